@@ -1,0 +1,1 @@
+"""The fleet, its arithmetic and its findings. Nothing here does I/O."""

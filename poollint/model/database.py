@@ -1,0 +1,60 @@
+"""A database server: one connection limit, shared by all its databases."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from poollint.model.origin import Origin, default_of
+from poollint.model.quantity import Quantity, Setting, known
+
+DEFAULT_MARGIN = known(5, default_of("poollint"), Setting("margin"))
+
+
+class Cutoff(NamedTuple):
+    """Something that ends connections which have been idle, or open, for too long."""
+
+    name: str  # "idle_session_timeout", "the AWS Network Load Balancer"
+    limit: Quantity
+    silent: bool = False  # drops the flow without telling the client, so a pre-ping can hang
+    by_age: bool = False  # counts from opening, so only a lifetime answers it
+
+
+@dataclass(slots=True, eq=False)
+class Proxy:
+    """A managed proxy, such as RDS Proxy, that caps server connections and breaks no feature."""
+
+    name: str
+    origin: Origin
+    host_patterns: list[str]
+    share: Quantity  # the percentage of max_connections that it may open
+    cutoffs: list[Cutoff] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Database:
+    name: str  # the declared key, else namespace/name
+    origin: Origin
+    max_connections: Quantity
+    reserved: Quantity
+    engine: str = "postgresql"
+    version: int | None = None  # the major version
+    margin: Quantity = DEFAULT_MARGIN
+    cores: Quantity | None = None
+    other_clients: dict[str, Quantity] = field(default_factory=dict)
+    cutoffs: list[Cutoff] = field(default_factory=list)  # the server's own, and declared hops
+    statement_timeout: Quantity | None = None
+    idle_in_transaction_timeout: Quantity | None = None
+    proxies: list[Proxy] = field(default_factory=list)
+
+    # How clients find it. One that runs in a container is found by Service selectors.
+    namespace: str = ""
+    port: int | None = None
+    services: list[str] = field(default_factory=list)  # that an operator creates
+    secrets: list[str] = field(default_factory=list)  # namespace/name: their users reach it
+    host_patterns: list[str] = field(default_factory=list)  # globs; only a unique match counts
+    hosts: list[str] = field(default_factory=list)  # declared, or found by the linker
+
+    @property
+    def usable(self) -> Quantity:
+        return self.max_connections - self.reserved - self.margin

@@ -1,0 +1,106 @@
+"""What rules report, and what readers hand them to report."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum
+from typing import Literal, NamedTuple
+
+from poollint.model.origin import NOWHERE, Origin
+
+
+class Severity(IntEnum):
+    INFO = 0
+    WARNING = 1
+    ERROR = 2
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
+class Edit(NamedTuple):
+    """A change to the value at `origin`, or with `rename` to its key."""
+
+    origin: Origin
+    text: str
+    action: Literal["replace", "append", "rename"] = "replace"
+
+
+class Remedy(NamedTuple):
+    text: str  # an instruction, in lower case: "set maxReplicas to 14 (peak 390)"
+    edit: Edit | None = None
+    safe: bool = False  # the one right answer, so --fix may apply it; never a capacity choice
+
+
+class Label(NamedTuple):
+    origin: Origin
+    text: str
+
+
+class Row(NamedTuple):
+    """One line of the working."""
+
+    name: str
+    formula: str
+    figure: str
+    note: str = ""
+    origin: Origin = NOWHERE
+    namespace: str = ""  # whose it is, so that a denial can fold other teams into one line
+
+
+@dataclass(slots=True)
+class Finding:
+    subject: str  # the database, pooler, workload (namespace/name) or file that it is about
+    message: str  # one sentence that stands alone
+    labels: list[Label]  # the primary place first
+    working: list[Row] = field(default_factory=list)
+    remedies: list[Remedy] = field(default_factory=list)
+    assumptions: tuple[str, ...] = ()  # any at all lower an error to a warning
+    severity: Severity = Severity.ERROR  # lowered to the rule's own if that is less
+    # Tells apart one rule's findings on one subject. It holds no path, line or changing figure.
+    aspect: str = ""
+    excess: float = 0  # how far past the limit; a larger excess is a worse finding
+    rule: str = ""
+    environments: tuple[str, ...] = ()
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        return self.rule, self.subject, self.aspect
+
+
+class Trouble(Enum):
+    """What a reader can find wrong by itself. Each value is the rule that reports it."""
+
+    INVALID = "setting-invalid"
+    IGNORED = "setting-ignored"
+    OVERRIDDEN = "setting-overridden"
+    NOT_CHECKED = "input-not-checked"
+    STALE = "declaration-stale"
+
+
+@dataclass(slots=True)
+class Problem:
+    trouble: Trouble
+    message: str  # one sentence that stands alone and holds no password
+    origin: Origin
+    remedy: Remedy | None = None
+    aspect: str = ""  # as on Finding: the setting's name, usually
+    assumed: str = ""  # why it is not proven, such as an unknown library version
+    subject: str = ""  # left empty, it becomes the workload, else the file
+
+
+class InputError(Exception):
+    """A file that cannot be read or parsed. Whoever catches it reports it and carries on."""
+
+    def __init__(self, cause: str, origin: Origin, cure: str = "") -> None:
+        super().__init__(cause)
+        self.origin = origin
+        self.cure = cure
+
+    def problem(self, trouble: Trouble = Trouble.NOT_CHECKED) -> Problem:
+        document = self.origin.document
+        what = (document.path or document.label) if document else "an input"
+        verb = "was not checked" if trouble is Trouble.NOT_CHECKED else "would be refused"
+        remedy = Remedy(self.cure or "correct the file, or list it under exclude in poollint.yaml")
+        return Problem(trouble, f"{what} {verb}: {self}", self.origin, remedy)

@@ -1,0 +1,54 @@
+"""One environment, joined up: Workload -> Pool -> (Pooler) -> Database."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from poollint.model.database import Cutoff, Database, Proxy
+from poollint.model.finding import Problem
+from poollint.model.pool import Pool
+from poollint.model.pooler import Entry, Pooler
+from poollint.model.quantity import ZERO, Quantity, Vary, as_is
+from poollint.model.workload import Workload
+
+
+@dataclass(slots=True, eq=False)
+class Client:
+    """A pool, and the way that its connections take."""
+
+    workload: Workload | None  # None for a file that no workload uses
+    pool: Pool
+    database: Database | None = None  # None if a pooler refuses it, or no workload runs it
+    pooler: Pooler | None = None
+    entry: Entry | None = None
+    proxy: Proxy | None = None
+    cutoffs: tuple[Cutoff, ...] = ()  # hops between the pool and whatever it connects to
+    route: str = ""  # how the link was made, for --verbose
+    assumed: str = ""  # why the link is not proven
+
+    @property
+    def subject(self) -> str:
+        return self.workload.id if self.workload else self.pool.origin.path or self.pool.library
+
+    @property
+    def name(self) -> str:
+        several = self.workload is not None and len(self.workload.pools) > 1
+        return f"{self.subject} ({self.pool.name})" if several and self.pool.name else self.subject
+
+    def connections(self, pods: Quantity, vary: Vary = as_is) -> Quantity:
+        if self.pool.shadowed:
+            return ZERO
+        per_pod = self.pool.per_process(vary) * vary(self.pool.processes)
+        return (per_pod * pods).assuming(self.assumed)
+
+
+@dataclass(slots=True, eq=False)
+class Fleet:
+    environment: str
+    workloads: list[Workload] = field(default_factory=list)  # those with pools
+    clients: list[Client] = field(default_factory=list)
+    poolers: dict[Pooler, list[Client]] = field(default_factory=dict)
+    databases: dict[Database, list[Client]] = field(default_factory=dict)  # direct or pooled
+    backends: dict[tuple[Pooler, str], Database] = field(default_factory=dict)  # by entry name
+    problems: list[Problem] = field(default_factory=list)
+    count_terminating_pods: bool = False

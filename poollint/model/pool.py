@@ -1,0 +1,111 @@
+"""A connection pool in one process of an application."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from poollint.model.finding import Remedy
+from poollint.model.origin import NOWHERE, Origin
+from poollint.model.quantity import ONE, Quantity, Vary, as_is, least
+from poollint.model.text import Gap
+
+
+@dataclass(slots=True)
+class Address:
+    """Where a client connects. A part that is absent or unknown is None; it holds no password."""
+
+    host: str | None = None
+    port: int | None = None
+    database: str | None = None
+    user: str | None = None
+    engine: str = "postgresql"  # or "mysql", another server's name, or "" where it is unknown
+    origin: Origin = NOWHERE
+    gap: Gap | None = None  # why the host is unknown, or what may override a fallback host
+    assumed: str = ""  # set where the host is only a fallback
+    other_hosts: tuple[str, ...] = ()  # a multi-host URL: any one may get the whole pool
+
+
+class Feature(Enum):
+    """Something that a client does which depends on keeping one server connection."""
+
+    NAMED_STATEMENTS = auto()  # prepared by the driver, at protocol level
+    SQL_PREPARE = auto()
+    SESSION_STATE = auto()
+    ADVISORY_LOCK = auto()
+    LISTEN = auto()
+    SESSION_OBJECT = auto()
+    STARTUP_PARAMETER = auto()
+
+
+class SessionUse(NamedTuple):
+    """Readers record every use; rules decide whether the pooler on the path minds."""
+
+    feature: Feature
+    what: str  # a clause: "pgjdbc names a statement from its fifth use"
+    origin: Origin
+    remedy: Remedy
+    parameter: str = ""  # the server parameter that is set or sent, in lower case
+    in_options: bool = False  # sent inside the `options` start-up parameter
+    assumed: str = ""
+
+
+class Habit(Enum):
+    """Something that keeps a connection out of its pool. Each value is the rule that reports it."""
+
+    REMOTE_CALL = "remote-call-holds-connection"
+    OPEN_IN_VIEW = "open-in-view"
+    NO_LEAK_DETECTION = "leak-detection-off"
+
+
+class Observation(NamedTuple):
+    habit: Habit
+    what: str  # a clause: "charge() calls requests.post inside a transaction"
+    origin: Origin
+    remedy: Remedy
+
+
+class PoolKind(Enum):
+    POOLED = auto()
+    UNPOOLED = auto()  # one connection per concurrent user, as with NullPool; the size is unlimited
+    PER_REQUEST = auto()  # a new pool for each request or task; the size is unlimited
+    MIGRATION = auto()  # brief and outside any pool: overhead when it goes straight to a server
+
+
+MIGRATION_CONNECTIONS = 2
+
+
+@dataclass(slots=True)
+class Pool:
+    """Times are in milliseconds. UNLIMITED means "never"; None means that there is no such thing."""
+
+    library: str  # "HikariCP", "SQLAlchemy"; "unknown" for a client known only by its address
+    origin: Origin  # where it is created or configured
+    address: Address
+    size: Quantity
+    overflow: Quantity | None = None  # a second setting that adds to the size
+    name: str = ""  # tells apart the pools of one workload; holds no line number
+    kind: PoolKind = PoolKind.POOLED
+    processes: Quantity = ONE  # per pod
+    threads: Quantity | None = None  # concurrent users per process, where the server bounds them
+    acquire_timeout: Quantity | None = None
+    max_lifetime: Quantity | None = None
+    keepalive: Quantity | None = None  # a query on idle connections, not a TCP probe
+    idle_timeout: Quantity | None = None  # only where it closes every idle connection
+    pre_ping: bool | None = False  # Hikari's test on borrow is not one; None is unknown
+    statement_timeout: Quantity | None = None
+    idle_in_transaction_timeout: Quantity | None = None
+    session_uses: tuple[SessionUse, ...] = ()
+    observations: tuple[Observation, ...] = ()
+    # An init container has finished before a larger pool on the same server opens.
+    shadowed: bool = False
+
+    def max_size(self, vary: Vary = as_is) -> Quantity:
+        return vary(self.size) + vary(self.overflow) if self.overflow else vary(self.size)
+
+    def per_process(self, vary: Vary = as_is) -> Quantity:
+        # Abandoned pools keep their connections until garbage collection, whatever the threads.
+        if self.threads is None or self.kind is PoolKind.PER_REQUEST:
+            return self.max_size(vary)
+        return least(self.max_size(vary), vary(self.threads))

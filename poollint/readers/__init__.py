@@ -1,0 +1,1 @@
+"""One reader per technology, from sources to the model."""

@@ -1,0 +1,101 @@
+"""What one container runs with. Readers of pools, poolers and servers all start from this."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from poollint.model.origin import Origin
+from poollint.model.text import Gap, Text
+from poollint.sources.tree import Tree
+
+
+@dataclass(slots=True)
+class Env:
+    variables: dict[str, Text] = field(default_factory=dict)
+    # Sources that cannot be read, any of which may set a variable that is not listed.
+    unseen: tuple[Gap, ...] = ()
+
+    def get(self, name: str) -> Text | None:
+        return self.variables.get(name)
+
+    def doubt(self, name: str) -> str:
+        """Why a default for the unset variable `name` is only assumed; empty if it is known."""
+        return f"{name} is not set elsewhere ({self.unseen[0].reason})" if self.unseen else ""
+
+
+@dataclass(slots=True)
+class Command:
+    """A program that a container starts, once shells and wrappers are seen through."""
+
+    argv: list[Text]
+    env: Env  # the image's, the pod's and the entry script's together
+    directory: str  # the working directory, inside the container
+
+
+@dataclass(slots=True, eq=False)
+class Application:
+    """Source code in the checked tree that builds into an image."""
+
+    tree: Tree
+    root: str
+    language: str  # "python", "jvm", or another that no reader follows
+    dockerfile: str | None = None
+    context: str = ""  # the directory that the Dockerfile copies from
+    # For a reader to keep what it has parsed, since many workloads and environments share it.
+    parsed: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Container:
+    name: str
+    image: str
+    origin: Origin
+    namespace: str
+    env: Env  # the pod's, over the Dockerfile's
+    command: list[Text] | None = None  # as the manifest has them
+    args: list[Text] | None = None
+    directory: str = ""
+    files: dict[str, Text] = field(default_factory=dict)  # mounted, by absolute path
+    unseen_mounts: dict[str, Gap] = field(default_factory=dict)  # by mount path
+    ports: dict[int, str] = field(default_factory=dict)  # number to name
+    is_init: bool = False  # runs to its end before the main containers; a sidecar does not
+    # Filled in by readers.launch:
+    application: Application | None = None
+    commands: list[Command] = field(default_factory=list)  # empty if it cannot be told
+    copies: list[tuple[str, str]] = field(default_factory=list)  # (path in image, path in tree)
+
+    @property
+    def repository(self) -> str:
+        """The image without its tag or digest, in lower case."""
+        name = self.image.partition("@")[0].lower()
+        head, colon, tag = name.rpartition(":")
+        return head if colon and "/" not in tag else name
+
+    @property
+    def tag(self) -> str:
+        return self.image.partition("@")[0][len(self.repository) + 1 :]
+
+    def tree_path(self, path: str) -> str | None:
+        """The file or directory of the checked tree that the Dockerfile puts at `path`."""
+        if self.application is None:
+            return None
+        tree = self.application.tree
+        for target, source in reversed(self.copies):
+            if f"{path}/".startswith(target.rstrip("/") + "/"):
+                found = f"{source}/{path[len(target) :].lstrip('/')}".strip("/")
+                if found in tree or tree.under(found):
+                    return found
+        return None
+
+    def file(self, path: str) -> Text | None:
+        """The file at an absolute path: mounted, else copied in. A hole if a mount hides it."""
+        if path in self.files:
+            return self.files[path]
+        for mount, gap in self.unseen_mounts.items():
+            if f"{path}/".startswith(mount.rstrip("/") + "/"):
+                return Text.unknown(gap, self.origin, path)
+        copied = self.tree_path(path)
+        if self.application and copied and copied in self.application.tree:
+            return self.application.tree.read(copied)
+        return None

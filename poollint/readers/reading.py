@@ -1,0 +1,42 @@
+"""What a reader returns, before anything is linked."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from poollint.model.database import Database
+from poollint.model.finding import Problem
+from poollint.model.pool import Address, Pool
+from poollint.model.pooler import Pooler
+from poollint.model.workload import Workload
+
+
+class Tunnel(NamedTuple):
+    """A proxy sidecar that passes a local port or socket straight on, as Cloud SQL's does."""
+
+    port: int | None
+    target: Address
+
+
+@dataclass(slots=True)
+class Reading:
+    """From one container, one object or one file."""
+
+    pools: list[Pool] = field(default_factory=list)  # not yet in a workload
+    workloads: list[Workload] = field(default_factory=list)
+    databases: list[Database] = field(default_factory=list)
+    poolers: list[Pooler] = field(default_factory=list)
+    tunnels: list[Tunnel] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    # Of an object that runs pods: what Services select it by, and its named ports.
+    labels: dict[str, str] = field(default_factory=dict)
+    ports: dict[str, int] = field(default_factory=dict)
+
+    def add(self, other: Reading) -> None:
+        self.pools += other.pools
+        self.workloads += other.workloads
+        self.databases += other.databases
+        self.poolers += other.poolers
+        self.tunnels += other.tunnels
+        self.problems += other.problems

@@ -1,0 +1,121 @@
+"""Database URLs and connection strings, read as their real consumers read them."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote, unquote_plus
+
+from poollint.model.pool import Address
+from poollint.model.text import HOLE, Gap, Text
+
+_ENGINES = {
+    **dict.fromkeys(("postgresql", "postgres", "postgis", "pgsql", "psql", "ecto"), "postgresql"),
+    **dict.fromkeys(("mysql", "mysql2", "mariadb", "trilogy"), "mysql"),
+    **dict.fromkeys(("mssql", "sqlserver"), "sqlserver"),
+    "oracle": "oracle",
+    "cockroachdb": "cockroachdb",
+}
+_EMBEDDED = re.compile(r"(?:jdbc:|r2dbc:)?(?:sqlite3?|h2|hsqldb|derby|duckdb|spatialite)\b", re.I)
+# SQLAlchemy's grammar, not urllib's: a password may hold / ? and #, and ends at its first @.
+_URL = re.compile(
+    rf"(?P<scheme>[\w+:{HOLE}-]+)://(?:(?P<user>[^:/]*)(?::[^@]*)?@)?"
+    r"(?P<hosts>[^/?]*)(?:/(?P<database>[^?]*))?(?:\?(?P<query>.*))?",
+    re.S,
+)
+# JDBC has no user:password@, so an @ in the query string must not be taken for one.
+_JDBC = re.compile(
+    r"jdbc:(?P<scheme>[\w:-]+)://(?:[^/?;]*@)?(?P<user>)"
+    r"(?P<hosts>[^/?;]*)(?:/(?P<database>[^?;]*))?(?:;[^?]*)?(?:\?(?P<query>.*))?",
+    re.S,
+)
+_HOST = re.compile(
+    rf"(?:\[(?P<v6>[\da-fA-F:]+)\]|(?P<name>[\w.%-]+))(?::(?P<port>\d{{1,5}}|{HOLE}))?"
+)
+_LIBPQ_PAIR = re.compile(r"(\w+)\s*=\s*('(?:\\.|[^'\\])*'|\S*)")
+_PLAIN_NAME = re.compile(r"[\w.$ @-]+")
+
+
+class Url(NamedTuple):
+    address: Address
+    driver: str  # what follows + in the scheme, "jdbc", "libpq", "ado", or empty
+    parameters: dict[str, str]  # may hold a password: never print or keep it
+
+
+def is_embedded(url: str) -> bool:
+    """SQLite, H2 and the like use no server, so they are left out of every total."""
+    return _EMBEDDED.match(url) is not None
+
+
+def parse_url(text: Text) -> Url | None:
+    """Read a URL, a libpq "host=... dbname=..." string or an ADO.NET one; None if it is none."""
+    value = text.value.strip()
+    is_jdbc = value.startswith("jdbc:")
+    match = (_JDBC if is_jdbc else _URL).fullmatch(value)
+    if match is None:
+        return _parse_pairs(text) if "=" in value else None
+    schemes = re.split("[+:]", match["scheme"].lower())
+    engine = next((_ENGINES[part] for part in schemes if part in _ENGINES), None)
+    if engine is None and HOLE not in match["scheme"]:
+        return None
+    parameters = {}
+    for pair in match["query"].split("&") if match["query"] else ():
+        key, _, setting = pair.partition("=")
+        repeated = key == "host" and key in parameters and not is_jdbc
+        parameters[key] = (parameters[key] + "," if repeated else "") + unquote_plus(setting)
+    named = {"user": unquote(match["user"] or ""), "dbname": unquote(match["database"] or "")}
+    parts = {"host": match["hosts"], **named, **parameters}
+    driver = "jdbc" if is_jdbc else match["scheme"].partition("+")[2]
+    return Url(address_from(parts, engine or "", text), driver, parameters)
+
+
+def _parse_pairs(text: Text) -> Url | None:
+    if re.search(r"(?i)(?:^|;)\s*(?:host|server)\s*=[^;]*;", text.value):
+        pairs = (pair.partition("=") for pair in text.value.split(";"))
+        found = {key.replace(" ", "").lower(): value.strip() for key, _, value in pairs}
+        parts = {
+            "host": found.get("host") or found.get("server", ""),
+            "port": found.get("port", ""),
+            "dbname": found.get("database", ""),
+            "user": found.get("username") or found.get("userid", ""),
+        }
+        engine = "postgresql" if "host" in found else ""
+        return Url(address_from(parts, engine, text), "ado", found) if parts["dbname"] else None
+    found = {key: value.strip("'") for key, value in _LIBPQ_PAIR.findall(text.value)}
+    if "dbname" in found or {"host", "user"} <= found.keys():
+        return Url(address_from(found, "postgresql", text), "libpq", found)
+    return None
+
+
+def address_from(parts: dict[str, str], engine: str, text: Text) -> Address:
+    """An address from libpq's host, port, dbname and user. `text` is what they were read from."""
+    address = Address(engine=engine, origin=text.origin, assumed=text.assumed)
+    address.database, address.user = _name(parts.get("dbname")), _name(parts.get("user"))
+    hosts, port = parts.get("host", ""), parts.get("port", "").partition(",")[0]
+    found = [_HOST.fullmatch(host) for host in hosts.split(",")]
+    if hosts.startswith("/") and HOLE not in hosts:
+        address.host = hosts
+    elif matches := [match for match in found if match] if all(found) else []:
+        names = [unquote(match["v6"] or match["name"]).lower() for match in matches]
+        address.host, address.other_hosts = names[0], tuple(names[1:])
+        port = port or matches[0]["port"] or ""
+    elif HOLE in hosts:
+        address.gap = host_gap(text)
+    elif hosts:
+        # What stands where the host should may be the rest of a password, so it is not kept.
+        address.gap = Gap("the URL's host is malformed (an @ in a password must be written %40)")
+    if port.isascii() and port.isdigit() and len(port) <= 5:
+        address.port = int(port)
+    return address
+
+
+def host_gap(text: Text) -> Gap:
+    """Of a text's gaps, the one most likely to hide the host rather than the credentials."""
+    for gap in text.gaps:
+        if not re.search(r"(?i)pass|pwd|user", gap.key):
+            return gap
+    return Gap(text.why_unknown)
+
+
+def _name(value: str | None) -> str | None:
+    return value if value and _PLAIN_NAME.fullmatch(value) else None

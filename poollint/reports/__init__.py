@@ -1,0 +1,1 @@
+"""Findings and totals, written out for people and for other programs."""

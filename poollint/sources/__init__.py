@@ -1,0 +1,1 @@
+"""Where input comes from: files, rendered charts and overlays, git revisions, a cluster."""

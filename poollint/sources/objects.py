@@ -1,0 +1,75 @@
+"""Kubernetes objects, from files, renders or a cluster, and the look-ups that readers make."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from poollint.model.origin import Origin
+
+Json = dict[str, Any]
+GroupKind = tuple[str, str]
+ObjectKey = tuple[GroupKind, str, str]
+
+CONFIG_MAP: GroupKind = ("", "ConfigMap")
+SECRET: GroupKind = ("", "Secret")
+SERVICE: GroupKind = ("", "Service")
+
+
+@dataclass(slots=True, eq=False)
+class KubeObject:
+    type: GroupKind
+    namespace: str
+    name: str
+    body: Json
+    origin: Origin
+    assumed: str = ""  # why it may not be what is deployed: stand-in values, an example file
+
+    @property
+    def kind(self) -> str:
+        return self.type[1]
+
+    @property
+    def key(self) -> ObjectKey:
+        return self.type, self.namespace, self.name
+
+    @property
+    def id(self) -> str:
+        return f"{self.namespace}/{self.name}"
+
+
+def dig(value: Any, *keys: str | int) -> Any:
+    """The value at `keys`, or None where the way there is missing or has the wrong shape."""
+    try:
+        for key in keys:
+            value = value[key]
+    except (LookupError, TypeError):
+        return None
+    return value
+
+
+def mapping(value: Any, *keys: str | int) -> Json:
+    found = dig(value, *keys)
+    return found if isinstance(found, dict) else {}
+
+
+def items(value: Any, *keys: str | int) -> list[tuple[int, Json]]:
+    """The mappings in a list, with their positions."""
+    found = dig(value, *keys)
+    if not isinstance(found, list):
+        return []
+    return [(position, item) for position, item in enumerate(found) if isinstance(item, dict)]
+
+
+class Objects(Protocol):
+    """All that readers may ask about other objects. The webhook tracks these as dependencies."""
+
+    def get(self, type: GroupKind, namespace: str, name: str) -> KubeObject | None: ...
+
+    def referring(self, reference: Reference) -> Iterable[KubeObject]:
+        """The objects whose kind lists `reference` among those that they refer to."""
+
+
+# What an object points at, such as ("scales", namespace, "deployment", name).
+Reference = tuple[str, ...]

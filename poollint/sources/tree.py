@@ -1,0 +1,96 @@
+"""The files of a checked directory, listed once and read within limits."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import stat
+from bisect import bisect_left
+from collections import defaultdict
+from functools import cached_property
+
+from poollint.model.finding import InputError
+from poollint.model.origin import in_file
+from poollint.model.text import Text
+
+MAX_FILE_BYTES = 32 * 1024 * 1024
+
+
+class Tree:
+    """Paths are relative to `root` and use forward slashes; the root itself is "".
+
+    `paths` are the files to check. Others under the root can still be read when something
+    includes them; nothing outside it can.
+    """
+
+    def __init__(self, root: str, paths: list[str], piped: dict[str, bytes] | None = None) -> None:
+        self.root = os.path.realpath(root)
+        self.paths = sorted(paths)
+        self._listed = set(paths)
+        self._piped = piped or {}
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._listed
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path in self.paths:
+            index[path.rpartition("/")[2]].append(path)
+        return dict(index)
+
+    @property
+    def names(self) -> list[str]:
+        """Every distinct file name, which is far quicker to search than every path."""
+        return list(self._by_name)
+
+    def named(self, *names: str) -> list[str]:
+        return sorted(path for name in names for path in self._by_name.get(name, ()))
+
+    def under(self, directory: str) -> list[str]:
+        if not directory:
+            return self.paths
+        # "0" is the character after "/".
+        start, end = (bisect_left(self.paths, directory + mark) for mark in "/0")
+        return self.paths[start:end]
+
+    def absolute(self, path: str) -> str:
+        """The real path, which is refused if it leads outside the root."""
+        real = os.path.realpath(os.path.join(self.root, path))
+        if os.path.commonpath([self.root, real]) != self.root:
+            raise InputError("it is outside the checked tree", in_file(path))
+        return real
+
+    def is_file(self, path: str) -> bool:
+        try:
+            return path in self._listed or os.path.isfile(self.absolute(path))
+        except (InputError, ValueError):
+            return False
+
+    def read_bytes(self, path: str) -> bytes:
+        if path in self._piped:
+            return self._piped[path]
+        try:
+            real = f"{self.root}/{path}" if path in self._listed else self.absolute(path)
+            status = os.stat(real)
+            if not stat.S_ISREG(status.st_mode):
+                raise InputError("it is not a regular file", in_file(path))
+            if status.st_size > MAX_FILE_BYTES:
+                raise InputError(
+                    f"it is over the limit of {MAX_FILE_BYTES >> 20} MiB", in_file(path)
+                )
+            with open(real, "rb", buffering=0) as file:
+                return file.read(status.st_size)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or "its name is not valid"
+            raise InputError(cause.lower(), in_file(path)) from None
+
+    def read(self, path: str, encoding: str = "utf-8") -> Text:
+        """The text as its consumer sees it. A byte-order mark stays unless `encoding` drops it."""
+        return Text(self.read_bytes(path).decode(encoding, "replace"), in_file(path), path)
+
+
+def join(directory: str, path: str) -> str:
+    """Join and tidy two tree paths."""
+    joined = posixpath.normpath(posixpath.join(directory, path))
+    return "" if joined == "." else joined
