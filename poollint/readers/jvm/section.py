@@ -1,0 +1,159 @@
+"""One pool's settings, turned into quantities and problems."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from poollint.model.finding import Edit, Problem, Remedy, Trouble
+from poollint.model.origin import Origin, default_of
+from poollint.model.quantity import Quantity, Setting, assumed, known, unknown
+from poollint.readers.jvm.names import (
+    camel,
+    flat,
+    remembered,
+    spring_binding,
+    spring_variable,
+    variable,
+)
+from poollint.readers.jvm.settings import Settings, Value
+
+MAX_INT = 2**31 - 1
+MAX_LONG = 2**63 - 1
+_MILLISECONDS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
+
+# Reads a value as its consumer does; None where that would throw.
+Parser = Callable[[str], int | None]
+
+
+@remembered
+def spring_number(text: str) -> int | None:
+    match = re.fullmatch(r"(-?)(?:0[xX]|#)([\da-fA-F]{1,16})", compact := "".join(text.split()))
+    return int(match[1] + match[2], 16) if match else java_number(compact)
+
+
+def java_number(text: str) -> int | None:
+    return int(text) if re.fullmatch(r"[+-]?[0-9]{1,30}", text) else None
+
+
+def suffixed_time(text: str) -> int | None:
+    match = re.fullmatch(r"([0-9]{1,18})(ms|[smhd])", text)
+    return int(match[1]) * _MILLISECONDS[match[2]] if match else None
+
+
+def duration(text: str, unit: int = 1) -> int | None:
+    """A java.time.Duration: a bare number of `unit`, a suffixed one, or ISO 8601."""
+    text = text.strip().lower()
+    if (bare := java_number(text)) is not None:
+        return bare * unit
+    if not re.fullmatch(r"-?(?:p(?:[0-9]+d)?t?)?(?:[0-9]{1,18}(?:\.[0-9]+)?(?:ms|[smhd]))+", text):
+        return None
+    terms = re.findall(r"([0-9.]{1,30})(ms|[smhd])", text)
+    time = round(sum(float(amount) * _MILLISECONDS[suffix] for amount, suffix in terms))
+    return -time if text.startswith("-") else time
+
+
+def leaves(keys: Iterable[str]) -> dict[str, str]:
+    return {flat(key): key for key in keys}
+
+
+@dataclass(slots=True)
+class Section:
+    library: str
+    settings: Settings
+    prefix: str  # empty where the library's own camelCase names are used, in a file or in code
+    values: dict[str, Value]  # by kebab-case key
+    problems: list[Problem] = field(default_factory=list)
+    parse: Parser = spring_number
+    doubt: str = ""  # why defaults may not hold, beyond what `settings` knows
+
+    def key(self, leaf: str) -> str:
+        """The name that a person would add."""
+        return _default(self.library, self.prefix, leaf, 0, 1, 0, *self._style)[1].name
+
+    @property
+    def _style(self) -> tuple[bool, bool]:
+        return self.settings.blind, self.settings.binding is spring_binding
+
+    def string(self, leaf: str) -> str:
+        return self.values[leaf].text.value.strip() if leaf in self.values else ""
+
+    def default(self, leaf: str, value: float, minimum: float = 0, unit: int = 1) -> Quantity:
+        origin, setting = _default(
+            self.library, self.prefix, leaf, value, unit, minimum, *self._style
+        )
+        doubt = self.doubt or self.settings.doubt(leaf, setting.variable)
+        return assumed(value, doubt, origin, setting) if doubt else known(value, origin, setting)
+
+    def number(
+        self,
+        leaf: str,
+        default: float,
+        minimum: float = 0,
+        parse: Parser | None = None,
+        unit: int = 1,
+        largest: int = MAX_LONG,
+    ) -> Quantity:
+        value = self.values.get(leaf)
+        if value is None:
+            return self.default(leaf, default, minimum, unit)
+        text, parse = value.text, parse or self.parse
+        number = parse(text.value)
+        name, fallback = value.variable, parse(value.fallback) if value.fallback else default
+        if not name and self.prefix:
+            name, fallback = self.default(leaf, default).setting.variable, number  # type: ignore[union-attr]
+        setting = Setting(text.name, unit, minimum, value.literal, name, fallback if name else None)
+        if number is not None and abs(number) <= largest:
+            return known(number, text.origin, setting).assuming(text.assumed)
+        if value.dangling:
+            cure = Remedy(f"set {value.dangling}, or give the placeholder a default")
+            self.refuse(leaf, f"needs {value.dangling}, which nothing sets", cure)
+        elif text.complete:
+            self.refuse(
+                leaf, f"cannot take {text.quoted()} as a number", _as_number(value, largest)
+            )
+        else:
+            return unknown(text.why_unknown, text.origin, setting)
+        return unknown(f"{text.name} is not valid", text.origin, setting)
+
+    def refuse(self, leaf: str, fault: str, remedy: Remedy) -> None:
+        self.report(Trouble.INVALID, leaf, f"{fault}, so the application will not start", remedy)
+
+    def report(self, trouble: Trouble, leaf: str, fault: str, remedy: Remedy) -> None:
+        text = self.values[leaf].text
+        message = f"{text.name} {fault}"
+        self.problems.append(
+            Problem(trouble, message, text.origin, remedy, text.name, text.assumed)
+        )
+
+
+def rewrite(value: Value, text: str) -> Edit | None:
+    return Edit(value.text.origin, text) if value.literal and not value.text.secret else None
+
+
+def _as_number(value: Value, largest: int) -> Remedy:
+    """Where the meaning is plain, as in 30s or a quoted 20, the number that was meant."""
+    bare = re.sub(r"\s[#;].*", "", value.text.value).strip(" \t\"'")
+    meant = duration(bare) if largest == MAX_LONG else java_number(bare)
+    if meant is None or not 0 < meant <= largest or value.text.secret:
+        return Remedy("write a whole number" + (" of milliseconds" if largest == MAX_LONG else ""))
+    return Remedy(f"write {meant}, with nothing after it", rewrite(value, str(meant)), safe=True)
+
+
+@remembered
+def _default(
+    library: str,
+    prefix: str,
+    leaf: str,
+    value: float,
+    unit: int,
+    minimum: float,
+    blind: bool,
+    is_spring: bool,
+) -> tuple[Origin, Setting]:
+    if not prefix:
+        return default_of(library), Setting(camel(leaf), unit, minimum)
+    key = f"{prefix}.{leaf}"
+    name = spring_variable(key) if is_spring else variable(key)
+    return default_of(library), Setting(name if blind else key, unit, minimum, True, name, value)

@@ -1,0 +1,220 @@
+"""An application's layered settings: which source wins a key, and what its placeholders give."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from poollint.model.finding import InputError
+from poollint.model.origin import Origin
+from poollint.model.text import HOLE, Gap, Text
+from poollint.readers.container import Env
+from poollint.readers.jvm.names import Binding, flat, parts, spring_binding
+
+MAX_PLACEHOLDERS = 200
+MAX_VALUE_LENGTH = 1 << 16
+
+
+@dataclass(slots=True)
+class Source:
+    values: dict[str, Text]
+    is_env: bool = False
+    doubt: str = ""  # why its values may be overridden
+    # In nested YAML a line holds only the end of a name, which is all that a rename can change.
+    written: Mapping[str, str] | None = None
+
+
+@dataclass(slots=True)
+class Value:
+    text: Text
+    variable: str = ""  # the environment variable that is read for it
+    fallback: str = ""  # what it is when that variable is unset
+    literal: bool = True  # the origin holds the whole text and nothing else
+    dangling: str = ""  # a placeholder in it that nothing sets
+
+
+class Settings:
+    """`sources` are highest first. `blind` says that the image's own files are out of sight."""
+
+    def __init__(
+        self,
+        sources: list[Source],
+        env: Env,
+        binding: Binding = spring_binding,
+        *,
+        blind: bool = False,
+        hidden: Gap | None = None,
+    ) -> None:
+        self.sources = sources
+        self.env = env
+        self.binding = binding
+        self.blind = blind
+        self.hidden = hidden  # a source that is loaded but cannot be read
+        self.referenced: set[str] = set()  # the flat names that placeholders have looked up
+        self.index: dict[str, list[tuple[Source, str]]] = {}
+        self._steps = 0
+        for source in sources:
+            for name in source.values:
+                self.index.setdefault(flat(name), []).append((source, name))
+
+    def get(self, key: str) -> Value | None:
+        if flat(key) not in self.index:
+            return None
+        self._steps = 0
+        return self._lookup(key, ())
+
+    def string(self, key: str) -> str:
+        value = self.get(key)
+        return value.text.value.strip() if value else ""
+
+    def is_off(self, key: str) -> bool:
+        return self.string(key).lower() in ("false", "off", "no", "0")
+
+    def listed(self, key: str) -> list[Text]:
+        """A comma-separated value, or a YAML list."""
+        whole = self.get(key)
+        values = [whole] if whole else []
+        while not whole and (item := self.get(f"{key}[{len(values)}]")):
+            values.append(item)
+        return [
+            value.text.with_value(word.strip())
+            for value in values
+            for word in value.text.value.split(",")
+            if word.strip()
+        ]
+
+    def section(self, prefix: str, leaves: Mapping[str, str]) -> dict[str, Value]:
+        """The values under `prefix`. `leaves` maps the flat form of each key wanted to the key."""
+        head = flat(prefix)
+        found = {}
+        for name in self.index:
+            leaf = leaves.get(name[len(head) :]) if name.startswith(head) else None
+            if leaf and (value := self.get(f"{prefix}.{leaf}")):
+                found[leaf] = value
+        return found
+
+    def names_under(self, prefix: str) -> Iterator[tuple[Source, str]]:
+        head = flat(prefix)
+        for name, spellings in self.index.items():
+            if name.startswith(head):
+                yield from spellings
+
+    def mapping(self, prefix: str) -> dict[str, Value]:
+        """A map's entries, whose keys keep their spelling. The environment's lose their case."""
+        found = {}
+        for source, name in self.names_under(prefix):
+            dotted = name.lower().replace("_", ".") if source.is_env and "." not in name else name
+            if value := self.get(f"{prefix}.{(entry := parts(dotted)[-1])}"):
+                found[entry] = value
+        return found
+
+    def doubt(self, key: str, variable: str) -> str:
+        """Why the default of an unset key is only assumed; empty if it is known."""
+        if self.blind:
+            return f"the image does not set {key}"
+        if self.hidden:
+            return f"{key} is not set elsewhere ({self.hidden.reason})"
+        return self.env.doubt(variable) if variable else ""
+
+    def gap(self, variable: str) -> Gap | None:
+        """What may set a variable that is not in sight."""
+        if unseen := self.env.unseen:
+            return next((gap for gap in unseen if gap.secret), unseen[0])._replace(key=variable)
+        return self.hidden
+
+    def expand(self, text: Text) -> Value:
+        """The text with its placeholders filled in."""
+        self._steps = 0
+        return self._expand(text, ())
+
+    def _lookup(self, key: str, trail: tuple[str, ...]) -> Value | None:
+        winner, best, beneath = None, 0, ""
+        for source, name in self.index.get(flat(key), ()):
+            rank = self.binding(name, source.is_env, key)
+            if rank > best and (winner is None or source is winner):
+                winner, best, text = source, rank, source.values[name]
+            elif rank and source is not winner:
+                beneath = source.values[name].value
+                break
+        if winner is None:
+            return None
+        if winner.doubt:
+            text = text.with_value(text.value)
+            text.assumed = text.assumed or winner.doubt
+        if "${" in text.value:
+            return self._expand(text, (*trail, key))
+        return Value(text, text.name, beneath) if winner.is_env else Value(text)
+
+    def _expand(self, text: Text, trail: tuple[str, ...]) -> Value:
+        pieces: list[str] = []
+        fillings: list[Value] = []
+        done = 0
+        for start, colon, end in _placeholders(text.value):
+            self._steps += 1
+            if self._steps > MAX_PLACEHOLDERS:
+                raise InputError("its placeholders nest too deeply", text.origin)
+            filling = self._fill(text, start, colon, end, trail)
+            if end - start == len(text.value):
+                filling.text = Text.built(
+                    filling.text.value, filling.text.origin, (filling.text, text), filling.text.name
+                )
+                return filling
+            pieces += text.value[done:start], filling.text.value
+            fillings.append(filling)
+            done = end
+        whole = "".join(pieces) + text.value[done:]
+        if len(whole) > MAX_VALUE_LENGTH:
+            raise InputError("its placeholders expand too far", text.origin)
+        built = Text.built(whole, text.origin, (text, *(each.text for each in fillings)), text.name)
+        dangling = next((each.dangling for each in fillings if each.dangling), "")
+        return Value(built, literal=not fillings, dangling=dangling)
+
+    def _fill(self, text: Text, start: int, colon: int, end: int, trail: tuple[str, ...]) -> Value:
+        key = self._expand(text.with_value(text.value[start + 2 : colon]), trail).text.value
+        has_default = colon < end - 1
+        default = text.value[colon + 1 : end - 1]
+        if key in trail:
+            return Value(Text.unknown(Gap(f"{key} refers to itself"), text.origin, text.name))
+        self.referenced.add(flat(key))
+        variable = key if re.fullmatch(r"[A-Z\d_]+", key) else ""
+        if found := self._lookup(key, trail):
+            found.fallback = found.fallback or default
+            return found
+        gap = self.gap(variable or key)
+        if not has_default:
+            cause = gap or Gap(f"{key} is not set anywhere in sight")
+            unset = Text.unknown(cause, text.origin, text.name)
+            return Value(unset, variable, literal=False, dangling="" if gap or self.blind else key)
+        origin = _within(text, colon + 1, len(default))
+        value = self._expand(Text(default, origin or text.origin, text.name), trail)
+        value.literal = value.literal and origin is not None
+        if not value.variable:
+            value.variable, value.fallback = variable, value.text.value
+        if gap and HOLE not in value.text.value and not value.text.assumed:
+            value.text.assumed = f"{key} is not set elsewhere ({gap.reason})"
+            value.text.gaps += (gap,)
+        return value
+
+
+def _placeholders(value: str) -> Iterator[tuple[int, int, int]]:
+    """Where each outermost ${name:default} starts, has its colon (else its last brace) and ends."""
+    depth = start = colon = 0
+    for mark in re.finditer(r"\$?\{|[:}]", value):
+        if not depth:
+            if mark[0] == "${":
+                depth, start, colon = 1, mark.start(), 0
+        elif mark[0] == ":":
+            colon = colon or (mark.start() if depth == 1 else 0)
+        else:
+            depth += -1 if mark[0] == "}" else 1
+            if not depth:
+                yield start, colon or mark.start(), mark.end()
+
+
+def _within(text: Text, offset: int, width: int) -> Origin | None:
+    """The place of part of a value, unless escapes or line breaks have moved it."""
+    span = text.origin.span
+    return (
+        text.origin.at(1, offset + 1, width) if not span or span.width == len(text.value) else None
+    )
