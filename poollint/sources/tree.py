@@ -14,6 +14,7 @@ from poollint.model.origin import in_file
 from poollint.model.text import Text
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
+STDIN = "<stdin>"
 
 
 class Tree:
@@ -28,6 +29,7 @@ class Tree:
         self.paths = sorted(paths)
         self._listed = set(paths)
         self._piped = piped or {}
+        self.with_directives: set[str] = set()  # files read so far that may hold a suppression
 
     def __contains__(self, path: str) -> bool:
         return path in self._listed
@@ -68,8 +70,12 @@ class Tree:
             return False
 
     def read_bytes(self, path: str) -> bytes:
-        if path in self._piped:
-            return self._piped[path]
+        data = self._piped[path] if path in self._piped else self._read_file(path)
+        if b"poollint:" in data:
+            self.with_directives.add(path)
+        return data
+
+    def _read_file(self, path: str) -> bytes:
         try:
             real = f"{self.root}/{path}" if path in self._listed else self.absolute(path)
             status = os.stat(real)

@@ -1,0 +1,141 @@
+"""What SQL text and start-up parameters do to a session."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from poollint.model.finding import Remedy
+from poollint.model.origin import Origin
+from poollint.model.pool import Feature, SessionUse
+from poollint.model.quantity import UNLIMITED, Quantity, Setting, known
+from poollint.model.text import HOLE, Text
+
+_WORTH_READING = re.compile(
+    r"\b(?:set|listen|prepare|temp|temporary|hold)\b|advisory|set_config", re.I
+)
+_NAME = rf'[\w."{HOLE}]+'
+_SET = re.compile(
+    rf"SET (?:SESSION )?(?:(?P<name>{_NAME}) (?:=|TO) "
+    r"|(?P<form>TIME ZONE|NAMES|SCHEMA|ROLE|AUTHORIZATION|CHARACTERISTICS) )"
+)
+_FORMS = {
+    "TIME ZONE": "timezone",
+    "NAMES": "client_encoding",
+    "SCHEMA": "search_path",
+    "ROLE": "role",
+    "AUTHORIZATION": "session_authorization",
+    "CHARACTERISTICS": "default_transaction_isolation",
+}
+_SET_CONFIG = re.compile(r"\bSET_CONFIG \( (?:'(?P<name>[\w.]+)'|[^,]+) , [^,]* , FALSE \)")
+DIRECT = "use a connection that goes straight to the server, or through a session-mode pool"
+_STATEMENTS = (
+    (rf"^LISTEN {_NAME}$", Feature.LISTEN, "it runs LISTEN", f"for LISTEN, {DIRECT}"),
+    (
+        rf"^PREPARE {_NAME} (?:\(.*?\) )?AS ",
+        Feature.SQL_PREPARE,
+        "it runs SQL PREPARE",
+        "drop PREPARE and EXECUTE, and pass parameters through the driver",
+    ),
+    (
+        r"\bPG_(?:TRY_)?ADVISORY_LOCK(?:_SHARED)? \(",
+        Feature.ADVISORY_LOCK,
+        "it takes a session advisory lock",
+        "use pg_advisory_xact_lock inside a transaction",
+    ),
+    (
+        r"^CREATE (?:GLOBAL |LOCAL )?TEMP(?:ORARY)? TABLE (?!.*ON COMMIT DROP)",
+        Feature.SESSION_OBJECT,
+        "it creates a temporary table that outlives the transaction",
+        "add ON COMMIT DROP, and use the table in the same transaction",
+    ),
+    (
+        r"^DECLARE .*? CURSOR WITH HOLD\b",
+        Feature.SESSION_OBJECT,
+        "it declares a cursor WITH HOLD",
+        "drop WITH HOLD, and read the cursor in the same transaction",
+    ),
+)
+_TIMEOUT = re.compile(
+    r"\b(statement_timeout|idle_in_transaction_session_timeout)\s*(?:=|\sto\s)\s*"
+    r"'?(\d{1,12}(?:\.\d+)?)\s*(us|ms|s|min|h|d)?(?![\w.])",
+    re.I,
+)
+POSTGRES_TIME_UNITS = {"us": 0.001, "ms": 1, "s": 1e3, "min": 6e4, "h": 3.6e6, "d": 8.64e7}
+
+
+def session_uses(sql: Text) -> list[SessionUse]:
+    if not _WORTH_READING.search(sql.value):
+        return []
+    uses = []
+    for statement in _statements(sql.value):
+        if match := _SET.match(statement) or _SET_CONFIG.search(statement):
+            form = match.groupdict().get("form")
+            name = _FORMS[form] if form else (match["name"] or HOLE).strip('"').lower()
+            uses.append(_session_state(name, sql))
+        uses += [
+            SessionUse(feature, what, sql.origin, Remedy(remedy), assumed=sql.assumed)
+            for pattern, feature, what, remedy in _STATEMENTS
+            if re.search(pattern, statement)
+        ]
+    return uses
+
+
+def _session_state(name: str, sql: Text) -> SessionUse:
+    if HOLE in name:
+        remedy = Remedy("use SET LOCAL in each transaction")
+        doubt = "the parameter is not one that PgBouncer tracks"
+        return SessionUse(Feature.SESSION_STATE, "it runs SET", sql.origin, remedy, assumed=doubt)
+    remedy = Remedy(f"remove it, and use {_role_default(name)} or SET LOCAL in each transaction")
+    what = f"it sets {name} for the session"
+    return SessionUse(Feature.SESSION_STATE, what, sql.origin, remedy, name, assumed=sql.assumed)
+
+
+def _role_default(name: str) -> str:
+    return f"ALTER ROLE ... SET {name}"
+
+
+def _statements(sql: str) -> Iterator[str]:
+    """Each statement in upper case, one space between tokens, without comments or free text."""
+    from sqlparse import lexer, tokens
+
+    words: list[str] = []
+    for token, value in lexer.tokenize(sql.replace(HOLE, "__hole__") + "\n;"):
+        if value == ";":
+            yield " ".join(words).replace(" . ", ".").replace("__HOLE__", HOLE)
+            words = []
+        elif token in tokens.String.Single or token is tokens.Literal:
+            words.append(value.upper() if re.fullmatch(r"'[\w.]+'", value) else "''")
+        elif token not in tokens.Comment:
+            words += value.upper().split()
+
+
+def startup_uses(parameters: dict[str, str], origin: Origin) -> list[SessionUse]:
+    """`parameters` are those of the start-up packet; `options` is taken apart."""
+    sent = [(name.lower(), False) for name in parameters if name != "options"]
+    if options := parameters.get("options"):
+        inside = re.findall(r"(?:-c\s*|--)([\w.-]+)=", options)
+        sent += [(name.lower().replace("-", "_"), True) for name in inside]
+    return [
+        SessionUse(
+            Feature.STARTUP_PARAMETER,
+            f"it sends {name} {'in options ' * in_options}at login",
+            origin,
+            Remedy(f"stop sending it, and use {_role_default(name)}"),
+            name,
+            in_options,
+        )
+        for name, in_options in sent
+    ]
+
+
+def timeouts_in(text: Text) -> dict[str, Quantity]:
+    """The statement and idle-transaction timeouts that a SET or an `options` string gives."""
+    return {
+        name.lower(): known(
+            float(number) * POSTGRES_TIME_UNITS[unit.lower() or "ms"] or UNLIMITED,
+            text.origin,
+            Setting(name.lower(), literal=False),
+        ).assuming(text.assumed)
+        for name, number, unit in _TIMEOUT.findall(text.value)
+    }

@@ -1,0 +1,90 @@
+"""Kubernetes objects out of YAML and JSON files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from poollint.model.finding import InputError, Problem
+from poollint.model.origin import Document, Origin
+from poollint.sources.objects import SECRET, KubeObject
+from poollint.sources.tree import STDIN, Tree
+from poollint.sources.yaml import load_from, quick_json, quietly
+
+SUFFIXES = (".yaml", ".yml", ".json")
+_TOP_LEVEL_KEY = rb"""(?:^(?:\xef\xbb\xbf)?|\r|[{,]\s*)["']?%s["']?[ \t]*:"""
+_KIND, _API_VERSION = (re.compile(_TOP_LEVEL_KEY % key, re.M) for key in (b"kind", b"apiVersion"))
+_TEMPLATE = re.compile(rb"\{\{|\{%|<%|^\s*\$\{|^#@", re.M)
+
+
+def read_manifests(tree: Tree, paths: Iterable[str]) -> tuple[list[KubeObject], list[Problem]]:
+    """The objects in those of `paths` that are manifests. Other files are passed over."""
+    objects: list[KubeObject] = []
+    problems: list[Problem] = []
+    with quietly():
+        for path in paths:
+            if path.lower().endswith(SUFFIXES) or path == STDIN:
+                _read_file(tree, path, objects, problems)
+    return objects, problems
+
+
+def _read_file(tree: Tree, path: str, objects: list[KubeObject], problems: list[Problem]) -> None:
+    data = b""
+    try:
+        data = tree.read_bytes(path)
+        # The second spelling is UTF-16, which PowerShell writes and kubectl reads.
+        if b"kind" not in data and b"k\0i\0n\0d" not in data and path != STDIN:
+            return
+        for position, body in enumerate(load_from(quick_json(data), data, path)):
+            objects += objects_in(body, Origin(Document(path, position)))
+    except InputError as error:
+        if problem := _unreadable(error, data, path):
+            problems.append(problem)
+
+
+def _unreadable(error: InputError, data: bytes, path: str) -> Problem | None:
+    problem = error.problem()
+    if not data:
+        problem.assumed = "it is a manifest" if path.lower().endswith(".json") else ""
+        return problem
+    data = data.replace(b"\0", b"")
+    if path != STDIN and not (_KIND.search(data) and _API_VERSION.search(data)):
+        return None
+    if _TEMPLATE.search(data):
+        cure = "render it and pipe the result to `poollint check -`, or exclude it in poollint.yaml"
+        problem = InputError("it is a template for another tool", error.origin, cure).problem()
+        problem.assumed = "it holds something that uses a database"
+    return problem
+
+
+def objects_in(body: Any, origin: Origin, namespace: str = "default") -> Iterator[KubeObject]:
+    """The object that one document holds, or a List's items. `namespace` is for those with none."""
+    if isinstance(body, list) and any(_is_object(item) for item in body):
+        cure = "wrap the objects in a `kind: List`, or separate them with ---"
+        raise InputError("kubectl refuses a bare array of objects", origin, cure)
+    if not _is_object(body):
+        return
+    kind = body["kind"]
+    if kind.endswith("List") and isinstance(body.get("items"), list):
+        implied = {"apiVersion": body["apiVersion"], "kind": kind.removesuffix("List")}
+        for position, item in enumerate(body["items"]):
+            if isinstance(item, dict):
+                yield from objects_in(implied | item, origin.child("items", position), namespace)
+        return
+    metadata = body.get("metadata")
+    if not isinstance(metadata, dict):
+        return
+    name = str(metadata.get("name") or metadata.get("generateName") or "")
+    group_kind = body["apiVersion"].rpartition("/")[0], kind
+    if group_kind == SECRET and origin.document:
+        origin = origin._replace(document=origin.document._replace(secret=True))
+    yield KubeObject(group_kind, str(metadata.get("namespace") or namespace), name, body, origin)
+
+
+def _is_object(body: Any) -> bool:
+    return (
+        isinstance(body, dict)
+        and isinstance(body.get("kind"), str)
+        and isinstance(body.get("apiVersion"), str)
+    )

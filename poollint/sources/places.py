@@ -1,0 +1,121 @@
+"""Turn an origin into a file, line and column. A file is parsed again only when it is reported."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from poollint.model.finding import InputError
+from poollint.model.origin import Keys, Origin, Span, in_file
+from poollint.model.text import Text
+from poollint.sources.tree import STDIN, Tree
+
+if TYPE_CHECKING:
+    from ruamel.yaml.nodes import Node
+
+_LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+class Place(NamedTuple):
+    """`path` is None for a default or a cluster object; `line` where it cannot be established."""
+
+    path: str | None
+    line: int | None = None
+    column: int | None = None
+    width: int = 0  # not 0 only where exactly these characters are the value
+    within: str = ""  # the object and field, where there is no line
+    secret: bool = False
+
+
+class Locator:
+    def __init__(self, tree: Tree | None) -> None:
+        self._tree = tree
+        self._lines: dict[str, list[str]] = {}
+        self._roots: dict[str, list[Node]] = {}
+
+    def place(self, origin: Origin, *, of_key: bool = False) -> Place:
+        """Where the value is, or with `of_key` the YAML key that holds it."""
+        document = origin.document
+        if document is None:
+            return Place(None, within=f"default of {origin.default_of}" * bool(origin.default_of))
+        if document.trace and (traced := document.trace(origin.keys)):
+            edited = traced.at(*origin.span) if origin.span else traced
+            place = self.place(edited, of_key=of_key)
+            return place._replace(secret=place.secret or document.secret)
+        if document.path is None or document.label or self._tree is None:
+            return Place(document.path, within=f"{document.label} {dotted(origin.keys)}".strip())
+        span = origin.span
+        if origin.keys:
+            span = self._yaml_span(document.path, document.position, origin, of_key)
+        if span is None:
+            return Place(document.path)
+        return Place(document.path, *span, secret=document.secret)
+
+    def lines(self, path: str) -> list[str]:
+        if path not in self._lines:
+            self._lines[path] = _LINE_END.split(self._bytes(path).decode("utf-8-sig", "replace"))
+        return self._lines[path]
+
+    def shown(self, path: str) -> str:
+        """The path as it is typed from the working directory, if that is inside the tree."""
+        if self._tree is None or path == STDIN or not Path.cwd().is_relative_to(self._tree.root):
+            return path
+        return Path(os.path.relpath(os.path.join(self._tree.root, path))).as_posix()
+
+    def _bytes(self, path: str) -> bytes:
+        try:
+            return self._tree.read_bytes(path) if self._tree else b""
+        except InputError:
+            return b""
+
+    def _yaml_span(self, path: str, position: int, origin: Origin, of_key: bool) -> Span | None:
+        from poollint.sources.yaml_nodes import compose_bytes, node_origin
+
+        if path not in self._roots:
+            try:
+                self._roots[path] = compose_bytes(self._bytes(path), in_file(path))
+            except InputError:
+                self._roots[path] = []
+        if position >= len(self._roots[path]):
+            return None
+        key, node, found = _descend(self._roots[path][position], origin.keys)
+        is_value = found and isinstance(node.value, str) and not of_key
+        span = node_origin(Text("", in_file(path)), node if is_value else key or node).span
+        if span is None or (is_value and origin.span is None) or (found and of_key):
+            return span
+        inner = self._within(path, node, span, origin.span) if is_value and origin.span else None
+        return inner or span._replace(width=0)
+
+    def _within(self, path: str, node: Node, outer: Span, inner: Span) -> Span | None:
+        """Place `inner`, a span of a scalar's value, where the file spells that value out."""
+        value, lines = node.value.split("\n"), self.lines(path)
+        if len(value) == 1 and outer.width == len(node.value):
+            return Span(outer.line, outer.column + inner.column - 1, inner.width)
+        line = outer.line + inner.line
+        if getattr(node, "style", "") != "|" or inner.line > len(value) or line > len(lines):
+            return None
+        indent = len(lines[line - 1]) - len(value[inner.line - 1])
+        return Span(line, indent + inner.column, inner.width)
+
+
+def _descend(node: Node, keys: Keys) -> tuple[Node | None, Node, bool]:
+    """Follow `keys` as far as they go: the last key, the node reached, and whether that is all."""
+    from ruamel.yaml.nodes import MappingNode, SequenceNode
+
+    from poollint.sources.yaml_values import entries
+
+    key = None
+    for step in keys:
+        if isinstance(node, MappingNode) and (pair := entries(node).get(str(step))):
+            key, node = pair
+        elif isinstance(node, SequenceNode) and isinstance(step, int) and step < len(node.value):
+            key, node = None, node.value[step]
+        else:
+            return key, node, False
+    return key, node, True
+
+
+def dotted(keys: Keys) -> str:
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".")

@@ -1,0 +1,114 @@
+"""YAML as nodes with positions, for the few files that need more than their values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from _ruamel_yaml import CParser
+from ruamel.yaml import events
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+
+from poollint.model.finding import InputError
+from poollint.model.origin import Origin
+from poollint.model.text import Text
+
+MAX_DEPTH = 100
+MAX_ALIASED_NODES = 200_000
+
+
+def compose(text: Text) -> list[Node]:
+    """Each document's root. A scalar's `style` is empty only if it is plain; tags are as written."""
+    return compose_bytes(text.value.encode(errors="replace"), text.origin)
+
+
+def compose_bytes(data: bytes, origin: Origin) -> list[Node]:
+    parser = CParser(data)
+    try:
+        return list(_Composer(parser, origin).documents())
+    except MarkedYAMLError as error:
+        raise InputError(f"bad YAML: {error.problem}", _at(origin, error.problem_mark)) from None
+    except YAMLError:
+        raise InputError("it is not UTF-8 text, or holds a control character", origin) from None
+    finally:
+        parser.dispose()
+
+
+def node_origin(text: Text, node: Node) -> Origin:
+    """The place of a scalar's own characters, inside any quotes; of anything else, its start."""
+    start, end = node.start_mark, node.end_mark
+    if not isinstance(node, ScalarNode) or start.line != end.line:
+        return text.origin.at(start.line + 1, start.column + 1, 0)
+    quote = 1 if node.style else 0
+    # An anchor or a tag belongs to the node, and stands before the value.
+    width = end.column - start.column - 2 * quote
+    if node.anchor or node.tag != "?":
+        width = len(node.value)
+    return text.origin.at(start.line + 1, end.column + 1 - quote - width, width)
+
+
+def _at(origin: Origin, mark: Any) -> Origin:
+    return origin.at(mark.line + 1, mark.column + 1, 0)
+
+
+class _Composer:
+    """The library's own composer recurses without limit in C, and refuses a redefined anchor."""
+
+    def __init__(self, parser: Any, origin: Origin) -> None:
+        self._next = parser.get_event
+        self._origin = origin
+        self._anchors: dict[str, tuple[Node, int, int]] = {}
+        self._aliased = 0
+        self._nodes = 0
+        self._deepest = 0
+
+    def documents(self) -> Iterator[Node]:
+        while not isinstance(event := self._next(), events.StreamEndEvent):
+            if isinstance(event, events.DocumentStartEvent):
+                self._anchors.clear()
+                yield self._node(self._next(), 0)
+
+    def _node(self, event: Any, depth: int) -> Node:
+        if isinstance(event, events.AliasEvent):
+            return self._alias(event, depth)
+        first, deepest = self._nodes, self._deepest
+        self._nodes += 1
+        self._deepest = self._within_depth(depth, event)
+        tag = str(event.ctag or "?")
+        node: Node
+        if isinstance(event, events.ScalarEvent):
+            node = ScalarNode(tag, event.value, event.start_mark, event.end_mark, event.style)
+        else:
+            children = []
+            while not isinstance(end := self._next(), events.CollectionEndEvent):
+                children.append(self._node(end, depth + 1))
+            if isinstance(event, events.MappingStartEvent):
+                pairs = list(zip(children[::2], children[1::2], strict=True))
+                node = MappingNode(tag, pairs, event.start_mark, end.end_mark, event.flow_style)
+            else:
+                node = SequenceNode(tag, children, event.start_mark, end.end_mark, event.flow_style)
+        if event.anchor:
+            node.anchor = event.anchor
+            self._anchors[event.anchor] = node, self._nodes - first, self._deepest - depth
+        self._deepest = max(self._deepest, deepest)
+        return node
+
+    def _alias(self, event: Any, depth: int) -> Node:
+        if event.anchor not in self._anchors:
+            cause = "bad YAML: an alias has no anchor (quote a value that starts with *)"
+            raise InputError(cause, _at(self._origin, event.start_mark))
+        node, size, height = self._anchors[event.anchor]
+        self._nodes += size
+        self._aliased += size
+        self._deepest = max(self._deepest, self._within_depth(depth + height, event))
+        if self._aliased > MAX_ALIASED_NODES:
+            cause = f"its aliases expand past the limit of {MAX_ALIASED_NODES:,} values"
+            raise InputError(cause, _at(self._origin, event.start_mark))
+        return node
+
+    def _within_depth(self, depth: int, event: Any) -> int:
+        if depth > MAX_DEPTH:
+            cause = f"it is nested past the limit of {MAX_DEPTH} levels"
+            raise InputError(cause, _at(self._origin, event.start_mark))
+        return depth
