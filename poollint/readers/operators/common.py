@@ -1,0 +1,102 @@
+"""What the operators share: fields as text, parameters, and replicas as servers of their own."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from poollint.model.database import Database
+from poollint.model.origin import default_of
+from poollint.model.pooler import Version
+from poollint.model.quantity import UNLIMITED, Quantity, Setting, assumed, known
+from poollint.model.text import Text
+from poollint.readers.pgbouncer.settings import Settings
+from poollint.readers.reading import Reading
+from poollint.readers.servers.parameters import Parameters
+from poollint.readers.servers.values import quantity
+from poollint.sources.objects import KubeObject, dig, mapping
+
+PORT = 5432
+
+
+def scalar(obj: KubeObject, *keys: str | int) -> Text | None:
+    value = dig(obj.body, *keys)
+    if value is None:
+        return None
+    written = str(value) if isinstance(value, str | int | float) else "not a scalar"
+    return Text(written, obj.origin.child(*keys), str(keys[-1]), assumed=obj.assumed)
+
+
+def scalars(obj: KubeObject, *keys: str) -> dict[str, Text]:
+    found = {key: scalar(obj, *keys, key) for key in mapping(obj.body, *keys)}
+    return {str(key): text for key, text in found.items() if text}
+
+
+def preset(obj: KubeObject, key: str, value: str) -> Text:
+    """A value that the operator writes."""
+    return Text(value, default_of(f"the {obj.kind} operator"), key, assumed=obj.assumed)
+
+
+def count(obj: KubeObject, default: int, *keys: str | int) -> Quantity:
+    text = scalar(obj, *keys)
+    if text is None:
+        default_origin = default_of(f"the {obj.kind} operator")
+        return known(default, default_origin, Setting(str(keys[-1]))).assuming(obj.assumed)
+    return quantity(text, int(text.value) if re.fullmatch("[0-9]{1,9}", text.value) else None)
+
+
+def major_version(text: Text | None) -> int | None:
+    match = re.search(r"(?:^|:)([12]\d)(?!\d)", text.value) if text else None
+    return int(match[1]) if match else None
+
+
+def primary(obj: KubeObject, parameters: Parameters, *places: tuple[str, ...]) -> Reading:
+    """The writable server, from the parameters at `places`, of which the last wins."""
+    parameters.doubt = obj.assumed
+    for keys in places:
+        for name, value in scalars(obj, *keys).items():
+            parameters.set(name, value)
+    reading = parameters.reading(obj.id, obj.origin)
+    reading.databases[0].namespace, reading.databases[0].port = obj.namespace, PORT
+    return reading
+
+
+def replicas(server: Database, services: list[str], servers: Quantity) -> Database:
+    """The servers behind a read-only Service. Each has the primary's limit."""
+    limit = server.max_connections
+    if servers.at_most > 1 and not limit.unknowns:
+        # A Service does not balance long-lived connections, so only the sum is proven too much.
+        why = f"one of the servers behind {services[0]} gets all of its connections"
+        most = limit.at_most * servers.at_most if limit.at_most else UNLIMITED
+        limit = assumed(
+            limit.value, why, limit.origin, limit.setting, at_least=limit.at_least, at_most=most
+        )
+    name = f"{server.namespace}/{services[0]}"
+    return replace(
+        server,
+        name=name,
+        max_connections=limit,
+        services=services,
+        secrets=[],
+        cutoffs=list(server.cutoffs),
+        other_clients={},
+        proxies=[],
+        host_patterns=[],
+        hosts=[],
+    )
+
+
+def pooler(obj: KubeObject, service: str, version: Version | None, **presets: str) -> Settings:
+    """A PgBouncer that looks every login up in the database, as all the operators' do."""
+    settings = Settings(f"{obj.namespace}/{service}", obj.origin, version)
+    settings.pooler.namespace, settings.pooler.services = obj.namespace, [service]
+    settings.pooler.listed_users = frozenset()
+    settings.doubt(obj.assumed)
+    for key, value in {"listen_port": str(PORT), **presets}.items():
+        settings.set(key, preset(obj, key, value))
+    return settings
+
+
+def serve_all(settings: Settings, obj: KubeObject, host: str, name: str = "*") -> None:
+    at = Text(name, obj.origin)
+    settings.add_entry(at, {"host": at.with_value(host)}, at)

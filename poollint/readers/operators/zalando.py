@@ -1,0 +1,105 @@
+"""Zalando's operator: a postgresql, with its optional poolers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from poollint.model.origin import default_of
+from poollint.model.quantity import ONE, Quantity, Setting, assumed, derive, known
+from poollint.readers.kind import Context, Kind
+from poollint.readers.kubernetes.scale import deployment_scale
+from poollint.readers.operators import common
+from poollint.readers.pgbouncer.settings import version_in
+from poollint.readers.reading import Reading
+from poollint.readers.servers.parameters import Parameters
+from poollint.sources.objects import KubeObject, dig, mapping
+
+_POOLER = ("spec", "connectionPooler")
+_MEMORY = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?)(?:([kKMGT])(i?))?")
+_LIMIT = Setting("max_connections", minimum=1, literal=False)
+
+
+def read_postgresql(obj: KubeObject, context: Context) -> Reading:
+    version = common.major_version(common.scalar(obj, "spec", "postgresql", "version"))
+    parameters = Parameters(version, defaults={"max_connections": _limit_by_memory(obj)})
+    reading = common.primary(obj, parameters, ("spec", "postgresql", "parameters"))
+    server, spec = reading.databases[0], mapping(obj.body, "spec")
+    server.services = [obj.name]
+    server.secrets = [
+        f"{obj.namespace}/{user.replace('_', '-')}.{obj.name}.credentials.postgresql.acid.zalan.do"
+        for user in map(str, ("postgres", *mapping(spec, "users")))
+    ]
+    instances = common.count(obj, 1, "spec", "numberOfInstances")
+    if instances.at_most > 1:
+        reading.databases.append(common.replicas(server, [f"{obj.name}-repl"], instances - ONE))
+    # A connectionPooler section switches the primary's pooler on, unless the flag says otherwise.
+    if spec.get("enableConnectionPooler", "connectionPooler" in spec) is True:
+        reading.add(_pooler(obj, context, ""))
+    if spec.get("enableReplicaConnectionPooler") is True:
+        reading.add(_pooler(obj, context, "-repl"))
+    return reading
+
+
+def _limit_by_memory(obj: KubeObject) -> Quantity:
+    """Spilo allows one connection for every 30 MiB of the container's memory limit."""
+    memory = common.scalar(obj, "spec", "resources", "limits", "memory")
+    match = _MEMORY.fullmatch(memory.value) if memory else None
+    if memory is None or match is None:
+        why = f"the operator gives {obj.name} less than 3 GiB of memory"
+        return assumed(100, why, default_of("Spilo"), _LIMIT, at_least=100, at_most=1000)
+    size = float(match[1]) * (1024 if match[3] else 1000) ** " KMGT".index(
+        (match[2] or " ").upper()
+    )
+    return known(min(max(size // 2**20 // 30, 100), 1000), memory.origin, _LIMIT)
+
+
+def _pooler(obj: KubeObject, context: Context, suffix: str) -> Reading:
+    settings = common.pooler(
+        obj,
+        f"{obj.name}-pooler{suffix}",
+        None,
+        auth_user="pooler",
+        auth_dbname="postgres",
+        max_client_conn="10000",
+        idle_transaction_timeout="600",
+        max_prepared_statements="200",
+        ignore_startup_parameters="extra_float_digits,options",
+    )
+    pooler, numbers = settings.pooler, settings.pooler.settings.numbers
+    pooler.version = version_in(str(dig(obj.body, *_POOLER, "dockerImage")))
+    doubt = "the operator's own configuration keeps its pooler defaults"
+    numbers["max_prepared_statements"] = numbers["max_prepared_statements"].assuming(
+        "the operator's pooler image is a recent one"
+    )
+    mode = common.scalar(obj, *_POOLER, "mode") or common.preset(obj, "mode", "transaction")
+    mode.assumed = mode.assumed or ("" if mode.origin.document else doubt)
+    settings.set("pool_mode", mode)
+    instances = common.count(obj, 2, *_POOLER, "numberOfInstances")
+    connections = common.count(obj, 60, *_POOLER, "maxDBConnections")
+    if connections.origin.document is None:
+        connections = connections.assuming(doubt)
+    pods = max(instances.value, 1)
+    for key, share in (
+        ("max_db_connections", 1),
+        ("default_pool_size", 2),
+        ("reserve_pool_size", 4),
+    ):
+        numbers[key] = _share(connections, pods * share)
+    for name in ("*", "postgres"):
+        common.serve_all(settings, obj, obj.name + suffix, name)
+    pooler.scale = deployment_scale(obj, context, instances, (*_POOLER, "strategy"))
+    return settings.reading()
+
+
+def _share(connections: Quantity, parts: float) -> Quantity:
+    def whole_part(values: Sequence[float]) -> float:
+        return values[0] if values[0] == float("inf") else values[0] // parts
+
+    share = derive(whole_part, [connections])
+    share.origin = connections.origin
+    share.setting = Setting("maxDBConnections", unit=1 / parts, minimum=1, literal=False)
+    return share
+
+
+KINDS = (Kind("acid.zalan.do", "v1", "postgresql", "postgresqls", read_postgresql),)

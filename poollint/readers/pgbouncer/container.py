@@ -1,0 +1,120 @@
+"""PgBouncer in a container: which file, or which variables, it really runs with."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from functools import partial
+
+from poollint.model.finding import InputError, Problem, Remedy, Trouble
+from poollint.model.text import HOLE, Gap, Text
+from poollint.readers.container import Container, Env
+from poollint.readers.pgbouncer.images import IMAGES, Image, pool_variables, read_variables
+from poollint.readers.pgbouncer.ini import MAIN_SECTION, read_ini
+from poollint.readers.pgbouncer.settings import DEFAULT_PORT, version_in
+from poollint.readers.reading import Reading
+from poollint.readers.servers.startup import Server, clues, variable
+
+_PGBOUNCER = Server(re.compile(r"pg[-_]?bouncer"), ("pgbouncer",), DEFAULT_PORT)
+_USUAL_PATH = "/etc/pgbouncer/pgbouncer.ini"
+
+
+def read_pooler(container: Container) -> Reading | None:
+    if (
+        "bouncer" not in clues(container)
+        and "bouncer" not in container.name
+        and not container.files
+    ):
+        return None
+    image = _PGBOUNCER.image_of(container) or _renamed(container)
+    if image is None:
+        return None
+    try:
+        return _read(container, image)
+    except InputError as error:
+        return Reading(problems=[error.problem()])
+
+
+def _renamed(container: Container) -> str | None:
+    """An image whose name says nothing, or that a start-up script out of sight runs."""
+    names = f"{container.name} {container.image}".lower()
+    if container.is_init or re.search(r"exporter|metrics|reload|config|watch|sync", names):
+        return None
+    if "bouncer" in names:
+        is_pooler = _mounted(container) or container.name == "pgbouncer"
+        return container.image.lower() if is_pooler and _could_serve(container) else None
+    return (
+        container.image.lower() if DEFAULT_PORT in container.ports and _mounted(container) else None
+    )
+
+
+def _could_serve(container: Container) -> bool:
+    clients = ("psql", "pg_isready", "sleep", "nc")
+    programs = [posixpath.basename(each.argv[0].value) for each in container.commands if each.argv]
+    return not programs or programs[-1] not in clients
+
+
+def _read(container: Container, image: str) -> Reading:
+    version = version_in(image)
+    stock = next((each for each in IMAGES if each.vendor in f"{image}:"), None)
+    arguments = _PGBOUNCER.arguments(container)
+    given = [word.value for word in arguments or () if word.value.endswith((".ini", ".conf"))]
+    for path in given[-1:] or (stock.files if stock else [_USUAL_PATH]):
+        if text := container.file(_absolute(container, path)):
+            # Only a program that is seen to open the file is known to meet its placeholders.
+            is_direct = arguments is not None and (stock or (given and container.command))
+            template = None if is_direct else container.env
+            reading = read_ini(text, partial(_include, container), version, template)
+            if stock and is_direct and text.value != HOLE:
+                reading.problems += _replaced(container, path)
+            return reading
+    runs_script = arguments is not None and (container.command is None or not given)
+    if stock and runs_script:
+        return read_variables(container, stock, version, is_sure=True)
+    if text := _mounted(container):
+        # Whatever fills it in may be another container, with variables of its own.
+        elsewhere = (*container.env.unseen, Gap("the file is filled in at start-up"))
+        template = Env(container.env.variables, elsewhere)
+        return read_ini(text, partial(_include, container), version, template)
+    if likeliest := stock or _by_variables(container):
+        return read_variables(container, likeliest, version, is_sure=False)
+    gap = next(iter(container.unseen_mounts.values()), Gap("its pgbouncer.ini is not in sight"))
+    return read_ini(Text.unknown(gap, container.origin, container.name), lambda _: None, version)
+
+
+def _by_variables(container: Container) -> Image | None:
+    return next((each for each in IMAGES if variable(container, *each.backend_variables)), None)
+
+
+def _mounted(container: Container) -> Text | None:
+    """The one file in reach that has a [pgbouncer] section."""
+    copied = (container.file(path) for path, _ in container.copies if ".ini" in path)
+    found = [
+        text
+        for text in (*container.files.values(), *copied)
+        if text and MAIN_SECTION.search(text.value) and not text.value.startswith("#!")
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _absolute(container: Container, path: str) -> str:
+    return posixpath.normpath(posixpath.join("/", container.directory, path))
+
+
+def _include(container: Container, path: str) -> Text:
+    """A file that is not mounted may still be in the image, or be written at start-up."""
+    gap = Gap(f"{posixpath.basename(path)} is not in sight")
+    return container.file(_absolute(container, path)) or Text.unknown(gap, container.origin, path)
+
+
+def _replaced(container: Container, path: str) -> list[Problem]:
+    return [
+        Problem(
+            Trouble.IGNORED,
+            f"{name} does nothing: the image reads no variables when {path} is mounted",
+            value.origin,
+            Remedy(f"set {key} in the file, and remove the variable"),
+            name,
+        )
+        for name, key, value in pool_variables(container)
+    ]

@@ -1,0 +1,135 @@
+"""How a server's container starts: its image, its program's arguments and the files in reach."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from poollint.model.finding import InputError
+from poollint.model.text import Text
+from poollint.readers.container import Container
+from poollint.readers.servers.values import piece
+
+_FROM = re.compile(r"(?im)^\s*FROM\s+(?:--\S+\s+)*(\S+)")
+# Images that carry a server's name and are something else.
+_COMPANION = re.compile(
+    r"exporter|operator|metrics|backup|dump|restore|client|admin|migrat|postgrest|router|\binit\b"
+    r"|-(?:api|meta|ui|cli|mcp)\b"
+)
+_POOLER = re.compile(r"bouncer|pool|proxy|pgcat|odyssey")
+_ENTRY_SCRIPTS = ("docker-entrypoint.sh", "entrypoint.sh", "run.sh", "container-entrypoint")
+
+
+class Server(NamedTuple):
+    """How to tell that a container runs a server, and is not merely its client."""
+
+    images: re.Pattern[str]  # found in the last part of the image's name
+    programs: tuple[str, ...]
+    port: int
+    variables: tuple[str, ...] = ()  # that initialise it, and so give away a renamed image
+
+    def image_of(self, container: Container) -> str | None:
+        """The image that the server comes from, or None if the container runs no such server."""
+        if container.is_init:
+            return None
+        image = base_image(container)
+        if not self._names(image):
+            image = container.image.lower()
+        if self._seen(container) is not None:
+            return image
+        listens = self.port in container.ports
+        if self._names(image):
+            return image if listens or self.arguments(container) is not None else None
+        if listens and variable(container, *self.variables):
+            name = f"{container.name} {image}"
+            return None if _COMPANION.search(name) or _POOLER.search(name) else image
+        return None
+
+    def arguments(self, container: Container) -> list[Text] | None:
+        """What follows the server's program. None where some other command is given."""
+        if (seen := self._seen(container)) is not None:
+            return seen
+        given = [*(container.command or ()), *(container.args or ())]
+        while given and _program(given[0]) in _ENTRY_SCRIPTS:
+            given.pop(0)
+        return given if not given or given[0].value.startswith("-") else None
+
+    def _seen(self, container: Container) -> list[Text] | None:
+        given = [[*(container.command or ()), *(container.args or ())]]
+        for argv in [command.argv for command in container.commands] + given:
+            for position, word in enumerate(argv):
+                if _program(word) in self.programs:
+                    return argv[position + 1 :]
+                if _program(word) not in _ENTRY_SCRIPTS:
+                    break
+        return None
+
+    def _names(self, image: str) -> bool:
+        name = image.partition("@")[0].rpartition("/")[2].partition(":")[0]
+        if not self.images.search(name) or _COMPANION.search(name):
+            return False
+        return not _POOLER.search(self.images.sub("", name))
+
+
+def _program(word: Text) -> str:
+    return word.value.rpartition("/")[2]
+
+
+def clues(container: Container) -> str:
+    """The names that could give a server away, so that most containers need only one search."""
+    found = container.image + base_image(container) if container.application else container.image
+    for command in container.commands:
+        found += command.argv[0].value if command.argv else ""
+    return found + container.command[0].value if container.command else found
+
+
+def base_image(container: Container) -> str:
+    """What the container's Dockerfile builds on, where that is in the checked tree."""
+    application = container.application
+    if application is None or application.dockerfile is None:
+        return ""
+    if "base image" not in application.parsed:
+        try:
+            images = _FROM.findall(application.tree.read(application.dockerfile).value)
+        except InputError:
+            images = []
+        application.parsed["base image"] = images[-1].lower() if images else ""
+    return str(application.parsed["base image"])
+
+
+def variable(container: Container, *names: str) -> Text | None:
+    """The first of `names` that is set. To an entry script, empty means unset."""
+    found = (container.env.get(name) for name in names)
+    return next((text for text in found if text and text.value), None)
+
+
+def flags(container: Container, *names: str) -> list[Text]:
+    """The words of a variable that an entry script adds to a command line."""
+    text = variable(container, *names)
+    found = re.finditer(r"\S+", text.value) if text else ()
+    return [piece(text, *match.span()) for match in found if text]
+
+
+def port_number(text: Text) -> int | None:
+    return int(text.value) if re.fullmatch(r"[0-9]{1,5}", text.value) else None
+
+
+def files_in(container: Container, directory: str, suffix: str | tuple[str, ...]) -> list[Text]:
+    """The files directly in a directory, in byte order. A hole stands for a mount out of sight."""
+    directory = directory.rstrip("/")
+    paths = {*container.files, *container.unseen_mounts, *(path for path, _ in container.copies)}
+    copied = container.tree_path(directory)
+    if container.application and copied:
+        inside = container.application.tree.under(copied)
+        paths.update(directory + path[len(copied) :] for path in inside)
+    found = [
+        container.file(path)
+        for path in sorted(paths)
+        if path.endswith(suffix)
+        and posixpath.dirname(path) == directory
+        and not posixpath.basename(path).startswith(".")
+    ]
+    if gap := container.unseen_mounts.get(directory):
+        found.append(Text.unknown(gap, container.origin, directory))
+    return [text for text in found if text]

@@ -1,0 +1,67 @@
+"""Configuration files with placeholders, which something fills in before the server starts."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from poollint.model.finding import InputError
+from poollint.model.text import HOLE, Gap, Text
+from poollint.readers.container import Env
+from poollint.sources.tree import Tree
+
+_PLACEHOLDER = re.compile(
+    r"\$\{(?P<braced>\w+)(?::?[-=](?P<fallback>[^{}\n]*))?\}|\$\(?(?P<bare>[A-Z_][A-Z\d_]*)\)?"
+    r"|\$\{[^{}\n]*\}|\{\{[^{}\n]*\}\}|\{%[^{}\n]*%\}|%\{[^{}\n]*\}|<%[^<>\n]*%>|<[\w -]+>"
+    r"|\b__[A-Z][A-Z\d_]{1,60}__\b|@[A-Z][A-Z\d_]+@|%[A-Z][A-Z\d_]+%"
+    # The bare word that sed looks for.
+    r"|(?<=[= ])[A-Z]+(?:_[A-Z]+)+\b"
+)
+_TEMPLATE_LANGUAGE = re.compile(r"\{\{|\{%|%\{|<%")
+_TEMPLATE_NAME = re.compile(r"(?i)templ|tmpl|\btpl\b|\.j2$")
+_FILLER = re.compile(r"envsubst|\bsed\b|templatefile|template_file|\btpl\b|\beval\b")
+_SCRIPT = re.compile(r"(?i)\.(?:sh|bash|tf|ya?ml|tpl)$|dockerfile|makefile|entrypoint")
+
+# For a template that is filled in somewhere out of sight.
+ELSEWHERE = Env(unseen=(Gap("it is filled in at start-up"),))
+
+
+def masked(line: str) -> str:
+    """The line with holes over its placeholders, so that it parses and its columns stay."""
+    return _PLACEHOLDER.sub(lambda match: HOLE * len(match[0]), line)
+
+
+def filled(text: Text, env: Env) -> Text:
+    """The text as envsubst would leave it. Other placeholders become holes."""
+    parts = [text]
+
+    def value_of(match: re.Match[str]) -> str:
+        name = match["braced"] or match["bare"] or ""
+        part = env.get(name)
+        if (part is None or not part.value) and match["fallback"] is not None:
+            part = Text(match["fallback"], text.origin, text.name, assumed=env.doubt(name))
+        gap = Gap(f"{text.name} is filled in at start-up")
+        parts.append(part or Text.unknown(gap, text.origin, text.name))
+        return parts[-1].value
+
+    value = _PLACEHOLDER.sub(value_of, text.value)
+    if len(parts) == 2 and value == parts[1].value:
+        return parts[1]
+    return Text.built(value, text.origin, parts, text.name)
+
+
+def is_template(tree: Tree, path: str, text: Text) -> bool:
+    """Whether a file that no container is seen to read has placeholders that something fills."""
+    if not _PLACEHOLDER.search(text.value):
+        return False
+    if _TEMPLATE_LANGUAGE.search(text.value) or _TEMPLATE_NAME.search(path):
+        return True
+    name = posixpath.basename(path)
+    for script in tree.named(*filter(_SCRIPT.search, tree.names)):
+        try:
+            source = tree.read(script).value
+        except InputError:
+            continue
+        if name in source and _FILLER.search(source):
+            return True
+    return False

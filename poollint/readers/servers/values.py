@@ -1,0 +1,66 @@
+"""What the readers of servers and poolers all do with a setting's text."""
+
+from __future__ import annotations
+
+import re
+
+from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.model.origin import Origin
+from poollint.model.quantity import Quantity, Setting, known, unknown
+from poollint.model.text import Text
+
+MAX_INCLUDE_DEPTH = 10  # the same in PostgreSQL and PgBouncer
+MAX_INCLUDES = 200
+MAX_REFUSALS = 10  # past this many bad lines the file is of another kind, and reading stops
+
+_C_INTEGER = re.compile(r"([+-]?)(?:0[xX]([\da-fA-F]{1,15})|(0[0-7]{0,20})|([1-9]\d{0,17}))", re.A)
+
+
+def c_integer(written: str) -> int | None:
+    """As strtol reads it with base 0: 010 is 8 and 0x10 is 16."""
+    match = _C_INTEGER.fullmatch(written)
+    if match is None:
+        return None
+    sign, hexadecimal, octal, decimal = match.groups()
+    return int(sign + (hexadecimal or octal or decimal), 16 if hexadecimal else 8 if octal else 10)
+
+
+def quantity(text: Text, value: float | None, unit: float = 1, minimum: float = 0) -> Quantity:
+    """`value`, which was read from `text` and is None where it could not be, in model units."""
+    setting = Setting(text.name, unit, minimum)
+    if value is None:
+        why = f"{text.name} is not valid" if text.complete else text.why_unknown
+        return unknown(why, text.origin, setting)
+    return known(value, text.origin, setting).assuming(text.assumed)
+
+
+def named(text: Text, name: str, origin: Origin | None = None) -> Text:
+    return Text.built(text.value, origin or text.origin, [text], name)
+
+
+def piece(text: Text, start: int, end: int, name: str = "") -> Text:
+    """A stretch of a text's first line, with its own place."""
+    origin = text.origin.at(1, start + 1, end - start)
+    return Text.built(text.value[start:end], origin, [text], name or text.name)
+
+
+def lines(text: Text) -> list[Text]:
+    """The lines that are not blank. Both servers end a line only at a line feed."""
+    return [
+        Text.built(line, text.origin.at(number, 1, len(line.rstrip())), [text], text.name)
+        for number, line in enumerate(text.value.split("\n"), 1)
+        if line and not line.isspace()
+    ]
+
+
+def closest(name: str, names: list[str], cutoff: float) -> str | None:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(name.lower()[:60], names, 1, cutoff)), None)
+
+
+def refusal(
+    program: str, cause: str, at: Text, cure: Remedy, aspect: str = "", assumed: str = ""
+) -> Problem:
+    message = f"{program} would refuse to start: {cause}"
+    return Problem(Trouble.INVALID, message, at.origin, cure, aspect, assumed or at.assumed)
