@@ -1,0 +1,116 @@
+"""From a workload's container to the source code and Dockerfile that it is built from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from poollint.model.config import Config
+from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.model.origin import in_file
+from poollint.model.text import Gap, Text
+from poollint.readers.applications.projects import Projects, upwards
+from poollint.readers.container import Container, Env
+from poollint.sources.tree import Tree, join
+
+if TYPE_CHECKING:
+    from poollint.readers.applications.builds import Build
+    from poollint.readers.applications.catalogue import Catalogue
+
+_FOLLOWED = ("python", "jvm")
+_NO_WORKLOAD = Gap("no manifest in sight runs this application")
+
+
+class Applications:
+    def __init__(self, tree: Tree, config: Config) -> None:
+        self._tree, self._config = tree, config
+        self._images: set[str] = set()
+        self._used: set[str] = set()  # roots
+        self._problems: dict[str, Problem] = {}
+
+    @property
+    def problems(self) -> list[Problem]:
+        return list(self._problems.values())
+
+    def expect(self, images: set[str]) -> None:
+        """Name every image in the manifests, before any is attached: a link must be unique."""
+        self._images |= images
+
+    def attach(self, container: Container, workload_id: str, declared: Text | None = None) -> str:
+        """Find the container's source and apply its Dockerfile. Returns the link, in words."""
+        declaration = self._config.workloads.get(workload_id)
+        declared = (declaration.source if declaration else None) or declared
+        if declared and self._exists(declared, workload_id):
+            build = self._catalogue.declared(join("", declared.value), container)
+            link = (build, "declared") if build else None
+        elif self._has_source:
+            link = self._catalogue.link(container, workload_id.rpartition("/")[2])
+        else:
+            return ""
+        if link is None:
+            return ""
+        self._use(link[0], container)
+        return link[1]
+
+    def unused(self) -> Iterator[Container]:
+        """A container for each application that no workload runs, so that it is still checked."""
+        for build in self._followed():
+            root = build.application.root
+            if root not in self._used:
+                origin = in_file(build.application.dockerfile or root or ".")
+                container = Container(root or ".", "", origin, "default", Env({}, (_NO_WORKLOAD,)))
+                self._use(build, container)
+                yield container
+
+    def owns(self, path: str) -> bool:
+        """Whether a file is part of a JVM application, whose reader decides what it means."""
+        return self._projects.around(path, "jvm") is not None
+
+    @cached_property
+    def _projects(self) -> Projects:
+        return Projects(self._tree)
+
+    @cached_property
+    def _has_source(self) -> bool:
+        names = self._tree.names
+        return bool(self._projects.languages) or any(
+            name.endswith(".py") or "erfile" in name for name in names
+        )
+
+    @cached_property
+    def _catalogue(self) -> Catalogue:
+        from poollint.readers.applications.catalogue import Catalogue
+
+        return Catalogue(self._tree, self._projects, self._images)
+
+    def _followed(self) -> Iterator[Build]:
+        if self._has_source:
+            for build in self._catalogue.standing_alone():
+                application = build.application
+                part_of_used = application.dockerfile is None and application.language == "python"
+                if part_of_used and not self._used.isdisjoint(upwards(application.root)):
+                    continue
+                if application.language in _FOLLOWED:
+                    yield build
+
+    def _use(self, build: Build, container: Container) -> None:
+        build.apply(container)
+        if build.application.language:
+            self._used.add(build.application.root)
+        if build.error:
+            problem = build.error.problem()
+            self._problems[problem.message] = problem
+
+    def _exists(self, declared: Text, workload_id: str) -> bool:
+        if self._tree.under(join("", declared.value)):
+            return True
+        self._problems[workload_id] = Problem(
+            Trouble.STALE,
+            f"the source declared for {workload_id} is not a directory of the checked tree",
+            declared.origin,
+            Remedy("name the directory that holds its build file, or remove the declaration"),
+            aspect="source",
+            subject=workload_id,
+        )
+        return False

@@ -1,0 +1,107 @@
+"""Signs that a container runs, or cannot be running, one application's source."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from contextlib import suppress
+from functools import cached_property
+
+from poollint.model.finding import InputError
+from poollint.readers.applications.images import words_in
+from poollint.readers.applications.projects import LANGUAGES, is_deployable, language_of
+from poollint.readers.container import Application, Container
+from poollint.sources.tree import join
+
+_MAX_SOURCE_FILES = 2_000
+_SETTINGS_SUFFIXES = (".properties", ".ini", ".toml")
+_SETTINGS_FILE = re.compile(r"(?:resources/application[\w-]*|config/(?:database|sidekiq))\.ya?ml$")
+_VARIABLE = re.compile(rb"\b[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+")
+_MODULE = re.compile(r"[A-Za-z_]\w*(?:\.\w+)+(?=:|\s|$)|[A-Za-z_]\w*(?=:[A-Za-z_])|[\w/]+\.py\b")
+_PROJECT_NAME = re.compile(
+    r"""^ *"?(?:rootProject\.)?name"? *[=:] *["']([^"']+)|^module (\S+)"""
+    r"""|<parent>.*?</parent>|<artifactId>([^<]+)""",
+    re.M | re.S,
+)
+_NAMING_FILES = (
+    *("pyproject.toml", "pom.xml", "settings.gradle", "settings.gradle.kts"),
+    *("package.json", "go.mod", "Cargo.toml"),
+)
+# So many programs read these that they point at none.
+_COMMON = re.compile(
+    r"(?:DB|DATABASE|POSTGRES(?:QL)?|MYSQL|REDIS|SMTP|LOG|APP|SERVER|HTTP|SECRET|NODE|SENTRY)_"
+    r"(?:URL|URI|DSN|HOST|PORT|NAME|DB|DATABASE|USER(?:NAME)?|PASS(?:WORD)?|LEVEL|ENV|KEY)"
+    r"|(?:AWS|OTEL|SPRING|JAVA|POD)_.*"
+)
+
+
+def distinctive_variables(container: Container) -> set[str]:
+    names = map(str.upper, container.env.variables)
+    return {name for name in names if "_" in name and not _COMMON.fullmatch(name)}
+
+
+def contradicts(container: Container, application: Application) -> bool:
+    """It starts a program of another language."""
+    first = (container.command or container.args or [None])[0]
+    language = language_of(posixpath.basename(first.value)) if first else ""
+    if any(name.startswith("SPRING_") for name in container.env.variables):
+        language = language or "jvm"
+    # Programs in every language use Node.js for their tooling.
+    return language not in ("", "node", application.language) and bool(application.language)
+
+
+class Source:
+    """What one application's files say about it. They are read only if a stronger link fails."""
+
+    def __init__(self, application: Application) -> None:
+        self._tree, self._root = application.tree, application.root
+        self._language = application.language
+
+    @cached_property
+    def variables(self) -> set[str]:
+        """Every word of its code and settings that is shaped like a variable's name."""
+        suffixes = LANGUAGES[self._language].suffixes + _SETTINGS_SUFFIXES
+        paths = [
+            path
+            for path in self._tree.under(self._root)
+            if (path.endswith(suffixes) or _SETTINGS_FILE.search(path))
+            and is_deployable(path[len(self._root) :])
+        ]
+        words: set[bytes] = set()
+        for path in paths[:_MAX_SOURCE_FILES]:
+            with suppress(InputError):
+                words.update(_VARIABLE.findall(self._tree.read_bytes(path)))
+        return {word.decode().upper() for word in words}
+
+    def mentions(self, variable: str) -> bool:
+        """Also without a prefix, which settings libraries add by themselves."""
+        name = variable.upper()
+        return name in self.variables or name.partition("_")[2] in self.variables
+
+    @cached_property
+    def names(self) -> set[tuple[str, ...]]:
+        """What its build files call it."""
+        names = set()
+        for path in (join(self._root, name) for name in _NAMING_FILES):
+            if path in self._tree:
+                with suppress(InputError):
+                    found = map("".join, _PROJECT_NAME.findall(self._tree.read(path).value[:8192]))
+                    names.add(words_in(next(filter(None, found), "").rpartition("/")[2]))
+        return names - {()}
+
+    def is_started_by(self, container: Container) -> bool:
+        """The container's command names one of its Python modules."""
+        line = " ".join(word.value for word in (container.command or []) + (container.args or []))
+        for module in _MODULE.findall(line[:4096]):
+            path = module.removesuffix(".py").replace(".", "/").strip("/")
+            for home in (self._root, join(self._root, "src")):
+                if any(join(home, path + end) in self._tree for end in (".py", "/__init__.py")):
+                    return True
+        return False
+
+
+def source_of(application: Application) -> Source:
+    if "source" not in application.parsed:
+        application.parsed["source"] = Source(application)
+    source: Source = application.parsed["source"]
+    return source

@@ -1,0 +1,129 @@
+"""The directories that hold a program's source, known by their build files."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from poollint.sources.tree import Tree, join
+
+
+class Language(NamedTuple):
+    build_file: str  # a pattern
+    suffixes: tuple[str, ...]
+    programs: str  # a pattern for its base images and the programs that start it
+
+
+# Where a directory has the build files of several, an earlier one wins.
+LANGUAGES = {
+    "jvm": Language(
+        r"pom\.xml|build\.gradle(?:\.kts)?|build\.sbt",
+        (".java", ".kt", ".scala"),
+        r"java|\w*j(?:dk|re)|temurin|corretto|maven|gradle|tomcat|jetty|zulu|liberica|graalvm",
+    ),
+    "python": Language(
+        r"pyproject\.toml|requirements[\w.-]*\.txt|setup\.py|Pipfile|manage\.py",
+        (".py",),
+        r"python|pypy|gunicorn|uvicorn|hypercorn|granian|uwsgi|celery|fastapi|flask|alembic|uv",
+    ),
+    "go": Language(r"go\.mod", (".go",), r"golang"),
+    "ruby": Language(r"Gemfile", (".rb",), r"ruby|rails|rake|puma|sidekiq|bundle"),
+    "dotnet": Language(r".+\.[cf]sproj", (".cs", ".fs"), r"dotnet|aspnet"),
+    "elixir": Language(r"mix\.exs", (".ex", ".exs"), r"elixir|mix"),
+    "rust": Language(r"Cargo\.toml", (".rs",), r"rust"),
+    "node": Language(
+        r"package\.json", (".js", ".ts", ".mjs"), r"node|nodejs|npm|pnpm|yarn|bun|pm2"
+    ),
+}
+_BUILD_FILE = re.compile("|".join(f"(?P<{k}>{v.build_file})" for k, v in LANGUAGES.items()))
+_PROGRAM = re.compile(
+    "(?<![a-z])(?:{})(?![a-z])".format(
+        "|".join(f"(?P<{k}>{v.programs})" for k, v in LANGUAGES.items())
+    )
+)
+_RESOURCES = "src/main/resources/"
+_JVM_SETTINGS = re.compile(r"(?:application|bootstrap)[\w.-]*\.(?:properties|ya?ml)")
+_NOT_DEPLOYED = re.compile(
+    r"(?:^|/)(?:tests?|testdata|e2e|fixtures|docs?|scripts|hack|ci|benchmarks?|load-?tests?"
+    r"|buildSrc|\.devcontainer|\.github)(?:/|$)"
+)
+
+
+def language_of(program: str) -> str:
+    """The language that an image's name or a program's gives away; empty if none."""
+    match = _PROGRAM.search(program)
+    return str(match.lastgroup) if match else ""
+
+
+def is_deployable(path: str) -> bool:
+    return not _NOT_DEPLOYED.search(path)
+
+
+def upwards(directory: str) -> Iterator[str]:
+    """A directory, then each one above it."""
+    while directory:
+        yield directory
+        directory = posixpath.dirname(directory)
+    yield ""
+
+
+class Projects:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self.languages: dict[str, set[str]] = {}  # by root
+        self.jvm_applications: set[str] = set()  # as against libraries and parent modules
+        for name in tree.names:
+            if match := _BUILD_FILE.fullmatch(name):
+                for path in tree.named(name):
+                    self._add(posixpath.dirname(path), str(match.lastgroup))
+            elif _JVM_SETTINGS.fullmatch(name):
+                for path in tree.named(name):
+                    root, found, _ = f"/{path}".partition(f"/{_RESOURCES}")
+                    if found:
+                        self._add(root[1:], "jvm")
+                        self.jvm_applications.add(root[1:])
+
+    def _add(self, root: str, language: str) -> None:
+        self.languages.setdefault(root, set()).add(language)
+
+    def around(self, path: str, language: str = "") -> str | None:
+        """The nearest project at or above `path`."""
+        for directory in upwards(path):
+            found = self.languages.get(directory)
+            if found and (not language or language in found):
+                return directory
+        return None
+
+    def language(self, root: str) -> str:
+        """By its build files, else by what most of its files are written in."""
+        built = [name for name in LANGUAGES if name in self.languages.get(root, ())]
+        if len(built) == 1:
+            return built[0]
+        suffixes = Counter(posixpath.splitext(path)[1] for path in self._tree.under(root))
+        # A package.json beside another build file is usually for the web pages' assets.
+        names = [name for name in built if name != "node"] or list(LANGUAGES)
+        counts = {name: sum(suffixes[s] for s in LANGUAGES[name].suffixes) for name in names}
+        most = max(counts, key=counts.__getitem__)
+        return most if built or counts[most] else ""
+
+    def is_parent_module(self, root: str) -> bool:
+        """A Maven or Gradle project that only gathers others."""
+        return not self._tree.under(join(root, "src/main")) and bool(self.modules(root))
+
+    def modules(self, root: str) -> list[str]:
+        below = f"{root}/" if root else ""
+        return sorted(module for module in self.jvm_applications if module.startswith(below))
+
+    def loose_python(self) -> list[str]:
+        """The roots of Python source that no build file covers."""
+        roots = set()
+        for path in self._tree.named(*(name for name in self._tree.names if name.endswith(".py"))):
+            if is_deployable(path) and self.around(path, "python") is None:
+                folders = upwards(posixpath.dirname(path))
+                roots.add(
+                    next((f for f in folders if join(f, "__init__.py") not in self._tree), "")
+                )
+        return sorted(r for r in roots if not any(up in roots for up in upwards(r) if up != r))

@@ -1,0 +1,96 @@
+"""The shell's own commands that change what a later program is started with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from poollint.model.text import Gap, Text
+from poollint.readers.launch.state import End, State
+from poollint.readers.launch.words import hole
+
+if TYPE_CHECKING:
+    from poollint.readers.launch.programs import Launcher
+
+# One that follows more statements returns the state after them; the rest change it in place.
+Builtin = Callable[["Launcher", list[Text], State], State | None]
+
+
+def _cd(_: Launcher, argv: list[Text], state: State) -> None:
+    state.directory = state.absolute(argv[-1].value) if len(argv) > 1 else state.directory
+
+
+def _set(_: Launcher, argv: list[Text], state: State) -> None:
+    values = [word.value for word in argv]
+    options = values[: values.index("--")] if "--" in values else values
+    for before, option in zip(options, options[1:], strict=False):
+        if option == "allexport":
+            state.exports_all = before.startswith("-")
+        elif option.startswith(("-", "+")) and "a" in option:
+            state.exports_all = option.startswith("-")
+    if "--" in values:
+        state.arguments = state.arguments[:1] + argv[len(options) + 1 :]
+
+
+def _shift(_: Launcher, argv: list[Text], state: State) -> None:
+    count = int(argv[1].value) if argv[1:] and argv[1].value in tuple("0123456789") else 1
+    state.arguments = state.arguments[:1] + state.arguments[1 + count :]
+
+
+def _source(launcher: Launcher, argv: list[Text], state: State) -> State | None:
+    if len(argv) < 2 or argv[1].value.endswith("/activate"):
+        return None
+    script = launcher.file(argv[1].value, state)
+    if script is None or not script.complete:
+        unseen = Gap("the entry script reads variables from a file that is not in sight")
+        state.unseen += script.gaps if script else (unseen,)
+        return None
+    arguments = argv[2:] or state.arguments[1:]
+    return launcher.within(lambda inner: launcher.follow(script, inner), arguments, state)
+
+
+def _eval(launcher: Launcher, argv: list[Text], state: State) -> State | None:
+    if not argv[1:] or not argv[1].complete:
+        state.unseen += (Gap("the entry script evaluates text that it computes"),)
+        return None
+    line = Text.built(" ".join(word.value for word in argv[1:]), argv[1].origin, argv[1:])
+    return launcher.follow(line, state)
+
+
+def _read(_: Launcher, argv: list[Text], state: State) -> None:
+    for word in argv[1:]:
+        state.assign(word.value, hole("the entry script reads it at run time", word))
+    state.succeeded = None
+
+
+def _exit(_: Launcher, argv: list[Text], state: State) -> None:
+    failed = len(argv) > 1 and argv[1].complete and argv[1].value != "0"
+    state.end = End.FAILURE if failed else End.EXIT
+
+
+def _return(_: Launcher, argv: list[Text], state: State) -> None:
+    if len(argv) > 1:
+        state.succeeded = argv[1].value == "0" if argv[1].complete else None
+    state.end = End.RETURN
+
+
+def _jump(_: Launcher, argv: list[Text], state: State) -> None:
+    state.end = End[argv[0].value.upper()]
+
+
+def _constant(_: Launcher, argv: list[Text], state: State) -> None:
+    state.succeeded = not argv or argv[0].value != "false"
+
+
+BUILTINS: dict[str, Builtin] = {
+    **dict.fromkeys((":", "true", "false"), _constant),
+    **dict.fromkeys((".", "source"), _source),
+    **dict.fromkeys(("break", "continue"), _jump),
+    **dict.fromkeys(("read", "getopts"), _read),
+    "cd": _cd,
+    "set": _set,
+    "shift": _shift,
+    "eval": _eval,
+    "exit": _exit,
+    "return": _return,
+}

@@ -1,0 +1,97 @@
+"""Programs whose job is to start the program that follows them."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from poollint.model.text import Text
+
+
+class Wrapper(NamedTuple):
+    verbs: tuple[str, ...] = ()  # one of these must follow, as in `poetry run`
+    operands: int = 0  # words before the command that are not options, such as gosu's user
+    valued: tuple[str, ...] = ()  # options that take the next word as their value
+
+
+_RUN = ("run",)
+_WRAPPERS = {
+    **dict.fromkeys(
+        (
+            *("exec", "command", "nohup", "setsid", "time", "stdbuf", "catatonit", "busybox"),
+            *("ddtrace-run", "npx", "cross-env", "xvfb-run", "with-contenv", "vault-env"),
+        ),
+        Wrapper(),
+    ),
+    **dict.fromkeys(("tini", "tini-static"), Wrapper(valued=("-p", "-e"))),
+    **dict.fromkeys(("gosu", "su-exec", "setuidgid", "chroot"), Wrapper(operands=1)),
+    **dict.fromkeys(("poetry", "pipenv", "pdm", "hatch", "rye", "pixi"), Wrapper(_RUN)),
+    **dict.fromkeys(
+        ("conda", "mamba", "micromamba"), Wrapper(_RUN, valued=("-n", "--name", "-p", "--prefix"))
+    ),
+    "dumb-init": Wrapper(valued=("-r", "--rewrite")),
+    "env": Wrapper(valued=("-u", "--unset")),
+    "nice": Wrapper(valued=("-n",)),
+    "timeout": Wrapper(operands=1, valued=("-s", "-k")),
+    "sudo": Wrapper(valued=("-u", "-g")),
+    "runuser": Wrapper(valued=("-u", "-g")),
+    "chpst": Wrapper(valued=("-u", "-U", "-e")),
+    "dockerize": Wrapper(valued=("-wait", "-timeout", "-template", "-wait-retry-interval")),
+    "uv": Wrapper(
+        _RUN,
+        valued=("--with", "--extra", "--group", "--package", "--project", "--python", "-p"),
+    ),
+    "bundle": Wrapper(("exec",)),
+    "newrelic-admin": Wrapper(("run-program",)),
+    "opentelemetry-instrument": Wrapper(),
+}
+# These have options of their own making, and mark the command's start with "--".
+_BEFORE_DASHES = re.compile(r"wait[-_]?for.*|wait4x|linkerd-await|doppler|infisical|chamber|op")
+_ENTRY_SCRIPT = re.compile(r".*entry[-_]?point.*")
+_WELL_KNOWN = re.compile(
+    r"gunicorn|uvicorn|hypercorn|granian|uwsgi|celery|fastapi|alembic|python[\d.]*|java|node"
+    r"|bundle|postgres|mysqld|mariadbd|pgbouncer"
+)
+ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=", re.A)
+
+
+def program_of(word: Text) -> str:
+    return word.value.rpartition("/")[2]
+
+
+def unwrap(argv: list[Text]) -> list[Text] | None:
+    """What follows a wrapper, NAME=value words included; None if `argv` starts with no wrapper."""
+    program, rest = program_of(argv[0]), argv[1:]
+    if _BEFORE_DASHES.fullmatch(program):
+        values = [word.value for word in rest]
+        return rest[values.index("--") + 1 :] if "--" in values else None
+    wrapper = _WRAPPERS.get(program)
+    if wrapper is None:
+        return None
+    if program == "command" and rest and rest[0].value in ("-v", "-V"):
+        return []
+    if wrapper.verbs:
+        rest = _after_options(rest, wrapper, program)
+        if not rest or rest[0].value not in wrapper.verbs:
+            return None
+        rest = rest[1:]
+    if program == "uv" and rest and rest[0].value in ("-m", "--module"):
+        return [argv[0].with_value("python"), rest[0].with_value("-m"), *rest[1:]]
+    return _after_options(rest, wrapper, program)[wrapper.operands :]
+
+
+def past_unseen_script(argv: list[Text]) -> list[Text] | None:
+    """An image's entry script that is handed a well-known program exists to start it."""
+    handed = len(argv) > 1 and _WELL_KNOWN.fullmatch(program_of(argv[1]))
+    return argv[1:] if handed and _ENTRY_SCRIPT.fullmatch(program_of(argv[0])) else None
+
+
+def _after_options(words: list[Text], wrapper: Wrapper, program: str) -> list[Text]:
+    at = 0
+    while at < len(words) and (option := words[at].value).startswith("-"):
+        if option == "--":
+            return words[at + 1 :]
+        # Every OpenTelemetry option takes a value.
+        valued = option in wrapper.valued or program == "opentelemetry-instrument"
+        at += 2 if valued and "=" not in option else 1
+    return words[at:]

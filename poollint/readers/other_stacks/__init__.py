@@ -1,0 +1,59 @@
+"""Clients that no other reader claims. They share the database, so they must count."""
+
+from __future__ import annotations
+
+from poollint.model.pool import Address, PoolKind
+from poollint.model.text import Gap
+from poollint.readers.applications.images import never_connects
+from poollint.readers.container import Command, Container
+from poollint.readers.conventions import POOL_SIZE, conventional
+from poollint.readers.handed import Handed, handed_in
+from poollint.readers.other_stacks.tools import is_for_migrations, tool_in, tool_of, tool_pool
+from poollint.readers.reading import Reading
+
+
+def read_pools(container: Container) -> Reading | None:
+    if _opens_nothing(container):
+        return Reading()
+    whole, reading, is_mine = tool_in(container), Reading(), False
+    unseen = Command(container.args or [], container.env, container.directory)
+    for command in container.commands or [unseen]:
+        tool = (tool_of(command.argv) if container.commands else None) or whole
+        if tool:
+            is_mine = True
+            pool = tool_pool(tool, command.argv, command.env, container)
+            # One after another, so the same tool on the same server counts once.
+            if pool and not any(
+                (pool.kind, pool.address.host) == (other.kind, other.address.host)
+                for other in reading.pools
+            ):
+                pool.shadowed = command.is_setup and pool.kind is not PoolKind.MIGRATION
+                reading.pools.append(pool)
+        elif not command.is_setup:
+            reading.add(_serving(command, container))
+    return reading if is_mine or reading.pools else None
+
+
+def _opens_nothing(container: Container) -> bool:
+    """It shares its neighbours' variables, and runs only a web server, a cache or utilities."""
+    if container.command and not container.commands:
+        return True
+    built_on = container.application.parsed.get("base_image") if container.application else None
+    if container.application and container.application.language:
+        return False
+    return never_connects(built_on or container.image)
+
+
+def _serving(command: Command, container: Container) -> Reading:
+    handed = handed_in(command.env)
+    handed = [one for one in handed if not is_for_migrations(one)] or handed
+    if not handed and (size := conventional(command.env, POOL_SIZE)):
+        gap = command.env.unseen[0] if command.env.unseen else Gap("no variable names its host")
+        handed = [Handed(Address(engine="", origin=size.origin, gap=gap), size)]
+    reading = Reading()
+    if handed:
+        from poollint.readers.other_stacks.pools import Client
+
+        for one in handed:
+            reading.add(Client(one, command, container).read())
+    return reading

@@ -1,0 +1,58 @@
+"""Which library a container's connections come from."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from poollint.model.finding import InputError
+from poollint.model.text import Text
+from poollint.readers.applications.projects import LANGUAGES, language_of
+from poollint.readers.container import Application, Container, Env
+from poollint.readers.handed import Handed
+from poollint.readers.other_stacks.stacks import NPGSQL, RAILS, STACKS, UNKNOWN, Stack
+from poollint.sources.tree import join
+
+_OWN_KEYS = {key: stack for stack in STACKS for key in stack.own_keys}
+_OWN_VARIABLES = [(re.compile(s.own_variables), s) for s in STACKS if s.own_variables]
+
+
+def stack_of(handed: Handed, argv: list[Text], env: Env, container: Container) -> Stack:
+    """By its build file, else by its connection string, variables or program."""
+    if container.application and (stack := depended_on(container.application)):
+        return stack
+    url = handed.url
+    if url and url.driver == "ado":
+        return NPGSQL if url.address.engine == "postgresql" else UNKNOWN
+    for key in url.parameters if url else ():
+        if key in _OWN_KEYS:
+            return _OWN_KEYS[key]
+    for pattern, stack in _OWN_VARIABLES:
+        if any(map(pattern.fullmatch, env.variables)):
+            return stack
+    return RAILS if argv and language_of(argv[0].value.rpartition("/")[2]) == "ruby" else UNKNOWN
+
+
+def depended_on(application: Application) -> Stack | None:
+    if "stack" not in application.parsed:
+        stacks = [stack for stack in STACKS if stack.language == application.language]
+        listed = _build_files(application) if stacks else ""
+        found = (stack for stack in stacks if re.search(stack.dependency, listed))
+        application.parsed["stack"] = next(found, None)
+    stack: Stack | None = application.parsed["stack"]
+    return stack
+
+
+def _build_files(application: Application) -> str:
+    tree, pattern = application.tree, re.compile(LANGUAGES[application.language].build_file)
+    below = (path[len(application.root) :].lstrip("/") for path in tree.under(application.root))
+    texts = (source_file(application, name) for name in below if pattern.fullmatch(name))
+    return "".join(text.value for text in texts if text)
+
+
+def source_file(application: Application | None, name: str) -> Text | None:
+    """A file of the application, by its path from the root. One that cannot be read is absent."""
+    if application and (path := join(application.root, name)) in application.tree:
+        with suppress(InputError):
+            return application.tree.read(path, "utf-8-sig")
+    return None
