@@ -10,8 +10,9 @@ from poollint.model.quantity import Quantity, Setting, known, unknown
 from poollint.model.text import Text
 from poollint.readers.container import Env
 
-_DATABASE_WORDS = frozenset(
-    ["DB", "DATABASE", "DATABASES", "DATASOURCE", "SQL", "SQLALCHEMY", "JDBC", "RDS", "PG", "PSQL", "PGSQL", "POSTGRES", "POSTGRESQL", "POSTGIS", "TIMESCALE", "TIMESCALEDB", "PGBOUNCER", "MYSQL", "MARIADB", "MSSQL", "TYPEORM", "ECTO"]
+_DATABASE_WORD = re.compile(
+    r"DB|DATABASES?|DATASOURCE|SQL|SQLALCHEMY|JDBC|RDS|PG|PG?SQL|POSTGRES(?:QL)?|POSTGIS"
+    r"|TIMESCALE(?:DB)?|PGBOUNCER|MYSQL|MARIADB|MSSQL|TYPEORM|ECTO"
 )
 # Other things that have hosts, URLs and pools, and are often called databases too.
 OTHER_STORES = re.compile(
@@ -38,7 +39,11 @@ POOL_SIZE, OVERFLOW, ACQUIRE_TIMEOUT, RECYCLE = Meaning
 _ENDINGS = re.compile(
     "(?:^|_)(?:{})$".format("|".join(f"(?P<{m.name}>{m.value})" for m in Meaning))
 )
-_NOT_A_MAXIMUM = re.compile(r"(?:^|_)(?:MIN|MINIMUM|IDLE|INITIAL|THREADS?|HTTP|USE|ENABLE)_")
+# Minimums, other pools, and the limits of a server or pooler in a ConfigMap that is shared.
+_LOOK_ALIKES = re.compile(
+    r"(?:^|_)(?:MIN|MINIMUM|IDLE|INITIAL|THREADS?|HTTP|USE|ENABLE|PGBOUNCER)_"
+    r"|^(?:POSTGRES|POSTGRESQL|MYSQL|MARIADB)_MAX_CONNECTIONS$"
+)
 
 
 def words_of(name: str) -> list[str]:
@@ -46,14 +51,14 @@ def words_of(name: str) -> list[str]:
 
 
 def names_a_database(name: str) -> bool:
-    return not _DATABASE_WORDS.isdisjoint(words_of(name)) and not OTHER_STORES.search(name)
+    return any(map(_DATABASE_WORD.fullmatch, words_of(name))) and not OTHER_STORES.search(name)
 
 
 @lru_cache(maxsize=4096)
 def meaning_of(name: str) -> Meaning | None:
     """What DB_POOL_SIZE means. REDIS_POOL_SIZE and a bare POOL_SIZE mean nothing here."""
     match = _ENDINGS.search(name.upper())
-    if not match or not names_a_database(name) or _NOT_A_MAXIMUM.search(name.upper()):
+    if not match or not names_a_database(name) or _LOOK_ALIKES.search(name.upper()):
         return None
     return Meaning[str(match.lastgroup)]
 

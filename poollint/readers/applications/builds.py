@@ -86,7 +86,7 @@ class Builder:
         return Build(Application(self._tree, root, self._projects.language(root), None, root))
 
     def from_pairing(self, pairing: Pairing) -> Build:
-        if pairing.dockerfile is None:
+        if not pairing.dockerfile:
             return self.from_source(pairing.context)
         return self.from_dockerfile(pairing.dockerfile, pairing)
 

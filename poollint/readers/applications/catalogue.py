@@ -131,14 +131,13 @@ class Catalogue:
     def _paired(self, name: str) -> Link | None:
         if name not in self._paired_links:
             found = [pairing for pairing in self._pairings if name and pairing.name == name]
-            shipping = [p for p in found if not _FOR_LAPTOPS.search(p.dockerfile or "")]
+            shipping = [p for p in found if not _FOR_LAPTOPS.search(p.dockerfile)]
             found = [pairing for pairing in shipping if pairing.file == shipping[0].file]
             link = None
             if len({pairing.context for pairing in found}) == 1:
                 build = self._builder.from_pairing(found[0])
-                if build.application.dockerfile or build.application.language:
-                    how = f"{found[0].file} builds its image"
-                    link = None if self._is_parent(build) else Link(build, how)
+                if not self._is_parent(build):
+                    link = Link(build, f"{found[0].file} builds its image")
             self._paired_links[name] = link
         return self._paired_links[name]
 

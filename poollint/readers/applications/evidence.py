@@ -42,8 +42,8 @@ def distinctive_variables(container: Container) -> set[str]:
 
 def contradicts(container: Container, application: Application) -> bool:
     """It starts a program of another language."""
-    first = (container.command or container.args or [None])[0]
-    language = language_of(posixpath.basename(first.value)) if first else ""
+    argv = container.command or container.args
+    language = language_of(posixpath.basename(argv[0].value)) if argv else ""
     if any(name.startswith("SPRING_") for name in container.env.variables):
         language = language or "jvm"
     # Programs in every language use Node.js for their tooling.

@@ -26,7 +26,7 @@ _STOCK_MAKERS = re.compile(
     r"|temporalio|hasura|metabase|curlimages|registry\.k8s\.io|k8s\.gcr\.io|docker\.elastic\.co)/"
 )
 # Words that tell one copy of an image from another, not one application from another.
-_FILLER = frozenset(["dev", "development", "staging", "stage", "prod", "production", "qa", "test", "local", "image"])
+_FILLER = ("dev", "development", "staging", "stage", "prod", "production", "qa", "local", "image")
 _PLACEHOLDER = re.compile(r"[$<{]|[A-Z]{3}|placeholder|replace|change-?me|^image$|^$")
 
 

@@ -34,7 +34,7 @@ class Pairing(NamedTuple):
     name: str  # the image's last segment; empty if it cannot be read
     file: str
     context: str
-    dockerfile: str | None
+    dockerfile: str  # empty where a tool builds without one
     target: str = ""
     arguments: tuple[tuple[str, str], ...] = ()
 
@@ -57,9 +57,9 @@ def find_pairings(tree: Tree) -> list[Pairing]:
             except InputError:
                 continue  # only a hint is lost: the weaker links remain
     return [
-        pairing._replace(dockerfile=pairing.dockerfile if pairing.dockerfile in tree else None)
+        pairing
         for pairing in found
-        if tree.under(pairing.context)
+        if tree.under(pairing.context) and (not pairing.dockerfile or pairing.dockerfile in tree)
     ]
 
 
@@ -153,9 +153,10 @@ def _script(path: str, data: bytes) -> Iterator[Pairing]:
         dockerfile = join(directory, named[1]) if named else join(context, "Dockerfile")
         yield _pairing(image, path, context, dockerfile)
     if _DOCKER_BUILD.search(text):
-        # Make runs where its file is; scripts are run from the top by custom.
-        start = "" if path.endswith(".sh") else directory
-        yield from _commands(path, start, _filled(text, dict(_DEFINITION.findall(text))))
+        script = _filled(text, dict(_DEFINITION.findall(text)))
+        # Make runs where its file is. A script may also be meant to run from the top.
+        for start in (directory, "") if path.endswith(".sh") else (directory,):
+            yield from _commands(path, start, script)
 
 
 def _commands(path: str, directory: str, script: str) -> Iterator[Pairing]:

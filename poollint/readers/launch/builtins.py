@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from poollint.model.text import Gap, Text
@@ -23,7 +24,7 @@ def _cd(_: Launcher, argv: list[Text], state: State) -> None:
 def _set(_: Launcher, argv: list[Text], state: State) -> None:
     values = [word.value for word in argv]
     options = values[: values.index("--")] if "--" in values else values
-    for before, option in zip(options, options[1:], strict=False):
+    for before, option in pairwise(options):
         if option == "allexport":
             state.exports_all = before.startswith("-")
         elif option.startswith(("-", "+")) and "a" in option:

@@ -24,8 +24,10 @@ _SHELL_SCRIPT = re.compile(r"\ufeff?#!.*\b(?:ba|a|da|z)?sh\b")
 _USUAL_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _UNSEEN_IMAGE = Gap("the image's Dockerfile is not in sight")
 # These open no database connection, so no reader wants them.
-_UTILITIES = frozenset(
-    ["echo", "printf", "sleep", "cat", "ls", "cp", "mv", "rm", "ln", "mkdir", "touch", "chmod", "chown", "sed", "awk", "grep", "find", "tee", "tar", "id", "nc", "date", "pwd", "env", "printenv", "which", "type", "curl", "wget", "nslookup", "ping", "envsubst", "trap", "wait", "umask", "ulimit", "kill", "shopt", "tail", "head", "hash", "whoami", "update-ca-certificates"]
+_UTILITY = re.compile(
+    r"echo|printf|sleep|cat|ls|cp|mv|rm|ln|mkdir|touch|chmod|chown|sed|awk|grep|find|tee|tar|id|nc"
+    r"|date|pwd|printenv|which|type|curl|wget|nslookup|ping|envsubst|trap|wait|umask|ulimit|kill"
+    r"|shopt|tail|head|hash|whoami|update-ca-certificates|nginx|pip3?|apk|apt-get|redis-cli|kubectl"
 )
 
 
@@ -65,7 +67,7 @@ class Launcher:
         return path in self._container.files or self._container.tree_path(path) is not None
 
     def asking(self, condition: Step, state: State) -> State:
-        """Follow a condition. Elsewhere a program is taken to succeed; here that is the question."""
+        """Follow a condition. Only there is a program not taken to succeed."""
         outer, self._asking = self._asking, True
         state = condition(state)
         self._asking = outer
@@ -155,7 +157,7 @@ class Launcher:
             if program == "supervisord" and (lines := supervisord.programs(self, argv, state)):
                 for line in lines:
                     state = self.apart(line, state, background=True)
-            elif program not in _UTILITIES:
+            elif not _UTILITY.fullmatch(program):
                 state.commands.append(
                     doubted(Command(argv, state.env(), state.directory), state.assumed)
                 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import TYPE_CHECKING
 
 from poollint.model.text import Text
@@ -45,7 +46,8 @@ class Shell:
         for node in nodes:
             after = node.next_sibling
             if node.is_named and after and after.type == "&":
-                state = self._launcher.apart(self._step(node), state, background=True)
+                step = partial(self._statement, node)
+                state = self._launcher.apart(step, state, background=True)
             elif node.is_named:
                 state = self._statement(node, state)
         return state

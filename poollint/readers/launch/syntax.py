@@ -14,9 +14,6 @@ if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
 MAX_SCRIPT = 64 * 1024
-_WORDS = frozenset(
-    ["word", "string", "raw_string", "ansi_c_string", "concatenation", "expansion", "simple_expansion", "number", "regex", "command_substitution", "arithmetic_expansion", "test_operator", "extglob_pattern"]
-)
 
 
 class CannotFollowError(Exception):
@@ -52,7 +49,7 @@ class Script:
 def words_under(node: Node) -> Iterator[Node]:
     """The words and operators of a test, in order."""
     for child in node.children:
-        if child.type in _WORDS or not child.children:
+        if not child.type.endswith("_expression"):
             yield child
         else:
             yield from words_under(child)

@@ -28,7 +28,9 @@ def concurrency(
     program = argv[0].value.rpartition("/")[2] if argv else ""
     if program.startswith("pm2"):
         instances = _option(argv, "-i", "--instances")
-        return _processes(instances) if instances else ONE.assuming("PM2 runs one instance"), None
+        if instances is None:
+            return ONE.assuming("PM2 runs one instance", 1), None
+        return _processes(instances, per_cpu=("max", "0", "-1")), None
     if program == "sidekiq":
         threads = _count(_option(argv, "-c", "--concurrency"))
         threads = threads or ruby_setting(
@@ -48,7 +50,7 @@ def _puma(command: Command, container: Container) -> tuple[Quantity, Quantity | 
     workers = _option(command.argv, "-w", "--workers") or command.env.get("WEB_CONCURRENCY")
     processes = _processes(workers) if workers else None
     processes = processes or ruby_setting("config/puma.rb", "workers ", command, container)
-    if processes is None or (processes.is_known and processes.value == 0):
+    if processes is None or (processes.value == 0 and not processes.unknowns):
         processes = ONE.assuming("Puma runs a single process", 1)
     if threads := _option(command.argv, "-t", "--threads"):
         return processes, _count(excerpt(threads, threads.value.find(":") + 1, len(threads.value)))
@@ -93,9 +95,11 @@ def _ruby_number(expression: Text, command: Command) -> Quantity:
     return unknown("it is computed in Ruby", expression.origin)
 
 
-def _processes(text: Text) -> Quantity:
-    if text.value.strip() in ("auto", "max", "-1"):
+def _processes(text: Text, per_cpu: tuple[str, ...] = ("auto",)) -> Quantity:
+    if text.value.strip() in per_cpu:
         return unknown("the process count follows the node's CPUs", text.origin)
+    if text.value.strip() == "0":  # no workers, so the one process serves
+        return known(1, text.origin)
     return whole_number(replace(text, name=text.name or "workers"))
 
 

@@ -47,7 +47,10 @@ _TOOLS = (
     Tool("dbmate", r"dbmate\b", r"dbmate"),
     Tool("goose", r"goose\b", r"goose(?:-docker)?"),
     Tool("migration", r"(?:atlas|sqitch|tern)\b", r"arigaio/atlas|sqitch"),
-    Tool("migration", r"(?!.*(?: -|start|serve))(?:\S+ ){0,3}\S*(?i:migrat(?:e|ion))\S*(?: \w+)?$"),
+    Tool(
+        "migration",
+        r"(?!.*(?: -|start|serve))(?:\S+ ){0,3}\S*(?i:migrat(?:e|ions?))(?:[.:]\w+)?(?: \w+)?$",
+    ),
     Tool(
         "exporter",
         r"(?:postgres|mysqld|sql)_exporter",

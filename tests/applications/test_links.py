@@ -1,0 +1,220 @@
+import pytest
+
+from poollint.model.config import Config, DeclaredWorkload
+from poollint.model.text import Text
+from tests.support.containers import MANIFEST, applications_of, container_of
+
+PYTHON = "FROM python:3.12\nCOPY . .\n"
+ONLY = "the only application in the repository"
+NAMED = "its image is named after it"
+
+
+def python(root, code="", dockerfile=PYTHON):
+    files = {"requirements.txt": "", "app/main.py": code, "Dockerfile": dockerfile}
+    return {f"{root}/{name}".lstrip("/"): text for name, text in files.items() if text is not None}
+
+
+def spring(root):
+    return {f"{root}/pom.xml": "", f"{root}/src/main/resources/application.yml": ""}
+
+
+def link(files, image, others=(), **fields):
+    container = container_of(image, **fields)
+    how = applications_of(files, [image, *others]).attach(container, "shop/web")
+    return (container.application.root, how) if container.application else None
+
+
+TWO = python("services/one") | python("services/two")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("skaffold.yaml", "build: {artifacts: [{image: one, context: services/two}]}"),
+        ("compose.yaml", "services: {a: {image: 'acme/one:${TAG}', build: ./services/two}}"),
+        ("Makefile", "I ?= acme/one\nb:\n\tdocker build --pull -t $(I):$(V) \\\n services/two\n"),
+        ("build.sh", "cd services/two && docker buildx build . --tag=acme/one --push"),
+        ("Tiltfile", "docker_build('acme/one', 'services/two')"),
+        (
+            ".github/workflows/ci.yml",
+            "jobs:\n  b:\n    strategy: {matrix: {include: [{name: one, dir: two}]}}\n    steps:\n"
+            "    - uses: docker/build-push-action@v6\n      with:\n"
+            "        context: services/${{ matrix.dir }}\n"
+            "        tags: ${{ env.REGISTRY }}/${{ matrix.name }}:${{ github.sha }}\n",
+        ),
+    ],
+)
+def test_a_build_file_beats_a_name(name, text):
+    assert link(TWO | {name: text}, "r.example/acme/one:3") == (
+        "services/two",
+        f"{name} builds its image",
+    )
+
+
+def test_a_jib_project_comes_before_the_context():
+    skaffold = "build: {artifacts: [{image: ledger, context: ., jib: {project: src/books}}]}"
+    files = spring("src/books") | spring("src/bank") | {"pom.xml": "", "skaffold.yaml": skaffold}
+    assert link(files, "ledger")[0] == "src/books"
+
+
+def test_compose_gives_only_the_directory():
+    compose = (
+        "services: {a: {image: acme/x, command: uvicorn --reload, environment: {POOL: '1'},"
+        " build: {context: services/two, target: dev, args: {POOL: '1'}}}}"
+    )
+    dockerfile = (
+        "FROM python AS dev\nENV STAGE=dev\nFROM python\nARG POOL=9\nENV POOL=$POOL\nCOPY . ."
+    )
+    container = container_of("acme/x")
+    files = TWO | python("services/two", "", dockerfile) | {"docker-compose.yml": compose}
+    applications_of(files).attach(container, "shop/web")
+    assert {k: v.value for k, v in container.env.variables.items()} == {"POOL": "9"}
+    assert container.args is None
+
+
+@pytest.mark.parametrize(
+    ("image", "expected"),
+    [("acme/shop", "Dockerfile.prod"), ("acme/shop-worker", "docker/worker.Dockerfile")],
+)
+def test_of_several_dockerfiles_the_one_that_ships_is_read(image, expected):
+    names = ("Dockerfile.dev", "Dockerfile.prod", "docker/worker.Dockerfile", "Dockerfile.md")
+    container = container_of(image)
+    applications_of(python("") | dict.fromkeys(names, PYTHON), [image]).attach(container, "a/b")
+    assert (container.application.dockerfile, container.application.root) == (expected, "")
+
+
+@pytest.mark.parametrize(
+    ("image", "root"),
+    [
+        ("acme/one:1", "services/one"),
+        ("localhost:5000/shop-two@sha256:0a", "services/two"),
+        ("acme/one_service-prod", "services/one"),
+        ("acme/none", None),
+        ("acme/one-dashboard", None),
+    ],
+)
+def test_an_image_is_named_after_its_directory(image, root):
+    assert link(TWO, image) == (root and (root, NAMED))
+
+
+def test_a_name_links_only_where_it_is_unique():
+    assert link(python("a/api") | python("b/api"), "acme/api") is None
+    assert link(python("a/api") | python("b/api"), "acme/b-api") == ("b/api", NAMED)
+    assert link(TWO, "acme/shop-one", ["vendor/metrics-one"]) is None
+    assert link(TWO, "acme/admin-one", ["acme/one"]) is None
+
+
+def test_a_placeholder_image_goes_by_the_workload_name():
+    assert link(TWO | python("web"), "${IMAGE}")[0] == "web"
+
+
+@pytest.mark.parametrize("image", ["postgres:16", "redis", "bitnami/anything", "acme/pgbouncer"])
+def test_stock_images_are_never_linked(image):
+    assert link(python("") | python("redis"), image) is None
+
+
+def test_the_only_application_is_not_tied_to_a_third_party_image():
+    files = python("", "os.environ['SHOP_POOL'], os.environ['SHOP_MODE']")
+    assert link(files, "acme/x", ["postgres:16", "nginx"]) == ("", ONLY)
+    assert link(files, "vendor/wiki", ["acme/x"], env={"WIKI_HOME": "/", "WIKI_KEY": "k"}) is None
+    assert link(files, "acme/x", ["vendor/wiki"], env={"SHOP_POOL": "1", "SHOP_MODE": "a"})
+    assert link(files, "acme/x", ["vendor/wiki"], command=["uvicorn", "app.main:app"])
+
+
+def test_a_program_of_another_language_is_not_the_only_application():
+    assert link(python(""), "acme/x", command=["java", "-jar", "a.jar"]) is None
+    assert link(python(""), "acme/x", env={"SPRING_DATASOURCE_URL": ""}) is None
+
+
+def test_tooling_in_a_configuration_repository_is_no_application():
+    assert link({"requirements.txt": "", "render.py": ""}, "acme/x") is None
+    assert link(python("tests/load") | python("scripts"), "acme/x") is None
+
+
+def test_a_static_site_leaves_the_back_end_as_the_only_application():
+    site = {"ui/package.json": "{}", "ui/Dockerfile": "FROM node AS b\nCOPY . .\nFROM nginx\n"}
+    assert link(python("server") | site, "acme/shop", ["acme/shop-ui"]) == ("server", ONLY)
+
+
+def test_variables_that_only_one_source_reads():
+    files = python("a", "CART_TTL, CART_SIZE, DATABASE_URL") | python(
+        "b", "DATABASE_URL, MAIL_FROM"
+    )
+    env = {"CART_TTL": "1", "CART_SIZE": "2", "DATABASE_URL": ""}
+    assert link(files, "acme/x", env=env) == ("a", "only it reads the pod's variables")
+    assert link(files, "acme/x", env=env | {"MAIL_FROM": ""}) is None
+
+
+def test_a_dockerfile_apart_from_its_source():
+    dockerfile = "FROM python\nCOPY services/two/requirements.txt .\nCOPY services/two/app app\n"
+    files = python("services/one", "", None) | python("services/two", "", None)
+    assert link(files | {"deploy/api/Dockerfile": dockerfile}, "acme/api")[0] == "services/two"
+
+
+def test_a_parent_module_leads_to_the_module_that_is_packaged():
+    files = spring("orders") | spring("billing") | {"pom.xml": "", "common/pom.xml": ""}
+    dockerfile = (
+        "FROM maven AS b\nCOPY . .\nFROM eclipse-temurin\nCOPY --from=b /{}/target/a.jar .\n"
+    )
+    assert link(files | {"Dockerfile.api": dockerfile.format("orders")}, "acme/api")[0] == "orders"
+    assert link(files | {"Dockerfile": dockerfile.format("$M")}, "acme/billing")[0] == "billing"
+    assert link(files | {"Dockerfile": dockerfile.format("$M")}, "acme/other") is None
+
+
+def test_a_renamed_postgres_image_shows_its_base():
+    container = container_of("acme/ledger-db")
+    files = python("api") | {"ledger-db/Dockerfile": "FROM postgres:16-alpine\nCOPY init.py /\n"}
+    applications_of(files | {"ledger-db/init.py": ""}).attach(container, "shop/db")
+    application = container.application
+    assert (application.parsed["base_image"], application.language) == ("postgres:16-alpine", "")
+
+
+@pytest.mark.parametrize(
+    ("name", "language"),
+    [
+        ("package.json", "node"),
+        ("go.mod", "go"),
+        ("Gemfile", "ruby"),
+        ("Api.csproj", "dotnet"),
+        ("mix.exs", "elixir"),
+        ("Cargo.toml", "rust"),
+        ("build.gradle.kts", "jvm"),
+    ],
+)
+def test_languages(name, language):
+    container = container_of("acme/api")
+    applications_of({f"api/{name}": ""}).attach(container, "shop/api")
+    assert container.application.language == language
+
+
+def test_a_declaration_needs_no_build_file_and_skips_sidecars():
+    config = Config(workloads={"shop/web": DeclaredWorkload(MANIFEST, Text(".", MANIFEST))})
+    applications = applications_of({"app/main.py": ""}, config=config)
+    main, sidecar = container_of(), container_of("envoyproxy/envoy")
+    assert [applications.attach(one, "shop/web") for one in (main, sidecar)] == ["declared", ""]
+    assert (main.application.language, main.tree_path("/app/app/main.py")) == (
+        "python",
+        "app/main.py",
+    )
+    assert list(applications.unused()) == []
+
+
+def test_a_declaration_of_a_missing_directory_is_reported():
+    applications = applications_of(TWO)
+    assert applications.attach(container_of(), "shop/web", Text("gone", MANIFEST)) == ""
+    assert [(p.trouble.value, p.subject) for p in applications.problems] == [
+        ("declaration-stale", "shop/web")
+    ]
+
+
+def test_applications_that_nothing_runs_stand_alone():
+    files = (
+        TWO | spring("java") | {"lib/shop/__init__.py": "", "ui/package.json": "", "tests/t.py": ""}
+    )
+    applications = applications_of(files)
+    applications.attach(container_of("acme/one"), "shop/one")
+    unused = list(applications.unused())
+    assert sorted(one.application.root for one in unused) == ["java", "lib", "services/two"]
+    assert all(one.env.doubt("X") for one in unused)
+    assert applications.owns("java/src/test/resources/hikari.properties")
+    assert not applications.owns("hikari.properties")
