@@ -50,5 +50,8 @@ class Fleet:
     poolers: dict[Pooler, list[Client]] = field(default_factory=dict)
     databases: dict[Database, list[Client]] = field(default_factory=dict)  # direct or pooled
     backends: dict[tuple[Pooler, str], Database] = field(default_factory=dict)  # by entry name
+    # Pools that are in no total but may reach this database, so that its total is not complete.
+    strays: dict[Database, list[Client]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    partial: bool = False  # some of its manifests could not be read
     count_terminating_pods: bool = False

@@ -24,7 +24,7 @@ class Document(NamedTuple):
     label: str = ""  # such as "Deployment shop/orders"
     secret: bool = False  # its lines are never quoted
     # Set on rendered objects: finds the values or patch line behind a field, where it can.
-    trace: Callable[[Keys], Origin | None] | None = None
+    trace: Callable[[Keys, Span | None], Origin | None] | None = None
 
 
 class Origin(NamedTuple):

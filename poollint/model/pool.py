@@ -100,6 +100,8 @@ class Pool:
     observations: tuple[Observation, ...] = ()
     # An init container has finished before a larger pool on the same server opens.
     shadowed: bool = False
+    # Only a host name in some variable: a client only if that host is a known database.
+    tentative: bool = False
 
     def max_size(self, vary: Vary = as_is) -> Quantity:
         return vary(self.size) + vary(self.overflow) if self.overflow else vary(self.size)

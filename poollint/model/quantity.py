@@ -24,7 +24,7 @@ class Setting(NamedTuple):
     fallback: float | None = None  # its value when that variable is unset, in model units
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Quantity:
     """A count, or a time in milliseconds. Never changed once made.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,6 +32,7 @@ class Command:
     argv: list[Text]
     env: Env  # the image's, the pod's and the entry script's together
     directory: str  # the working directory, inside the container
+    is_setup: bool = False  # ends before the container's last program starts
 
 
 @dataclass(slots=True, eq=False)
@@ -42,6 +44,7 @@ class Application:
     language: str  # "python", "jvm", or another that no reader follows
     dockerfile: str | None = None
     context: str = ""  # the directory that the Dockerfile copies from
+    ignores: Callable[[str], bool] | None = None  # its .dockerignore
     # For a reader to keep what it has parsed, since many workloads and environments share it.
     parsed: dict[str, Any] = field(default_factory=dict)
 
@@ -80,11 +83,11 @@ class Container:
         """The file or directory of the checked tree that the Dockerfile puts at `path`."""
         if self.application is None:
             return None
-        tree = self.application.tree
+        tree, ignores = self.application.tree, self.application.ignores
         for target, source in reversed(self.copies):
             if f"{path}/".startswith(target.rstrip("/") + "/"):
                 found = f"{source}/{path[len(target) :].lstrip('/')}".strip("/")
-                if found in tree or tree.under(found):
+                if (found in tree or tree.under(found)) and not (ignores and ignores(found)):
                     return found
         return None
 

@@ -28,6 +28,7 @@ class Kind(NamedTuple):
     read: Callable[[KubeObject, Context], Reading] | None = None
     refers_to: Callable[[KubeObject], Iterable[Reference]] | None = None
     replicas_at: tuple[str, ...] = ()  # the field that its /scale subresource writes
+    in_cluster: bool = True  # False for kinds that are read from files only, as Pods are
 
     @property
     def type(self) -> GroupKind:

@@ -29,9 +29,9 @@ class Reading:
     poolers: list[Pooler] = field(default_factory=list)
     tunnels: list[Tunnel] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    # Of an object that runs pods: what Services select it by, and its named ports.
-    labels: dict[str, str] = field(default_factory=dict)
-    ports: dict[str, int] = field(default_factory=dict)
+    # Of an object that runs pods:
+    ports: dict[str, int] = field(default_factory=dict)  # by name, as a Service may give them
+    in_mesh: bool | None = None  # whether its pods ask for an Istio sidecar, if they say
 
     def add(self, other: Reading) -> None:
         self.pools += other.pools

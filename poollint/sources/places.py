@@ -40,9 +40,10 @@ class Locator:
         document = origin.document
         if document is None:
             return Place(None, within=f"default of {origin.default_of}" * bool(origin.default_of))
-        if document.trace and (traced := document.trace(origin.keys)):
-            edited = traced.at(*origin.span) if origin.span else traced
-            place = self.place(edited, of_key=of_key)
+        if document.trace and (traced := document.trace(origin.keys, origin.span)):
+            place = self.place(traced)
+            # The key that holds a traced value may have another name than the rendered one.
+            place = place._replace(width=0) if of_key else place
             return place._replace(secret=place.secret or document.secret)
         if document.path is None or document.label or self._tree is None:
             return Place(document.path, within=f"{document.label} {dotted(origin.keys)}".strip())
