@@ -26,6 +26,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psycopg
+from psycopg.rows import dict_row
 
 HOST = "127.0.0.1"
 USERS = ("app", "alice", "bob", "carol", "lookup")
@@ -56,11 +57,16 @@ class Listener:
         return f"{scheme}://{user}@{HOST}:{self.port}/{database}"
 
     def query(self, sql: str, database: str = "postgres") -> list[tuple]:
-        """As the superuser. PgBouncer's console is its database "pgbouncer"."""
-        url = self.url(SUPERUSER, database)
-        with psycopg.connect(url, autocommit=True, cursor_factory=psycopg.ClientCursor) as admin:
+        """As the superuser."""
+        with psycopg.connect(self.url(SUPERUSER, database), autocommit=True) as admin:
             cursor = admin.execute(sql)
             return cursor.fetchall() if cursor.description else []
+
+    def show(self, what: str) -> dict[str, dict]:
+        """A table of PgBouncer's console, by its first column."""
+        url = self.url(SUPERUSER, "pgbouncer")
+        with psycopg.connect(url, autocommit=True, row_factory=dict_row) as console:
+            return {next(iter(row.values())): row for row in console.execute(f"SHOW {what}")}
 
     def clients(self) -> int:
         """The connections that PostgreSQL has from ordinary roles."""

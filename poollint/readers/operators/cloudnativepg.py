@@ -30,8 +30,8 @@ def read_cluster(obj: KubeObject, context: Context) -> Reading:
     server.secrets = [f"{obj.id}-app", f"{obj.id}-superuser"]
     instances = common.count(obj, 1, "spec", "instances")
     if instances.at_most > 1:
-        reading.databases.append(common.replicas(server, services["ro"], instances - ONE))
-        reading.databases.append(common.replicas(server, services["r"], instances))
+        reading.databases.append(common.read_only(server, services["ro"], instances - ONE))
+        reading.databases.append(common.read_only(server, services["r"], instances))
     else:
         server.services += services["r"]
     return reading

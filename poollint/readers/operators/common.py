@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 
 from poollint.model.database import Database
 from poollint.model.origin import default_of
 from poollint.model.pooler import Version
-from poollint.model.quantity import UNLIMITED, Quantity, Setting, assumed, known
+from poollint.model.quantity import Quantity, Setting, known
 from poollint.model.text import Text
 from poollint.readers.pgbouncer.settings import Settings
 from poollint.readers.reading import Reading
 from poollint.readers.servers.parameters import Parameters
+from poollint.readers.servers.replicas import replicas
 from poollint.readers.servers.values import quantity
 from poollint.sources.objects import KubeObject, dig, mapping
 
@@ -61,29 +61,10 @@ def primary(obj: KubeObject, parameters: Parameters, *places: tuple[str, ...]) -
     return reading
 
 
-def replicas(server: Database, services: list[str], servers: Quantity) -> Database:
-    """The servers behind a read-only Service. Each has the primary's limit."""
-    limit = server.max_connections
-    if servers.at_most > 1 and not limit.unknowns:
-        # A Service does not balance long-lived connections, so only the sum is proven too much.
-        why = f"one of the servers behind {services[0]} gets all of its connections"
-        most = limit.at_most * servers.at_most if limit.at_most else UNLIMITED
-        limit = assumed(
-            limit.value, why, limit.origin, limit.setting, at_least=limit.at_least, at_most=most
-        )
-    name = f"{server.namespace}/{services[0]}"
-    return replace(
-        server,
-        name=name,
-        max_connections=limit,
-        services=services,
-        secrets=[],
-        cutoffs=list(server.cutoffs),
-        other_clients={},
-        proxies=[],
-        host_patterns=[],
-        hosts=[],
-    )
+def read_only(server: Database, services: list[str], servers: Quantity) -> Database:
+    database = replicas(server, f"{server.namespace}/{services[0]}", servers)
+    database.services = services
+    return database
 
 
 def pooler(obj: KubeObject, service: str, version: Version | None, **presets: str) -> Settings:

@@ -30,7 +30,9 @@ def read_cluster(obj: KubeObject, context: Context) -> Reading:
     sets = items(obj.body, "spec", "instances")
     instances = total(common.count(obj, 1, "spec", "instances", at, "replicas") for at, _ in sets)
     if instances.at_most > 1:
-        reading.databases.append(common.replicas(server, [f"{obj.name}-replicas"], instances - ONE))
+        reading.databases.append(
+            common.read_only(server, [f"{obj.name}-replicas"], instances - ONE)
+        )
     if isinstance(dig(obj.body, *_POOLER), dict):
         reading.add(_pooler(obj, context))
         # The same Secrets lead here by their pgbouncer-* keys.

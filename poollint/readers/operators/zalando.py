@@ -32,7 +32,7 @@ def read_postgresql(obj: KubeObject, context: Context) -> Reading:
     ]
     instances = common.count(obj, 1, "spec", "numberOfInstances")
     if instances.at_most > 1:
-        reading.databases.append(common.replicas(server, [f"{obj.name}-repl"], instances - ONE))
+        reading.databases.append(common.read_only(server, [f"{obj.name}-repl"], instances - ONE))
     # A connectionPooler section switches the primary's pooler on, unless the flag says otherwise.
     if spec.get("enableConnectionPooler", "connectionPooler" in spec) is True:
         reading.add(_pooler(obj, context, ""))

@@ -20,11 +20,18 @@ from poollint.readers.urls import address_from, host_gap
 
 DEFAULT_PORT = 6432
 
-_PAIR = re.compile(r"\s*+([^\s=]++)\s*+=\s*+(?:'((?:[^']|'')*+)'|([^\s']\S*+))(?=\s|$)", re.A)
-_SECONDS = re.compile(r"\+?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,2})?", re.A)
+# Only a space separates, not a tab; whatever follows a closing quote is taken for one.
+_PAIR = re.compile(r" *+([^ =]++) *+= *+(?:'((?:[^']|'')*+)'.?|([^ '][^ ]*+))")
+_LONGEST_SECONDS = 2**64 // 10**6
 _LEADING_DIGITS = re.compile(r"\s*[+-]?\d{1,10}", re.A)
 _VERSION = re.compile(r"(?<![\d.])1\.(9|[1-4]\d)(?!\d)")
 _LIBPQ_KEYS = ("sslmode", "sslrootcert", "options", "connect_timeout", "database", "username")
+_OFTEN_MEANT = {
+    "pool_size": "default_pool_size",
+    "default_pool_size": "pool_size",
+    "max_client_connections": "max_client_conn",
+    "database": "dbname",
+}
 # Nothing in the model needs these, and they can hold a password.
 _NOT_KEPT = ("password", "auth_ldap_options")
 
@@ -135,7 +142,9 @@ class Settings:
         host = values.get("host", at)
         address = address_from(parts, "postgresql", host)
         if address.host is None and host.complete:
-            address.gap = Gap(f"the host of PgBouncer's entry {name} is a placeholder")
+            address.gap = Gap(f"the host of PgBouncer's entry {name} is not a host name")
+        if name != "*" and HOLE not in parts["dbname"]:
+            address.database = parts["dbname"]
         if "user" in values and address.user is None:
             address.user = "its forced user"
         if "port" in values and values["port"].complete and not _atoi(values["port"].value):
@@ -178,10 +187,8 @@ class Settings:
             self.refuse(cause, at, Remedy(f"upgrade PgBouncer, or remove {key}"), key)
             return None
         if spec is None:
-            misplaced = {"pool_size": "default_pool_size", "default_pool_size": "pool_size"}.get(
-                key
-            )
-            meant = misplaced if misplaced in keys else closest(key, list(keys), 0.8)
+            meant = _OFTEN_MEANT.get(key)
+            meant = meant if meant in keys else closest(key, list(keys), 0.8)
             shown = key if key.isidentifier() and not at.secret else "such"
             cause = (
                 f"{section} has no setting {key}" if shown == key else f"{section} has no such key"
@@ -218,10 +225,9 @@ class Settings:
         elif not strict:
             number = _atoi(value.value)
         elif type is Type.SECONDS:
-            number = float(value.value) if _SECONDS.fullmatch(value.value) else None
-            number = c_integer(value.value) if value.value.startswith("0x") else number
+            number = _seconds(value.value.lstrip())
         else:
-            number = c_integer(value.value)
+            number = c_integer(value.value.lstrip())
         if number is None and value.complete:
             self._bad_value(key, value, "a number of seconds" if unit > 1 else "a whole number")
         if number is not None and number < 0:
@@ -246,3 +252,13 @@ class Settings:
 def _atoi(written: str) -> int:
     match = _LEADING_DIGITS.match(written)
     return int(match[0]) if match else 0
+
+
+def _seconds(written: str) -> float | None:
+    """As strtod reads it. A negative time is refused."""
+    try:
+        seconds = float.fromhex(written) if "x" in written.lower() else float(written)
+    except (ValueError, OverflowError):
+        return None
+    is_plain = written.isascii() and "_" not in written
+    return min(seconds, _LONGEST_SECONDS) if is_plain and seconds >= 0 else None

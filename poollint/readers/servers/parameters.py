@@ -26,7 +26,8 @@ MODELLED = [*_COUNTS, *_TIMEOUTS]
 _SINCE = {"idle_session_timeout": 14, "reserved_connections": 16, "transaction_timeout": 17}
 _UNITS = {"": 1, "us": 0.001, "ms": 1, "s": 1e3, "min": 6e4, "h": 3.6e6, "d": 8.64e7}
 _NUMBER = re.compile(
-    r"\s*([+-]?(?:0[xX][\da-fA-F]+|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?))\s*([a-z]*)\s*", re.A
+    r"\s*(?![+-]\.)([+-]?(?:0[xX][\da-fA-F]+|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?))\s*([a-z]*)\s*",
+    re.A,
 )
 
 

@@ -1,0 +1,63 @@
+"""Google Cloud SQL, as a resource or as a call to the sql-db module."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+
+from poollint.model.origin import default_of
+from poollint.model.quantity import Quantity, known
+from poollint.model.text import HOLE, Text
+from poollint.readers.reading import Reading
+from poollint.readers.terraform import managed
+from poollint.readers.terraform.managed import Flags, Stack
+from poollint.readers.terraform.module import Block
+from poollint.readers.terraform.values import member, text, word
+
+_MODULE = r"sql-db\S*/modules/(?:postgresql|mysql|safer_mysql)"
+_SHARED_CORE = {"db-f1-micro": 25, "db-g1-small": 50}
+_GB_STEPS = (6, 7.5, 15, 30, 60, 120)
+_LIMITS = (100, 200, 400, 500, 600, 800, 1000)
+_CUSTOM = re.compile(r"db-custom-(?:\w+-)?\d+-([0-9]{1,7})")
+
+
+def read_google(stack: Stack) -> Reading:
+    reading = Reading()
+    instances = stack.find("google_sql_database_instance", _MODULE)
+    for block in instances:
+        engine = word(block, "database_version")
+        if engine.startswith("SQLSERVER"):
+            continue
+        flags = Flags()
+        flags.add(member(_settings(block), "database_flags"))
+        # A replica has the limit of its primary, if that is larger.
+        chain = filter(None, (block, managed.referent(block, "master_instance_name", instances)))
+        limit = max((_limit(each, engine) for each in chain), key=lambda each: each.value)
+        name = text(block, "name")
+        if name and word(block, "random_instance_name") == "true":
+            name = name.with_value(f"{name.value}-{HOLE}")
+        project = managed.wildcard(text(block, "project") or text(block, "project_id"))
+        place = f"{project}:{managed.wildcard(text(block, 'region'))}:"
+        hosts = [
+            root + place + each for each in managed.patterns(name, ["{}"]) for root in ("", "/*/")
+        ]
+        reserved = known(3, default_of("PostgreSQL"))
+        reading.add(managed.server(block, engine, flags, limit, reserved, hosts))
+    return reading
+
+
+def _settings(block: Block) -> Block:
+    settings = member(block.get("settings"), "0")
+    return settings if isinstance(settings, Block) else block
+
+
+def _limit(block: Block, engine: str) -> Quantity:
+    tier = text(_settings(block), "tier")
+    limit = _by_tier(tier) if tier and "MYSQL" not in engine else None
+    return managed.estimate(limit, tier) if tier and limit else managed.no_estimate(block, tier)
+
+
+def _by_tier(tier: Text) -> int | None:
+    if custom := _CUSTOM.fullmatch(tier.value):
+        return _LIMITS[bisect_right(_GB_STEPS, int(custom[1]) / 1024)]
+    return _SHARED_CORE.get(tier.value)

@@ -1,0 +1,128 @@
+"""What the providers' managed servers have in common."""
+
+from __future__ import annotations
+
+import glob
+import re
+from collections.abc import Collection, Iterable
+
+from poollint.model.origin import default_of
+from poollint.model.quantity import Quantity, Setting, assumed, unknown
+from poollint.model.text import HOLE, Text
+from poollint.readers.reading import Reading
+from poollint.readers.servers.mysql import mysql_database
+from poollint.readers.servers.parameters import MODELLED, Parameters
+from poollint.readers.servers.values import named
+from poollint.readers.terraform.module import Block, Module
+from poollint.readers.terraform.values import Attribute, Value, elements, text, word
+
+MAX_MODULES = 200
+LIMIT = Setting("max_connections", minimum=1, literal=False)
+
+
+class Stack:
+    """A root module, and the modules in the tree that it calls on the way to a database."""
+
+    def __init__(self, root: Module, directories: set[str]) -> None:
+        self.modules = [root]
+        for module in self.modules:
+            called = (call.child for call in module.all("module"))
+            self.modules += [each for each in called if each and each.directory in directories]
+            del self.modules[MAX_MODULES:]
+
+    def find(self, type: str, source: str = "") -> list[Block]:
+        """The resources of a type, and the calls to the public module whose source matches."""
+        found = [block for module in self.modules for block in module.all("resource", type)]
+        calls = [call for module in self.modules for call in module.all("module")] if source else []
+        return found + [call for call in calls if re.search(source, word(call, "source"))]
+
+    def referring(self, type: str, key: str, target: Block) -> list[Block]:
+        return [block for block in self.find(type) if referent(block, key, [target])]
+
+
+def referent(block: Block, key: str, candidates: Collection[Block]) -> Block | None:
+    """The block that an attribute points at, by reference or by spelling out its name."""
+    value = block.get(key)
+    if (
+        isinstance(value, Attribute)
+        and isinstance(value.block, Block)
+        and value.block in candidates
+    ):
+        return value.block
+    name = text(value)
+    if name is None or not name.complete:
+        return None
+    return next((each for each in candidates if word(Attribute(each, "id")) == name.value), None)
+
+
+class Flags:
+    """A server's parameters, as its provider's name and value pairs give them."""
+
+    def __init__(self) -> None:
+        self.written: dict[str, Text] = {}
+        self.unseen = ""  # why there may be more
+
+    def add(self, pairs: Value) -> None:
+        for pair in elements(pairs):
+            name, value = text(pair, "name"), text(pair, "value")
+            if name and not name.complete:
+                self.unseen = name.why_unknown
+            elif name and value:
+                self.written[name.value.lower()] = named(value, name.value)
+
+
+def estimate(value: float, size: Text, at_most: float | None = None) -> Quantity:
+    """A default limit that follows from the machine's size."""
+    why = f"max_connections is about {value:g}, the default for {size.value}"
+    # A size that is itself a guess bounds nothing.
+    if size.assumed:
+        return assumed(value, f"{why}, and {size.assumed}", size.origin, LIMIT)
+    return assumed(value, why, size.origin, LIMIT, at_most=at_most or value)
+
+
+def no_estimate(block: Block, size: Text | None) -> Quantity:
+    if size and size.complete:
+        return unknown(f"the default limit for {size.quoted()} is not known", size.origin, LIMIT)
+    why = size.why_unknown if size else f"the size of {block.address} is not in sight"
+    return unknown(why, block.origin, LIMIT)
+
+
+def server(
+    block: Block,
+    engine: str,
+    flags: Flags,
+    limit: Quantity,
+    reserved: Quantity,
+    patterns: list[str],
+) -> Reading:
+    """`limit` applies unless the flags set one. `engine` is the provider's name for it."""
+    if flags.unseen:
+        limit = limit.assuming(f"no other parameter sets max_connections ({flags.unseen})")
+    if "mysql" in engine.lower() or "mariadb" in engine.lower():
+        reading = Reading(databases=[mysql_database("", block.origin, flags.written, limit)])
+    else:
+        defaults = {"max_connections": limit, "superuser_reserved_connections": reserved}
+        parameters = Parameters(defaults=defaults)
+        for name in MODELLED:
+            if name in flags.written:
+                parameters.set(name, flags.written[name])
+        reading = parameters.reading("", block.origin)
+    reading.databases[0].name, reading.databases[0].host_patterns = block.address, patterns
+    return reading
+
+
+def reserved_by(provider: str, slots: int) -> Quantity:
+    """PostgreSQL's own 3 are certain; the provider's share varies by version."""
+    why = f"{provider} keeps {slots} connections for itself"
+    return assumed(slots, why, default_of(provider), at_least=3, at_most=slots)
+
+
+def patterns(name: Text | None, shapes: Iterable[str]) -> list[str]:
+    """Each shape with the name in place of {}. A name that is all but unknown matches nothing."""
+    if name is None or len(re.sub(r"[\W_]", "", name.value)) < 2:
+        return []
+    return [shape.format(wildcard(name)) for shape in shapes]
+
+
+def wildcard(part: Text | None) -> str:
+    return glob.escape(part.value.lower()).replace(HOLE, "*") if part else "*"

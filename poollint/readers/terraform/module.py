@@ -1,0 +1,275 @@
+"""A Terraform module, evaluated lazily and only as far as plain expressions go."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from poollint.model.origin import Origin
+from poollint.model.text import HOLE, Gap, Text
+from poollint.readers.terraform.syntax import Source, Syntax, parts, written
+from poollint.readers.terraform.values import (
+    Attribute,
+    Body,
+    Value,
+    assuming,
+    call,
+    elements,
+    member,
+    operate,
+    resolved,
+    text,
+    word,
+)
+from poollint.sources.tree import join
+
+MAX_STEPS = 50_000
+MAX_DEPTH = 40
+MAX_MODULE_DEPTH = 5
+MAX_TEXT = 4096
+
+
+@dataclass(eq=False)
+class Block(Body):
+    """A resource, a module call or a nested block, as one instance of its count or for_each."""
+
+    module: Module
+    syntax: Syntax
+    address: str = ""
+    bound: Mapping[str, Value] = field(default_factory=dict)  # each, count, a dynamic's iterator
+
+    @property
+    def origin(self) -> Origin:
+        return self.syntax.source.origin(self.syntax.node)
+
+    @cached_property
+    def _attributes(self) -> dict[str, Node]:
+        return self.syntax.attributes()
+
+    def get(self, name: str) -> Value:
+        """An attribute, else the list of the nested blocks of that type."""
+        if node := self._attributes.get(name):
+            return _Expression(self, self.syntax.source, name).evaluate(node)
+        found: list[Value] = []
+        for syntax in self.syntax.blocks():
+            if syntax.header == [name]:
+                found.append(Block(self.module, syntax, self.address, self.bound))
+            elif syntax.header == ["dynamic", name]:
+                dynamic = Block(self.module, syntax, self.address, self.bound)
+                for each in dynamic._repeated(name, dynamic.get("for_each")).values():
+                    found += elements(each.get("content"))
+        return found or None
+
+    def instances(self) -> Value:
+        if "for_each" in self._attributes:
+            return dict(self._repeated("each", self.get("for_each")))
+        if "count" not in self._attributes:
+            return self
+        count = word(self, "count")
+        numbers = range(min(int(count), 20)) if count.isdecimal() else range(1)
+        index: list[Value] = [{"index": Text(str(number), self.origin)} for number in numbers]
+        suffix = "[{}]" if len(index) > 1 else ""
+        return [
+            Block(self.module, self.syntax, self.address + suffix.format(number), {"count": bound})
+            for number, bound in enumerate(index)
+        ]
+
+    def _repeated(self, iterator: str, collection: Value) -> dict[str, Block]:
+        collection = resolved(collection)
+        if not isinstance(collection, dict):
+            items = enumerate(elements(collection))
+            collection = {word(item) or str(number): item for number, item in items}
+        found = {}
+        for key, item in collection.items():
+            bound = {**self.bound, iterator: {"key": Text(key, self.origin), "value": item}}
+            address = f'{self.address}["{key}"]' if HOLE not in key else self.address
+            found[key] = Block(self.module, self.syntax, address, bound)
+        return found
+
+    @cached_property
+    def child(self) -> Module | None:
+        """The module that this block calls, if it is in the checked tree."""
+        is_call = self.syntax.header[:1] == ["module"]
+        source = word(self, "source") if is_call else ""
+        if not source.startswith(("./", "../")) or self.address.count("module.") > MAX_MODULE_DEPTH:
+            return None
+        return Module(self.module.run, join(self.module.directory, source), self)
+
+
+@dataclass
+class Run:
+    """One root module with one set of variable files."""
+
+    blocks: Callable[[str, str], list[Syntax]]  # those of a directory whose file has this word
+    variable_files: list[Syntax]
+    asked: set[str] = field(default_factory=set)  # the root's variables that were needed
+    steps: int = 0
+    depth: int = 0
+
+
+@dataclass(eq=False)
+class Module:
+    run: Run
+    directory: str
+    call: Block | None = None
+    _instances: dict[tuple[str, ...], Value] = field(default_factory=dict)
+
+    def declared(self, *header: str) -> Iterator[Block]:
+        for syntax in self.run.blocks(self.directory, header[-1]):
+            if tuple(syntax.header[: len(header)]) == header:
+                name = ".".join(syntax.header[header[0] == "resource" :])
+                yield Block(self, syntax, f"{self.call.address}.{name}" if self.call else name)
+
+    def lookup(self, *header: str) -> Value:
+        if header not in self._instances:
+            self._instances[header] = None
+            self._instances[header] = next((b.instances() for b in self.declared(*header)), None)
+        return self._instances[header]
+
+    def all(self, *header: str) -> list[Block]:
+        """Every instance of a type of resource, or of every module call."""
+        found = (self.lookup(*block.syntax.header) for block in self.declared(*header))
+        return [each for value in found for each in elements(value) if isinstance(each, Block)]
+
+    def local(self, name: str) -> Value:
+        return next(filter(None, (block.get(name) for block in self.declared("locals"))), None)
+
+    def variable(self, name: str, at: Origin) -> Value:
+        if self.call is None:
+            self.run.asked.add(name)
+        givers = [self.call] if self.call else [Block(self, f) for f in self.run.variable_files]
+        for giver in reversed(givers):
+            if name in giver.syntax.attributes():
+                return giver.get(name)
+        for block in self.declared("variable", name):
+            if "default" in block.syntax.attributes():
+                why = "" if self.call else f"var.{name} keeps its default"
+                return assuming(block.get("default"), why)
+        return Text.unknown(Gap(f"var.{name} has no value in sight"), at)
+
+
+class _Expression(NamedTuple):
+    block: Block
+    source: Source
+    name: str
+
+    def evaluate(self, *chain: Node) -> Value:
+        """One expression, which the grammar gives as a term followed by its look-ups."""
+        run, node = self.block.module.run, chain[0]
+        run.steps += 1
+        if run.steps > MAX_STEPS or run.depth > MAX_DEPTH:
+            return self.unknown(node)
+        run.depth += 1
+        try:
+            keys = [self.key(each) for each in chain[1:]]
+            value = self.root(node, keys) if node.type == "variable_expr" else self.term(node)
+            for key in keys:
+                if HOLE in key:
+                    return self.unknown(node)
+                value = _attribute(value, key)
+            return value
+        finally:
+            run.depth -= 1
+
+    def unknown(self, node: Node) -> Text:
+        gap = Gap(f"{self.name} is an expression that is not followed")
+        return Text.unknown(gap, self.source.origin(node), self.name)
+
+    def key(self, node: Node) -> str:
+        if node.type == "get_attr":
+            return written(parts(node)[0])
+        index = parts(node)[0] if node.type == "index" else node
+        if index.type == "new_index":
+            return word(self.evaluate(*parts(index))) or HOLE
+        return written(index)[1:] if index.type == "legacy_index" else HOLE
+
+    def root(self, node: Node, keys: list[str]) -> Value:
+        """What a name and the first of `keys`, which is used up, stand for."""
+        name, module = written(node), self.block.module
+        if name in self.block.bound or not keys:
+            return self.block.bound.get(name, self.unknown(node))
+        if name == "var":
+            return module.variable(keys.pop(0), self.source.origin(node))
+        header = ("module",) if name == "module" else ("resource", name)
+        found = (
+            module.local(keys.pop(0)) if name == "local" else module.lookup(*header, keys.pop(0))
+        )
+        return self.unknown(node) if found is None else found
+
+    def term(self, node: Node) -> Value:
+        inner = parts(node)
+        match node.type:
+            case (
+                "expression" | "literal_value" | "collection_value" | "template_expr" | "operation"
+            ):
+                return self.evaluate(*inner)
+            case "numeric_lit" | "bool_lit":
+                return Text(written(node), self.source.origin(node), self.name)
+            case "string_lit":
+                return Text(written(node)[1:-1], self.source.origin(node, inset=1), self.name)
+            case "quoted_template":
+                return self.template(node, inner[1:-1])
+            case "tuple":
+                return [self.evaluate(each) for each in inner[1:-1]]
+            case "object":
+                return {self.label(key): self.evaluate(v) for key, v in map(parts, inner[1:-1])}
+            case "conditional":
+                return self.conditional(node, *inner)
+            case "binary_operation":
+                return self.operation(node)
+            case "function_call":
+                arguments = [self.evaluate(each) for given in inner[1:] for each in parts(given)]
+                return call(written(inner[0]), arguments) or self.unknown(node)
+        return None if node.type == "null_lit" else self.unknown(node)
+
+    def label(self, node: Node) -> str:
+        return (
+            written(node) if re.fullmatch(r"[\w-]+", written(node)) else word(self.evaluate(node))
+        )
+
+    def template(self, node: Node, pieces: list[Node]) -> Value:
+        texts = []
+        for piece in pieces:
+            if piece.type == "template_literal":
+                texts.append(Text(written(piece), self.source.origin(piece)))
+                continue
+            expressions = [each for each in parts(piece) if each.type == "expression"]
+            value = self.evaluate(*expressions) if expressions else self.unknown(piece)
+            if len(pieces) == 1:
+                return value
+            texts.append(text(value) or self.unknown(piece))
+        joined = "".join(each.value for each in texts)
+        if len(joined) > MAX_TEXT:
+            return self.unknown(node)
+        return Text.built(joined, self.source.origin(node), texts, self.name)
+
+    def conditional(self, node: Node, test: Node, then: Node, otherwise: Node) -> Value:
+        outcome = text(self.evaluate(test))
+        if outcome is None or outcome.value not in ("true", "false"):
+            return self.unknown(node)
+        chosen = self.evaluate(then if outcome.value == "true" else otherwise)
+        return assuming(chosen, outcome.assumed)
+
+    def operation(self, node: Node) -> Value:
+        children = [each for each in node.children if each.type != "comment"]
+        at = next(position for position, each in enumerate(children) if not each.is_named)
+        sign = written(children[at])
+        sides = [resolved(self.evaluate(*side)) for side in (children[:at], children[at + 1 :])]
+        result = operate(sign, sides)
+        if result is None:
+            return self.unknown(node)
+        texts = [side for side in sides if isinstance(side, Text)]
+        return Text.built(result, self.source.origin(node), texts, self.name)
+
+
+def _attribute(value: Value, key: str) -> Value:
+    value = resolved(value)
+    if not isinstance(value, Block):
+        return member(value, key)
+    outputs = value.child.declared("output", key) if value.child else ()
+    return next((output.get("value") for output in outputs), Attribute(value, key))

@@ -1,0 +1,93 @@
+"""Finds the root modules that create databases, and reads each with each of its variable files."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from functools import cache
+
+from poollint.model.finding import InputError, Problem
+from poollint.readers.reading import Reading
+from poollint.readers.terraform.aws import read_aws
+from poollint.readers.terraform.azure import read_azure
+from poollint.readers.terraform.google import read_google
+from poollint.readers.terraform.managed import Stack
+from poollint.readers.terraform.module import Module, Run
+from poollint.readers.terraform.syntax import Syntax, parse
+from poollint.sources.tree import Tree, join
+
+_LOCAL_SOURCE = re.compile(rb'\bsource\s*=\s*"(\.\.?/[^"\n]*)"')
+
+
+def read_roots(
+    tree: Tree, files: dict[str, dict[str, bytes]], with_databases: set[str]
+) -> dict[str, Reading]:
+    calls = {
+        directory: {
+            join(directory, source.decode(errors="replace"))
+            for data in contents.values()
+            for source in _LOCAL_SOURCE.findall(data)
+        }
+        - {directory}
+        for directory, contents in files.items()
+    }
+    wanted = set(with_databases)
+    while callers := {each for each, called in calls.items() if called & wanted} - wanted:
+        wanted |= callers
+    reader = _Reader(tree, files, wanted)
+    readings: dict[str, Reading] = {}
+    for directory in sorted(wanted.difference(*calls.values())):
+        readings |= reader.read_root(directory)
+    return {key: each for key, each in readings.items() if each.databases or each.problems}
+
+
+class _Reader:
+    def __init__(self, tree: Tree, files: dict[str, dict[str, bytes]], wanted: set[str]) -> None:
+        self.tree, self.files, self.wanted = tree, files, wanted
+        self.parsed: dict[str, Syntax | None] = {}
+        self.problems: list[Problem] = []
+        self.blocks = cache(self._blocks)
+
+    def read_root(self, directory: str) -> dict[str, Reading]:
+        paths = [path for path in self.tree.under(directory) if path.endswith(".tfvars")]
+        own = [path for path in paths if posixpath.dirname(path) == directory]
+        automatic = [path for path in own if path == join(directory, "terraform.tfvars")]
+        automatic += [path for path in own if path.endswith(".auto.tfvars")]
+        plain, asked = self._read(directory, automatic)
+        readings = {}
+        for path in paths:
+            in_another_module = path not in own and posixpath.dirname(path) in self.files
+            if path in automatic or in_another_module or re.search("example|sample", path):
+                continue
+            syntax = self._parse(path)
+            if syntax and not asked.isdisjoint(syntax.attributes()):
+                readings[path.removesuffix(".tfvars")], _ = self._read(
+                    directory, [*automatic, path]
+                )
+        readings = readings or {directory: plain}
+        for reading in readings.values():
+            reading.problems += self.problems
+        self.problems = []
+        return readings
+
+    def _read(self, directory: str, variable_files: list[str]) -> tuple[Reading, set[str]]:
+        run = Run(self.blocks, list(filter(None, map(self._parse, variable_files))))
+        stack, reading = Stack(Module(run, directory), self.wanted), Reading()
+        for read in (read_aws, read_google, read_azure):
+            reading.add(read(stack))
+        return reading, run.asked
+
+    def _blocks(self, directory: str, word: str) -> list[Syntax]:
+        paths = (
+            path for path, data in self.files.get(directory, {}).items() if word.encode() in data
+        )
+        return [block for file in map(self._parse, paths) if file for block in file.blocks()]
+
+    def _parse(self, path: str) -> Syntax | None:
+        if path not in self.parsed:
+            self.parsed[path] = None
+            try:
+                self.parsed[path] = parse(path, self.tree.read_bytes(path))
+            except InputError as error:
+                self.problems.append(error.problem())
+        return self.parsed[path]
