@@ -20,7 +20,7 @@ _LINE_END = re.compile(r"\r?\n|$")
 
 
 def with_annotations(data: bytes, owner: Origin, annotations: dict[str, str]) -> bytes:
-    """`data` is the file that holds the object at `owner`. Raises InputError if it cannot be done."""
+    """`data` is the file that holds the object at `owner`. Raises InputError if unsafe."""
     assert owner.document and owner.document.path
     path, keys = owner.document.path, (owner.document.position, *owner.keys, "metadata")
     wanted = load_documents(data, path)

@@ -23,7 +23,7 @@ _ALWAYS_URL_NAME = re.compile(r"ConnectionStrings(?:__|:)\w+|DSN|DATA_SOURCE_NAM
 _PASSWORD_NAME = re.compile(r"PASS(?:WORD)?$", re.I)
 _BARE_HOST = re.compile(r"(?=[\w.-]*[a-z.])[a-z0-9][a-z0-9.-]{1,252}(?::\d{1,5})?")
 # Go's MySQL driver: user:password@tcp(host:3306)/name
-_GO_MYSQL = re.compile(r"(?:(?P<user>[^:@]*).*@)?tcp\((?P<host>[^()]*)\)/(?P<dbname>[^?]*)")
+_GO_MYSQL = re.compile(r"(?:(?P<user>[^:@]*+).*@)?tcp\((?P<host>[^()]*)\)/(?P<dbname>[^?]*)")
 _SIBLINGS = {
     "port": ("PORT",),
     "dbname": ("NAME", "DATABASE", "DB", "DBNAME", "DB_NAME", "DATABASE_NAME"),
@@ -35,6 +35,7 @@ _ENGINE_SIGNS = {
     "sqlserver": re.compile(r"mssql|sqlserver|\b1433\b", re.I),
     "postgresql": re.compile(r"postg|timescale|(?<![a-z])(?:pg|psql)|\b[56]432\b", re.I),
 }
+_MAX_URL = 4096
 _OTHER_PORTS = (6379, 8086, 9042, 9200, 27017)
 
 
@@ -91,6 +92,8 @@ def _role(name: str) -> str:
 def _urls(env: Env) -> Iterator[Handed]:
     for name, text in env.variables.items():
         value = text.value
+        if len(value) > _MAX_URL:
+            continue
         url = parse_url(text) if "://" in value or "=" in value else None
         if url and (url.address.engine or url.driver == "ado" or _role(name) == "url"):
             yield Handed(url.address, text, url)

@@ -218,3 +218,13 @@ def test_applications_that_nothing_runs_stand_alone():
     assert all(one.env.doubt("X") for one in unused)
     assert applications.owns("java/src/test/resources/hikari.properties")
     assert not applications.owns("hikari.properties")
+
+
+def test_a_declaration_covers_one_image_of_the_pod():
+    applications, declared = applications_of(TWO), Text("services/one", MANIFEST)
+    pod = {"log-agent": "vendor/a", "web": "acme/x:1", "cache": "vendor/b", "init": "acme/x:2"}
+    links = [
+        applications.attach(container_of(image, name=name), "shop/web", declared)
+        for name, image in pod.items()
+    ]
+    assert links == ["", "declared", "", "declared"]

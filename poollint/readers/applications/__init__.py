@@ -10,6 +10,7 @@ from poollint.model.config import Config
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import in_file
 from poollint.model.text import Gap, Text
+from poollint.readers.applications.images import is_sidecar
 from poollint.readers.applications.projects import Projects, upwards
 from poollint.readers.container import Container, Env
 from poollint.sources.tree import Tree, join
@@ -27,6 +28,7 @@ class Applications:
         self._tree, self._config = tree, config
         self._images: set[str] = set()
         self._used: set[str] = set()  # roots
+        self._leading: dict[str, tuple[str, str]] = {}  # container and image, by workload
         self._problems: dict[str, Problem] = {}
 
     @property
@@ -41,17 +43,15 @@ class Applications:
         """Find the container's source and apply its Dockerfile. Returns the link, in words."""
         declaration = self._config.workloads.get(workload_id)
         declared = (declaration.source if declaration else None) or declared
-        if declared and self._exists(declared, workload_id):
-            build = self._catalogue.declared(join("", declared.value), container)
-            link = (build, "declared") if build else None
-        elif self._has_source:
-            link = self._catalogue.link(container, workload_id.rpartition("/")[2])
-        else:
-            return ""
+        if declared and self._exists(declared, workload_id) and self._leads(container, workload_id):
+            self._use(self._catalogue.declared(join("", declared.value), container), container)
+            return "declared"
+        workload = workload_id.rpartition("/")[2]
+        link = self._catalogue.link(container, workload) if self._has_source else None
         if link is None:
             return ""
-        self._use(link[0], container)
-        return link[1]
+        self._use(link.build, container)
+        return link.how
 
     def unused(self) -> Iterator[Container]:
         """A container for each application that no workload runs, so that it is still checked."""
@@ -101,6 +101,15 @@ class Applications:
         if build.error:
             problem = build.error.problem()
             self._problems[problem.message] = problem
+
+    def _leads(self, container: Container, workload_id: str) -> bool:
+        """A declaration is of the first container that is no sidecar, and any with its image."""
+        if is_sidecar(container.name, container.image, workload_id):
+            return False
+        name, repository = self._leading.get(workload_id, (container.name, ""))
+        if container.name == name:
+            self._leading[workload_id] = name, container.repository
+        return container.name == name or container.repository == repository
 
     def _exists(self, declared: Text, workload_id: str) -> bool:
         if self._tree.under(join("", declared.value)):

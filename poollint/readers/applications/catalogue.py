@@ -24,7 +24,7 @@ from poollint.readers.applications.images import (
     words_in,
 )
 from poollint.readers.applications.pairings import Pairing, find_pairings
-from poollint.readers.applications.projects import Projects, is_deployable, language_of, upwards
+from poollint.readers.applications.projects import Projects, is_deployable, upwards
 from poollint.readers.container import Container
 from poollint.sources.tree import Tree
 
@@ -94,15 +94,12 @@ class Catalogue:
         yield from (_shipped(builds, ()) for builds in self._applications.values())
         yield from map(self._builder.from_source, self._projects.loose_python())
 
-    def declared(self, directory: str, container: Container) -> Build | None:
-        """The build of a declared source; None for a sidecar beside it."""
+    def declared(self, directory: str, container: Container) -> Build:
         name = last_segment(container.image)
         paired = self._paired(name)
         builds = [build for build in self.builds if _is_at(build, directory)]
         if paired and _is_at(paired.build, directory):
             return paired.build
-        if is_stock(container.image) and not language_of(name):
-            return None
         if builds:
             return _shipped(builds, words_in(name))
         if directory not in self._declared:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import cache
 from itertools import islice
 
+from poollint.model.finding import InputError
+from poollint.model.origin import in_file
 from poollint.readers.applications.dockerfile import Copy, Stage
 from poollint.sources.tree import Tree, join
 
@@ -80,5 +83,8 @@ def ignored_files(tree: Tree, dockerfile: str, context: str) -> Callable[[str], 
             # Unlike git's, every pattern starts at the top.
             anchored = posixpath.normpath("/" + pattern.lstrip("!").strip().lstrip("/"))
             patterns.append("!" * pattern.startswith("!") + anchored)
-    spec = PathSpec.from_lines("gitignore", patterns)
+    try:
+        spec = PathSpec.from_lines("gitignore", patterns)
+    except (ValueError, re.error):
+        raise InputError("it holds a malformed pattern", in_file(listing)) from None
     return lambda path: path in tree and spec.match_file(path[len(context) :].lstrip("/"))

@@ -15,6 +15,7 @@ from poollint.readers.launch.words import WORD, Expander, excerpt
 
 MAX_DOCKERFILE = 256 * 1024
 _MAX_INSTRUCTIONS = 1_000
+_MAX_INSTRUCTION = 16 * 1024
 _ESCAPE = re.compile(r"(?:#\s*(?:syntax|check)\s*=.*\n)*#\s*escape\s*=\s*`", re.I)
 _KEYWORD = re.compile(r"\s*([A-Za-z]+)(?:\s|\\\n|$)+")
 _HEREDOC = re.compile(r"(?<!<)<<-?([\"']?)([A-Za-z_]\w*)\1")
@@ -52,6 +53,10 @@ class Dockerfile:
             if count == _MAX_INSTRUCTIONS:
                 raise InputError(f"it has over {_MAX_INSTRUCTIONS} instructions", rest.origin)
             if read := _READERS.get(keyword):
+                if len(rest.value) > _MAX_INSTRUCTION:
+                    raise InputError(
+                        f"its {keyword} is over {_MAX_INSTRUCTION >> 10} KiB", rest.origin
+                    )
                 read(self, rest)
         if not self.stages:
             raise InputError("it has no FROM instruction", text.origin)

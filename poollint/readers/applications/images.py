@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from poollint.readers.applications.projects import language_of
+
 # Whatever variables these are handed, they open no connection to a database server.
 _NEVER_CONNECT = re.compile(
     r"redis(?:-stack.*)?|valkey|memcached|mongo(?:db|-express)?|rabbitmq|nats|etcd|minio|mc"
@@ -41,6 +43,13 @@ def never_connects(image: str) -> bool:
 def is_stock(image: str) -> bool:
     named = never_connects(image) or _OTHER_STOCK.fullmatch(last_segment(image))
     return bool(named or _STOCK_MAKERS.search(image))
+
+
+def is_sidecar(container: str, image: str, workload_id: str) -> bool:
+    if is_stock(image):
+        return not language_of(last_segment(image))
+    helper = re.search("sidecar|proxy|agent|exporter|shipper|collector", container)
+    return helper is not None and helper[0] not in workload_id
 
 
 def is_placeholder(image: str) -> bool:

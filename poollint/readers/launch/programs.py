@@ -18,7 +18,8 @@ from poollint.readers.launch.syntax import CannotFollowError
 from poollint.readers.launch.words import Expander, excerpt, hole
 from poollint.readers.launch.wrappers import ASSIGNMENT, past_unseen_script, program_of, unwrap
 
-_MAX_STEPS, _MAX_DEPTH, _MAX_WORDS = 5_000, 80, 1_000
+_MAX_STEPS, _MAX_DEPTH = 5_000, 80
+_CHARACTERS_PER_STEP = 50
 _SHELLS = ("sh", "bash", "ash", "dash", "zsh")
 _SHELL_SCRIPT = re.compile(r"\ufeff?#!.*\b(?:ba|a|da|z)?sh\b")
 _USUAL_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
@@ -34,19 +35,28 @@ _UTILITY = re.compile(
 class Launcher:
     def __init__(self, container: Container) -> None:
         self._container = container
-        self._steps = self._depth = 0
+        self._steps = 0.0
+        self._depth = 0
         self._asking = False
         self._left: list[State] = []  # ways that left the script at a branch not decided
         self.functions: dict[str, Step] = {}
 
     @contextmanager
     def step(self) -> Iterator[None]:
-        self._steps += 1
         self._depth += 1
-        if self._steps > _MAX_STEPS or self._depth > _MAX_DEPTH:
-            raise CannotFollowError("the entry script is too long or too deeply nested to follow")
+        self._spend(1)
         yield
         self._depth -= 1
+
+    def paid(self, word: Text) -> Text:
+        """Words count towards the limit too, since a loop can expand long ones many times."""
+        self._spend(0.2 + len(word.value) / _CHARACTERS_PER_STEP)
+        return word
+
+    def _spend(self, steps: float) -> None:
+        self._steps += steps
+        if self._steps > _MAX_STEPS or self._depth > _MAX_DEPTH:
+            raise CannotFollowError("the entry script is too long or too deeply nested to follow")
 
     def expander(self, state: State, *, testing: bool = False) -> Expander:
         def doubt(name: str) -> Gap | None:
@@ -104,8 +114,6 @@ class Launcher:
 
     def start(self, argv: list[Text], state: State, own: dict[str, Text] | None = None) -> State:
         """Follow one command. `own` holds the variables that are set for it alone."""
-        if len(argv) > _MAX_WORDS:
-            raise CannotFollowError(f"the command has over {_MAX_WORDS} words")
         state.succeeded, state.doubt = True, ""
         name = argv[0].value if argv else ":"
         if name in self.functions:
@@ -196,7 +204,7 @@ class Launcher:
         return state
 
     def follow(self, script: Text, state: State) -> State:
-        return Shell(self, script).run(state)
+        return Shell(self, self.paid(script)).run(state)
 
 
 def launch(container: Container, argv: list[Text]) -> list[Command]:
@@ -204,8 +212,9 @@ def launch(container: Container, argv: list[Text]) -> list[Command]:
     state = State(dict(env.variables), set(env.variables), env.unseen, container.directory)
     try:
         state = Launcher(container).start(argv, state)
-    except CannotFollowError as error:
-        return [Command([hole(str(error), argv[0])], env, container.directory)]
+    except (CannotFollowError, RecursionError) as error:
+        why = "the entry script nests too deeply" if isinstance(error, RecursionError) else error
+        return [Command([hole(str(why), argv[0])], env, container.directory)]
     last = len(state.commands) - 1
     return [
         replace(command, is_setup=at < last and at not in state.background)

@@ -63,11 +63,15 @@ class Shell:
 
     def _fields(self, nodes: Iterable[Node], state: State) -> list[Text]:
         expander = self._launcher.expander(state)
-        return [word for node in nodes for word in expander.fields(self._script.text(node))]
+        words = (word for node in nodes for word in expander.fields(self._text(node)))
+        return list(map(self._launcher.paid, words))
+
+    def _text(self, node: Node) -> Text:
+        return self._launcher.paid(self._script.text(node))
 
     def _assigned(self, node: Node, state: State) -> tuple[str, Text]:
         name, sign, *value = node.children
-        variable, raw = self._script.source(name), self._script.text(value[0] if value else sign)
+        variable, raw = self._script.source(name), self._text(value[0] if value else sign)
         if sign.type != "=" or (value and value[0].type == "array"):
             return variable, hole(f"the entry script builds {variable} in steps", raw)
         return variable, self._launcher.expander(state).word(raw) if value else raw.with_value("")
@@ -115,7 +119,7 @@ class Shell:
 
     def _test(self, node: Node, state: State) -> State:
         expander = self._launcher.expander(state, testing=True)
-        words = [expander.word(self._script.text(word)) for word in words_under(node)][1:-1]
+        words = [expander.word(self._text(word)) for word in words_under(node)][1:-1]
         state.succeeded = holds(
             [word.value for word in words],
             lambda path: self._launcher.exists(path, state),
@@ -147,7 +151,7 @@ class Shell:
 
     def _case(self, node: Node, state: State) -> State:
         expander = self._launcher.expander(state, testing=True)
-        subject = expander.word(self._script.text(node.named_children[0]))
+        subject = expander.word(self._text(node.named_children[0]))
         return self._items([n for n in node.children if n.type == "case_item"], subject, state)
 
     def _items(self, items: list[Node], subject: Text, state: State) -> State:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from fnmatch import fnmatchcase
 
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Gap, Text
@@ -83,7 +82,7 @@ class Expander:
         if depth > _MAX_NESTING or len(source) > MAX_WORD:
             return hole("a word is too long or too deeply nested", raw)
         parts: list[Text] = []
-        at = 0
+        at = length = 0
         while at < len(source):
             mark, end = source[at], at + 1
             if plain := _PLAIN.match(source, at):
@@ -99,6 +98,9 @@ class Expander:
                 parts += [] if source[at + 1 : end] == "\n" else [excerpt(raw, at + 1, end)]
             elif mark in "$`":
                 end, value = self._substitute(raw, at, depth)
+                length += len(value.value)
+                if length > MAX_WORD:
+                    return hole("a word is too long", raw)
                 if split and not quoted:
                     value = value.with_value(re.sub(r"\s", _SPLIT, value.value))
                 parts.append(value)
@@ -171,8 +173,6 @@ class Expander:
 def _joined(parts: list[Text], raw: Text) -> Text:
     if len(parts) == 1:
         return parts[0]
-    if sum(len(part.value) for part in parts) > MAX_WORD:
-        return hole("a word is too long", raw)
     return Text.built("".join(part.value for part in parts), raw.origin, parts)
 
 
@@ -183,14 +183,12 @@ def _edited(text: Text, operator: str, pattern: Text) -> Text:
         return text
     if operator in (",,", "^^"):
         return text.with_value(value.lower() if operator == ",," else value.upper())
-    if not (text.complete and pattern.complete) or len(value) + len(pattern.value) > 512:
+    if not (text.complete and pattern.complete) or re.search(r"[?[]|\*.*\*", pattern.value):
         return Text.built(HOLE, text.origin, [text, pattern], text.name)
-    cuts = range(len(value) + 1)
-    if operator[0] == "#":
-        rests = [value[cut:] for cut in cuts if fnmatchcase(value[:cut], pattern.value)]
-    else:
-        rests = [value[:cut] for cut in cuts if fnmatchcase(value[cut:], pattern.value)]
-    return text.with_value((min if len(operator) == 2 else max)(rests, key=len, default=value))
+    way = 1 if operator[0] == "#" else -1  # a suffix is a prefix of the reversed text
+    star = ".*" if len(operator) == 2 else ".*?"
+    cut = re.match(star.join(map(re.escape, pattern.value[::way].split("*"))), value[::way], re.S)
+    return text.with_value(value[::way][cut.end() :][::way]) if cut else text
 
 
 def _closing(source: str, start: int) -> int:
