@@ -28,7 +28,7 @@ def read_cluster(obj: KubeObject, context: Context) -> Reading:
     server = reading.databases[0]
     server.services = services["rw"]
     server.secrets = [f"{obj.id}-app", f"{obj.id}-superuser"]
-    instances = common.count(obj, 1, "spec", "instances")
+    instances = common.count(obj, 1, reading.problems, "spec", "instances")
     if instances.at_most > 1:
         reading.databases.append(common.read_only(server, services["ro"], instances - ONE))
         reading.databases.append(common.read_only(server, services["r"], instances))
@@ -57,9 +57,9 @@ def read_pooler(obj: KubeObject, context: Context) -> Reading:
             settings.set(name, value.with_value(added))
     cluster = dig(obj.body, "spec", "cluster", "name") or HOLE
     common.serve_all(settings, obj, f"{cluster}-{dig(obj.body, 'spec', 'type') or 'rw'}")
-    instances = common.count(obj, 1, "spec", "instances")
+    instances = common.count(obj, 1, settings.problems, "spec", "instances")
     settings.pooler.scale = deployment_scale(
-        obj, context, instances, ("spec", "deploymentStrategy")
+        obj, context, instances, ("spec", "deploymentStrategy"), settings.problems
     )
     return settings.reading()
 

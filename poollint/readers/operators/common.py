@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from poollint.model.database import Database
-from poollint.model.origin import default_of
+from poollint.model.finding import Problem
+from poollint.model.origin import Origin, default_of
 from poollint.model.pooler import Version
-from poollint.model.quantity import Quantity, Setting, known
-from poollint.model.text import Text
+from poollint.model.quantity import Quantity
+from poollint.model.text import HOLE, Text
+from poollint.readers.kubernetes.fields import KUBERNETES, count_at
 from poollint.readers.pgbouncer.settings import Settings
 from poollint.readers.reading import Reading
 from poollint.readers.servers.parameters import Parameters
 from poollint.readers.servers.replicas import replicas
-from poollint.readers.servers.values import quantity
 from poollint.sources.objects import KubeObject, dig, mapping
 
 PORT = 5432
@@ -24,6 +26,8 @@ def scalar(obj: KubeObject, *keys: str | int) -> Text | None:
     if value is None:
         return None
     written = str(value) if isinstance(value, str | int | float) else "not a scalar"
+    # No setting of an operator's takes a placeholder, so it is filled in before it is applied.
+    written = re.sub(r"\$\{[^{}]*\}|\{\{[^{}]*\}\}", HOLE, written)
     return Text(written, obj.origin.child(*keys), str(keys[-1]), assumed=obj.assumed)
 
 
@@ -34,15 +38,16 @@ def scalars(obj: KubeObject, *keys: str) -> dict[str, Text]:
 
 def preset(obj: KubeObject, key: str, value: str) -> Text:
     """A value that the operator writes."""
-    return Text(value, default_of(f"the {obj.kind} operator"), key, assumed=obj.assumed)
+    return Text(value, _operator(obj), key, assumed=obj.assumed)
 
 
-def count(obj: KubeObject, default: int, *keys: str | int) -> Quantity:
-    text = scalar(obj, *keys)
-    if text is None:
-        default_origin = default_of(f"the {obj.kind} operator")
-        return known(default, default_origin, Setting(str(keys[-1]))).assuming(obj.assumed)
-    return quantity(text, int(text.value) if re.fullmatch("[0-9]{1,9}", text.value) else None)
+def count(obj: KubeObject, default: int, problems: list[Problem], *keys: str | int) -> Quantity:
+    found = count_at(obj, keys, default, problems)
+    return replace(found, origin=_operator(obj)) if found.origin is KUBERNETES else found
+
+
+def _operator(obj: KubeObject) -> Origin:
+    return default_of(f"the {obj.kind} operator")
 
 
 def major_version(text: Text | None) -> int | None:

@@ -20,7 +20,9 @@ def read_cluster(obj: KubeObject, context: Context) -> Reading:
     version = common.major_version(common.scalar(obj, "spec", "postgresVersion"))
     reading = common.primary(obj, Parameters(version), _PATRONI, ("spec", "config", "parameters"))
     server = reading.databases[0]
-    server.port = int(common.count(obj, common.PORT, "spec", "port").value) or None
+    server.port = (
+        int(common.count(obj, common.PORT, reading.problems, "spec", "port").value) or None
+    )
     server.services = [f"{obj.name}-primary", f"{obj.name}-ha"]
     users = [user for _, user in items(obj.body, "spec", "users")] or [{"name": obj.name}]
     server.secrets = [
@@ -28,7 +30,10 @@ def read_cluster(obj: KubeObject, context: Context) -> Reading:
         for user in users
     ]
     sets = items(obj.body, "spec", "instances")
-    instances = total(common.count(obj, 1, "spec", "instances", at, "replicas") for at, _ in sets)
+    instances = total(
+        common.count(obj, 1, reading.problems, "spec", "instances", at, "replicas")
+        for at, _ in sets
+    )
     if instances.at_most > 1:
         reading.databases.append(
             common.read_only(server, [f"{obj.name}-replicas"], instances - ONE)
@@ -63,8 +68,8 @@ def _pooler(obj: KubeObject, context: Context) -> Reading:
         settings.unlisted = Gap("pgBouncer.config.files may list more databases")
     for name, line in common.scalars(obj, *_POOLER, "config", "users").items():
         settings.add_user(line.with_value(name), line)
-    pods = common.count(obj, 1, *_POOLER, "replicas")
-    settings.pooler.scale = deployment_scale(obj, context, pods, (*_POOLER, "strategy"))
+    pods = common.count(obj, 1, settings.problems, *_POOLER, "replicas")
+    settings.pooler.scale = deployment_scale(obj, context, pods, ())
     return settings.reading()
 
 

@@ -30,7 +30,7 @@ def read_postgresql(obj: KubeObject, context: Context) -> Reading:
         f"{obj.namespace}/{user.replace('_', '-')}.{obj.name}.credentials.postgresql.acid.zalan.do"
         for user in map(str, ("postgres", *mapping(spec, "users")))
     ]
-    instances = common.count(obj, 1, "spec", "numberOfInstances")
+    instances = common.count(obj, 1, reading.problems, "spec", "numberOfInstances")
     if instances.at_most > 1:
         reading.databases.append(common.read_only(server, [f"{obj.name}-repl"], instances - ONE))
     # A connectionPooler section switches the primary's pooler on, unless the flag says otherwise.
@@ -75,8 +75,8 @@ def _pooler(obj: KubeObject, context: Context, suffix: str) -> Reading:
     mode = common.scalar(obj, *_POOLER, "mode") or common.preset(obj, "mode", "transaction")
     mode.assumed = mode.assumed or ("" if mode.origin.document else doubt)
     settings.set("pool_mode", mode)
-    instances = common.count(obj, 2, *_POOLER, "numberOfInstances")
-    connections = common.count(obj, 60, *_POOLER, "maxDBConnections")
+    instances = common.count(obj, 2, settings.problems, *_POOLER, "numberOfInstances")
+    connections = common.count(obj, 60, settings.problems, *_POOLER, "maxDBConnections")
     if connections.origin.document is None:
         connections = connections.assuming(doubt)
     pods = max(instances.value, 1)
@@ -88,7 +88,7 @@ def _pooler(obj: KubeObject, context: Context, suffix: str) -> Reading:
         numbers[key] = _share(connections, pods * share)
     for name in ("*", "postgres"):
         common.serve_all(settings, obj, obj.name + suffix, name)
-    pooler.scale = deployment_scale(obj, context, instances, (*_POOLER, "strategy"))
+    pooler.scale = deployment_scale(obj, context, instances, ())
     return settings.reading()
 
 

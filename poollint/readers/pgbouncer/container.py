@@ -9,11 +9,12 @@ from functools import partial
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.container import Container, Env
-from poollint.readers.pgbouncer.images import IMAGES, Image, pool_variables, read_variables
+from poollint.readers.pgbouncer.images import IMAGES, pool_variables, read_variables
 from poollint.readers.pgbouncer.ini import MAIN_SECTION, read_ini
 from poollint.readers.pgbouncer.settings import DEFAULT_PORT, version_in
 from poollint.readers.reading import Reading
 from poollint.readers.servers.startup import Server, clues, variable
+from poollint.readers.servers.templates import ELSEWHERE
 
 _PGBOUNCER = Server(re.compile(r"pg[-_]?bouncer"), ("pgbouncer",), DEFAULT_PORT)
 _USUAL_PATH = "/etc/pgbouncer/pgbouncer.ini"
@@ -59,31 +60,30 @@ def _read(container: Container, image: str) -> Reading:
     stock = next((each for each in IMAGES if each.vendor in f"{image}:"), None)
     arguments = _PGBOUNCER.arguments(container)
     given = [word.value for word in arguments or () if word.value.endswith((".ini", ".conf"))]
-    for path in given[-1:] or (stock.files if stock else [_USUAL_PATH]):
-        if text := container.file(_absolute(container, path)):
-            # Only a program that is seen to open the file is known to meet its placeholders.
-            is_direct = arguments is not None and (stock or (given and container.command))
-            template = None if is_direct else container.env
-            reading = read_ini(text, partial(_include, container), version, template)
-            if stock and is_direct and text.value != HOLE:
-                reading.problems += _replaced(container, path)
-            return reading
-    runs_script = arguments is not None and (container.command is None or not given)
-    if stock and runs_script:
+    paths = given[-1:] or (stock.files if stock else [_USUAL_PATH])
+    text = next(filter(None, (container.file(_absolute(container, path)) for path in paths)), None)
+    include = partial(_include, container)
+    if text and text.value != HOLE:
+        # Only a program that is seen to open the file is known to meet its placeholders.
+        is_direct = arguments is not None and bool(stock or (given and container.command))
+        reading = read_ini(text, include, version, None if is_direct else container.env)
+        reading.problems += _replaced(container) if stock and is_direct else []
+        return reading
+    runs_entry_script = arguments is not None and not (container.command and given)
+    if stock and runs_entry_script and text is None:
         return read_variables(container, stock, version, is_sure=True)
-    if text := _mounted(container):
-        # Whatever fills it in may be another container, with variables of its own.
-        elsewhere = (*container.env.unseen, Gap("the file is filled in at start-up"))
-        template = Env(container.env.variables, elsewhere)
-        return read_ini(text, partial(_include, container), version, template)
-    if likeliest := stock or _by_variables(container):
-        return read_variables(container, likeliest, version, is_sure=False)
-    gap = next(iter(container.unseen_mounts.values()), Gap("its pgbouncer.ini is not in sight"))
-    return read_ini(Text.unknown(gap, container.origin, container.name), lambda _: None, version)
-
-
-def _by_variables(container: Container) -> Image | None:
-    return next((each for each in IMAGES if variable(container, *each.backend_variables)), None)
+    for filler in (container,):
+        if template := _mounted(filler):
+            # The script that fills it in may have variables of its own.
+            env = Env(filler.env.variables, (*filler.env.unseen, *ELSEWHERE.unseen))
+            return read_ini(template, include, version, env)
+    # An empty volume is often mounted there, only so that the entry script can write the file.
+    is_secret = text is not None and any(gap.secret for gap in text.gaps)
+    for each in [] if is_secret else [stock] if stock else IMAGES:
+        if variable(container, *each.backend_variables):
+            return read_variables(container, each, version, is_sure=False)
+    unseen = Text.unknown(Gap("its pgbouncer.ini is not in sight"), container.origin)
+    return read_ini(text or unseen, include, version)
 
 
 def _mounted(container: Container) -> Text | None:
@@ -107,11 +107,11 @@ def _include(container: Container, path: str) -> Text:
     return container.file(_absolute(container, path)) or Text.unknown(gap, container.origin, path)
 
 
-def _replaced(container: Container, path: str) -> list[Problem]:
+def _replaced(container: Container) -> list[Problem]:
     return [
         Problem(
             Trouble.IGNORED,
-            f"{name} does nothing: the image reads no variables when {path} is mounted",
+            f"{name} does nothing: the image reads no variables when pgbouncer.ini is mounted",
             value.origin,
             Remedy(f"set {key} in the file, and remove the variable"),
             name,

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.model.finding import Edit, Problem, Remedy, Trouble
 from poollint.model.origin import default_of
 from poollint.model.pooler import Version
 from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.container import Container
 from poollint.readers.pgbouncer.ini import users_in
-from poollint.readers.pgbouncer.settings import Settings
+from poollint.readers.pgbouncer.settings import Settings, key_meant
 from poollint.readers.reading import Reading
 from poollint.readers.servers.startup import variable
-from poollint.readers.servers.values import closest, piece
+from poollint.readers.servers.values import piece, refusal
 from poollint.readers.urls import host_gap, parse_url
 
 _EVERY_IMAGE = """pool_mode default_pool_size min_pool_size reserve_pool_size reserve_pool_timeout
@@ -22,7 +22,7 @@ _EVERY_IMAGE = """pool_mode default_pool_size min_pool_size reserve_pool_size re
     query_wait_timeout client_idle_timeout idle_transaction_timeout server_idle_timeout
     server_reset_query auth_user"""
 # A variable named after one of these was meant to change a pool.
-_POOL_KEYS = f"""{_EVERY_IMAGE} pool_size max_user_connections max_prepared_statements
+_POOL_KEYS = f"""{_EVERY_IMAGE} max_user_connections max_prepared_statements
     max_db_client_connections max_user_client_connections""".split()
 
 
@@ -153,7 +153,7 @@ IMAGES = (
     Image(
         "edoburu/",
         "",
-        f"""{_EVERY_IMAGE} max_prepared_statements max_user_connections auth_dbname pool_size
+        f"""{_EVERY_IMAGE} max_prepared_statements max_user_connections auth_dbname
         server_reset_query_always tcp_keepidle""".split(),
         "LISTEN_PORT",
         5432,
@@ -205,7 +205,7 @@ def pool_variables(container: Container) -> list[tuple[str, str, Text]]:
     for name, value in container.env.variables.items():
         stem = name.lower().removeprefix("pgbouncer_")
         if value.value and ("pool" in stem or "max_" in stem or stem in _POOL_KEYS):
-            key = closest(stem, _POOL_KEYS, 0.8)
+            key = key_meant(stem, _POOL_KEYS)
             found += [(name, key, value)] if key else []
     return found
 
@@ -214,15 +214,17 @@ def _unread(container: Container, image: Image) -> list[Problem]:
     problems = []
     read = {f"{image.prefix}{key.upper()}{twin}" for key in image.keys for twin in ("", "_FILE")}
     for name, key, value in pool_variables(container):
-        meant = "default_pool_size" if key == "pool_size" else key
-        spelt = image.prefix + meant.upper()
+        spelt = image.prefix + key.upper()
         # A variable that is copied into the right one, with $(NAME), has done its job.
-        copy = variable(container, spelt)
+        copy = variable(container, spelt) if spelt in read else None
         if name in read or name.startswith("DATABASES_") or (copy and copy.value == value.value):
             continue
-        cure = (
-            f"rename it to {spelt}" if spelt in read else f"set {meant} in a mounted pgbouncer.ini"
-        )
-        message = f"{name} does nothing: image {container.repository} does not read it"
-        problems.append(Problem(Trouble.IGNORED, message, value.origin, Remedy(cure), name))
+        cure = Remedy(f"rename it to {spelt}", Edit(value.origin, spelt, "rename"))
+        cure = cure if spelt in read else Remedy(f"set {key} in a mounted pgbouncer.ini")
+        if name == "POOL_SIZE" and not image.prefix:
+            cause = "the image writes POOL_SIZE into [pgbouncer], which has no such setting"
+            problems.append(refusal("PgBouncer", cause, value, cure, name))
+        else:
+            message = f"{name} does nothing: image {container.repository} does not read it"
+            problems.append(Problem(Trouble.IGNORED, message, value.origin, cure, name))
     return problems

@@ -43,6 +43,11 @@ def version_in(image: str) -> Version | None:
     return (1, int(match[1])) if match else None
 
 
+def key_meant(written: str, keys: list[str]) -> str | None:
+    meant = _OFTEN_MEANT.get(written)
+    return meant if meant in keys else closest(written, keys, 0.8)
+
+
 class Settings:
     """`template` holds the variables that fill placeholders; with None they are plain text."""
 
@@ -187,8 +192,7 @@ class Settings:
             self.refuse(cause, at, Remedy(f"upgrade PgBouncer, or remove {key}"), key)
             return None
         if spec is None:
-            meant = _OFTEN_MEANT.get(key)
-            meant = meant if meant in keys else closest(key, list(keys), 0.8)
+            meant = key_meant(key, list(keys))
             shown = key if key.isidentifier() and not at.secret else "such"
             cause = (
                 f"{section} has no setting {key}" if shown == key else f"{section} has no such key"

@@ -8,7 +8,7 @@ from poollint.model.pool import Address
 from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.container import Container
 from poollint.readers.reading import Reading, Tunnel
-from poollint.readers.servers.startup import flags, variable
+from poollint.readers.servers.startup import flags, variable, written_command
 from poollint.readers.urls import host_gap
 
 PROXY = re.compile(r"cloud-?sql-?proxy|cloud_sql_proxy|gce-proxy")
@@ -24,7 +24,7 @@ _OTHER_FLAG = re.compile(rf"(?:^|\s)--?(?!instances)[\w-]+={HOLE}|(?:--port|-p|-
 
 
 def read_proxy(container: Container) -> Reading:
-    given = [*(container.command or ()), *(container.args or ())]
+    given = written_command(container)
     given = next((each.argv for each in container.commands if _is_proxy(each.argv)), given)
     for name in container.env.variables:
         if name.startswith("CSQL_PROXY_INSTANCE_CONNECTION_NAME"):

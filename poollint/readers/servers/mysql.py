@@ -44,6 +44,7 @@ def mysql_database(
     if text := written.get("max_connections"):
         limit = quantity(text, _whole(text, 1), minimum=1)
     idle = known(28_800_000, _MYSQL, Setting("wait_timeout", 1000, 1000))
+    idle = idle if limit.is_known else idle.assuming("nothing out of sight sets wait_timeout")
     if text := written.get("wait_timeout"):
         idle = quantity(text, _whole(text, 1000), 1000, 1000)
     # The administrator's slot is an extra one, so nothing is reserved.

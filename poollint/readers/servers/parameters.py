@@ -12,6 +12,7 @@ from poollint.model.quantity import Quantity, Setting, known, unknown
 from poollint.model.text import Gap, Text
 from poollint.readers.reading import Reading
 from poollint.readers.servers.values import c_integer, closest, named, quantity, refusal
+from poollint.readers.sql import POSTGRES_TIME_UNITS
 
 _MAX_BACKENDS = 262143
 _MAX_MILLISECONDS = 2**31 - 1
@@ -24,7 +25,7 @@ _TIMEOUTS = (
 )
 MODELLED = [*_COUNTS, *_TIMEOUTS]
 _SINCE = {"idle_session_timeout": 14, "reserved_connections": 16, "transaction_timeout": 17}
-_UNITS = {"": 1, "us": 0.001, "ms": 1, "s": 1e3, "min": 6e4, "h": 3.6e6, "d": 8.64e7}
+_UNITS = {"": 1, **POSTGRES_TIME_UNITS}
 _NUMBER = re.compile(
     r"\s*(?![+-]\.)([+-]?(?:0[xX][\da-fA-F]+|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?))\s*([a-z]*)\s*",
     re.A,

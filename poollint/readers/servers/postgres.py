@@ -14,19 +14,32 @@ from poollint.readers.container import Container, Env
 from poollint.readers.reading import Reading
 from poollint.readers.servers.conf import Conf
 from poollint.readers.servers.parameters import MODELLED, Parameters
-from poollint.readers.servers.startup import Server, files_in, flags, port_number, variable
+from poollint.readers.servers.startup import (
+    Server,
+    build_mentions,
+    files_in,
+    flags,
+    port_number,
+    variable,
+)
 from poollint.readers.servers.values import lines, named, piece
 
 POSTGRES = Server(
-    images=re.compile(r"postgres|postgis|pgvector|timescale|paradedb|pgautoupgrade|citus"),
+    images=re.compile(
+        r"postgres(?:ql)?|postgis|pgvector|timescale(?:db)?|paradedb|pgautoupgrade|citus"
+    ),
     programs=("postgres", "postmaster", "run-postgresql"),
     port=5432,
     variables=("POSTGRES_PASSWORD", "POSTGRES_PASSWORD_FILE", "POSTGRES_HOST_AUTH_METHOD"),
 )
 # Images known to leave PostgreSQL's own limit alone.
-_STOCK = re.compile(r"(?<!supabase/)\b(?:postgres|postgis|pgvector|pgautoupgrade)(?:[:@]|$)")
-_RED_HAT = re.compile(r"postgresql-(\d\d)\b|(?:redhat|sclorg|openshift)\S*/postgresql")
-_VERSION = re.compile(r"(?:(?<=pg)|(?<=:))(9(?=\.\d)|[12]\d)(?!\d)")
+_STOCK = re.compile(
+    r"(?:^|library/|postgis/|pgvector/|ankane/)(?:postgres|postgis|pgvector)(?:[:@]|$)"
+    r"|(?<!supabase)/(?:postgres|pgautoupgrade):[12]\d\b"
+)
+_EDITS_THE_LIMIT = r"max_connections|postgresql\.conf"
+_RED_HAT = re.compile(r"postgresql-\d\d\b|(?:redhat|sclorg|openshift)\S*/postgresql")
+_VERSION = re.compile(r"(?:(?<=pg)|(?<=:)|(?<=postgresql-))(9(?=\.\d)|[12]\d)(?!\d)")
 _INIT_SCRIPTS = "/docker-entrypoint-initdb.d"
 _ALTER_SYSTEM = re.compile(r"(?i)\balter\s+system\s+set\s+(\w+)\s*(?:=|to)\s*'?([^';\"]*[^';\"\s])")
 _BITNAMI_VARIABLES = {
@@ -37,8 +50,8 @@ _TAKES_A_VALUE = "BcCdDfhkNprStvW"
 
 
 def read_postgres(container: Container, image: str) -> Reading:
-    version = _RED_HAT.search(image) or _VERSION.search(image)
-    parameters = Parameters(int(version[1]) if version and version[1] else None)
+    version = _VERSION.search(image.partition("@")[0].rpartition("/")[2])
+    parameters = Parameters(int(version[1]) if version else None)
     conf = Conf(parameters, container.file, partial(files_in, container, suffix=".conf"))
     arguments = POSTGRES.arguments(container)
     if arguments is None:
@@ -99,7 +112,7 @@ def _options(arguments: list[Text], parameters: Parameters) -> dict[str, Text]:
 
 def _read_chosen_file(container: Container, conf: Conf, path: str) -> None:
     text = container.file(path)
-    if text is None:
+    if text is None or text.value == HOLE:
         # Something writes it at start-up, most likely from the one that is mounted.
         mounted = [file for name, file in container.files.items() if "postgresql.conf" in name]
         if len(mounted) == 1:
@@ -113,8 +126,10 @@ def _read_chosen_file(container: Container, conf: Conf, path: str) -> None:
 def _bitnami(container: Container, conf: Conf) -> None:
     # The image copies mounted files, then writes its variables above the line that reads conf.d.
     for directory in ("/bitnami/postgresql/conf", "/opt/bitnami/postgresql/conf"):
-        if text := container.file(f"{directory}/postgresql.conf"):
+        if text := container.files.get(f"{directory}/postgresql.conf"):
             conf.read(text, f"{directory}/postgresql.conf")
+    if gap := container.unseen_mounts.get("/bitnami/postgresql/conf"):
+        conf.parameters.doubt = f"its postgresql.conf does not set max_connections ({gap.reason})"
     _variables(container, conf.parameters, ["POSTGRESQL_", "POSTGRES_"], _BITNAMI_VARIABLES)
     for directory in ("/bitnami/postgresql", "/bitnami/repmgr", "/opt/bitnami/postgresql"):
         conf.read_directory(f"{directory}/conf/conf.d")
@@ -148,8 +163,10 @@ def _official(container: Container, conf: Conf, image: str) -> None:
     for path in (f"{directory}/postgresql.conf", f"{directory}/postgresql.auto.conf"):
         if path in container.files:
             conf.read(container.files[path], path)
-    if not _STOCK.search(image) or container.copies:
-        parameters.doubt = parameters.doubt or f"image {image} keeps PostgreSQL's default limit"
+    if not _STOCK.search(image) or build_mentions(container, _EDITS_THE_LIMIT):
+        parameters.doubt = (
+            parameters.doubt or f"image {container.repository} keeps PostgreSQL's default limit"
+        )
 
 
 def _unread(container: Container, conf: Conf) -> list[Problem]:
@@ -177,5 +194,5 @@ def _init_scripts(container: Container, parameters: Parameters, seen: bool) -> N
             code = re.split("--|#", line.value, maxsplit=1)[0]
             if (match := _ALTER_SYSTEM.search(code)) and "$" not in match[2]:
                 parameters.set(match[1], piece(line, *match.span(2), match[1]))
-            elif not seen and re.search(rf"max_connections|postgresql\.conf|^{HOLE}$", code):
+            elif not seen and re.search(f"{_EDITS_THE_LIMIT}|^{HOLE}$", code):
                 parameters.doubt = f"the scripts in {_INIT_SCRIPTS} do not set max_connections"

@@ -6,18 +6,17 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from poollint.model.finding import InputError
 from poollint.model.text import Text
 from poollint.readers.container import Container
 from poollint.readers.servers.values import piece
 
-_FROM = re.compile(r"(?im)^\s*FROM\s+(?:--\S+\s+)*(\S+)")
 # Images that carry a server's name and are something else.
 _COMPANION = re.compile(
     r"exporter|operator|metrics|backup|dump|restore|client|admin|migrat|postgrest|router|\binit\b"
     r"|-(?:api|meta|ui|cli|mcp)\b"
 )
 _POOLER = re.compile(r"bouncer|pool|proxy|pgcat|odyssey")
+_FLAVOUR = re.compile(r"-(?:\d.*|ha|repmgr|server|galera)$")
 _ENTRY_SCRIPTS = ("docker-entrypoint.sh", "entrypoint.sh", "run.sh", "container-entrypoint")
 
 
@@ -38,26 +37,28 @@ class Server(NamedTuple):
             image = container.image.lower()
         if self._seen(container) is not None:
             return image
-        listens = self.port in container.ports
-        if self._names(image):
-            return image if listens or self.arguments(container) is not None else None
-        if listens and variable(container, *self.variables):
-            name = f"{container.name} {image}"
-            return None if _COMPANION.search(name) or _POOLER.search(name) else image
-        return None
+        listens, name = self.port in container.ports, _short_name(image)
+        is_initialised = bool(variable(container, *self.variables))
+        if not self._names(image):
+            others = f"{container.name} {image}"
+            is_other = _COMPANION.search(others) or _POOLER.search(others)
+            return image if listens and is_initialised and not is_other else None
+        # An application can be called postgres-demo.
+        is_plain = self.images.fullmatch(_FLAVOUR.sub("", name)) or not self.variables
+        is_likely = is_plain or (is_initialised and not container.ports)
+        return image if listens or (is_likely and self.arguments(container) is not None) else None
 
     def arguments(self, container: Container) -> list[Text] | None:
         """What follows the server's program. None where some other command is given."""
         if (seen := self._seen(container)) is not None:
             return seen
-        given = [*(container.command or ()), *(container.args or ())]
+        given = container.commands[-1].argv[:] if container.commands else written_command(container)
         while given and _program(given[0]) in _ENTRY_SCRIPTS:
             given.pop(0)
         return given if not given or given[0].value.startswith("-") else None
 
     def _seen(self, container: Container) -> list[Text] | None:
-        given = [[*(container.command or ()), *(container.args or ())]]
-        for argv in [command.argv for command in container.commands] + given:
+        for argv in [*(command.argv for command in container.commands), written_command(container)]:
             for position, word in enumerate(argv):
                 if _program(word) in self.programs:
                     return argv[position + 1 :]
@@ -66,14 +67,22 @@ class Server(NamedTuple):
         return None
 
     def _names(self, image: str) -> bool:
-        name = image.partition("@")[0].rpartition("/")[2].partition(":")[0]
+        name = _short_name(image)
         if not self.images.search(name) or _COMPANION.search(name):
             return False
         return not _POOLER.search(self.images.sub("", name))
 
 
+def _short_name(image: str) -> str:
+    return image.partition("@")[0].rpartition("/")[2].partition(":")[0]
+
+
 def _program(word: Text) -> str:
     return word.value.rpartition("/")[2]
+
+
+def written_command(container: Container) -> list[Text]:
+    return [*(container.command or ()), *(container.args or ())]
 
 
 def clues(container: Container) -> str:
@@ -87,15 +96,15 @@ def clues(container: Container) -> str:
 def base_image(container: Container) -> str:
     """What the container's Dockerfile builds on, where that is in the checked tree."""
     application = container.application
+    return str(application.parsed.get("base_image", "")).lower() if application else ""
+
+
+def build_mentions(container: Container, words: str) -> bool:
+    """Whether its Dockerfile may change a setting in a way that is not followed."""
+    application = container.application
     if application is None or application.dockerfile is None:
-        return ""
-    if "base image" not in application.parsed:
-        try:
-            images = _FROM.findall(application.tree.read(application.dockerfile).value)
-        except InputError:
-            images = []
-        application.parsed["base image"] = images[-1].lower() if images else ""
-    return str(application.parsed["base image"])
+        return False
+    return re.search(words, application.tree.read(application.dockerfile).value) is not None
 
 
 def variable(container: Container, *names: str) -> Text | None:
