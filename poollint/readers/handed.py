@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from poollint.model.origin import NOWHERE
 from poollint.model.pool import Address
-from poollint.model.text import HOLE, Text
+from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.container import Env
 from poollint.readers.conventions import OTHER_STORES, names_a_database
 from poollint.readers.urls import Url, address_from, host_gap, is_embedded, parse_url
@@ -56,6 +56,12 @@ def handed_in(env: Env) -> list[Handed]:
         if not any(_repeats(handed, earlier) for earlier in found):
             found.append(handed)
     return found or list(_credentials(env))[:1]
+
+
+def unplaced(env: Env, sign: Text) -> Handed:
+    """The address of a client that surely connects, though no variable in sight says where."""
+    gap = env.unseen[0] if env.unseen else Gap("no variable names its host")
+    return Handed(Address(engine="", origin=sign.origin, gap=gap), sign)
 
 
 def other_hosts_in(env: Env) -> list[Address]:

@@ -117,3 +117,8 @@ def test_a_dockerfile_that_cannot_be_read_is_reported_and_casts_doubt(dockerfile
     applications.attach(container, "shop/app")
     assert [cause in problem.message for problem in applications.problems] == [True]
     assert container.env.doubt("X")
+
+
+def test_a_distroless_base_supplies_the_entry_point():
+    dockerfile = 'FROM gcr.io/distroless/python3\nCOPY . .\nCMD ["-m", "app.main"]'
+    assert argv(built(dockerfile)) == ["python", "-m", "app.main"]

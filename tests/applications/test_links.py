@@ -228,3 +228,18 @@ def test_a_declaration_covers_one_image_of_the_pod():
         for name, image in pod.items()
     ]
     assert links == ["", "declared", "", "declared"]
+
+
+def test_a_placeholder_outranks_a_third_party_image_for_the_only_application():
+    assert link(python(""), "<image>", ["vendor/balancer"]) == ("", ONLY)
+    assert link(python(""), "vendor/balancer", ["<image>"]) is None
+
+
+def test_a_lone_image_whose_many_variables_the_source_never_mentions_is_someone_else_s():
+    env = {f"WIKI_OPTION_{letter}": "" for letter in "ABCDE"}
+    assert link(python(""), "vendor/wiki", env=env) is None
+    assert link(python("", "WIKI_OPTION_A"), "vendor/wiki", env=env) == ("", ONLY)
+
+
+def test_an_image_name_may_gain_words_in_the_middle():
+    assert link(spring("shop-vets") | spring("shop-pets"), "acme/shop-cloud-vets")[0] == "shop-vets"

@@ -1,8 +1,9 @@
 import pytest
 
-from poollint.model.origin import Span
+from poollint.model.origin import Span, in_file
 from poollint.model.pool import Feature, PoolKind
 from poollint.model.quantity import UNLIMITED
+from poollint.model.text import Text
 from poollint.readers.other_stacks import read_pools
 from tests.support.containers import container_of, launched
 
@@ -25,8 +26,8 @@ def figure(quantity):
 @pytest.mark.parametrize(
     ("env", "library", "size"),
     [
-        ({"U": f"{URL}?pool_max_conns=25"}, "pgxpool", "25"),
-        ({"U": "host=db dbname=shop pool_min_conns=2"}, "pgxpool", "?"),
+        ({"U": f"{URL}?pool_max_conns=25"}, "pgx", "25"),
+        ({"U": "host=db dbname=shop pool_min_conns=2"}, "pgx", "?"),
         ({"U": f"{URL}?connection_limit=7"}, "Prisma", "7"),
         ({"U": f"{URL}?pool_timeout=5"}, "Prisma", "?"),
         ({"U": "Host=db;Database=shop;Maximum Pool Size=30"}, "Npgsql", "30"),
@@ -160,3 +161,22 @@ def test_containers_that_only_share_the_variables_are_no_clients():
     assert pools({"U": URL}, image="nginx:1.27") == []
     assert pools({"DB_HOST": "db"}, "nc -z db 5432") == []
     assert pools({"PORT": "80"}) is None
+
+
+@pytest.mark.parametrize(("gem", "count"), [("pg", 1), ("sqlite3", 0)])
+def test_a_driver_shows_a_client_whose_host_is_in_the_image(gem, count):
+    found = pools({}, files={"app/Gemfile": f'gem "rails"\ngem "{gem}"\n# gem "mysql2"'}) or []
+    assert [pool.address.gap.reason for pool in found] == ["no variable names its host"] * count
+
+
+def test_puma_s_own_file_sets_its_threads_and_workers():
+    puma = "threads 1, 16\n# workers 9\nworkers ENV.fetch('WORKERS') { 2 }\n"
+    files = {"app/Gemfile": 'gem "rails"', "app/config/puma.rb": puma}
+    (pool,) = pools(RAILS | {"RAILS_MAX_THREADS": "3"}, "puma", files)
+    assert (figure(pool.processes), figure(pool.threads)) == ("2", "16")
+
+
+def test_flyway_finds_its_url_in_a_mounted_file():
+    container = container_of("flyway/flyway")
+    container.files["/c"] = Text("flyway.url=jdbc:postgresql://db/shop\n", in_file("map.yaml"))
+    assert [pool.address.host for pool in read_pools(container).pools] == ["db"]

@@ -35,7 +35,7 @@ class Build:
     stage: Stage | None = None
     copies: list[Placed] = field(default_factory=list)
     error: InputError | None = None  # why its Dockerfile could not be read
-    ships: bool = False  # a build file other than compose names its Dockerfile
+    ships: bool = False  # a build file that is not for laptops names its Dockerfile
 
     @cached_property
     def variant(self) -> str:

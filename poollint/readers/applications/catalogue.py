@@ -32,6 +32,7 @@ _NOT_A_DOCKERFILE = re.compile(
     r"dockerignore|md|py|go|js|ts|rb|java|ya?ml|json|txt|j2|tm?pl|template"
 )
 _FOR_LAPTOPS = re.compile(r"(?<![a-z])(?:dev|development|local|tests?|debug|ci|e2e)(?![a-z])")
+_MANY_VARIABLES = 5
 
 
 class Link(NamedTuple):
@@ -61,7 +62,7 @@ class Catalogue:
             # Only the context carries over: a target or an argument belongs to one image.
             plain = pairing._replace(target="", arguments=()) if pairing else None
             build = self._builder.from_dockerfile(path, plain)
-            build.ships = pairing is not None and "compose" not in pairing.file
+            build.ships = pairing is not None and not re.search("compose|README", pairing.file)
             if not self._is_parent(build):
                 builds.append(build)
         built = {build.application.root for build in builds if build.application.language}
@@ -181,10 +182,14 @@ class Catalogue:
             return None
         build = _shipped(roots[(packaged or list(roots))[0]], words_in(name))
         source = source_of(build.application)
+        variables = distinctive_variables(container)
+        is_foreign = len(variables) >= _MANY_VARIABLES and not any(map(source.mentions, variables))
+        # Nobody leaves a placeholder for someone else's image.
+        unrivalled = is_placeholder(container.image) or self._is_sole_claimant(name, build)
         if (
-            (packaged and self._is_sole_claimant(name, build))
+            (packaged and unrivalled and not is_foreign)
             or source.is_started_by(container)
-            or _reads_most(source, distinctive_variables(container))
+            or _reads_most(source, variables)
         ):
             return Link(build, "the only application in the repository")
         return None
@@ -199,7 +204,7 @@ class Catalogue:
             link = self._paired(other) or self._named(other)
             elsewhere = link and link.build.application.root != build.application.root
             elsewhere = elsewhere or (link and not link.build.application.language)
-            if words_in(other) != words_in(name) and not elsewhere and not is_placeholder(other):
+            if words_in(other) != words_in(name) and not elsewhere:
                 return False
         return True
 

@@ -20,6 +20,12 @@ _ESCAPE = re.compile(r"(?:#\s*(?:syntax|check)\s*=.*\n)*#\s*escape\s*=\s*`", re.
 _KEYWORD = re.compile(r"\s*([A-Za-z]+)(?:\s|\\\n|$)+")
 _HEREDOC = re.compile(r"(?<!<)<<-?([\"']?)([A-Za-z_]\w*)\1")
 _JSON_STRING = re.compile(r'"((?:\\.|[^"\\])*+)"', re.S)
+# Base images without a shell, whose CMD is only the runtime's arguments.
+_BASE_ENTRYPOINTS = {
+    r"(?:distroless|chainguard)/python": ("python",),
+    r"(?:distroless|chainguard)/node": ("node",),
+    r"distroless/java(?!-base)": ("java", "-jar"),
+}
 
 
 @dataclass(slots=True)
@@ -74,7 +80,7 @@ class Dockerfile:
     def _from(self, rest: Text) -> None:
         self._stage = self._global
         words = [word for word in self._words(rest) if not word.startswith("--")] or [""]
-        parent = self._named.get(words[0].lower()) or Stage(words[0])
+        parent = self._named.get(words[0].lower()) or _base(words[0], rest)
         self._stage = replace(
             parent,
             variables=dict(parent.variables),
@@ -120,7 +126,7 @@ class Dockerfile:
         paths = [word for word in words if not word.startswith("--")]
         if paths and paths[0].startswith("["):
             paths = [path.strip() for path in " ".join(paths).strip("[]").split(",")]
-        stage = self._named.get(flags.get("--from", "").lower())
+        stage = self._named.get(flags["--from"].lower()) if "--from" in flags else None
         if len(paths) < 2 or ("--from" in flags and stage in (None, self._stage)):
             return
         *sources, written = paths
@@ -148,6 +154,13 @@ _READERS = {
     "ENTRYPOINT": Dockerfile._entrypoint,
     "CMD": Dockerfile._cmd,
 }
+
+
+def _base(image: str, at: Text) -> Stage:
+    for pattern, words in _BASE_ENTRYPOINTS.items():
+        if re.search(pattern, image):
+            return Stage(image, entrypoint=[at.with_value(word) for word in words])
+    return Stage(image)
 
 
 def _instructions(text: Text) -> Iterator[tuple[str, Text]]:

@@ -15,7 +15,7 @@ _NEVER_CONNECT = re.compile(
     r"|filebeat|metrics-server|(?:pgbouncer|redis|nginx-prometheus|node|statsd)[-_]exporter"
 )
 _OTHER_STOCK = re.compile(
-    r"(?:.*[-_])?(?:exporter|operator|sidecar|reloader|pgbouncer)"
+    r"(?:.*[-_])?(?:exporter|operator|ingress-controller|sidecar|reloader|pgbouncer)"
     r"|postgres(?:ql)?(?:-client|-repmgr)?|postgis|pgvector|timescaledb(?:-ha)?|spilo.*|pgpool|pgcat"
     r"|mysql|mariadb|proxysql|cloud-?sql-?proxy|gce-proxy|pgadmin4?|adminer|phpmyadmin|flyway"
     r"|liquibase|logstash|clickhouse.*|haproxy|alpine|ubuntu|debian|bash|aws-cli|wait4x|localstack"
@@ -25,7 +25,7 @@ _OTHER_STOCK = re.compile(
 _STOCK_MAKERS = re.compile(
     r"(?:^|/)(?:bitnami(?:legacy)?|grafana|prom|prometheus[\w-]*|jaegertracing|otel|datadoghq"
     r"|datadog|istio|linkerd|hashicorp|confluentinc|argoproj|fluxcd|jetstack|cloudnative-pg"
-    r"|temporalio|hasura|metabase|curlimages|registry\.k8s\.io|k8s\.gcr\.io|docker\.elastic\.co)/"
+    r"|temporalio|amazon|hasura|metabase|curlimages|registry\.k8s\.io|k8s\.gcr\.io|docker\.elastic\.co)/"
 )
 # Words that tell one copy of an image from another, not one application from another.
 _FILLER = ("dev", "development", "staging", "stage", "prod", "production", "qa", "local", "image")
@@ -70,7 +70,9 @@ def likeness(image: tuple[str, ...], name: tuple[str, ...]) -> int:
     shorter, longer = sorted((_stem(image), _stem(name)), key=len)
     if shorter == longer:
         return 99
-    return len(shorter) if longer[-len(shorter) :] == shorter else 0
+    # One has only gained words at the front or in the middle: vets, shop-vets, shop-cloud-vets.
+    remaining = iter(longer)
+    return len(shorter) * (shorter[-1] == longer[-1] and all(w in remaining for w in shorter))
 
 
 def _stem(words: tuple[str, ...]) -> tuple[str, ...]:

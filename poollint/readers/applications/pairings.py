@@ -46,6 +46,7 @@ def find_pairings(tree: Tree) -> list[Pairing]:
         (_workflow, tree.under(".github/workflows")),
         (_script, tree.named(*filter(_SCRIPT.fullmatch, tree.names))),
         (_compose, tree.named(*filter(_COMPOSE.fullmatch, tree.names))),
+        (_script, tree.named("README.md")),
     )
     found = []
     for read, paths in readers:

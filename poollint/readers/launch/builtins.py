@@ -60,7 +60,8 @@ def _eval(launcher: Launcher, argv: list[Text], state: State) -> State | None:
 
 def _read(_: Launcher, argv: list[Text], state: State) -> None:
     for word in argv[1:]:
-        state.assign(word.value, hole("the entry script reads it at run time", word))
+        name = word.value.partition("=")[0].rstrip("+-")
+        state.assign(name, hole("the entry script sets it at run time", word))
     state.succeeded = None
 
 
@@ -87,7 +88,7 @@ BUILTINS: dict[str, Builtin] = {
     **dict.fromkeys((":", "true", "false"), _constant),
     **dict.fromkeys((".", "source"), _source),
     **dict.fromkeys(("break", "continue"), _jump),
-    **dict.fromkeys(("read", "getopts"), _read),
+    **dict.fromkeys(("read", "getopts", "let"), _read),
     "cd": _cd,
     "set": _set,
     "shift": _shift,

@@ -29,6 +29,7 @@ _UTILITY = re.compile(
     r"echo|printf|sleep|cat|ls|cp|mv|rm|ln|mkdir|touch|chmod|chown|sed|awk|grep|find|tee|tar|id|nc"
     r"|date|pwd|printenv|which|type|curl|wget|nslookup|ping|envsubst|trap|wait|umask|ulimit|kill"
     r"|shopt|tail|head|hash|whoami|update-ca-certificates|nginx|pip3?|apk|apt-get|redis-cli|kubectl"
+    r"|killall|pkill|seq|expr|sort|cut|tr|jq|openssl|stat|uname|hostname|getent|rsync|gzip"
 )
 
 

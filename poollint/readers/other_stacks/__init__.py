@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from poollint.model.pool import Address, PoolKind
-from poollint.model.text import Gap
+from poollint.model.text import Gap, Text
 from poollint.readers.applications.images import never_connects
 from poollint.readers.container import Command, Container
 from poollint.readers.conventions import POOL_SIZE, conventional
-from poollint.readers.handed import Handed, handed_in
+from poollint.readers.handed import handed_in, unplaced
 from poollint.readers.other_stacks.tools import is_for_migrations, tool_in, tool_of, tool_pool
 from poollint.readers.reading import Reading
 
@@ -47,9 +47,8 @@ def _opens_nothing(container: Container) -> bool:
 def _serving(command: Command, container: Container) -> Reading:
     handed = handed_in(command.env)
     handed = [one for one in handed if not is_for_migrations(one)] or handed
-    if not handed and (size := conventional(command.env, POOL_SIZE)):
-        gap = command.env.unseen[0] if command.env.unseen else Gap("no variable names its host")
-        handed = [Handed(Address(engine="", origin=size.origin, gap=gap), size)]
+    if not handed and (sign := _sign_of_a_pool(command, container)):
+        handed = [unplaced(command.env, sign)]
     reading = Reading()
     if handed:
         from poollint.readers.other_stacks.pools import Client
@@ -57,3 +56,12 @@ def _serving(command: Command, container: Container) -> Reading:
         for one in handed:
             reading.add(Client(one, command, container).read())
     return reading
+
+
+def _sign_of_a_pool(command: Command, container: Container) -> Text | None:
+    """With no address in sight, a pool's size or a driver still shows that there is a client."""
+    if container.application is None:
+        return conventional(command.env, POOL_SIZE)
+    from poollint.readers.other_stacks.recognition import has_driver
+
+    return Text("", container.origin.child("image")) if has_driver(container.application) else None

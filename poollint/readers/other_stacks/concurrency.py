@@ -15,6 +15,7 @@ from poollint.readers.other_stacks.recognition import source_file
 from poollint.readers.other_stacks.stacks import RAILS, UNKNOWN, Stack
 
 _RUBY_THREADS = 5
+_PUMA_THREADS = r"(?:max_)?threads(?:_count)? *=|threads[ (]\d+ *,(?= *[\dE])"
 _RUBY_VALUE = re.compile(
     r"""ENV(?:\.fetch\(|\[)\s*["'](?P<variable>\w+)["']|(?<![\w.])(?P<number>\d{1,6})\b"""
 )
@@ -51,11 +52,13 @@ def _puma(command: Command, container: Container) -> tuple[Quantity, Quantity | 
     processes = _processes(workers) if workers else None
     processes = processes or ruby_setting("config/puma.rb", "workers ", command, container)
     if processes is None or (processes.value == 0 and not processes.unknowns):
-        processes = ONE.assuming("Puma runs a single process", 1)
+        doubt = "" if container.application else "Puma runs a single process"
+        processes = ONE.assuming(doubt or command.env.doubt("WEB_CONCURRENCY"), 1)
     if threads := _option(command.argv, "-t", "--threads"):
         return processes, _count(excerpt(threads, threads.value.find(":") + 1, len(threads.value)))
     names = ("RAILS_MAX_THREADS", "PUMA_MAX_THREADS", "MAX_THREADS")
-    return processes, _ruby_threads(names, "Puma", command)
+    configured = ruby_setting("config/puma.rb", _PUMA_THREADS, command, container)
+    return processes, configured or _ruby_threads(names, "Puma", command)
 
 
 def _ruby_threads(variables: tuple[str, ...], server: str, command: Command) -> Quantity:

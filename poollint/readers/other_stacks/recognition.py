@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 from poollint.model.finding import InputError
 from poollint.model.text import Text
@@ -13,13 +14,14 @@ from poollint.readers.handed import Handed
 from poollint.readers.other_stacks.stacks import NPGSQL, RAILS, STACKS, UNKNOWN, Stack
 from poollint.sources.tree import join
 
+_DRIVER = re.compile(r"(?i)\bpgx?\b|lib/pq|postg|npgsql|mysql|myxql|trilogy")
 _OWN_KEYS = {key: stack for stack in STACKS for key in stack.own_keys}
 _OWN_VARIABLES = [(re.compile(s.own_variables), s) for s in STACKS if s.own_variables]
 
 
 def stack_of(handed: Handed, argv: list[Text], env: Env, container: Container) -> Stack:
     """By its build file, else by its connection string, variables or program."""
-    if container.application and (stack := depended_on(container.application)):
+    if container.application and (stack := _depended_on(container.application)):
         return stack
     url = handed.url
     if url and url.driver == "ado":
@@ -33,21 +35,23 @@ def stack_of(handed: Handed, argv: list[Text], env: Env, container: Container) -
     return RAILS if argv and language_of(argv[0].value.rpartition("/")[2]) == "ruby" else UNKNOWN
 
 
-def depended_on(application: Application) -> Stack | None:
-    if "stack" not in application.parsed:
-        stacks = [stack for stack in STACKS if stack.language == application.language]
-        listed = _build_files(application) if stacks else ""
-        found = (stack for stack in stacks if re.search(stack.dependency, listed))
-        application.parsed["stack"] = next(found, None)
-    stack: Stack | None = application.parsed["stack"]
-    return stack
+def has_driver(application: Application) -> bool:
+    """It depends on a pool library and a database server's driver, so it connects somewhere."""
+    return bool(_depended_on(application) and _DRIVER.search(_build_files(application)))
 
 
+def _depended_on(application: Application) -> Stack | None:
+    stacks = (stack for stack in STACKS if stack.language == application.language)
+    return next((s for s in stacks if re.search(s.dependency, _build_files(application))), None)
+
+
+@lru_cache(maxsize=256)
 def _build_files(application: Application) -> str:
     tree, pattern = application.tree, re.compile(LANGUAGES[application.language].build_file)
     below = (path[len(application.root) :].lstrip("/") for path in tree.under(application.root))
     texts = (source_file(application, name) for name in below if pattern.fullmatch(name))
-    return "".join(text.value for text in texts if text)
+    listed = "\n".join(text.value for text in texts if text)
+    return re.sub(r"(?m)^\s*#.*|^.*(?:lib/pq|go-sql-driver).*// indirect", "", listed)
 
 
 def source_file(application: Application | None, name: str) -> Text | None:

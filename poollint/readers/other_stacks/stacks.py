@@ -37,8 +37,6 @@ class Stack(NamedTuple):
     no_default: str = "its size is set in code that is not followed"
 
 
-_FOLLOWS_CPUS = "its default size follows the node's CPUs"
-
 NPGSQL = Stack(
     "Npgsql",
     "dotnet",
@@ -56,7 +54,7 @@ PRISMA = Stack(
     max_lifetime=Option(("max_connection_lifetime",), UNLIMITED, SECONDS, zero_is_never=True),
     statements=Statements("pgbouncer", ("true",)),
     own_keys=("connection_limit", "pool_timeout"),
-    no_default=_FOLLOWS_CPUS,
+    no_default="its default size follows the node's CPUs",
 )
 PRISMA_ADAPTER = Stack("Prisma", "node", '"@prisma/adapter-pg"', Option(default=10))
 RAILS = Stack(
@@ -73,19 +71,19 @@ RAILS = Stack(
 # Of one language's libraries, those that wrap another come first.
 STACKS = (
     Stack(
-        "pgxpool",
+        "pgx",
         "go",
-        "github.com/jackc/puddle",
+        "github.com/jackc/pgx",
         Option(("pool_max_conns",)),
-        max_lifetime=Option(("pool_max_conn_lifetime",), 3600 * SECONDS),
+        max_lifetime=Option(("pool_max_conn_lifetime",)),
         statements=Statements(
             "default_query_exec_mode",
             ("exec", "simple_protocol", "cache_describe", "describe_exec"),
         ),
         own_keys=("pool_max_conns", "pool_min_conns", "pool_max_conn_lifetime"),
-        no_default=_FOLLOWS_CPUS,
+        no_default="its size is set in code, or follows the node's CPUs",
     ),
-    Stack("database/sql", "go", "github.com/(?:lib/pq|jackc/pgx|go-sql-driver)", Option()),
+    Stack("database/sql", "go", "github.com/(?:lib/pq|go-sql-driver)", Option()),
     PRISMA_ADAPTER,
     PRISMA,
     Stack("TypeORM", "node", '"typeorm"', Option(default=10)),

@@ -12,8 +12,9 @@ from poollint.model.pool import MIGRATION_CONNECTIONS, Address, Feature, Pool, P
 from poollint.model.quantity import known, unknown
 from poollint.model.text import Text
 from poollint.readers.container import Container, Env
-from poollint.readers.handed import Handed, handed_in
-from poollint.readers.urls import address_from
+from poollint.readers.handed import Handed, handed_in, unplaced
+from poollint.readers.launch.words import excerpt
+from poollint.readers.urls import address_from, parse_url
 
 
 class Tool(NamedTuple):
@@ -26,6 +27,7 @@ class Tool(NamedTuple):
     doubt: str = ""  # why the lock is only assumed
 
 
+_ANY_MIGRATION = "migration"
 _NODE = r"(?:(?:node|yarn|pnpm|bunx?|npm|exec|run|dlx) )*(?:\S*/)?"
 _TOOLS = (
     Tool("Flyway", r"flyway\b", r"flyway"),
@@ -46,9 +48,9 @@ _TOOLS = (
     ),
     Tool("dbmate", r"dbmate\b", r"dbmate"),
     Tool("goose", r"goose\b", r"goose(?:-docker)?"),
-    Tool("migration", r"(?:atlas|sqitch|tern)\b", r"arigaio/atlas|sqitch"),
+    Tool(_ANY_MIGRATION, r"(?:atlas|sqitch|tern)\b", r"arigaio/atlas|sqitch"),
     Tool(
-        "migration",
+        _ANY_MIGRATION,
         r"(?!.*(?: -|start|serve))(?:\S+ ){0,3}\S*(?i:migrat(?:e|ions?))(?:[.:]\w+)?(?: \w+)?$",
     ),
     Tool(
@@ -70,7 +72,7 @@ _BY_IMAGE = re.compile(
         "|".join(f"(?P<t{at}>{t.image})" for at, t in enumerate(_TOOLS) if t.image)
     )
 )
-_BY_NAME = Tool("migration", "")
+_BY_NAME = Tool(_ANY_MIGRATION, "")
 _MIGRATION_NAME = re.compile(r"migrat(?:e|ions?|or)\b|flyway|liquibase")
 _FIRST_TRANSACTIONAL_FLYWAY = (9, 1, 2)
 _CLIENT_FLAGS = {
@@ -98,10 +100,12 @@ def _tool(match: re.Match[str] | None) -> Tool | None:
 
 
 def tool_pool(tool: Tool, argv: list[Text], env: Env, container: Container) -> Pool | None:
-    address = _address(tool, argv, env)
+    origin = argv[0].origin if argv else container.origin.child("image")
+    address = _address(tool, argv, env) or _mounted_address(container)
+    if address is None and tool.migrates and tool.name != _ANY_MIGRATION:
+        address = unplaced(env, Text("", origin)).address
     if address is None:
         return None
-    origin = argv[0].origin if argv else container.origin
     if tool.migrates:
         size = known(MIGRATION_CONNECTIONS, default_of(tool.name))
         pool = Pool(tool.name, origin, address, size, name="migration", kind=PoolKind.MIGRATION)
@@ -136,6 +140,15 @@ def _address(tool: Tool, argv: list[Text], env: Env) -> Address | None:
         env = Env({"DATABASE_URL": bare.with_value(f"postgresql://{bare.value}")})
     handed = sorted(handed_in(env), key=lambda one: is_for_migrations(one) != tool.migrates)
     return handed[0].address if handed else None
+
+
+def _mounted_address(container: Container) -> Address | None:
+    """From a flyway.conf or a liquibase.properties."""
+    for text in container.files.values():
+        if setting := re.search(r"(?m)^[\w.]*url *[=:] *(jdbc:\S+)", text.value):
+            url = parse_url(excerpt(text, *setting.span(1)))
+            return url.address if url else None
+    return None
 
 
 def is_for_migrations(handed: Handed) -> bool:
