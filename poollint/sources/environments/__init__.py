@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from poollint.model.config import Config
-from poollint.model.finding import Problem
-from poollint.sources.manifests import read_manifests
-from poollint.sources.objects import GroupKind, KubeObject
+from poollint.sources.environments.discovery import Discovery
+from poollint.sources.environments.grouping import assemble, group
+from poollint.sources.environments.listing import list_files
+from poollint.sources.environments.naming import fold, is_called
+from poollint.sources.environments.unit import Environment
+from poollint.sources.objects import GroupKind
 from poollint.sources.tree import Tree
 
-_SPELLINGS = {"production": "prod", "prd": "prod", "development": "dev", "stage": "staging"}
-
-
-class Environment(NamedTuple):
-    name: str
-    objects: list[KubeObject]
-    problems: list[Problem]
-
-
-def fold(name: str) -> str:
-    """One spelling for each environment: production and prd are prod."""
-    return _SPELLINGS.get(name.lower(), name.lower())
+__all__ = ["Environment", "find_environments", "fold", "is_called"]
 
 
 def find_environments(
     tree: Tree, config: Config, defining: frozenset[GroupKind]
 ) -> list[Environment]:
-    paths = [p for p in tree.paths if p.endswith((".yaml", ".yml", ".json", "<stdin>"))]
-    return [Environment("default", *read_manifests(tree, paths))]
+    """At least one. Units that both define an object of a `defining` kind are rivals."""
+    if config.environments:
+        from poollint.sources.environments.declared import declared_units
+
+        return [assemble(name, units, []) for name, units in declared_units(tree, config).items()]
+    listing = list_files(tree, with_examples=False)
+    units = Discovery(listing).units()
+    if any(unit.failed or any(one.type in defining for one in unit.objects) for unit in units):
+        return group(units, defining)
+    # Examples may be all that this repository has to check.
+    wider = list_files(tree, with_examples=True)
+    return group(units if wider == listing else Discovery(wider).units(), defining)

@@ -1,0 +1,68 @@
+"""The units of the environments that poollint.yaml lists."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from poollint.model.config import Config, DeclaredEnvironment
+from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.sources.environments.discovery import Discovery
+from poollint.sources.environments.kustomization import kustomization_in
+from poollint.sources.environments.listing import list_files, scope_of
+from poollint.sources.environments.naming import is_within
+from poollint.sources.environments.rendering import Renderer
+from poollint.sources.environments.unit import Recipe, Unit
+from poollint.sources.tree import STDIN, Tree, join
+from poollint.sources.walk import walk
+
+
+def declared_units(tree: Tree, config: Config) -> dict[str, list[Unit]]:
+    declared = config.environments
+    found = {name: _to_render(tree, environment) for name, environment in declared.items()}
+    Renderer(tree).fill([unit for units in found.values() for unit in units])
+    plain: dict[str, list[Unit]] = {}
+    for name, environment in declared.items():
+        for path in (*environment.paths, *([STDIN] if STDIN in tree else [])):
+            if path not in plain:
+                plain[path] = _at(tree, path, environment, config)
+            found[name] += plain[path]
+    return found
+
+
+def _to_render(tree: Tree, environment: DeclaredEnvironment) -> list[Unit]:
+    recipes = [Recipe("kustomize", path) for path in environment.overlays]
+    recipes += [Recipe("helm", *chart) for chart in environment.charts]
+    return [
+        Unit(recipe.path, recipe=recipe)
+        if _exists(tree, recipe)
+        else _missing(
+            recipe.path, "chart" if recipe.tool == "helm" else "kustomization", environment
+        )
+        for recipe in recipes
+    ]
+
+
+def _exists(tree: Tree, recipe: Recipe) -> bool:
+    if recipe.tool == "helm":
+        return tree.is_file(join(recipe.path, "Chart.yaml"))
+    return kustomization_in(tree, recipe.path) is not None
+
+
+def _at(tree: Tree, path: str, environment: DeclaredEnvironment, config: Config) -> list[Unit]:
+    """Whatever is there, so that a directory with a kustomization is not read patch by patch."""
+    if path == STDIN:
+        part = Tree(tree.root, [STDIN], {STDIN: tree.read_bytes(STDIN)})
+    elif (target := Path(tree.root, path)).exists() and target.resolve().is_relative_to(tree.root):
+        # The tree may list only a part of what the environment is made of.
+        listed = tree.under(path) if is_within(path, scope_of(tree)) else []
+        part = Tree(tree.root, listed) if listed else walk(Path(tree.root), [str(target)], config)
+    else:
+        return [_missing(path, "file", environment)]
+    return Discovery(list_files(part, with_examples=False)).units()
+
+
+def _missing(path: str, what: str, environment: DeclaredEnvironment) -> Unit:
+    message = f"{path or '.'} was not checked: there is no {what} there"
+    remedy = Remedy("correct the path under environments in poollint.yaml")
+    problem = Problem(Trouble.NOT_CHECKED, message, environment.origin, remedy, subject=path)
+    return Unit(path, problems=[problem])

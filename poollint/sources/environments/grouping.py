@@ -1,0 +1,174 @@
+"""Puts units together into environments, and keeps rivals apart."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from poollint.sources.environments.hints import without_misleading_hints
+from poollint.sources.environments.naming import DEFAULT, fold, lineage
+from poollint.sources.environments.unit import Environment, Unit, string
+from poollint.sources.objects import GroupKind, KubeObject, ObjectKey, dig
+
+# What a unit defines. Two units with the same claim are rivals.
+Claim = tuple[object, ...]
+Claims = dict[Unit, dict[Claim, KubeObject]]
+
+
+def group(units: list[Unit], defining: frozenset[GroupKind]) -> list[Environment]:
+    claims = _claims(units, defining)
+    firm = [unit for unit in units if not unit.yields]
+    holders = Counter(claim for unit in firm for claim in claims[unit])
+    contested = {claim for claim, count in holders.items() if count > 1}
+    labelled, everywhere = _separate([u for u in units if not u.name], firm, contested, claims)
+    named: dict[str, list[Unit]] = defaultdict(list)
+    for unit in units:
+        if unit.name:
+            named[unit.name].append(unit)
+    stand_ins = {unit: _as_stand_in(unit) for unit in units if unit.stands_in and len(named) > 1}
+    lacking = {name: _lacking(own, stand_ins, claims) for name, own in named.items()}
+    for name, own in labelled.items():
+        named[name] += own
+    return [
+        assemble(label, own, everywhere + lacking.get(name, []))
+        for name, members in sorted(named.items()) or [(DEFAULT, [])]
+        for label, own in _split(name, members, claims).items()
+    ]
+
+
+def _claims(units: list[Unit], defining: frozenset[GroupKind]) -> Claims:
+    defined = {unit: [one for one in unit.objects if one.type in defining] for unit in units}
+    # With no namespace of its own, an object may be installed in that of any namesake.
+    unplaced = {
+        (one.type, one.name)
+        for unit, objects in defined.items()
+        for one in objects
+        if one.namespace == "default"
+        if unit.is_chart or not dig(one.body, "metadata", "namespace")
+    }
+    claims: Claims = {
+        unit: {
+            (one.type, one.name, "" if (one.type, one.name) in unplaced else one.namespace): one
+            for one in objects
+        }
+        for unit, objects in defined.items()
+    }
+    if any(unit.is_chart for unit in units):
+        _claim_copies(defined, claims)
+    return claims
+
+
+def _claim_copies(defined: dict[Unit, list[KubeObject]], claims: Claims) -> None:
+    """A chart's shop-api and a manifest's api, with one image, are one workload written twice."""
+    alike: dict[Claim, list[tuple[Unit, KubeObject]]] = defaultdict(list)
+    for unit, objects in defined.items():
+        for one in objects:
+            image = string(one.body, "spec", "template", "spec", "containers", 0, "image")
+            repository = re.split("[:@]", posixpath.basename(image))[0]
+            parts = re.sub(r"-(?:deployment|deploy|app)$", "", one.name).split("-")
+            for start in range(len(parts) if unit.is_chart else 1) if image else ():
+                alike[repository, *parts[start:]].append((unit, one))
+    for claim, holders in alike.items():
+        if len({unit.is_chart for unit, _ in holders}) == 2:
+            for unit, one in holders:
+                claims[unit][claim] = one
+
+
+def _separate(
+    units: list[Unit], field: list[Unit], contested: set[Claim], claims: Claims
+) -> tuple[dict[str, list[Unit]], list[Unit]]:
+    """Name each of `units` that has a rival in `field` after its highest directory with none.
+
+    Units below that directory take the same name. The rest are returned apart.
+    """
+    if not contested:
+        return {}, units
+    held = Counter(
+        (claim, directory)
+        for unit in field
+        for claim in claims[unit].keys() & contested
+        for directory in lineage(unit.path)
+    )
+    homes: dict[str, str] = {}
+    names: dict[Unit, str] = {}
+    for unit in units:
+        if not unit.yields and (own := claims[unit].keys() & contested):
+            free = [d for d in lineage(unit.path) if all(held[claim, d] == 1 for claim in own)]
+            names[unit] = _label(free[-1]) if free else unit.label or _label(unit.path)
+            homes.update(dict.fromkeys(free[-1:], names[unit]))
+    labelled: dict[str, list[Unit]] = defaultdict(list)
+    rest: list[Unit] = []
+    for unit in units:
+        name = names.get(unit) or next((homes[d] for d in lineage(unit.path) if d in homes), "")
+        (labelled[name] if name else rest).append(unit)
+    return labelled, rest
+
+
+def _label(path: str) -> str:
+    return fold(re.sub(r"\.(?:ya?ml|json)$", "", posixpath.basename(path))) or DEFAULT
+
+
+def _split(name: str, units: list[Unit], claims: Claims) -> dict[str, list[Unit]]:
+    """Rivals that came by the same name. Two services may well include the same database."""
+    firm = [unit for unit in units if not unit.yields]
+    first: dict[Claim, KubeObject] = {}
+    contested = {
+        claim
+        for unit in firm
+        for claim, one in claims[unit].items()
+        if first.setdefault(claim, one).body != one.body
+    }
+    labelled, rest = _separate(units, firm, contested, claims)
+    if not labelled:
+        return {name: units}
+    if len(labelled) == 1:
+        (alike,) = labelled.values()
+        labelled = {str(number): [unit] for number, unit in enumerate(alike, 1)}
+    return {
+        inner: members + rest
+        for label, own in labelled.items()
+        for inner, members in _split(f"{name}/{label}", own, claims).items()
+    }
+
+
+def _as_stand_in(unit: Unit) -> Unit:
+    chart = unit.recipe.path if unit.recipe else ""
+    doubt = f"the chart in {chart or '.'} runs here with its default values"
+    problems = [replace(problem, assumed=doubt) for problem in unit.problems]
+    return replace(unit.assuming(doubt), yields=True, stands_in=False, problems=problems)
+
+
+def _lacking(own: list[Unit], stand_ins: dict[Unit, Unit], claims: Claims) -> list[Unit]:
+    """The stand-ins for charts that have no values for an environment."""
+    present = {(unit.recipe.path, unit.recipe.release) for unit in own if unit.recipe}
+    charts = {unit.recipe.path for unit in own if unit.recipe and unit.label}
+    taken = {claim for unit in own for claim in claims[unit]}
+    return [
+        stand_in
+        for unit, stand_in in stand_ins.items()
+        if unit.recipe and (unit.recipe.path, unit.recipe.release) not in present
+        if unit.recipe.path not in charts and taken.isdisjoint(claims[unit])
+    ]
+
+
+def assemble(name: str, own: list[Unit], shared: list[Unit]) -> Environment:
+    """Of two objects with one name, the environment's own wins. Between equals it is a guess."""
+    objects = _union([unit for unit in shared + own if unit.yields])
+    objects |= _union([unit for unit in shared if not unit.yields])
+    objects |= _union([unit for unit in own if not unit.yields])
+    # Bare values that do not render are no fault in a chart that is always given others.
+    problems = [problem for unit in own + shared if not unit.stands_in for problem in unit.problems]
+    return Environment(name, without_misleading_hints(list(objects.values())), problems)
+
+
+def _union(units: list[Unit]) -> dict[ObjectKey, KubeObject]:
+    objects: dict[ObjectKey, KubeObject] = {}
+    for unit in units:
+        for key, one in {one.key: one for one in unit.objects}.items():
+            other = objects.setdefault(key, one)
+            if other is not one and other.body != one.body and not other.assumed:
+                doubt = f"{one.kind} {one.id} is not the one in {one.origin.path}"
+                objects[key] = replace(other, assumed=doubt)
+    return objects

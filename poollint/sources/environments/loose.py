@@ -1,0 +1,111 @@
+"""Sorts the manifests that no chart or kustomization accounts for into units."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import replace
+
+from poollint.model.finding import Problem
+from poollint.sources.environments import naming
+from poollint.sources.environments.unit import Unit
+from poollint.sources.objects import CONFIG_MAP, SECRET, KubeObject, ObjectKey, dig, items
+
+ByFile = dict[str, list[KubeObject]]
+
+
+def loose_units(files: ByFile, problems: list[Problem], kustomized: set[str]) -> list[Unit]:
+    """`kustomized` holds the directories that have a kustomization."""
+    directories: dict[str, ByFile] = defaultdict(dict)
+    units = [replace(unit_of_file(p.origin.path or "", []), problems=[p]) for p in problems]
+    for path, objects in files.items():
+        directory = naming.parent(path)
+        if "patch" in path and _is_patch(path, objects):
+            continue
+        if naming.is_example(path):
+            units.append(_example(path, objects))
+        elif directory in kustomized:
+            units.append(_unlisted(path, objects))
+        else:
+            directories[directory][path] = objects
+    for directory, own in directories.items():
+        units += _directory_units(directory, own)
+    return units
+
+
+def _is_patch(path: str, objects: list[KubeObject]) -> bool:
+    """One for `kubectl patch`, or one left over. It looks like the object that it changes."""
+    names = naming.words(naming.stem(path)) + naming.parent(path).split("/")[-1:]
+    return not {"patch", "patches"}.isdisjoint(names) and not any(
+        one.type[0] == "apps" and not _is_partial(one) for one in objects
+    )
+
+
+def unit_of_file(path: str, objects: list[KubeObject]) -> Unit:
+    name = naming.environment_of(naming.parent(path))
+    return Unit(path, name, objects=objects, yields=naming.is_example(path))
+
+
+def _example(path: str, objects: list[KubeObject]) -> Unit:
+    # A template is filled in and deployed; of an example, only the settings are of any use.
+    if not {"example", "sample"}.isdisjoint(naming.words(naming.stem(path))):
+        objects = [one for one in objects if one.type in (SECRET, CONFIG_MAP)]
+    return unit_of_file(path, objects).assuming(f"what is deployed matches {path}")
+
+
+def _unlisted(path: str, objects: list[KubeObject]) -> Unit:
+    """A file that the kustomization beside it omits is a forgotten patch, or is applied by hand."""
+    unit = replace(unit_of_file(path, [o for o in objects if not _is_partial(o)]), yields=True)
+    if all(one.type == SECRET for one in unit.objects):
+        return unit
+    return unit.assuming(f"{path} is applied, though the kustomization beside it omits it")
+
+
+def _is_partial(one: KubeObject) -> bool:
+    if one.type[0] != "apps":
+        return False
+    containers = items(one.body, "spec", "template", "spec", "containers")
+    return not (dig(one.body, "spec", "selector") and any(c.get("image") for _, c in containers))
+
+
+def _directory_units(directory: str, files: ByFile) -> list[Unit]:
+    name = naming.environment_of(directory)
+    objects = [one for own in files.values() for one in own]
+    if len({one.key for one in objects}) == len(objects) or not (clashing := _clashing(files)):
+        return [Unit(directory, name, objects=objects)]
+    # Files that give one object differently are alternatives, and each has all the others.
+    variants: dict[str, tuple[str, dict[ObjectKey, KubeObject]]] = {}
+    common = {}
+    for path in sorted(files, key=lambda path: (len(naming.stem(path)), path)):
+        own = {one.key: one for one in files[path]}
+        if stage := naming.stage_in(naming.stem(path)):
+            variants.setdefault(stage, (path, {}))[1].update(own)
+        elif path in clashing:
+            fits = (
+                v for v, (_, held) in variants.items() if v[:1] == "/" and not held.keys() & own
+            )
+            variants.setdefault(next(fits, f"/{path}"), (path, {}))[1].update(own)
+        else:
+            common.update(own)
+    plain = [label for label in variants if label[:1] == "/"]
+    usual = variants[plain[0]][1] if plain else {}
+    units = []
+    for label, (path, own) in variants.items():
+        objects = list(((common if label in plain else common | usual) | own).values())
+        if label not in plain:
+            units.append(Unit(path, label, objects=objects))
+        elif label == plain[0]:
+            units.append(Unit(directory, name, objects=objects, label=naming.DEFAULT))
+        else:
+            units.append(Unit(path, name, objects=objects))
+    return units
+
+
+def _clashing(files: ByFile) -> set[str]:
+    first: dict[ObjectKey, tuple[str, KubeObject]] = {}
+    clashing = set()
+    for path, objects in files.items():
+        for one in objects:
+            where, other = first.setdefault(one.key, (path, one))
+            if where != path and one.kind != "Namespace" and other.body != one.body:
+                clashing |= {where, path}
+    return clashing

@@ -1,0 +1,118 @@
+"""What a path says about the environment that its files belong to."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+DEFAULT = "default"
+
+_SPELLINGS = {
+    **dict.fromkeys(("prod", "production", "prd"), "prod"),
+    **dict.fromkeys(("staging", "stage", "stg"), "staging"),
+    **dict.fromkeys(("dev", "development", "develop"), "dev"),
+    **dict.fromkeys(("test", "testing", "tst"), "test"),
+    **{word: word for word in ("qa", "uat", "preprod", "nonprod", "sandbox", "preview", "local")},
+}
+_HOLDERS = {"overlays", "overlay", "envs", "environments", "clusters"}
+# Names for what every environment has, and so for none of them.
+SHARED = {"base", "bases", "_base", "common", "shared", "global", "default", "defaults", "all"}
+DEPLOYMENT_FOLDERS = _HOLDERS | {
+    *("k8s", "kube", "kubernetes", "kustomize", "helm", "chart", "charts", "values", "env"),
+    *("deploy", "deployment", "deployments", "manifests", "apps", "argocd", "gitops", "config"),
+}
+_TESTS = {
+    *("test", "tests", "testdata", "test-data", "fixtures", "e2e", "__snapshots__", "__tests__"),
+    *(".github", ".gitlab", ".circleci", ".devcontainer", "skeleton"),
+}
+_EXAMPLES = {"example", "examples", "sample", "samples", "doc", "docs"}
+_EXAMPLE_FILE = re.compile(
+    r"[._-](?:example|sample|template|tmpl|tpl|dist)s?\.|^(?:example|sample)[._-](?:secret|config)",
+    re.I,
+)
+_WORD = re.compile(r"[^\W_]+")
+
+
+def words(name: str) -> list[str]:
+    """The words of a name, with each environment's spellings folded together."""
+    return [_SPELLINGS.get(word, word) for word in _WORD.findall(name.lower())]
+
+
+def fold(name: str) -> str:
+    """One spelling for each environment: production and prd are both prod."""
+    return _WORD.sub(lambda word: _SPELLINGS.get(word[0], word[0]), name.lower())
+
+
+def is_called(environment: str, wanted: str) -> bool:
+    """Whether `--env wanted` selects this environment. "prod" selects "prod/helm" too."""
+    return f"{fold(environment)}/".startswith(f"{fold(wanted)}/")
+
+
+def stage_in(name: str) -> str:
+    """The stage that a name such as orders-production mentions, if any."""
+    return next((word for word in reversed(words(name)) if word in _SPELLINGS), "")
+
+
+def environment_of(directory: str) -> str:
+    segments = directory.lower().split("/")
+    for position, segment in enumerate(segments[:-1]):
+        if segment in _HOLDERS:
+            held, *deeper = segments[position + 1 :]
+            # overlays/aws/prod is prod, or it would be added to overlays/aws/dev.
+            if not stage_in(held) and (stage := _stage_among(deeper)):
+                return stage
+            if held not in SHARED and held not in _HOLDERS:
+                return fold(held)
+    return _stage_among(segments)
+
+
+def _stage_among(segments: list[str]) -> str:
+    for segment in reversed(segments):
+        parts = words(segment)
+        # prod-eu is an environment, but dev-portal, local-path and load-test are services.
+        if parts and parts[0] in ("prod", "staging"):
+            return fold(segment)
+        if parts and parts[-1] in _SPELLINGS and (len(parts) == 1 or parts[-1] != "test"):
+            return parts[-1]
+    return ""
+
+
+def holds_tests(directory: str, scope: str) -> bool:
+    """Tests, CI files and project scaffolds are not deployed, but k8s/test is an environment."""
+    below = directory[len(scope) :].lstrip("/")
+    if "{{" in below:
+        return True
+    segments = below.lower().split("/")
+    return not _TESTS.isdisjoint(segments) and any(
+        segment in _TESTS and not (segment == "test" and above in DEPLOYMENT_FOLDERS)
+        for above, segment in zip([posixpath.basename(scope), *segments], segments, strict=False)
+    )
+
+
+def holds_examples(directory: str) -> bool:
+    return not _EXAMPLES.isdisjoint(directory.lower().split("/"))
+
+
+def is_example(path: str) -> bool:
+    return _EXAMPLE_FILE.search(path.rpartition("/")[2]) is not None
+
+
+def stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def lineage(path: str) -> Iterator[str]:
+    """A path, then each directory above it, ending with the root."""
+    while path:
+        yield path
+        path = parent(path)
+    yield ""
+
+
+def is_within(path: str, directory: str) -> bool:
+    return not directory or f"{path}/".startswith(f"{directory}/")

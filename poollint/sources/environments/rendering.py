@@ -1,0 +1,104 @@
+"""Turns recipes into objects: each distinct one once, and several at a time."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import NamedTuple
+
+from poollint.model.finding import InputError, Problem, Remedy, Trouble
+from poollint.model.origin import Document, in_file
+from poollint.sources.environments.tracing import Tracer
+from poollint.sources.environments.unit import Recipe, Unit
+from poollint.sources.environments.workbench import DATABASE_WORDS, UNRELATED, Workbench
+from poollint.sources.manifests import objects_in
+from poollint.sources.objects import KubeObject
+from poollint.sources.tree import Tree
+
+_WORKLOAD_WORDS = re.compile(
+    rb"deployment|statefulset|daemonset|rollout|cronjob|replica|containers", re.I
+)
+
+
+class Result(NamedTuple):
+    objects: list[KubeObject]
+    problems: list[Problem]
+    failed: bool = False
+
+
+class Renderer:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._results: dict[Recipe, Result] = {}
+
+    def fill(self, units: list[Unit]) -> None:
+        """Give each unit that has a recipe its objects and problems."""
+        recipes = dict.fromkeys(unit.recipe for unit in units)
+        new = [recipe for recipe in recipes if recipe and recipe not in self._results]
+        # One more than the cores, since each thread also waits for its turn at the interpreter.
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8) + 1)
+        try:
+            self._results.update(zip(new, pool.map(self._render, new), strict=True))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        for unit in units:
+            if unit.recipe:
+                unit.objects, unit.problems, unit.failed = self._results[unit.recipe]
+
+    def _render(self, recipe: Recipe) -> Result:
+        bench = Workbench(self._tree)
+        try:
+            objects, recipe = _make(bench, recipe)
+        except InputError as error:
+            return Result([], [_failure(error, recipe, bench)], failed=True)
+
+        def remake(altered: dict[str, bytes], changed: Recipe) -> list[KubeObject]:
+            return _make(Workbench(self._tree, altered), changed)[0]
+
+        tracer = Tracer(recipe, bench.inputs, remake, Counter(one.type for one in objects))
+        ranks: Counter[tuple[str, str]] = Counter()
+        for one in objects:
+            trace = tracer.for_object(one, ranks[one.type])
+            ranks[one.type] += 1
+            secret = one.kind == "Secret"
+            document = Document(one.origin.path, 0, f"{one.kind} {one.id}", secret, trace)
+            one.origin = one.origin._replace(document=document, keys=())
+        return Result(objects, bench.problems)
+
+
+def _make(bench: Workbench, recipe: Recipe) -> tuple[list[KubeObject], Recipe]:
+    if recipe.tool == "helm":
+        from poollint.sources.environments.helm import render_chart
+
+        rendered, recipe = render_chart(bench, recipe)
+    else:
+        from poollint.sources.environments.kustomize import render_kustomization
+
+        rendered = render_kustomization(bench, recipe)
+    objects = [
+        replace(one, assumed=assumed)
+        for body, path, assumed in rendered
+        for one in objects_in(body, in_file(path), recipe.namespace or "default")
+    ]
+    return objects, recipe
+
+
+def _failure(error: InputError, recipe: Recipe, bench: Workbench) -> Problem:
+    what = f"the {'chart' if recipe.tool == 'helm' else 'kustomization'} in {recipe.path or '.'}"
+    values = recipe.files[-1] if recipe.tool == "helm" and recipe.files else ""
+    texts = [*bench.inputs.values(), *(inline.json for inline in recipe.inline)]
+    matters = not bench.has_all or any(
+        _WORKLOAD_WORDS.search(text) or DATABASE_WORDS.search(text) for text in texts
+    )
+    return Problem(
+        Trouble.NOT_CHECKED,
+        f"{what} was not checked: {error}",
+        error.origin,
+        Remedy(error.cure or "correct it, or list it under exclude in poollint.yaml"),
+        aspect=values,
+        assumed="" if matters else UNRELATED,
+        subject=recipe.path or ".",
+    )

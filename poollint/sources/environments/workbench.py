@@ -1,0 +1,135 @@
+"""Runs helm and kustomize on scratch copies, so that they see only what they are handed."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from poollint.model.finding import InputError, Problem, Remedy, Trouble
+from poollint.model.origin import Origin, in_file
+from poollint.sources.tree import Tree
+
+MAX_SECONDS = 60
+MAX_BYTES = 64 * 1024 * 1024  # of one render's input, and of its output
+MAX_MEMORY = 2 * 1024 * 1024 * 1024
+MAX_DEPTH = 32  # of bases within bases, and of charts within charts
+
+DATABASE_WORDS = re.compile(
+    rb"postgres|pgbouncer|mysql|mariadb|jdbc:|spring.datasource|hikari|sqlalchemy|cloud.?sql|cnpg"
+    rb"|database.?(?:url|uri|host)|db.?(?:url|uri|host|pool)|pool.?size",
+    re.I,
+)
+UNRELATED = "it matters, though nothing in sight ties it to a database"
+
+
+class Rendered(NamedTuple):
+    body: Any
+    path: str  # the template or kustomization that a report names
+    assumed: str = ""
+
+
+@dataclass(slots=True)
+class Workbench:
+    """One render: the files that it read from the tree, and what it had to leave out."""
+
+    tree: Tree
+    altered: dict[str, bytes] = field(default_factory=dict)  # read instead of the tree's own
+    inputs: dict[str, bytes] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    size: int = 0
+    has_all: bool = False  # `inputs` holds all that there is to read
+
+    def read(self, path: str) -> bytes:
+        if path not in self.inputs:
+            self.inputs[path] = self.altered.get(path) or self.tree.read_bytes(path)
+        self.charge(len(self.inputs[path]), path)
+        return self.inputs[path]
+
+    def charge(self, size: int, path: str) -> None:
+        self.size += size + 512  # so that a great many empty files count too
+        if self.size > MAX_BYTES:
+            raise InputError(f"its input is over the limit of {MAX_BYTES >> 20} MiB", in_file(path))
+
+    def leave_out(self, message: str, origin: Origin, cure: str, aspect: str, doubt: str) -> None:
+        self.problems.append(
+            Problem(Trouble.NOT_CHECKED, message, origin, Remedy(cure), aspect, doubt)
+        )
+
+
+class RefusedError(Exception):
+    """A tool exited with a failure. Its complaint can quote a secret, so it is never shown."""
+
+    def __init__(self, complaint: str) -> None:
+        super().__init__()
+        self.complaint = complaint
+
+
+def run(commands: list[list[str]], files: dict[str, bytes], origin: Origin) -> bytes:
+    """The output of the first of `commands` that is installed, run in a directory of `files`."""
+    tool = commands[0][0]
+    found = ([program, *rest] for name, *rest in commands if (program := shutil.which(name)))
+    if (command := next(found, None)) is None:
+        raise InputError(f"{tool} is not installed", origin, f"install {tool}, and put it on PATH")
+    try:
+        with _scratch(files) as scratch, tempfile.TemporaryFile() as output:
+            with subprocess.Popen(
+                [os.path.abspath(command[0]), *command[1:]],
+                cwd=scratch,
+                env=_bare_environment(scratch),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.PIPE,
+            ) as process:
+                try:
+                    _limit(process.pid)
+                    complaint = process.communicate(timeout=MAX_SECONDS)[1]
+                finally:
+                    process.kill()
+            if output.tell() >= MAX_BYTES:
+                raise InputError(f"it renders over the limit of {MAX_BYTES >> 20} MiB", origin)
+            if b"out of memory" in complaint or b"cannot allocate memory" in complaint:
+                raise InputError(f"{tool} needs over the limit of {MAX_MEMORY >> 30} GiB", origin)
+            if process.returncode:
+                raise RefusedError(complaint[-20_000:].decode(errors="replace"))
+            output.seek(0)
+            return output.read()
+    except subprocess.TimeoutExpired:
+        raise InputError(f"{tool} ran over the limit of {MAX_SECONDS} s", origin) from None
+    except OSError as error:
+        raise InputError(f"{tool} could not be run ({error.strerror})", origin) from None
+
+
+@contextlib.contextmanager
+def _scratch(files: dict[str, bytes]) -> Iterator[str]:
+    with tempfile.TemporaryDirectory(prefix="poollint-") as scratch:
+        for name, data in files.items():
+            path = Path(scratch, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+        yield scratch
+
+
+def _bare_environment(scratch: str) -> dict[str, str]:
+    """No plugins, no cluster, no git remotes, and none of the caller's secrets."""
+    kept = {name: os.environ[name] for name in ("PATH", "HOME", "SYSTEMROOT") if name in os.environ}
+    nowhere = os.path.join(scratch, ".absent")
+    return kept | {"HELM_PLUGINS": nowhere, "KUBECONFIG": nowhere, "GIT_ALLOW_PROTOCOL": "none"}
+
+
+def _limit(pid: int) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        # It may have exited already, or be under a stricter limit.
+        with contextlib.suppress(OSError):
+            resource.prlimit(pid, resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, (MAX_BYTES, MAX_BYTES))
