@@ -1,21 +1,29 @@
-"""Pools of applications on the JVM."""
+"""Pools on the JVM: HikariCP, Spring Boot, Quarkus, Micronaut and Keycloak."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
 from poollint.readers.container import Container
+from poollint.readers.jvm.signs import sign_of
 from poollint.readers.reading import Reading
 from poollint.sources.tree import Tree
 
 
 def read_pools(container: Container) -> Reading | None:
-    if not any(name.upper().startswith("SPRING_DATASOURCE_") for name in container.env.variables):
+    language = container.application.language if container.application else ""
+    if language not in ("", "jvm"):
         return None
-    from poollint.readers.jvm.spring import read_spring
+    sign = sign_of(container)
+    if not (sign or language):
+        return None
+    from poollint.readers.jvm import frameworks
 
-    return read_spring(container)
+    return frameworks.read_jvm(container, sign)
 
 
 def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
-    return Reading()
+    """`used` says whether a file is part of an application, or is mounted by a pod."""
+    from poollint.readers.jvm.loose import read_files
+
+    return read_files(tree, used)

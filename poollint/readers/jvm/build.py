@@ -2,6 +2,88 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 Version = tuple[int, ...]
+
+
+class Versions(NamedTuple):
+    """None where the version is not in sight."""
+
+    hikari: Version | None = None
+    pgjdbc: Version | None = None
+    flyway: Version | None = None
+    liquibase: Version | None = None
+
+
+NO_VERSIONS = Versions()
+# Each library's artifact, and the property by which a Spring Boot build overrides its version.
+_LIBRARIES = (
+    ("com.zaxxer:HikariCP", "hikaricp.version"),
+    ("org.postgresql:postgresql", "postgresql.version"),
+    ("org.flywaydb:flyway-core", "flyway.version"),
+    ("org.liquibase:liquibase-core", "liquibase.version"),
+)
+# What Spring Boot manages, from each release at which something that matters here changed.
+_MANAGED_BY_BOOT = (
+    ((2, 0), Versions((2, 7), (42, 2), (5, 0), (3, 5))),
+    ((2, 1), Versions((3, 2), (42, 2), (5, 2), (3, 6))),
+    ((2, 2), Versions((3, 4), (42, 2), (6,), (3, 8))),
+    ((2, 4), Versions((3, 4), (42, 2), (7,), (3, 10))),
+    ((2, 5), Versions((4, 0), (42, 2), (7,), (4, 3))),
+    ((2, 6), Versions((4, 0), (42, 3), (8,), (4, 5))),
+    ((3, 0), Versions((5, 0), (42, 5), (9, 5), (4, 17))),
+    ((3, 1), Versions((5, 0), (42, 6), (9, 16), (4, 20))),
+    ((3, 3), Versions((5, 1), (42, 7, 3), (10,), (4, 27))),
+    ((3, 3, 8), Versions((5, 1), (42, 7, 5), (10,), (4, 27))),
+    ((3, 4), Versions((5, 1), (42, 7, 4), (10,), (4, 29))),
+    ((3, 4, 2), Versions((5, 1), (42, 7, 5), (10,), (4, 29))),
+    ((3, 5), Versions((6, 3), (42, 7, 5), (11,), (4, 31))),
+    ((4, 0), Versions((7, 0), (42, 7, 8), (11,), (5, 0, 1))),
+    ((4, 1), Versions((7, 0), (42, 7, 11), (12,), (5, 0, 3))),
+)
+
+
+def version_of(text: str) -> Version | None:
+    match = re.match(r"v?([0-9]{1,6}(?:\.[0-9]{1,6})+)(?!\.?[+0-9])", text.strip())
+    return tuple(map(int, match[1].split("."))) if match else None
+
+
+@dataclass(slots=True)
+class Build:
+    """Versions are as written, and empty where something else manages them."""
+
+    modules: list[str]  # directories: the application's own, then those that it depends on
+    dependencies: dict[str, str] = field(default_factory=dict)  # "group:artifact"; none for tests
+    managed: dict[str, str] = field(default_factory=dict)  # parents, BOMs, plug-ins, constraints
+    overrides: dict[str, str] = field(default_factory=dict)  # properties that Spring Boot honours
+    excludes_hikari: bool = False
+    closed: bool = True  # no parent, plug-in or in-house library that is out of sight adds to it
+
+    def has(self, pattern: str) -> bool:
+        return any(re.search(pattern, name) for name in self.dependencies)
+
+    def platform(self, group: str) -> Version | None:
+        """The version of the framework whose artifacts or plug-ins start with `group`."""
+        written = (*self.managed.items(), *self.dependencies.items())
+        found = (version_of(version) for name, version in written if re.match(group, name))
+        return next(filter(None, found), None)
+
+    def uses(self, group: str) -> bool:
+        return any(re.match(group, name) for name in (*self.managed, *self.dependencies))
+
+    @property
+    def boot(self) -> Version | None:
+        return self.platform(r"org\.springframework\.boot:")
+
+    def versions(self) -> Versions:
+        boot = self.boot or ()
+        managed = next((row for since, row in _MANAGED_BY_BOOT[::-1] if boot >= since), NO_VERSIONS)
+        found = []
+        for (name, override), fallback in zip(_LIBRARIES, managed, strict=True):
+            written = self.dependencies.get(name) or self.managed.get(name)
+            written = written or self.overrides.get(override)
+            found.append(version_of(written) if written else fallback)
+        return Versions(*found)

@@ -13,14 +13,14 @@ from poollint.model.text import HOLE, Gap, Text
 from poollint.readers import sql
 from poollint.readers.jvm.build import Version
 from poollint.readers.jvm.section import java_number
-from poollint.readers.jvm.settings import Settings, Value
+from poollint.readers.jvm.settings import Settings, Value, is_editable
 from poollint.readers.urls import host_gap, is_embedded, parse_url
 
 _NO_FLOAT_DIGITS_SINCE = (42, 7, 5)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _LOCAL_DATABASE = re.compile(r"^jdbc:postgresql:(?!//)/?")
 _NO_NAMED_STATEMENTS = "prepareThreshold=0"
-_ON_THE_ROLE = "and set it on the database role instead (ALTER ROLE ... SET {} = ...)"
+ON_THE_ROLE = "and set it on the database role instead (ALTER ROLE ... SET {} = ...)"
 
 
 @dataclass(slots=True)
@@ -92,6 +92,8 @@ def add_driver(pool: Pool, target: Target, version: Version | None, doubt: str) 
     url = target.url
     if url is None or HOLE in url.text.value.rpartition("/")[2].partition("?")[0][-1:]:
         doubt = "the part of the URL that is out of sight does not say otherwise"
+    elif HOLE in target.parameters:
+        doubt = "the driver properties that are set at run time do not say otherwise"
     elif url.text.assumed:
         doubt = url.text.assumed
     uses = _named_statements(target, pool.origin, doubt)
@@ -124,7 +126,7 @@ def _named_statements(target: Target, origin: Origin, doubt: str) -> list[Sessio
     elif url := target.url:
         origin = url.text.origin
         addition = ("&" if "?" in url.text.value else "?") + _NO_NAMED_STATEMENTS
-        editable = target.address.host and not url.text.secret and url.text.value[-1] != HOLE
+        editable = target.address.host and is_editable(url.text) and url.text.value[-1] != HOLE
         edit = Edit(origin, addition, "append") if editable else None
         remedy = Remedy(f"add {_NO_NAMED_STATEMENTS} to the JDBC URL", edit, edit is not None)
     else:
@@ -146,7 +148,7 @@ def _startup_parameters(pool: Pool, target: Target) -> list[SessionUse]:
     uses = []
     if schema := target.parameters.get("currentSchema"):
         what = "currentSchema makes pgjdbc send search_path when it logs in"
-        remedy = Remedy(f"remove currentSchema {_ON_THE_ROLE.format('search_path')}")
+        remedy = Remedy(f"remove currentSchema {ON_THE_ROLE.format('search_path')}")
         use = SessionUse(Feature.STARTUP_PARAMETER, what, schema.origin, remedy, "search_path")
         uses.append(use._replace(assumed=schema.assumed))
     if options := target.parameters.get("options"):
@@ -162,12 +164,3 @@ def _driver_timeout(target: Target) -> Quantity | None:
             setting = Setting(name, unit=1000, literal=name not in target.in_url)
             return known(seconds * 1000, text.origin, setting).assuming(text.assumed)
     return None
-
-
-def session_state(text: Text, parameter: str, cure: str = "") -> SessionUse:
-    """A pool setting that the driver carries out with a SET, once for each connection."""
-    what = f"{text.name} sets {parameter} once for each connection"
-    remedy = Remedy(cure or f"remove {text.name} {_ON_THE_ROLE.format(parameter)}")
-    return SessionUse(
-        Feature.SESSION_STATE, what, text.origin, remedy, parameter, assumed=text.assumed
-    )

@@ -15,7 +15,7 @@ Binding = Callable[[str, bool, str], int]
 @remembered
 def flat(name: str) -> str:
     """What all spellings of a key share, those that bind and those that only look alike."""
-    return re.sub(r"[^a-z0-9%\ufeff]", "", name.lower())
+    return re.sub(r"[^a-z0-9%]", "", name.lower())
 
 
 @remembered
@@ -58,6 +58,10 @@ def quarkus_binding(name: str, in_env: bool, key: str) -> int:
     if in_env and "." not in name:
         return int(name.upper().replace("__", "_") == variable(key))
     return int(name.replace('"', "") == key)
+
+
+def exact_binding(name: str, in_env: bool, key: str) -> int:
+    return int(name == key)
 
 
 def micronaut_binding(name: str, in_env: bool, key: str) -> int:

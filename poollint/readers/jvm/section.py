@@ -17,7 +17,7 @@ from poollint.readers.jvm.names import (
     spring_variable,
     variable,
 )
-from poollint.readers.jvm.settings import Settings, Value
+from poollint.readers.jvm.settings import Settings, Value, is_editable
 
 MAX_INT = 2**31 - 1
 MAX_LONG = 2**63 - 1
@@ -39,7 +39,7 @@ def java_number(text: str) -> int | None:
 
 def suffixed_time(text: str) -> int | None:
     match = re.fullmatch(r"([0-9]{1,18})(ms|[smhd])", text)
-    return int(match[1]) * _MILLISECONDS[match[2]] if match else None
+    return int(match[1]) * _MILLISECONDS[match[2]] if match else java_number(text)
 
 
 def duration(text: str, unit: int = 1) -> int | None:
@@ -66,25 +66,21 @@ class Section:
     values: dict[str, Value]  # by kebab-case key
     problems: list[Problem] = field(default_factory=list)
     parse: Parser = spring_number
-    doubt: str = ""  # why defaults may not hold, beyond what `settings` knows
-
-    def key(self, leaf: str) -> str:
-        """The name that a person would add."""
-        return _default(self.library, self.prefix, leaf, 0, 1, 0, *self._style)[1].name
-
-    @property
-    def _style(self) -> tuple[bool, bool]:
-        return self.settings.blind, self.settings.binding is spring_binding
+    opaque: str = ""  # why a setting that is not in sight is unknown, and not its default
 
     def string(self, leaf: str) -> str:
         return self.values[leaf].text.value.strip() if leaf in self.values else ""
 
     def default(self, leaf: str, value: float, minimum: float = 0, unit: int = 1) -> Quantity:
-        origin, setting = _default(
-            self.library, self.prefix, leaf, value, unit, minimum, *self._style
-        )
-        doubt = self.doubt or self.settings.doubt(leaf, setting.variable)
+        origin, setting = self._unset(leaf, value, minimum, unit)
+        if self.opaque:
+            return unknown(self.opaque, origin, setting)
+        doubt = self.settings.doubt(setting.name, setting.variable)
         return assumed(value, doubt, origin, setting) if doubt else known(value, origin, setting)
+
+    def _unset(self, leaf: str, value: float, minimum: float, unit: int) -> tuple[Origin, Setting]:
+        style = self.settings.by_variables, self.settings.binding is spring_binding
+        return _default(self.library, self.prefix, leaf, value, unit, minimum, *style)
 
     def number(
         self,
@@ -101,11 +97,12 @@ class Section:
         text, parse = value.text, parse or self.parse
         number = parse(text.value)
         name, fallback = value.variable, parse(value.fallback) if value.fallback else default
-        if not name and self.prefix:
-            name, fallback = self.default(leaf, default).setting.variable, number  # type: ignore[union-attr]
-        setting = Setting(text.name, unit, minimum, value.literal, name, fallback if name else None)
+        if not name:
+            name, fallback = self._unset(leaf, default, minimum, unit)[1].variable, number
+        literal = value.literal and is_editable(text)
+        setting = Setting(text.name, unit, minimum, literal, name, fallback if name else None)
         if number is not None and abs(number) <= largest:
-            return known(number, text.origin, setting).assuming(text.assumed)
+            return known(number, text.origin, setting).assuming(text.assumed or self.opaque)
         if value.dangling:
             cure = Remedy(f"set {value.dangling}, or give the placeholder a default")
             self.refuse(leaf, f"needs {value.dangling}, which nothing sets", cure)
@@ -129,7 +126,7 @@ class Section:
 
 
 def rewrite(value: Value, text: str) -> Edit | None:
-    return Edit(value.text.origin, text) if value.literal and not value.text.secret else None
+    return Edit(value.text.origin, text) if value.literal and is_editable(value.text) else None
 
 
 def _as_number(value: Value, largest: int) -> Remedy:
@@ -138,7 +135,8 @@ def _as_number(value: Value, largest: int) -> Remedy:
     meant = duration(bare) if largest == MAX_LONG else java_number(bare)
     if meant is None or not 0 < meant <= largest or value.text.secret:
         return Remedy("write a whole number" + (" of milliseconds" if largest == MAX_LONG else ""))
-    return Remedy(f"write {meant}, with nothing after it", rewrite(value, str(meant)), safe=True)
+    edit = rewrite(value, str(meant))
+    return Remedy(f"write {meant}, with nothing after it", edit, safe=edit is not None)
 
 
 @remembered
@@ -149,11 +147,13 @@ def _default(
     value: float,
     unit: int,
     minimum: float,
-    blind: bool,
+    by_variables: bool,
     is_spring: bool,
 ) -> tuple[Origin, Setting]:
     if not prefix:
         return default_of(library), Setting(camel(leaf), unit, minimum)
     key = f"{prefix}.{leaf}"
     name = spring_variable(key) if is_spring else variable(key)
-    return default_of(library), Setting(name if blind else key, unit, minimum, True, name, value)
+    return default_of(library), Setting(
+        name if by_variables else key, unit, minimum, True, name, value
+    )

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from poollint.model.finding import InputError
-from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.container import Env
 from poollint.readers.jvm.names import Binding, flat, parts, spring_binding
@@ -23,6 +22,8 @@ class Source:
     doubt: str = ""  # why its values may be overridden
     # In nested YAML a line holds only the end of a name, which is all that a rename can change.
     written: Mapping[str, str] | None = None
+    gap: Gap | None = None  # set on one that is loaded but cannot be read
+    overrides: bool = True  # such a source may hold pool settings, and not just secrets
 
 
 @dataclass(slots=True)
@@ -53,16 +54,43 @@ class Settings:
         self.hidden = hidden  # a source that is loaded but cannot be read
         self.referenced: set[str] = set()  # the flat names that placeholders have looked up
         self.index: dict[str, list[tuple[Source, str]]] = {}
+        self.profiles: Sequence[str] = ()
+        self.by_variables = blind  # a missing key is best added as an environment variable
+        self._scope: Settings | None = None
         self._steps = 0
         for source in sources:
             for name in source.values:
                 self.index.setdefault(flat(name), []).append((source, name))
+        self._all_names = " " + " ".join(self.index)
 
     def get(self, key: str) -> Value | None:
         if flat(key) not in self.index:
             return None
         self._steps = 0
         return self._lookup(key, ())
+
+    def has(self, key: str) -> bool:
+        spellings = self.index.get(flat(key), ())
+        return any(self.binding(name, source.is_env, key) for source, name in spellings)
+
+    def has_under(self, prefix: str) -> bool:
+        return f" {flat(prefix)}" in self._all_names
+
+    def over(self, files: list[Source]) -> Settings:
+        """These settings with `files`, lowest first, beneath them."""
+        sources, hidden, doubt = list(self.sources), self.hidden, ""
+        for source in reversed(files):
+            sources.append(replace(source, doubt=doubt) if doubt else source)
+            if source.gap:
+                hidden = hidden or source.gap
+                doubt = doubt or source.overrides * f"nothing overrides it ({source.gap.reason})"
+        return Settings(sources, self.env, self.binding, blind=self.blind, hidden=hidden)
+
+    def only(self, source: Source) -> Settings:
+        """One source's keys, whose placeholders still see every source."""
+        narrow = Settings([source], self.env, self.binding, blind=self.blind, hidden=self.hidden)
+        narrow._scope = self
+        return narrow
 
     def string(self, key: str) -> str:
         value = self.get(key)
@@ -103,7 +131,7 @@ class Settings:
     def mapping(self, prefix: str) -> dict[str, Value]:
         """A map's entries, whose keys keep their spelling. The environment's lose their case."""
         found = {}
-        for source, name in self.names_under(prefix):
+        for source, name in self.names_under(prefix) if self.has_under(prefix) else ():
             dotted = name.lower().replace("_", ".") if source.is_env and "." not in name else name
             if value := self.get(f"{prefix}.{(entry := parts(dotted)[-1])}"):
                 found[entry] = value
@@ -178,7 +206,7 @@ class Settings:
             return Value(Text.unknown(Gap(f"{key} refers to itself"), text.origin, text.name))
         self.referenced.add(flat(key))
         variable = key if re.fullmatch(r"[A-Z\d_]+", key) else ""
-        if found := self._lookup(key, trail):
+        if found := (self._scope or self)._lookup(key, trail):
             found.fallback = found.fallback or default
             return found
         gap = self.gap(variable or key)
@@ -186,9 +214,11 @@ class Settings:
             cause = gap or Gap(f"{key} is not set anywhere in sight")
             unset = Text.unknown(cause, text.origin, text.name)
             return Value(unset, variable, literal=False, dangling="" if gap or self.blind else key)
-        origin = _within(text, colon + 1, len(default))
-        value = self._expand(Text(default, origin or text.origin, text.name), trail)
-        value.literal = value.literal and origin is not None
+        written = part_of(text, colon + 1, end - 1, text.name)
+        # Micronaut puts a default that holds colons in backticks.
+        if len(default) > 1 and default[0] == default[-1] == "`":
+            written = part_of(written, 1, len(default) - 1, text.name)
+        value = self._expand(written, trail)
         if not value.variable:
             value.variable, value.fallback = variable, value.text.value
         if gap and HOLE not in value.text.value and not value.text.assumed:
@@ -212,9 +242,14 @@ def _placeholders(value: str) -> Iterator[tuple[int, int, int]]:
                 yield start, colon or mark.start(), mark.end()
 
 
-def _within(text: Text, offset: int, width: int) -> Origin | None:
-    """The place of part of a value, unless escapes or line breaks have moved it."""
+def part_of(text: Text, start: int, end: int, name: str) -> Text:
+    """Its place has no width, and so is never rewritten, if escapes or line breaks moved it."""
+    span, value = text.origin.span, text.value[start:end]
+    is_in_place = not span or span.width == len(text.value)
+    origin = text.origin.at(1, start + 1, end - start) if is_in_place else text.origin.at(1, 1, 0)
+    return Text(value, origin, name, text.gaps if HOLE in value else (), text.assumed, text.secret)
+
+
+def is_editable(text: Text) -> bool:
     span = text.origin.span
-    return (
-        text.origin.at(1, offset + 1, width) if not span or span.width == len(text.value) else None
-    )
+    return not text.secret and (span is None or span.width > 0)

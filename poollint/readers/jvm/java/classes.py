@@ -1,0 +1,142 @@
+"""Java classes as tree-sitter parses them, found by name and parsed on first use."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import tree_sitter_java
+from tree_sitter import Language, Node, Parser
+
+from poollint.model.origin import Origin, in_file
+
+MAX_SOURCE_BYTES = 1 << 20
+_MAX_NESTED_CLASSES = 10
+_TYPES = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
+_PARSER = Parser(Language(tree_sitter_java.language()))
+
+Annotations = dict[str, dict[str, Node]]
+
+
+def spelling(node: Node | None) -> str:
+    return node.text.decode(errors="replace") if node and node.text else ""
+
+
+def part(node: Node, name: str) -> str:
+    return spelling(node.child_by_field_name(name))
+
+
+def children(node: Node | None) -> list[Node]:
+    return [each for each in node.named_children if "comment" not in each.type] if node else []
+
+
+def simple_name(name: str) -> str:
+    return name.partition("<")[0].rpartition(".")[2].strip()
+
+
+def modifiers(node: Node) -> list[Node]:
+    first = node.named_child(0) if node.named_child_count else None
+    return first.children if first and first.type == "modifiers" else []
+
+
+def has_modifier(node: Node, word: str) -> bool:
+    return any(each.type == word for each in modifiers(node))
+
+
+def annotations_of(node: Node) -> Annotations:
+    found: Annotations = {}
+    for annotation in modifiers(node):
+        if annotation.type.endswith("annotation"):
+            arguments = found.setdefault(simple_name(part(annotation, "name")), {})
+            for each in children(annotation.child_by_field_name("arguments")):
+                value = each.child_by_field_name("value")
+                named = each.type == "element_value_pair" and value is not None
+                arguments[part(each, "key") if named else "value"] = (
+                    value if named and value else each
+                )
+    return found
+
+
+@dataclass(slots=True, eq=False)
+class JavaClass:
+    name: str
+    path: str
+    data: bytes
+    node: Node
+    outer: JavaClass | None
+    # A field's declaration, which has its type and annotations_of, and its initial value.
+    fields: dict[str, tuple[Node, Node | None]] = field(default_factory=dict)
+    methods: list[Node] = field(default_factory=list)  # constructors and initializers too
+
+    def origin(self, node: Node, trim: int = 0) -> Origin:
+        """`trim` leaves out quotes. A node that spans lines gets no width."""
+        row, byte_column = node.start_point
+        before = self.data[node.start_byte - byte_column : node.start_byte].decode(errors="replace")
+        width = len(spelling(node)) - 2 * trim if node.end_point[0] == row else 0
+        return in_file(self.path).at(row + 1, len(before) + 1 + trim, width)
+
+    def enclosing(self) -> Iterator[JavaClass]:
+        current: JavaClass | None = self
+        while current:
+            yield current
+            current = current.outer
+
+    def method(self, name: str, arity: int) -> Node | None:
+        for method in self.methods:
+            is_named = method.type == "method_declaration" and part(method, "name") == name
+            if is_named and len(children(method.child_by_field_name("parameters"))) == arity:
+                return method
+        return None
+
+    def imported_from(self, member: str) -> list[str]:
+        """The classes whose static imports may supply `member`."""
+        pattern = rf"import\s+static\s+[\w.]*?(\w+)\.(?:{re.escape(member)}|\*)\s*;"
+        return [name.decode() for name in re.findall(pattern.encode(), self.data)]
+
+
+class Classes:
+    def __init__(self, sources: dict[str, bytes]) -> None:
+        self._sources = sources
+        self._parsed: dict[str, list[JavaClass]] = {}
+        self._paths: dict[str, list[str]] = {}
+        for path in sources:
+            if path.endswith(".java"):
+                self._paths.setdefault(posixpath.basename(path)[:-5], []).append(path)
+
+    def in_file(self, path: str) -> list[JavaClass]:
+        if path not in self._parsed:
+            data = self._sources[path]
+            found = self._parsed[path] = []
+            if len(data) <= MAX_SOURCE_BYTES:
+                for node in _PARSER.parse(data).root_node.named_children:
+                    if node.type in _TYPES:
+                        found += _declared(JavaClass(part(node, "name"), path, data, node, None))
+        return self._parsed[path]
+
+    def find(self, name: str, near: JavaClass) -> JavaClass | None:
+        """A class in the same file, else the only one of that name, or the one in its package."""
+        paths = self._paths.get(name, [])
+        if len(paths) > 1:
+            paths = [p for p in paths if posixpath.dirname(p) == posixpath.dirname(near.path)]
+        found = (each for path in (near.path, *paths) for each in self.in_file(path))
+        return next((each for each in found if each.name == name), None)
+
+
+def _declared(owner: JavaClass) -> Iterator[JavaClass]:
+    yield owner
+    for component in children(owner.node.child_by_field_name("parameters")):
+        owner.fields[part(component, "name")] = component, None
+    members = children(owner.node.child_by_field_name("body"))
+    if members and members[-1].type == "enum_body_declarations":
+        members = children(members[-1])
+    for member in members:
+        if member.type in ("field_declaration", "constant_declaration"):
+            for each in member.children_by_field_name("declarator"):
+                owner.fields[part(each, "name")] = member, each.child_by_field_name("value")
+        elif member.type in ("method_declaration", "constructor_declaration", "static_initializer"):
+            owner.methods.append(member)
+        elif member.type in _TYPES and len(list(owner.enclosing())) < _MAX_NESTED_CLASSES:
+            inner = JavaClass(part(member, "name"), owner.path, owner.data, member, owner)
+            yield from _declared(inner)

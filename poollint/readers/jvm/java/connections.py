@@ -1,0 +1,231 @@
+"""The data sources that Java code builds, and the SQL that it sends through them."""
+
+from __future__ import annotations
+
+import re
+from copy import copy
+from dataclasses import dataclass, field
+
+from tree_sitter import Node
+
+from poollint.model.text import HOLE, Text
+from poollint.readers import sql
+from poollint.readers.jvm.data_source import DIRECT, UNGUARDED, Code, DataSource, Guard, Statement
+from poollint.readers.jvm.java import values
+from poollint.readers.jvm.java.beans import Bean, Bound, Injector
+from poollint.readers.jvm.java.classes import Classes, JavaClass, annotations_of, part, simple_name
+from poollint.readers.jvm.java.evaluate import Frame, TooComplexError, type_of
+from poollint.readers.jvm.names import kebab
+
+_SENDS_SQL = re.compile(
+    r"execute(?:Query|(?:Large)?Update)?|addBatch|prepare(?:Statement|Call|dQuery)|query\w*|sql"
+    r"|create(?:Native\w*Query|SQLQuery|Statement|Query|Update)|(?:batchU|u)pdate|fetch\w*"
+)
+_SQL_ANNOTATIONS = ("Query", "NativeQuery", "Select", "Update", "SqlQuery", "SqlUpdate")
+_OWN_POOL = re.compile(
+    r"(?:Hikari|Basic|DriverManager|SimpleDriver|PGSimple|Druid|ComboPooled)DataSource"
+    r"|org\.apache\.tomcat\.jdbc\.pool\.DataSource|EmbeddedDatabaseBuilder"
+)
+_BUILDER_SETTERS = ("url", "username", "driverClassName")
+_HANDS_OVER_SETTINGS = ("ofInstance", "copyProperties", "copyStateTo", "bind")
+
+
+@dataclass(slots=True)
+class _Handle:
+    """A connection, a statement or a template that came from a data source."""
+
+    source: DataSource
+
+
+@dataclass(slots=True)
+class _Properties:
+    entries: dict[str, Text] = field(default_factory=dict)
+    is_whole: bool = True
+
+
+def find_connections(classes: Classes, paths: list[str], code: Code) -> None:
+    owners = [owner for path in paths for owner in classes.in_file(path)]
+    finder = _Finder(classes, owners)
+    methods = [(owner, method) for owner in owners for method in owner.methods]
+    # Constructors and initializers come first, since they fill in the fields.
+    for owner, method in sorted(methods, key=lambda pair: pair[1].type == "method_declaration"):
+        try:
+            finder.enter(owner, method)
+        except (TooComplexError, RecursionError):
+            if re.search(rb"Hikari|DataSourceBuilder", method.text or b""):
+                code.unread = owner.path
+    # A helper was also read by itself, with its parameters unknown. Its callers' readings stand.
+    code.data_sources = [each for entry, each in finder.opened if entry not in finder.called]
+    found = (each for entry, each in finder.statements if entry not in finder.called)
+    code.statements = list({(each.use[:3], each.source): each for each in found}.values())
+
+
+class _Finder(Injector):
+    def __init__(self, classes: Classes, owners: list[JavaClass]) -> None:
+        super().__init__(classes, owners)
+        self.opened: list[tuple[int, DataSource]] = []  # each with the method that was entered
+        self.statements: list[tuple[int, Statement]] = []
+        self._entry = 0
+        self._guard: Guard = UNGUARDED
+        self._selves: dict[JavaClass, DataSource] = {}
+
+    def enter(self, owner: JavaClass, method: Node) -> None:
+        self.steps = self.branches = self.repeats = 0
+        self._entry, self._guard = method.id, self.guard(owner, method)
+        for name, (_, initial) in owner.fields.items():
+            if initial and "DataSource" in part(initial, "type"):
+                self.field_value(owner, name)
+        for name, arguments in annotations_of(method).items():
+            for text in self.constant(arguments.get("value"), owner):
+                if name in _SQL_ANNOTATIONS:
+                    self._send(text, None)
+        if bean := self.beans.get(method.id):
+            self.bean(bean)
+        else:
+            self.run(owner, method, None, 0)
+
+    def make(self, bean: Bean) -> object:
+        around = self._entry, self._guard, self.branches, self.repeats
+        self._entry, self._guard = 0, self.guard(bean.owner, bean.method)
+        self.branches = self.repeats = 0
+        before = len(self.opened)
+        made = self.run(bean.owner, bean.method, None, 0)
+        prefix, type = self.prefix(bean.marks, bean.owner), type_of(bean.method)
+        is_traced = self.opened[before:] or isinstance(made, DataSource | _Handle)
+        wraps_another = "DataSource " in part(bean.method, "parameters")
+        if type.endswith("DataSource") and not (is_traced or wraps_another):
+            made = self._open(DataSource(bean.owner.origin(bean.method), type="?"))
+        for _, source in self.opened[before:]:
+            source.is_bean = source.is_bean or type.endswith("DataSource")
+            source.name = source.name or bean.name
+        if isinstance(made, DataSource):
+            made.is_primary = made.is_primary or "Primary" in bean.marks
+            if prefix:
+                made.prefix, made.under, made.values = prefix, made.under | made.values, {}
+        elif prefix:
+            made = Bound(prefix, self.classes.find(type, bean.owner))
+        self._entry, self._guard, self.branches, self.repeats = around
+        return made
+
+    def this(self, owner: JavaClass) -> object:
+        if not part(owner.node, "superclass").endswith("HikariConfig"):
+            return owner
+        if owner not in self._selves:
+            prefix = self.prefix(annotations_of(owner.node), owner)
+            self._selves[owner] = DataSource(
+                owner.origin(owner.node), "HikariConfig", prefix=prefix
+            )
+        return self._selves[owner]
+
+    def create(self, type: str, given: list[object], node: Node, frame: Frame) -> object:
+        name, origin = simple_name(type), frame.owner.origin(node)
+        if name in ("Properties", "HashMap"):
+            return _Properties(is_whole=not given)
+        if name == "HikariConfig":
+            return _configured(DataSource(origin, name), given)
+        if _OWN_POOL.fullmatch(name) or _OWN_POOL.fullmatch(type):
+            return self._open(_configured(DataSource(origin, type), given))
+        return next(filter(None, map(_handle, given)), None)
+
+    def invoke(self, receiver: object, given: list[object], node: Node, frame: Frame) -> object:
+        name, origin = part(node, "name"), frame.owner.origin(node)
+        owner = simple_name(part(node, "object"))
+        texts = [values.text_of(each, origin) for each in given]
+        if _SENDS_SQL.fullmatch(name) and texts:
+            self._send(texts[0], _handle(receiver))
+        if (owner, name) == ("DataSourceBuilder", "create"):
+            return DataSource(origin)
+        if (owner, name) == (DIRECT, "getConnection") and texts:
+            return _Handle(DataSource(origin, DIRECT, "direct", values={"url": texts[0]}))
+        if isinstance(receiver, DataSource):
+            return self._configure(receiver, name, given, texts)
+        for each in given:
+            is_open = isinstance(each, DataSource) and each.type != "HikariConfig"
+            if isinstance(each, DataSource) and (name in _HANDS_OVER_SETTINGS or not is_open):
+                each.opaque = f"{name}() in {frame.owner.name} may change the pool's settings"
+        if isinstance(receiver, Bound):
+            if name == "initializeDataSourceBuilder":
+                return DataSource(origin, base=receiver.prefix)
+            getter = re.sub(r"^(?:get|is|determine)([A-Z])", lambda m: m[1].lower(), name)
+            return self.property(receiver, getter, origin)
+        if isinstance(receiver, _Properties):
+            if name in ("put", "setProperty") and len(texts) == 2 and texts[0].complete:
+                receiver.entries[texts[0].value] = self._as_set(texts[1], texts[0].value)
+            elif name in ("put", "setProperty", "putAll", "load"):
+                receiver.is_whole = False
+        return receiver if isinstance(receiver, _Handle) else None
+
+    def _configure(
+        self, source: DataSource, name: str, given: list[object], texts: list[Text]
+    ) -> object:
+        if name == "addDataSourceProperty" and len(texts) == 2:
+            source.driver_properties[texts[0].value] = self._as_set(texts[1], texts[0].value)
+        elif name == "setDataSourceProperties" and given:
+            properties = given[0] if isinstance(given[0], _Properties) else _Properties({}, False)
+            source.driver_properties |= properties.entries
+            if not properties.is_whole:
+                source.driver_properties[HOLE] = texts[0]
+        elif texts and (name.startswith("set") or name in _BUILDER_SETTERS):
+            key = kebab(name.removeprefix("set").replace("URL", "Url"))
+            source.values[key] = self._as_set(texts[0], name, source.values.get(key))
+        elif name == "type" and texts:
+            source.type = texts[0].name
+        elif name == "build" and not any(source is each for _, each in self.opened):
+            self._open(source)
+        elif name == "getConnection":
+            return _Handle(source)
+        elif name.startswith("get"):
+            return source.values.get(kebab(name[3:]))
+        return source
+
+    def _as_set(self, text: Text, name: str, earlier: Text | None = None) -> Text:
+        if self.branches and earlier:
+            text = values.text_of(values.either(earlier, text, text.origin), text.origin)
+        if self.branches and values.is_bare_look_up(text):
+            # The condition is taken to be that the variable is set.
+            text = values.with_default(text, Text("", text.origin))
+        doubtful = self.branches and "${" not in text.value
+        doubt = f"the branch that calls {name} is taken" if doubtful else ""
+        return Text(text.value, text.origin, name, text.gaps, doubt)
+
+    def _open(self, source: DataSource) -> DataSource:
+        source.guard, source.repeated = self._guard, self.repeats > 0
+        source.doubt = self._guard.doubt
+        self.opened.append((self._entry, source))
+        if self.branches:
+            source.doubt = f"the branch that creates the pool in {source.origin.path} is taken"
+        return source
+
+    def _send(self, text: Text, handle: _Handle | None) -> None:
+        known = text.with_value(re.sub(r"\$\{[^{}]*\}", HOLE, text.value))
+        for use in sql.session_uses(known):
+            statement = Statement(use, handle.source if handle else None, self._guard)
+            self.statements.append((self._entry, statement))
+
+
+def _handle(value: object) -> _Handle | None:
+    if isinstance(value, DataSource):
+        return _Handle(value)
+    return value if isinstance(value, _Handle) else None
+
+
+def _configured(source: DataSource, given: list[object]) -> DataSource:
+    """A new object, with what its constructor's first argument gives it."""
+    first = given[0] if given else None
+    if isinstance(first, DataSource):
+        made = copy(first)
+        made.origin, made.type = source.origin, source.type
+        made.values, made.driver_properties = dict(first.values), dict(first.driver_properties)
+        return made
+    if isinstance(first, _Properties):
+        for key, text in first.entries.items():
+            into = source.driver_properties if key.startswith("dataSource.") else source.values
+            into[key.removeprefix("dataSource.") if "." in key else kebab(key)] = text
+    elif isinstance(first, Text) and "Hikari" not in source.type:
+        source.values["url"] = first
+    elif isinstance(first, Text) and source.type == "HikariConfig":
+        source.file = first
+    followed = source.file or source.values or not given
+    if not followed or (isinstance(first, _Properties) and not first.is_whole):
+        source.opaque = f"the pool's settings are worked out at run time in {source.origin.path}"
+    return source

@@ -1,0 +1,120 @@
+"""A JVM application's source in the tree: its build, its resources and its code."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from poollint.model.finding import InputError, Problem
+from poollint.readers.container import Application
+from poollint.readers.jvm.build import Build, Versions
+from poollint.readers.jvm.data_source import Code
+from poollint.readers.jvm.settings import Settings, Source
+from poollint.sources.tree import join
+
+_SETTINGS_FILE = (".properties", ".yml", ".yaml", ".xml", ".conf")
+
+
+def project_of(application: Application) -> Project:
+    if "jvm" not in application.parsed:
+        application.parsed["jvm"] = Project(application)
+    project: Project = application.parsed["jvm"]
+    return project
+
+
+class Project:
+    def __init__(self, application: Application) -> None:
+        self.tree = application.tree
+        self.root = application.root
+        self.problems: list[Problem] = []
+        self.documents: dict[str, list[Source]] = {}  # parsed, by class-path location
+        self.build = self._read_build()
+        self.versions: Versions = self.build.versions()
+
+    def _read_build(self) -> Build:
+        try:
+            if (pom := join(self.root, "pom.xml")) in self.tree:
+                from poollint.readers.jvm.maven import read_maven
+
+                return read_maven(self.tree, pom)
+            from poollint.readers.jvm.gradle import read_gradle
+
+            build = read_gradle(self.tree, self.root)
+            build.closed &= bool(build.dependencies)
+            return build
+        except InputError as error:
+            self.problems.append(error.problem())
+            return Build([self.root], closed=False)
+
+    @cached_property
+    def resources(self) -> dict[str, str]:
+        """Tree paths by class-path name. The application's own module hides the others'."""
+        found = {}
+        for module in reversed(self.build.modules):
+            folder = join(module, "src/main/resources")
+            found.update({path[len(folder) + 1 :]: path for path in self.tree.under(folder)})
+        return found
+
+    def resource(self, name: str) -> str | None:
+        return self.resources.get(join("", name.lstrip("/")))
+
+    @cached_property
+    def sources(self) -> dict[str, bytes]:
+        """Java and Kotlin files, without tests."""
+        return self._contents(
+            path
+            for module in self.build.modules
+            for path in self.tree.under(join(module, "src/main"))
+            if path.endswith((".java", ".kt", ".scala", ".groovy"))
+        )
+
+    @cached_property
+    def settings_files(self) -> dict[str, bytes]:
+        return self._contents(p for p in self.resources.values() if p.endswith(_SETTINGS_FILE))
+
+    def _contents(self, paths: Iterable[str]) -> dict[str, bytes]:
+        contents = {}
+        for path in paths:
+            try:
+                contents[path] = self.tree.read_bytes(path)
+            except InputError as error:
+                self.problems.append(error.problem())
+        return contents
+
+    def matching(self, pattern: bytes) -> list[str]:
+        """The source files in which a search of the bytes finds `pattern`."""
+        search = re.compile(pattern).search
+        return [path for path, data in self.sources.items() if search(data)]
+
+    @cached_property
+    def has_profile_settings(self) -> bool:
+        """Whether the choice of profile can change a data source."""
+        return any(
+            re.search(rb"(?i)datasource|r2dbc|pool", data)
+            and (re.search(r"application-[^/]+$", path) or re.search(rb"on-profile|\n---", data))
+            for path, data in self.settings_files.items()
+        )
+
+    @cached_property
+    def bound_prefixes(self) -> set[str]:
+        """The prefixes that its own classes and beans are bound to."""
+        pattern = re.compile(rb'@Config(?:urationProperties|Mapping)\([^)"]*"([\w.-]+)')
+        return {found.decode() for data in self.sources.values() for found in pattern.findall(data)}
+
+    def mentions(self, name: str, *, in_settings: bool = False) -> bool:
+        """Whether its code, or a placeholder in its settings, spells out this name in any way."""
+        spelt = "[._-]?".join(re.findall("[A-Za-z0-9]+", name)).encode()
+        placeholder = re.compile(rb"(?i)\$\{" + spelt)
+        in_files = in_settings and any(map(placeholder.search, self.settings_files.values()))
+        return in_files or bool(self.matching(rb'(?i)["{]' + spelt))
+
+    def has_own_bean(self, settings: Settings) -> bool:
+        """A DataSource bean of its own turns off Spring Boot's."""
+        return any(each.is_bean and each.guard.passes(settings) for each in self.code.data_sources)
+
+    @cached_property
+    def code(self) -> Code:
+        from poollint.readers.jvm.java import read_code
+
+        return read_code(self)

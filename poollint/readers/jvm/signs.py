@@ -1,0 +1,72 @@
+"""The quick signs that a container or a file belongs to a JVM framework with a database."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum
+from functools import lru_cache
+
+from poollint.readers.container import Container
+
+
+class Framework(Enum):
+    """Each value is how its database settings start, in a variable, an option or a file."""
+
+    QUARKUS = r"quarkus(?:[._]|:\s(?s:.*?)\s)datasource"
+    MICRONAUT = r"(?<![\w.])datasources(?:[._]\w+[._]|:\s(?s:.*?)\s)(?:url|max)"
+    SPRING = r"spring(?:[._]|\"?:\s*(?s:.*?)[\s\"])(?:datasource|r2dbc|flyway|liquibase)"
+    KEYCLOAK = r"KC_DB(?:_|$)|KEYCLOAK_DATABASE_HOST"
+    PLAIN = r"hikaricp\.configurationFile"
+
+
+_HOLDS_SETTINGS = re.compile(r"_?J(?:AVA|DK|VM)_\w*OPT\w*|SPRING_APPLICATION_JSON|CATALINA_OPTS")
+_WORTH_A_LOOK = re.compile(r"datasource|r2dbc|spring.flyway|hikaricp", re.I)
+_SETTINGS_FILE = (".properties", ".yml", ".yaml")
+_HIKARI_KEY = re.compile(
+    r"(?:^|[\r\n\ufeff])[ \t]*(jdbcUrl|dataSourceClassName|maximumPoolSize)\s*[=: ]", re.I
+)
+_MAX_SEARCHED = 200_000
+
+
+def sign_of(container: Container) -> Framework | None:
+    texts = []
+    for name in container.env.variables:
+        sign = _sign_of_name(name)
+        if isinstance(sign, Framework):
+            return sign
+        if sign:
+            texts.append(container.env.variables[name].value)
+    if "keycloak" in container.image and container.repository.endswith("/keycloak"):
+        return Framework.KEYCLOAK
+    for words in [each.argv for each in container.commands] or [container.args or []]:
+        texts += [word.value for word in words if word.value.startswith("-")]
+    for path, file in container.files.items():
+        if path.endswith(_SETTINGS_FILE):
+            if is_hikari_file(path, file.value):
+                return Framework.PLAIN
+            texts.append(file.value)
+    return next(filter(None, map(sign_in, texts)), None) if texts else None
+
+
+def sign_in(text: str) -> Framework | None:
+    if not _WORTH_A_LOOK.search(text):
+        return None
+    text = re.sub(r"(?<!\S)-[D-]", " ", text[:_MAX_SEARCHED])
+    return next((each for each in Framework if re.search(each.value, text, re.I)), None)
+
+
+def is_hikari_file(path: str, text: str) -> bool:
+    """By its name, unless it holds another tool's keys; or by keys that only HikariCP has."""
+    if not path.endswith(".properties"):
+        return False
+    found = {key.lower() for key in _HIKARI_KEY.findall(text)}
+    if "hikari" in path.rpartition("/")[2].lower():
+        return bool(found) or not re.search(r"(?m)^(?!dataSource\.)\w+\.\w", text)
+    return "datasourceclassname" in found or len(found) > 1
+
+
+@lru_cache(maxsize=8192)
+def _sign_of_name(name: str) -> Framework | bool:
+    """True for a variable whose value may hold settings."""
+    named = (each for each in Framework if re.match(each.value, name, re.I))
+    return next(named, None) or _HOLDS_SETTINGS.fullmatch(name) is not None

@@ -1,0 +1,77 @@
+"""The data sources that an application's code builds, and what its code does with them."""
+
+from __future__ import annotations
+
+from poollint.model.finding import Remedy
+from poollint.model.pool import Habit, Observation
+from poollint.readers.jvm import hikari
+from poollint.readers.jvm.data_source import DIRECT, Code, DataSource, Statement
+from poollint.readers.jvm.libraries import HIKARI, UNPOOLED, Library, library_of
+from poollint.readers.jvm.runtime import Opened, Runtime
+
+
+def open_from_code(runtime: Runtime, code: Code, default: Library, *, has_beans: bool) -> None:
+    active = [each for each in code.data_sources if each.guard.passes(runtime.settings)]
+    for source in sorted(active, key=lambda each: (not each.is_primary, not each.is_bean)):
+        library = library_of(source.type) if source.type else default
+        is_incidental = has_beans and not source.is_bean
+        if "Embedded" in source.type or (is_incidental and library is UNPOOLED):
+            continue
+        opened = runtime.open(source, library)
+        if opened and is_incidental:
+            doubt = f"the pool that {source.origin.path} builds outside any bean is opened once"
+            opened.pool.size = opened.pool.size.assuming(doubt)
+    names = [each.pool.name for each in runtime.opened]
+    for position, each in enumerate(runtime.opened):
+        if names.index(each.pool.name) < position:
+            each.pool.name = f"{each.pool.name} {position + 1}".strip()
+
+
+def add_usage(runtime: Runtime, code: Code) -> None:
+    pooled = list(runtime.opened)
+    for statement in code.statements:
+        if statement.guard.passes(runtime.settings):
+            _add_statement(runtime, code, pooled, statement)
+    if pooled:
+        pooled[0].pool.observations += tuple(code.remote_calls)
+    for each in pooled:
+        section = each.section
+        is_off = section.string(hikari.LEAK) in ("", "0") and not section.opaque
+        if each.pool.library == HIKARI.name and is_off:
+            name = section.default(hikari.LEAK, 0).name
+            what = f"{name} is not set, so a connection that is never returned goes unnoticed"
+            remedy = Remedy(f"set {name} above the longest honest hold, such as 60000")
+            each.pool.observations += (
+                Observation(Habit.NO_LEAK_DETECTION, what, each.pool.origin, remedy),
+            )
+
+
+def _add_statement(
+    runtime: Runtime, code: Code, pooled: list[Opened], statement: Statement
+) -> None:
+    use = statement.use._replace(assumed=statement.use.assumed or statement.guard.doubt)
+    if statement.source:
+        opened = _carrier(runtime, statement.source)
+    else:
+        opened = pooled[0] if pooled else None
+        if len(pooled) > 1 or code.connects_directly:
+            use = use._replace(
+                assumed=use.assumed or "the statement runs on the application's main pool"
+            )
+    if opened and opened.pool.address.engine in ("postgresql", ""):
+        opened.pool.session_uses += (use,)
+
+
+def _carrier(runtime: Runtime, source: DataSource) -> Opened | None:
+    """A direct connection is counted only here, where it is seen to hold a session."""
+    found = next(
+        (
+            each
+            for each in runtime.opened
+            if each.source.origin == source.origin and each.source.name == source.name
+        ),
+        None,
+    )
+    if found or not (source.type == DIRECT or library_of(source.type) is UNPOOLED):
+        return found
+    return runtime.open(source, UNPOOLED)
