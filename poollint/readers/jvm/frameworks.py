@@ -8,6 +8,7 @@ from copy import copy
 from poollint.model.finding import InputError
 from poollint.model.pool import PoolKind
 from poollint.model.text import Text
+from poollint.readers.applications.images import never_connects
 from poollint.readers.container import Container
 from poollint.readers.jvm import keycloak, look_alikes, micronaut, quarkus, spring
 from poollint.readers.jvm.data_source import DataSource
@@ -49,7 +50,7 @@ def _open_hikari_files(runtime: Runtime) -> None:
         paths = sorted(found, key=len)[:1]  # the others are variants of it
     for path in [named.text.value] if named else paths:
         name = posixpath.basename(path) if len(paths) > 1 else ""
-        origin = runtime.container.origin
+        origin = (runtime.files.find(path) or runtime.container).origin
         source = DataSource(origin, name=name, file=Text(path, origin))
         if runtime.project and (unread := runtime.project.code.unread):
             source.doubt = f"{unread} loads {posixpath.basename(path)} and changes nothing"
@@ -72,7 +73,9 @@ def read_jvm(container: Container, sign: Framework | None) -> Reading | None:
     project = project_of(application) if application and is_jvm else None
     tool = tool_in(container)
     only_tools = container.commands and all(tool_of(each.argv) for each in container.commands)
-    if (tool and not project) or (only_tools and not _runs_java(container)):
+    if (not project and (tool or never_connects(container.image))) or (
+        only_tools and not _runs_java(container)
+    ):
         return None  # it has merely inherited its neighbours' variables
     framework = (project and _framework_of(project)) or sign or Framework.PLAIN
     reading = read_as(framework, container, project)

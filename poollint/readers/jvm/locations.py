@@ -49,6 +49,10 @@ class Locations:
         path = self.project and self.project.resource(location.removeprefix("classpath:"))
         return self.project.tree.read(path) if self.project and path else None
 
+    def find(self, path: str) -> Text | None:
+        """As HikariCP looks: on disk, and then on the class path."""
+        return self.text(path) or self.text(f"classpath:{path}")
+
     def absolute(self, path: str) -> str:
         return posixpath.normpath(posixpath.join(self.directory or "/", path)).replace("//", "/")
 

@@ -9,40 +9,36 @@ from collections.abc import Callable
 from poollint.model.finding import InputError
 from poollint.model.text import Gap, Text
 from poollint.readers.container import Container, Env
-from poollint.readers.jvm.signs import Framework, is_hikari_file, sign_in
+from poollint.readers.jvm.signs import SETTINGS_FILES, Framework, is_hikari_file, sign_in
 from poollint.readers.reading import Reading
-from poollint.sources.tree import Tree
+from poollint.sources.tree import Tree, join
 
 _NOT_DEPLOYED = re.compile(r"(?:^|/)(?:tests?|src/(?:\w*[tT]est\w*|it)|target|build|templates)/")
-_SPRING_NAME = re.compile(r"application(?:-(?P<profile>[\w.-]+))?\.\w+")
-_YAML_NAME = re.compile(r"(?:application|bootstrap|spring|datasource|hikari).*\.ya?ml", re.I)
+_FRAMEWORK_KEY = re.compile(r"(?m)^\ufeff?(?:spring|quarkus)[.:]")
 _NO_WORKLOAD = Gap("no workload in sight uses the file")
 
 
 def read_files(tree: Tree, used: Callable[[str], bool]) -> Reading:
     reading = Reading()
-    names = (n for n in tree.names if n.endswith(".properties") or _YAML_NAME.fullmatch(n))
-    for path in tree.named(*names):
-        if _NOT_DEPLOYED.search(path) or used(path):
+    for path in tree.named(*(name for name in tree.names if name.endswith(SETTINGS_FILES))):
+        if used(path) or _NOT_DEPLOYED.search(path):
             continue
         try:
             text = tree.read(path)
         except InputError as error:
-            reading.problems += [error.problem()] if re.search("hikari|application", path) else []
+            reading.problems += [error.problem()] if re.search("hikari", path) else []
             continue
-        framework = Framework.PLAIN if is_hikari_file(path, text.value) else _framework_of(text)
-        if framework:
+        if framework := _framework_of(tree, text):
             reading.add(_read(framework, text))
     return reading
 
 
-def _framework_of(text: Text) -> Framework | None:
-    framework = sign_in(text.value)
-    is_other_kind = re.search(r"(?m)^(?:apiVersion|services):", text.value)
+def _framework_of(tree: Tree, text: Text) -> Framework | None:
+    if is_hikari_file(text.name, text.value):
+        return Framework.PLAIN
+    is_chart_values = join(posixpath.dirname(text.name), "Chart.yaml") in tree
     return (
-        framework
-        if framework in (Framework.SPRING, Framework.QUARKUS) and not is_other_kind
-        else None
+        sign_in(text.value) if _FRAMEWORK_KEY.search(text.value) and not is_chart_values else None
     )
 
 

@@ -73,7 +73,7 @@ class Runtime:
         user = section.values.get("username") or properties.get("user")
         if source.base and not user:
             user = settings.get(f"{source.base}.username")
-        origin = source.origin if source.type or not url else url.text.origin
+        origin = source.origin if source.type or source.file or not url else url.text.origin
         target = find_target(settings, url, user, variable, origin, properties)
         if settings.blind and not source.name:
             self._use_conventions(section, library, target)
@@ -103,7 +103,7 @@ class Runtime:
 
     def _load_file(self, name: Text, section: Section) -> dict[str, Value]:
         path = self.settings.expand(name).text.value
-        file = self.files.text(path) or self.files.text(f"classpath:{path}")
+        file = self.files.find(path)
         if file is None or file.value == HOLE:
             named = posixpath.basename(path) if HOLE not in path else "its HikariCP file"
             section.opaque = file.why_unknown if file else f"{named} is not in sight"

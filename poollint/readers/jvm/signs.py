@@ -21,7 +21,7 @@ class Framework(Enum):
 
 _HOLDS_SETTINGS = re.compile(r"_?J(?:AVA|DK|VM)_\w*OPT\w*|SPRING_APPLICATION_JSON|CATALINA_OPTS")
 _WORTH_A_LOOK = re.compile(r"datasource|r2dbc|spring.flyway|hikaricp", re.I)
-_SETTINGS_FILE = (".properties", ".yml", ".yaml")
+SETTINGS_FILES = (".properties", ".yml", ".yaml")
 _HIKARI_KEY = re.compile(
     r"(?:^|[\r\n\ufeff])[ \t]*(jdbcUrl|dataSourceClassName|maximumPoolSize)\s*[=: ]", re.I
 )
@@ -41,7 +41,7 @@ def sign_of(container: Container) -> Framework | None:
     for words in [each.argv for each in container.commands] or [container.args or []]:
         texts += [word.value for word in words if word.value.startswith("-")]
     for path, file in container.files.items():
-        if path.endswith(_SETTINGS_FILE):
+        if path.endswith(SETTINGS_FILES):
             if is_hikari_file(path, file.value):
                 return Framework.PLAIN
             texts.append(file.value)
