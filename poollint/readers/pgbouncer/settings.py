@@ -152,11 +152,10 @@ class Settings:
             address.database = parts["dbname"]
         if "user" in values and address.user is None:
             address.user = "its forced user"
-        if "port" in values and values["port"].complete and not _atoi(values["port"].value):
-            unfilled = masked(values["port"].value) != values["port"].value
-            doubt = "nothing fills in the port before it is deployed" if unfilled else ""
+        port = values.get("port")
+        if port and port.complete and not _atoi(port.value) and not self.template:
             cure = Remedy("set port to a number")
-            self.refuse("an entry's port is not a number", values["port"], cure, "port", doubt)
+            self.refuse("an entry's port is not a number", port, cure, "port")
         return address
 
     def _pairs(self, text: Text, keys: dict[str, Key], section: str) -> dict[str, Text] | None:
@@ -224,6 +223,9 @@ class Settings:
     def _number(self, key: str, type: Type, value: Text, strict: bool) -> Quantity | None:
         unit = 1000 if type is Type.SECONDS else 1
         number: float | None
+        if self.template and re.fullmatch(r"[^\d\s'\"+.-]\S*", value.value) and value.complete:
+            # sed can look for any word.
+            value = Text.unknown(Gap(f"{key} is filled in at start-up"), value.origin, value.name)
         if not value.complete:
             number = None
         elif not strict:

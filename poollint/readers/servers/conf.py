@@ -21,15 +21,14 @@ from poollint.readers.servers.values import (
 )
 
 # The tokens of PostgreSQL's guc-file.l, where every byte above ASCII is a letter.
-_LETTER = r"A-Za-z_\x80-\U0010ffff"
-_NAME = rf"[{_LETTER}][{_LETTER}\d]*+"
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_NAME = r"[A-Za-z_]\w*+"
 _LINE = re.compile(
     rf"[ \t\r]*+(?P<name>{_NAME}(?:\.{_NAME})?+)(?![.:/-])[ \t\r]*+=?[ \t\r]*+"
     r"(?:'(?P<quoted>(?:[^'\\]|\\.|'')*+)'"
-    rf"|(?!{_NAME}\.{_NAME}(?![.:/-]))(?P<word>[{_LETTER}][{_LETTER}\d.:/-]*+)"
+    rf"|(?!{_NAME}\.{_NAME}(?![.:/-]))(?P<word>[A-Za-z_][\w.:/-]*+)"
     r"|(?P<number>[+-]?(?:\d*+\.\d*+(?:[eE][+-]?\d++)?|(?:0x[\da-fA-F]++|\d++)[a-zA-Z]*+)))"
-    r"[ \t\r]*+(?:#.*)?",
-    re.A,
+    r"[ \t\r]*+(?:#.*)?"
 )
 _COMMENT = re.compile(r"[ \t\r]*#")
 
@@ -60,13 +59,12 @@ class Conf:
 
     def _line(self, line: Text, path: str, depth: int) -> None:
         shape = masked(line.value) if self.template else line.value
-        match = _LINE.fullmatch(shape)
+        match = _LINE.fullmatch(_NOT_ASCII.sub("_", shape))
         if shape.startswith("\ufeff"):
             cure = "save it as UTF-8 without a byte-order mark"
             self.parameters.refuse("its file starts with a byte-order mark", line, cure, "syntax")
             self._doubt(f"the first line of {path} does not set max_connections")
-        elif match and HOLE not in match["name"]:
-            name = match["name"]
+        elif match and HOLE not in (name := shape[match.start("name") : match.end("name")]):
             value = piece(line, *match.span(match.lastgroup or 0), name)
             value = filled(value, self.template) if self.template else value
             if name.lower() in ("include", "include_if_exists", "include_dir"):

@@ -15,7 +15,7 @@ _PLACEHOLDER = re.compile(
     r"|\$\{[^{}\n]*\}|\{\{[^{}\n]*\}\}|\{%[^{}\n]*%\}|%\{[^{}\n]*\}|<%[^<>\n]*%>|<[\w -]+>"
     r"|\b__[A-Z][A-Z\d_]{1,60}__\b|@[A-Z][A-Z\d_]+@|%[A-Z][A-Z\d_]+%"
     # The bare word that sed looks for.
-    r"|(?<=[= ])[A-Z]+(?:_[A-Z]+)+\b"
+    r"|(?<=[= ])(?:[A-Z]+(?:_[A-Z]+)+|_[a-z]\w+)\b"
 )
 _TEMPLATE_LANGUAGE = re.compile(r"\{\{|\{%|%\{|<%")
 _TEMPLATE_NAME = re.compile(r"(?i)templ|tmpl|\btpl\b|\.j2$")
@@ -51,9 +51,7 @@ def filled(text: Text, env: Env) -> Text:
 
 
 def is_template(tree: Tree, path: str, text: Text) -> bool:
-    """Whether a file that no container is seen to read has placeholders that something fills."""
-    if not _PLACEHOLDER.search(text.value):
-        return False
+    """Whether a file that no container is seen to read is filled in by something first."""
     if _TEMPLATE_LANGUAGE.search(text.value) or _TEMPLATE_NAME.search(path):
         return True
     name = posixpath.basename(path)
