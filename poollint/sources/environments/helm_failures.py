@@ -9,12 +9,17 @@ from poollint.model.finding import InputError
 from poollint.model.origin import Origin, in_file
 from poollint.sources.environments.chart import Chart
 from poollint.sources.environments.unit import scalars
+from poollint.sources.environments.workbench import cause_of
 from poollint.sources.objects import Json, dig
 
 # Values that nobody commits, and that no count of connections depends on.
-ROUTINELY_UNSET = re.compile(r"pass|pwd|secret|token|key|credential|cert|user|image|tag$", re.I)
+ROUTINELY_UNSET = re.compile(
+    r"(?:(?:pass|pwd|secret|token|credential|cert)\w*|key|user(?:name)?|image|tag"
+    r"|(?:secrets?|image)\.(?!enabled|create)\w+)$",
+    re.I,
+)
 
-_PLACE = re.compile(r"([\w./-]+?/templates/[\w./-]+)(?::(\d+))?")
+_PLACE = re.compile(r"(?<![\w./-])([\w./-]+?/templates/[\w./-]+)(?::(\d+))?")
 _ACTION = re.compile(r"\{\{.*?\}\}", re.S)
 _FIELDS = re.compile(r"(?:\.[A-Za-z_]\w*)+")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
@@ -66,14 +71,15 @@ def template_named(chart: Chart, name: str) -> Template:
 
 
 def explain(chart: Chart, complaint: str, cure: str) -> InputError:
-    causes = (
-        m.expand(cause) for sign, cause in _CAUSES.items() if (m := re.search(sign, complaint))
-    )
-    origin = in_file(chart.path_of("Chart.yaml"))
-    if places := _PLACE.findall(complaint):
-        name, line = places[0 if "execution error at" in complaint else -1]
-        origin = template_named(chart, name).at_line(int(line or 0))
-    return InputError(next(causes, "helm refuses it"), origin, cure)
+    template, line = _stopped_at(chart, complaint)
+    return InputError(cause_of(complaint, _CAUSES, "helm"), template.at_line(line), cure)
+
+
+def _stopped_at(chart: Chart, complaint: str) -> tuple[Template, int]:
+    """The innermost template that helm names, and its line; 0 if it gives none."""
+    places = _PLACE.findall(complaint) or [("", "")]
+    name, line = next((place for place in reversed(places) if place[1]), places[0])
+    return template_named(chart, name), int(line or 0)
 
 
 def awaited(chart: Chart, complaint: str, values: Json) -> dict[tuple[str, ...], Origin]:
@@ -84,9 +90,9 @@ def awaited(chart: Chart, complaint: str, values: Json) -> dict[tuple[str, ...],
     if "execution error at" in complaint:
         statements = _refusals(chart, complaint)
     else:
-        template = template_named(chart, (innermost := _PLACE.findall(complaint)[-1])[0])
-        line = template.text.split("\n")[int(innermost[1] or 0) - 1] if innermost[1] else ""
-        statements = [(line, template.at_line(int(innermost[1] or 0)))]
+        template, number = _stopped_at(chart, complaint)
+        lines = template.text.split("\n")[number - 1 : number]
+        statements = [(line, template.at_line(number)) for line in lines]
     return {
         keys: origin
         for statement, origin in statements

@@ -26,6 +26,7 @@ from poollint.sources.environments.workbench import (
     RefusedError,
     Rendered,
     Workbench,
+    cause_of,
     run,
 )
 from poollint.sources.objects import Json, dig, items, mapping
@@ -83,11 +84,8 @@ def _explain(complaint: str, copy: _Copy, path: str, directory: str) -> InputErr
     for name, data in copy.files.items():
         if name.endswith((".yaml", ".yml")) and posixpath.basename(name) in complaint:
             load_documents(data, name)  # raises with the line, if this is the file at fault
-    causes = (
-        m.expand(cause) for sign, cause in _CAUSES.items() if (m := re.search(sign, complaint))
-    )
     cure = f"run `kustomize build {directory or '.'}` for its own message, and correct it"
-    return InputError(next(causes, "kustomize refuses it"), in_file(path), cure)
+    return InputError(cause_of(complaint, _CAUSES, "kustomize"), in_file(path), cure)
 
 
 class _Copy:

@@ -73,6 +73,12 @@ class RefusedError(Exception):
         self.complaint = complaint
 
 
+def cause_of(complaint: str, causes: dict[str, str], tool: str) -> str:
+    """Our own words for the first pattern in `causes` that the complaint matches."""
+    known = (m.expand(cause) for sign, cause in causes.items() if (m := re.search(sign, complaint)))
+    return next(known, f"{tool} refuses it")
+
+
 def run(commands: list[list[str]], files: dict[str, bytes], origin: Origin) -> bytes:
     """The output of the first of `commands` that is installed, run in a directory of `files`."""
     tool = commands[0][0]
