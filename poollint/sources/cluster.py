@@ -14,7 +14,16 @@ import orjson
 from poollint.errors import CannotRunError
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import NOWHERE, Document, Origin
-from poollint.sources.objects import SECRET, GroupKind, Json, KubeObject, dig, mapping
+from poollint.sources.objects import (
+    SECRET,
+    GroupKind,
+    Json,
+    KubeObject,
+    ObjectKey,
+    dig,
+    items,
+    mapping,
+)
 
 INSTALL_EXTRA = "install the extra with: pip install 'poollint[webhook]'"
 PAGE_SIZE = 250
@@ -36,6 +45,9 @@ class Resource(Protocol):
 
     @property
     def type(self) -> GroupKind: ...
+
+    @property
+    def in_cluster(self) -> bool: ...
 
 
 class ApiError(Exception):
@@ -63,16 +75,30 @@ def essentials(resource: Resource, body: Json) -> Json:
     annotations = mapping(metadata, "annotations")
     kept["annotations"] = {key: text for key, text in annotations.items() if key != _LAST_APPLIED}
     lean = {key: value for key, value in body.items() if key not in ("status", "binaryData")}
-    # A DaemonSet's status is the only place that says how many pods it runs.
-    if (nodes := dig(body, "status", "desiredNumberScheduled")) is not None:
-        lean["status"] = {"desiredNumberScheduled": nodes}
+    if status := _lean_status(body):
+        lean["status"] = status
     return lean | {"apiVersion": api_version(resource), "kind": resource.type[1], "metadata": kept}
+
+
+def _lean_status(body: Json) -> Json:
+    """What only the status says: a DaemonSet's nodes, a load balancer's address, a Job's end."""
+    status = {key: dig(body, "status", key) for key in ("desiredNumberScheduled", "loadBalancer")}
+    status["conditions"] = [
+        {"type": condition["type"], "status": condition.get("status")}
+        for _, condition in items(body, "status", "conditions")
+        if condition.get("type") in ("Complete", "Failed")
+    ]
+    return {key: value for key, value in status.items() if value}
 
 
 def cluster_object(type: GroupKind, body: Json) -> KubeObject:
     namespace, name = body["metadata"].get("namespace", ""), body["metadata"].get("name", "")
-    document = Document(None, label=f"{type[1]} {namespace}/{name}", secret=type == SECRET)
-    return KubeObject(type, namespace, name, body, Origin(document))
+    return KubeObject(type, namespace, name, body, Origin(document_of((type, namespace, name))))
+
+
+def document_of(key: ObjectKey) -> Document:
+    type, namespace, name = key
+    return Document(None, label=f"{type[1]} {namespace}/{name}", secret=type == SECRET)
 
 
 class Cluster:
@@ -159,7 +185,7 @@ def list_objects(
     objects: list[KubeObject] = []
     problems = []
     for kind in kinds:
-        if kind.type == SECRET:
+        if kind.type == SECRET or not kind.in_cluster:
             continue
         try:
             for bodies, _ in cluster.pages(path_of(kind)):
