@@ -1,0 +1,86 @@
+"""Pools of Python applications: from their source where it is in sight, else from their settings.
+
+Everything but the gate is imported only for a container that may run Python.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from poollint.model.finding import InputError
+from poollint.readers.container import Container, Env
+from poollint.readers.reading import Reading
+from poollint.sources.tree import Tree
+
+_SQLALCHEMY_NAME = re.compile(r"SQL_?ALCHEMY|OVERFLOW|PRE_PING|POOL_RECYCLE")
+_SQLALCHEMY_URL = re.compile(
+    r"\+(?:psycopg|asyncpg|pg8000|pymysql|aiomysql|asyncmy|mysqldb|mysqlconnector|pyodbc)\w*://"
+)
+_PYTHON_COMMAND = re.compile(
+    r"python[\d.]*|[ug][nv]icorn|hypercorn|granian|uwsgi|celery|fastapi|flask|alembic|rq|.*\.py"
+)
+_ENGINE_KEY = re.compile(r"(?im)^sqlalchemy\.(?:url|pool_|max_overflow)")
+_INI = (".ini", ".cfg", ".conf")
+
+
+def read_pools(container: Container) -> Reading | None:
+    application = container.application
+    if application and application.language != "python":
+        return None
+    names = " ".join(container.env.variables)
+    if "AIRFLOW__" in names:
+        from poollint.readers.python.airflow import read_airflow
+
+        if reading := read_airflow(container):
+            return reading
+    if application:
+        from poollint.readers.python.project import names_a_library
+
+        if names_a_library(container, application):
+            from poollint.readers.python.application import read_application
+
+            if reading := read_application(container, application):
+                return reading
+    return _read_settings(container, names)
+
+
+def _read_settings(container: Container, names: str) -> Reading | None:
+    mounted = [
+        text
+        for path, text in container.files.items()
+        if _may_configure_engine(path) and _ENGINE_KEY.search(text.value)
+    ]
+    if mounted:
+        from poollint.readers.python.ini import read_mounted
+
+        reading = read_mounted(container, mounted)
+        if reading.pools or reading.problems:
+            return reading
+    values = " ".join([text.value for text in container.env.variables.values()])
+    is_sqlalchemy = bool(_SQLALCHEMY_NAME.search(names) or _SQLALCHEMY_URL.search(values))
+    programs = (command.argv[0].value for command in container.commands if command.argv)
+    if is_sqlalchemy or any(_PYTHON_COMMAND.fullmatch(p.rpartition("/")[2]) for p in programs):
+        from poollint.readers.python.variables import read_variables
+
+        return read_variables(container, is_sqlalchemy)
+    return None
+
+
+def _may_configure_engine(path: str) -> bool:
+    return path.endswith(_INI) and "alembic" not in path.rpartition("/")[2]
+
+
+def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
+    """The engines of ini files that belong to no application and that no workload mounts."""
+    reading = Reading()
+    for path in tree.named(*filter(_may_configure_engine, tree.names)):
+        try:
+            text = None if used(path) else tree.read(path)
+        except InputError:
+            continue
+        if text and _ENGINE_KEY.search(text.value):
+            from poollint.readers.python.ini import read_ini
+
+            reading.add(read_ini(text, Env()))
+    return reading

@@ -1,0 +1,87 @@
+"""Airflow's pool for its metadata database, which its environment variables configure."""
+
+from __future__ import annotations
+
+import json
+import re
+from contextlib import suppress
+
+from poollint.model.origin import default_of
+from poollint.readers.container import Container
+from poollint.readers.python.engines import Surroundings, engine_pool
+from poollint.readers.python.environ import Environ
+from poollint.readers.python.options import Options
+from poollint.readers.python.pools import as_migration, doubt_size, only_migrates
+from poollint.readers.python.servers import count
+from poollint.readers.python.values import (
+    MISSING,
+    Const,
+    Trace,
+    Unknown,
+    Value,
+    as_switch,
+    converted,
+    dict_of,
+    from_data,
+    from_text,
+    string,
+    truth,
+    unknown_because,
+)
+from poollint.readers.python.versions import Versions
+from poollint.readers.reading import Reading
+
+_DEFAULTS = {"pool_size": 5, "max_overflow": 10, "pool_recycle": 1800, "pool_pre_ping": True}
+_WORKERS = {
+    "webserver": ("AIRFLOW__WEBSERVER__WORKERS", 4),
+    "api-server": ("AIRFLOW__API__WORKERS", 1),
+}
+_UNSEEN = "airflow.cfg leaves the default"
+
+
+def read_airflow(container: Container) -> Reading | None:
+    def setting(name: str) -> Const | None:
+        names = (f"AIRFLOW__{part}__SQL_ALCHEMY_{name.upper()}" for part in ("DATABASE", "CORE"))
+        text = next(filter(None, map(container.env.get, names)), None)
+        return from_text(text, text.name) if text else None
+
+    url: Value | None = setting("conn")
+    if url is None and (hidden := setting("conn_cmd") or setting("conn_secret")):
+        url = unknown_because(f"{hidden.variable} gives the URL at run time", hidden.origin)
+    words = [word.value for command in container.commands for word in command.argv]
+    words = words or [word.value for word in container.args or ()]
+    if url is None:
+        return None
+    if container.is_init and not only_migrates(container):
+        return Reading()
+    given: dict[str, Value] = {}
+    for name, default in _DEFAULTS.items():
+        value = setting(name)
+        read = value and (as_switch(value) if default is True else converted(value, int))
+        unset = Const(default, origin=default_of("Airflow"), trace=Trace(assumed=_UNSEEN))
+        given[name] = read or (Unknown(origin=value.origin) if value else unset)
+    enabled = setting("pool_enabled")
+    if enabled and truth(as_switch(enabled)) is False:
+        given = {"poolclass": Unknown("sqlalchemy.NullPool", origin=enabled.origin)}
+    given["pool_timeout"] = MISSING.traced(Trace(assumed=_UNSEEN))
+    if extra := setting("engine_args"):
+        with suppress(ValueError, AttributeError, RecursionError):
+            for name, data in json.loads(string(extra)).items():
+                given[name] = from_data(data, extra)
+    options = Options("Airflow", dict_of(given), url.origin)
+    # Airflow rewrites an old scheme itself.
+    if isinstance(url, Const):
+        url = url.but(value=re.sub(r"^postgres(?:ql)?://", "postgresql+psycopg2://", url.value))
+    pool = engine_pool(url, options, Surroundings(Environ.of(container.env), Versions()))
+    if pool is None:
+        return Reading()
+    if only_migrates(container):
+        return Reading([as_migration(pool, "Airflow")])
+    pool.library = "Airflow"
+    name, default = next((_WORKERS[word] for word in words if word in _WORKERS), ("", 1))
+    text = container.env.get(name)
+    workers = count(name or "processes", from_text(text, name) if text else None, default=default)
+    pool.processes = workers.assuming("Airflow's other processes open no pools of their own", 1)
+    if not {"scheduler", "triggerer", "dag-processor", "worker", *_WORKERS} & set(words):
+        doubt_size(pool, "this container runs a part of Airflow")
+    return Reading([pool], problems=options.problems)

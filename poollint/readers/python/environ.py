@@ -1,0 +1,82 @@
+"""os.environ, which knows when a variable's absence is only assumed."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from poollint.model.text import Gap
+from poollint.readers.container import Env
+from poollint.readers.conventions import names_a_database
+from poollint.readers.handed import addresses_in
+from poollint.readers.python.values import (
+    NONE,
+    Const,
+    Dict,
+    Guess,
+    Items,
+    Trace,
+    Value,
+    from_text,
+    hole,
+    is_missing,
+    plain,
+    truth,
+)
+
+_MAIN_URL = re.compile(r"(?i)(?:^|_)(?:DATABASE|DB|POSTGRES(?:QL)?|PG)_?(?:URL|URI|DSN)$")
+_SECOND_SERVER = re.compile(r"(?i)REPLICA|READ|TEST|(?:^|_)RO_")
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Environ(Dict):
+    env: Env
+    kind: str = "environ"
+    last_read: tuple[str] = ("",)  # a new tuple for each read
+
+    @staticmethod
+    def of(env: Env) -> Environ:
+        variables = Items((name, from_text(text, name)) for name, text in env.variables.items())
+        return Environ(variables, env=env)
+
+    def get(self, key: object, default: Value = NONE) -> Value:
+        name = str(key)
+        self.last_read = (name,)
+        if key in self.table and not is_missing(self.table[key]):
+            found = super().get(key, default)
+            if isinstance(found, Const) and found.variable in ("", name):
+                # A .env file in the image is itself only a fallback for the pod's variable.
+                from_pod = name in self.env.variables
+                found = found.but(variable=name, fallback=plain(default if from_pod else found))
+            return found
+        if self.env.unseen and not _is_given(default) and self._must_be_unseen(name):
+            return self.required(name)
+        if isinstance(default, Const) and not default.variable:
+            default = default.but(variable=name, fallback=plain(default))
+        return default.traced(self.absence(name, plain(default)))
+
+    def absence(self, name: str, default: object) -> Trace:
+        """The trace of what stands in for a variable that the pod is not seen to set."""
+        guesses = (Guess(default, self._gap(name)),) if self.env.unseen else ()
+        return Trace((), self.env.doubt(name), False, frozenset([name]), guesses)
+
+    def required(self, name: str) -> Const:
+        """A variable that the application cannot start without, so something must set it."""
+        return hole(self._gap(name)).but(variable=name)
+
+    def _gap(self, name: str) -> Gap:
+        if not self.env.unseen:
+            return Gap(f"{name} is not set in the pod", key=name)
+        secrets = [gap for gap in self.env.unseen if gap.secret]
+        likely = [gap for gap in secrets if names_a_database(gap.secret.partition("/")[2])]
+        return (likely or secrets or self.env.unseen)[0]._replace(key=name)
+
+    def _must_be_unseen(self, name: str) -> bool:
+        """The database's URL, when nothing in sight says where the database is."""
+        if not _MAIN_URL.search(name) or _SECOND_SERVER.search(name):
+            return False
+        return all(address.gap in self.env.unseen for address in addresses_in(self.env))
+
+
+def _is_given(default: Value) -> bool:
+    return truth(default) is not False and not is_missing(default)

@@ -1,0 +1,201 @@
+"""Reading and setting attributes and items."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from poollint.model.origin import Origin
+from poollint.readers.python.environ import Environ
+from poollint.readers.python.interpreter import calls, modules
+from poollint.readers.python.interpreter.machine import Machine
+from poollint.readers.python.interpreter.models import ATTRIBUTES, CALLS, look_up
+from poollint.readers.python.interpreter.objects import (
+    Builtin,
+    Call,
+    Class,
+    Function,
+    Handle,
+    Import,
+    Instance,
+    Module,
+    class_of,
+)
+from poollint.readers.python.interpreter.operators import computed, elements, items_of
+from poollint.readers.python.values import (
+    MISSING,
+    REST,
+    Collection,
+    Const,
+    Dict,
+    Seq,
+    Table,
+    Unknown,
+    Value,
+    is_missing,
+    is_none,
+    one_of,
+    plain,
+)
+
+_MAX_NAME = 200
+
+
+def follow(machine: Machine, value: Value, names: Iterable[str]) -> Value:
+    for name in names:
+        value = attribute(machine, value, name)
+    return value
+
+
+def attribute(machine: Machine, owner: Value, name: str) -> Value:
+    """It may be an Import, which `modules.force` resolves."""
+    if isinstance(owner, Import):
+        return Import(owner.location, (*owner.names, name), trace=owner.trace)
+    if isinstance(owner, Module):
+        return Import(owner.location, (name,), trace=owner.trace.influence)
+    if not isinstance(owner, Unknown):
+        found = defined(machine, owner, name) or _fallback(machine, owner, name)
+        return found.traced(owner.trace.influence)
+    if options := [option for option in owner.options if not is_none(option)]:
+        each = [modules.force(machine, attribute(machine, option, name)) for option in options]
+        return one_of(each, owner.trace).traced(owner.trace.influence)
+    if owner.table and name in owner.table:
+        return owner.table[name]
+    dotted = f"{owner.name[:_MAX_NAME]}.{name}"
+    if get := look_up(ATTRIBUTES, dotted):
+        return get(machine, owner)
+    return Unknown(dotted, origin=owner.origin, trace=owner.trace)
+
+
+def defined(machine: Machine, owner: Value, name: str) -> Value | None:
+    """An attribute that the source or a model gives the value."""
+    table = None if isinstance(owner, Collection) else getattr(owner, "table", None)
+    if isinstance(owner, Instance) and owner.after:
+        table = None
+    if table and name in table and not isinstance(owner, Class):
+        stored: Value = table[name]
+        return stored
+    cls = class_of(owner)
+    lineage = cls.lineage if cls else []
+    if isinstance(owner, Instance) and owner.after:
+        lineage = lineage[lineage.index(owner.after) + 1 :] if owner.after in lineage else []
+        owner = owner.but(after=None)
+    for ancestor in lineage:
+        if name in ancestor.table:
+            return _bound(machine, modules.force(machine, ancestor.table[name]), owner, name)
+    if cls and name in ("__class__", "__name__"):
+        return cls if name == "__class__" else Const(cls.name)
+    for kind in _kinds(owner):
+        if get := ATTRIBUTES.get(f"{kind}.{name}"):
+            return get(machine, owner)
+        if run := CALLS.get(f"{kind}.{name}"):
+            return Builtin(run, owner, kind=name)
+    return None
+
+
+def _kinds(value: Value) -> tuple[str, ...]:
+    if isinstance(value, Const):
+        return value.kind, "str" if isinstance(value.value, str) else "", "const"
+    return value.kind, "dict" if isinstance(value, Dict) else ""
+
+
+def _bound(machine: Machine, member: Value, owner: Value, name: str) -> Value:
+    if isinstance(member, Builtin):
+        return member.but(receiver=owner)
+    if not isinstance(member, Function) or member.receiver or member.flavour == "staticmethod":
+        return member
+    if member.flavour == "classmethod":
+        return member.but(receiver=owner.cls if isinstance(owner, Instance) else owner)
+    if not isinstance(owner, Instance):
+        return member
+    method = member.but(receiver=owner)
+    if not member.flavour.endswith("property"):
+        return method
+    value = calls.invoke(machine, method, member.origin)
+    if member.flavour == "cached_property":
+        machine.store(owner.table, name, value)
+    return value
+
+
+def _fallback(machine: Machine, owner: Value, name: str) -> Value:
+    if not name.startswith("_") and (hook := defined(machine, owner, "__getattr__")):
+        return calls.invoke(machine, hook, owner.origin, Const(name))
+    if isinstance(owner, Class) and name == "as_view":
+        return Builtin(lambda _: owner)
+    prefix = f"{owner.kind}()" if "." in owner.kind else "?"
+    return attribute(machine, Unknown(prefix, origin=owner.origin, trace=owner.trace), name)
+
+
+def members(value: Value) -> dict[Any, Value]:
+    """All that a module, class, object or dict holds, as a framework reads settings from it."""
+    cls = class_of(value)
+    tables = [each.table for each in reversed(cls.lineage)] if cls else []
+    if isinstance(value, Module | Instance):
+        tables.append(value.table)
+    return (
+        {name: each for table in tables for name, each in table.items()}
+        if tables
+        else items_of(value)
+    )
+
+
+def set_attribute(machine: Machine, owner: Value, name: str, value: Value) -> None:
+    if isinstance(owner, Unknown):
+        for option in owner.options:
+            set_attribute(machine, option, name, value)
+        owner.table = owner.table or Table()
+    if hook := CALLS.get(f"{owner.kind}.__setattr__"):
+        hook(Call(machine, [Const(name), value], Dict(), value.origin, owner))
+    elif not isinstance(owner, Collection) and (table := getattr(owner, "table", None)) is not None:
+        machine.store(table, name, value)
+
+
+def item(machine: Machine, owner: Value, key: Value, origin: Origin) -> Value:
+    if isinstance(owner, Unknown) and owner.options:
+        return one_of([item(machine, each, key, origin) for each in owner.options], owner.trace)
+    if isinstance(owner, Instance) and (hook := defined(machine, owner, "__getitem__")):
+        return calls.invoke(machine, hook, origin, key)
+    if isinstance(owner, Class | Unknown):
+        # Generic[T] and the like are still the class.
+        is_type = isinstance(owner, Class) or owner.name.rpartition(".")[2][:1].isupper()
+        return owner if is_type else computed(None, origin, owner)
+    found = look_up_item(machine, owner, key, MISSING)
+    if not is_missing(found):
+        return found
+    machine.fail("KeyError" if isinstance(owner, Dict) else "IndexError")
+    return (
+        owner.required(str(plain(key)))
+        if isinstance(owner, Environ)
+        else Unknown(trace=found.trace)
+    )
+
+
+def look_up_item(machine: Machine, owner: Value, key: Value, default: Value) -> Value:
+    machine.consumed |= key.trace.reads
+    index = plain(key)
+    if isinstance(owner, Dict) and (index is not None or is_none(key)):
+        return owner.get(index, default).traced(key.trace.influence)
+    if isinstance(owner, Seq) and isinstance(index, int):
+        found, rest = elements(owner)
+        if index < 0 and rest:
+            return rest
+        return found[index] if -len(found) <= index < len(found) else rest or default
+    if isinstance(owner, Collection) and not isinstance(owner, Environ):
+        choices = list(owner.table.values())[:9] + ([] if is_missing(default) else [default])
+        return one_of(choices, key.trace) if choices else default
+    return computed(None, owner.origin, owner, key)
+
+
+def set_item(machine: Machine, owner: Value, key: Value, value: Value) -> None:
+    if isinstance(owner, Unknown):
+        for option in owner.options:
+            set_item(machine, option, key, value)
+    elif isinstance(owner, Instance) and (hook := defined(machine, owner, "__setitem__")):
+        calls.invoke(machine, hook, value.origin, key, value)
+    elif isinstance(owner, Collection) and (plain(key) is not None or is_none(key)):
+        machine.store(owner.table, plain(key), value)
+    elif isinstance(owner, Collection) and not isinstance(owner, Environ):
+        made_here = machine.frames[-1].first_client
+        if isinstance(value, Handle | Instance | Collection):
+            machine.multiply_clients(made_here, "a pool is kept for each key of a cache")
+        machine.store(owner.table, REST, value if isinstance(value, Handle) else Unknown())

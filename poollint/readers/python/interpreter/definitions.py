@@ -1,0 +1,61 @@
+"""Defining functions and classes."""
+
+from __future__ import annotations
+
+import ast
+
+from poollint.readers.python.interpreter import calls, expressions, statements
+from poollint.readers.python.interpreter.machine import Machine
+from poollint.readers.python.interpreter.models import CALLS, short_name
+from poollint.readers.python.interpreter.objects import Call, Class, Function, Scope
+from poollint.readers.python.values import Dict, Unknown, Value, dict_of
+
+_MAX_ANCESTORS = 50
+# Bases that give a class no behaviour of its own.
+_INERT = ("builtins.", "typing.", "abc.", "typing_extensions.")
+
+
+def define_function(
+    machine: Machine, scope: Scope, node: ast.FunctionDef | ast.AsyncFunctionDef
+) -> None:
+    if any(statements.dotted_name(each).endswith(".setter") for each in node.decorator_list):
+        return
+    function = Function(node.name, node, scope, origin=scope.place(node))
+    machine.defined.append(function)
+    statements.bind(machine, scope, node.name, _decorated(machine, scope, node, function))
+
+
+def define_class(machine: Machine, scope: Scope, node: ast.ClassDef) -> None:
+    bases = [expressions.evaluate(machine, scope, base) for base in node.bases]
+    keywords = {
+        each.arg: expressions.evaluate(machine, scope, each.value) for each in node.keywords
+    }
+    cls = Class(node.name, bases, dict_of(keywords), origin=scope.place(node))
+    ancestors = [each for base in bases if isinstance(base, Class) for each in base.lineage]
+    # A shared ancestor comes after all that inherit from it.
+    cls.lineage = [cls, *reversed(dict.fromkeys(reversed(ancestors)))][:_MAX_ANCESTORS]
+    kinds = [short_name(base.name) if isinstance(base, Unknown) else base.kind for base in bases]
+    kinds = [
+        kind
+        for kind in kinds
+        if kind and (not kind.startswith(_INERT) or f"{kind}.__init__" in CALLS)
+    ]
+    modelled = (kind for kind in kinds if f"{kind}.__init__" in CALLS or "Settings" in kind)
+    cls.kind = max(modelled, key=lambda kind: "Settings" in kind, default=kinds[0] if kinds else "")
+    statements.execute(machine, Scope(scope.module, cls.table, scope.enclosing, cls), node.body)
+    statements.bind(machine, scope, node.name, _decorated(machine, scope, node, cls))
+
+
+def _decorated(
+    machine: Machine,
+    scope: Scope,
+    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef,
+    value: Value,
+) -> Value:
+    for each in reversed(node.decorator_list):
+        decorator = expressions.evaluate(machine, scope, each)
+        applied = Call(machine, [value], Dict(), scope.place(each), is_decoration=True)
+        result = calls.call(decorator, applied)
+        # A library's decorator is taken to leave the function callable as it was.
+        value = value if isinstance(result, Unknown) else result
+    return value

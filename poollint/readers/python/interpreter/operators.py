@@ -1,0 +1,275 @@
+"""Arithmetic, comparison and formatting on values that may be partly unknown."""
+
+from __future__ import annotations
+
+import ast
+import operator
+import posixpath
+import re
+from collections.abc import Callable
+from typing import Any
+
+from poollint.model.origin import Origin
+from poollint.model.text import HOLE
+from poollint.readers.python.interpreter.machine import Machine
+from poollint.readers.python.values import (
+    MISSING,
+    NONE,
+    REST,
+    Collection,
+    Const,
+    Dict,
+    Seq,
+    Trace,
+    Unknown,
+    Value,
+    as_string,
+    dict_of,
+    filled,
+    is_missing,
+    is_none,
+    one_of,
+    options_of,
+    plain,
+    same,
+    seq_of,
+    trace_of,
+    truth,
+)
+
+MAX_STRING = 100_000
+MAX_ITEMS = 2_000
+_MAX_NUMBER = 10**15
+
+_ARITHMETIC: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: lambda base, power: base**power if abs(power) <= 64 else None,
+}
+_ORDER: dict[type[ast.cmpop], Callable[[Any, Any], Any]] = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+_PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[-\d.]*([sdirf%])")
+_BRACE_FIELD = re.compile(r"\{\{|\}\}|\{(\w*)([^{}]*)\}")
+
+
+def computed(result: object, origin: Origin, *parts: Value) -> Value:
+    """A constant that was worked out from `parts`; unknown if `result` is None or too large."""
+    trace = trace_of(parts)
+    if isinstance(result, list | tuple) and len(result) <= MAX_ITEMS:
+        return seq_of(computed(item, origin, *parts) for item in result)
+    fits = isinstance(result, int | float) and abs(result) < _MAX_NUMBER
+    if fits or (isinstance(result, str) and len(result) <= MAX_STRING):
+        return Const(result, origin=origin, trace=trace)
+    return Unknown(origin=origin, trace=trace)
+
+
+def joined(parts: list[Value], origin: Origin) -> Value:
+    return computed("".join(as_string(part).value for part in parts), origin, *parts)
+
+
+def binary(op: ast.operator, left: Value, right: Value, origin: Origin) -> Value:
+    kinds = {type(value.value) for value in (left, right) if isinstance(value, Const)}
+    if isinstance(op, ast.Div) and "path" in (left.kind, right.kind):
+        return path_of([left, right], origin)
+    if isinstance(op, ast.Add) and str in kinds:
+        return joined([left, right], origin)
+    if isinstance(op, ast.Mod) and isinstance(left, Const) and isinstance(left.value, str):
+        return _percent(left, right, origin)
+    if isinstance(op, ast.BitOr) and (isinstance(left, Dict) or isinstance(right, Dict)):
+        return dict_of(items_of(left) | items_of(right))
+    if isinstance(op, ast.Add | ast.BitOr) and (isinstance(left, Seq) or isinstance(right, Seq)):
+        return concatenated([left, right])
+    numbers = plain(left), plain(right)
+    if type(op) in _ARITHMETIC and all(isinstance(number, int | float) for number in numbers):
+        try:
+            return computed(_ARITHMETIC[type(op)](*numbers), origin, left, right)
+        except ArithmeticError:
+            pass
+    return computed(None, origin, left, right)
+
+
+def path_of(parts: list[Value], origin: Origin) -> Value:
+    path = posixpath.join("", *(as_string(part).value for part in parts))
+    return computed(posixpath.normpath(path), origin, *parts).but(kind="path")
+
+
+def items_of(value: Value) -> dict[Any, Value]:
+    """What `**value` spreads."""
+    if isinstance(value, Dict):
+        return {key: item.traced(value.trace) for key, item in value.table.items()}
+    if truth(value) is False:
+        return {}
+    if isinstance(value, Unknown) and value.options:
+        return items_of(one_of([dict_of(items_of(each)) for each in value.options], value.trace))
+    if isinstance(value, Seq) and not value.is_open:
+        pairs = [elements(pair)[0] for pair in value.entries().values()]
+        if all(len(pair) == 2 and plain(pair[0]) is not None for pair in pairs):
+            return {plain(key): item for key, item in pairs}
+    return {REST: Unknown(origin=value.origin, trace=value.trace)}
+
+
+def elements(value: Value) -> tuple[list[Value], Value | None]:
+    """What iterating gives, and what stands for any further items."""
+    if isinstance(value, Dict):
+        return [Const(key) for key in value.entries()], Unknown() if value.is_open else None
+    if isinstance(value, Seq):
+        return list(value.entries().values()), value.table.get(REST)
+    return [], Unknown(origin=value.origin, trace=value.trace)
+
+
+def concatenated(parts: list[Value]) -> Seq:
+    spread = [elements(part) for part in parts]
+    items = [item for found, _ in spread for item in found]
+    rest = next((rest for _, rest in spread if rest), None)
+    return seq_of(items[:MAX_ITEMS], Unknown() if len(items) > MAX_ITEMS else rest)
+
+
+def _percent(template: Const, given: Value, origin: Origin) -> Value:
+    positional = iter(elements(given)[0] if isinstance(given, Seq) else [given])
+
+    def field(match: re.Match[str]) -> Value:
+        if match[2] == "%":
+            return Const("%")
+        named = match[1] and isinstance(given, Dict) and given.get(match[1], Unknown())
+        return named or next(positional, Unknown())
+
+    return substituted(template, _PERCENT_FIELD, field, origin)
+
+
+def formatted(template: Const, args: list[Value], keywords: Dict, origin: Origin) -> Value:
+    numbered, positional = dict(enumerate(args)), iter(args)
+
+    def field(match: re.Match[str]) -> Value:
+        if match[1] is None:
+            return Const(match[0][0])
+        if match[2] not in ("", "!s", ":s", ":d"):
+            return Unknown()
+        if match[1].isdecimal():
+            return numbered.get(int(match[1][:3]), Unknown())
+        return keywords.get(match[1], Unknown()) if match[1] else next(positional, Unknown())
+
+    return substituted(template, _BRACE_FIELD, field, origin)
+
+
+def substituted(
+    template: Const, pattern: re.Pattern[str], field: Callable[[re.Match[str]], Value], at: Origin
+) -> Value:
+    parts: list[Value] = []
+    end = 0
+    for match, _ in zip(pattern.finditer(template.value), range(MAX_ITEMS), strict=False):
+        parts += [Const(template.value[end : match.start()]), field(match)]
+        end = match.end()
+    return joined([*parts, template.but(value=template.value[end:])], at)
+
+
+def compare(op: ast.cmpop, left: Value, right: Value, origin: Origin) -> Value:
+    results = {_compare(op, one, other) for one in options_of(left) for other in options_of(right)}
+    parts = [left, right]
+    if isinstance(op, ast.In | ast.NotIn) and isinstance(right, Dict):
+        # Whether a key is there is as doubtful as its value.
+        parts.append(right.get(plain(left), MISSING))
+    negated = isinstance(op, ast.NotEq | ast.IsNot | ast.NotIn)
+    result = results.pop() if len(results) == 1 else None
+    return computed(None if result is None else result != negated, origin, *parts)
+
+
+def _compare(op: ast.cmpop, left: Value, right: Value) -> bool | None:
+    if isinstance(op, ast.In | ast.NotIn):
+        return _contains(right, left)
+    if type(op) not in _ORDER:
+        return equal(left, right)
+    numbers = plain(left), plain(right)
+    comparable = all(isinstance(number, int | float) for number in numbers)
+    return bool(_ORDER[type(op)](*numbers)) if comparable else None
+
+
+def equal(left: Value, right: Value) -> bool | None:
+    for one, other in ((left, right), (right, left)):
+        if isinstance(one, Unknown):
+            # What a library's class makes, or the class itself, is never None.
+            is_object = one.name[:1].isalpha() and one.name.rpartition(".")[2][:1].isupper()
+            if is_object and isinstance(other, Unknown) and one.name == other.name:
+                return True
+            return False if is_object and is_none(other) else None
+        if isinstance(one, Const) and not one.complete:
+            is_text = isinstance(other, Const) and isinstance(other.value, str) and other.value
+            return fits(one.value, plain(other), "whole") if is_text else False
+    if isinstance(left, Collection) and isinstance(right, Collection):
+        return (
+            None
+            if truth(left) is not False and truth(right) is not False
+            else truth(left) == truth(right)
+        )
+    return same(left, right)
+
+
+def fits(text: str, part: str | None, where: str) -> bool | None:
+    """Whether a text with holes is `part`, or has it at its "start", "end" or "anywhere"."""
+    if part is None:
+        return None
+    head, tail = text.partition(HOLE)[0], text.rpartition(HOLE)[2]
+    if {"start": head.startswith(part), "end": tail.endswith(part), "anywhere": part in text}.get(
+        where
+    ):
+        return True
+    # A URL that is kept in a Secret is taken to be a server's, and to be well formed.
+    if re.search("sqlite|:memory:", part) or HOLE not in text:
+        return False
+    if where in ("start", "whole") and not part.startswith(head):
+        return False
+    return False if where in ("end", "whole") and not part.endswith(tail) else None
+
+
+def _contains(container: Value, item: Value) -> bool | None:
+    if isinstance(container, Const) and isinstance(container.value, str):
+        return fits(
+            container.value, plain(item) if isinstance(plain(item), str) else None, "anywhere"
+        )
+    if isinstance(container, Dict):
+        if plain(item) is None and not is_none(item):
+            return None if truth(container) is not False else False
+        stored = container.get(plain(item), MISSING)
+        absent = {is_missing(option) for option in options_of(stored)}
+        sure = len(absent) == 1 and (plain(item) in container.table or not container.is_open)
+        return not absent.pop() if sure else None
+    found, rest = elements(container)
+    results = {equal(item, each) for each in found}
+    return True if True in results else None if None in results or rest else False
+
+
+def negation(value: Value, origin: Origin) -> Value:
+    taken = truth(value)
+    return computed(None if taken is None else not taken, origin, value)
+
+
+def sliced(value: Value, bounds: list[Value], origin: Origin) -> Value:
+    if not all(is_none(bound) or isinstance(plain(bound), int) for bound in bounds):
+        return computed(None, origin, value)
+    start, stop, stride = (plain(bound) for bound in [*bounds, NONE, NONE][:3])
+    part = slice(start, stop, stride or None)
+    if isinstance(value, Seq) and not value.is_open:
+        return seq_of(elements(value)[0][part])
+    if isinstance(value, Const) and isinstance(value.value, str):
+        return value.but(value=value.value[part] if value.complete else HOLE, literal=False)
+    return computed(None, origin, value)
+
+
+def update(machine: Machine, target: Dict, source: Value) -> None:
+    """dict.update. Keys that cannot be told may replace any that are there."""
+    added = items_of(source)
+    if isinstance(added.get(REST), Unknown):
+        doubt = Trace(assumed="settings that cannot be followed leave it as it is")
+        added = {key: value.traced(doubt) for key, value in target.table.items()} | added
+    elif source.trace.assumed:
+        added = {REST: MISSING.traced(source.trace.influence)} | added
+    for key, value in added.items():
+        kept = target.table.get(key)
+        machine.store(target.table, key, filled(value, kept) if kept else value)

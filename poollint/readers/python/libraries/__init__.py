@@ -1,0 +1,43 @@
+"""Models of libraries, one file for each. Importing a file enters it in the interpreter's table."""
+
+from poollint.readers.python.libraries import (
+    alembic,
+    argparse,
+    asyncpg,
+    builtins,
+    callbacks,
+    celery,
+    containers,
+    django,
+    documents,
+    dotenv,
+    drivers,
+    flask,
+    psycopg,
+    pydantic,
+    sessions,
+    sqlalchemy,
+    stdlib,
+    urls,
+)
+
+__all__ = [
+    "alembic",
+    "argparse",
+    "asyncpg",
+    "builtins",
+    "callbacks",
+    "celery",
+    "containers",
+    "django",
+    "documents",
+    "dotenv",
+    "drivers",
+    "flask",
+    "psycopg",
+    "pydantic",
+    "sessions",
+    "sqlalchemy",
+    "stdlib",
+    "urls",
+]

@@ -1,0 +1,220 @@
+"""Functions that are handed to a framework, and what the framework hands back to them."""
+
+from __future__ import annotations
+
+import re
+
+from poollint.readers.python.interpreter import (
+    calls,
+    modules,
+    statements,
+)
+from poollint.readers.python.interpreter.machine import Machine
+from poollint.readers.python.interpreter.models import getter, model
+from poollint.readers.python.interpreter.objects import (
+    Builtin,
+    Call,
+    Callback,
+    Class,
+    Function,
+    Instance,
+    Trigger,
+    class_of,
+)
+from poollint.readers.python.launch import Concurrency, Role
+from poollint.readers.python.servers import count
+from poollint.readers.python.values import (
+    NONE,
+    Const,
+    Seq,
+    Table,
+    Unknown,
+    Value,
+    is_none,
+    string,
+    truth,
+)
+
+_HANDLERS = "get post put patch delete list create update retrieve destroy dispatch __call__"
+_TRIGGERS = {
+    name: trigger
+    for trigger, names in {
+        Trigger.SERVER_START: "lifespan on_startup startup cleanup_ctx before_serving "
+        "while_serving before_first_request before_server_start after_server_start listener",
+        Trigger.WORKER_START: "worker_init worker_process_init worker_ready celeryd_init",
+        Trigger.ONCE: "Thread Process submit to_thread run_in_executor run_sync run start_soon "
+        "sync_to_async async_to_sync run_in_threadpool spawn",
+        Trigger.REQUEST: "get post put patch delete head route api_route websocket middleware "
+        "add_api_route add_route add_url_rule add_resource add_middleware add_get add_post Route "
+        "before_request path re_path url register api_view view view_config add_task",
+        Trigger.TASK: "task shared_task actor job periodic_task",
+        Trigger.SCHEDULE: "add_job scheduled_job do subscriber agent basic_consume consume",
+    }.items()
+    for name in names.split()
+}
+_NEVER = re.compile(r"shutdown|teardown|cleanup$|_stop$|atexit|after_serving|signal$|fixture|wraps")
+_STARTS_SERVER = ("run", "run_app", "serve", "serve_forever", "run_simple", "runserver")
+
+
+@model("*")
+def hand_over(call: Call) -> Value:
+    """A call into code that is not modelled, which may call back whatever it is given."""
+    words = call.name.replace("()", "").split(".")
+    if words[-1] in _STARTS_SERVER and words[0] not in ("subprocess", "anyio", "trio", "uvloop"):
+        call.machine.launch.role |= Role.WEB
+    # A library's own decorator, such as a retry, changes a function and does not register it.
+    is_wrapper = call.is_decoration and "()." not in call.name and call.name[:1].isalpha()
+    for keyword, value in [*(("", arg) for arg in call.args), *call.keywords.table.items()]:
+        names = [str(keyword), *reversed(words[-2:])]
+        trigger = next((_TRIGGERS[name] for name in names if name in _TRIGGERS), None)
+        if (trigger or not is_wrapper) and not any(map(_NEVER.search, names)):
+            register(call.machine, value, trigger or Trigger.UNKNOWN)
+    return call.unknown()
+
+
+def register(machine: Machine, value: Value, trigger: Trigger) -> None:
+    if trigger in (Trigger.SERVER_START, Trigger.ONCE):
+        value = modules.force(machine, value)
+    if isinstance(value, Function) or value.kind == "partial":
+        machine.callbacks.append(Callback(value, trigger))
+    elif isinstance(value, Seq):
+        for item in value.entries().values():
+            if not isinstance(item, Seq):
+                register(machine, modules.force(machine, item, only_loaded=True), trigger)
+    elif (cls := class_of(value)) and cls not in machine.handed_classes:
+        _register_methods(machine, value, cls, trigger)
+
+
+def _register_methods(machine: Machine, value: Value, cls: Class, trigger: Trigger) -> None:
+    """A view, a servicer or the like: which of its methods are called is up to the framework."""
+    if cls.kind.startswith(("pydantic", "enum")) or (not cls.kind and trigger is Trigger.UNKNOWN):
+        return
+    machine.handed_classes.add(cls)
+    instance = value if isinstance(value, Instance) else Instance(cls=cls, kind=cls.kind)
+    for name, member in {
+        n: m for each in reversed(cls.lineage) for n, m in each.table.items()
+    }.items():
+        is_handler = (
+            trigger is Trigger.REQUEST and name in _HANDLERS.split()
+        ) or "Servicer" in cls.kind
+        if isinstance(member, Function) and not member.flavour and (is_handler or name[0] != "_"):
+            method = member.but(receiver=instance)
+            machine.callbacks.append(
+                Callback(method, Trigger.REQUEST if is_handler else Trigger.UNKNOWN)
+            )
+
+
+@model("*.on_event *.add_event_handler")
+def _on_event(call: Call) -> Value:
+    return _registrar(call, Trigger.SERVER_START if "start" in string(call.arg(0)) else None)
+
+
+@model("*.command *.add_command")
+def _command(call: Call) -> Value:
+    """A command of click, Typer or Flask runs only when the command line names it."""
+    words = [word.replace("-", "_") for word in call.machine.launch.arguments]
+
+    def add(applied: Call) -> Value:
+        function = next((arg for arg in applied.args if isinstance(arg, Function)), None)
+        if function:
+            name = string(call.arg(0, "name")) or string(call.arg(1)) or function.name
+            is_only = (
+                call.name.startswith("typer") and name in ("main", "run", "serve") and not words[:1]
+            )
+            if is_only or name.replace("-", "_").removesuffix("_command") in words:
+                call.machine.callbacks.append(Callback(function, Trigger.ONCE))
+        return Unknown()
+
+    return add(call) if isinstance(call.arg(0), Function) else Builtin(add)
+
+
+def _registrar(call: Call, trigger: Trigger | None) -> Value:
+    """For what is used both as f(name, function) and as the decorator f(name)."""
+
+    def add(applied: Call) -> Value:
+        for arg in applied.args if trigger else ():
+            register(call.machine, arg, trigger or Trigger.UNKNOWN)
+        return Unknown()
+
+    add(call)
+    return Builtin(add)
+
+
+@model("fastapi.Depends fastapi.Security")
+def _depends(call: Call) -> Value:
+    provider = call.arg(0, "dependency")
+    if isinstance(provider, Function):
+        register(call.machine, provider, Trigger.REQUEST)
+    return Instance(Table({"provider": provider}), kind="dependency")
+
+
+@model("inject")
+def _inject(call: Call) -> Value:
+    """What a parameter gets that no caller in sight fills, from its default and its annotation."""
+    default, hint = call.args
+    if isinstance(hint, Seq) and hint.kind == "annotated":
+        extras = hint.entries().values()
+        default = next((each for each in extras if each.kind == "dependency"), default)
+        hint = hint.get(0)
+    if isinstance(default, Instance):
+        provider = hint if is_none(default.table["provider"]) else default.table["provider"]
+        return statements.entered(calls.call(provider, call.with_args()))
+    if isinstance(hint, Class) and hint.instances and hint.kind != "pydantic.BaseModel":
+        return hint.instances[-1]
+    is_library_class = isinstance(hint, Unknown) and hint.name.startswith(
+        ("httpx", "aiohttp", "redis")
+    )
+    return (
+        Unknown(f"{hint.name}()") if is_library_class and isinstance(hint, Unknown) else Unknown()
+    )
+
+
+@getter("*.state *.ctx")
+def _state(machine: Machine, _: Value) -> Value:
+    """app.state and request.app.state are one object, however they were reached."""
+    return machine.shared["state"]
+
+
+@getter("flask.g quart.g")
+def _request_local(machine: Machine, _: Value) -> Value:
+    return Instance(kind="local.object")
+
+
+@model("threading.local")
+def _thread_local(call: Call) -> Value:
+    return _request_local(call.machine, NONE)
+
+
+@model("local.object.__setattr__")
+def _forget(call: Call) -> Value:
+    return NONE
+
+
+def serve(call: Call, application: Value) -> None:
+    """A server is handed an application, or a function that makes one."""
+    if isinstance(application, Function):
+        declared = application.node.args
+        if len(declared.args) > len(declared.defaults) + bool(application.receiver):
+            register(call.machine, application, Trigger.REQUEST)
+        else:
+            register(call.machine, calls.call(application, call.with_args()), Trigger.REQUEST)
+    else:
+        register(call.machine, application, Trigger.REQUEST)
+
+
+@model("uvicorn.run uvicorn.Config granian.Granian")
+def _uvicorn(call: Call) -> Value:
+    machine, launch = call.machine, call.machine.launch
+    if not call.args and "app" not in call.keywords.table and "target" not in call.keywords.table:
+        return call.unknown()
+    launch.role |= Role.WEB
+    target = call.arg(0, "app", call.keywords.get("target"))
+    # Without an import string, uvicorn cannot start workers.
+    if isinstance(target, Const) and not (
+        truth(call.keywords.get("reload")) or "Config" in call.name
+    ):
+        workers, doubt = call.keywords.get("workers"), launch.command.env.doubt("WEB_CONCURRENCY")
+        choices = workers, launch.variable("WEB_CONCURRENCY")
+        launch.concurrency = Concurrency(count("WEB_CONCURRENCY", *choices, doubt=doubt))
+    serve(call, modules.imported(machine, string(target)) if string(target) else target)
+    return call.unknown()

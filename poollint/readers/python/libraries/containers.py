@@ -1,0 +1,163 @@
+"""Methods of strings, dicts and lists."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from poollint.model.text import HOLE
+from poollint.readers.python.interpreter import (
+    attributes,
+    operators,
+)
+from poollint.readers.python.interpreter.machine import Machine
+from poollint.readers.python.interpreter.models import each, getter, model
+from poollint.readers.python.interpreter.objects import (
+    Call,
+    Instance,
+)
+from poollint.readers.python.values import (
+    NONE,
+    REST,
+    Collection,
+    Const,
+    Dict,
+    Seq,
+    Unknown,
+    Value,
+    as_string,
+    plain,
+    seq_of,
+    string,
+)
+
+_PREDICATES = "isdigit isnumeric isdecimal isupper islower isalpha count find rfind"
+# These leave a variable's value recognisable, and so still editable where it was set.
+_TIDYING = "strip lstrip rstrip lower upper casefold"
+_RESHAPING = "replace removeprefix removesuffix title split rsplit partition rpartition splitlines"
+
+
+@model(each("str", f"{_PREDICATES} {_TIDYING} {_RESHAPING}"))
+def _string_method(call: Call) -> Value:
+    text, name = as_string(call.receiver), call.name
+    args = [arg.value if isinstance(arg, Const) else HOLE for arg in call.everything]
+    is_whole = text.complete and HOLE not in args
+    grows = name == "replace" and len(text.value) * len(str(args[1:2])) > 100 * operators.MAX_STRING
+    if grows or (not is_whole and name in _PREDICATES.split()):
+        return call.unknown()
+    try:
+        result = getattr(text.value, name)(*args)
+    except (TypeError, ValueError, OverflowError):
+        return call.unknown()
+    if name in _TIDYING.split():
+        return text.but(value=result)
+    if isinstance(result, list | tuple) and not is_whole:
+        return _pieces(text, list(result))
+    return operators.computed(result, text.origin, text, *call.args)
+
+
+def _pieces(text: Const, pieces: list[str]) -> Value:
+    """A hole may hide separators, so only the pieces before the first one are sure."""
+    sure = list(takewhile(lambda piece: HOLE not in piece, pieces))[: operators.MAX_ITEMS]
+    if len(sure) == len(pieces) - 1 and sure and pieces[-1] != HOLE:
+        return seq_of(text.but(value=piece, literal=False) for piece in pieces)
+    return seq_of((text.but(value=piece, literal=False) for piece in sure), text.but(value=HOLE))
+
+
+@model("str.startswith str.endswith")
+def _has_affix(call: Call) -> Value:
+    text, wanted = as_string(call.receiver), call.arg(0)
+    affixes = operators.elements(wanted)[0] if isinstance(wanted, Seq) else [wanted]
+    where = call.name.removesuffix("swith")
+    results = {operators.fits(text.value, string(each) or None, where) for each in affixes}
+    result = True if True in results else None if None in results else False
+    return operators.computed(result, call.origin, text)
+
+
+@model("str.format")
+def _format(call: Call) -> Value:
+    text = as_string(call.receiver)
+    return operators.formatted(text, call.args, call.keywords, text.origin)
+
+
+@model("str.join")
+def _join(call: Call) -> Value:
+    found, rest = operators.elements(call.arg(0))
+    parts = [part for item in [*found, *([rest] if rest else [])] for part in (call.receiver, item)]
+    return operators.joined(parts[1:], call.origin)
+
+
+@model(each("str", "encode decode get_secret_value unicode_string render_as_string bindparams"))
+@model("str.execution_options str.columns str.as_string")
+def _itself(call: Call) -> Value:
+    return call.receiver
+
+
+@getter("const.value")
+def _member_value(machine: Machine, member: Value) -> Value:
+    """An enumeration's member is kept as its value."""
+    return member
+
+
+def _collection(call: Call) -> Collection:
+    return call.receiver if isinstance(call.receiver, Collection) else Dict()
+
+
+@model("dict.get dict.pop dict.setdefault")
+def _get(call: Call) -> Value:
+    owner, key = _collection(call), call.arg(0, "key")
+    value = attributes.look_up_item(call.machine, owner, key, call.arg(1, "default"))
+    if call.name == "pop":
+        call.machine.store(owner.table, plain(key), None)
+    elif call.name == "setdefault":
+        attributes.set_item(call.machine, owner, key, value)
+    return value
+
+
+@model("dict.update")
+def _update(call: Call) -> Value:
+    for source in (*call.args[:1], call.keywords):
+        if isinstance(call.receiver, Dict):
+            operators.update(call.machine, call.receiver, source)
+    return NONE
+
+
+@model("dict.items dict.keys dict.values")
+def _view(call: Call) -> Value:
+    owner = _collection(call)
+    entries, rest = owner.entries(), Unknown() if owner.is_open else None
+    if call.name == "items":
+        return seq_of((seq_of([Const(key), value]) for key, value in entries.items()), rest)
+    return seq_of(map(Const, entries) if call.name == "keys" else entries.values(), rest)
+
+
+@model("dict.copy list.copy")
+def _copy(call: Call) -> Value:
+    return copied(call.receiver)
+
+
+def copied(value: Value, depth: int = 0) -> Value:
+    """A copy, which goes `depth` levels further down."""
+    if not isinstance(value, Collection | Instance):
+        return value
+    entries = {key: copied(item, depth - 1) if depth else item for key, item in value.table.items()}
+    return value.but(table=type(value.table)(entries))
+
+
+@model("dict.clear list.clear")
+def _clear(call: Call) -> Value:
+    table = _collection(call).table
+    for key in list(table):
+        call.machine.store(table, key, None)
+    return NONE
+
+
+@model("list.append list.add list.insert list.extend list.update")
+def _append(call: Call) -> Value:
+    table = _collection(call).table
+    is_many = call.name in ("extend", "update")
+    found, rest = operators.elements(call.arg(0)) if is_many else (call.args[-1:], None)
+    for item in found:
+        call.machine.store(table, len(table) if len(table) < operators.MAX_ITEMS else REST, item)
+    if rest:
+        call.machine.store(table, REST, rest)
+    return NONE

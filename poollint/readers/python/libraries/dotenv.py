@@ -1,0 +1,191 @@
+"""Readers of the environment and .env files: python-dotenv, environs, decouple and the like."""
+
+from __future__ import annotations
+
+import re
+
+from poollint.readers.python.files import dotenv_entries
+from poollint.readers.python.interpreter import (
+    attributes,
+    calls,
+    operators,
+)
+from poollint.readers.python.interpreter.machine import Machine
+from poollint.readers.python.interpreter.models import each, getter, last_name, model
+from poollint.readers.python.interpreter.objects import (
+    Builtin,
+    Call,
+    Function,
+    Instance,
+)
+from poollint.readers.python.libraries.documents import contents, parsed
+from poollint.readers.python.options import keywords_in
+from poollint.readers.python.values import (
+    MISSING,
+    NONE,
+    Const,
+    Seq,
+    Table,
+    Unknown,
+    Value,
+    as_switch,
+    as_text,
+    converted,
+    dict_of,
+    is_missing,
+    is_none,
+    plain,
+    seq_of,
+    string,
+    truth,
+    unknown_because,
+)
+
+_REFERENCE = re.compile(r"\$\{(\w+)(?::-([^{}]*))?\}")
+
+
+def entries_in(machine: Machine, path: Value, search: bool = False) -> dict[str, Value]:
+    """A .env file's variables. With `search`, the folders above the calling module are tried."""
+    paths = [path] if truth(path) else [Const(".env")]
+    if search and not truth(path):
+        folder = machine.here.table.get("__file__", Const("."))
+        paths = [
+            operators.path_of([folder, Const("../" * up + ".env")], path.origin)
+            for up in range(1, 6)
+        ] + paths
+    text = next(filter(None, (contents(machine, each) for each in paths)), None)
+    entries: dict[str, Value] = {}
+
+    def reference(match: re.Match[str]) -> Value:
+        return machine.environ.get(match[1], entries.get(match[1], Const(match[2] or "")))
+
+    for name, entry in dotenv_entries(as_text(text)).items() if text else ():
+        has_references = _REFERENCE.search(entry.value)
+        entries[name] = (
+            operators.substituted(entry, _REFERENCE, reference, entry.origin)
+            if has_references
+            else entry
+        )
+    return entries
+
+
+@model("dotenv.load_dotenv environs.Env.read_env environ.Env.read_env")
+def _load(call: Call) -> Value:
+    machine = call.machine
+    path = call.arg(0, "dotenv_path", call.keywords.get("env_file", call.keywords.get("path")))
+    overrides = truth(call.keywords.get("override", call.keywords.get("overwrite")))
+    for name, value in entries_in(machine, path, search=True).items():
+        if overrides or name not in machine.environ.table:
+            kept = value if overrides else machine.environ.get(name, value)
+            machine.store(machine.environ.table, name, kept)
+    return Unknown()
+
+
+@model("dotenv.find_dotenv")
+def _find(call: Call) -> Value:
+    return call.arg(0, "filename", Const(""))
+
+
+@model("dotenv.dotenv_values")
+def _values(call: Call) -> Value:
+    return dict_of(entries_in(call.machine, call.arg(0, "dotenv_path"), search=True))
+
+
+def cast(value: Value, to: str) -> Value:
+    """Text read as the type that is called `to`. Anything else is already of its type."""
+    if not (isinstance(value, Const) and isinstance(value.value, str)):
+        return value
+    if to in ("int", "float"):
+        why = f"{value.variable or 'a setting'} is not a number"
+        return converted(value, int if to == "int" else float) or unknown_because(why, value.origin)
+    if to == "bool":
+        return as_switch(value)
+    if to in ("list", "tuple") and value.complete:
+        return seq_of(value.but(value=item.strip()) for item in value.value.split(",") if item)
+    if to == "json":
+        return parsed(value, "json")
+    return Unknown(trace=value.trace) if to in ("list", "tuple", "dict") else value
+
+
+def _cast_by(call: Call, value: Value, to: Value) -> Value:
+    if isinstance(to, Function):
+        return calls.call(to, call.with_args(value))
+    return cast(value, last_name(to.name)) if isinstance(to, Unknown) else value
+
+
+def variable(machine: Machine, name: Value, default: Value) -> Value:
+    """MISSING as the default makes it a variable that must be set."""
+    value = attributes.look_up_item(machine, machine.environ, name, default)
+    return machine.environ.required(string(name)) if is_missing(value) else value
+
+
+@model("environs.Env.__init__ environ.Env.__init__")
+def _env(call: Call) -> Value:
+    if isinstance(call.receiver, Instance):
+        call.receiver.table.update(prefix=call.keywords.get("prefix"), scheme=call.keywords)
+    return NONE
+
+
+_TYPED = "__call__ str int float bool list tuple dict json url"
+
+
+@model(each("environs.Env", _TYPED), each("environ.Env", _TYPED))
+def read_variable(call: Call) -> Value:
+    state = call.receiver.table if isinstance(call.receiver, Instance) else Table()
+    name = call.arg(0, "name", call.keywords.get("var"))
+    declared = keywords_in(state.get("scheme", NONE)).get(plain(name))
+    scheme = declared if isinstance(declared, Seq) else seq_of([declared])
+    # django-environ's plain call and its lists take the type before the default.
+    typed_first = call.receiver.kind == "environ.Env" and call.name in ("__call__", "list")
+    default = call.arg(2 if typed_first else 1, "default", scheme.get(1, MISSING))
+    prefixed = Const(string(state.get("prefix")) + string(name)) if string(name) else name
+    value = variable(call.machine, prefixed, default)
+    if call.name != "__call__":
+        return cast(value, call.name)
+    to = call.arg(1, "cast", scheme.get(0)) if typed_first else NONE
+    if is_none(to) and typed_first:
+        return cast(value, type(plain(default)).__name__)
+    return _cast_by(call, value, to)
+
+
+@model("environs.Env.prefixed")
+def _prefixed(call: Call) -> Value:
+    table = call.receiver.table if isinstance(call.receiver, Instance) else Table()
+    outer = table.get("prefix", NONE)
+
+    def setting(prefix: Value) -> Builtin:
+        def run(_: Call) -> Value:
+            call.machine.store(table, "prefix", prefix)
+            return call.receiver
+
+        return Builtin(run)
+
+    inner = Const(string(outer) + string(call.arg(0)))
+    return Instance(Table({"__enter__": setting(inner), "__exit__": setting(outer)}))
+
+
+@getter("environs.env")
+def _shared_env(machine: Machine, _: Value) -> Value:
+    return Instance(kind="environs.Env")
+
+
+def _layered(call: Call, file: dict[str, Value], name: Value, default: Value, to: Value) -> Value:
+    return _cast_by(call, variable(call.machine, name, file.get(string(name), default)), to)
+
+
+@model("decouple.config")
+def _decouple(call: Call) -> Value:
+    file = entries_in(call.machine, NONE, search=True)
+    return _layered(call, file, call.arg(0), call.arg(1, "default", MISSING), call.arg(2, "cast"))
+
+
+@model("starlette.Config")
+def _starlette(call: Call) -> Value:
+    path, prefix = call.arg(0, "env_file"), string(call.keywords.get("env_prefix"))
+    file = entries_in(call.machine, path) if truth(path) else {}
+
+    def read(asked: Call) -> Value:
+        name = Const(prefix + string(asked.arg(0, "key")))
+        return _layered(asked, file, name, asked.arg(2, "default", MISSING), asked.arg(1, "cast"))
+
+    return Instance(Table({"__call__": Builtin(read), "get": Builtin(read)}))

@@ -1,0 +1,360 @@
+"""pydantic's models and settings classes."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from poollint.readers.python.interpreter import (
+    attributes,
+    calls,
+    expressions,
+    operators,
+)
+from poollint.readers.python.interpreter.machine import Machine
+from poollint.readers.python.interpreter.models import each, last_name, model
+from poollint.readers.python.interpreter.objects import (
+    Builtin,
+    Call,
+    Class,
+    Function,
+    Instance,
+    Scope,
+)
+from poollint.readers.python.libraries import dotenv
+from poollint.readers.python.libraries.containers import copied
+from poollint.readers.python.libraries.documents import parsed
+from poollint.readers.python.libraries.stdlib import declaration, default_in, fields_of
+from poollint.readers.python.libraries.urls import build_url
+from poollint.readers.python.options import keywords_in
+from poollint.readers.python.values import (
+    MISSING,
+    NONE,
+    Const,
+    Dict,
+    Seq,
+    Table,
+    Trace,
+    Unknown,
+    Value,
+    as_string,
+    dict_of,
+    is_missing,
+    is_none,
+    plain,
+    seq_of,
+    string,
+    truth,
+)
+
+_SETTINGS = ("pydantic_settings.BaseSettings", "pydantic.BaseSettings")
+_MODELS = (*_SETTINGS, "pydantic.BaseModel")
+_DSNS = "PostgresDsn MySQLDsn MariaDBDsn AnyUrl MultiHostUrl Url"
+
+
+def _methods(names: str) -> list[str]:
+    return [each(base, names) for base in _MODELS]
+
+
+@model("pydantic_settings.SettingsConfigDict pydantic.ConfigDict")
+def _config(call: Call) -> Value:
+    return call.keywords
+
+
+@model("pydantic.Field")
+def _field(call: Call) -> Value:
+    default = call.arg(0, "default", MISSING)
+    is_required = isinstance(default, Unknown) and not (default.name or default.trace.reads)
+    return dict_of({**call.keywords.table, "default": MISSING if is_required else default}).but(
+        kind="field"
+    )
+
+
+@model("pydantic.AliasChoices")
+def _choices(call: Call) -> Value:
+    return seq_of(call.args)
+
+
+@model(each("pydantic", f"SecretStr {_DSNS}"))
+def _text(call: Call) -> Value:
+    return call.arg(0, "url")
+
+
+@model("pydantic.build pydantic_core.build yarl.build")
+def _build(call: Call) -> Value:
+    get = call.keywords.get
+    path = as_string(get("path", Const("")))
+    parts = (
+        get("username", get("user")),
+        get("host"),
+        get("port"),
+        path.but(value=path.value.lstrip("/")),
+    )
+    return build_url(get("scheme"), *parts, get("query"), call.origin)
+
+
+@model("pydantic.computed_field")
+def _computed(call: Call) -> Value:
+    function = call.arg(0)
+    if isinstance(function, Function):
+        return function.but(flavour=function.flavour or "property")
+    return Builtin(_computed)
+
+
+@model(each("pydantic", "field_validator validator model_validator root_validator"))
+def _validator(call: Call) -> Value:
+    def mark(applied: Call) -> Value:
+        function = applied.arg(0)
+        if not isinstance(function, Function):
+            return function
+        is_before = string(call.keywords.get("mode")) == "before" or truth(call.keywords.get("pre"))
+        function.table["validates"] = seq_of(arg for arg in call.args if isinstance(arg, Const))
+        function.table["before"] = Const(bool(is_before))
+        function.table["version_1"] = Const(last_name(call.name) == "validator")
+        is_method = last_name(call.name) == "model_validator" and not is_before
+        return function if is_method else function.but(flavour="classmethod")
+
+    return mark(call) if isinstance(call.arg(0), Function) else Builtin(mark)
+
+
+def _configuration(cls: Class) -> dict[str, Value]:
+    config: dict[str, Value] = {}
+    for ancestor in reversed(cls.lineage):
+        for source in (
+            ancestor.table.get("Config"),
+            ancestor.table.get("model_config"),
+            ancestor.keywords,
+        ):
+            layers = (
+                [each.table for each in reversed(source.lineage)]
+                if isinstance(source, Class)
+                else []
+            )
+            for table in [source.table] if isinstance(source, Dict) else layers:
+                config.update(table)
+    return config
+
+
+class _Variables:
+    """The environment and .env files, as one settings class looks names up in them."""
+
+    def __init__(self, call: Call, cls: Class) -> None:
+        self.machine = call.machine
+        self.is_version_1 = cls.kind == "pydantic.BaseSettings"
+        given = {key[1:]: v for key, v in call.keywords.entries().items() if str(key)[:1] == "_"}
+        self.config = dict_of(_configuration(cls) | given)
+        self.fold = str if truth(self.config.get("case_sensitive")) else str.upper
+        self.delimiter = string(self.config.get("env_nested_delimiter"))
+        named = self.config.get("env_file")
+        paths = operators.elements(named)[0] if isinstance(named, Seq) else [named]
+        self.file = {
+            self.fold(name): value
+            for path in filter(truth, paths)
+            for name, value in dotenv.entries_in(self.machine, path).items()
+        }
+        self.spelling = {self.fold(str(name)): name for name in self.machine.environ.table}
+        custom = ("settings_customise_sources", "customise_sources")
+        is_custom = any(
+            n in self.config.table or not is_missing(declaration(cls, n)) for n in custom
+        )
+        self.doubt = (
+            Trace(assumed=f"the other sources of {cls.name} leave it") if is_custom else None
+        )
+
+    def names(self, name: str, declared: Value) -> list[str]:
+        field = declared if isinstance(declared, Dict) and declared.kind == "field" else Dict()
+        alias = field.get("validation_alias", field.get("alias"))
+        own = [string(self.config.get("env_prefix")) + name]
+        if self.is_version_1:
+            alias = field.get("env")
+        aliases = operators.elements(alias)[0] if isinstance(alias, Seq) else [alias]
+        named = [string(each) for each in aliases if string(each)]
+        by_name = truth(self.config.get("populate_by_name", self.config.get("validate_by_name")))
+        return [self.fold(each) for each in (named + own if by_name or not named else named)]
+
+    def find(self, names: list[str], default: Value) -> Value:
+        """MISSING where nothing sets it and it has no default."""
+        environ = self.machine.environ
+        is_set = [name for name in names if name in self.spelling]
+        if truth(self.config.get("env_ignore_empty")):
+            is_set = [name for name in is_set if truth(environ.get(self.spelling[name]))]
+        below = next((self.file[name] for name in names if name in self.file), default)
+        below = below.traced(self.doubt) if self.doubt else below
+        if is_set:
+            return environ.get(self.spelling[is_set[0]], below)
+        return below if names[0] in self.spelling else environ.get(names[0], below)
+
+
+@model(*_methods("__init__"))
+def _initialise(call: Call) -> Value:
+    instance = call.receiver
+    if isinstance(instance, Instance) and (cls := instance.cls):
+        variables = _Variables(call, cls) if cls.kind in _SETTINGS else None
+        _populate(call, instance, cls, variables, None)
+    return NONE
+
+
+def _populate(
+    call: Call, instance: Instance, cls: Class, variables: _Variables | None, prefix: str | None
+) -> None:
+    """`prefix` is set for a nested model, whose variables start with its parent field's name."""
+    machine = call.machine
+    members = [each for ancestor in reversed(cls.lineage) for each in ancestor.table.values()]
+    validators = [f for f in members if isinstance(f, Function) and "validates" in f.table]
+    for name in fields_of(cls):
+        machine.step()
+        node, scope = next(
+            each.annotations[name] for each in cls.lineage if name in each.annotations
+        )
+        declared = declaration(cls, name)
+        if (
+            is_missing(declared)
+            and "Field(" in (written := ast.unparse(node))
+            and "Annotated" in written
+        ):
+            extras = operators.elements(expressions.peek(machine, scope, node))[0]
+            declared = next((each for each in extras if each.kind == "field"), declared)
+        names = (
+            []
+            if not variables
+            else [variables.fold(prefix + name)]
+            if prefix
+            else variables.names(name, declared)
+        )
+        value = call.keywords.get(name, MISSING)
+        if is_missing(value):
+            value = default_in(declared, call)
+            value = variables.find(names, value) if variables else value
+        nested = _model_in(machine, scope, node) if variables or isinstance(value, Dict) else None
+        if nested and len(prefix or "") < 99:
+            value = _nested(call, nested, value, variables, names)
+        elif is_missing(value):
+            is_optional = re.search(r"Optional|None", ast.unparse(node))
+            value = (
+                NONE.traced(value.trace)
+                if is_optional
+                else machine.environ.required(names[0] if names else name)
+            )
+        value = _validated(call, instance, validators, name, value, before=True)
+        instance.table[name] = _validated(
+            call, instance, validators, name, _coerced(value, node), before=False
+        )
+    _finish(call, instance, validators)
+
+
+def _finish(call: Call, instance: Instance, validators: list[Function]) -> None:
+    machine = call.machine
+    for validator in validators:
+        if truth(validator.table["validates"]):
+            continue
+        if validator.flavour == "classmethod":
+            # It is handed a dict of the fields, so share the instance's own table.
+            calls.invoke(
+                machine, validator.but(receiver=instance.cls), call.origin, Dict(instance.table)
+            )
+        else:
+            calls.invoke(machine, validator.but(receiver=instance), call.origin)
+    if hook := attributes.defined(machine, instance, "model_post_init"):
+        calls.invoke(machine, hook, call.origin, NONE)
+
+
+def _model_in(machine: Machine, scope: Scope, annotation: ast.expr) -> Class | None:
+    if isinstance(annotation, ast.BinOp):
+        annotation = annotation.left
+    if not isinstance(annotation, ast.Name | ast.Attribute):
+        return None
+    cls = expressions.evaluate(machine, scope, annotation)
+    return cls if isinstance(cls, Class) and cls.kind in _MODELS else None
+
+
+def _nested(
+    call: Call, cls: Class, value: Value, variables: _Variables | None, names: list[str]
+) -> Value:
+    prefix = names[0] + variables.delimiter if variables and variables.delimiter else None
+    known_names = [*variables.spelling, *variables.file] if variables else []
+    is_set = prefix and any(name.startswith(prefix) for name in known_names)
+    given = parsed(value, "json") if isinstance(plain(value), str) else value
+    if is_none(value) and not is_set:
+        return value
+    if isinstance(given, Instance) and not is_set and (cls.kind in _SETTINGS or not prefix):
+        return given
+    instance = Instance(cls=cls, kind=cls.kind)
+    cls.instances.append(instance)
+    if isinstance(given, Instance) and not is_set:
+        # The default stands, though each of its fields has a variable that could be set.
+        for name, field in given.table.items():
+            instance.table[name] = call.machine.environ.get(f"{prefix}{name}".upper(), field)
+        return instance
+    keywords = Dict() if is_missing(given) or isinstance(given, Instance) else keywords_in(given)
+    inner = call.with_args(keywords=keywords)
+    if cls.kind in _SETTINGS and not is_set:
+        _populate(inner, instance, cls, _Variables(inner, cls), None)
+    else:
+        _populate(inner, instance, cls, variables if prefix else None, prefix)
+    return instance
+
+
+def _coerced(value: Value, annotation: ast.expr) -> Value:
+    if not (isinstance(value, Const) and isinstance(value.value, str)):
+        return value
+    written = ast.unparse(annotation)
+    if re.search(r"(?i)\b(?:list|dict|set|tuple)\b", written):
+        return parsed(value, "json") if not re.search(r"\| str|str \|", written) else value
+    match = re.search(r"bool|[fF]loat|\bint\b|Int\b|conint", written)
+    if match is None or re.search(r"\bstr\b", written):
+        return value
+    return dotenv.cast(value, match[0].lower().removeprefix("con"))
+
+
+def _validated(
+    call: Call,
+    instance: Instance,
+    validators: list[Function],
+    name: str,
+    value: Value,
+    before: bool,
+) -> Value:
+    for validator in validators:
+        named = map(string, operators.elements(validator.table["validates"])[0])
+        if name in named and truth(validator.table["before"]) is before:
+            values = dict_of(instance.table)
+            # Version 1 passes the fields so far, and version 2 an object that has them as `data`.
+            info = Instance(Table({"data": values, "field_name": Const(name)}))
+            second = values if truth(validator.table["version_1"]) else info
+            value = calls.invoke(
+                call.machine, validator.but(receiver=instance.cls), call.origin, value, second
+            )
+    return value
+
+
+@model(*_methods("model_dump dict"))
+def _dump(call: Call) -> Value:
+    instance = call.receiver
+    fields = dict(instance.table) if isinstance(instance, Instance) else {}
+    include, exclude = (
+        {plain(key) for key in operators.elements(call.keywords.get(name, Dict()))[0]}
+        for name in ("include", "exclude")
+    )
+    drops_none = truth(call.keywords.get("exclude_none"))
+    return dict_of(
+        {
+            name: value
+            for name, value in fields.items()
+            if name in (include or fields)
+            and name not in exclude
+            and not (drops_none and is_none(value))
+        }
+    )
+
+
+@model(*_methods("model_copy copy"))
+def _copy(call: Call) -> Value:
+    made = copied(call.receiver)
+    if isinstance(made, Instance):
+        made.table.update(keywords_in(call.keywords.get("update")).entries())
+    return made
+
+
+@model(*_methods("model_validate parse_obj"))
+def _validate(call: Call) -> Value:
+    return calls.call(call.receiver, call.with_args(keywords=keywords_in(call.arg(0))))

@@ -1,0 +1,196 @@
+"""Evaluating one process: its start, then whatever its frameworks call back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from poollint.model.pool import PoolKind
+from poollint.model.quantity import UNLIMITED, known
+from poollint.readers.python.interpreter import attributes, calls, modules
+from poollint.readers.python.interpreter.machine import Machine, doubted
+from poollint.readers.python.interpreter.objects import (
+    Callback,
+    Client,
+    Function,
+    Trigger,
+)
+from poollint.readers.python.launch import Role
+from poollint.readers.python.pools import doubt_size
+from poollint.readers.python.project import OPENS
+from poollint.readers.python.values import Value, clock
+
+START_STEPS = 1_000_000
+HANDLER_STEPS = 20_000
+ALL_HANDLERS_STEPS = 400_000
+
+_NEEDS = {
+    Trigger.SERVER_START: Role.WEB,
+    Trigger.REQUEST: Role.WEB,
+    Trigger.WORKER_START: Role.WORKER,
+    Trigger.TASK: Role.WORKER,
+}
+_STARTS = (Trigger.SERVER_START, Trigger.WORKER_START, Trigger.ONCE)
+_REPEATS = (Trigger.REQUEST, Trigger.TASK, Trigger.SCHEDULE)
+
+
+class Process:
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.is_complete = True  # no limit cut the start short
+        self._skipped_handlers = False
+        self._steps_left = ALL_HANDLERS_STEPS
+        self._called: set[object] = set()
+
+    def start(self, begin: Callable[[], object]) -> None:
+        self.is_complete &= self.machine.run_within(START_STEPS, begin)
+
+    def settle(self) -> None:
+        """Run every callback that this kind of process would, start-up hooks first."""
+        machine = self.machine
+        while due := self._due():
+            earliest = min(callback.trigger.value for callback in due)
+            for callback in due:
+                if callback.trigger.value == earliest and self._is_first_call(callback.function):
+                    self._run(callback)
+        for location, is_certain in list(machine.walked.items()):
+            if not is_certain:
+                self.guess(partial(modules.start, machine, location), f"{location} is imported")
+        self._enter_lost_functions()
+
+    def _due(self) -> list[Callback]:
+        role = self.machine.launch.role
+        return [
+            callback
+            for callback in self.machine.callbacks
+            if _NEEDS.get(callback.trigger, role) in role
+            and _key(callback.function) not in self._called
+        ]
+
+    def _is_first_call(self, function: Value) -> bool:
+        is_first = _key(function) not in self._called
+        self._called.add(_key(function))
+        return is_first
+
+    def _run(self, callback: Callback) -> None:
+        machine, function = self.machine, callback.function
+        invoke = partial(calls.invoke, machine, function, function.origin)
+        is_entered = isinstance(function, Function) and function.node in machine.entered
+        if callback.trigger in _REPEATS:
+            self._repeat(invoke)
+        elif callback.trigger in _STARTS and not is_entered:
+            self.start(invoke)
+        elif isinstance(function, Function) and not is_entered:
+            self.guess(invoke, f"{function.name}() is called")
+
+    def _handle(self, handler: Callable[[], object]) -> None:
+        machine = self.machine
+        machine.request_start, machine.holding = next(clock), None
+        steps = min(HANDLER_STEPS, self._steps_left)
+        self._skipped_handlers |= not machine.run_within(steps, handler)
+        self._steps_left -= steps - max(machine.steps_left, 0)
+        machine.request_start = None
+
+    def _repeat(self, handler: Callable[[], object]) -> None:
+        """A client that a second request makes again is made for every request."""
+        machine, first = self.machine, len(self.machine.clients)
+        self._handle(handler)
+        for client in machine.made_again(first, partial(self._handle, handler)):
+            _make_per_request(client)
+        _drop_repeats(machine.clients, first)
+
+    def guess(self, action: Callable[[], object], why: str) -> None:
+        """Evaluate something that may or may not happen."""
+        machine = self.machine
+        first_client, first_note = len(machine.clients), len(machine.notes)
+        self._handle(action)
+        _drop_repeats(machine.clients, first_client, any_site=True)
+        for client in machine.clients[first_client:]:
+            if client.pool:
+                doubt_size(client.pool, why)
+        machine.notes[first_note:] = [doubted(note, why) for note in machine.notes[first_note:]]
+
+    def _enter_lost_functions(self) -> None:
+        """Methods called on objects that could not be followed, and pools never reached."""
+        machine = self.machine
+        found = True
+        while found:
+            eager = [
+                f for f in machine.defined if f.scope.module.location in machine.relevance.eager
+            ]
+            lost = [f for f in eager if f.scope.cls and f.name in machine.lost_methods]
+            found = self._guess_each(lost)
+        if self._skipped_handlers or machine.relevance.is_cut_short or not machine.clients:
+            self._steps_left = ALL_HANDLERS_STEPS
+            self._guess_each(
+                [function for function in machine.defined if _opens(machine, function)]
+            )
+
+    def _guess_each(self, functions: list[Function]) -> bool:
+        found = False
+        for function in functions:
+            if function.node not in self.machine.entered and self._is_first_call(function):
+                found = True
+                self.guess(partial(self._call_blind, function), f"{function.name}() is called")
+        return found
+
+    def _call_blind(self, function: Function) -> None:
+        machine, cls = self.machine, function.scope.cls
+        if cls and function.name == "__init__":
+            calls.invoke(machine, cls, function.origin)
+            return
+        if cls and function.name in cls.table:
+            owner = cls.instances[-1] if cls.instances else calls.invoke(machine, cls, cls.origin)
+            callee = attributes.attribute(machine, owner, function.name)
+        else:
+            callee = function
+        calls.invoke(machine, callee, function.origin)
+
+
+def _key(function: Value) -> object:
+    return function.table.born if isinstance(function, Function) else function
+
+
+def _opens(machine: Machine, function: Function) -> bool:
+    module, node = function.scope.module, function.node
+    if not (module.source and machine.project.outline(module.location).opens):
+        return False
+    return OPENS.search(module.source.lines_of(node)) is not None
+
+
+def _make_per_request(client: Client) -> None:
+    pool = client.pool
+    if pool is None or pool.kind is not PoolKind.POOLED or pool.size.unknowns:
+        return
+    is_brief = client.is_single or client.is_closed
+    pool.kind = PoolKind.UNPOOLED if is_brief else PoolKind.PER_REQUEST
+    pool.size, pool.overflow = known(UNLIMITED, pool.origin), None
+    pool.acquire_timeout = pool.max_lifetime = None
+    if client.conditional and not is_brief:
+        pool.size = pool.size.assuming("nothing keeps the pool for the next request")
+
+
+def _drop_repeats(clients: list[Client], first: int, any_site: bool = False) -> None:
+    """Handlers that come to the same place are not each a pool of their own."""
+    kept = clients[:first]
+    for client in clients[first:]:
+        client.rival = next((each for each in kept if _repeats(client, each, any_site)), None)
+        kept += [] if client.rival else [client]
+    clients[:] = kept
+
+
+def _repeats(later: Client, earlier: Client, is_guess: bool) -> bool:
+    new, old = later.pool, earlier.pool
+    if not (new and old):
+        return False
+    same_server = (new.address.host, new.address.port, new.address.database) == (
+        old.address.host,
+        old.address.port,
+        old.address.database,
+    )
+    if new.kind is old.kind is PoolKind.UNPOOLED:
+        return same_server and new.library == old.library
+    is_unsure = (
+        is_guess or later.conditional or new.kind is PoolKind.PER_REQUEST or bool(new.size.unknowns)
+    )
+    return new.origin == old.origin and is_unsure and (same_server or not new.address.host)

@@ -1,0 +1,217 @@
+"""An application's modules: where they are, what they import, and which of them can matter."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from poollint.model.finding import InputError
+from poollint.model.origin import in_file
+from poollint.readers.container import Application, Container
+from poollint.readers.python.syntax import Source
+from poollint.sources.tree import Tree, join
+
+# Source that is evaluated without being asked for by name, nearest to a database library first.
+MAX_EAGER_BYTES = 1_200_000
+
+_LIBRARY = re.compile(
+    rb"(?:import|from)[ \t]+(?:flask_sqlalchemy|sqlalchemy|sqlmodel|django|psycopg|asyncpg|aiopg"
+    rb"|pymysql|MySQLdb|mysql\.connector|aiomysql|asyncmy|peewee|playhouse|tortoise|databases\b)"
+)
+_IMPORT = re.compile(
+    r"\n([ \t]*)(?:from[ \t]+(\.*)([\w.]*)[ \t]+import\b[ \t]*(\([^()]*\)|.*)|import[ \t]+(.+))"
+)
+OPENS = re.compile(
+    r"create_(?:async_)?engine|engine_from_config|SQLAlchemy\(|ConnectionPool|create_pool"
+    r"|Tortoise\.|register_tortoise|(?:ql|QL|\W)Database\(|\bconnect\("
+)
+_OPENING_WORDS = (
+    "_engine",
+    "engine_from",
+    "SQLAlchemy(",
+    "Pool",
+    "_pool",
+    "ortoise",
+    "Database(",
+    "connect(",
+)
+_DRIVERS = (
+    "sqlalchemy",
+    "sqlmodel",
+    "psycopg",
+    "asyncpg",
+    "aiopg",
+    "mysql",
+    "MySQL",
+    "asyncmy",
+    "peewee",
+    "playhouse",
+    "tortoise",
+    "databases",
+)
+# What else changes the outcome when it runs: the environment, dynamic imports, sessions.
+_TELLING_WORDS = (
+    *("dotenv", "environ[", "environ.setdefault", "environ.update", "read_env", "init_app"),
+    *("import_module", "Celery(", "uvicorn.run", "django.setup", "_application(", "listens_for"),
+    *("event.listen", "add_listener", "advisory", "set_config", ".begin(", "atomic", ".iterator("),
+    *("LISTEN", '"listen ', "'listen ", "PREPARE ", "TEMP", "WITH HOLD", "withhold"),
+    *('"SET ', "'SET ", '"set ', "'set ", "  SET "),
+)
+
+
+class Outline(NamedTuple):
+    """What a look at a module's text, without parsing it, tells."""
+
+    size: int
+    imports: dict[str, bool]  # location to whether the import is unconditional
+    opens: bool  # it may open a pool or a connection
+    tells: bool
+
+
+def source_folders(container: Container, application: Application) -> list[str]:
+    copied = (source for _, source in container.copies if source not in application.tree)
+    return list(dict.fromkeys((application.root, *copied)))
+
+
+def names_a_library(container: Container, application: Application) -> bool:
+    if "python.names_a_library" not in application.parsed:
+        tree = application.tree
+        paths = (p for folder in source_folders(container, application) for p in tree.under(folder))
+        sources = (_bytes(tree, path) for path in paths if path.endswith(".py"))
+        application.parsed["python.names_a_library"] = any(map(_LIBRARY.search, sources))
+    return bool(application.parsed["python.names_a_library"])
+
+
+def _bytes(tree: Tree, path: str) -> bytes:
+    try:
+        return tree.read_bytes(path)
+    except InputError:
+        return b""
+
+
+class Project:
+    """A module's location is its path without `.py` or `/__init__.py`."""
+
+    def __init__(self, tree: Tree, roots: tuple[str, ...], sources: dict[str, Source]) -> None:
+        self.tree = tree
+        self.roots = roots
+        self._sources = sources  # by path; shared with other projects of the application
+        self._outlines: dict[str, Outline] = {}
+        self._tops: dict[str, str | None] = {}
+
+    def file(self, location: str) -> str | None:
+        paths = (join(location, "__init__.py"), location + ".py", location)
+        return next((path for path in paths if path in self.tree), None)
+
+    def source(self, path: str) -> Source:
+        if path not in self._sources:
+            self._sources[path] = Source(self.tree.read_bytes(path), in_file(path))
+        return self._sources[path]
+
+    def exists(self, location: str) -> bool:
+        return bool(self.file(location) or self._is_namespace(location))
+
+    def _is_namespace(self, location: str) -> bool:
+        return any(path.endswith(".py") for path in self.tree.under(location))
+
+    def locate(self, dotted: str, importer: str = "", level: int = 0) -> str | None:
+        """`importer` is the file that a relative import of this `level` is in."""
+        parts = dotted.split(".") if dotted else []
+        if level:
+            base: str | None = join(importer, "/".join([".."] * level))
+        else:
+            base = self._top(parts.pop(0)) if parts else None
+        if base is None:
+            return None
+        location = "/".join([base, *parts]).lstrip("/")
+        return location if self.exists(location) else None
+
+    def _top(self, name: str) -> str | None:
+        if name not in self._tops:
+            places = [join(root, name) for root in self.roots if name.isidentifier()]
+            packages = (place for place in places if self.file(place) not in (None, place))
+            self._tops[name] = next(packages, None) or next(
+                filter(self._is_namespace, places), None
+            )
+        return self._tops[name]
+
+    def name(self, location: str) -> str:
+        root = next((r for r in self.roots if r and location.startswith(r + "/")), "")
+        return location[len(root) :].strip("/").replace("/", ".")
+
+    def packages_above(self, location: str) -> list[str]:
+        above = []
+        while (location := posixpath.dirname(location)) and location not in self.roots:
+            above += [location] if f"{location}/__init__.py" in self.tree else []
+        return above[::-1]
+
+    def outline(self, location: str) -> Outline:
+        if location not in self._outlines:
+            path = self.file(location)
+            text = _bytes(self.tree, path).decode("utf-8-sig", "replace") if path else ""
+            opens = _mentions(text, _OPENING_WORDS) and _mentions(text, _DRIVERS)
+            self._outlines[location] = Outline(
+                len(text),
+                dict.fromkeys(self.packages_above(location), True)
+                | self._imports(text, path or ""),
+                opens and OPENS.search(text) is not None,
+                _mentions(text, _TELLING_WORDS),
+            )
+        return self._outlines[location]
+
+    def _imports(self, text: str, path: str) -> dict[str, bool]:
+        found: dict[str, bool] = {}
+        for indent, dots, source, names, modules in _IMPORT.findall("\n" + text):
+            listed = re.findall(r"(?:^|[,(])\s*([\w.]+)", re.sub("#.*", "", names or modules))
+            if names:
+                listed = [source, *(f"{source}.{name}".lstrip(".") for name in listed)]
+                listed = listed if self.locate(source, path, len(dots)) is not None else []
+            for location in (self.locate(dotted, path, len(dots)) for dotted in listed):
+                if location is not None:
+                    found[location] = found.get(location, False) or not indent
+        return found
+
+
+def _mentions(text: str, words: Iterable[str]) -> bool:
+    return any(word in text for word in words)
+
+
+class Relevance:
+    """Of the modules that an entry point can import, those that lead to a database."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.leading: set[str] = set()
+        self.eager: set[str] = set()  # as many of those as the limit allows
+        self._importers: dict[str, list[str]] = defaultdict(list)
+        self._reached: set[str] = set()
+        self._bytes = 0
+
+    @property
+    def is_cut_short(self) -> bool:
+        return len(self.eager) < len(self.leading)
+
+    def reach(self, starts: Iterable[str]) -> None:
+        outline = self.project.outline
+        new = [start for start in dict.fromkeys(starts) if start not in self._reached]
+        self._reached.update(new)
+        for location in new:
+            for imported in outline(location).imports:
+                self._importers[imported].append(location)
+                if imported not in self._reached:
+                    self._reached.add(imported)
+                    new.append(imported)
+        queue = [location for location in new if outline(location).opens]
+        opening = len(queue)
+        queue += [location for location in new if outline(location).tells]
+        queue += [each for each in new if not self.leading.isdisjoint(outline(each).imports)]
+        for position, location in enumerate(queue):
+            if location not in self.leading:
+                self.leading.add(location)
+                queue += self._importers[location]
+                if position < opening or self._bytes < MAX_EAGER_BYTES:
+                    self.eager.add(location)
+                    self._bytes += outline(location).size
