@@ -188,6 +188,16 @@ class TestFlux:
         assert found.replicas == {"prod": {"prod/api": 2}, "staging": {"staging/api": 2}}
         assert found.one("Cluster", "prod") is found.one("Cluster", "staging")
 
+    def test_a_published_chart_is_assumed_to_be_its_namesake_here(self, find):
+        text = release("api", "api", {"kind": "HelmRepository"}, values={"replicas": 5})
+        found = find(chart("charts/api") | {"flux/api.yaml": text})
+        assert (found.replicas, found.problems) == ({"default": {"ops/api?": 5}}, [])
+
+    def test_a_directory_whose_patches_fail_is_still_read(self, find):
+        text = sync("apps", "./apps", patches=[{"patch": "not a patch"}])
+        found = find({"apps/api.yaml": deployment(), "flux.yaml": text})
+        assert (found.replicas, len(found.problems)) == ({"default": {"api?": 2}}, 1)
+
     def test_a_release_patched_by_an_overlay_is_traced_to_the_patch(self, find):
         patch = resource(
             "helm.toolkit.fluxcd.io/v2", "HelmRelease", "api", {"values": {"replicas": 8}}

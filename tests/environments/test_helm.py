@@ -311,8 +311,9 @@ def test_a_chart_goes_in_the_namespace_by_which_its_database_is_called(find):
 
 
 class TestTracing:
-    def test_the_winning_values_file_is_found_among_equal_numbers(self, find):
-        prod = "# 10 is plenty\r\nother: 10\r\npool: '10'\r\n"
+    @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+    def test_the_winning_values_file_is_found_among_equal_numbers(self, find, end):
+        prod = end.join(["\ufeff# 10 is plenty", "other: 10", "pool: '10'", ""])
         found = find(chart("api", values="replicas: 10\npool: 10\n", values_prod=prod))
         origin = found.one(environment="prod").origin
         assert found.place(origin.child(*POOL)) == ("api/values-prod.yaml", 3, "10")

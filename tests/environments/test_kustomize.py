@@ -79,6 +79,7 @@ def test_files_that_a_kustomization_omits_never_displace_its_own(find):
     [
         ("  - absent.yaml\n", f"{PROD}/absent.yaml is not there", 3),
         ("  - ../../../../outside\n", "outside the checked tree", 3),
+        ('  - "a\\0b"\n', "outside the checked tree", 3),
         ("  - .\n", "includes itself", None),
         ("frob: hunter2\n", "knows no field frob", None),
         ("patches: [{path: other.yaml}]\n", "a patch is for Deployment other", None),
@@ -97,6 +98,10 @@ def test_an_overlay_that_does_not_build_is_reported_and_the_others_are_checked(
     assert "hunter2" not in repr(problem)
     assert found.place(problem.origin)[:2] == (KUSTOMIZATION, line)
     assert found.replicas == {"dev": {"api": 1}, "prod": {}}
+
+
+def test_a_kustomization_with_everything_commented_out_is_no_problem(find):
+    assert find({KUSTOMIZATION: "resources:\n#  - deployment.yaml\n"}).problems == []
 
 
 def test_a_resource_that_does_not_parse_is_reported_at_its_line(find):

@@ -90,6 +90,17 @@ def test_rivals_with_one_name_are_still_kept_apart(find):
     assert found.replicas == {"prod/aws": {"api": 3, "mail": 2}, "prod/gcp": {"api": 4, "mail": 2}}
 
 
+def test_a_rival_belongs_with_the_environments_beside_it(find):
+    files = {f"new/{stage}/api.yaml": deployment(replicas=3) for stage in ("dev", "prod")}
+    files |= {
+        "new/data/db.yaml": cluster(limit=300),
+        "old/all.yaml": f"{deployment()}---\n{cluster()}",
+    }
+    found = find(files)
+    assert found.replicas == {"dev": {"api": 3}, "old": {"api": 2}, "prod": {"api": 3}}
+    assert found.one("Cluster", "prod").origin.path == "new/data/db.yaml"
+
+
 def test_services_that_each_include_the_same_database_are_added(find):
     files = {f"{name}/prod/all.yaml": f"{deployment(name)}---\n{cluster()}" for name in "ab"}
     assert find(files).replicas == {"prod": {"a": 2, "b": 2}}

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from poollint.model.origin import Keys, Origin
 from poollint.sources.environments.application_sets import generated
-from poollint.sources.environments.delivery import Delivery, repository_root
+from poollint.sources.environments.delivery import Delivery, repository_root, use_local_copy
 from poollint.sources.environments.listing import Listing
 from poollint.sources.environments.unit import UNTRACED, Inline, string, strings
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping
@@ -41,6 +41,8 @@ def _delivery(delivery: Delivery, part: Json, origin: Origin, listing: Listing) 
     root = None if "chart" in part else repository_root(listing, path)
     if root is None:
         delivery.remote = string(part, "chart") or path
+        if "chart" in part:
+            use_local_copy(delivery, listing)
     else:
         delivery.path = join(root, path.lstrip("/"))
     helm, directory = mapping(part, "helm"), mapping(part, "directory")

@@ -59,6 +59,13 @@ def repository_root(listing: Listing, path: str) -> str | None:
     return None
 
 
+def use_local_copy(delivery: Delivery, listing: Listing) -> None:
+    """A chart that is pulled from a registry may have been published from this repository."""
+    if len(namesakes := listing.charts_called(delivery.remote)) == 1:
+        delivery.path = namesakes[0]
+        delivery.assumed = f"the published chart {delivery.remote} is the one in {delivery.path}"
+
+
 def is_left_out(listing: Listing, directory: str) -> bool:
     """Whether it is excluded or ignored: among what is to be checked, and yet not listed."""
     return is_within(directory, listing.scope) and not listing.tree.under(directory)

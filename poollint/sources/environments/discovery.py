@@ -11,7 +11,7 @@ from poollint.sources.environments import naming
 from poollint.sources.environments.listing import Listing
 from poollint.sources.environments.loose import ByFile, loose_units, unit_of_file
 from poollint.sources.environments.namespaces import place
-from poollint.sources.environments.overlays import Overlays, unit_for
+from poollint.sources.environments.overlays import Kustomization, Overlays, unit_for
 from poollint.sources.environments.releases import Releases
 from poollint.sources.environments.unit import DELIVERING, Unit
 from poollint.sources.manifests import read_manifests
@@ -94,27 +94,30 @@ class Discovery:
 
     def _bases_of_failures(self, units: list[Unit]) -> list[Unit]:
         """Where no overlay of a base builds, the base is the next best thing."""
-        recipes = {unit: unit.recipe for unit in units if unit.recipe and not unit.is_chart}
-        built = [p for u, r in recipes.items() if not u.failed for p in r.files or [r.path]]
-        pending = [replace(unit, path=r.path) for unit, r in recipes.items() if unit.failed]
+        overlays = [unit for unit in units if unit.recipe and not unit.is_chart]
+        pending = [unit for unit in overlays if unit.failed]
+        built = [base for unit in overlays if not unit.failed for base in self._parts(unit).bases]
         done = self._overlays.reached_from(built) if pending else set()
-        found: list[Unit] = []
+        tree, found = self._listing.tree, []
         while pending:
-            done.update(unit.path for unit in pending)
-            below = {base for unit in pending for base in self._overlays[unit.path].bases} - done
+            below = {base for unit in pending for base in self._parts(unit).bases} - done
             done |= below
-            found += map(self._as_written, pending)
+            for unit in pending:
+                objects, _ = read_manifests(tree, filter(tree.is_file, self._parts(unit).resources))
+                found.append(Unit(unit.path, unit.name, objects=objects))
             bases = [unit_for(b) for b in sorted(below) if not self._overlays.is_component(b)]
             found += [base for base in self._filled(bases) if not base.failed]
             pending = [base for base in bases if base.failed]
         doubt = "the kustomization that does not build leaves it as it is"
         return [replace(unit.assuming(doubt), yields=True, problems=[]) for unit in found]
 
-    def _as_written(self, unit: Unit) -> Unit:
-        """A kustomization's own resources, without its patches."""
-        tree = self._listing.tree
-        paths = filter(tree.is_file, self._overlays[unit.path].resources)
-        return Unit(unit.path, unit.name, objects=read_manifests(tree, paths)[0])
+    def _parts(self, unit: Unit) -> Kustomization:
+        assert unit.recipe
+        if not (files := list(unit.recipe.files)):
+            return self._overlays[unit.recipe.path]
+        return Kustomization(
+            bases=[path for path in files if path not in self._files], resources=files
+        )
 
 
 def _without_host_cluster(units: list[Unit]) -> list[Unit]:

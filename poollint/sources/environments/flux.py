@@ -8,7 +8,13 @@ from typing import Any
 
 from poollint.model.origin import Document, Keys, Origin, Span
 from poollint.model.text import HOLE
-from poollint.sources.environments.delivery import Delivery, Lookup, Variables, repository_root
+from poollint.sources.environments.delivery import (
+    Delivery,
+    Lookup,
+    Variables,
+    repository_root,
+    use_local_copy,
+)
 from poollint.sources.environments.listing import Listing
 from poollint.sources.environments.tracing import followed
 from poollint.sources.environments.unit import UNTRACED, Inline, map_scalars, string, strings
@@ -49,6 +55,7 @@ def helm_release(source: KubeObject, listing: Listing, lookup: Lookup) -> Delive
     root = repository_root(listing, path) if is_local else None
     if root is None or not listing.tree.is_file(join(join(root, path), "Chart.yaml")):
         delivery.remote = path or string(spec, "chartRef", "name")
+        use_local_copy(delivery, listing)
     else:
         delivery.path = join(root, path)
         files = [join(root, file) for _, file in strings(chart, "valuesFiles")]

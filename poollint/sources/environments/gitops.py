@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 
 import orjson
 
@@ -29,14 +28,9 @@ MAX_NESTING = 8  # of Applications that deploy Applications
 class Delivered:
     delivery: Delivery
     unit: Unit
-    above: Delivered | None  # what deploys the Argo CD or Flux object itself
-    found_in: str  # the file or directory in which the outermost of them was found
+    holders: list[Unit]  # the unit that holds its Argo CD or Flux object, and so on outwards
+    chain: list[tuple[str, str]]  # the kinds and names of those objects, outermost first
     uses: list[str]  # the directories and files that it accounts for
-
-    @property
-    def chain(self) -> list[tuple[str, str]]:
-        own = self.delivery.source.kind, self.delivery.source.name
-        return [*(self.above.chain if self.above else []), own]
 
 
 class GitOps:
@@ -62,7 +56,7 @@ class GitOps:
                 for source in unit.objects
                 if source.type in DELIVERING
                 if not (above and (source.kind, source.name) in above.chain)
-                for delivery in self._deliveries(source, unit)
+                for delivery in self._deliveries(source, [unit, *(above.holders if above else [])])
                 if (delivered := self._deliver(delivery, unit, above))
             ]
             self._renderer.fill([delivered.unit for delivered in new])
@@ -91,7 +85,7 @@ class GitOps:
 
     def _kept(self) -> list[Delivered]:
         """An object that is itself delivered counts as delivered, not as it is written."""
-        nested = {d.chain[-1] for d in self._all if d.above}
+        nested = {d.chain[-1] for d in self._all if len(d.chain) > 1}
         used: dict[str, set[tuple[str, str]]] = defaultdict(set)
         for delivered in self._all:
             for path in delivered.uses:
@@ -100,49 +94,44 @@ class GitOps:
             delivered
             for delivered in self._all
             for outermost in delivered.chain[:1]
-            if outermost not in nested or used[delivered.found_in] <= {outermost}
+            if outermost not in nested or used[delivered.holders[-1].path] <= {outermost}
         ]
 
-    def _deliveries(self, source: KubeObject, unit: Unit) -> list[Delivery]:
+    def _deliveries(self, source: KubeObject, holders: list[Unit]) -> list[Delivery]:
         if source.type[0] == "argoproj.io":
             return list(argo.deliveries(source, self._listing))
-        read = flux.helm_release if source.kind == "HelmRelease" else flux.kustomization
-        delivery = read(source, self._listing, partial(self._look_up, unit.name, source.namespace))
-        return [delivery] if delivery else []
 
-    def _look_up(self, environment: str, namespace: str, name: str) -> KubeObject | None:
-        found = (self._config_maps.get((e, namespace, name)) for e in (environment, ""))
-        return next(filter(None, found), None)
+        def look_up(name: str) -> KubeObject | None:
+            environments = [*(holder.name for holder in holders), ""]
+            keys = ((environment, source.namespace, name) for environment in environments)
+            return next(filter(None, map(self._config_maps.get, keys)), None)
+
+        read = flux.helm_release if source.kind == "HelmRelease" else flux.kustomization
+        delivery = read(source, self._listing, look_up)
+        return [delivery] if delivery else []
 
     def _deliver(
         self, delivery: Delivery, holder: Unit, above: Delivered | None
     ) -> Delivered | None:
-        path = delivery.path
+        path, source = delivery.path, delivery.source
         name = _environment(delivery, holder.name)
-        identity = (delivery.source.kind, delivery.name, name, path, delivery.namespace)
-        found_in = above.found_in if above else holder.path
-        seen = (
-            identity,
-            delivery.values_files,
-            delivery.source.origin.path,
-            found_in,
-            above is None,
-        )
+        holders = [holder, *(above.holders if above else [])]
+        chain = [*(above.chain if above else []), (source.kind, source.name)]
+        what = (delivery.name, name, path, delivery.namespace, delivery.values_files)
+        seen = (what, chain[0], source.origin.path, holders[-1].path)
         if seen in self._seen or (path is not None and is_left_out(self._listing, path)):
             return None
         self._seen.add(seen)
-        place = (path or delivery.source.origin.path or "", *delivery.values_files)[-1]
+        place = (path or source.origin.path or "", *delivery.values_files)[-1]
         unit = Unit(place, name, label=naming.fold(delivery.name))
-        uses = list(delivery.values_files)
-        if path is not None:
-            uses += self._prepare(unit, delivery, path)
-        return Delivered(delivery, unit, above, found_in, uses)
+        uses = [] if path is None else self._prepare(unit, delivery, path)
+        return Delivered(delivery, unit, holders, chain, [*uses, *delivery.values_files])
 
     def _prepare(self, unit: Unit, delivery: Delivery, path: str) -> list[str]:
         """Give the unit its recipe or its objects. Returns what it is made from."""
         tree = self._listing.tree
         settings = tuple(inline for inline in delivery.inline if inline.role == "kustomization")
-        is_release = delivery.source.kind == "HelmRelease"
+        is_release = delivery.source.kind == "HelmRelease" or bool(delivery.remote)
         is_kustomization = kustomization_in(tree, path) is not None and not is_release
         may_be_chart = is_release or not (delivery.is_flux or is_kustomization)
         if may_be_chart and tree.is_file(join(path, "Chart.yaml")):
@@ -239,4 +228,5 @@ def _finish(delivered: Delivered) -> None:
     if delivery.variables:
         unit.objects = [flux.substituted(one, delivery.variables) for one in unit.objects]
     if doubt := delivery.assumed or delivery.source.assumed:
-        unit.objects = unit.assuming(doubt).objects
+        doubted = unit.assuming(doubt)
+        unit.objects, unit.problems = doubted.objects, doubted.problems

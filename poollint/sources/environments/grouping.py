@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from typing import NamedTuple
 
 from poollint.sources.environments.hints import without_misleading_hints
 from poollint.sources.environments.naming import DEFAULT, fold, lineage
@@ -17,20 +18,30 @@ Claim = tuple[object, ...]
 Claims = dict[Unit, dict[Claim, KubeObject]]
 
 
+class _Camp(NamedTuple):
+    label: str
+    home: str | None  # None if even the unit's own directory holds a rival
+
+
 def group(units: list[Unit], defining: frozenset[GroupKind]) -> list[Environment]:
     claims = _claims(units, defining)
     firm = [unit for unit in units if not unit.yields]
     holders = Counter(claim for unit in firm for claim in claims[unit])
     contested = {claim for claim, count in holders.items() if count > 1}
-    labelled, everywhere = _separate([u for u in units if not u.name], firm, contested, claims)
+    camps, everywhere = _separate([u for u in units if not u.name], firm, contested, claims)
     named: dict[str, list[Unit]] = defaultdict(list)
+    names_below: dict[str | None, set[str]] = defaultdict(set)
     for unit in units:
         if unit.name:
             named[unit.name].append(unit)
-    stand_ins = {unit: _as_stand_in(unit) for unit in units if unit.stands_in and len(named) > 1}
+            for directory in lineage(unit.path) if camps and not unit.yields else ():
+                names_below[directory].add(unit.name)
+    stand_ins = {unit: _as_stand_in(unit) for unit in units if unit.stands_in}
     lacking = {name: _lacking(own, stand_ins, claims) for name, own in named.items()}
-    for name, own in labelled.items():
-        named[name] += own
+    for camp, own in camps.items():
+        # helm/postgres, a rival of k8s/postgres, belongs with the environments under helm/.
+        for name in names_below.get(camp.home) or [camp.label]:
+            named[name] += own
     return [
         assemble(label, own, everywhere + lacking.get(name, []))
         for name, members in sorted(named.items()) or [(DEFAULT, [])]
@@ -78,10 +89,10 @@ def _claim_copies(defined: dict[Unit, list[KubeObject]], claims: Claims) -> None
 
 def _separate(
     units: list[Unit], field: list[Unit], contested: set[Claim], claims: Claims
-) -> tuple[dict[str, list[Unit]], list[Unit]]:
-    """Name each of `units` that has a rival in `field` after its highest directory with none.
+) -> tuple[dict[_Camp, list[Unit]], list[Unit]]:
+    """Put each of `units` that has a rival in `field` at its highest directory with none.
 
-    Units below that directory take the same name. The rest are returned apart.
+    Units below that directory go with it. The rest are returned apart.
     """
     if not contested:
         return {}, units
@@ -91,19 +102,19 @@ def _separate(
         for claim in claims[unit].keys() & contested
         for directory in lineage(unit.path)
     )
-    homes: dict[str, str] = {}
-    names: dict[Unit, str] = {}
+    rivals: dict[Unit, _Camp] = {}
     for unit in units:
         if not unit.yields and (own := claims[unit].keys() & contested):
             free = [d for d in lineage(unit.path) if all(held[claim, d] == 1 for claim in own)]
-            names[unit] = _label(free[-1]) if free else unit.label or _label(unit.path)
-            homes.update(dict.fromkeys(free[-1:], names[unit]))
-    labelled: dict[str, list[Unit]] = defaultdict(list)
+            label = _label(free[-1]) if free else unit.label or _label(unit.path)
+            rivals[unit] = _Camp(label, free[-1] if free else None)
+    homes = {camp.home: camp for camp in rivals.values()}
+    camps: dict[_Camp, list[Unit]] = defaultdict(list)
     rest: list[Unit] = []
     for unit in units:
-        name = names.get(unit) or next((homes[d] for d in lineage(unit.path) if d in homes), "")
-        (labelled[name] if name else rest).append(unit)
-    return labelled, rest
+        camp = rivals.get(unit) or next((homes[d] for d in lineage(unit.path) if d in homes), None)
+        (camps[camp] if camp else rest).append(unit)
+    return camps, rest
 
 
 def _label(path: str) -> str:
@@ -120,9 +131,12 @@ def _split(name: str, units: list[Unit], claims: Claims) -> dict[str, list[Unit]
         for claim, one in claims[unit].items()
         if first.setdefault(claim, one).body != one.body
     }
-    labelled, rest = _separate(units, firm, contested, claims)
-    if not labelled:
+    camps, rest = _separate(units, firm, contested, claims)
+    if not camps:
         return {name: units}
+    labelled: dict[str, list[Unit]] = defaultdict(list)
+    for camp, own in camps.items():
+        labelled[camp.label] += own
     if len(labelled) == 1:
         (alike,) = labelled.values()
         labelled = {str(number): [unit] for number, unit in enumerate(alike, 1)}
@@ -136,8 +150,7 @@ def _split(name: str, units: list[Unit], claims: Claims) -> dict[str, list[Unit]
 def _as_stand_in(unit: Unit) -> Unit:
     chart = unit.recipe.path if unit.recipe else ""
     doubt = f"the chart in {chart or '.'} runs here with its default values"
-    problems = [replace(problem, assumed=doubt) for problem in unit.problems]
-    return replace(unit.assuming(doubt), yields=True, stands_in=False, problems=problems)
+    return replace(unit.assuming(doubt), yields=True, stands_in=False)
 
 
 def _lacking(own: list[Unit], stand_ins: dict[Unit, Unit], claims: Claims) -> list[Unit]:

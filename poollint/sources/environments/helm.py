@@ -177,7 +177,7 @@ def _missing(
 
 def mentions_database(chart: str, values: Any) -> bool:
     """Whether a chart that is out of sight may be a database, or a client of one."""
-    if chart.endswith("operator") or chart == "cloudnative-pg":
+    if "operator" in chart or chart == "cloudnative-pg":
         return False
     return DATABASE_WORDS.search(orjson.dumps([chart, values])) is not None
 

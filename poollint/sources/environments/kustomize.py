@@ -42,11 +42,12 @@ _CAUSES = {
         r"a patch is for \1 \2, which is not among its resources"
     ),
     r"already registered id: (\w+)\.[\w.\[\]]+/([\w-]+)": r"\1 \2 is defined twice",
+    r"kustomization.yaml is empty": "one of its bases is empty",
     r"cannot merge or replace": "a generator merges into an object that does not exist",
     r"behavior must be merge or replace": "a generator repeats an object of its base",
     r"operation does not apply|doc is missing": "a JSON patch names a field that does not exist",
     r"does not match a config with": "an entry under replicas names no workload",
-    r"MalformedYAMLError|error converting YAML|missing metadata.name|missing kind": (
+    r"MalformedYAMLError|error converting YAML|missing (?:Resource )?metadata|missing kind": (
         "one of its files is not a valid manifest"
     ),
 }
@@ -69,6 +70,8 @@ def render_kustomization(bench: Workbench, recipe: Recipe) -> list[Rendered]:
     try:
         output = run(commands, {f"tree/{n}": data for n, data in copy.files.items()}, in_file(path))
     except RefusedError as refusal:
+        if refusal.complaint.rstrip().endswith("Error: kustomization.yaml is empty"):
+            return []
         if copy.remote:
             bench.problems.clear()
             raise copy.remote from None
@@ -147,7 +150,7 @@ class _Copy:
             self._leave_out("a remote resource", b"", origin, cure)
             return False
         # A path that leaves the root and comes back would not do so in the copy.
-        if path.startswith(("/", "../")) or path == "..":
+        if path.startswith("/") or path.partition("/")[0] == ".." or "\0" in path:
             raise InputError("it names a path outside the checked tree", origin)
         if reference.use in ("resource", "plugin") and (inner := kustomization_in(tree, path)):
             if reference.use == "plugin" and not self._lists_plugins(inner, directory, origin):

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from poollint.sources.environments.naming import holds_examples, holds_tests, parent
 from poollint.sources.manifests import SUFFIXES
 from poollint.sources.tree import STDIN, Tree
 
 
-class Listing(NamedTuple):
+@dataclass
+class Listing:
     tree: Tree
     scope: str  # the deepest directory that holds everything to be checked
     directories: dict[str, list[str]]  # each with its YAML and JSON files
@@ -21,6 +23,18 @@ class Listing(NamedTuple):
 
     def under(self, directory: str) -> list[str]:
         return [path for path in self.tree.under(directory) if parent(path) in self.directories]
+
+    def charts_called(self, name: str) -> list[str]:
+        return self._charts.get(name, [])
+
+    @cached_property
+    def _charts(self) -> dict[str, list[str]]:
+        """By the directory's name. A chart with no templates only wraps the remote one."""
+        charts = defaultdict(list)
+        for directory in map(parent, self.named("Chart.yaml")):
+            if directory and self.tree.under(f"{directory}/templates"):
+                charts[posixpath.basename(directory)].append(directory)
+        return charts
 
 
 def scope_of(tree: Tree) -> str:

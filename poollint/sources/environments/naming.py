@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 DEFAULT = "default"
 
@@ -31,6 +32,7 @@ _EXAMPLE_FILE = re.compile(
     r"[._-](?:example|sample|template|tmpl|tpl|dist)s?\.|^(?:example|sample)[._-](?:secret|config)",
     re.I,
 )
+_TELLING = re.compile("|".join([*_SPELLINGS, *_HOLDERS]))
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -55,7 +57,9 @@ def stage_in(name: str) -> str:
 
 
 def environment_of(directory: str) -> str:
-    segments = directory.lower().split("/")
+    if not _TELLING.search(directory := directory.lower()):
+        return ""
+    segments = directory.split("/")
     for position, segment in enumerate(segments[:-1]):
         if segment in _HOLDERS:
             held, *deeper = segments[position + 1 :]
@@ -63,7 +67,7 @@ def environment_of(directory: str) -> str:
             if not stage_in(held) and (stage := _stage_among(deeper)):
                 return stage
             if held not in SHARED and held not in _HOLDERS:
-                return fold(held)
+                return fold(held).removesuffix("-env")
     return _stage_among(segments)
 
 
@@ -95,7 +99,12 @@ def holds_examples(directory: str) -> bool:
 
 
 def is_example(path: str) -> bool:
-    return _EXAMPLE_FILE.search(path.rpartition("/")[2]) is not None
+    return _is_example_name(path.rpartition("/")[2])
+
+
+@lru_cache(1024)
+def _is_example_name(name: str) -> bool:
+    return _EXAMPLE_FILE.search(name) is not None
 
 
 def stem(path: str) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import base64
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -39,8 +40,11 @@ class _Experiment:
     objects: list[KubeObject] = field(default_factory=list)
 
     def mark(self, text: str, origin: Origin) -> str:
+        starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", text))]
+
         def marker(match: re.Match[str]) -> str:
-            before = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
+            line = bisect_right(starts, match.start())
+            before = text[starts[line - 1] : match.start()]
             # In a template's code, only a default is a value: `indent 4` is not.
             in_code = before.rfind("{{") > before.rfind("}}")
             if len(self.places) >= MAX_PLACES or (
@@ -50,7 +54,6 @@ class _Experiment:
             number = str(_FIRST_MARKER + len(self.places))
             suffix = self.value.lstrip("0123456789")
             made = number + suffix if suffix != self.value else self.value + number
-            line = text.count("\n", 0, match.start()) + 1
             column = len(before.removeprefix("\ufeff")) + 1
             whole = text == self.value
             self.places[made] = origin if whole else origin.at(line, column, len(self.value))

@@ -72,8 +72,10 @@ class Unit:
         return self.recipe is not None and self.recipe.tool == "helm"
 
     def assuming(self, doubt: str) -> Unit:
-        """The same unit, with objects that prove nothing."""
-        return replace(self, objects=[replace(one, assumed=doubt) for one in self.objects])
+        """The same unit, with objects and problems that prove nothing."""
+        objects = [replace(one, assumed=doubt) for one in self.objects]
+        problems = [replace(problem, assumed=doubt) for problem in self.problems]
+        return replace(self, objects=objects, problems=problems)
 
 
 class Environment(NamedTuple):

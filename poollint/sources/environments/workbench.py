@@ -110,8 +110,9 @@ def run(commands: list[list[str]], files: dict[str, bytes], origin: Origin) -> b
             return output.read()
     except subprocess.TimeoutExpired:
         raise InputError(f"{tool} ran over the limit of {MAX_SECONDS} s", origin) from None
-    except OSError as error:
-        raise InputError(f"{tool} could not be run ({error.strerror})", origin) from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", "a name holds a null character")
+        raise InputError(f"{tool} could not be run ({cause})", origin) from None
 
 
 @contextlib.contextmanager
