@@ -45,7 +45,7 @@ def read(files=None, env=None, mounts=None, root="", **container_fields):
     for path, text in (mounts or {}).items():
         container.files[path] = Text(text, in_file(path), path)
     if files is not None:
-        container.application = Application(tree_of(files), root, "jvm")
+        container.application = Application(tree_of(files), root, "jvm", "Dockerfile")
         container.directory = "/app"
     container.commands = commands_of(container)
     return read_pools(container)

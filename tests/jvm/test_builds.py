@@ -2,7 +2,7 @@ import pytest
 
 from poollint.readers.container import Application
 from poollint.readers.jvm.project import Project
-from tests.jvm.apps import DRIVER, JPA, RESOURCES, URL, H, coordinates, pom, read, size, tree_of
+from tests.jvm.apps import DRIVER, JPA, RESOURCES, H, coordinates, pom, read, size, tree_of
 
 CATALOGUE = """
 [versions]
@@ -36,7 +36,7 @@ def test_maven_parents_properties_boms_and_sibling_modules():
         ),
         "web/pom.xml": pom("${project.groupId}:data", parent="com.acme:root", own=":web"),
         "data/pom.xml": pom(JPA, f"{DRIVER}:42.7.7", parent="com.acme:root", own=":data"),
-        f"data/{RESOURCES}application.properties": f"spring.datasource.url={URL}\n{H}.maximum-pool-size=4",
+        f"data/{RESOURCES}application.properties": f"{H}.maximum-pool-size=4",
     }
     found = project(files, "web")
     assert (found.build.boot, found.versions[:2], found.build.closed) == (
@@ -45,6 +45,15 @@ def test_maven_parents_properties_boms_and_sibling_modules():
         True,
     )
     assert size(read(files, root="web")) == 4
+
+
+def test_what_is_excluded_from_a_sibling_module_is_not_inherited():
+    exclusion = f"<exclusions><exclusion>{coordinates(JPA)}</exclusion></exclusions>"
+    web = pom("com.acme:data", own="com.acme:web").replace(
+        "</dependency>", exclusion + "</dependency>"
+    )
+    files = {"web/pom.xml": web, "data/pom.xml": pom(JPA, DRIVER, own="com.acme:data")}
+    assert set(project(files, "web").build.dependencies) == {"com.acme:data", DRIVER}
 
 
 def test_a_property_overrides_the_version_that_the_parent_manages():
@@ -65,26 +74,38 @@ def test_a_broken_pom_is_reported_with_its_line():
     assert (problem.trouble.value, problem.origin.span.line) == ("input-not-checked", 2)
 
 
+GROOVY = f"""
+plugins {{ id 'org.springframework.boot' version '3.1.4' }}
+dependencies {{
+  implementation '{JPA}'
+  runtimeOnly group: 'org.postgresql', name: 'postgresql', version: '42.7.7'
+}}"""
+KOTLIN = f"""
+plugins {{ id("org.springframework.boot") version "3.1.4" }}
+val pg = "42.7.7"
+dependencies {{
+  implementation("{JPA}")
+  runtimeOnly("{DRIVER}:$pg")
+}}"""
+BUILDSCRIPT = f"""
+buildscript {{
+  dependencies {{ classpath "org.springframework.boot:spring-boot-gradle-plugin:${{boot}}" }}
+}}
+apply plugin: 'io.spring.dependency-management'
+ext['postgresql.version'] = '42.7.7'
+dependencies {{ implementation '{JPA}' }}"""
+ALIASES = """
+plugins { alias(libs.plugins.spring.boot) }
+dependencies { implementation(libs.bundles.data) }"""
+
+
 @pytest.mark.parametrize(
     "files",
     [
-        {
-            "build.gradle": f"plugins {{ id 'org.springframework.boot' version '3.1.4' }}\ndependencies {{\n implementation '{JPA}'\n"
-            " runtimeOnly group: 'org.postgresql', name: 'postgresql', version: '42.7.7'\n}"
-        },
-        {
-            "build.gradle.kts": f'plugins {{ id("org.springframework.boot") version "3.1.4" }}\nval pg = "42.7.7"\n'
-            f'dependencies {{\n implementation("{JPA}")\n runtimeOnly("{DRIVER}:$pg")\n}}'
-        },
-        {
-            "gradle.properties": "bootVersion=3.1.4",
-            "build.gradle": 'buildscript { dependencies { classpath "org.springframework.boot:spring-boot-gradle-plugin:${bootVersion}" } }\n'
-            f"apply plugin: 'io.spring.dependency-management'\next['postgresql.version'] = '42.7.7'\ndependencies {{ implementation '{JPA}' }}",
-        },
-        {
-            "gradle/libs.versions.toml": CATALOGUE,
-            "build.gradle.kts": "plugins { alias(libs.plugins.spring.boot) }\ndependencies { implementation(libs.bundles.data) }",
-        },
+        {"build.gradle": GROOVY},
+        {"build.gradle.kts": KOTLIN},
+        {"gradle.properties": "boot=3.1.4", "build.gradle": BUILDSCRIPT},
+        {"gradle/libs.versions.toml": CATALOGUE, "build.gradle.kts": ALIASES},
     ],
     ids=["groovy", "kotlin", "properties", "catalogue"],
 )
@@ -97,12 +118,17 @@ def test_gradle(files):
 def test_gradle_projects_share_only_what_is_meant_for_them():
     files = {
         "settings.gradle": "include 'web', 'data'",
-        "build.gradle": "plugins { id 'org.springframework.boot' version '3.5.0' apply false }\n"
-        "subprojects { dependencies { implementation 'a:shared' } }\ndependencies { implementation 'a:root' }",
-        "web/build.gradle": "plugins { id 'acme.service' }\ndependencies {\n implementation project(':data')\n"
-        " testImplementation 'a:test'\n // implementation 'a:comment'\n}",
+        "build.gradle": """plugins { id 'org.springframework.boot' version '3.5.0' apply false }
+            subprojects { dependencies { implementation 'a:shared' } }
+            dependencies { implementation 'a:root' }""",
+        "web/build.gradle": """plugins { id 'acme.service' }
+            dependencies {
+              implementation project(':data')
+              testImplementation 'a:test'
+              // implementation 'a:comment'
+            }""",
         "data/build.gradle": "dependencies { api 'a:data' }",
-        "buildSrc/src/main/groovy/acme.service.gradle": "dependencies { implementation 'a:convention' }",
+        "buildSrc/acme.service.gradle": "dependencies { implementation 'a:convention' }",
     }
     build = project(files, "web").build
     assert (build.boot, set(build.dependencies)) == (

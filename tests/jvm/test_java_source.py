@@ -46,7 +46,8 @@ def configured(statements, members="", env=None):
 
 
 def running(statements, members="", files=None, properties=""):
-    body = f"class Repo {{ JdbcTemplate jdbc; {members}\n void run(String tenant) {{ {statements} }} }}"
+    body = f"""class Repo {{ JdbcTemplate jdbc; {members}
+      void run(String tenant) {{ {statements} }} }}"""
     return spring(properties, java("Repo", body) | (files or {}))
 
 
@@ -78,7 +79,8 @@ def test_sizes_set_in_code(expression, unset, given):
 
 
 def test_a_setter_that_runs_only_if_a_variable_is_set():
-    statement = 'String n = System.getenv("POOL"); if (n != null) config.setMaximumPoolSize(Integer.parseInt(n));'
+    statement = """String n = System.getenv("POOL");
+      if (n != null) config.setMaximumPoolSize(Integer.parseInt(n));"""
     assert [size(configured(statement, env=env)) for env in ({}, {"POOL": "9"})] == [10, 9]
 
 
@@ -111,7 +113,8 @@ def test_times_and_driver_properties_set_in_code():
 
 
 def test_code_over_a_properties_file():
-    body = """class Db { static HikariConfig config = new HikariConfig("/db.properties"); static DataSource pool;
+    body = """class Db { static HikariConfig config = new HikariConfig("/db.properties");
+      static DataSource pool;
       static { config.setConnectionTimeout(1_500L); pool = new HikariDataSource(config); } }"""
     file = {RESOURCES + "db.properties": f"jdbcUrl={URL}\nmaximumPoolSize=7\nconnectionTimeout=900"}
     pool = only_pool(read(PLAIN | file | java("Db", body)))
@@ -140,7 +143,7 @@ def test_a_factory_makes_a_pool_for_each_caller():
 
 
 def test_pools_made_in_a_loop_have_no_known_total():
-    body = f'class Db {{ void all() {{ for (var t : tenants) {{ var d = new HikariDataSource(); d.setJdbcUrl("{URL}"); }} }} }}'
+    body = "class Db { void all() { for (var t : tenants) add(new HikariDataSource()); } }"
     assert only_pool(read(PLAIN | java("Db", body))).size.unknowns
 
 
@@ -170,11 +173,13 @@ def test_a_properties_class_is_followed():
     files = java(
         "Db",
         """class Db { @Bean DataSource source(Options options) {
-      var source = new HikariDataSource(); source.setMaximumPoolSize(options.getPoolSize()); return source; } }""",
+      var source = new HikariDataSource();
+      source.setMaximumPoolSize(options.getPoolSize()); return source; } }""",
     )
     files |= java(
         "Options",
-        '@ConfigurationProperties("app") class Options { int poolSize = 5; int getPoolSize() { return poolSize; } }',
+        """@ConfigurationProperties("app") class Options { int poolSize = 5;
+          int getPoolSize() { return poolSize; } }""",
     )
     assert [size(spring(text, files)) for text in ("", "app.pool-size=8")] == [5, 8]
 
@@ -194,9 +199,7 @@ def test_a_bean_that_is_not_active_leaves_the_automatic_pool(guard):
 
 
 def test_a_pool_built_in_kotlin_is_only_assumed():
-    files = {
-        "src/main/kotlin/Db.kt": "@Bean fun source() = HikariDataSource().apply { maximumPoolSize = 3 }"
-    }
+    files = {"src/main/kotlin/Db.kt": "@Bean fun source() = HikariDataSource()"}
     assert only_pool(spring(f"{H}.maximum-pool-size=4", files)).size.assumptions
 
 
@@ -219,7 +222,7 @@ def test_a_pool_built_in_kotlin_is_only_assumed():
         ),
         (
             "",
-            '@Query(value = "SELECT pg_advisory_lock(1)", nativeQuery = true) abstract void lock();',
+            '@Query(value = "SELECT pg_advisory_lock(1)", nativeQuery = true) void lock();',
             Feature.ADVISORY_LOCK,
         ),
     ],

@@ -67,7 +67,12 @@ def test_quarkus_from_variables_alone():
 
 
 def test_micronaut_has_hikaris_keys_under_each_name():
-    text = f"datasources:\n  default:\n    url: ${{JDBC_URL:`{URL}`}}\n    maximum-pool-size: 4\n  audit:\n    url: {URL}"
+    text = f"""datasources:
+      default:
+        url: ${{JDBC_URL:`{URL}`}}
+        maximum-pool-size: 4
+      audit:
+        url: {URL}"""
     files = {"pom.xml": pom("io.micronaut.sql:micronaut-jdbc-hikari", boot=None), YAML: text}
     assert [(pool.address.host, pool.size.value) for pool in read(files).pools] == [
         ("db", 4),
@@ -104,4 +109,4 @@ def test_keycloaks_url_beats_its_parts():
 
 @pytest.mark.parametrize("env", [{}, {"KC_DB": "dev-file"}])
 def test_keycloak_on_a_file_has_no_pool(env):
-    assert read(env=env, image=KEYCLOAK, args=["start-dev"]).pools == []
+    assert read(env=env, image=KEYCLOAK, args=["start-dev"]) is None

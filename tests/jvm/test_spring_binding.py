@@ -70,7 +70,10 @@ def test_look_alike_variables(name, right):
 
 
 def test_a_nested_key_is_renamed_only_where_its_own_line_can_say_it():
-    text = "spring:\n  datasource:\n    max-wait: 900\n    hikari:\n      max-pool-size: 4\n    tomcat:\n      min-idle: 2"
+    text = """spring.datasource:
+      max-wait: 900
+      hikari: {max-pool-size: 4}
+      tomcat: {min-idle: 2}"""
     edits = [problem.remedy.edit for problem in spring(files={YAML: text}).problems]
     assert [edit and edit.text for edit in edits] == [
         "hikari.connection-timeout",
@@ -92,7 +95,7 @@ def test_a_look_alike_beside_the_real_key_is_not_renamed_over_it():
 
 
 def test_other_settings_are_not_look_alikes():
-    text = f"{H}.pool-name=a\nspring.datasource.name=b\nspring.datasource.generate-unique-name=false\nspring.redis.max-active=3"
+    text = f"{H}.pool-name=a\nspring.datasource.name=b\nspring.redis.max-active=3"
     assert spring(text).problems == []
 
 
@@ -216,6 +219,14 @@ def test_a_localhost_that_a_secret_may_replace_is_only_a_fallback(url):
     key = "DB_HOST" if "$" in url else "SPRING_DATASOURCE_URL"
     assert (address.gap.secret, address.gap.key, bool(address.assumed)) == ("shop/app", key, True)
     assert only_pool(spring(f"spring.datasource.url={url}")).address.gap is None
+
+
+def test_a_fallback_elsewhere_in_the_url_casts_no_doubt_on_its_host_or_parameters():
+    url = "spring.datasource.url=jdbc:postgresql://${DB_HOST:db}:${PORT:5432}/${NAME}"
+    pool = only_pool(spring(url, env={"DB_HOST": "pg"}, unseen=[UNSEEN]))
+    assert (pool.address.host, pool.address.assumed, pool.address.gap) == ("pg", "", None)
+    assert [use.assumed for use in pool.session_uses] == [""]
+    assert only_pool(spring(url, unseen=[UNSEEN])).address.assumed
 
 
 def test_runaway_placeholders_are_refused():

@@ -19,6 +19,13 @@ class Versions(NamedTuple):
 
 
 NO_VERSIONS = Versions()
+_FRAMEWORKS = ("org.springframework", "io.quarkus", "io.micronaut")
+_DRIVERS = {
+    "postgresql": r"[:-]postgresql$|-pg-client$|:postgres-socket-factory$",
+    "mysql": r"mysql-(?:connector|client)|mariadb-java-client|(?:jdbc|r2dbc)-(?:mysql|mariadb)$",
+    "sqlserver": r"mssql",
+    "oracle": r"ojdbc|jdbc-oracle",
+}
 # Each library's artifact, and the property by which a Spring Boot build overrides its version.
 _LIBRARIES = (
     ("com.zaxxer:HikariCP", "hikaricp.version"),
@@ -51,6 +58,12 @@ def version_of(text: str) -> Version | None:
     return tuple(map(int, match[1].split("."))) if match else None
 
 
+def is_in_house(dependency: str, own_group: str) -> bool:
+    """A library of the same organisation, which may bring anything with it."""
+    theirs, ours = (re.split("[.:]", name)[:2] for name in (dependency, own_group))
+    return theirs == ours and not dependency.startswith(_FRAMEWORKS)
+
+
 @dataclass(slots=True)
 class Build:
     """Versions are as written, and empty where something else manages them."""
@@ -64,6 +77,11 @@ class Build:
 
     def has(self, pattern: str) -> bool:
         return any(re.search(pattern, name) for name in self.dependencies)
+
+    @property
+    def engines(self) -> list[str]:
+        """The database servers that it has a driver for."""
+        return [engine for engine, driver in _DRIVERS.items() if self.has(driver)]
 
     def platform(self, group: str) -> Version | None:
         """The version of the framework whose artifacts or plug-ins start with `group`."""

@@ -12,7 +12,8 @@ from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Text
 from poollint.readers.jvm.settings import Source
 
-MAX_FILE_LENGTH = 2 << 20
+MAX_FILE_LENGTH = 1 << 20
+MAX_CONTINUED_LINES = 1000  # the parser is quadratic in them
 _KEY_AND_SEPARATOR = re.compile(r"[ \t\f]*(?:\\.|[^\\=:\s])*[ \t\f]*[=:]?[ \t\f]*")
 _LINE_END = re.compile(r"\r\n?|\n")
 _YAML_INTEGER = re.compile(
@@ -32,19 +33,26 @@ def problem_of(error: InputError) -> Problem:
 
 
 def read_documents(text: Text, extension: str) -> list[Source]:
-    if len(text.value) > MAX_FILE_LENGTH:
-        raise InputError(f"it is over the limit of {MAX_FILE_LENGTH >> 20} MiB", text.origin)
+    _check_size(text)
     return _yaml(text) if extension in ("yml", "yaml") else _properties(text, split=True)
 
 
 def read_properties(text: Text) -> dict[str, Text]:
     """As java.util.Properties loads it: one document, in which the last duplicate wins."""
+    _check_size(text)
     return _properties(text, split=False)[0].values
+
+
+def _check_size(text: Text) -> None:
+    if len(text.value) > MAX_FILE_LENGTH:
+        raise InputError(f"it is over the limit of {MAX_FILE_LENGTH >> 20} MiB", text.origin)
 
 
 def _properties(text: Text, *, split: bool) -> list[Source]:
     import javaproperties
 
+    if text.value.count("\\\n") + text.value.count("\\\r") > MAX_CONTINUED_LINES:
+        raise InputError(f"it has over {MAX_CONTINUED_LINES} continued lines", text.origin)
     documents = [Source({})]
     line = 1
     comment_above = ""

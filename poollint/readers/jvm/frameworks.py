@@ -84,7 +84,7 @@ def read_jvm(container: Container, sign: Framework | None) -> Reading | None:
         main = reading.pools[0]
         reading.pools = own or [migration_pool(tool.name, main.origin, main.address)]
         reading.pools[0].session_uses = reading.pools[0].session_uses if own else main.session_uses
-    is_understood = framework is not Framework.PLAIN and (project is None or project.build.closed)
+    is_understood = project and project.build.closed and framework is not Framework.PLAIN
     return reading if reading.pools or reading.problems or is_understood else None
 
 

@@ -8,7 +8,7 @@ import tomllib
 from dataclasses import dataclass
 from typing import Any
 
-from poollint.readers.jvm.build import Build
+from poollint.readers.jvm.build import Build, is_in_house
 from poollint.readers.jvm.files import read_properties
 from poollint.readers.jvm.names import flat, kebab
 from poollint.sources.objects import dig, mapping
@@ -21,7 +21,7 @@ _ASSIGNMENT = re.compile(
     r"""(?:\b(\w+)|\[["']([\w.-]+)["']\]|\bset\(["']([\w.-]+)["'])\s*(?:[=,]|by extra\()\s*"""
     r"""["']([^"'\s]+)["']"""
 )
-_REFERENCE = re.compile(r"""\$\{[^{}\n]*?([\w-]+)["')\]]*\}|\$(\w+)""")
+_REFERENCE = re.compile(r"""\$\{[^{}\n]{0,80}?([\w-]{1,80})["')\]]*\}|\$(\w+)""")
 _DECLARATION = re.compile(
     r"\b(?P<configuration>implementation|api|compile|runtime|runtimeOnly|classpath|mavenBom"
     r"|dependency)\b[ (]+(?P<rest>[^\n;]{1,400})"
@@ -139,6 +139,7 @@ def _for_subprojects(script: str, module: str) -> str:
 
 
 def _add_dependencies(build: Build, root: _Root, script: str) -> None:
+    group = re.search(r"""(?m)^\s*group\s*=?\s*["']([\w.-]+)""", script)
     build.excludes_hikari |= re.search(r"exclude.*(?:HikariCP|com\.zaxxer)", script) is not None
     for configuration, rest in _DECLARATION.findall(script):
         if configuration in ("classpath", "mavenBom", "dependency"):
@@ -151,6 +152,7 @@ def _add_dependencies(build: Build, root: _Root, script: str) -> None:
         for name, version in found:
             into = build.managed if "latform(" in rest else build.dependencies
             into[name] = into.get(name) or version
+            build.closed &= not (group and is_in_house(name, group[1]))
 
 
 def _add_sibling(build: Build, root: _Root, name: str) -> None:
@@ -189,7 +191,7 @@ def _plugins(root: _Root, script: str) -> list[tuple[str, str]]:
 def _catalogue(tree: Tree, path: str) -> dict[str, Any]:
     try:
         return tomllib.loads(tree.read(path, "utf-8-sig").value) if path in tree else {}
-    except (tomllib.TOMLDecodeError, RecursionError):
+    except (ValueError, RecursionError):
         return {}  # each alias then stays unresolved, which leaves the build open
 
 

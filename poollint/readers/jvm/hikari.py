@@ -29,7 +29,8 @@ _OTHERS = """
 KEYS = leaves((*NUMBERS, *_OTHERS.split()))
 
 KEEPALIVE_SINCE = (4,)
-KEEPALIVE_BY_DEFAULT_SINCE = (6, 2, 1)
+_LAST_SEEN_WITH_KEEPALIVE_OFF = (6, 0, 0)
+_FIRST_SEEN_WITH_KEEPALIVE_ON = (6, 3)
 _SIZE_IGNORES_MINIMUM_IDLE_SINCE = (3, 3, 1)
 _SHORTEST_WAIT = 250
 _SHORTEST_LIFETIME = 30_000
@@ -130,7 +131,7 @@ def _keepalive(
             fault = "does nothing: HikariCP has no keepalive before 4.0"
             section.report(Trouble.IGNORED, KEEPALIVE, fault, Remedy("upgrade HikariCP"))
         return None
-    default = 0 if version and version < KEEPALIVE_BY_DEFAULT_SINCE else 120_000
+    default = 0 if version and version <= _LAST_SEEN_WITH_KEEPALIVE_OFF else 120_000
     keepalive = section.number(KEEPALIVE, default, _SHORTEST_LIFETIME, time)
     if _too_short(section, KEEPALIVE, keepalive, _SHORTEST_LIFETIME, "keepalive is off"):
         return never(keepalive)
@@ -141,8 +142,8 @@ def _keepalive(
     if keepalive.value >= lifetime.value:
         _outlives(section, KEEPALIVE, lifetime)
         return never(keepalive)
-    if version is None and KEEPALIVE not in section.values:
-        return keepalive.assuming("HikariCP is 6.2.1 or later, where keepalive is on by default")
+    if (version or ()) < _FIRST_SEEN_WITH_KEEPALIVE_ON and KEEPALIVE not in section.values:
+        return keepalive.assuming("this HikariCP has keepalive on by default, as 6.3 has")
     return keepalive
 
 

@@ -54,10 +54,7 @@ def find_target(
         address, in_url = parsed.address, parsed.parameters
         for name, value in in_url.items():
             parameters[name] = url.text.with_value(value)
-        if address.host in _LOOPBACK and not url.variable.startswith(variable or HOLE):
-            _doubt_loopback(address, url.text, settings.gap(variable) if variable else None)
-        elif address.assumed and url.text.gaps and address.host:
-            address.gap = host_gap(url.text)
+        _doubt_host(address, url, settings.gap(variable) if variable else None)
     elif url:
         gap = Gap("its URL is not one that poollint reads") if url.text.complete else None
         address = Address(engine="", origin=url.text.origin, gap=gap or host_gap(url.text))
@@ -76,27 +73,46 @@ def _with_host(url: Text) -> Text:
     return url.with_value(_LOCAL_DATABASE.sub("jdbc:postgresql://localhost/", url.value))
 
 
-def _doubt_loopback(address: Address, url: Text, override: Gap | None) -> None:
-    """A file's localhost is for laptops wherever something unseen may replace it."""
-    if url.assumed and url.gaps:
-        address.gap = host_gap(url)
-    elif override:
+def _doubt_host(address: Address, url: Value, override: Gap | None) -> None:
+    """A fallback, or a file's localhost, is in doubt wherever something unseen may replace it."""
+    if url.guesses:
+        guess = next((g for g in url.guesses if (address.host or HOLE) in g.value.lower()), None)
+        address.assumed = guess.assumed if guess else _doubt_of_whole(url)
+        if guess and address.host in _LOOPBACK:
+            address.gap = guess.gaps[0]
+            return
+    if override and address.host in _LOOPBACK and url.text.name != override.key:
         address.gap = override
         address.assumed = f"{override.key} is not set elsewhere ({override.reason})"
+
+
+def _doubt_of_whole(url: Value) -> str:
+    is_a_guess = any(guess.assumed == url.text.assumed for guess in url.guesses)
+    return "" if is_a_guess else url.text.assumed
+
+
+def _hides_parameters(url: Text) -> bool:
+    """A hole that stands for a database's name or a parameter's value hides none."""
+    return not url.complete and bool(re.search(f"[?&]{HOLE}|(?:(?<![/=])|//){HOLE}$", url.value))
+
+
+def _doubt_parameters(target: Target) -> str:
+    url = target.url
+    if url is None or _hides_parameters(url.text):
+        return "the part of the URL that is out of sight does not say otherwise"
+    if HOLE in target.parameters:
+        return "the driver properties that are set at run time do not say otherwise"
+    if not url.text.assumed:
+        return ""
+    may_hold_some = (g for g in url.guesses if not re.fullmatch(r"[\w.:-]+", g.value))
+    return next((guess.assumed for guess in may_hold_some), _doubt_of_whole(url))
 
 
 def add_driver(pool: Pool, target: Target, version: Version | None, doubt: str) -> None:
     """`doubt` says why a driver property that is not in sight may be set all the same."""
     if target.address.engine not in ("postgresql", ""):
         return
-    url = target.url
-    if url is None or HOLE in url.text.value.rpartition("/")[2].partition("?")[0][-1:]:
-        doubt = "the part of the URL that is out of sight does not say otherwise"
-    elif HOLE in target.parameters:
-        doubt = "the driver properties that are set at run time do not say otherwise"
-    elif url.text.assumed:
-        doubt = url.text.assumed
-    uses = _named_statements(target, pool.origin, doubt)
+    uses = _named_statements(target, pool.origin, _doubt_parameters(target) or doubt)
     if version and version < _NO_FLOAT_DIGITS_SINCE:
         uses.append(_float_digits(pool.address.origin, version))
     if target.parameters:
@@ -126,7 +142,7 @@ def _named_statements(target: Target, origin: Origin, doubt: str) -> list[Sessio
     elif url := target.url:
         origin = url.text.origin
         addition = ("&" if "?" in url.text.value else "?") + _NO_NAMED_STATEMENTS
-        editable = target.address.host and is_editable(url.text) and url.text.value[-1] != HOLE
+        editable = target.address.host and is_editable(url.text) and not _hides_parameters(url.text)
         edit = Edit(origin, addition, "append") if editable else None
         remedy = Remedy(f"add {_NO_NAMED_STATEMENTS} to the JDBC URL", edit, edit is not None)
     else:

@@ -64,7 +64,8 @@ def ignored_keys(
                 for source, spelt in spellings:
                     if not _is_read(settings, sections, source, spelt, key, project):
                         yield _ignored(section, source, spelt, key)
-                yield from _conflicts(section, key, spellings)
+                if len(spellings) > 1:
+                    yield from _conflicts(section, key, spellings)
                 break
 
 
@@ -122,8 +123,6 @@ def _conflicts(
     section: Section, key: str, spellings: list[tuple[Source, str]]
 ) -> Iterator[Problem]:
     """Two spellings in one source both bind, and only one can win."""
-    if len(spellings) < 2:
-        return
     whole, binding = f"{section.prefix}.{key}", section.settings.binding
     top = spellings[0][0]
     ranks = {

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 from poollint.model.finding import InputError
 from poollint.model.origin import in_file
-from poollint.readers.jvm.build import Build
+from poollint.readers.jvm.build import Build, is_in_house
 from poollint.sources.tree import Tree
 
 MAX_PARENTS = 20
@@ -22,6 +22,8 @@ class _Dependency(NamedTuple):
     name: str
     version: str
     scope: str
+    is_optional: bool = False
+    excluded: frozenset[str] = frozenset()  # artifacts
 
 
 class _Pom(NamedTuple):
@@ -32,39 +34,40 @@ class _Pom(NamedTuple):
     dependencies: list[_Dependency]
     in_profiles: list[_Dependency]
     managed: list[_Dependency]
-    excludes_hikari: bool
 
 
 def read_maven(tree: Tree, path: str) -> Build:
     build = Build([])
-    waiting = [_read(tree, path)]
+    waiting = [(_read(tree, path), frozenset[str]())]
     while waiting:
-        pom = waiting.pop(0)
+        pom, excluded = waiting.pop(0)
         if pom.directory not in build.modules:
             build.modules.append(pom.directory)
-            waiting += _add_module(build, tree, pom)
+            for dependency in _add_module(build, tree, pom, excluded):
+                if sibling := _find(tree, dependency.name, pom.directory):
+                    waiting.append((sibling, excluded | dependency.excluded))
+                elif is_in_house(dependency.name, pom.own.name):
+                    build.closed = False
     return build
 
 
-def _add_module(build: Build, tree: Tree, pom: _Pom) -> list[_Pom]:
-    """Returns the modules of the tree that this one depends on."""
+def _add_module(build: Build, tree: Tree, pom: _Pom, excluded: frozenset[str]) -> list[_Dependency]:
+    """Adds and returns what the module puts on the application's class path."""
     lineage, properties = _add_management(build, tree, pom, set())
-    siblings = []
-    house = ".".join(pom.own.name.partition(":")[0].split(".")[:2])
+    added = []
     for ancestor in lineage:
-        build.excludes_hikari |= ancestor.excludes_hikari
-        for written in ancestor.dependencies + ancestor.in_profiles:
+        # A profile that is chosen at build time is trusted for drivers and nothing else.
+        drivers = [each for each in ancestor.in_profiles if re.search("sql|maria|jdbc", each.name)]
+        for written in ancestor.dependencies + drivers:
             name, version = (_filled(each, properties) for each in written[:2])
-            # A profile that is chosen at build time is trusted for drivers and nothing else.
-            optional = written in ancestor.in_profiles and not re.search("sql|maria|jdbc", name)
-            if written.scope == "test" or optional:
-                continue
-            build.dependencies[name] = build.dependencies.get(name) or version
-            if sibling := _find(tree, name, pom.directory):
-                siblings.append(sibling)
-            elif name.startswith((f"{house}.", f"{house}:")):
-                build.closed = False
-    return siblings
+            stays_behind = len(build.modules) > 1 and (
+                written.is_optional or written.scope == "provided"
+            )
+            if not (written.scope == "test" or stays_behind or name.partition(":")[2] in excluded):
+                build.dependencies[name] = build.dependencies.get(name) or version
+                build.excludes_hikari |= "HikariCP" in written.excluded
+                added.append(written._replace(name=name))
+    return added
 
 
 def _add_management(
@@ -142,7 +145,6 @@ def _read(tree: Tree, path: str) -> _Pom:
         _dependencies(root, "dependencyManagement/dependencies/dependency")
         # A plug-in names the framework, but its version may be another than the libraries'.
         + [plugin._replace(version="") for plugin in plugins],
-        any(each.text == "HikariCP" for each in root.iterfind(".//exclusion/artifactId")),
     )
 
 
@@ -154,4 +156,8 @@ def _dependency(element: ElementTree.Element, inherited_group: str = "") -> _Dep
     group, artifact, version, scope = (
         element.findtext(tag, "").strip() for tag in ("groupId", "artifactId", "version", "scope")
     )
-    return _Dependency(f"{group or inherited_group}:{artifact}", version, scope)
+    is_optional = element.findtext("optional") == "true"
+    excluded = frozenset(each.text or "" for each in element.iterfind("exclusions/*/artifactId"))
+    return _Dependency(
+        f"{group or inherited_group}:{artifact}", version, scope, is_optional, excluded
+    )

@@ -10,7 +10,7 @@ from poollint.model.text import Text
 from poollint.readers.jvm.settings import Settings
 
 MAX_PROFILES = 100
-_MAX_EXPRESSION_LENGTH = 500
+_MAX_EXPRESSION_LENGTH = 200
 
 
 def active_profiles(settings: Settings) -> list[Text]:

@@ -29,6 +29,7 @@ class Project:
         self.root = application.root
         self.problems: list[Problem] = []
         self.documents: dict[str, list[Source]] = {}  # parsed, by class-path location
+        self._found: dict[bytes, list[str]] = {}
         self.build = self._read_build()
         self.versions: Versions = self.build.versions()
 
@@ -82,10 +83,13 @@ class Project:
                 self.problems.append(error.problem())
         return contents
 
-    def matching(self, pattern: bytes) -> list[str]:
-        """The source files in which a search of the bytes finds `pattern`."""
-        search = re.compile(pattern).search
-        return [path for path, data in self.sources.items() if search(data)]
+    def matching(self, *patterns: bytes) -> list[str]:
+        """The source files that hold any of these. Each is quick if it starts with plain text."""
+        for pattern in patterns:
+            if pattern not in self._found:
+                search = re.compile(pattern).search
+                self._found[pattern] = [path for path, data in self.sources.items() if search(data)]
+        return sorted({path for pattern in patterns for path in self._found[pattern]})
 
     @cached_property
     def has_profile_settings(self) -> bool:
@@ -107,7 +111,7 @@ class Project:
         spelt = "[._-]?".join(re.findall("[A-Za-z0-9]+", name)).encode()
         placeholder = re.compile(rb"(?i)\$\{" + spelt)
         in_files = in_settings and any(map(placeholder.search, self.settings_files.values()))
-        return in_files or bool(self.matching(rb'(?i)["{]' + spelt))
+        return in_files or bool(self.matching(rb'["{](?i:' + spelt + b")"))
 
     def has_own_bean(self, settings: Settings) -> bool:
         """A DataSource bean of its own turns off Spring Boot's."""

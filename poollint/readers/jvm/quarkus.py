@@ -61,8 +61,10 @@ def open_quarkus(runtime: Runtime) -> None:
     settings, build = runtime.settings, runtime.project and runtime.project.build
     found = (_DATA_SOURCE.fullmatch(name) for _, name in settings.names_under("quarkus.datasource"))
     names = {re.sub("_", "-", match["name"] or "").lower() for match in found if match}
-    has_jdbc = not build or build.has(r"quarkus-(?:jdbc-|agroal)") or not build.closed
     has_reactive = not build or build.has(r"quarkus-reactive-\w+-client")
+    has_jdbc = (
+        not build or build.has(r"quarkus-(?:jdbc-|agroal)") or not (build.closed or has_reactive)
+    )
     if build and build.has(r"quarkus-(?:jdbc-(?:postgres|mysql|maria)|reactive-(?:pg|mysql))"):
         names = names or {""}
     for name in sorted(names):

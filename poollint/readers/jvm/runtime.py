@@ -25,7 +25,6 @@ from poollint.readers.jvm.session_settings import add_session_settings
 from poollint.readers.jvm.settings import Settings, Value
 from poollint.readers.reading import Reading
 
-_SERVER_DRIVERS = r"postgres|mysql|mariadb|mssql|ojdbc"
 _ADDRESS_PARTS = ("serverName", "portNumber", "databaseName")
 _OWN_PREFIXES = ("SPRING", "QUARKUS", "DATASOURCES", "KC_", "spring")
 
@@ -53,7 +52,7 @@ class Runtime:
 
     @property
     def has_server_driver(self) -> bool:
-        return self.project is None or self.project.build.has(_SERVER_DRIVERS)
+        return self.project is None or bool(self.project.build.engines)
 
     def open(self, source: DataSource, library: Library, url: Value | None = None) -> Opened | None:
         """`url` stands in where the settings have none. None for a database in the process."""
@@ -77,6 +76,8 @@ class Runtime:
         target = find_target(settings, url, user, variable, origin, properties)
         if settings.blind and not source.name:
             self._use_conventions(section, library, target)
+        if self.project and not target.address.engine and len(self.project.build.engines) == 1:
+            target.address.engine = self.project.build.engines[0]
         pool = self._pool(source, library, section, origin, target)
         pool.name = source.name
         if library.url == "jdbc-url" or not url or url.text.value.startswith(("jdbc:", HOLE)):

@@ -27,8 +27,9 @@ _MILLISECONDS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_00
 Parser = Callable[[str], int | None]
 
 
-@remembered
 def spring_number(text: str) -> int | None:
+    if text.isdigit() and text.isascii() and len(text) < 20:
+        return int(text)
     match = re.fullmatch(r"(-?)(?:0[xX]|#)([\da-fA-F]{1,16})", compact := "".join(text.split()))
     return int(match[1] + match[2], 16) if match else java_number(compact)
 

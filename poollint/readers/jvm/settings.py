@@ -11,7 +11,7 @@ from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.container import Env
 from poollint.readers.jvm.names import Binding, flat, parts, spring_binding
 
-MAX_PLACEHOLDERS = 200
+MAX_PLACEHOLDERS = 100
 MAX_VALUE_LENGTH = 1 << 16
 
 
@@ -33,6 +33,7 @@ class Value:
     fallback: str = ""  # what it is when that variable is unset
     literal: bool = True  # the origin holds the whole text and nothing else
     dangling: str = ""  # a placeholder in it that nothing sets
+    guesses: tuple[Text, ...] = ()  # the defaults in it that something unseen may replace
 
 
 class Settings:
@@ -70,8 +71,10 @@ class Settings:
         return self._lookup(key, ())
 
     def has(self, key: str) -> bool:
-        spellings = self.index.get(flat(key), ())
-        return any(self.binding(name, source.is_env, key) for source, name in spellings)
+        for source, name in self.index.get(flat(key), ()):
+            if self.binding(name, source.is_env, key):
+                return True
+        return False
 
     def has_under(self, prefix: str) -> bool:
         return f" {flat(prefix)}" in self._all_names
@@ -196,7 +199,8 @@ class Settings:
             raise InputError("its placeholders expand too far", text.origin)
         built = Text.built(whole, text.origin, (text, *(each.text for each in fillings)), text.name)
         dangling = next((each.dangling for each in fillings if each.dangling), "")
-        return Value(built, literal=not fillings, dangling=dangling)
+        guesses = tuple(guess for each in fillings for guess in each.guesses)
+        return Value(built, literal=not fillings, dangling=dangling, guesses=guesses)
 
     def _fill(self, text: Text, start: int, colon: int, end: int, trail: tuple[str, ...]) -> Value:
         key = self._expand(text.with_value(text.value[start + 2 : colon]), trail).text.value
@@ -223,7 +227,7 @@ class Settings:
             value.variable, value.fallback = variable, value.text.value
         if gap and HOLE not in value.text.value and not value.text.assumed:
             value.text.assumed = f"{key} is not set elsewhere ({gap.reason})"
-            value.text.gaps += (gap,)
+            value.guesses = (replace(value.text, gaps=(gap,)),)
         return value
 
 
@@ -251,5 +255,5 @@ def part_of(text: Text, start: int, end: int, name: str) -> Text:
 
 
 def is_editable(text: Text) -> bool:
-    span = text.origin.span
-    return not text.secret and (span is None or span.width > 0)
+    document, _, span, _ = text.origin
+    return not (document is None or document.secret) and (span is None or span.width > 0)

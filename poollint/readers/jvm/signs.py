@@ -10,22 +10,21 @@ from poollint.readers.container import Container
 
 
 class Framework(Enum):
-    """Each value is how its database settings start, in a variable, an option or a file."""
+    """Each value is how its database settings start, as a first word and the one that follows."""
 
-    QUARKUS = r"quarkus(?:[._]|:\s(?s:.*?)\s)datasource"
-    MICRONAUT = r"(?<![\w.])datasources(?:[._]\w+[._]|:\s(?s:.*?)\s)(?:url|max)"
-    SPRING = r"spring(?:[._]|\"?:\s*(?s:.*?)[\s\"])(?:datasource|r2dbc|flyway|liquibase)"
-    KEYCLOAK = r"KC_DB(?:_|$)|KEYCLOAK_DATABASE_HOST"
-    PLAIN = r"hikaricp\.configurationFile"
+    QUARKUS = "quarkus", "datasource"
+    MICRONAUT = "datasources", r"(?:\w+[._])?(?:url|max)"
+    SPRING = "spring", "(?:datasource|r2dbc|flyway|liquibase)"
+    KEYCLOAK = "(?:kc|keycloak)", "(?:db(?:_|$)|database_host)"
+    PLAIN = "hikaricp", "configurationFile"
 
 
 _HOLDS_SETTINGS = re.compile(r"_?J(?:AVA|DK|VM)_\w*OPT\w*|SPRING_APPLICATION_JSON|CATALINA_OPTS")
 _WORTH_A_LOOK = re.compile(r"datasource|r2dbc|spring.flyway|hikaricp", re.I)
 SETTINGS_FILES = (".properties", ".yml", ".yaml")
 _HIKARI_KEY = re.compile(
-    r"(?:^|[\r\n\ufeff])[ \t]*(jdbcUrl|dataSourceClassName|maximumPoolSize)\s*[=: ]", re.I
+    r"(?:^|[\r\n\ufeff])[ \t]*(jdbcUrl|dataSourceClassName|maximumPoolSize)[=: \t]", re.I
 )
-_MAX_SEARCHED = 200_000
 
 
 def sign_of(container: Container) -> Framework | None:
@@ -51,8 +50,12 @@ def sign_of(container: Container) -> Framework | None:
 def sign_in(text: str) -> Framework | None:
     if not _WORTH_A_LOOK.search(text):
         return None
-    text = re.sub(r"(?<!\S)-[D-]", " ", text[:_MAX_SEARCHED])
-    return next((each for each in Framework if re.search(each.value, text, re.I)), None)
+    for framework in Framework:
+        first, second = framework.value
+        start = re.search(rf"(?:(?<![\w.])|-D){first}[._:\"]", text, re.I)
+        if start and re.search(rf"\b{second}", text[start.end() :], re.I):
+            return framework
+    return None
 
 
 def is_hikari_file(path: str, text: str) -> bool:
@@ -68,5 +71,5 @@ def is_hikari_file(path: str, text: str) -> bool:
 @lru_cache(maxsize=8192)
 def _sign_of_name(name: str) -> Framework | bool:
     """True for a variable whose value may hold settings."""
-    named = (each for each in Framework if re.match(each.value, name, re.I))
+    named = (each for each in Framework if re.match("[._]".join(each.value), name, re.I))
     return next(named, None) or _HOLDS_SETTINGS.fullmatch(name) is not None

@@ -77,7 +77,8 @@ def _has_automatic_pool(runtime: Runtime, has_further: bool) -> bool:
         )
     could_be_set = settings.gap("") and runtime.has_server_driver
     is_embedded = project.build.has(_EMBEDDED_DRIVERS) and not could_be_set
-    return project.build.has(_BRINGS_JDBC) and not (has_further or is_embedded)
+    has_driver = runtime.has_server_driver or not project.build.closed
+    return project.build.has(_BRINGS_JDBC) and has_driver and not (has_further or is_embedded)
 
 
 def _open_automatic(runtime: Runtime) -> None:
@@ -95,7 +96,7 @@ def _further_prefix(name: str, in_env: bool) -> str:
         name = (
             name.lower().replace("_", ".") if name.upper().startswith("SPRING_DATASOURCE_") else ""
         )
-    match = _FURTHER_URL.fullmatch(name)
+    match = _FURTHER_URL.fullmatch(name[:200])
     if match is None or re.search(
         r"(?i)^spring\.datasource\.(?:url$|hikari|tomcat|dbcp2|xa)", name
     ):

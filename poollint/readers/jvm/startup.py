@@ -36,6 +36,8 @@ def startup_of(container: Container) -> Startup:
     env = command.env if command else container.env
     words = command.argv[1:] if command else container.args or []
     directory = command.directory if command else container.directory
+    if container.application and not container.application.dockerfile:
+        directory = ""  # Jib and buildpacks each choose their own
     startup = Startup(env, directory, Source({}), words, {})
     values = startup.properties.values
     for name in _READ_BY_THE_JVM[:-1]:

@@ -30,6 +30,7 @@ class Bound:
 @dataclass(slots=True)
 class Bean:
     name: str
+    type: str
     owner: JavaClass
     method: Node
     marks: Annotations
@@ -44,7 +45,7 @@ class Injector(Evaluator):
             for method in owner.methods:
                 if "Bean" in (marks := annotations_of(method)):
                     name = self.argument(marks["Bean"], owner, "name") or part(method, "name")
-                    self.beans[method.id] = Bean(name, owner, method, marks)
+                    self.beans[method.id] = Bean(name, type_of(method), owner, method, marks)
 
     @abstractmethod
     def make(self, bean: Bean) -> object: ...
@@ -91,7 +92,7 @@ class Injector(Evaluator):
         if qualifier:
             aliases = {self.argument(b.marks.get("Qualifier"), b.owner): b for b in beans}
             return next((each for each in beans if each.name == qualifier), aliases.get(qualifier))
-        fitting = [each for each in beans if type and type_of(each.method).endswith(type)]
+        fitting = [each for each in beans if type and each.type.endswith(type)]
         for preferred in (
             [each for each in fitting if "Primary" in each.marks],
             [each for each in fitting if each.name == name],

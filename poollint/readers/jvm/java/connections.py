@@ -14,7 +14,7 @@ from poollint.readers.jvm.data_source import DIRECT, UNGUARDED, Code, DataSource
 from poollint.readers.jvm.java import values
 from poollint.readers.jvm.java.beans import Bean, Bound, Injector
 from poollint.readers.jvm.java.classes import Classes, JavaClass, annotations_of, part, simple_name
-from poollint.readers.jvm.java.evaluate import Frame, TooComplexError, type_of
+from poollint.readers.jvm.java.evaluate import Frame, TooComplexError
 from poollint.readers.jvm.names import kebab
 
 _SENDS_SQL = re.compile(
@@ -26,6 +26,7 @@ _OWN_POOL = re.compile(
     r"(?:Hikari|Basic|DriverManager|SimpleDriver|PGSimple|Druid|ComboPooled)DataSource"
     r"|org\.apache\.tomcat\.jdbc\.pool\.DataSource|EmbeddedDatabaseBuilder"
 )
+_INJECTS = {"Autowired", "Inject"}
 _BUILDER_SETTERS = ("url", "username", "driverClassName")
 _HANDS_OVER_SETTINGS = ("ofInstance", "copyProperties", "copyStateTo", "bind")
 
@@ -43,9 +44,12 @@ class _Properties:
     is_whole: bool = True
 
 
-def find_connections(classes: Classes, paths: list[str], code: Code) -> None:
+def find_connections(classes: Classes, paths: list[str], with_beans: list[str], code: Code) -> None:
+    """Enters every method in `paths`. The beans in `with_beans` are made only if one is needed."""
     owners = [owner for path in paths for owner in classes.in_file(path)]
-    finder = _Finder(classes, owners)
+    finder = _Finder(
+        classes, [each for path in paths + with_beans for each in classes.in_file(path)]
+    )
     methods = [(owner, method) for owner in owners for method in owner.methods]
     # Constructors and initializers come first, since they fill in the fields.
     for owner, method in sorted(methods, key=lambda pair: pair[1].type == "method_declaration"):
@@ -75,14 +79,15 @@ class _Finder(Injector):
         for name, (_, initial) in owner.fields.items():
             if initial and "DataSource" in part(initial, "type"):
                 self.field_value(owner, name)
-        for name, arguments in annotations_of(method).items():
-            for text in self.constant(arguments.get("value"), owner):
-                if name in _SQL_ANNOTATIONS:
-                    self._send(text, None)
+        marks = annotations_of(method)
+        for name in _SQL_ANNOTATIONS:
+            for text in self.constant(marks.get(name, {}).get("value"), owner):
+                self._send(text, None)
         if bean := self.beans.get(method.id):
             self.bean(bean)
         else:
-            self.run(owner, method, None, 0)
+            is_injected = method.type == "constructor_declaration" or marks.keys() & _INJECTS
+            self.run(owner, method, None if is_injected else [], 0)
 
     def make(self, bean: Bean) -> object:
         around = self._entry, self._guard, self.branches, self.repeats
@@ -90,7 +95,7 @@ class _Finder(Injector):
         self.branches = self.repeats = 0
         before = len(self.opened)
         made = self.run(bean.owner, bean.method, None, 0)
-        prefix, type = self.prefix(bean.marks, bean.owner), type_of(bean.method)
+        prefix, type = self.prefix(bean.marks, bean.owner), bean.type
         is_traced = self.opened[before:] or isinstance(made, DataSource | _Handle)
         wraps_another = "DataSource " in part(bean.method, "parameters")
         if type.endswith("DataSource") and not (is_traced or wraps_another):

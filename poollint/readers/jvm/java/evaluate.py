@@ -65,11 +65,12 @@ class Evaluator(ABC):
     def this(self, owner: JavaClass) -> object: ...
 
     def run(self, owner: JavaClass, method: Node, given: list[object] | None, depth: int) -> object:
+        """With `given` None the framework supplies the arguments; empty, they are unknown."""
         frame = Frame(owner, depth)
         for position, each in enumerate(children(method.child_by_field_name("parameters"))):
             name = part(each, "name")
-            value = self.injected(each, name, owner) if given is None else given[position]
-            frame.variables[name] = value
+            passed = given[position] if given else None
+            frame.variables[name] = self.injected(each, name, owner) if given is None else passed
         self.value(method.child_by_field_name("body") or method.children[-1], frame)
         return frame.result
 
