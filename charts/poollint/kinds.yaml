@@ -1,0 +1,33 @@
+# Generated: python -m poollint_webhook.kinds > charts/poollint/kinds.yaml
+watched:
+  - {"apiGroups": [""], "resources": ["configmaps", "services"]}
+  - {"apiGroups": ["acid.zalan.do"], "resources": ["postgresqls"]}
+  - {"apiGroups": ["apps"], "resources": ["daemonsets", "deployments", "statefulsets"]}
+  - {"apiGroups": ["argoproj.io"], "resources": ["rollouts"]}
+  - {"apiGroups": ["autoscaling"], "resources": ["horizontalpodautoscalers"]}
+  - {"apiGroups": ["batch"], "resources": ["cronjobs", "jobs"]}
+  - {"apiGroups": ["flagger.app"], "resources": ["canaries"]}
+  - {"apiGroups": ["gateway.networking.k8s.io"], "resources": ["httproutes"]}
+  - {"apiGroups": ["keda.sh"], "resources": ["scaledjobs", "scaledobjects"]}
+  - {"apiGroups": ["networking.istio.io"], "resources": ["destinationrules", "virtualservices"]}
+  - {"apiGroups": ["networking.k8s.io"], "resources": ["ingresses"]}
+  - {"apiGroups": ["pgv2.percona.com"], "resources": ["perconapgclusters"]}
+  - {"apiGroups": ["postgres-operator.crunchydata.com"], "resources": ["postgresclusters"]}
+  - {"apiGroups": ["postgresql.cnpg.io"], "resources": ["clusters", "poolers"]}
+  - {"apiGroups": ["serving.knative.dev"], "resources": ["services"]}
+judged:
+  - {"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps", "services"]}
+  - {"apiGroups": ["acid.zalan.do"], "apiVersions": ["v1"], "resources": ["postgresqls"]}
+  - {"apiGroups": ["apps"], "apiVersions": ["v1"], "resources": ["daemonsets", "deployments", "statefulsets", "deployments/scale", "statefulsets/scale"]}
+  - {"apiGroups": ["argoproj.io"], "apiVersions": ["v1alpha1"], "resources": ["rollouts", "rollouts/scale"]}
+  - {"apiGroups": ["autoscaling"], "apiVersions": ["v2"], "resources": ["horizontalpodautoscalers"]}
+  - {"apiGroups": ["batch"], "apiVersions": ["v1"], "resources": ["cronjobs", "jobs"]}
+  - {"apiGroups": ["flagger.app"], "apiVersions": ["v1beta1"], "resources": ["canaries"]}
+  - {"apiGroups": ["gateway.networking.k8s.io"], "apiVersions": ["v1"], "resources": ["httproutes"]}
+  - {"apiGroups": ["keda.sh"], "apiVersions": ["v1alpha1"], "resources": ["scaledjobs", "scaledobjects"]}
+  - {"apiGroups": ["networking.istio.io"], "apiVersions": ["v1beta1"], "resources": ["destinationrules", "virtualservices"]}
+  - {"apiGroups": ["networking.k8s.io"], "apiVersions": ["v1"], "resources": ["ingresses"]}
+  - {"apiGroups": ["pgv2.percona.com"], "apiVersions": ["v2"], "resources": ["perconapgclusters"]}
+  - {"apiGroups": ["postgres-operator.crunchydata.com"], "apiVersions": ["v1beta1"], "resources": ["postgresclusters"]}
+  - {"apiGroups": ["postgresql.cnpg.io"], "apiVersions": ["v1"], "resources": ["clusters", "poolers", "poolers/scale"]}
+  - {"apiGroups": ["serving.knative.dev"], "apiVersions": ["v1"], "resources": ["services"]}

@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {{- include "poollint.metadata" . | nindent 2 }}
+data:
+  poollint.yaml: | {{- toYaml .Values.config | nindent 4 }}

@@ -1,0 +1,64 @@
+"""poollint webhook: serve admission requests."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from poollint.cli.common import read_config
+from poollint.errors import CannotRunError
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command("webhook", context_settings={"show_default": True})
+@click.option("--config", type=_FILE, help="poollint.yaml; reloaded when it changes.")
+@click.option("--namespace", required=True, help="Where the replicas keep their shared ledger.")
+@click.option("--host", default="127.0.0.1", help="The address to listen on.")
+@click.option("--port", type=click.IntRange(1, 65535), default=8443, help="The port to listen on.")
+@click.option("--tls-cert", type=_FILE, required=True, help="Reloaded when it changes.")
+@click.option("--tls-key", type=_FILE, required=True, help="The certificate's private key.")
+@click.option(
+    "--kubeconfig",
+    type=click.Path(exists=True, dir_okay=False),
+    help="By default $KUBECONFIG, the pod's service account, or ~/.kube/config.",
+)
+@click.option(
+    "--mode",
+    type=click.Choice(["enforce", "warn", "audit"], case_sensitive=False),
+    default="enforce",
+    help="Deny an unsafe change, admit it with a warning, or only record it.",
+)
+@click.option(
+    "--failure-policy",
+    type=click.Choice(["ignore", "fail"], case_sensitive=False),
+    default="ignore",
+    help="Admit with a warning, or refuse, a change that cannot be judged.",
+)
+@click.option(
+    "--secret-namespace",
+    "secret_namespaces",
+    multiple=True,
+    help="Read Secrets in this namespace, to find database hosts. Repeatable.",
+)
+@click.option(
+    "--reservation-seconds",
+    type=click.IntRange(3),
+    default=120,
+    help="How long capacity is held for an admitted write that is never stored.",
+)
+@click.option(
+    "--audit-seconds", type=click.IntRange(1), default=30, help="The pause between audits."
+)
+def command(**options: Any) -> None:
+    """Serve the Kubernetes admission webhook."""
+    from poollint.sources.cluster import INSTALL_EXTRA
+    from poollint_webhook.settings import Settings
+
+    try:
+        from poollint_webhook.server import serve
+    except ModuleNotFoundError as error:
+        raise CannotRunError(f"the webhook needs {error.name}; {INSTALL_EXTRA}") from None
+    serve(Settings(**options), lambda path: read_config(path, path.resolve().parent))

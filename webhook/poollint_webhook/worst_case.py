@@ -1,0 +1,54 @@
+"""One reading for an object whose admitted writes may each land or not.
+
+A rise counts from when it is admitted, and a fall only from when it is seen.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+from poollint.model.fleet import Client
+from poollint.model.pool import Pool
+from poollint.model.quantity import total
+from poollint.model.workload import Workload
+from poollint.readers.reading import Reading
+
+
+def worst_case(outcomes: list[Reading]) -> Reading:
+    """The most connections to each address, and the most strained server. Ties go to the last."""
+    if len(outcomes) == 1:
+        return outcomes[0]
+    heaviest: dict[Hashable, tuple[tuple[float, float], Workload, list[Pool]]] = {}
+    for workload in (workload for outcome in outcomes for workload in outcome.workloads):
+        for route, pools in _by_route(workload).items():
+            peak = total(
+                Client(workload, pool).connections(workload.scale.peak()) for pool in pools
+            )
+            weight = peak.at_least, peak.value
+            if route not in heaviest or weight >= heaviest[route][0]:
+                heaviest[route] = weight, workload, pools
+    kept: dict[Workload, list[Pool]] = {}
+    for _, workload, pools in heaviest.values():
+        kept.setdefault(workload, []).extend(pools)
+    workloads = [replace(workload, pools=pools) for workload, pools in kept.items()]
+    return replace(max(reversed(outcomes), key=_strain), workloads=workloads)
+
+
+def _by_route(workload: Workload) -> dict[Hashable, list[Pool]]:
+    routes: dict[Hashable, list[Pool]] = {}
+    for pool in workload.pools:
+        address = pool.address
+        where = address.host or (address.gap and address.gap.secret)
+        routes.setdefault((workload.database, where, address.port), []).append(pool)
+    return routes
+
+
+def _strain(reading: Reading) -> tuple[float, ...]:
+    poolers = reading.poolers
+    return (
+        len(reading.databases) + len(poolers),
+        -sum(database.usable.at_most for database in reading.databases),
+        sum(p.scale.peak().value * p.number("default_pool_size").value for p in poolers),
+        -sum(pooler.number("max_client_conn").at_most for pooler in poolers),
+    )
