@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -26,7 +26,7 @@ _NO_WORKLOAD = Gap("no manifest in sight runs this application")
 class Applications:
     def __init__(self, tree: Tree, config: Config) -> None:
         self._tree, self._config = tree, config
-        self._images: set[str] = set()
+        self._images: Iterable[str] = ()
         self._used: set[str] = set()  # roots
         self._leading: dict[str, tuple[str, str]] = {}  # container and image, by workload
         self._problems: dict[str, Problem] = {}
@@ -35,9 +35,9 @@ class Applications:
     def problems(self) -> list[Problem]:
         return list(self._problems.values())
 
-    def expect(self, images: set[str]) -> None:
+    def expect(self, images: Iterable[str]) -> None:
         """Name every image in the manifests, before any is attached: a link must be unique."""
-        self._images |= images
+        self._images = images
 
     def attach(self, container: Container, workload_id: str, declared: Text | None = None) -> str:
         """Find the container's source and apply its Dockerfile. Returns the link, in words."""
@@ -82,7 +82,7 @@ class Applications:
     def _catalogue(self) -> Catalogue:
         from poollint.readers.applications.catalogue import Catalogue
 
-        return Catalogue(self._tree, self._projects, self._images)
+        return Catalogue(self._tree, self._projects, set(self._images))
 
     def _followed(self) -> Iterator[Build]:
         if self._has_source:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from poollint.model.pool import Address, PoolKind
-from poollint.model.text import Gap, Text
+from poollint.model.pool import PoolKind
+from poollint.model.text import Text
 from poollint.readers.applications.images import never_connects
 from poollint.readers.container import Command, Container
 from poollint.readers.conventions import POOL_SIZE, conventional
