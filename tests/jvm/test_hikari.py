@@ -38,8 +38,8 @@ def test_a_file_is_read_as_hikaricp_read_it(case):
         assert pool.acquire_timeout.value == (UNLIMITED if wait == 2**31 - 1 else wait)
         assert pool.max_lifetime.value == (real["maxLifetime"] or UNLIMITED)
         assert pool.keepalive.value == (real["keepaliveTime"] or UNLIMITED)
-        closes_all = real["minimumIdle"] == 0 and real["idleTimeout"]
-        assert (pool.idle_timeout.value if pool.idle_timeout else False) == closes_all
+        closed_after = real["idleTimeout"] + 30_000 if real["minimumIdle"] == 0 else None
+        assert (pool.idle_timeout and pool.idle_timeout.value) == closed_after
 
 
 @pytest.mark.parametrize("case", [c for c in CASES if "effective" in c], ids=lambda c: c["name"])

@@ -36,6 +36,7 @@ _SHORTEST_WAIT = 250
 _SHORTEST_LIFETIME = 30_000
 _DEFAULT_LIFETIME = 1_800_000
 _DEFAULT_IDLE = 600_000
+_HOUSEKEEPING_PERIOD = 30_000  # idle connections are looked for only this often
 
 
 def hikari_pool(
@@ -180,4 +181,5 @@ def _shrink(
     if _too_short(section, IDLE, idle, 10_000, "it becomes 10 minutes"):
         idle = _becomes(idle, _DEFAULT_IDLE)
     if floor.value == 0:
+        idle = _becomes(idle, idle.value + _HOUSEKEEPING_PERIOD)
         pool.idle_timeout = idle.assuming("".join(floor.assumptions[:1]))
