@@ -76,6 +76,13 @@ class TestArgo:
             files[f"argocd/{name}.yaml"] = application(name, "chart", helm=helm)
         assert find(files).replicas == {"default": {"shop/orders": 3, "shop/billing": 3}}
 
+    def test_releases_in_different_clusters_are_not_added(self, find):
+        files = chart("api")
+        for name in ("eu", "us"):
+            spec = {"destination": {"server": f"https://{name}.invalid"}, "source": {"path": "api"}}
+            files[f"{name}.yaml"] = resource("argoproj.io/v1alpha1", "Application", name, spec)
+        assert find(files).replicas == {"eu.invalid": {"eu": 2}, "us.invalid": {"us": 2}}
+
     def test_values_come_from_another_source(self, find):
         parts = [{"ref": "v"}, {"path": "api", "helm": {"valueFiles": ["$v/envs/qa/big.yaml"]}}]
         app = resource("argoproj.io/v1alpha1", "Application", "api", {"sources": parts})

@@ -21,7 +21,9 @@ def deliveries(source: KubeObject, listing: Listing) -> Iterator[Delivery]:
     is_set = source.kind == "ApplicationSet"
     for application in generated(source, listing) if is_set else [source.body]:
         name = string(application, "metadata", "name")
-        namespace = string(application, "spec", "destination", "namespace")
+        destination = mapping(application, "spec", "destination")
+        namespace = string(destination, "namespace")
+        cluster = string(destination, "name") or _host_of(string(destination, "server"))
         places: list[Keys] = [("sources", at) for at, _ in items(application, "spec", "sources")]
         for keys in places or [("source",)]:
             part = mapping(application, "spec", *keys)
@@ -32,7 +34,7 @@ def deliveries(source: KubeObject, listing: Listing) -> Iterator[Delivery]:
             )
             origin = source.origin.child(*written) if is_literal else UNTRACED
             if "path" in part or "chart" in part:
-                delivery = Delivery(source, name, None, namespace=namespace)
+                delivery = Delivery(source, name, None, namespace=namespace, cluster=cluster)
                 yield _delivery(delivery, part, origin, listing)
 
 
@@ -72,6 +74,11 @@ def _delivery(delivery: Delivery, part: Json, origin: Origin, listing: Listing) 
     include, exclude = string(directory, "include") or "*", string(directory, "exclude")
     delivery.wanted = lambda file: _matches(file, include) and not _matches(file, exclude)
     return delivery
+
+
+def _host_of(server: str) -> str:
+    host = server.rpartition("://")[2].partition("/")[0].rpartition("@")[2]
+    return "in-cluster" if host.startswith("kubernetes.default") else host
 
 
 def _matches(path: str, patterns: str) -> bool:

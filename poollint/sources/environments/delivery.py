@@ -31,6 +31,7 @@ class Delivery:
     path: str | None  # the directory to deploy; None if it is not in this repository
     release: str = ""
     namespace: str = ""
+    cluster: str = ""  # where the object may name one; Flux deploys to its own
     values_files: tuple[str, ...] = ()
     inline: tuple[Inline, ...] = ()
     recurse: bool = True  # into a plain directory's subdirectories

@@ -68,7 +68,9 @@ class GitOps:
     def units(self) -> list[Unit]:
         """Remote charts with no sign of a database share a warning, since they come in dozens."""
         units, unrelated = [], {}
-        for delivered in self._kept():
+        kept = self._kept()
+        _keep_clusters_apart(kept)
+        for delivered in kept:
             unit, delivery = delivered.unit, delivered.delivery
             if delivery.path is None and self._may_reach_database(delivery):
                 unit.problems = [_not_here([delivery], "")]
@@ -170,7 +172,7 @@ class GitOps:
             for file in below
             for relative in [file[len(path) :].lstrip("/")]
             if file in self._files and outermost(file) is None and delivery.wanted(relative)
-            if delivery.recurse or "/" not in relative
+            if (delivery.recurse or "/" not in relative) and not naming.is_example(file)
         ]
         return files, sorted(d for d in nested if outermost(d) == d)
 
@@ -181,6 +183,19 @@ class GitOps:
             with suppress(InputError):
                 values.append(orjson.dumps(load_mapping(tree.read_bytes(path), path)).decode())
         return mentions_database(delivery.remote, values)
+
+
+def _keep_clusters_apart(kept: list[Delivered]) -> None:
+    """Where one directory goes to several clusters, each has its own in-cluster database."""
+    clusters = defaultdict(set)
+    for delivered in kept:
+        if delivered.delivery.cluster and delivered.delivery.path is not None:
+            clusters[delivered.unit.name, delivered.delivery.path].add(delivered.delivery.cluster)
+    spread = {name for (name, _), found in clusters.items() if len(found) > 1}
+    for delivered in kept:
+        unit, cluster = delivered.unit, delivered.delivery.cluster
+        if cluster and unit.name in spread:
+            unit.name = f"{unit.name}/{naming.fold(cluster)}".lstrip("/")
 
 
 def _not_here(deliveries: list[Delivery], doubt: str) -> Problem:
