@@ -57,7 +57,7 @@ class Finding:
     working: list[Row] = field(default_factory=list)
     remedies: list[Remedy] = field(default_factory=list)
     assumptions: tuple[str, ...] = ()  # any at all lower an error to a warning
-    severity: Severity = Severity.ERROR  # lowered to the rule's own if that is less
+    severity: Severity = Severity.ERROR  # left at ERROR, it becomes the rule's own
     # Tells apart one rule's findings on one subject. It holds no path, line or changing figure.
     aspect: str = ""
     excess: float = 0  # how far past the limit; a larger excess is a worse finding

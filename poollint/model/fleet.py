@@ -35,6 +35,10 @@ class Client:
         several = self.workload is not None and len(self.workload.pools) > 1
         return f"{self.subject} ({self.pool.name})" if several and self.pool.name else self.subject
 
+    @property
+    def request_budget(self) -> Quantity | None:
+        return self.workload.traffic.request_budget if self.workload else None
+
     def connections(self, pods: Quantity, vary: Vary = as_is) -> Quantity:
         if self.pool.shadowed:
             return ZERO

@@ -63,6 +63,7 @@ class Container:
     unseen_mounts: dict[str, Gap] = field(default_factory=dict)  # by mount path
     ports: dict[int, str] = field(default_factory=dict)  # number to name
     is_init: bool = False  # runs to its end before the main containers; a sidecar does not
+    job: str = ""  # the name of the Job that runs it, if one does
     # Filled in by readers.launch:
     application: Application | None = None
     commands: list[Command] = field(default_factory=list)  # empty if it cannot be told

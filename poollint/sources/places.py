@@ -65,6 +65,12 @@ class Locator:
             return path
         return Path(os.path.relpath(os.path.join(self._tree.root, path))).as_posix()
 
+    def describe(self, place: Place) -> str:
+        if place.path is None:
+            return place.within
+        where = ":".join(map(str, filter(None, (self.shown(place.path), place.line, place.column))))
+        return f"{where} ({place.within})" if place.within else where
+
     def _bytes(self, path: str) -> bytes:
         try:
             return self._tree.read_bytes(path) if self._tree else b""
@@ -81,7 +87,7 @@ class Locator:
                 self._roots[path] = []
         if position >= len(self._roots[path]):
             return None
-        key, node, found = _descend(self._roots[path][position], origin.keys)
+        key, node, found = descend(self._roots[path][position], origin.keys)
         is_value = found and isinstance(node.value, str) and not of_key
         span = node_origin(Text("", in_file(path)), node if is_value else key or node).span
         if span is None or (is_value and origin.span is None) or (found and of_key):
@@ -101,7 +107,7 @@ class Locator:
         return Span(line, indent + inner.column, inner.width)
 
 
-def _descend(node: Node, keys: Keys) -> tuple[Node | None, Node, bool]:
+def descend(node: Node, keys: Keys) -> tuple[Node | None, Node, bool]:
     """Follow `keys` as far as they go: the last key, the node reached, and whether that is all."""
     from ruamel.yaml.nodes import MappingNode, SequenceNode
 

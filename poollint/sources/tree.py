@@ -29,6 +29,8 @@ class Tree:
         self.paths = sorted(paths)
         self._listed = set(paths)
         self._piped = piped or {}
+        self.directories = [""]  # those that were listed whole
+        self.consumed: set[str] = set()  # files that a chart or an overlay takes in
         self.with_directives: set[str] = set()  # files read so far that may hold a suppression
 
     def __contains__(self, path: str) -> bool:
@@ -55,6 +57,10 @@ class Tree:
         # "0" is the character after "/".
         start, end = (bisect_left(self.paths, directory + mark) for mark in "/0")
         return self.paths[start:end]
+
+    def is_whole(self, directory: str) -> bool:
+        """Whether all of `directory` is being checked, and not just a part of it."""
+        return any(not each or f"{directory}/".startswith(f"{each}/") for each in self.directories)
 
     def absolute(self, path: str) -> str:
         """The real path, which is refused if it leads outside the root."""

@@ -42,13 +42,17 @@ def walk(root: Path, targets: Sequence[str], config: Config, stdin: bytes | None
     skip = _git_ignored(root) if targets else frozenset()
     excluded = _excluded(config)
     paths = set() if stdin is None else {STDIN}
+    directories = []
     for target in targets:
         path = Path(target).resolve().relative_to(root).as_posix()
         if os.path.isdir(target):
+            directories.append("" if path == "." else path)
             paths.update(_files(str(root), "" if path == "." else f"{path}/", skip, excluded))
         elif not (excluded and excluded(path)):
             paths.add(path)
-    return Tree(str(root), list(paths), None if stdin is None else {STDIN: stdin})
+    tree = Tree(str(root), list(paths), None if stdin is None else {STDIN: stdin})
+    tree.directories = directories
+    return tree
 
 
 def _files(

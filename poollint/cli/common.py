@@ -1,0 +1,127 @@
+"""What the commands that read a repository or a cluster share."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import click
+
+from poollint import engine
+from poollint.cli.progress import progress
+from poollint.errors import CannotRunError
+from poollint.model.config import Config
+from poollint.model.origin import in_file
+from poollint.model.report import Report
+from poollint.model.text import Text
+from poollint.readers.kinds import KINDS
+from poollint.sources.places import Locator
+from poollint.sources.tree import MAX_FILE_BYTES, Tree
+from poollint.sources.walk import find_root, walk
+
+F = TypeVar("F", bound=Callable[..., Any])
+_FILE = click.Path(exists=True, dir_okay=False)
+
+
+class Checked(NamedTuple):
+    report: Report
+    locator: Locator
+    config: Config
+    tree: Tree | None  # None for a cluster
+
+
+def repository_options(command: F) -> F:
+    """Adds `environment` and `config_file`."""
+    command = click.option("--config", "config_file", type=_FILE, help="Use this poollint.yaml.")(
+        command
+    )
+    return click.option("--env", "environment", metavar="NAME", help="Only this environment.")(
+        command
+    )
+
+
+def cluster_options(command: F) -> F:
+    """Adds `cluster`, `kubeconfig` and `context`."""
+    command = click.option(
+        "--context", metavar="NAME", help="The kubeconfig context for --cluster."
+    )(command)
+    command = click.option("--kubeconfig", type=_FILE, help="The kubeconfig for --cluster.")(
+        command
+    )
+    return click.option("--cluster", is_flag=True, help="Read a live cluster instead of files.")(
+        command
+    )
+
+
+def check_paths(
+    paths: Sequence[str], config_file: str | None = None, environment: str | None = None
+) -> Checked:
+    """`paths` are as typed: none means the working directory, and - standard input."""
+    targets = [path for path in paths or ["."] if path != "-"]
+    root, found = find_root(targets)
+    config = read_config(Path(config_file) if config_file else found, root)
+    stdin = _read_stdin() if "-" in paths else None
+    return check_root(root, targets, config, environment, stdin)
+
+
+def check_root(
+    root: Path,
+    targets: Sequence[str],
+    config: Config,
+    environment: str | None = None,
+    stdin: bytes | None = None,
+) -> Checked:
+    with progress("checking"):
+        tree = walk(root, targets, config, stdin)
+        locator = Locator(tree)
+        return Checked(engine.check_tree(tree, config, locator, environment), locator, config, tree)
+
+
+def check_cluster(config_file: str | None, kubeconfig: str | None, context: str | None) -> Checked:
+    from poollint.sources.cluster import list_objects
+
+    root, found = find_root([])
+    config = read_config(Path(config_file) if config_file else found, root)
+    with progress("reading the cluster"):
+        kinds = [kind for kind in KINDS.values() if kind.in_cluster]
+        objects, problems = list_objects(kinds, kubeconfig, context)
+        report = engine.check_objects(objects, config, problems=problems)
+    return Checked(report, Locator(Tree(str(root), [])), config, None)
+
+
+def read_config(path: Path | None, root: Path) -> Config:
+    if path is None:
+        return Config()
+    real = path.resolve()
+    is_inside = real.is_relative_to(root)
+    name = real.relative_to(root).as_posix() if is_inside else str(path)
+    try:
+        text = Text(real.read_text("utf-8-sig"), in_file(name))
+    except (OSError, UnicodeError) as error:
+        raise CannotRunError(
+            f"{path}: {getattr(error, 'strerror', 'it is not UTF-8 text')}"
+        ) from None
+    return engine.read_config(text, name.rpartition("/")[0] if is_inside else "")
+
+
+def emit(text: str, output: str | None = None) -> None:
+    """Write to a file, or to standard output with colour only on a terminal that wants it."""
+    if output is None or output == "-":
+        click.echo(text, nl=False, color=False if os.environ.get("NO_COLOR") else None)
+        return
+    try:
+        Path(output).write_text(click.unstyle(text), "utf-8")
+    except OSError as error:
+        raise CannotRunError(f"{output}: {error.strerror}") from None
+
+
+def _read_stdin() -> bytes:
+    data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise CannotRunError(f"standard input is over the limit of {MAX_FILE_BYTES >> 20} MiB")
+    if not data.strip():
+        raise CannotRunError("standard input is empty; did the command before the pipe fail?")
+    return data

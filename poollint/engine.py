@@ -1,0 +1,178 @@
+"""Run the pipeline: sources, readers, the linker, rules."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from poollint import rules
+from poollint.errors import CannotRunError
+from poollint.model.config import Config
+from poollint.model.finding import Finding, Problem, Remedy, Trouble
+from poollint.model.fleet import Fleet
+from poollint.model.load import load_of
+from poollint.model.report import Assessment, Report
+from poollint.model.text import Text
+from poollint.readers.applications import Applications
+from poollint.readers.declarations import parse_config
+from poollint.readers.kind import Context
+from poollint.readers.kinds import DEFINING, images_in, read_object
+from poollint.readers.link import link
+from poollint.readers.loose import read_declared_poolers, read_unused
+from poollint.readers.reading import Reading
+from poollint.readers.store import Store
+from poollint.readers.suppressions import Suppressions
+from poollint.readers.terraform import read_terraform
+from poollint.sources.environments import Environment, find_environments, fold, is_called
+from poollint.sources.objects import KubeObject
+from poollint.sources.places import Locator
+from poollint.sources.tree import Tree
+
+
+def read_config(text: Text, directory: str = "") -> Config:
+    config = parse_config(text, directory)
+    for name in config.rules:
+        rules.rule_named(name, f"{text.origin.path}: rules: ")
+    return config
+
+
+def assess(fleet: Fleet, config: Config) -> Assessment:
+    return Assessment(fleet, load_of(fleet), rules.run(fleet, config))
+
+
+def check_objects(
+    objects: Sequence[KubeObject],
+    config: Config,
+    name: str = "cluster",
+    problems: Iterable[Problem] = (),
+) -> Report:
+    """Check objects that have no repository beside them."""
+    context, readings = _read(Environment(name, list(objects), list(problems)), config, None)
+    return _report([assess(link(name, readings, context), config)], len(objects))
+
+
+def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None = None) -> Report:
+    """Check a repository: every environment, or those called `wanted`."""
+    environments = find_environments(tree, config, DEFINING) or [Environment("default", [], [])]
+    applications = Applications(tree, config)
+    applications.expect({image for each in environments for image in images_in(each.objects)})
+    read = {each.name: _read(each, config, applications) for each in environments}
+    declared = read_declared_poolers(tree, config)
+    unused = read_unused(
+        tree, applications, [declared, *(r for _, each in read.values() for r in each)]
+    )
+    unused.problems += applications.problems
+    terraform = read_terraform(tree, config)
+
+    names = _chosen(list(read), wanted)
+    main = max(names, key=lambda name: (any(r.workloads for r in read[name][1]), name == "prod"))
+    fleets = []
+    for name in names:
+        context, readings = read[name]
+        shared = [declared, *_for_environment(terraform, name), *[unused] * (name == main)]
+        fleets.append(link(name, readings + shared, context))
+    is_whole = tree.is_whole(config.directory) and not wanted
+    if is_whole:
+        fleets[names.index(main)].problems += _unmatched(config, fleets)
+    assessments = [assess(fleet, config) for fleet in fleets]
+
+    suppressions = Suppressions(tree, locator)
+    suppressed = [finding for each in assessments for finding in _suppress(each, suppressions)]
+    if not wanted:
+        stale = Fleet(main, problems=suppressions.stale())
+        assessments[names.index(main)].findings += rules.run(stale, config)
+    report = _report(assessments, sum(len(each.objects) for each in environments))
+    report.suppressed = _merged(suppressed)
+    return report
+
+
+def _read(
+    environment: Environment, config: Config, applications: Applications | None
+) -> tuple[Context, list[Reading]]:
+    store = Store(environment.objects)
+    context = Context(store, config, applications)
+    readings = [Reading(problems=environment.problems + store.problems)]
+    # In a fixed order, so that the order of files and documents never matters.
+    for key in sorted(key for key in store.objects if key[0] in DEFINING):
+        if reading := _read_guarded(store.objects[key], context):
+            readings.append(reading)
+    return context, readings
+
+
+def _read_guarded(obj: KubeObject, context: Context) -> Reading | None:
+    try:
+        return read_object(obj, context)
+    except Exception as error:
+        if os.environ.get("POOLLINT_DEBUG"):
+            raise
+        # The exception's own text could quote a password.
+        message = (
+            f"{obj.kind} {obj.id} was not checked: poollint failed on it ({type(error).__name__})"
+        )
+        remedy = Remedy("this is a bug; run again with POOLLINT_DEBUG=1 and report the traceback")
+        origin = obj.origin.child("metadata", "name")
+        return Reading(
+            problems=[Problem(Trouble.NOT_CHECKED, message, origin, remedy, subject=obj.id)]
+        )
+
+
+def _chosen(names: list[str], wanted: str | None) -> list[str]:
+    chosen = [name for name in names if wanted is None or is_called(name, wanted)]
+    if not chosen:
+        raise CannotRunError(f"there is no environment {wanted}; there are: {', '.join(names)}")
+    return chosen
+
+
+def _for_environment(terraform: dict[str, Reading], environment: str) -> list[Reading]:
+    """The Terraform roots whose path names this environment, or all where none does."""
+    name = environment.partition("/")[0]
+    own = [each for path, each in terraform.items() if name in map(fold, path.split("/"))]
+    return own or list(terraform.values())
+
+
+def _unmatched(config: Config, fleets: list[Fleet]) -> Iterator[Problem]:
+    if any(fleet.partial for fleet in fleets):
+        return
+    workloads = {each.id for fleet in fleets for each in fleet.workloads}
+    databases = {client.database.name for f in fleets for client in f.clients if client.database}
+    for kind, declared, found in (
+        ("workload with a pool", config.workloads, workloads),
+        ("database that a client reaches", config.databases, databases),
+    ):
+        for name in declared.keys() - found:
+            message = f"{name} is declared, but it matches no {kind}"
+            remedy = Remedy("correct its name, hosts or secrets, or remove it")
+            yield Problem(Trouble.STALE, message, declared[name].origin, remedy, subject=name)
+
+
+def _suppress(assessment: Assessment, suppressions: Suppressions) -> list[Finding]:
+    kept, suppressed = [], list[Finding]()
+    for finding in assessment.findings:
+        (suppressed if suppressions.covers(finding) else kept).append(finding)
+    assessment.findings = kept
+    return suppressed
+
+
+def _report(assessments: list[Assessment], objects: int) -> Report:
+    findings = _merged(finding for each in assessments for finding in each.findings)
+    shown = [each for each in assessments if each.fleet.clients or each.findings]
+    return Report(shown or assessments[:1], findings, objects)
+
+
+def _merged(findings: Iterable[Finding]) -> list[Finding]:
+    """Worst first, and once where several environments have the very same finding."""
+    merged: dict[tuple[object, ...], Finding] = {}
+    for finding in findings:
+        key = (
+            finding.identity,
+            finding.message,
+            finding.severity,
+            *(r.text for r in finding.remedies),
+        )
+        if same := merged.get(key):
+            names = tuple(dict.fromkeys(same.environments + finding.environments))
+            merged[key] = replace(same, environments=names)
+        else:
+            merged[key] = finding
+    return sorted(merged.values(), key=lambda each: (-each.severity, each.identity, each.message))

@@ -1,0 +1,140 @@
+"""The limits that a fleet's connections must fit within, each beside what is asked of it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from poollint.model.database import Database
+from poollint.model.fleet import Client
+from poollint.model.load import Load
+from poollint.model.pooler import Pooler
+from poollint.model.quantity import UNLIMITED, ZERO, Quantity, total
+from poollint.model.server_pools import server_caps
+from poollint.model.workload import Scale
+
+
+class LimitKind(Enum):
+    SERVER = auto()
+    POOLER_CLIENTS = auto()
+    SESSION = auto()
+
+
+class Limit(NamedTuple):
+    kind: LimitKind
+    holder: Database | Pooler
+    scope: str  # the pool, database name or user that it is for; empty for the whole holder
+    demand: Quantity
+    capacity: Quantity
+    setting: Quantity  # what to raise
+    clients: list[Client]
+
+    @property
+    def key(self) -> tuple[LimitKind, Database | Pooler, str]:
+        return self.kind, self.holder, self.scope
+
+    @property
+    def excess(self) -> float:
+        """By the best figures; not above 0 where the capacity is unknown."""
+        if self.capacity.unknowns or self.capacity.value == UNLIMITED:
+            return -UNLIMITED
+        return self.demand.value - max(0, self.capacity.value)
+
+    @property
+    def proven_excess(self) -> float:
+        return self.demand.at_least - max(0, self.capacity.at_most)
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        """What a finding about this limit would rest on."""
+        if self.proven_excess > 0:
+            return ()
+        doubts = self.demand.assumptions + self.capacity.assumptions + self.capacity.unknowns
+        return tuple(dict.fromkeys(doubts or self.demand.unknowns))
+
+
+def all_limits(load: Load) -> Iterator[Limit]:
+    for database in load.fleet.databases:
+        yield server_limit(load, database)
+    for pooler in load.fleet.poolers:
+        yield from client_limits(load, pooler)
+        yield from session_limits(load, pooler)
+
+
+def server_limit(load: Load, database: Database) -> Limit:
+    demand, clients = load.bounded_demand(database), load.fleet.databases[database]
+    limit = database.max_connections
+    return Limit(LimitKind.SERVER, database, "", demand, database.usable, limit, clients)
+
+
+def client_limits(load: Load, pooler: Pooler) -> Iterator[Limit]:
+    """max_client_conn first, then the caps on one database name or one login."""
+    clients = load.fleet.poolers[pooler]
+    yield _limit(
+        load, LimitKind.POOLER_CLIENTS, pooler, "", clients, pooler.number("max_client_conn")
+    )
+    groups: dict[tuple[str, Quantity], list[Client]] = defaultdict(list)
+    for client in clients:
+        address, entry = client.pool.address, client.entry
+        cap = pooler.cap(entry and entry.settings, "max_db_client_connections")
+        if cap and address.database:
+            groups[f"database {address.database}", cap].append(client)
+        cap = pooler.cap(pooler.users.get(address.user or ""), "max_user_client_connections")
+        if cap and address.user:
+            groups[f"user {address.user}", cap].append(client)
+    for (scope, cap), members in groups.items():
+        yield _limit(load, LimitKind.POOLER_CLIENTS, pooler, scope, members, cap)
+
+
+def session_limits(load: Load, pooler: Pooler) -> Iterator[Limit]:
+    """In session mode each client keeps a server connection, so each needs one."""
+    vary = load.vary_for(pooler)
+    pools = [
+        pool
+        for pool in load.server_pools(pooler)
+        if pool.clients and pooler.mode(pool.entry, pool.user).value == "session"
+    ]
+    for pool in pools:
+        size = pool.size(vary)
+        limit = _limit(
+            load, LimitKind.SESSION, pooler, pool.name, pool.clients, size, pool.reserve()
+        )
+        doubt = pool.merged or pooler.mode(pool.entry, pool.user).assumed
+        yield limit._replace(demand=limit.demand.assuming(doubt), setting=pool.size_setting)
+    for field, caps in zip(("database", "user"), server_caps(pools), strict=True):
+        groups = defaultdict(list)
+        for pool in pools:
+            groups[getattr(pool, field)] += pool.clients
+        for name, cap in caps.items():
+            yield _limit(load, LimitKind.SESSION, pooler, f"{field} {name}", groups[name], cap)
+
+
+def serving_pods(load: Load, pooler: Pooler) -> Quantity:
+    """Its steady pods, since surge pods come and go; but a sidecar surges with its clients."""
+    clients = load.fleet.poolers[pooler]
+    is_sidecar = all(
+        client.workload and client.workload.scale is pooler.scale for client in clients
+    )
+    return load.pods(pooler, None if is_sidecar and clients else Scale.steady)
+
+
+def bounded_connections(load: Load, clients: Iterable[Client]) -> Quantity:
+    figures = (load.connections(client) for client in clients)
+    return total(figure for figure in figures if figure.value < UNLIMITED)
+
+
+def _limit(
+    load: Load,
+    kind: LimitKind,
+    pooler: Pooler,
+    scope: str,
+    clients: list[Client],
+    setting: Quantity,
+    extra: Quantity = ZERO,
+) -> Limit:
+    capacity = (load.vary_for(pooler)(setting) + extra) * serving_pods(load, pooler)
+    return Limit(
+        kind, pooler, scope, bounded_connections(load, clients), capacity, setting, clients
+    )

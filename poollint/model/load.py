@@ -1,0 +1,140 @@
+"""How many connections a fleet can ask of each database and pooler."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from poollint.model.database import Database, Proxy
+from poollint.model.fleet import Client, Fleet
+from poollint.model.pool import PoolKind
+from poollint.model.pooler import Pooler
+from poollint.model.quantity import UNLIMITED, Quantity, Vary, as_is, derive, least, total
+from poollint.model.server_pools import ServerPool, server_connections, server_pools
+from poollint.model.workload import Scale, Workload
+
+# Which pod count a total is taken at: Scale.steady, Scale.peak or Scale.draining.
+Moment = Callable[[Scale, Vary], Quantity]
+
+
+class Term(NamedTuple):
+    """One line of a database's sum."""
+
+    owner: Client | Pooler | Proxy | str  # a str names a client declared in other_clients
+    connections: Quantity
+    is_overhead: bool = False
+
+
+class Load:
+    """The totals of one fleet, each worked out once. `vary` applies only to what is in `varied`."""
+
+    def __init__(
+        self, fleet: Fleet, vary: Vary = as_is, varied: Collection[Workload | Pooler] = ()
+    ) -> None:
+        self.fleet = fleet
+        self.budgeted: Moment = Scale.draining if fleet.count_terminating_pods else Scale.peak
+        self._vary, self._varied = vary, varied
+        self._terms: dict[tuple[Database, Moment], list[Term]] = {}
+        self._sums: dict[tuple[Database, Moment], Quantity] = {}
+        self._server_pools: dict[Pooler, list[ServerPool]] = {}
+        self._poolers_of: dict[Database, dict[Pooler, None]] = defaultdict(dict)
+        for (pooler, _), database in fleet.backends.items():
+            self._poolers_of[database][pooler] = None
+
+    def vary_for(self, owner: Workload | Pooler) -> Vary:
+        return self._vary if owner in self._varied else as_is
+
+    def pods(self, owner: Workload | Pooler, moment: Moment | None = None) -> Quantity:
+        return (moment or self.budgeted)(owner.scale, self.vary_for(owner))
+
+    def connections(self, client: Client, moment: Moment | None = None) -> Quantity:
+        """What one pool can open across all its workload's pods."""
+        assert client.workload
+        vary = self.vary_for(client.workload)
+        return client.connections((moment or self.budgeted)(client.workload.scale, vary), vary)
+
+    def demand(self, database: Database, moment: Moment | None = None) -> Quantity:
+        """A database's total: at peak, or while draining where policy makes that the budget."""
+        key = database, moment or self.budgeted
+        if key not in self._sums:
+            self._sums[key] = total(term.connections for term in self.terms(*key))
+        return self._sums[key]
+
+    def bounded_demand(self, database: Database, moment: Moment | None = None) -> Quantity:
+        """The total without pools that have no bound, which are a finding of their own."""
+        demand = self.demand(database, moment)
+        if demand.value < UNLIMITED:
+            return demand
+        figures = (term.connections for term in self.terms(database, moment))
+        return total(figure for figure in figures if figure.value < UNLIMITED)
+
+    def terms(self, database: Database, moment: Moment | None = None) -> list[Term]:
+        key = database, moment or self.budgeted
+        if key not in self._terms:
+            self._terms[key] = list(self._sum(*key))
+        return self._terms[key]
+
+    def is_complete(self, database: Database) -> bool:
+        fleet = self.fleet
+        return not (self.demand(database).unknowns or database in fleet.strays or fleet.partial)
+
+    def server_pools(self, pooler: Pooler, database: Database | None = None) -> list[ServerPool]:
+        if pooler not in self._server_pools:
+            self._server_pools[pooler] = server_pools(pooler, self.fleet.poolers[pooler])
+        pools, backends = self._server_pools[pooler], self.fleet.backends
+        if database is None:
+            return pools
+        return [pool for pool in pools if backends.get((pooler, pool.entry.name)) is database]
+
+    def server_connections(
+        self, pooler: Pooler, pools: list[ServerPool], moment: Moment | None = None
+    ) -> Quantity:
+        return server_connections(
+            pools,
+            lambda client: self.connections(client, moment),
+            self.pods(pooler, moment),
+            self.vary_for(pooler),
+        )
+
+    def _sum(self, database: Database, moment: Moment) -> Iterator[Term]:
+        proxied = defaultdict(list)
+        for client in self.fleet.databases[database]:
+            if client.pooler or client.pool.shadowed:
+                continue
+            connections = self.connections(client, moment)
+            if client.proxy:
+                proxied[client.proxy].append(connections)
+            else:
+                yield Term(client, connections, client.pool.kind is PoolKind.MIGRATION)
+        for proxy, figures in proxied.items():
+            share = derive(_percentage, [database.max_connections, proxy.share])
+            yield Term(proxy, least(total(figures), share))
+        for pooler in self._poolers_of.get(database, ()):
+            yield from self._pooled(pooler, self.server_pools(pooler, database), moment)
+        for name, connections in database.other_clients.items():
+            yield Term(name, connections)
+
+    def _pooled(self, pooler: Pooler, pools: list[ServerPool], moment: Moment) -> Iterator[Term]:
+        serving = [pool for pool in pools if not pool.is_lookup]
+        connections = self.server_connections(pooler, serving, moment)
+        if connections.at_most:
+            yield Term(pooler, connections)
+        if len(serving) < len(pools) and connections.value < UNLIMITED:
+            # Lookups share the pooler's caps, so they add only what the caps leave room for.
+            everything = self.server_connections(pooler, pools, moment)
+            extra = everything.value - connections.value
+            proven = min(extra, everything.at_least - connections.at_least)
+            yield Term(pooler, Quantity(extra, proven, extra, pooler.origin), is_overhead=True)
+
+
+def _percentage(figures: Collection[float]) -> float:
+    whole, percent = figures
+    return UNLIMITED if UNLIMITED in figures else whole * percent // 100
+
+
+@lru_cache(maxsize=1)
+def load_of(fleet: Fleet) -> Load:
+    """The same Load for each rule that asks about the same fleet."""
+    return Load(fleet)

@@ -1,0 +1,29 @@
+"""The result of a check."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from poollint.model.finding import Finding, Severity
+from poollint.model.fleet import Fleet
+from poollint.model.load import Load
+
+
+@dataclass(slots=True)
+class Assessment:
+    """One environment and what the rules found in it."""
+
+    fleet: Fleet
+    load: Load
+    findings: list[Finding]
+
+
+@dataclass(slots=True)
+class Report:
+    assessments: list[Assessment]
+    findings: list[Finding]  # worst first; one that holds in several environments stands once
+    objects: int = 0  # Kubernetes objects read
+    suppressed: list[Finding] = field(default_factory=list)
+
+    def count(self, severity: Severity) -> int:
+        return sum(finding.severity is severity for finding in self.findings)

@@ -1,0 +1,154 @@
+"""The pools that PgBouncer keeps toward its servers, and how many connections they can open."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from poollint.model.fleet import Client
+from poollint.model.flow import most_connections
+from poollint.model.pooler import Entry, Pooler
+from poollint.model.quantity import (
+    ONE,
+    UNLIMITED,
+    ZERO,
+    Quantity,
+    Vary,
+    derive,
+    greatest,
+    known,
+    least,
+    total,
+)
+
+
+@dataclass(slots=True, eq=False)
+class ServerPool:
+    """One per database name and user, in each of the pooler's pods."""
+
+    pooler: Pooler
+    entry: Entry
+    database: str  # each name that `*` serves is an entry of its own
+    user: str
+    clients: list[Client] = field(default_factory=list)
+    is_lookup: bool = False  # auth_user's
+    merged: str = ""  # set where clients with unknown names were taken to share it
+
+    @property
+    def name(self) -> str:
+        return f"{self.user or '?'}@{self.database or '?'}"
+
+    @property
+    def size_setting(self) -> Quantity:
+        return self.pooler.pool_number(self.entry, self.user, "pool_size", "default_pool_size")
+
+    def size(self, vary: Vary) -> Quantity:
+        size = vary(self.size_setting)
+        if size.value > 0 or size.unknowns:
+            return size
+        return known(UNLIMITED if self.pooler.since((1, 24)) else 1, size.origin, size.setting)
+
+    def reserve(self) -> Quantity:
+        timeout = self.pooler.number("reserve_pool_timeout")
+        if timeout.is_known and not timeout.value:
+            return ZERO
+        return self.pooler.pool_number(self.entry, self.user, "reserve_pool_size")
+
+    def capacity(self, vary: Vary) -> Quantity:
+        return self.size(vary) + self.reserve()
+
+    def usable(self, vary: Vary) -> Quantity:
+        """What it can open in one pod when no other pool competes for the caps."""
+        caps = [vary(cap) for each in server_caps([self]) for cap in each.values()]
+        return least(self.capacity(vary), *caps)
+
+    def demand(self, clients: Quantity, pods: Quantity, vary: Vary) -> Quantity:
+        if self.is_lookup:
+            return pods * ONE
+        minimum = self.pooler.pool_number(self.entry, "", "min_pool_size")
+        kept_open = least(minimum, self.size(vary)) * pods
+        return least(self.capacity(vary) * pods, greatest(clients, kept_open))
+
+
+def server_pools(pooler: Pooler, clients: Sequence[Client]) -> list[ServerPool]:
+    pools: dict[tuple[str, str], ServerPool] = {}
+    first_on: dict[str, ServerPool] = {}
+    # Clients with an unknown name come last, and join a pool that is there: the fewest pools.
+    routed = [(client, client.entry, *_names(client)) for client in clients if client.entry]
+    for client, entry, database, user in sorted(routed, key=lambda row: not (row[2] and row[3])):
+        first = first_on.get(entry.name)
+        guessed = first is not None and not (database and user)
+        if first and guessed:
+            database, user = database or first.database, user or first.user
+        pool = pools.setdefault((database, user), ServerPool(pooler, entry, database, user))
+        first_on.setdefault(entry.name, pool)
+        pool.clients.append(client)
+        if guessed:
+            pool.merged = f"{client.name} uses the same database name and user as other clients"
+    for pool in list(pools.values()):
+        if lookup := _lookup_pool(pool):
+            pools.setdefault((lookup.database, lookup.user), lookup)
+    if pooler.since((1, 21)):
+        # These fill to min_pool_size with no client at all.
+        for entry in pooler.entries.values():
+            if (forced := entry.address.user) and entry.name != "*":
+                pools.setdefault(
+                    (entry.name, forced), ServerPool(pooler, entry, entry.name, forced)
+                )
+    return list(pools.values())
+
+
+def _names(client: Client) -> tuple[str, str]:
+    entry, address = client.entry, client.pool.address
+    assert entry
+    database = address.database if entry.name == "*" else entry.name
+    return database or "", entry.address.user or address.user or ""
+
+
+def _lookup_pool(pool: ServerPool) -> ServerPool | None:
+    pooler = pool.pooler
+    user, database = (
+        (pool.entry.settings.words.get(key) or pooler.word(key)).value
+        for key in ("auth_user", "auth_dbname")
+    )
+    listed = pooler.listed_users or ()
+    if not user or all(client.pool.address.user in listed for client in pool.clients):
+        return None
+    entry = pooler.entry_for(database) if database else pool.entry
+    return entry and ServerPool(pooler, entry, database or pool.database, user, is_lookup=True)
+
+
+def server_caps(pools: Sequence[ServerPool]) -> tuple[dict[str, Quantity], dict[str, Quantity]]:
+    """max_db_connections by database name, and max_user_connections by user, where set."""
+    entries, users = {}, {}
+    for pool in pools:
+        pooler = pool.pooler
+        if cap := pooler.cap(pool.entry.settings, "max_db_connections"):
+            entries[pool.database] = cap
+        if cap := pooler.cap(pooler.user_settings(pool.entry, pool.user), "max_user_connections"):
+            users[pool.user] = cap
+    return entries, users
+
+
+def server_connections(
+    pools: Sequence[ServerPool],
+    connections: Callable[[Client], Quantity],
+    pods: Quantity,
+    vary: Vary,
+) -> Quantity:
+    """The most that `pools` can hold open together, across the pooler's pods."""
+    entries, users = server_caps(pools)
+    demands = [pool.demand(total(map(connections, pool.clients)), pods, vary) for pool in pools]
+    caps = [vary(cap) * pods for cap in (*entries.values(), *users.values())]
+    names = [(pool.database, pool.user) for pool in pools]
+
+    def flow(figures: Sequence[float]) -> float:
+        rest = iter(figures)
+        return most_connections(
+            *(dict(zip(keys, rest, strict=False)) for keys in (names, entries, users))  # type: ignore[arg-type]
+        )
+
+    most = derive(flow, demands + caps)
+    for pool in pools:
+        most = most.assuming(pool.merged, at_least=most.at_least)
+    return most

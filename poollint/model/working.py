@@ -1,0 +1,156 @@
+"""The sums, written out. They are built from the terms that were added, so they cannot differ."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from poollint.model.database import Database, Proxy
+from poollint.model.finding import Label, Row
+from poollint.model.fleet import Client
+from poollint.model.load import Load, Moment, Term
+from poollint.model.origin import Origin
+from poollint.model.pool import Pool, PoolKind
+from poollint.model.pooler import Pooler
+from poollint.model.quantity import Quantity, as_is, total
+from poollint.model.server_pools import server_caps
+from poollint.model.units import count, figure, plural
+from poollint.model.workload import Scale, Workload
+
+
+def term_name(term: Term) -> str:
+    owner = term.owner
+    name = owner if isinstance(owner, str) else owner.name
+    return f"{name} (auth lookups)" if term.is_overhead and isinstance(owner, Pooler) else name
+
+
+def term_row(load: Load, database: Database, term: Term, moment: Moment | None = None) -> Row:
+    owner, name, result = term.owner, term_name(term), figure(term.connections)
+    if isinstance(owner, Client):
+        return client_row(load, owner, moment, term.connections)
+    if isinstance(owner, str):
+        return Row(name, "declared", result, origin=term.connections.origin)
+    if isinstance(owner, Proxy):
+        formula = f"its clients, up to {figure(owner.share)}% of max_connections"
+        return Row(name, formula, result, _doubt(term.connections), owner.origin)
+    if term.is_overhead:
+        formula = f"{pods_formula(load, owner, moment)} × 1 per lookup pool"
+    else:
+        formula = _pooler_formula(load, owner, database, moment)
+    return Row(name, formula, result, _doubt(term.connections), owner.origin, owner.namespace)
+
+
+def database_rows(load: Load, database: Database, moment: Moment | None = None) -> list[Row]:
+    """Largest first."""
+    terms = sorted(load.terms(database, moment), key=lambda term: -term.connections.value)
+    return [term_row(load, database, term, moment) for term in terms]
+
+
+def client_rows(load: Load, clients: Iterable[Client]) -> list[Row]:
+    return [client_row(load, client) for client in largest_first(load, clients)]
+
+
+def largest_first(load: Load, clients: Iterable[Client]) -> list[Client]:
+    return sorted(clients, key=lambda client: -load.connections(client).value)
+
+
+def client_row(
+    load: Load, client: Client, moment: Moment | None = None, result: Quantity | None = None
+) -> Row:
+    workload, pool = client.workload, client.pool
+    assert workload
+    result = result or load.connections(client, moment)
+    factors = [pods_formula(load, workload, moment)]
+    if pool.processes.value != 1:
+        factors.append(f"{figure(pool.processes)} processes")
+    factors.append(pool_formula(pool))
+    formula = " × ".join(factors)
+    return Row(
+        client.name, formula, figure(result), _doubt(result), workload.origin, workload.namespace
+    )
+
+
+def pods_formula(load: Load, owner: Workload | Pooler, moment: Moment | None = None) -> str:
+    steady, pods = load.pods(owner, Scale.steady), load.pods(owner, moment)
+    if pods.unknowns or pods.value == steady.value:
+        return "? pods" if pods.unknowns else plural(pods.value, "pod")
+    is_draining = (moment or load.budgeted) is Scale.draining and owner.scale.drains
+    extra = "draining" if is_draining else "in a release" if owner.scale.twin else "surge"
+    return f"({count(steady.value)} + {count(pods.value - steady.value)} {extra}) pods"
+
+
+def pool_formula(pool: Pool) -> str:
+    if pool.kind is PoolKind.MIGRATION:
+        return f"{figure(pool.size)} to migrate"
+    size = figure(pool.max_size())
+    if pool.threads and pool.per_process().value < pool.max_size().value:
+        return f"min({size}, {plural(pool.threads.value, 'thread')})"
+    if pool.overflow and pool.overflow.value and pool.max_size().is_known:
+        return f"({figure(pool.size)} + {figure(pool.overflow)})"
+    return size
+
+
+def _pooler_formula(load: Load, pooler: Pooler, database: Database, moment: Moment | None) -> str:
+    pools = [pool for pool in load.server_pools(pooler, database) if pool.clients]
+    clients = total(load.connections(client, moment) for pool in pools for client in pool.clients)
+    sizes = [figure(pool.capacity(as_is)) for pool in pools]
+    if len(sizes) > 1:
+        sizes = [
+            f"{len(sizes)} pools × {sizes[0]}" if len(set(sizes)) == 1 else f"({' + '.join(sizes)})"
+        ]
+    formula = f"{figure(clients)} clients into {pods_formula(load, pooler, moment)} × {''.join(sizes) or 0}"
+    caps = {f"{cap.name} {figure(cap)}" for each in server_caps(pools) for cap in each.values()}
+    if any(
+        pooler.pool_number(entry, "", "min_pool_size").value for entry in pooler.entries.values()
+    ):
+        caps.add("min_pool_size")
+    return f"{formula}, with {' and '.join(sorted(caps))}" if caps else formula
+
+
+def usable_formula(database: Database) -> str:
+    parts = [figure(database.max_connections)]
+    parts += [f"{figure(database.reserved)} reserved"] * bool(database.reserved.value)
+    parts += [f"{figure(database.margin)} margin"] * bool(database.margin.value)
+    return " - ".join(parts)
+
+
+def _doubt(quantity: Quantity) -> str:
+    return "unknown" if quantity.unknowns else "assumed" if quantity.assumptions else ""
+
+
+def label(quantity: Quantity, text: str, fallback: Origin) -> Label:
+    """Point at where a quantity is set, or for a default at `fallback`, naming whose it is."""
+    origin = quantity.origin
+    if origin.document:
+        return Label(origin, text)
+    whose = f"{quantity.name or 'it'} is not set: the default of {origin.default_of}"
+    return Label(fallback, f"{text} ({whose})" if origin.default_of else text)
+
+
+def client_labels(load: Load, client: Client) -> Iterator[Label]:
+    workload, pool = client.workload, client.pool
+    assert workload
+    each = "process" if pool.processes.value != 1 else "pod"
+    yield label(pool.size, f"{figure(pool.per_process())} per {each}", pool.origin)
+    if pool.overflow and pool.overflow.origin.document:
+        yield Label(pool.overflow.origin, f"{figure(pool.overflow)} of them overflow")
+    if pool.processes.value != 1 and pool.processes.origin.document:
+        yield Label(pool.processes.origin, f"{figure(pool.processes)} processes per pod")
+    yield from scale_labels(load, workload)
+
+
+def scale_labels(load: Load, owner: Workload | Pooler) -> Iterator[Label]:
+    scale = owner.scale
+    ceiling = max(scale.ceilings, key=lambda each: each.value)
+    text, surge = f"{figure(load.pods(owner))} pods at most", scale.surge
+    if surge and load.pods(owner).value > ceiling.value:
+        text = f"{figure(load.pods(owner))} pods during a rollout"
+        if surge.origin.document is None:
+            text += f" (maxSurge defaults to {surge.amount}%)"
+    yield label(ceiling, text, owner.origin)
+
+
+def subtotal(name: str, rows: Iterable[Row], note: str = "") -> Row:
+    """Several terms as one line, so that a shortened sum still adds up."""
+    figures = [row.figure.replace(",", "") for row in rows]
+    known_part = sum(float(each.rstrip("+?").replace("unlimited", "inf") or 0) for each in figures)
+    return Row(name, "", count(known_part) + "+?" * any("?" in each for each in figures), note)

@@ -1,0 +1,1 @@
+"""Workloads, their autoscalers, their containers and the routes that lead to them."""

@@ -1,0 +1,169 @@
+"""A container's environment, command and mounted files, as the kubelet would build them."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from poollint.model.finding import Problem
+from poollint.model.origin import Keys, Origin
+from poollint.model.text import HOLE, Gap, Text
+from poollint.readers.container import Container, Env
+from poollint.readers.kubernetes.stores import as_text, entries_of, gap
+from poollint.sources.objects import (
+    CONFIG_MAP,
+    SECRET,
+    GroupKind,
+    Json,
+    KubeObject,
+    Objects,
+    dig,
+    items,
+    mapping,
+)
+
+_REFERENCE = re.compile(r"\$\$|\$\(([^)]*)\)")
+_SERVICE_HOST = re.compile(r"([A-Z\d_]+)_SERVICE_HOST")
+
+
+class PodReader:
+    def __init__(
+        self, obj: KubeObject, keys: Keys, objects: Objects, problems: list[Problem]
+    ) -> None:
+        self._obj = obj
+        self._keys = keys
+        self._objects = objects
+        self._problems = problems
+        self.spec = mapping(obj.body, *keys)
+
+    def containers(self) -> Iterator[Container]:
+        for field in ("containers", "initContainers"):
+            for position, spec in items(self.spec, field):
+                origin = self._obj.origin.child(*self._keys, field, position)
+                container = self._container(spec, origin)
+                container.is_init = field != "containers" and spec.get("restartPolicy") != "Always"
+                container.job = self._obj.name if self._obj.kind == "Job" else ""
+                yield container
+
+    def _container(self, spec: Json, origin: Origin) -> Container:
+        env = self._env(spec, origin)
+        name, image = str(spec.get("name") or ""), str(spec.get("image") or "")
+        container = Container(name, image, origin, self._obj.namespace, env)
+        container.command = self._words(spec, "command", origin, env)
+        container.args = self._words(spec, "args", origin, env)
+        container.directory = str(spec.get("workingDir") or "")
+        for _, port in items(spec, "ports"):
+            if isinstance(number := port.get("containerPort"), int):
+                container.ports[number] = str(port.get("name") or "")
+        for _, mount in items(spec, "volumeMounts"):
+            self._mount(container, mount)
+        return container
+
+    def _env(self, spec: Json, origin: Origin) -> Env:
+        env = Env()
+        for _, source in items(spec, "envFrom"):
+            type, field = (
+                (SECRET, "secretRef") if "secretRef" in source else (CONFIG_MAP, "configMapRef")
+            )
+            name, prefix = dig(source, field, "name"), str(source.get("prefix") or "")
+            entries = self._entries(type, name)
+            if entries is None:
+                env.unseen = (gap(type, self._obj.namespace, name), *env.unseen)
+                continue
+            for key, text in entries.items():
+                text.name = prefix + key
+                env.variables[text.name] = text
+        for position, entry in items(spec, "env"):
+            name, value = str(entry.get("name")), entry.get("value")
+            if "valueFrom" in entry and not value:
+                place = origin.child("env", position, "name")
+                if found := self._looked_up(name, mapping(entry, "valueFrom"), place):
+                    env.variables[name] = found
+            else:
+                place = origin.child("env", position, "value")
+                env.variables[name] = self._expanded(value, place, name, env)
+        return env
+
+    def _looked_up(self, name: str, source: Json, origin: Origin) -> Text | None:
+        if "secretKeyRef" in source:
+            type, reference = SECRET, mapping(source, "secretKeyRef")
+        elif "configMapKeyRef" in source:
+            type, reference = CONFIG_MAP, mapping(source, "configMapKeyRef")
+        elif dig(source, "fieldRef", "fieldPath") == "metadata.namespace":
+            return Text(self._obj.namespace, origin, name)
+        else:
+            return Text.unknown(Gap(f"{name} is set on the node"), origin, name)
+        store, key = reference.get("name"), str(reference.get("key"))
+        entries = self._entries(type, store)
+        if entries and key in entries:
+            entries[key].name = name
+            return entries[key]
+        if entries is not None and reference.get("optional"):
+            return None
+        why = "is not in sight" if entries is None else f"has no key {key}"
+        return Text.unknown(gap(type, self._obj.namespace, store, key, why), origin, name)
+
+    def _words(self, spec: Json, field: str, origin: Origin, env: Env) -> list[Text] | None:
+        words = spec.get(field)
+        if not words or not isinstance(words, list):
+            return None
+        return [
+            self._expanded(word, origin.child(field, position), "", env)
+            for position, word in enumerate(words)
+        ]
+
+    def _expanded(self, value: Any, origin: Origin, name: str, env: Env) -> Text:
+        if value.__class__ is not str:
+            value = as_text(self._obj, value, origin, name or "an argument", self._problems)
+        if "$" not in value:
+            return Text(value, origin, name, (), self._obj.assumed)
+        parts = [Text(value, origin, assumed=self._obj.assumed)]
+
+        def substitute(match: re.Match[str]) -> str:
+            if match[1] is None:
+                return "$"
+            if (part := env.get(match[1]) or self._unlisted(match[1], origin, env)) is None:
+                return match[0]
+            parts.append(part)
+            return part.value
+
+        text = Text.built(_REFERENCE.sub(substitute, value), origin, parts, name)
+        if len(parts) == 2 and text.value == parts[1].value:
+            text.origin = parts[1].origin  # that is the line to edit
+        return text
+
+    def _unlisted(self, name: str, origin: Origin, env: Env) -> Text | None:
+        if service := _SERVICE_HOST.fullmatch(name):
+            return Text(service[1].lower().replace("_", "-"), origin)
+        if env.unseen and name.isidentifier():
+            return Text(HOLE, origin, name, (env.unseen[0]._replace(key=name),))
+        return None
+
+    def _mount(self, container: Container, mount: Json) -> None:
+        path = posixpath.normpath(str(mount.get("mountPath")))
+        only = str(mount.get("subPath") or "")
+        volumes = (each for _, each in items(self.spec, "volumes"))
+        volume = next((each for each in volumes if each.get("name") == mount.get("name")), {})
+        sources = [source for _, source in items(volume, "projected", "sources")] or [volume]
+        for source in sources:
+            type, field = (SECRET, "secret") if "secret" in source else (CONFIG_MAP, "configMap")
+            store = mapping(source, field)
+            name = store.get("secretName") or store.get("name")
+            entries = self._entries(type, name) if name else None
+            if entries is None:
+                if name:
+                    container.unseen_mounts[path] = gap(type, self._obj.namespace, name)
+                continue
+            chosen = {
+                str(item.get("path")): str(item.get("key")) for _, item in items(store, "items")
+            }
+            for file, key in (chosen or {key: key for key in entries}).items():
+                if key in entries and (not only or f"{file}/".startswith(f"{only}/")):
+                    container.files[posixpath.normpath(f"{path}/{file[len(only) :]}")] = entries[
+                        key
+                    ]
+
+    def _entries(self, type: GroupKind, name: Any) -> dict[str, Text] | None:
+        return entries_of(self._objects, type, self._obj.namespace, name, self._problems)

@@ -1,0 +1,134 @@
+"""Services, and the request timeouts of the Ingresses and routes in front of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from poollint.model.origin import Keys
+from poollint.model.quantity import Quantity, Setting, known
+from poollint.model.units import parse_duration
+from poollint.readers.kind import Kind
+from poollint.sources.objects import Json, KubeObject, Objects, Reference, dig, items, mapping
+
+# Each annotation, and the unit of a bare number.
+_INGRESS_TIMEOUTS = {
+    "nginx.ingress.kubernetes.io/proxy-read-timeout": "s",
+    "nginx.org/proxy-read-timeout": "s",
+    "haproxy.org/timeout-server": "ms",
+    "haproxy-ingress.github.io/timeout-server": "ms",
+    "projectcontour.io/response-timeout": "s",
+    "appgw.ingress.kubernetes.io/request-timeout": "s",
+}
+_EXTERNAL_NAMES = (
+    "external-dns.alpha.kubernetes.io/hostname",
+    "external-dns.alpha.kubernetes.io/internal-hostname",
+)
+
+
+def services_selecting(namespace: str, labels: Json, objects: Objects) -> list[KubeObject]:
+    return [
+        service
+        for key, value in labels.items()
+        for service in objects.referring(("selects", namespace, key, str(value)))
+        if all(labels.get(k) == v for k, v in service.body["spec"]["selector"].items())
+    ]
+
+
+def request_budget(services: list[KubeObject], objects: Objects) -> Quantity | None:
+    """The longest explicit timeout: a wait beyond it is too long for every route."""
+    timeouts = [
+        timeout
+        for service in services
+        for route in objects.referring(("routes", service.namespace, service.name))
+        for backend, timeout in _backends(route)
+        if timeout and backend == (service.namespace, service.name)
+    ]
+    return max(timeouts, key=lambda timeout: timeout.value, default=None)
+
+
+def service_name(host: str, namespace: str) -> tuple[str, str]:
+    """The namespace and name of the Service that an Istio host names."""
+    name, _, rest = host.partition(".")
+    return rest.partition(".")[0] or namespace, name
+
+
+def _backends(route: KubeObject) -> Iterator[tuple[tuple[str, str], Quantity | None]]:
+    body, namespace = route.body, route.namespace
+    if route.kind == "Ingress":
+        found = (
+            _timeout(route, ("metadata", "annotations", name), unit)
+            for name, unit in _INGRESS_TIMEOUTS.items()
+        )
+        timeout = next(filter(None, found), None)
+        paths = [
+            path
+            for _, rule in items(body, "spec", "rules")
+            for _, path in items(rule, "http", "paths")
+        ]
+        for backend in (
+            dig(body, "spec", "defaultBackend"),
+            *(path.get("backend") for path in paths),
+        ):
+            if name := dig(backend, "service", "name"):
+                yield (namespace, str(name)), timeout
+    elif route.kind == "HTTPRoute":
+        for position, rule in items(body, "spec", "rules"):
+            keys = "spec", "rules", position, "timeouts"
+            timeout = _timeout(route, (*keys, "backendRequest")) or _timeout(
+                route, (*keys, "request")
+            )
+            for _, backend in items(rule, "backendRefs"):
+                yield (
+                    (str(backend.get("namespace") or namespace), str(backend.get("name"))),
+                    timeout,
+                )
+    else:
+        for position, rule in items(body, "spec", "http"):
+            timeout = _timeout(route, ("spec", "http", position, "timeout"))
+            for _, target in items(rule, "route"):
+                yield service_name(str(dig(target, "destination", "host")), namespace), timeout
+
+
+def _timeout(route: KubeObject, keys: Keys, bare_unit: str = "") -> Quantity | None:
+    value: Any = dig(route.body, *keys)
+    if value is None or not (milliseconds := parse_duration(str(value), bare_unit)):
+        return None
+    setting = Setting(f"the {route.kind}'s timeout", literal=False)
+    return known(milliseconds, route.origin.child(*keys), setting).assuming(route.assumed)
+
+
+def _routed_to(route: KubeObject) -> set[Reference]:
+    return {("routes", *backend) for backend, timeout in _backends(route) if timeout}
+
+
+def _service_references(service: KubeObject) -> Iterator[Reference]:
+    spec = mapping(service.body, "spec")
+    if selector := mapping(spec, "selector"):
+        # One label finds it; the one that names the application is the least shared.
+        key = next((key for key in selector if key.endswith(("name", "app"))), None) or min(
+            selector
+        )
+        yield "selects", service.namespace, key, str(selector[key])
+    if spec.get("type") == "LoadBalancer":
+        annotations = mapping(service.body, "metadata", "annotations")
+        names = [
+            name for key in _EXTERNAL_NAMES for name in str(annotations.get(key, "")).split(",")
+        ]
+        names.append(spec.get("loadBalancerIP") or "")
+        for _, ingress in items(service.body, "status", "loadBalancer", "ingress"):
+            names.append(ingress.get("hostname") or ingress.get("ip") or "")
+        yield from (("exposes", str(name).strip(" .").lower()) for name in names if name)
+
+
+def _directed(rule: KubeObject) -> Iterator[Reference]:
+    yield "directs", str(dig(rule.body, "spec", "host")).lower().partition(".")[0]
+
+
+KINDS = (
+    Kind("", "v1", "Service", "services", None, _service_references),
+    Kind("networking.k8s.io", "v1", "Ingress", "ingresses", None, _routed_to),
+    Kind("gateway.networking.k8s.io", "v1", "HTTPRoute", "httproutes", None, _routed_to),
+    Kind("networking.istio.io", "v1beta1", "VirtualService", "virtualservices", None, _routed_to),
+    Kind("networking.istio.io", "v1beta1", "DestinationRule", "destinationrules", None, _directed),
+)

@@ -1,0 +1,150 @@
+"""How many pods a workload can run: its replicas, whatever scales it, and a rollout's surge."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from poollint.model.finding import Problem
+from poollint.model.origin import Keys
+from poollint.model.quantity import ZERO, Quantity, known, unknown
+from poollint.model.workload import Scale, Surge
+from poollint.readers.kind import Context, Kind
+from poollint.readers.kubernetes.fields import (
+    KUBERNETES,
+    PLACEHOLDER,
+    count_at,
+    refused,
+    report_misspelling,
+    whole,
+)
+from poollint.sources.objects import KubeObject, Reference, dig, mapping
+
+DEFAULT_SURGE = Surge(25, percent=True, origin=KUBERNETES)
+_KEDA_MAX_REPLICAS = 100
+
+
+def target_of(obj: KubeObject, field: str) -> Reference:
+    """Kubernetes matches a target loosely: the kind in any case, and not the version."""
+    target = mapping(obj.body, "spec", field)
+    group = str(target.get("apiVersion") or "apps/v1").rpartition("/")[0]
+    kind = str(target.get("kind") or "Deployment").lower()
+    return "scales", obj.namespace, group, kind, str(target.get("name"))
+
+
+def scalers_of(obj: KubeObject, context: Context) -> list[KubeObject]:
+    reference = "scales", obj.namespace, obj.type[0], obj.kind.lower(), obj.name
+    return list(context.objects.referring(reference))
+
+
+def deployment_scale(
+    obj: KubeObject,
+    context: Context,
+    replicas: Quantity,
+    strategy_keys: Keys,
+    problems: list[Problem] | None = None,
+) -> Scale:
+    """The scale of a Deployment, or of a resource that an operator turns into one."""
+    problems = [] if problems is None else problems
+    scale = autoscaled(obj, context, replicas, problems)
+    strategy = mapping(obj.body, *strategy_keys) if strategy_keys else {}
+    keys = (*strategy_keys, "rollingUpdate")
+    if strategy.get("type") == "Recreate":
+        if strategy.get("rollingUpdate") is not None:
+            origin, fault = obj.origin.child(*keys), "is not allowed with Recreate"
+            problems.append(refused(obj, origin, "rollingUpdate", fault, "remove rollingUpdate"))
+    else:
+        scale.surge, scale.drains = (
+            surge_at(obj, (*keys, "maxSurge"), DEFAULT_SURGE, problems),
+            True,
+        )
+        if not scale.surge.amount and dig(strategy, "rollingUpdate", "maxUnavailable") in (0, "0%"):
+            fault, cure = "and maxUnavailable are both 0", "set one of them to 1"
+            problems.append(refused(obj, scale.surge.origin, "maxSurge", fault, cure))
+    for canary in scalers_of(obj, context):
+        if canary.kind == "Canary":
+            scale.twin = _flagger_primary(canary, scale, problems)
+    return scale
+
+
+def autoscaled(
+    obj: KubeObject, context: Context, replicas: Quantity, problems: list[Problem]
+) -> Scale:
+    ceilings = [replicas]
+    for scaler in scalers_of(obj, context):
+        if scaler.kind == "HorizontalPodAutoscaler":
+            ceilings.append(_ceiling(scaler, "minReplicas", "maxReplicas", None, problems))
+        elif scaler.kind == "ScaledObject":
+            ceilings.append(keda_ceiling(scaler, problems))
+        elif scaler.kind == "Rollout" and dig(scaler.body, "spec", "workloadRef", "scaleDown") in (
+            "onsuccess",
+            "progressively",
+        ):
+            return Scale([ZERO])
+    return Scale(ceilings)
+
+
+def keda_ceiling(scaler: KubeObject, problems: list[Problem]) -> Quantity:
+    ceiling = _ceiling(scaler, "minReplicaCount", "maxReplicaCount", _KEDA_MAX_REPLICAS, problems)
+    if ceiling.origin is KUBERNETES:
+        return replace(ceiling, origin=KUBERNETES._replace(default_of="KEDA"))
+    return ceiling
+
+
+def _ceiling(
+    scaler: KubeObject, low: str, high: str, default: int | None, problems: list[Problem]
+) -> Quantity:
+    floor = whole(dig(scaler.body, "spec", low)) or 1
+    ceiling = count_at(scaler, ("spec", high), default, problems, minimum=floor)
+    if not ceiling.unknowns and ceiling.value < floor and default is None:
+        cure = f"raise {high} or lower {low}"
+        problems.append(refused(scaler, ceiling.origin, high, f"is below {low}", cure))
+    return ceiling
+
+
+def _flagger_primary(canary: KubeObject, target: Scale, problems: list[Problem]) -> Scale:
+    keys = "spec", "autoscalerRef", "primaryScalerReplicas", "maxReplicas"
+    if dig(canary.body, *keys) is None:
+        return replace(target)
+    return replace(target, ceilings=[count_at(canary, keys, None, problems)])
+
+
+def surge_at(obj: KubeObject, keys: Keys, default: Surge, problems: list[Problem]) -> Surge:
+    value, origin = dig(obj.body, *keys), obj.origin.child(*keys)
+    if (pods := whole(value)) is not None:
+        return Surge(pods, False, origin)
+    if isinstance(value, str) and re.fullmatch(r"[0-9]{1,9}%", value):
+        return Surge(int(value[:-1]), True, origin)
+    if value is None:
+        if not report_misspelling(obj, keys, problems):
+            return default
+    elif not PLACEHOLDER.search(str(value)):
+        fault, cure = "is neither a number nor a whole percentage", "write it as 2 or as 25%"
+        problems.append(refused(obj, origin, "maxSurge", fault, cure))
+    return default._replace(origin=origin, assumed=f"maxSurge of {obj.id} is the default")
+
+
+def nodes_of(obj: KubeObject) -> Quantity:
+    keys = "status", "desiredNumberScheduled"
+    if nodes := whole(dig(obj.body, *keys)):
+        return known(nodes, obj.origin.child(*keys))
+    return unknown("a DaemonSet runs one pod on each node", obj.origin.child("metadata", "name"))
+
+
+def _scale_target(obj: KubeObject) -> Iterator[Reference]:
+    yield target_of(obj, "targetRef" if obj.kind == "Canary" else "scaleTargetRef")
+
+
+KINDS = (
+    Kind(
+        "autoscaling",
+        "v2",
+        "HorizontalPodAutoscaler",
+        "horizontalpodautoscalers",
+        None,
+        _scale_target,
+    ),
+    Kind("keda.sh", "v1alpha1", "ScaledObject", "scaledobjects", None, _scale_target),
+    Kind("flagger.app", "v1beta1", "Canary", "canaries", None, _scale_target),
+)

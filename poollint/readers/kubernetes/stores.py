@@ -1,0 +1,58 @@
+"""The keys of ConfigMaps and Secrets, for variables and mounted files alike."""
+
+from __future__ import annotations
+
+import base64
+import binascii
+from typing import Any
+
+from poollint.model.finding import Problem
+from poollint.model.origin import Origin
+from poollint.model.text import HOLE, Gap, Text
+from poollint.readers.kubernetes.fields import refused
+from poollint.sources.objects import SECRET, GroupKind, KubeObject, Objects, mapping
+
+
+def entries_of(
+    objects: Objects, type: GroupKind, namespace: str, name: Any, problems: list[Problem]
+) -> dict[str, Text] | None:
+    """None if the object is not in sight."""
+    obj = objects.get(type, namespace, str(name))
+    if obj is None or "sops" in obj.body:
+        return None
+    is_secret = type == SECRET
+    entries = {}
+    for field in ("data", "stringData") if is_secret else ("data",):
+        for key, value in mapping(obj.body, field).items():
+            origin = obj.origin.child(field, key)
+            text = value if value.__class__ is str else as_text(obj, value, origin, key, problems)
+            if is_secret and field == "data":
+                text = _decoded(text)
+            gaps = (gap(type, namespace, name, key, "is filled in later"),) if HOLE in text else ()
+            entries[key] = Text(text, origin, key, gaps, obj.assumed, is_secret)
+    return entries
+
+
+def as_text(obj: KubeObject, value: Any, origin: Origin, name: str, problems: list[Problem]) -> str:
+    """What a field that must be a string would hold, once it is quoted."""
+    if value is None:
+        return ""
+    if isinstance(value, dict | list):
+        return HOLE  # such as {{ name }}, which YAML reads as a mapping
+    kind = "a boolean" if isinstance(value, bool) else "a number"
+    problems.append(refused(obj, origin, name, f"is {kind}, not text", "put the value in quotes"))
+    return str(value).lower()
+
+
+def gap(
+    type: GroupKind, namespace: str, name: Any, key: str = "", why: str = "is not in sight"
+) -> Gap:
+    secret = f"{namespace}/{name}" if type == SECRET else ""
+    return Gap(f"{type[1]} {namespace}/{name} {why}", secret, key)
+
+
+def _decoded(text: str) -> str:
+    try:
+        return base64.b64decode("".join(text.split()), validate=True).decode()
+    except (binascii.Error, ValueError):
+        return HOLE  # a placeholder, most often

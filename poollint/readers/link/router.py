@@ -1,0 +1,127 @@
+"""Follow one address to the database, pooler or proxy that answers it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from poollint.model.database import Cutoff, Database, Proxy
+from poollint.model.pool import Address
+from poollint.readers.hops import load_balancer_cutoffs, mesh_cutoffs
+from poollint.readers.kind import Context
+from poollint.readers.link.directory import Directory
+from poollint.readers.link.points import Endpoint, Point, Way, host_points, is_local, way_to
+from poollint.readers.reading import Reading
+from poollint.sources.objects import dig, mapping
+
+_USUAL_PORTS = (None, 5432, 3306)
+
+
+class Route(NamedTuple):
+    endpoint: Endpoint
+    how: str
+    proxy: Proxy | None = None
+    cutoffs: tuple[Cutoff, ...] = ()
+    assumed: str = ""
+    is_outside: bool = False  # nothing in sight defines the endpoint
+
+
+class Router:
+    def __init__(self, directory: Directory, context: Context) -> None:
+        self._directory = directory
+        self._objects = context.objects
+        self._routes: dict[tuple[str, int | None, str, bool | None], Route] = {}
+
+    def route(self, address: Address, namespace: str, pod: Reading, owner: str) -> Route:
+        """`pod` is what runs beside the client. `owner` names a database that has no other name."""
+        host, gap = address.host, address.gap
+        if is_local(host) and (beside := self._beside(address, namespace, pod, owner)):
+            return beside
+        if gap and gap.secret and (endpoint := self._directory.by_secret(gap.secret, gap.key)):
+            return Route(endpoint, f"Secret {gap.secret}")
+        if host and not is_local(host):
+            route = self.by_host(host, address, namespace, pod.in_mesh)
+            if not (address.assumed and route.is_outside and gap and gap.secret):
+                return route._replace(assumed=address.assumed) if address.assumed else route
+        if gap and gap.secret:
+            name = f"the database in Secret {gap.secret}" + f" ({gap.key})" * bool(gap.key)
+            database = self._directory.outside((gap.secret, gap.key), name, address)
+            database.secrets = [gap.secret]
+            return Route(database, f"Secret {gap.secret}, which cannot be read", is_outside=True)
+        database = self._directory.outside((owner,), f"the database of {owner}", address)
+        why = gap.reason if gap else f"its host is {host or 'not set'}"
+        return Route(database, why, is_outside=True)
+
+    def by_host(self, host: str, address: Address, namespace: str, in_mesh: bool | None) -> Route:
+        key = host, address.port, namespace, in_mesh
+        if key not in self._routes:
+            way = way_to(host, namespace, self._objects)
+            route = self._follow(host, way, address)
+            cutoffs = [*self._mesh(way, namespace, in_mesh)]
+            cutoffs += load_balancer_cutoffs(way.balancer, address.port) if way.balancer else ()
+            reached = route.endpoint
+            if isinstance(reached, Database) and not route.proxy and host not in reached.hosts:
+                reached.hosts.append(host)
+            self._routes[key] = route._replace(cutoffs=tuple(cutoffs))
+        return self._routes[key]
+
+    def _follow(self, host: str, way: Way, address: Address) -> Route:
+        directory, port = self._directory, address.port
+        services = [point for point in way.points if point.kind == "service"]
+        hosts = [point for point in way.points if point.kind == "host"]
+        for point in (Point("host", f"{host}:{port or 5432}"), *services, *hosts):
+            if found := directory.at(point, port):
+                how = (
+                    f"Service {point.namespace}/{point.name}"
+                    if point.namespace
+                    else "declared host"
+                )
+                doubt = f"{how}, which selects several servers, leads to {found[0].name}"
+                match = directory.by_pattern(host)
+                proxy = match[1] if match and match[0] is found[0] else None
+                return Route(found[0], how, proxy, assumed=doubt if len(found) > 1 else "")
+        if match := directory.by_pattern(hosts[-1].name):
+            return Route(match[0], "the only Terraform resource that fits its host", match[1])
+        last = services[-1] if services and way.points[-1].kind == "service" else None
+        if last and (endpoint := directory.by_name_alone(last.name)):
+            doubt = f"{endpoint.name} is deployed in namespace {last.namespace}"
+            return Route(endpoint, f"Service {last.name}", assumed=doubt)
+        name = hosts[-1].name
+        key = (last.name, last.namespace) if last else (name,)
+        if last and ("." not in name or ".svc" in name):
+            name = f"{last.namespace}/{last.name}"
+        suffix = "" if port in _USUAL_PORTS else f":{port}"
+        database = directory.outside((*key, suffix), name + suffix, address)
+        return Route(database, "its host", is_outside=True)
+
+    def _beside(self, address: Address, namespace: str, pod: Reading, owner: str) -> Route | None:
+        """Localhost is a sidecar: a pooler, a tunnel, or the server itself."""
+        port = address.port or (3306 if address.engine == "mysql" else 5432)
+        neighbours = (*pod.poolers, *pod.tunnels, *pod.databases)
+        listening = [each for each in neighbours if each.port == port]
+        for each in listening or [each for each in neighbours if each.port is None]:
+            if isinstance(each, Database):
+                return Route(self._directory.databases[each], "the server in its pod")
+            if isinstance(each, tuple):
+                route = self.route(each.target, namespace, Reading(), owner)
+                return route._replace(how="the proxy in its pod")
+            return Route(each, "the pooler in its pod")
+        return None
+
+    def _mesh(self, way: Way, namespace: str, in_mesh: bool | None) -> list[Cutoff]:
+        rules = [
+            rule
+            for rule in self._objects.referring(("directs", way.points[0].name.partition(".")[0]))
+            if host_points(str(dig(rule.body, "spec", "host")).lower(), rule.namespace)[-1]
+            in way.points
+        ]
+        if not rules or in_mesh is False:
+            return []
+        doubt = ""
+        if in_mesh is None:
+            space = self._objects.get(("", "Namespace"), "default", namespace)
+            labels = mapping(space.body, "metadata", "labels") if space else {}
+            if labels.get("istio-injection") == "disabled":
+                return []
+            if labels.get("istio-injection") != "enabled" and "istio.io/rev" not in labels:
+                doubt = f"pods in namespace {namespace} have an Istio sidecar"
+        return [cutoff for rule in rules for cutoff in mesh_cutoffs(rule, doubt)]

@@ -1,0 +1,66 @@
+"""Keep users' text harmless in a terminal or a CI log, and their passwords out of excerpts."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from poollint.model.text import HOLE
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SECRET_WORD = r"pass|pwd|secret|token|credential|api_?key"
+# A value that can be shown as it stands: a number, a duration, a placeholder, a name or a call.
+_PLAIN_VALUE = re.compile(r"[\w.%${}:()\[\]/+* #!,-]{0,60}")
+_KEY = re.compile(r"""(?:-{1,2} ?)?["']?[\w./\[\]-]+["']?\s*[:= ]\s*["']?$""")
+_PLAIN_LEAD = re.compile(r"""[\w\s.:=(/\[\]@#${-]*["']?""")
+_MAX_LEAD = 80
+
+
+def printable(text: str) -> str:
+    """One line with no control sequence, and nothing that a CI runner takes for a command."""
+    text = _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    return text.replace(HOLE, "?").replace("##[", "## [")
+
+
+class Excerpt(NamedTuple):
+    text: str
+    start: int
+    width: int
+
+
+def excerpt(line: str, column: int, width: int) -> Excerpt | None:
+    """Part of a line around a value. What is shown is allowed by its shape; the rest is cut.
+
+    Masking known forms of password would miss the next form, so nothing else is shown.
+    """
+    lead, value, rest = line[: column - 1], line[column - 1 :][:width], line[column - 1 + width :]
+    if not width:
+        key = re.match(r"(?:- )?[\w./-]+(?=:)|\[[\w-]+\]", rest)
+        if key is None or lead.strip(" -"):
+            return None
+        value, rest = key[0], rest[key.end() :]
+    if (
+        "://" in lead
+        or len(lead) > _MAX_LEAD
+        or not _PLAIN_LEAD.fullmatch(lead)
+        or _is_secret(lead)
+    ):
+        key = _KEY.search(lead[-_MAX_LEAD:])
+        if key and _is_secret(key[0]):
+            return None
+        lead = f"… {key[0]}" if key and "://" not in lead else "… "
+    if (
+        not _PLAIN_VALUE.fullmatch(value)
+        or "//" in value
+        or (_is_secret(value) and not value.isidentifier())
+    ):
+        value = "…"
+    closing = re.match(r"""["')\]},:;]*""", rest)
+    assert closing
+    tail = closing[0] + (" …" if rest[closing.end() :].strip() else "")
+    lead, value = printable(lead.replace("\t", " ")), printable(value)
+    return Excerpt(lead + value + tail, len(lead), len(value))
+
+
+def _is_secret(text: str) -> bool:
+    return re.search(_SECRET_WORD, text, re.I) is not None

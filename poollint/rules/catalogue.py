@@ -1,0 +1,72 @@
+"""Find the rules, built in and installed, and run them."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import pkgutil
+import sys
+from collections.abc import Iterator
+from functools import cache
+
+from poollint.errors import CannotRunError
+from poollint.model.config import Config
+from poollint.model.finding import Finding, Severity
+from poollint.model.fleet import Fleet
+from poollint.rules import checks
+from poollint.rules.definition import Rule
+
+ENTRY_POINT_GROUP = "poollint.rules"
+
+
+@cache
+def all_rules() -> dict[str, Rule]:
+    modules = pkgutil.iter_modules(checks.__path__, f"{checks.__name__}.")
+    built_in = [importlib.import_module(module.name).check for module in modules]
+    return {each.name: each for each in (*_installed(), *built_in)}
+
+
+def rule_named(name: str, where: str = "") -> Rule:
+    if name not in all_rules():
+        from difflib import get_close_matches
+
+        close = get_close_matches(name.lower(), all_rules(), 1)
+        hint = f"did you mean {close[0]}?" if close else "`poollint explain` lists them"
+        raise CannotRunError(f"{where}there is no rule {name}; {hint}")
+    return all_rules()[name]
+
+
+def run(fleet: Fleet, config: Config) -> list[Finding]:
+    findings = []
+    for each in all_rules().values():
+        level = config.rules.get(each.name, each.severity)
+        for finding in each.check(fleet) if level is not None else ():
+            assert level is not None
+            if finding.severity is Severity.ERROR:
+                finding.severity = level
+            elif each.name in config.rules:
+                finding.severity = min(finding.severity, level)
+            finding.assumptions = tuple(dict.fromkeys(filter(None, finding.assumptions)))
+            if finding.assumptions:
+                finding.severity = min(finding.severity, Severity.WARNING)
+            finding.rule, finding.environments = each.name, (fleet.environment,)
+            findings.append(finding)
+    return findings
+
+
+def _installed() -> Iterator[Rule]:
+    from importlib.metadata import distributions
+
+    # The working directory is usually the repository under check, whose code must never run.
+    path = [each for each in sys.path if os.path.realpath(each) != os.path.realpath(".")]
+    for distribution in distributions(path=path):
+        for entry_point in distribution.entry_points.select(group=ENTRY_POINT_GROUP):
+            try:
+                found = entry_point.load()
+            except Exception as error:
+                raise CannotRunError(
+                    f"the rule {entry_point.value} failed to load: {error}"
+                ) from error
+            if not isinstance(found, Rule):
+                raise CannotRunError(f"{entry_point.value} is not a function decorated with @rule")
+            yield found

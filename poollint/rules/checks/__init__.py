@@ -1,0 +1,1 @@
+"""The built-in rules. A file here that defines `check` is a rule; its docstring is its page."""

@@ -1,0 +1,55 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from poollint.model.database import Database
+from poollint.model.finding import Finding, Label, Remedy, Row, Severity
+from poollint.model.fleet import Client, Fleet
+from poollint.model.load import load_of
+from poollint.model.units import figure
+from poollint.model.working import database_rows
+from poollint.rules.definition import rule
+
+
+@rule("database-limit-unknown", Severity.WARNING)
+def check(fleet: Fleet) -> Iterator[Finding]:
+    """Clients of a database were found, and its limit was not.
+
+    ## Why it matters
+
+    The peak cannot be compared with anything. PostgreSQL's default of 100 is right only for a
+    server that the repository itself runs, so it is never assumed for another.
+
+    ## How to fix it
+
+    Run `SHOW max_connections` on the server, and add the printed line to poollint.yaml. `poollint
+    init` writes the file for you.
+
+    ## When to suppress it
+
+    When the database has no fixed limit.
+    """
+    load = load_of(fleet)
+    for database, clients in fleet.databases.items():
+        if not (clients and database.max_connections.unknowns):
+            continue
+        peak = figure(load.demand(database))
+        asked = f"can be asked for {peak} connections" if peak != "?" else "has clients"
+        address = clients[0].pool.address
+        why = "" if database.hosts or database.namespace else f" ({clients[0].route})"
+        yield Finding(
+            database.name,
+            f"{database.name} {asked}, and its limit is unknown" + why * (not database.secrets),
+            [Label(database.origin if database.origin.document else address.origin, "")],
+            [*database_rows(load, database), Row("peak demand", "", peak)],
+            [Remedy(f"add to poollint.yaml: {_lines(database, clients[0])}")],
+        )
+
+
+def _lines(database: Database, client: Client) -> str:
+    if database.origin.keys[:1] == ("databases",) or database.namespace:
+        return f"databases: {{{database.name}: {{max_connections: N}}}}"
+    if database.hosts or database.secrets:
+        key, names = ("hosts", database.hosts) if database.hosts else ("secrets", database.secrets)
+        return f"databases: {{NAME: {{{key}: [{', '.join(names)}], max_connections: N}}}}"
+    return f"databases: {{NAME: {{max_connections: N}}}} and workloads: {{{client.subject}: {{database: NAME}}}}"

@@ -1,0 +1,55 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from poollint.model.finding import Finding, Remedy, Severity
+from poollint.model.fleet import Fleet
+from poollint.model.headroom import headroom_of
+from poollint.model.limits import session_limits
+from poollint.model.load import load_of
+from poollint.model.pool import Feature
+from poollint.model.units import count
+from poollint.rules.definition import rule
+from poollint.rules.overload import pooler_finding
+
+
+@rule("session-pool-starved", Severity.ERROR)
+def check(fleet: Fleet) -> Iterator[Finding]:
+    """In session mode, a PgBouncer pool has more clients than server connections.
+
+    ## Why it matters
+
+    A client takes a server connection at its first query and keeps it until it disconnects.
+    Application pools keep their connections open, so the surplus clients wait until
+    query_wait_timeout however light the traffic is. Session mode is PgBouncer's default.
+
+    ## What you would see
+
+        FATAL: query_wait_timeout
+
+    ## How to fix it
+
+    Give the pool a server connection for each client, or shrink the application pools. Transaction
+    mode removes the need, if the txn-* rules pass once you switch.
+
+    ## When to suppress it
+
+    When clients disconnect after each piece of work.
+    """
+    load = load_of(fleet)
+    for pooler in fleet.poolers:
+        # A pool and a cap over the same clients are one cause, so only the tighter is reported.
+        starved = sorted(session_limits(load, pooler), key=lambda limit: limit.excess)
+        for limit in {frozenset(limit.clients): limit for limit in starved}.values():
+            if limit.excess <= 0:
+                continue
+            message = (
+                f"{pooler.name} is in session mode, where {count(limit.demand.value)} clients of "
+                f"{limit.scope} share {count(limit.capacity.value)} server connections"
+            )
+            uses = {use.feature for client in limit.clients for use in client.pool.session_uses}
+            if pooler.number("max_prepared_statements").at_least:
+                uses.discard(Feature.NAMED_STATEMENTS)
+            can_switch = uses <= {Feature.STARTUP_PARAMETER}
+            switch = [Remedy(f"set {pooler.spelt('pool_mode')} to transaction")] * can_switch
+            yield pooler_finding(headroom_of(fleet), limit, message, *switch)

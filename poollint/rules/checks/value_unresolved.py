@@ -1,0 +1,80 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from poollint.model.finding import Finding, Label, Remedy, Severity
+from poollint.model.fleet import Client, Fleet
+from poollint.model.load import load_of
+from poollint.model.pooler import Pooler
+from poollint.model.working import client_row, label
+from poollint.rules.definition import rule
+from poollint.rules.sessions import mode_of
+
+
+@rule("value-unresolved", Severity.WARNING)
+def check(fleet: Fleet) -> Iterator[Finding]:
+    """A term of a total is unknown.
+
+    ## Why it matters
+
+    The total leaves that term out, so it can prove that the fleet is too large and never that it
+    fits. Common causes are a worker count that follows the node's CPUs, a pool size baked into an
+    image, and a DaemonSet.
+
+    ## How to fix it
+
+    Set the value where poollint can read it, or declare it as the finding shows.
+
+    ## When to suppress it
+
+    Declare a generous figure instead, so that the workload still counts.
+    """
+    for client in fleet.clients:
+        workload, pool = client.workload, client.pool
+        if workload is None or pool.shadowed:
+            continue
+        terms = {"pool_size": pool.per_process(), "processes": pool.processes}
+        if not workload.scale.no_ceiling:
+            terms["max_pods"] = workload.scale.steady()
+        if missing := {key: term for key, term in terms.items() if term.unknowns}:
+            reasons = dict.fromkeys(why for term in missing.values() for why in term.unknowns)
+            keys = ", ".join(f"{key}: N" for key in missing)
+            target = client.pooler or client.database
+            yield Finding(
+                workload.id,
+                f"{client.name} is not counted in full{f' against {target.name}' if target else ''}: {'; '.join(reasons)}",
+                [label(term, "", pool.origin) for term in missing.values()],
+                [client_row(load_of(fleet), client)],
+                [Remedy(f"add to poollint.yaml: workloads: {{{workload.id}: {{{keys}}}}}")],
+                aspect=pool.name,
+            )
+    for pooler, clients in fleet.poolers.items():
+        if clients:
+            yield from _pooler(pooler, clients)
+
+
+def _pooler(pooler: Pooler, clients: list[Client]) -> Iterator[Finding]:
+    sections = [
+        pooler.settings,
+        *pooler.users.values(),
+        *(each.settings for each in pooler.entries.values()),
+    ]
+    figures = [
+        pooler.scale.steady(),
+        *(each for section in sections for each in section.numbers.values()),
+    ]
+    reasons = [why for each in figures for why in each.unknowns]
+    reasons += [mode.why_unknown for mode in map(mode_of, clients) if mode and not mode.complete]
+    if not pooler.entries:
+        reasons.append(pooler.unseen or "it lists no database")
+    if reasons:
+        yield Finding(
+            pooler.name,
+            f"the settings of {pooler.name} are not known in full: {'; '.join(dict.fromkeys(reasons))}",
+            [Label(pooler.origin, "")],
+            remedies=[
+                Remedy(
+                    "put its settings in a ConfigMap, or declare it under poolers in poollint.yaml"
+                )
+            ],
+        )

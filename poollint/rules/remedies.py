@@ -1,0 +1,106 @@
+"""Remedies that change a number. Each is recomputed, is enough alone and breaks nothing else."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+
+from poollint.model.finding import Edit, Remedy
+from poollint.model.fleet import Client
+from poollint.model.headroom import Headroom, Owner
+from poollint.model.limits import Limit
+from poollint.model.pool import PoolKind
+from poollint.model.quantity import UNLIMITED, Quantity
+from poollint.model.units import count, duration
+from poollint.model.working import largest_first
+
+_CLIENTS_TRIED = 3
+
+
+def set_to(quantity: Quantity, value: float, after: str = "", *, safe: bool = False) -> Remedy:
+    """`value` is in the model's units, and is written in the setting's."""
+    setting = quantity.setting
+    assert setting
+    written = f"{value / setting.unit:.3f}".rstrip("0").rstrip(".")
+    edit = Edit(quantity.origin, written) if setting.literal and quantity.origin.document else None
+    return Remedy(f"set {setting.name} to {written}{after}", edit, safe and edit is not None)
+
+
+def set_time(quantity: Quantity, wanted: float, most: float) -> list[Remedy]:
+    """Set a time near `wanted` and not above `most`, in whole units where one fits."""
+    if quantity.setting is None:
+        return []
+    unit, least = quantity.setting.unit, quantity.setting.minimum
+    value = max(wanted // unit * unit, math.ceil(least / unit) * unit, unit)
+    if value <= most:
+        return [set_to(quantity, value, f" ({duration(value)})" * (unit != 1000), safe=True)]
+    # Code that reads the setting with int() would refuse a fraction, so a person must look.
+    return (
+        [set_to(quantity, wanted)] if unit > 1 and least < unit and wanted >= max(least, 1) else []
+    )
+
+
+def shrink_clients(headroom: Headroom, limit: Limit) -> list[Remedy]:
+    """The largest pool and replica ceiling that fit, for the largest client that can fix it."""
+    clients = (each for each in limit.clients if each.pool.kind is PoolKind.POOLED)
+    for client in islice(largest_first(headroom.load, clients), _CLIENTS_TRIED):
+        assert client.workload
+        ceiling = max(client.workload.scale.ceilings, key=lambda each: each.value)
+        remedies = [
+            *islice(_shrink_pool(headroom, limit, client), 1),
+            *lower(headroom, limit, client.workload, ceiling),
+        ]
+        if remedies:
+            return [each._replace(text=f"in {client.name}, {each.text}") for each in remedies]
+    return []
+
+
+def lower(
+    headroom: Headroom, limit: Limit, owner: Owner, setting: Quantity, least: int = 1
+) -> Iterator[Remedy]:
+    if setting.setting is None or setting.unknowns or setting.value == UNLIMITED:
+        return
+    what_if = headroom.of(owner, setting)
+    value = what_if.largest(limit)
+    if value is not None and least <= value < setting.value and what_if.harms_nothing(value):
+        yield set_to(setting, value, f" (peak {count(what_if.limit(limit, value).demand.value)})")
+
+
+def _shrink_pool(headroom: Headroom, limit: Limit, client: Client) -> Iterator[Remedy]:
+    workload, size, overflow = client.workload, client.pool.size, client.pool.overflow
+    assert workload
+    if overflow and overflow.value:
+        yield from lower(headroom, limit, workload, overflow, least=0)
+    yield from lower(headroom, limit, workload, size)
+    if overflow and overflow.value and overflow.setting and size.setting:
+        what_if = headroom.of(workload, size, overflow)
+        value = what_if.largest(limit, 0)
+        if value and value < UNLIMITED and what_if.harms_nothing(value, 0):
+            peak = count(what_if.limit(limit, value, 0).demand.value)
+            yield Remedy(
+                f"set {size.name} to {count(value)} and {overflow.name} to 0 (peak {peak})"
+            )
+
+
+def raise_setting(headroom: Headroom, limit: Limit, owner: Owner, value: float) -> list[Remedy]:
+    if limit.setting.setting and headroom.of(owner, limit.setting).harms_nothing(value):
+        return [set_to(limit.setting, value)]
+    return []
+
+
+def resize(headroom: Headroom, client: Client, target: int) -> list[Remedy]:
+    """Make a pool's maximum `target`, overflow included."""
+    workload, size, overflow = client.workload, client.pool.size, client.pool.overflow
+    assert workload
+    extra = overflow.value if overflow else 0
+    if size.setting is None:
+        return []
+    if extra < target:
+        value = max(target - extra, size.setting.minimum)
+        fits = headroom.of(workload, size).harms_nothing(value)
+        return [set_to(size, value, f" ({target} with overflow)" * bool(extra))] if fits else []
+    assert overflow
+    if not (overflow.setting and headroom.of(workload, size, overflow).harms_nothing(target, 0)):
+        return []
+    return [Remedy(f"set {size.name} to {target} and {overflow.name} to 0")]

@@ -1,0 +1,43 @@
+"""Findings for what readers noticed by themselves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from poollint.model.finding import Finding, Label, Trouble
+from poollint.model.fleet import Fleet
+from poollint.model.pool import Habit
+
+
+def problems(fleet: Fleet, trouble: Trouble) -> Iterator[Finding]:
+    """Once each, although every workload that shares a file or a ConfigMap meets its faults."""
+    seen = set()
+    for problem in fleet.problems:
+        if problem.trouble is trouble and (problem.message, problem.origin) not in seen:
+            seen.add((problem.message, problem.origin))
+            yield Finding(
+                problem.subject or problem.origin.path or "",
+                problem.message,
+                [Label(problem.origin, "")],
+                remedies=[problem.remedy] if problem.remedy else [],
+                assumptions=(problem.assumed,),
+                aspect=problem.aspect,
+            )
+
+
+def habits(fleet: Fleet, habit: Habit) -> Iterator[Finding]:
+    seen = set()
+    for client in fleet.clients:
+        for each in client.pool.observations:
+            origin = each.origin if each.origin.document else client.pool.origin
+            if each.habit is habit and (each.what, origin) not in seen:
+                seen.add((each.what, origin))
+                message = f"in {client.name}, {each.what}"
+                yield Finding(
+                    client.subject,
+                    message,
+                    [Label(origin, "")],
+                    [],
+                    [each.remedy],
+                    aspect=each.what,
+                )
