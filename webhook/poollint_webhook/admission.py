@@ -12,7 +12,7 @@ from poollint_webhook.cache import key_of
 from poollint_webhook.change import Change, replicas
 from poollint_webhook.decision import Decision, NotReadyError
 from poollint_webhook.kinds import JUDGED, is_counted_with_its_owner
-from poollint_webhook.override import objection, override_text
+from poollint_webhook.override import in_force, objection, override_text
 from poollint_webhook.replica import Replica
 from poollint_webhook.review import HARMLESS, Answer, Outcome, Request
 from poollint_webhook.watch import version_of
@@ -85,7 +85,7 @@ class Admission:
         if text is None or text == override_text(change.old):
             return ""
         refusal = objection(text, request.user, self._replica.index.config.override_groups)
-        if not (refusal or request.dry_run):
+        if in_force(change.new) and not (refusal or request.dry_run):
             message = f"{request.user.username} set an override until {text}"
             logs.warning(message, namespace=change.key[1], name=change.key[2])
             self._replica.events.add(change.key, change.uid, "OverrideSet", message)
