@@ -147,7 +147,7 @@ def _unmatched(config: Config, fleets: list[Fleet]) -> Iterator[Problem]:
 
 
 def _suppress(assessment: Assessment, suppressions: Suppressions) -> list[Finding]:
-    kept, suppressed = [], list[Finding]()
+    kept, suppressed = list[Finding](), list[Finding]()
     for finding in assessment.findings:
         (suppressed if suppressions.covers(finding) else kept).append(finding)
     assessment.findings = kept

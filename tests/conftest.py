@@ -17,7 +17,7 @@ def pytest_configure(config):
 def pytest_runtest_setup(item):
     for name in (name for mark in item.iter_markers("needs") for name in mark.args):
         if not _is_installed(name):
-            if os.environ.get("POOLLINT_TEST_EVERYTHING"):
+            if os.environ.get("POOLLINT_SKIP_NOTHING"):
                 pytest.fail(f"{name} is not installed, and this run may skip nothing")
             pytest.skip(f"{name} is not installed")
 

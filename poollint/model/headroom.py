@@ -82,7 +82,7 @@ class WhatIf:
         return next((each for each in self.limits(*values) if each.key == before.key), before)
 
     def harms_nothing(self, *values: float) -> bool:
-        """No limit is newly passed or passed by more, and no pool gets too small for its traffic."""
+        """No limit is newly passed or passed by more, and no pool gets too small."""
         load = self._load(values)
         return all(
             limit.excess <= max(0, self._before.get(limit.key, 0)) for limit in self.limits(*values)

@@ -78,7 +78,7 @@ def client_limits(load: Load, pooler: Pooler) -> Iterator[Limit]:
     groups: dict[tuple[str, Quantity], list[Client]] = defaultdict(list)
     for client in clients:
         address, entry = client.pool.address, client.entry
-        cap = pooler.cap(entry and entry.settings, "max_db_client_connections")
+        cap = pooler.cap(entry.settings if entry else None, "max_db_client_connections")
         if cap and address.database:
             groups[f"database {address.database}", cap].append(client)
         cap = pooler.cap(pooler.users.get(address.user or ""), "max_user_client_connections")
@@ -104,7 +104,7 @@ def session_limits(load: Load, pooler: Pooler) -> Iterator[Limit]:
         doubt = pool.merged or pooler.mode(pool.entry, pool.user).assumed
         yield limit._replace(demand=limit.demand.assuming(doubt), setting=pool.size_setting)
     for field, caps in zip(("database", "user"), server_caps(pools), strict=True):
-        groups = defaultdict(list)
+        groups: dict[str, list[Client]] = defaultdict(list)
         for pool in pools:
             groups[getattr(pool, field)] += pool.clients
         for name, cap in caps.items():

@@ -78,7 +78,7 @@ MIGRATION_CONNECTIONS = 2
 
 @dataclass(slots=True)
 class Pool:
-    """Times are in milliseconds. UNLIMITED means "never"; None means that there is no such thing."""
+    """Times are in milliseconds. UNLIMITED is "never"; None is "there is no such thing"."""
 
     library: str  # "HikariCP", "SQLAlchemy"; "unknown" for a client known only by its address
     origin: Origin  # where it is created or configured

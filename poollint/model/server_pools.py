@@ -115,7 +115,9 @@ def _lookup_pool(pool: ServerPool) -> ServerPool | None:
     if not user or all(client.pool.address.user in listed for client in pool.clients):
         return None
     entry = pooler.entry_for(database) if database else pool.entry
-    return entry and ServerPool(pooler, entry, database or pool.database, user, is_lookup=True)
+    if entry is None:
+        return None
+    return ServerPool(pooler, entry, database or pool.database, user, is_lookup=True)
 
 
 def server_caps(pools: Sequence[ServerPool]) -> tuple[dict[str, Quantity], dict[str, Quantity]]:

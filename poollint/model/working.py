@@ -97,7 +97,8 @@ def _pooler_formula(load: Load, pooler: Pooler, database: Database, moment: Mome
         sizes = [
             f"{len(sizes)} pools × {sizes[0]}" if len(set(sizes)) == 1 else f"({' + '.join(sizes)})"
         ]
-    formula = f"{figure(clients)} clients into {pods_formula(load, pooler, moment)} × {''.join(sizes) or 0}"
+    pods = pods_formula(load, pooler, moment)
+    formula = f"{figure(clients)} clients into {pods} × {''.join(sizes) or 0}"
     caps = {f"{cap.name} {figure(cap)}" for each in server_caps(pools) for cap in each.values()}
     if any(
         pooler.pool_number(entry, "", "min_pool_size").value for entry in pooler.entries.values()
@@ -122,7 +123,7 @@ def label(quantity: Quantity, text: str, fallback: Origin) -> Label:
     origin = quantity.origin
     if origin.document:
         return Label(origin, text)
-    whose = f"{quantity.name or 'it'} is not set: the default of {origin.default_of}"
+    whose = f"the default of {origin.default_of}" + f" for {quantity.name}" * bool(quantity.name)
     return Label(fallback, f"{text} ({whose})" if origin.default_of else text)
 
 

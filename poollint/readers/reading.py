@@ -33,6 +33,10 @@ class Reading:
     ports: dict[str, int] = field(default_factory=dict)  # by name, as a Service may give them
     in_mesh: bool | None = None  # whether its pods ask for an Istio sidecar, if they say
 
+    @property
+    def endpoints(self) -> list[Database | Pooler]:
+        return [*self.poolers, *self.databases]
+
     def add(self, other: Reading) -> None:
         self.pools += other.pools
         self.workloads += other.workloads

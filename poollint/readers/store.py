@@ -46,6 +46,9 @@ def _not_served(obj: KubeObject) -> Problem | None:
     if kind is None or "." in obj.type[0]:
         return None
     version = f"{kind.group}/{kind.version}".lstrip("/")
-    message = f"{obj.kind} {obj.id} was not checked: Kubernetes has no {obj.kind} in {obj.body['apiVersion']}"
+    message = (
+        f"{obj.kind} {obj.id} was not checked: Kubernetes has no {obj.kind} in"
+        f" {obj.body['apiVersion']}"
+    )
     remedy = Remedy(f"write apiVersion: {version} and kind: {kind.kind}")
     return Problem(Trouble.NOT_CHECKED, message, obj.origin.child("kind"), remedy, subject=obj.id)

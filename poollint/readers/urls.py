@@ -58,7 +58,7 @@ def parse_url(text: Text) -> Url | None:
     engine = next((_ENGINES[part] for part in schemes if part in _ENGINES), None)
     if engine is None and HOLE not in match["scheme"]:
         return None
-    parameters = {}
+    parameters: dict[str, str] = {}
     for pair in match["query"].split("&") if match["query"] else ():
         key, _, setting = pair.partition("=")
         repeated = key == "host" and key in parameters and not is_jdbc

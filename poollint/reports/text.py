@@ -69,7 +69,8 @@ def _snippet(
 ) -> Iterator[str]:
     """`colour` is given for the primary place only."""
     margin = " " * gutter
-    heading = f"{margin}{style('-->' if colour else ':::', fg='blue')} {printable(locator.describe(place))}"
+    arrow = style("-->" if colour else ":::", fg="blue")
+    heading = f"{margin}{arrow} {printable(locator.describe(place))}"
     shown = None
     if place.path and place.line and place.column and not place.secret:
         line = "".join(locator.lines(place.path)[place.line - 1 : place.line])
@@ -80,11 +81,11 @@ def _snippet(
     marks = f"{('^' if colour else '-') * max(1, shown.width)} {printable(label.text)}".rstrip()
     yield heading
     yield f"{style(f'{place.line:>{gutter}} |', fg='blue')} {shown.text}"
-    yield f"{style(f'{margin} |', fg='blue')} {' ' * shown.start}{style(marks, fg=colour or 'blue')}"
+    yield style(f"{margin} | ", fg="blue") + " " * shown.start + style(marks, fg=colour or "blue")
 
 
 def table(rows: list[Row], indent: int) -> Iterator[str]:
-    cells = [[printable(cell) for cell in row[:4]] for row in rows]  # type: ignore[arg-type]
+    cells = [[printable(cell) for cell in row[:4]] for row in rows]
     name, formula, figure = (max(len(row[column]) for row in cells) for column in range(3))
     for row in cells:
         sign = "=" if row[1] else " "

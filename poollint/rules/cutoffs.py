@@ -45,7 +45,8 @@ def lifetime_finding(client: Client, lifetime: Quantity, cutoff: Cutoff, what: s
     server = client.pooler or client.database or pool
     return Finding(
         client.subject,
-        f"{client.name} keeps connections {kept}, but {cutoff.name} {what} after {duration(limit.value)}",
+        f"{client.name} keeps connections {kept}, but {cutoff.name} {what} after"
+        f" {duration(limit.value)}",
         [
             label(lifetime, f"kept {kept}", pool.origin),
             label(limit, duration(limit.value), server.origin),

@@ -19,7 +19,7 @@ MAX_ALIASED_NODES = 200_000
 
 
 def compose(text: Text) -> list[Node]:
-    """Each document's root. A scalar's `style` is empty only if it is plain; tags are as written."""
+    """Each document's root. A scalar's `style` is empty if it is plain; no tag is "?"."""
     return compose_bytes(text.value.encode(errors="replace"), text.origin)
 
 

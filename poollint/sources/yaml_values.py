@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 _WORDS: dict[str, bool | None] = {
     spelling: meaning
@@ -13,6 +13,7 @@ _WORDS: dict[str, bool | None] = {
     for word in words.split()
     for spelling in (word, word.upper(), word.title())
 } | {"": None}
+_TYPED_TAGS = ("int", "float", "bool", "null")
 _INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]{1,16}|0[oO][0-7]{1,22}|0[bB][01]{1,64})")
 _OCTAL = re.compile(r"[-+]?0[0-7]{1,22}")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
@@ -23,7 +24,8 @@ def value_of(node: Node) -> Any:
         return {key: value_of(value) for key, (_, value) in entries(node).items()}
     if isinstance(node, SequenceNode):
         return [value_of(item) for item in node.value]
-    is_text = node.style if node.tag == "?" else not node.tag.endswith(("int", "float", "bool"))  # type: ignore[attr-defined]
+    assert isinstance(node, ScalarNode)
+    is_text = node.style if node.tag == "?" else not str(node.tag).endswith(_TYPED_TAGS)
     return node.value if is_text else _plain(node.value)
 
 

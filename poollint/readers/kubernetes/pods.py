@@ -55,7 +55,7 @@ def read_pods(
         users += [container] * bool(found.pools and not container.is_init)
         reading.add(found)
     reading.pools = []
-    if not (workload.pools or starting or declared or reading.poolers or reading.databases):
+    if not (workload.pools or starting or declared or reading.endpoints):
         return _owned(reading, workload)
 
     workload.scale = read_scale(obj, context, refusals)
@@ -66,7 +66,7 @@ def read_pods(
         workload.pools += _shadowed(starting, workload.pools)
     metadata = mapping(holder.body, *template, "metadata")
     _connect(reading, workload, metadata, containers, context)
-    if reading.poolers or reading.databases or not all(pool.tentative for pool in workload.pools):
+    if reading.endpoints or not all(pool.tentative for pool in workload.pools):
         reading.problems += refusals
     return _owned(reading, workload)
 
@@ -80,7 +80,7 @@ def _connect(
 ) -> None:
     """Record what leads to these pods: Services for a server or pooler, routes for a client."""
     services = services_selecting(workload.namespace, mapping(metadata, "labels"), context.objects)
-    for server in (*reading.databases, *reading.poolers):
+    for server in reading.endpoints:
         server.name, server.namespace = workload.id, workload.namespace
         server.services = [service.name for service in services]
         reading.ports = {name: port for each in containers for port, name in each.ports.items()}

@@ -140,7 +140,10 @@ class Directory:
         if read.origin.document is None:
             return declared  # a default can be changed by ALTER SYSTEM, which no file shows
         if declared.value != read.value:
-            message = f"{name} is declared with max_connections {count(declared.value)}, but {count(read.value)} was read"
+            message = (
+                f"{name} is declared with max_connections {count(declared.value)}, but"
+                f" {count(read.value)} was read"
+            )
             remedy = Remedy("remove the declaration; the value that was read is used")
             self.problems.append(
                 Problem(

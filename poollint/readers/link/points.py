@@ -111,7 +111,7 @@ def meeting_points(reading: Reading, context: Context) -> set[Hashable]:
     addresses = [
         (entry.address, p.namespace) for p in reading.poolers for entry in p.entries.values()
     ]
-    for endpoint in (*reading.databases, *reading.poolers):
+    for endpoint in reading.endpoints:
         points |= {Point("name", endpoint.name), *points_of(endpoint)}
     for workload in reading.workloads:
         points.add(Point("name", workload.database or workload.id))

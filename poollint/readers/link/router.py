@@ -10,7 +10,7 @@ from poollint.readers.hops import load_balancer_cutoffs, mesh_cutoffs
 from poollint.readers.kind import Context
 from poollint.readers.link.directory import Directory
 from poollint.readers.link.points import Endpoint, Point, Way, host_points, is_local, way_to
-from poollint.readers.reading import Reading
+from poollint.readers.reading import Reading, Tunnel
 from poollint.sources.objects import dig, mapping
 
 _USUAL_PORTS = (None, 5432, 3306)
@@ -96,12 +96,12 @@ class Router:
     def _beside(self, address: Address, namespace: str, pod: Reading, owner: str) -> Route | None:
         """Localhost is a sidecar: a pooler, a tunnel, or the server itself."""
         port = address.port or (3306 if address.engine == "mysql" else 5432)
-        neighbours = (*pod.poolers, *pod.tunnels, *pod.databases)
+        neighbours: list[Endpoint | Tunnel] = [*pod.endpoints, *pod.tunnels]
         listening = [each for each in neighbours if each.port == port]
         for each in listening or [each for each in neighbours if each.port is None]:
             if isinstance(each, Database):
                 return Route(self._directory.databases[each], "the server in its pod")
-            if isinstance(each, tuple):
+            if isinstance(each, Tunnel):
                 route = self.route(each.target, namespace, Reading(), owner)
                 return route._replace(how="the proxy in its pod")
             return Route(each, "the pooler in its pod")

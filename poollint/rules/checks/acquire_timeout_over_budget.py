@@ -51,7 +51,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
         held = f" and hold it {duration(hold)}" if hold else ""
         yield Finding(
             client.subject,
-            f"a request to {client.name} can wait {waits} for a connection{held}, but its budget is {duration(budget.value)}",
+            f"a request to {client.name} can wait {waits} for a connection{held}, but its budget is"
+            f" {duration(budget.value)}",
             [
                 label(wait, f"waits {waits}", client.pool.origin),
                 Label(budget.origin, "request budget"),

@@ -52,4 +52,7 @@ def _lines(database: Database, client: Client) -> str:
     if database.hosts or database.secrets:
         key, names = ("hosts", database.hosts) if database.hosts else ("secrets", database.secrets)
         return f"databases: {{NAME: {{{key}: [{', '.join(names)}], max_connections: N}}}}"
-    return f"databases: {{NAME: {{max_connections: N}}}} and workloads: {{{client.subject}: {{database: NAME}}}}"
+    return (
+        f"databases: {{NAME: {{max_connections: N}}}} and workloads: {{{client.subject}:"
+        " {database: NAME}}"
+    )

@@ -54,7 +54,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
             ],
             [
                 Remedy(
-                    f"split it into a pool of {for_slow} for {names} and one of {size - for_slow} for the rest"
+                    f"split it into a pool of {for_slow} for {names} and one of {size - for_slow}"
+                    " for the rest"
                 )
             ],
             use.size.assumptions + use.processes.assumptions,

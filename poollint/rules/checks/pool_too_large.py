@@ -44,7 +44,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
             target = max(_SMALL // 2, math.ceil(use.per_process * 2))
             yield Finding(
                 client.subject,
-                f"{client.name} has a pool of {count(size)}, but its traffic keeps about {count(use.per_process)} in use",
+                f"{client.name} has a pool of {count(size)}, but its traffic keeps about"
+                f" {count(use.per_process)} in use",
                 [label(client.pool.size, f"{count(size)} per process", client.pool.origin)],
                 [
                     Row(

@@ -82,12 +82,17 @@ def _application_pool(fleet: Fleet, client: Client, use: Use) -> Finding:
         if len(use.pools) == 1
         else []
     )
+    needs = f"{count(use.per_process)} connections per {each} ({count(use.in_use)} in all)"
     is_proven = use.in_use > use.size.at_most * use.processes.at_most
     return Finding(
         client.subject,
-        f"{client.subject} needs {count(use.per_process)} connections per {each} ({count(use.in_use)} in all) but its pool has {count(use.size.value)}"
-        if use.busy > 1
-        else f"the pool of {client.subject} is {use.busy:.0%} busy at peak, so bursts will queue",
+        (
+            f"{client.subject} needs {needs} but its pool has {count(use.size.value)}"
+            if use.busy > 1
+            else (
+                f"the pool of {client.subject} is {use.busy:.0%} busy at peak, so bursts will queue"
+            )
+        ),
         [
             label(pool.size, f"{count(use.size.value)} per {each}", pool.origin),
             Label(classes[0].peak_rps.origin, "traffic"),
@@ -108,7 +113,10 @@ def _outcome(client: Client, use: Use) -> str:
         sum(each.peak_rps.value for each in client.workload.traffic.classes) / use.processes.value
     )
     served, wait = arriving / use.busy, client.pool.acquire_timeout
-    outcome = f"serves {count(served)}/s of {count(arriving)}/s; the backlog grows {count(arriving - served)}/s"
+    outcome = (
+        f"serves {count(served)}/s of {count(arriving)}/s; the backlog grows"
+        f" {count(arriving - served)}/s"
+    )
     if wait and 0 < wait.value < UNLIMITED:
         outcome += f", to {count(round((arriving - served) * wait.value / 1000))}"
     return outcome
@@ -127,7 +135,8 @@ def _pooler_pool(fleet: Fleet, pool: ServerPool) -> Iterator[Finding]:
     )
     yield Finding(
         pooler.name,
-        f"traffic to {pool.name} needs {count(needed)} server connections, and {pooler.name} has {count(capacity.value)}",
+        f"traffic to {pool.name} needs {count(needed)} server connections, and {pooler.name} has"
+        f" {count(capacity.value)}",
         [label(size, f"{count(capacity.value)} across its pods", pooler.origin)],
         remedies=[*([set_to(size, enough)] if fits else []), _shorter_hold(busy)],
         assumptions=(pool.merged, *(() if needed > capacity.at_most else capacity.assumptions)),
@@ -143,5 +152,6 @@ def _comfortable(in_use: float) -> int:
 
 def _shorter_hold(busy: float) -> Remedy:
     return Remedy(
-        f"cut the time that a connection is held by {math.ceil(100 - 100 * COMFORTABLE_USE / busy)}%"
+        "cut the time that a connection is held by"
+        f" {math.ceil(100 - 100 * COMFORTABLE_USE / busy)}%"
     )

@@ -34,7 +34,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
             names = ", ".join(pooler.entries) or "none"
             yield Finding(
                 client.subject,
-                f"{client.name} asks for the database {address.database}, which {pooler.name} does not list",
+                f"{client.name} asks for the database {address.database}, which {pooler.name} does"
+                " not list",
                 [
                     Label(address.origin, f"asks for {address.database}"),
                     Label(pooler.origin, f"lists {names}"),

@@ -56,7 +56,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
             remedies = set_time(wait, budget.value // 2, budget.value)
             yield Finding(
                 pooler.name,
-                f"a query can wait {waits} in {pooler.name}, but the request budget of {client.name} is {duration(budget.value)}",
+                f"a query can wait {waits} in {pooler.name}, but the request budget of"
+                f" {client.name} is {duration(budget.value)}",
                 [
                     label(wait, f"waits {waits}", pooler.origin),
                     Label(budget.origin, "request budget"),

@@ -53,7 +53,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
         if limit.excess > 0:
             yield Finding(
                 database.name,
-                f"{database.name} can be asked for {count(limit.demand.value)} connections while old pods drain, but has {count(limit.capacity.value)} usable",
+                f"{database.name} can be asked for {count(limit.demand.value)} connections while"
+                f" old pods drain, but has {count(limit.capacity.value)} usable",
                 slow[:CLIENTS_SHOWN],
                 database_rows(strict.load, database)
                 + shortfall(limit, "usable", usable_formula(database)),

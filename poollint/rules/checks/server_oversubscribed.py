@@ -38,11 +38,13 @@ def check(fleet: Fleet) -> Iterator[Finding]:
         if peak > ideal * _MANY_TIMES:
             yield Finding(
                 database.name,
-                f"{database.name} can be asked for {count(peak)} connections, but its {plural(database.cores.value, 'core')} keep only about {count(ideal)} busy",
+                f"{database.name} can be asked for {count(peak)} connections, but its"
+                f" {plural(database.cores.value, 'core')} keep only about {count(ideal)} busy",
                 [label(database.cores, "", database.origin)],
                 remedies=[
                     Remedy(
-                        f"bring the peak to {count(ideal * _MANY_TIMES)} or less, with smaller pools or a pooler"
+                        f"bring the peak to {count(ideal * _MANY_TIMES)} or less, with smaller"
+                        " pools or a pooler"
                     )
                 ],
             )

@@ -39,7 +39,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
             elif (budget := client.request_budget) and bound.value > budget.value:
                 yield Finding(
                     client.subject,
-                    f"a statement of {client.name} can run for {duration(bound.value)}, but its request budget is {duration(budget.value)}",
+                    f"a statement of {client.name} can run for {duration(bound.value)}, but its"
+                    f" request budget is {duration(budget.value)}",
                     [
                         label(bound, duration(bound.value), client.pool.origin),
                         Label(budget.origin, "request budget"),
@@ -52,7 +53,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
         if unbounded and database.engine != "mysql":
             yield Finding(
                 database.name,
-                f"nothing in sight bounds the statements of {plural(len(unbounded), 'pool')} on {database.name}",
+                f"nothing in sight bounds the statements of {plural(len(unbounded), 'pool')} on"
+                f" {database.name}",
                 [Label(database.origin, "")],
                 remedies=[Remedy("use ALTER ROLE ... SET statement_timeout")],
             )

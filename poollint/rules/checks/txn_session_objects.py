@@ -11,7 +11,7 @@ from poollint.rules.sessions import clashes
 
 @rule("txn-session-objects", Severity.ERROR)
 def check(fleet: Fleet) -> Iterator[Finding]:
-    """A client keeps a temporary table or a cursor beyond a transaction, through a transaction pooler.
+    """A temporary table or a cursor outlives its transaction behind a transaction pooler.
 
     ## Why it matters
 

@@ -40,9 +40,10 @@ def check(fleet: Fleet) -> Iterator[Finding]:
             reasons = dict.fromkeys(why for term in missing.values() for why in term.unknowns)
             keys = ", ".join(f"{key}: N" for key in missing)
             target = client.pooler or client.database
+            against = f" against {target.name}" if target else ""
             yield Finding(
                 workload.id,
-                f"{client.name} is not counted in full{f' against {target.name}' if target else ''}: {'; '.join(reasons)}",
+                f"{client.name} is not counted in full{against}: {'; '.join(reasons)}",
                 [label(term, "", pool.origin) for term in missing.values()],
                 [client_row(load_of(fleet), client)],
                 [Remedy(f"add to poollint.yaml: workloads: {{{workload.id}: {{{keys}}}}}")],
@@ -70,7 +71,8 @@ def _pooler(pooler: Pooler, clients: list[Client]) -> Iterator[Finding]:
     if reasons:
         yield Finding(
             pooler.name,
-            f"the settings of {pooler.name} are not known in full: {'; '.join(dict.fromkeys(reasons))}",
+            f"the settings of {pooler.name} are not known in full:"
+            f" {'; '.join(dict.fromkeys(reasons))}",
             [Label(pooler.origin, "")],
             remedies=[
                 Remedy(

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: example test lint docs
+
+example: .venv/.poollint
+	$(BIN)/poollint check examples/shop --fail-on never
+
+test: .venv/.dev
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -n 2 --dist loadgroup
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Rewrites the pages and the schema that are generated from the code.
+docs: .venv/.dev
+	$(BIN)/python -m tests.support.generated
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.poollint: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
