@@ -58,6 +58,7 @@ def _at(tree: Tree, path: str, environment: DeclaredEnvironment, config: Config)
         part = Tree(tree.root, listed) if listed else walk(Path(tree.root), [str(target)], config)
     else:
         return [_missing(path, "file", environment)]
+    part.consumed = tree.consumed
     return Discovery(list_files(part, with_examples=False)).units()
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import orjson
 
@@ -16,7 +16,14 @@ from poollint.sources.environments.kustomization import FILE_NAMES, kustomizatio
 from poollint.sources.environments.listing import Listing
 from poollint.sources.environments.loose import ByFile
 from poollint.sources.environments.rendering import Renderer
-from poollint.sources.environments.unit import DELIVERING, Inline, Recipe, Unit, load_mapping
+from poollint.sources.environments.unit import (
+    DELIVERING,
+    Inline,
+    Recipe,
+    Unit,
+    in_namespace,
+    load_mapping,
+)
 from poollint.sources.environments.workbench import UNRELATED
 from poollint.sources.objects import CONFIG_MAP, KubeObject
 from poollint.sources.tree import join
@@ -144,7 +151,9 @@ class GitOps:
             return [path]
         files, bases = ([], [path]) if is_kustomization else self._contents(delivery, path)
         if not (bases or (settings and files)):
-            unit.objects = [_placed(one, delivery) for file in files for one in self._files[file]]
+            # Flux's namespace overrides an object's own; Argo CD's is only for those with none.
+            objects = (one for file in files for one in self._files[file])
+            unit.objects = [in_namespace(o, delivery.namespace, delivery.is_flux) for o in objects]
             return files
         if delivery.is_flux and delivery.namespace:
             forced = {"namespace": delivery.namespace}
@@ -229,13 +238,6 @@ def _environment(delivery: Delivery, around: str) -> str:
     if around and (not own or own in naming.words(around)):
         return around
     return own or naming.stage_in(delivery.name) or naming.stage_in(delivery.namespace)
-
-
-def _placed(one: KubeObject, delivery: Delivery) -> KubeObject:
-    """Flux's namespace overrides an object's own; Argo CD's is only for those with none."""
-    if delivery.namespace and (delivery.is_flux or not one.body["metadata"].get("namespace")):
-        return replace(one, namespace=delivery.namespace)
-    return one
 
 
 def _finish(delivered: Delivered) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.origin import Document, in_file
 from poollint.sources.environments.tracing import Tracer
-from poollint.sources.environments.unit import Recipe, Unit
+from poollint.sources.environments.unit import Recipe, Unit, in_namespace
 from poollint.sources.environments.workbench import DATABASE_WORDS, UNRELATED, Workbench
 from poollint.sources.manifests import objects_in
 from poollint.sources.objects import KubeObject
@@ -79,9 +79,9 @@ def _make(bench: Workbench, recipe: Recipe) -> tuple[list[KubeObject], Recipe]:
 
         rendered = render_kustomization(bench, recipe)
     objects = [
-        replace(one, assumed=assumed)
+        replace(in_namespace(one, recipe.namespace), assumed=assumed)
         for body, path, assumed in rendered
-        for one in objects_in(body, in_file(path), recipe.namespace or "default")
+        for one in objects_in(body, in_file(path))
     ]
     return objects, recipe
 

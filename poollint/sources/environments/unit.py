@@ -84,6 +84,14 @@ class Environment(NamedTuple):
     problems: list[Problem]
 
 
+def in_namespace(one: KubeObject, namespace: str, force: bool = False) -> KubeObject:
+    """Give a namespace to an object with none, or with `force` to any but a Namespace."""
+    has_own = not force and dig(one.body, "metadata", "namespace")
+    if has_own or not namespace or one.kind == "Namespace":
+        return one
+    return replace(one, namespace=namespace)
+
+
 def load_mapping(data: bytes, path: str) -> Json:
     """The first mapping in a YAML file; empty if there is none."""
     return next((body for body in load_documents(data, path) if isinstance(body, dict)), {})
