@@ -38,8 +38,8 @@ CMD run -w "$A"
 """,
     "s.conf": '[program:a]\ncommand=puma -t %(ENV_A)s "b"\nnumprocs=2\nenvironment=A="1",B=2\n',
     ".dockerignore": "# c\n**/*.md\n!README.md\n/docs/[a-z]*\n",
-    "Makefile": "I := acme/app\nb:\n\tcd . && docker build -f Dockerfile --build-arg V=1 -t $(I) .\n",
-    "skaffold.yaml": "build: {artifacts: [{image: app, context: ., docker: {buildArgs: {V: 1}}}]}\n",
+    "Makefile": "I := a/app\nb:\n\tcd . && docker build -f Dockerfile --build-arg V=1 -t $(I) .",
+    "skaffold.yaml": "build: {artifacts: [{image: app, context: ., docker: {buildArgs: {V: 1}}}]}",
     "vars": "A=1\n",
     "requirements.txt": "",
 }

@@ -243,3 +243,9 @@ def test_a_lone_image_whose_many_variables_the_source_never_mentions_is_someone_
 
 def test_an_image_name_may_gain_words_in_the_middle():
     assert link(spring("shop-vets") | spring("shop-pets"), "acme/shop-cloud-vets")[0] == "shop-vets"
+
+
+def test_a_server_s_configuration_is_no_application_s_own():
+    applications = applications_of({"pom.xml": "", "requirements.txt": ""})
+    paths = ["production.ini", "infra/pgbouncer.ini", "db/postgresql.conf"]
+    assert [applications.owns(path) for path in paths] == [True, False, False]

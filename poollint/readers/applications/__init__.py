@@ -64,8 +64,12 @@ class Applications:
                 yield container
 
     def owns(self, path: str) -> bool:
-        """Whether a file is part of a JVM application, whose reader decides what it means."""
-        return self._projects.around(path, "jvm") is not None
+        """Whether a file is an application's own, so that only its reader says what it means."""
+        jvm = self._projects.around(path, "jvm")
+        if jvm is not None and path.startswith((join(jvm, "src") + "/", join(jvm, "target") + "/")):
+            return True
+        is_settings = path.endswith((".ini", ".cfg")) and "pgbouncer" not in path
+        return is_settings and self._projects.around(path, "python") is not None
 
     @cached_property
     def _projects(self) -> Projects:

@@ -1,0 +1,84 @@
+"""poollint annotate."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+
+import click
+
+from poollint.cli.common import read_config
+from poollint.edits.annotations import with_annotations
+from poollint.edits.baked import Baked, find_baked
+from poollint.edits.files import replace_file, unified_diff
+from poollint.model.finding import InputError
+from poollint.model.origin import Origin
+from poollint.reports.safe import printable
+from poollint.sources.tree import Tree
+from poollint.sources.walk import find_root, walk
+
+
+@click.command("annotate")
+@click.argument("path", default=".")
+@click.option(
+    "--check", is_flag=True, help="Write nothing; exit 1 if an annotation is out of date."
+)
+@click.option("--diff", is_flag=True, help="Like --check, and print the changes.")
+def command(path: str, check: bool, diff: bool) -> int:
+    """Write the pool settings that are baked into images onto their workloads, for the webhook."""
+    root, found = find_root([path])
+    config = read_config(found, root)
+    tree = walk(root, [path], config)
+    by_object = defaultdict(list)
+    for baked in find_baked(tree, config):
+        by_object[baked.obj.origin].append(baked)
+
+    edited: dict[str, bytes] = {}
+    lines: list[str] = []
+    by_hand: list[str] = []
+    for origin, alike in by_object.items():
+        lines += [f"{_name(each)}: {note}" for each in alike for note in each.notes]
+        if not any(each.missing for each in alike):
+            continue
+        try:
+            _edit(tree, origin, alike, edited)
+        except InputError as error:
+            by_hand += [_advice(each, str(error)) for each in alike if each.missing]
+        else:
+            verb = "needs" if check or diff else "now has"
+            lines.append(f"{origin.path}: {_name(alike[0])} {verb} {_listed(alike[0])}")
+
+    for name, data in edited.items():
+        if diff:
+            click.echo(unified_diff(name, tree.read_bytes(name), data), nl=False)
+        elif not check:
+            replace_file(tree, name, data)
+    for line in dict.fromkeys(lines + by_hand or ["nothing to annotate"]):
+        click.echo(printable(line), err=diff)
+    return int(bool(by_hand or (edited and (check or diff))))
+
+
+def _edit(tree: Tree, origin: Origin, alike: list[Baked], edited: dict[str, bytes]) -> None:
+    """`alike` are one object, in each environment that it is part of."""
+    document = origin.document
+    if document is None or document.path is None or document.label or document.trace:
+        raise InputError("it is rendered by Helm or Kustomize", origin)
+    if any(each.annotations != alike[0].annotations for each in alike):
+        raise InputError("its figures differ between environments", origin)
+    data = edited.get(document.path) or tree.read_bytes(document.path)
+    edited[document.path] = with_annotations(data, origin, alike[0].missing)
+
+
+def _name(baked: Baked) -> str:
+    return f"{baked.obj.kind} {baked.obj.id}"
+
+
+def _listed(baked: Baked) -> str:
+    return ", ".join(f"{key}: {json.dumps(value)}" for key, value in baked.missing.items())
+
+
+def _advice(baked: Baked, why: str) -> str:
+    return (
+        f"{baked.obj.origin.path}: {_name(baked)} was not edited, as {why}; "
+        f"for {baked.environment}, add to its metadata.annotations: {_listed(baked)}"
+    )

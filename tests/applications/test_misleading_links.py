@@ -1,0 +1,84 @@
+"""Whole repositories in which the obvious reading gives the wrong total."""
+
+from tests.support.manifests import cluster, deployment, hikari, manifest, resource, template
+
+URL = "postgresql://app@db-rw/shop"
+CODE = """import os
+from sqlalchemy import create_engine
+url = os.getenv("DATABASE_URL", "postgresql://localhost/shop")
+engine = create_engine(url, pool_size=int(os.getenv("SIZE", "200")), max_overflow=0)
+"""
+
+
+def repository(*objects, image='CMD ["uvicorn", "main:app"]'):
+    return {
+        "requirements.txt": "sqlalchemy==2.0.30\n",
+        "main.py": CODE,
+        "Dockerfile": f"FROM python:3.12\nCOPY . .\n{image}\n",
+        "k8s.yaml": manifest(cluster(500), *objects),
+    }
+
+
+def web(env=None, **container):
+    return deployment("web", {"DATABASE_URL": URL} | (env or {}), surge=0, **container)
+
+
+def test_the_image_s_variable_beats_the_source_s_default_and_the_pod_s_beats_both(lint):
+    image = 'ENV SIZE=15\nCMD ["uvicorn", "main:app"]'
+    assert lint(repository(web(), image=image)).peak == 15
+    assert lint(repository(web({"SIZE": 48}), image=image)).peak == 48
+
+
+def test_compose_is_for_laptops(lint):
+    compose = (
+        "services:\n  web:\n    image: example/web\n    build: .\n"
+        "    command: uvicorn main:app --workers 9\n    environment: {SIZE: '1'}\n"
+    )
+    assert lint(repository(web()) | {"docker-compose.yml": compose}).peak == 200
+
+
+def test_the_development_dockerfile_is_not_the_one_deployed(lint):
+    laptop = 'FROM python\nCOPY . .\nENV SIZE=1\nCMD ["uvicorn", "main:app", "--reload"]\n'
+    assert lint(repository(web()) | {"Dockerfile.dev": laptop}).peak == 200
+
+
+def test_a_sync_worker_started_by_an_entry_script_holds_one_connection(lint):
+    script = {"start.sh": '#!/bin/sh\nexec gunicorn main:app -w "${WORKERS:-3}"\n'}
+    assert lint(repository(web(), image='CMD ["./start.sh"]') | script).peak == 3
+
+
+def test_a_third_party_client_does_not_get_the_application_s_pool(lint):
+    wiki = deployment("wiki", {"DATABASE_URL": URL}, surge=0, image="vendor/wiki:2")
+    result = lint(repository(web(command=["uvicorn", "main:app"]), wiki))
+    assert (result.peak, result.database["complete"]) == (200, False)
+    assert result.finding("value-unresolved")["subject"] == "shop/wiki"
+
+
+def test_another_store_s_max_connections_is_no_pool_size(lint):
+    env = {"DATABASE_URL": URL, "REDIS_MAX_CONNECTIONS": 50, "HTTP_POOL_SIZE": 50}
+    result = lint({"k8s.yaml": manifest(cluster(), deployment("api", env))})
+    assert (result.pool["max_size"], result.database["complete"]) == (None, False)
+
+
+def test_a_renamed_postgres_image_is_the_server_and_no_client(lint):
+    server = deployment("ledger-db", {"POSTGRES_URL": "postgresql://ledger-db/shop"})
+    service = resource("v1", "Service", "ledger-db", spec={"selector": {"app": "ledger-db"}})
+    client = deployment("api", hikari(7, "ledger-db"), surge=0)
+    files = {"ledger-db/Dockerfile": "FROM postgres:16\n"}
+    result = lint(files | {"k8s.yaml": manifest(server, service, client)})
+    assert (result.peak, result.database["max_connections"]) == (7, 100)
+
+
+def test_a_sidecar_that_shares_the_variables_has_no_pool(lint):
+    pods = deployment("api", hikari(7), surge=0)
+    containers = pods["spec"]["template"]["spec"]["containers"]
+    containers.append(containers[0] | {"name": "front", "image": "nginx:1.27"})
+    assert lint({"k8s.yaml": manifest(cluster(), pods)}).peak == 7
+
+
+def test_a_migration_job_is_overhead_whatever_pool_variables_it_inherits(lint):
+    spring = resource("batch/v1", "Job", "a-migrate", spec={"template": template("a", hikari(50))})
+    env = {"DATABASE_URL": URL, "DB_POOL_SIZE": 50, "DB_MAX_OVERFLOW": 5}
+    other = resource("batch/v1", "Job", "b-migrations", spec={"template": template("b", env)})
+    result = lint({"k8s.yaml": manifest(cluster(), spring, other)})
+    assert (result.peak, result.database["overhead_connections"]) == (4, 4)
