@@ -20,6 +20,8 @@ _SQLALCHEMY_URL = re.compile(
 _PYTHON_COMMAND = re.compile(
     r"python[\d.]*|[ug][nv]icorn|hypercorn|granian|uwsgi|celery|fastapi|flask|alembic|rq|.*\.py"
 )
+# Programs that share a Python service's variables in its Jobs and init containers.
+_OTHER_COMMAND = re.compile(r"psql|pg_\w+|mysql\w*|sleep|echo|nc|curl|wget|nginx|node|npm|java")
 _ENGINE_KEY = re.compile(r"(?im)^sqlalchemy\.(?:url|pool_|max_overflow)")
 _INI = (".ini", ".cfg", ".conf")
 
@@ -59,8 +61,10 @@ def _read_settings(container: Container, names: str) -> Reading | None:
             return reading
     values = " ".join([text.value for text in container.env.variables.values()])
     is_sqlalchemy = bool(_SQLALCHEMY_NAME.search(names) or _SQLALCHEMY_URL.search(values))
-    programs = (command.argv[0].value for command in container.commands if command.argv)
-    if is_sqlalchemy or any(_PYTHON_COMMAND.fullmatch(p.rpartition("/")[2]) for p in programs):
+    programs = [each.argv[0].value.rpartition("/")[2] for each in container.commands if each.argv]
+    if programs and all(map(_OTHER_COMMAND.fullmatch, programs)):
+        return None
+    if is_sqlalchemy or any(map(_PYTHON_COMMAND.fullmatch, programs)):
         from poollint.readers.python.variables import read_variables
 
         return read_variables(container, is_sqlalchemy)

@@ -26,6 +26,8 @@ from poollint.readers.python.servers import SERVERS, concurrency_of, launch_of
 from poollint.readers.reading import Reading
 
 _MAY_BE_PYTHON = re.compile(rf".*(?:{HOLE}|\.sh$)|pserve|supervisord|honcho|make")
+# An application often shares its ConfigMap with its database or pooler.
+_FOR_A_SERVER = re.compile(r"PGBOUNCER_|(?:POSTGRES(?:QL)?|MYSQL|MARIADB)_MAX_CONNECTIONS")
 
 
 def read_application(container: Container, application: Application) -> Reading | None:
@@ -107,7 +109,8 @@ def _reading(process: Process, container: Container) -> Reading:
         return Reading([as_migration(_pools(used)[-1], tool)])
     _shadow_closed(clients)
     for pool in reading.pools:
-        pool.processes, pool.threads = launch.concurrency
+        if pool.kind is not PoolKind.MIGRATION:
+            pool.processes, pool.threads = launch.concurrency
         if pool.threads is None and pool.kind is PoolKind.UNPOOLED:
             pool.threads = _likely_threads(launch, pool)
     if not process.is_complete:
@@ -179,7 +182,7 @@ def _unread_variables(machine: Machine) -> list[Problem]:
             name,
         )
         for name, text in machine.launch.command.env.variables.items()
-        if meaning_of(name) and name not in machine.consumed
+        if meaning_of(name) and name not in machine.consumed and not _FOR_A_SERVER.match(name)
     ]
 
 

@@ -70,7 +70,7 @@ def engine_pool(target: Value, options: Options, around: Surroundings) -> Pool |
         recycle = options.seconds("pool_recycle", -1)
         pool.max_lifetime = unlimited(recycle) if recycle.value < 0 else recycle
     pool.pre_ping = options.switch("pool_pre_ping")
-    _check_arguments(options, target, url)
+    _check_arguments(options, target, url, around.versions)
     _add_driver(pool, url, keywords, around)
     return pool
 
@@ -102,7 +102,7 @@ def _size_unqueued(pool: Pool, options: Options, pool_class: str) -> None:
     pool.kind = PoolKind.UNPOOLED if pool_class == "NullPool" else PoolKind.POOLED
 
 
-def _check_arguments(options: Options, target: Value, url: Url) -> None:
+def _check_arguments(options: Options, target: Value, url: Url, versions: Versions) -> None:
     for name in map(str, options.given.entries()):
         if name not in _POOL_ARGUMENTS and _LOOKS_LIKE_ONE.fullmatch(name):
             what = f"create_engine has no argument {name}, and raises TypeError"
@@ -116,7 +116,8 @@ def _check_arguments(options: Options, target: Value, url: Url) -> None:
         for name in url.parameters
         if name in _NUMBERS
     ]
-    if as_string(target).value.startswith("postgres://"):
+    is_old = versions.at_least("sqlalchemy", 1, 4) is False
+    if as_string(target).value.startswith("postgres://") and not is_old:
         what = "SQLAlchemy has no dialect called postgres, so it refuses a postgres:// URL"
         refused.append(("url", what, "start the URL with postgresql://"))
     for name, what, cure in refused:

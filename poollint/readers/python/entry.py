@@ -18,7 +18,7 @@ from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.objects import Call, Module, Scope
 from poollint.readers.python.launch import Launch, Role
 from poollint.readers.python.project import Project, source_folders
-from poollint.readers.python.values import NONE, Dict, Value, string
+from poollint.readers.python.values import Dict, Value, string
 from poollint.readers.python.versions import Versions
 from poollint.sources.objects import mapping
 from poollint.sources.tree import Tree, join
@@ -80,7 +80,7 @@ def start(machine: Machine, application: Application) -> bool:
     launch, project = machine.launch, machine.project
     call = Call(machine, [], Dict(), launch.command.argv[0].origin)
     if launch.program == "alembic":
-        return _start_alembic(machine, application)
+        return libraries.alembic.run_environment(machine) is not None
     if launch.program in ("django-admin", "django"):
         libraries.django.manage(call)
         return True
@@ -100,7 +100,9 @@ def start(machine: Machine, application: Application) -> bool:
         return True
     # A runner that has no model, such as dramatiq or arq, is given the application by name.
     launch.targets = [word for word in launch.positional_targets() if re.search("[.:]", word)]
-    launch.role = Role.WEB | Role.WORKER if launch.targets else launch.role
+    if launch.targets:
+        launch.role = Role.WEB | Role.WORKER
+        launch.doubt_processes(f"{launch.program} starts one process")
     return _start_targets(call)
 
 
@@ -136,26 +138,6 @@ def _serve(call: Call, module: Module, expression: str) -> None:
     libraries.callbacks.serve(call, expressions.evaluate(call.machine, scope, node))
 
 
-def _start_alembic(machine: Machine, application: Application) -> bool:
-    config = libraries.alembic.configuration(machine, NONE)
-    folder = string(config.get("script_location")) if isinstance(config, Dict) else ""
-    named = (
-        machine.files.tree_path(posixpath.join(folder.replace(":", "/"), "env.py"))
-        if folder
-        else None
-    )
-    others = (
-        p
-        for p in application.tree.under(application.root)
-        if re.search("(?:alembic|migrat).*/env.py$", p)
-    )
-    path = named or next(others, None)
-    if path:
-        machine.relevance.reach([path.removesuffix(".py")])
-        modules.load(machine, path.removesuffix(".py"))
-    return path is not None
-
-
 def _console_scripts(application: Application) -> dict[str, object]:
     tree = application.tree
     with suppress(InputError, ValueError, RecursionError):
@@ -172,14 +154,7 @@ def start_likeliest(machine: Machine, paths: list[str]) -> None:
     likely = [path for path in paths if posixpath.basename(path) in _LIKELY_ENTRIES]
     if not likely:
         return
-    path = min(
-        likely,
-        key=lambda p: (
-            not p.endswith("gi.py"),
-            p.count("/"),
-            _LIKELY_ENTRIES.index(posixpath.basename(p)),
-        ),
-    )
+    path = min(likely, key=_unlikeliness)
     location = path.removesuffix(".py")
     with suppress(InputError):
         if not re.search(r"(?m)^(?:app|application)\b", machine.project.source(path).text):
@@ -190,12 +165,17 @@ def start_likeliest(machine: Machine, paths: list[str]) -> None:
     _serve(call, modules.load(machine, location), "")
 
 
+def _unlikeliness(path: str) -> tuple[bool, int, int]:
+    name = posixpath.basename(path)
+    return name not in ("wsgi.py", "asgi.py"), path.count("/"), _LIKELY_ENTRIES.index(name)
+
+
 def evaluate_settings(
     launch: Launch, container: Container, name: str, text: Text | None
 ) -> dict[str, Value] | None:
     """The variables of a server's configuration file, or of the module `python:name`."""
     machine = machine_for(launch, container)
-    result: list[Value] = []
+    settings: dict[str, Value] = {}
 
     def evaluate() -> None:
         if text and text.complete:
@@ -203,10 +183,8 @@ def evaluate_settings(
         else:
             module = modules.imported(machine, name.removeprefix("python:"))
         if isinstance(module, Module):
-            result.append(Dict(module.table))
-            for key in ("workers", "threads", "worker_class", "worker_connections", "wsgi_app"):
-                if key in module.table:
-                    module.table[key] = modules.force(machine, module.table[key])
+            for key, value in list(module.table.items()):
+                is_wanted = re.match("worker|threads|wsgi_app|chdir|pythonpath", key)
+                settings[key] = modules.force(machine, value) if is_wanted else value
 
-    machine.run_within(SETTINGS_STEPS, evaluate)
-    return result[0].entries() if result and isinstance(result[0], Dict) else None
+    return settings if machine.run_within(SETTINGS_STEPS, evaluate) and settings else None

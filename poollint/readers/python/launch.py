@@ -76,7 +76,11 @@ class Launch:
     @property
     def migrates(self) -> bool:
         words = {self.program, *self.arguments}
-        return bool(words & {"alembic", "migrate"}) or words >= {"db", "upgrade"}
+        return not self.role and bool(words & {"alembic", "migrate"} or words >= {"db", "upgrade"})
+
+    def doubt_processes(self, why: str) -> None:
+        processes, threads = self.concurrency
+        self.concurrency = Concurrency(processes.assuming(why, 1), threads)
 
     def option(self, *names: str) -> Const | None:
         """The last value given as `--name value`, `--name=value` or `-nvalue`."""

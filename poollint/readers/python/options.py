@@ -110,6 +110,9 @@ class Options:
         return self._number(value, name, SECONDS, 0)
 
     def _number(self, value: Value, name: str, unit: int, minimum: int) -> Quantity:
+        if value.kind == "refused":
+            what = f"{why_unknown(value, name)}, so the application raises an error on reading it"
+            self.report(Trouble.INVALID, name, what, f"give {name} a plain number")
         if not (isinstance(value, Const) and value.complete):
             return quantity(value, name, unit, minimum)
         if value.value == math.inf:
@@ -126,7 +129,7 @@ class Options:
     def report(self, trouble: Trouble, name: str, message: str, cure: str) -> None:
         value = self.get(name)
         origin = value.origin if value.origin.document else self.origin
-        doubt = value.trace.assumed if isinstance(value, Const) else ""
+        doubt = value.trace.assumed
         if len(options_of(self.given.table.get(name, NONE))) > 1:
             doubt = f"the branch that sets {name} is taken"
         self.problems.append(Problem(trouble, message, origin, Remedy(cure), name, doubt))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
+from poollint.model.finding import Problem
 from poollint.model.pool import PoolKind
 from poollint.model.quantity import UNLIMITED, known
 from poollint.readers.python.interpreter import attributes, calls, modules
@@ -17,10 +18,10 @@ from poollint.readers.python.interpreter.objects import (
 )
 from poollint.readers.python.launch import Role
 from poollint.readers.python.pools import doubt_size
-from poollint.readers.python.project import OPENS
+from poollint.readers.python.project import OPENS, tells
 from poollint.readers.python.values import Value, clock
 
-START_STEPS = 1_000_000
+START_STEPS = 500_000
 HANDLER_STEPS = 20_000
 ALL_HANDLERS_STEPS = 400_000
 
@@ -108,25 +109,39 @@ class Process:
         for client in machine.clients[first_client:]:
             if client.pool:
                 doubt_size(client.pool, why)
-        machine.notes[first_note:] = [doubted(note, why) for note in machine.notes[first_note:]]
+        # Arguments that were only guessed at are nothing to find fault with.
+        notes = (note for note in machine.notes[first_note:] if not isinstance(note.what, Problem))
+        machine.notes[first_note:] = [doubted(note, why) for note in notes]
 
     def _enter_lost_functions(self) -> None:
         """Methods called on objects that could not be followed, and pools never reached."""
         machine = self.machine
-        found = True
-        while found:
-            eager = [
-                f for f in machine.defined if f.scope.module.location in machine.relevance.eager
-            ]
-            lost = [f for f in eager if f.scope.cls and f.name in machine.lost_methods]
-            found = self._guess_each(lost)
-        if self._skipped_handlers or machine.relevance.is_cut_short or not machine.clients:
-            self._steps_left = ALL_HANDLERS_STEPS
-            self._guess_each(
-                [function for function in machine.defined if _opens(machine, function)]
-            )
+        while self._guess_each(
+            function
+            for function in list(machine.defined)
+            if function.scope.cls
+            and function.name in machine.lost_methods
+            and _matters(machine, function)
+        ):
+            pass
+        self._steps_left = ALL_HANDLERS_STEPS
+        opening = [function for function in machine.defined if _opens(machine, function)]
+        # One that needs no arguments is likely to call the others with the right ones.
+        opening.sort(key=_required_arguments)
+        is_empty = not machine.clients
+        if is_empty or self._skipped_handlers or machine.relevance.is_cut_short:
+            self._guess_each(each for each in opening if is_empty or self._may_be_called(each))
 
-    def _guess_each(self, functions: list[Function]) -> bool:
+    def _may_be_called(self, function: Function) -> bool:
+        """Whether code that a limit kept from being evaluated names it."""
+        machine, cls = self.machine, function.scope.cls
+        unread = machine.relevance.leading - {function.scope.module.location}
+        if not self._skipped_handlers:
+            unread -= machine.modules.keys()
+        name = cls.name if cls else function.name
+        return any(f"{name}(" in machine.project.text(location) for location in unread)
+
+    def _guess_each(self, functions: Iterable[Function]) -> bool:
         found = False
         for function in functions:
             if function.node not in self.machine.entered and self._is_first_call(function):
@@ -151,11 +166,24 @@ def _key(function: Value) -> object:
     return function.table.born if isinstance(function, Function) else function
 
 
+def _required_arguments(function: Function) -> int:
+    declared = function.node.args
+    return len(declared.args) - len(declared.defaults) + declared.kw_defaults.count(None)
+
+
+def _text(function: Function) -> str:
+    source = function.scope.module.source
+    return source.lines_of(function.node) if source else ""
+
+
 def _opens(machine: Machine, function: Function) -> bool:
-    module, node = function.scope.module, function.node
-    if not (module.source and machine.project.outline(module.location).opens):
-        return False
-    return OPENS.search(module.source.lines_of(node)) is not None
+    module_opens = machine.project.outline(function.scope.module.location).opens
+    return module_opens and OPENS.search(_text(function)) is not None
+
+
+def _matters(machine: Machine, function: Function) -> bool:
+    outline = machine.project.outline(function.scope.module.location)
+    return outline.opens or (outline.tells and tells(_text(function)))
 
 
 def _make_per_request(client: Client) -> None:

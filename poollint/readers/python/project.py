@@ -26,31 +26,12 @@ _IMPORT = re.compile(
 )
 OPENS = re.compile(
     r"create_(?:async_)?engine|engine_from_config|SQLAlchemy\(|ConnectionPool|create_pool"
+    r"|\b_?db\.init_app\("
     r"|Tortoise\.|register_tortoise|(?:ql|QL|\W)Database\(|\bconnect\("
 )
-_OPENING_WORDS = (
-    "_engine",
-    "engine_from",
-    "SQLAlchemy(",
-    "Pool",
-    "_pool",
-    "ortoise",
-    "Database(",
-    "connect(",
-)
 _DRIVERS = (
-    "sqlalchemy",
-    "sqlmodel",
-    "psycopg",
-    "asyncpg",
-    "aiopg",
-    "mysql",
-    "MySQL",
-    "asyncmy",
-    "peewee",
-    "playhouse",
-    "tortoise",
-    "databases",
+    *("sqlalchemy", "sqlmodel", "psycopg", "asyncpg", "aiopg", "mysql", "MySQL", "asyncmy"),
+    *("peewee", "playhouse", "tortoise", "databases"),
 )
 # What else changes the outcome when it runs: the environment, dynamic imports, sessions.
 _TELLING_WORDS = (
@@ -148,17 +129,19 @@ class Project:
             above += [location] if f"{location}/__init__.py" in self.tree else []
         return above[::-1]
 
+    def text(self, location: str) -> str:
+        path = self.file(location)
+        return _bytes(self.tree, path).decode("utf-8-sig", "replace") if path else ""
+
     def outline(self, location: str) -> Outline:
         if location not in self._outlines:
-            path = self.file(location)
-            text = _bytes(self.tree, path).decode("utf-8-sig", "replace") if path else ""
-            opens = _mentions(text, _OPENING_WORDS) and _mentions(text, _DRIVERS)
+            path, text = self.file(location), self.text(location)
             self._outlines[location] = Outline(
                 len(text),
                 dict.fromkeys(self.packages_above(location), True)
                 | self._imports(text, path or ""),
-                opens and OPENS.search(text) is not None,
-                _mentions(text, _TELLING_WORDS),
+                _mentions(text, _DRIVERS) and OPENS.search(text) is not None,
+                tells(text),
             )
         return self._outlines[location]
 
@@ -173,6 +156,10 @@ class Project:
                 if location is not None:
                     found[location] = found.get(location, False) or not indent
         return found
+
+
+def tells(text: str) -> bool:
+    return _mentions(text, _TELLING_WORDS)
 
 
 def _mentions(text: str, words: Iterable[str]) -> bool:

@@ -6,10 +6,11 @@ import configparser
 import posixpath
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from poollint.model.origin import default_of
 from poollint.model.quantity import ONE, Quantity, Setting, known, unknown
-from poollint.model.text import Text
+from poollint.model.text import HOLE, Text
 from poollint.readers.container import Command, Container
 from poollint.readers.python.files import Files, ini_sections
 from poollint.readers.python.launch import Concurrency, Launch, Role, split_command
@@ -41,6 +42,9 @@ def launch_of(command: Command, container: Container) -> Launch:
     if server := SERVERS.get(launch.program):
         launch.role = Role.WEB
         server(launch, container)
+        pairs = pairwise(["", *launch.arguments])
+        if any(word == HOLE and not last.startswith("-") for last, word in pairs):
+            launch.doubt_processes("the arguments that cannot be read leave the workers")
     return launch
 
 

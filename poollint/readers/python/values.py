@@ -211,6 +211,14 @@ def unknown_because(why: str, origin: Origin = NOWHERE) -> Unknown:
     return Unknown(origin=origin, trace=Trace((Gap(why),)))
 
 
+def not_a_number(text: Value) -> Unknown:
+    """What stands for the result of a conversion that raises."""
+    name = text.variable if isinstance(text, Const) and text.variable else "a setting"
+    why = f"{name} is not set" if is_none(text) else f"{name} is not a number"
+    trace = text.trace.joined(Trace((Gap(why),)))
+    return Unknown(origin=text.origin, trace=trace, kind="" if is_none(text) else "refused")
+
+
 def from_text(text: Text, variable: str = "") -> Const:
     trace = Trace(text.gaps, text.assumed, text.secret, frozenset([variable] if variable else ()))
     return Const(text.value, True, variable, origin=text.origin, trace=trace)

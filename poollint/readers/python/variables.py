@@ -25,7 +25,7 @@ from poollint.readers.python.values import (
     converted,
     dict_of,
     from_text,
-    unknown_because,
+    not_a_number,
 )
 from poollint.readers.python.versions import Versions
 from poollint.readers.reading import Reading
@@ -94,7 +94,7 @@ def _number(text: Text) -> Value:
     value = from_text(text, text.name)
     number = converted(value, float)
     if number is None:
-        return unknown_because(f"{text.name} is not a number", text.origin)
+        return not_a_number(value).but(kind="")
     if isinstance(number, Const) and text.name.upper().endswith(("_MS", "_MILLIS")):
         return number.but(value=number.value / 1000, literal=False)
     return number

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -36,9 +37,11 @@ from poollint.readers.python.values import (
     is_none,
     one_of,
     plain,
+    unknown_because,
 )
 
 _MAX_NAME = 200
+_VARIABLE = re.compile(r"[\w.-]+")
 
 
 def follow(machine: Machine, value: Value, names: Iterable[str]) -> Value:
@@ -173,6 +176,11 @@ def item(machine: Machine, owner: Value, key: Value, origin: Origin) -> Value:
 def look_up_item(machine: Machine, owner: Value, key: Value, default: Value) -> Value:
     machine.consumed |= key.trace.reads
     index = plain(key)
+    if isinstance(owner, Environ) and (
+        key.trace.secret or not _VARIABLE.fullmatch(str(index or ""))
+    ):
+        # The name would go into messages, and this may be a password.
+        return unknown_because("a variable's name cannot be told", key.origin)
     if isinstance(owner, Dict) and (index is not None or is_none(key)):
         return owner.get(index, default).traced(key.trace.influence)
     if isinstance(owner, Seq) and isinstance(index, int):
@@ -180,7 +188,7 @@ def look_up_item(machine: Machine, owner: Value, key: Value, default: Value) -> 
         if index < 0 and rest:
             return rest
         return found[index] if -len(found) <= index < len(found) else rest or default
-    if isinstance(owner, Collection) and not isinstance(owner, Environ):
+    if isinstance(owner, Collection):
         choices = list(owner.table.values())[:9] + ([] if is_missing(default) else [default])
         return one_of(choices, key.trace) if choices else default
     return computed(None, owner.origin, owner, key)

@@ -83,7 +83,8 @@ def has_model(callee: Unknown) -> bool:
 def _call_library(callee: Unknown, given: Call) -> Value:
     name = callee.name
     named = given.on(callee, name)
-    if not name[:1].isalpha():
+    # On what a library returned, only a name that libraries are unlikely to have is a clue.
+    if not name[:1].isalpha() or ("()." in name and "_" in last_name(name)):
         given.machine.lost_methods.add(last_name(name))
     if f"{short_name(name)}.__init__" in CALLS:
         return _instantiate(Instance(kind=short_name(name)), named)
@@ -115,31 +116,48 @@ def _is_singleton(cls: Class) -> bool:
 def _call_function(function: Function, given: Call) -> Value:
     machine = given.machine
     args = [function.receiver, *given.args] if function.receiver else given.args
-    if function.cache is None and machine.request_start is None:
-        return _enter(function, args, given)
-    keywords = given.keywords.table
-    everything = [*args, *keywords.values()]
-    key = (function.table.born, *keywords, *(_identity(machine, each, 2) for each in everything))
-    first_client = len(machine.clients)
     if function.cache is not None:
-        if key not in function.cache:
-            machine.store(function.cache, key, _enter(function, args, given))
-            if any(isinstance(each, Unknown) for each in everything):
-                why = f"{function.name}() keeps a pool for each of its arguments"
-                machine.multiply_clients(first_client, why)
-        return function.cache[key]
+        return _call_cached(function, function.cache, args, given)
     # Handlers share most of their code, so a call that changed nothing is not followed twice.
-    key = (*key, machine.holding and machine.holding.in_transaction)
+    in_request, holding = machine.request_start is not None, machine.holding
+    key = in_request and (_key(function, args, given), holding and holding.in_transaction)
     if key in machine.remembered:
         return machine.remembered[key]
-    outer, start, holding = machine.oldest_write, next(clock), machine.holding
+    first_client, escapes = len(machine.clients), machine.escapes + len(machine.callbacks)
+    outer, start = machine.oldest_write, next(clock)
     machine.oldest_write = start
     value = _enter(function, args, given)
-    unchanged = len(machine.clients) == first_client and machine.holding is holding
-    if unchanged and machine.oldest_write == start:
-        machine.remembered[key] = value
+    wrote_nothing, made = machine.oldest_write == start, machine.clients[first_client:]
     machine.oldest_write = min(outer, machine.oldest_write)
+    if in_request and wrote_nothing and not made and machine.holding is holding:
+        machine.remembered[key] = value
+    is_contained = wrote_nothing and escapes == machine.escapes + len(machine.callbacks)
+    if is_contained and machine.launch.role and not in_request and _holds_nothing(value):
+        # Made for a moment while a server starts, to create tables or check a schema.
+        for client in made:
+            client.is_closed = True
     return value
+
+
+def _holds_nothing(value: Value) -> bool:
+    return all(isinstance(option, Const | Unknown) for option in options_of(value))
+
+
+def _call_cached(function: Function, cache: Table, args: list[Value], given: Call) -> Value:
+    machine, key = given.machine, _key(function, args, given)
+    if key not in cache:
+        first_client = len(machine.clients)
+        machine.store(cache, key, _enter(function, args, given))
+        if any(isinstance(each, Unknown) for each in given.everything):
+            why = f"{function.name}() keeps a pool for each of its arguments"
+            machine.multiply_clients(first_client, why)
+    return cache[key]
+
+
+def _key(function: Function, args: list[Value], given: Call) -> object:
+    keywords = given.keywords.table
+    identities = (_identity(given.machine, each, 2) for each in (*args, *keywords.values()))
+    return function.table.born, *keywords, *identities
 
 
 def _identity(machine: Machine, value: Value, depth: int) -> object:

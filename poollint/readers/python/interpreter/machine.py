@@ -113,6 +113,7 @@ class Machine:
         self.loaded_bytes = 0
         self.request_start: int | None = None  # by the clock, while a handler is evaluated
         self.oldest_write = 0
+        self.escapes = 0  # counts the ways that a local client could last: loops, hand-overs
         self.remembered: dict[object, Value] = {}
 
         self.clients: list[Client] = []

@@ -55,6 +55,7 @@ def run(machine: Machine, module: Module, source: Source) -> None:
     outer = machine.frames, machine.catchers, machine.request_start, machine.oldest_write
     machine.frames, machine.catchers = [Frame(module, None, len(machine.clients))], []
     machine.request_start = None
+    machine.escapes += 1
     try:
         statements.execute(machine, Scope(module, module.table), source.tree.body)
     finally:
@@ -125,6 +126,10 @@ def force(machine: Machine, value: Value, only_loaded: bool = False) -> Value:
         if not isinstance(value, Import):
             return value
         if not loaded(machine, value.location):
+            inner = "/".join((value.location, *value.names[:1]))
+            if value.names and loaded(machine, inner):
+                value = value.but(location=inner, names=value.names[1:])
+                continue
             if only_loaded:
                 return value
             if not _may_load(machine):

@@ -233,6 +233,7 @@ def _for(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor) -> Exit |
     if rest or len(found) > _MAX_TURNS:
         assign(machine, scope, node.target, rest or Unknown())
         first_client = len(machine.clients)
+        machine.escapes += 1
         if exit := _some_turns(machine, scope, node.body):
             return exit
         if machine.made_again(first_client, lambda: _some_turns(machine, scope, node.body)):
@@ -242,6 +243,7 @@ def _for(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor) -> Exit |
 
 def _while(machine: Machine, scope: Scope, node: ast.While) -> Exit | None:
     test = expressions.evaluate(machine, scope, node.test)
+    machine.escapes += 1
     if truth(test) is False:
         return execute(machine, scope, node.orelse)
     if isinstance(node.test, ast.Constant):

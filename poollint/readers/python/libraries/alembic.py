@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import posixpath
+import re
+
 from poollint.readers.python.interpreter import (
     attributes,
+    modules,
     operators,
 )
 from poollint.readers.python.interpreter.machine import Machine
@@ -13,6 +17,7 @@ from poollint.readers.python.interpreter.objects import (
 )
 from poollint.readers.python.libraries.documents import contents, read_ini
 from poollint.readers.python.options import keywords_in
+from poollint.readers.python.pools import as_migration
 from poollint.readers.python.values import (
     NONE,
     Const,
@@ -27,10 +32,17 @@ _SECTION = "alembic"
 
 
 @getter("alembic.config")
-def configuration(machine: Machine, owner: Value) -> Value:
-    """context.config, which holds the main section of alembic.ini."""
-    if isinstance(owner, Unknown) and not owner.name.endswith("context"):
-        return Unknown("alembic.config")
+def _config(machine: Machine, owner: Value) -> Value:
+    is_context = isinstance(owner, Unknown) and owner.name.endswith("context")
+    return _main_section(machine) if is_context else Unknown("alembic.config")
+
+
+@model("alembic.Config")
+def _new_config(call: Call) -> Value:
+    return _main_section(call.machine)
+
+
+def _main_section(machine: Machine) -> Value:
     if "alembic" not in machine.shared:
         parser, launch = Dict(), machine.launch
         path = launch.option("-c", "--config") or launch.variable("ALEMBIC_CONFIG")
@@ -65,3 +77,27 @@ def _attributes(machine: Machine, _: Value) -> Value:
 @model("alembic.is_offline_mode")
 def _is_offline(call: Call) -> Value:
     return Const("--sql" in call.machine.launch.arguments)
+
+
+def run_environment(machine: Machine) -> str | None:
+    """Evaluate env.py, and give its path; None if it is not in the source."""
+    folder = string(keywords_in(_main_section(machine)).get("script_location"))
+    named = posixpath.join(folder.replace(":", "/"), "env.py")
+    near = (path for root in machine.project.roots[:1] for path in machine.project.tree.under(root))
+    found = (path for path in near if re.search("(?:alembic|migrat).*/env.py$", path))
+    path = (machine.files.tree_path(named) if folder else None) or next(found, None)
+    if path:
+        machine.relevance.reach([path.removesuffix(".py")])
+        modules.load(machine, path.removesuffix(".py"))
+    return path
+
+
+@model("alembic.upgrade")
+def _upgrade(call: Call) -> Value:
+    """An application that migrates by itself as it starts."""
+    machine, first = call.machine, len(call.machine.clients)
+    path = run_environment(machine)
+    for client in machine.clients[first:]:
+        if client.pool and client.pool.origin.path == path:
+            client.pool = as_migration(client.pool, "Alembic")
+    return NONE

@@ -37,6 +37,7 @@ from poollint.readers.python.values import (
     converted,
     dict_of,
     is_none,
+    not_a_number,
     one_of,
     options_of,
     plain,
@@ -44,7 +45,6 @@ from poollint.readers.python.values import (
     string,
     trace_of,
     truth,
-    unknown_because,
 )
 
 _TYPES = {"str": str, "int": int, "float": float, "bool": bool}
@@ -58,9 +58,8 @@ def _number(call: Call) -> Value:
     if numbers := [result for result in results if result]:
         return one_of(numbers, value.trace)
     call.machine.fail("TypeError" if is_none(value) else "ValueError")
-    name = value.variable if isinstance(value, Const) and value.variable else "a setting"
-    why = f"{name} is not set" if is_none(value) else f"{name} is not a number"
-    return unknown_because(why, value.origin).traced(value.trace)
+    # A handler too far away to be followed may still catch it.
+    return not_a_number(value).but(kind="") if call.machine.catchers else not_a_number(value)
 
 
 @model("builtins.str os.fspath")

@@ -17,6 +17,7 @@ from poollint.readers.python.interpreter.objects import (
     Callback,
     Class,
     Function,
+    Handle,
     Instance,
     Trigger,
     class_of,
@@ -54,6 +55,10 @@ _TRIGGERS = {
 }
 _NEVER = re.compile(r"shutdown|teardown|cleanup$|_stop$|atexit|after_serving|signal$|fixture|wraps")
 _STARTS_SERVER = ("run", "run_app", "serve", "serve_forever", "run_simple", "runserver")
+_FORKS = re.compile(
+    r"multiprocessing\..*(?:Process|Pool)$|.*\.ProcessPoolExecutor$|os\.fork|gunicorn"
+)
+_BRIEF_USES = ("create_all", "drop_all", "reflect", "inspect", "configure", "from_config")
 
 
 @model("*")
@@ -62,6 +67,10 @@ def hand_over(call: Call) -> Value:
     words = call.name.replace("()", "").split(".")
     if words[-1] in _STARTS_SERVER and words[0] not in ("subprocess", "anyio", "trio", "uvloop"):
         call.machine.launch.role |= Role.WEB
+    if _FORKS.match(call.name):
+        call.machine.launch.doubt_processes("the processes that it starts open no pools")
+    holds_client = any(isinstance(value, Handle | Instance) for value in call.everything)
+    call.machine.escapes += holds_client and words[-1] not in _BRIEF_USES
     # A library's own decorator, such as a retry, changes a function and does not register it.
     is_wrapper = call.is_decoration and "()." not in call.name and call.name[:1].isalpha()
     for keyword, value in [*(("", arg) for arg in call.args), *call.keywords.table.items()]:

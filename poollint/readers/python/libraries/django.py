@@ -47,6 +47,7 @@ from poollint.readers.python.values import (
     as_string,
     as_switch,
     dict_of,
+    plain,
     string,
     trace_of,
     truth,
@@ -113,17 +114,13 @@ def set_up(call: Call) -> Value:
 
 
 def _note_misplaced(machine: Machine, entries: dict[Any, Value]) -> None:
-    if not any(
-        "CONN_MAX_AGE" in keywords_in(entry).table
-        and truth(keywords_in(entry).get("CONN_MAX_AGE")) is not False
-        for entry in entries.values()
-    ):
+    age = _setting(machine, "CONN_MAX_AGE")
+    inside = (keywords_in(entry).get("CONN_MAX_AGE", Const(0)) for entry in entries.values())
+    if plain(age) != 0 and all(plain(each) == 0 for each in inside):
         message = "CONN_MAX_AGE does nothing at the top level of Django's settings"
-        origin, cure = (
-            _setting(machine, "CONN_MAX_AGE").origin,
-            Remedy("move it into the entry of DATABASES"),
-        )
-        machine.notes.append(Note(Problem(Trouble.IGNORED, message, origin, cure, "CONN_MAX_AGE")))
+        cure = Remedy("move it into the entry of DATABASES")
+        problem = Problem(Trouble.IGNORED, message, age.origin, cure, "CONN_MAX_AGE")
+        machine.notes.append(Note(problem))
 
 
 def _connect(call: Call, alias: str, entry: Dict) -> Value:
@@ -160,7 +157,7 @@ def _connect(call: Call, alias: str, entry: Dict) -> Value:
     if engine == "postgresql":
         _add_session_uses(machine, pool, url, extra)
     handle = machine.open(pool, call, options)
-    handle.table["cursors_are_off"] = entry.get("DISABLE_SERVER_SIDE_CURSORS")
+    handle.table["settings_dict"] = entry
     return handle
 
 
@@ -243,33 +240,35 @@ def _atomic(call: Call) -> Value:
 @model("*.iterator *.aiterator")
 def _iterator(call: Call) -> Value:
     machine = call.machine
+    # With using(), the alias is not followed.
+    if "django" not in machine.shared or ".using()" in call.name:
+        return call.unknown()
     connection = _connection(machine)
-    is_off = truth(connection.table.get("cursors_are_off", Const(True)))
-    in_transaction = machine.holding and machine.holding.in_transaction
-    atomic_requests = (
-        keywords_in(keywords_in(_setting(machine, "DATABASES")).get("default")).get(
-            "ATOMIC_REQUESTS"
-        )
-        if is_off is False
-        else NONE
-    )
+    entry = keywords_in(connection.table.get("settings_dict", Unknown()))
     in_request = machine.request_start is not None and Role.WEB in machine.launch.role
-    if is_off is False and not in_transaction and not (in_request and truth(atomic_requests)):
+    is_atomic = in_request and truth(entry.get("ATOMIC_REQUESTS"))
+    in_transaction = is_atomic or (machine.holding and machine.holding.in_transaction)
+    switch = entry.get("DISABLE_SERVER_SIDE_CURSORS")
+    if truth(switch) is False and not in_transaction:
         what = "iterator() outside a transaction reads through a cursor WITH HOLD"
         cure = Remedy('set "DISABLE_SERVER_SIDE_CURSORS": True in the entry of DATABASES')
-        doubt = (
-            "" if re.search("objects|filter|all\\(", call.name) else "it is a QuerySet's iterator()"
-        )
+        is_query = re.search(r"objects|filter|all\(", call.name)
+        doubt = switch.trace.assumed if is_query else "it is a QuerySet's iterator()"
         use = SessionUse(Feature.SESSION_OBJECT, what, call.origin, cure, assumed=doubt)
         machine.notes.append(Note(use, connection.client))
     return call.unknown()
+
+
+@getter("dj_database_url.DEFAULT_ENV")
+def _default_variable(machine: Machine, _: Value) -> Value:
+    return Const("DATABASE_URL")
 
 
 @model("dj_database_url.config dj_database_url.parse environ.Env.db_url_config")
 def _database_url(call: Call) -> Value:
     if not call.name.endswith("url.config"):
         return _entry(call, call.arg(0, "url"))
-    name = call.arg(0, "env", Const("DATABASE_URL"))
+    name = call.arg(0, "env", _default_variable(call.machine, NONE))
     url = dotenv.variable(call.machine, name, call.arg(1, "default"))
     return Dict(trace=url.trace) if truth(url) is False else _entry(call, url)
 

@@ -34,11 +34,11 @@ from poollint.readers.python.values import (
     dict_of,
     is_missing,
     is_none,
+    not_a_number,
     plain,
     seq_of,
     string,
     truth,
-    unknown_because,
 )
 
 _REFERENCE = re.compile(r"\$\{(\w+)(?::-([^{}]*))?\}")
@@ -96,8 +96,7 @@ def cast(value: Value, to: str) -> Value:
     if not (isinstance(value, Const) and isinstance(value.value, str)):
         return value
     if to in ("int", "float"):
-        why = f"{value.variable or 'a setting'} is not a number"
-        return converted(value, int if to == "int" else float) or unknown_because(why, value.origin)
+        return converted(value, int if to == "int" else float) or not_a_number(value)
     if to == "bool":
         return as_switch(value)
     if to in ("list", "tuple") and value.complete:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import default_of
 from poollint.readers.python.engines import options_from_config
@@ -68,14 +70,11 @@ def _current_config(machine: Machine, _: Value) -> Value:
 
 def _load(call: Call, source: Value) -> Value:
     def upper(option: Value) -> Value:
-        found = attributes.members(option).items()
-        names = [name for name, _ in found if name is REST or str(name).isupper()]
-        if isinstance(option, Dict | Unknown):
-            return dict_of({name: value for name, value in found if name in names})
-        read = (attributes.attribute(call.machine, option, name) for name in names)
-        return dict_of(
-            {n: modules.force(call.machine, v) for n, v in zip(names, read, strict=True)}
-        )
+        found = attributes.members(option)
+        if isinstance(option, Instance):
+            found = {name: attributes.attribute(call.machine, option, name) for name in found}
+        kept = (name for name in found if name is REST or str(name).isupper())
+        return dict_of({name: modules.force(call.machine, found[name]) for name in kept})
 
     if isinstance(call.receiver, Dict):
         settings = one_of([upper(option) for option in options_of(source)], source.trace)
@@ -178,6 +177,8 @@ def _init_app(call: Call) -> Value:
         given = _defaults(target, recent, doubted=[_OLD_KEYS[key] for key in old if recent is None])
         for layer in layers:
             operators.update(machine, given, layer)
+        if _has_hooks(call.receiver):
+            given.trace = Trace(assumed="the subclass of SQLAlchemy leaves the pool's options")
         engine = open_engine(
             call, target, options_from_config(given, "", call.origin, Dict()), name
         )
@@ -190,6 +191,10 @@ def _init_app(call: Call) -> Value:
                 if recent is not False
             ]
     return NONE
+
+
+def _has_hooks(extension: Value) -> bool:
+    return any(re.match("_?apply_|.*_engine$", str(name)) for name in attributes.members(extension))
 
 
 def _defaults(url: Value, recent: bool | None, doubted: list[str]) -> Dict:

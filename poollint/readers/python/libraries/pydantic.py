@@ -190,6 +190,10 @@ def _initialise(call: Call) -> Value:
     instance = call.receiver
     if isinstance(instance, Instance) and (cls := instance.cls):
         variables = _Variables(call, cls) if cls.kind in _SETTINGS else None
+        given = call.keywords.table.values()
+        if not variables and given and all(isinstance(value, Unknown) for value in given):
+            # Data rather than configuration, so its validators have nothing to work on.
+            return NONE
         _populate(call, instance, cls, variables, None)
     return NONE
 

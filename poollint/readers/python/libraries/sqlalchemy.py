@@ -94,6 +94,7 @@ def _configure(call: Call) -> Value:
     maker, bound = call.receiver, handle_of(call.keywords.get("bind"))
     if isinstance(maker, Handle) and bound.client:
         maker.client = bound.client
+        call.machine.escapes += 1
     return NONE
 
 
