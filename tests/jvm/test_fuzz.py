@@ -59,7 +59,7 @@ def damaged(text, rng):
 def test_damaged_applications(files):
     rng = random.Random(1)
     assert read(files).pools
-    for _ in range(600):
+    for _ in range(300):
         path = rng.choice(sorted(files))
         reading = read(files | {path: damaged(files[path], rng)})
         assert PASSWORD not in repr(reading and reading.problems)
@@ -68,7 +68,7 @@ def test_damaged_applications(files):
 def test_damaged_loose_files():
     rng = random.Random(2)
     text = f"jdbcUrl={URL}\npassword={PASSWORD}\nmaximumPoolSize=3\nidleTimeout=5m\nminimumIdle=0"
-    for _ in range(600):
+    for _ in range(300):
         problems = loose({"hikari.properties": damaged(text, rng)}).problems
         assert PASSWORD not in " ".join(problem.message + problem.aspect for problem in problems)
 

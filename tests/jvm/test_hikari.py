@@ -96,6 +96,7 @@ def test_a_driver_data_source_gives_the_address():
     "files",
     [
         {"src/test/resources/hikari.properties": HEAD},
+        {"hikari.properties": "# nothing yet\n"},
         {"messages.properties": "greeting=hello\n"},
         {"application.yml": "server:\n  port: 80\n"},
         {"application.yaml": "apiVersion: v1\nkind: ConfigMap\ndata: {spring.datasource.url: x}"},

@@ -198,6 +198,19 @@ def test_a_bean_that_is_not_active_leaves_the_automatic_pool(guard):
     )
 
 
+def test_code_that_tunes_a_pool_it_did_not_build_casts_doubt_on_the_settings():
+    body = """class Tuner { Object after(Object bean) {
+      ((HikariDataSource) bean).setMaximumPoolSize(3); return bean; } }"""
+    pool = only_pool(spring(f"{H}.maximum-pool-size=4", java("Tuner", body)))
+    assert (pool.size.is_known, pool.acquire_timeout.is_known) == (False, False)
+
+
+@pytest.mark.parametrize(("comment", "pools"), [("", 0), ("// ", 1)])
+def test_the_automatic_pool_can_be_excluded(comment, pools):
+    body = f"{comment}@SpringBootApplication(exclude = DataSourceAutoConfiguration.class)\nclass A {{}}"
+    assert len(spring(files=java("A", body)).pools) == pools
+
+
 def test_a_pool_built_in_kotlin_is_only_assumed():
     files = {"src/main/kotlin/Db.kt": "@Bean fun source() = HikariDataSource()"}
     assert only_pool(spring(f"{H}.maximum-pool-size=4", files)).size.assumptions

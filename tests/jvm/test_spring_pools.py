@@ -50,6 +50,14 @@ def test_an_embedded_database_is_no_pool_unless_a_secret_may_replace_it():
     assert only_pool(spring(text, unseen=[UNSEEN])).address.gap.secret == "shop/app"
 
 
+@pytest.mark.parametrize(
+    "url",
+    [f'"{URL}"', "postgresql://a:b@db/app", "jdbc:postgres://db/app", "jdbc:postgresql://db:5432"],
+)
+def test_urls_that_no_driver_accepts(url):
+    assert troubles(spring(f"spring.datasource.url={url}")) == ["setting-invalid"]
+
+
 def test_the_pools_own_url_wins():
     assert only_pool(spring(f"{H}.jdbc-url=jdbc:postgresql://other/app")).address.host == "other"
 

@@ -241,6 +241,13 @@ def test_a_profile_file_may_not_choose_the_profile():
     assert spring(files=files).problems == []
 
 
+def test_a_service_binding_gives_the_address():
+    binding = {"type": "postgresql", "host": "bound\n", "port": "5432", "database": "pets"}
+    mounts = {f"/bindings/db/{name}": value for name, value in binding.items()}
+    address = only_pool(spring(env={"SERVICE_BINDING_ROOT": "/bindings"}, mounts=mounts)).address
+    assert (address.host, address.database, bool(address.assumed)) == ("bound", "pets", True)
+
+
 def test_a_mounted_file_is_read_with_no_source_in_sight():
     text = f"spring:\n  datasource:\n    url: {URL}\n    hikari: {{maximum-pool-size: 6}}"
     assert size(read(mounts={"/deployments/config/application.yaml": text})) == 6

@@ -72,4 +72,8 @@ class Code:
     statements: list[Statement] = field(default_factory=list)
     remote_calls: list[Observation] = field(default_factory=list)
     connects_directly: bool = False
-    unread: str = ""  # a file that builds a data source, and could not be followed
+    unread: str = ""  # a file that builds or changes a data source, and could not be followed
+
+    @property
+    def doubt(self) -> str:
+        return self.unread and f"the code in {self.unread} leaves the pool as its settings have it"

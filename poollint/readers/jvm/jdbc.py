@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from poollint.model.finding import Edit, Remedy
+from poollint.model.finding import Edit, Problem, Remedy, Trouble
 from poollint.model.origin import Origin
 from poollint.model.pool import Address, Feature, Pool, SessionUse
 from poollint.model.quantity import Quantity, Setting, known
@@ -19,6 +19,15 @@ from poollint.readers.urls import host_gap, is_embedded, parse_url
 _NO_FLOAT_DIGITS_SINCE = (42, 7, 5)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _LOCAL_DATABASE = re.compile(r"^jdbc:postgresql:(?!//)/?")
+_REFUSED_URL = re.compile(
+    rf"""(?P<quoted>["'])|(?P<scheme>(?:jdbc:postgres|postgres(?:ql)?|mysql)://)"""
+    rf"|(?P<slash>jdbc:postgresql://[^/?{HOLE}]+(?:\?|$))"
+)
+_URL_FAULTS = {
+    "quoted": ("has quotation marks as part of its value", "remove the quotation marks"),
+    "scheme": ("has the wrong scheme", "start it with jdbc:postgresql:// or jdbc:mysql://"),
+    "slash": ("has no slash after its host", "add a slash and the database's name"),
+}
 _NO_NAMED_STATEMENTS = "prepareThreshold=0"
 ON_THE_ROLE = "and set it on the database role instead (ALTER ROLE ... SET {} = ...)"
 
@@ -37,6 +46,15 @@ class Target:
 def is_local(url: Value | None) -> bool:
     """Whether the URL is of a database that lives in the process, or in a test's container."""
     return url is not None and (is_embedded(url.text.value) or url.text.value[:8] == "jdbc:tc:")
+
+
+def url_problems(url: Text, blind: bool) -> list[Problem]:
+    if not (refused := _REFUSED_URL.match(url.value)):
+        return []
+    fault, cure = _URL_FAULTS[str(refused.lastgroup)]
+    message = f"{url.name or 'the URL'} {fault}, so no JDBC driver accepts it"
+    doubt = url.assumed or blind * "the image does not rewrite the URL"
+    return [Problem(Trouble.INVALID, message, url.origin, Remedy(cure), url.name, doubt)]
 
 
 def find_target(

@@ -7,8 +7,8 @@ from functools import partial
 from typing import NamedTuple
 
 from poollint.model.origin import Origin
-from poollint.model.pool import Address, Pool
-from poollint.model.quantity import Quantity, unknown
+from poollint.model.pool import Address, Pool, PoolKind
+from poollint.model.quantity import UNLIMITED, Quantity, known, unknown
 from poollint.readers.jvm import hikari
 from poollint.readers.jvm.section import MAX_INT, Parser, Section, duration, leaves
 
@@ -29,6 +29,7 @@ class Library:
     time: Parser | None = None  # None where a time is a plain number
     unit: int = 1
     pre_ping: bool | None = False
+    is_jdbc: bool = True
     url: str = "url"
     init_sql: str = ""
     schema: str = ""
@@ -103,6 +104,7 @@ R2DBC = Library(
     Limit("max-life-time", -1),
     time=duration,
     pre_ping=None,
+    is_jdbc=False,
 )
 AGROAL = Library(
     "Agroal",
@@ -116,7 +118,7 @@ AGROAL = Library(
     isolation="transaction-isolation-level",
     driver_properties="additional-jdbc-properties",
 )
-VERTX = Library("Vert.x SQL client", size=Limit("max-size", 20), pre_ping=None)
+VERTX = Library("Vert.x SQL client", size=Limit("max-size", 20), pre_ping=None, is_jdbc=False)
 UNPOOLED = Library("JDBC")
 _BY_CLASS = {
     "Hikari": HIKARI,
@@ -125,6 +127,10 @@ _BY_CLASS = {
     "DriverManager": UNPOOLED,
     "Simple": UNPOOLED,
 }
+
+
+def unpool(pool: Pool) -> None:
+    pool.kind, pool.size = PoolKind.UNPOOLED, known(UNLIMITED, pool.origin)
 
 
 def library_of(class_name: str) -> Library:

@@ -9,7 +9,7 @@ from poollint.readers.jvm.libraries import DBCP2, HIKARI, TOMCAT
 from poollint.readers.jvm.locations import Locations
 from poollint.readers.jvm.names import micronaut_binding
 from poollint.readers.jvm.runtime import Runtime
-from poollint.readers.jvm.settings import Settings, Source
+from poollint.readers.jvm.settings import Settings
 from poollint.readers.jvm.startup import Startup, argument_source
 
 GROUP = r"io\.micronaut\b"
@@ -18,8 +18,7 @@ _DATA_SOURCE = re.compile(r"datasources[._](?P<name>[a-z0-9-]+)[._].+", re.I)
 
 
 def micronaut_settings(files: Locations, startup: Startup) -> Settings:
-    variables = Source(startup.env.variables, is_env=True)
-    sources = [argument_source(startup.arguments), startup.properties, variables]
+    sources = [argument_source(startup.arguments), *startup.sources]
     blind = files.project is None
     outside = Settings(sources, startup.env, micronaut_binding, blind=blind, hidden=startup.hidden)
     named = [each.value for each in outside.listed("micronaut.environments")]

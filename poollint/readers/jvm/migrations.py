@@ -16,9 +16,18 @@ _SEEN_TO_SET_SEARCH_PATH = (4, 29)
 _LAST_TO_SET_SEARCH_PATH = (5, 0, 1)
 
 
-def migration_pool(library: str, origin: Origin, address: Address) -> Pool:
+def _migration_pool(library: str, origin: Origin, address: Address) -> Pool:
     size = known(MIGRATION_CONNECTIONS, default_of(library))
     return Pool(library, origin, address, size, name=library.lower(), kind=PoolKind.MIGRATION)
+
+
+def only_migrating(pools: list[Pool], tool: str) -> list[Pool]:
+    """What is left of an application's pools when its image is run as a migration."""
+    if own := [pool for pool in pools if pool.kind is PoolKind.MIGRATION]:
+        return own
+    brief = _migration_pool(tool, pools[0].origin, pools[0].address)
+    brief.session_uses = pools[0].session_uses
+    return [brief]
 
 
 def add_spring_migrations(runtime: Runtime) -> None:
@@ -43,7 +52,7 @@ def add_migrations(runtime: Runtime, tool: str, prefix: str, url_key: str, user_
     if url and url.text.value and not is_local(url):
         target = find_target(settings, url, user, "", url.text.origin)
         target.address.user = target.address.user or (main.pool.address.user if main else None)
-        pool = migration_pool(tool, url.text.origin, target.address)
+        pool = _migration_pool(tool, url.text.origin, target.address)
         add_driver(pool, target, runtime.versions.pgjdbc, "")
         runtime.reading.pools.append(pool)
     elif main and not url:
@@ -54,10 +63,9 @@ def add_migrations(runtime: Runtime, tool: str, prefix: str, url_key: str, user_
     use = (_flyway_lock if tool == "Flyway" else _liquibase_path)(runtime, prefix, pool, cure)
     if use and pool.address.engine in ("postgresql", ""):
         switch = settings.get(f"{prefix}.enabled")
-        doubt = switch and (
-            switch.text.assumed or (not switch.text.complete) * f"{tool} is enabled"
-        )
-        pool.session_uses += (use._replace(assumed=use.assumed or doubt or ""),)
+        if switch and (switch.text.assumed or not switch.text.complete):
+            use = use._replace(assumed=f"{switch.text.name} is not turned off")
+        pool.session_uses += (use,)
 
 
 def _flyway_lock(runtime: Runtime, prefix: str, pool: Pool, cure: str) -> SessionUse | None:

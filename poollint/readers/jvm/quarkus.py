@@ -5,11 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from poollint.model.pool import PoolKind
-from poollint.model.quantity import UNLIMITED, known
 from poollint.readers.jvm.build import Version
 from poollint.readers.jvm.data_source import DataSource
-from poollint.readers.jvm.libraries import AGROAL, VERTX, Library, Limit
+from poollint.readers.jvm.libraries import AGROAL, VERTX, Library, Limit, unpool
 from poollint.readers.jvm.locations import Locations
 from poollint.readers.jvm.migrations import add_migrations
 from poollint.readers.jvm.names import quarkus_binding
@@ -29,9 +27,10 @@ _DATA_SOURCE = re.compile(
 
 
 def quarkus_settings(files: Locations, startup: Startup) -> Settings:
-    sources = [startup.properties, Source(startup.env.variables, is_env=True)]
     blind = files.project is None
-    outside = Settings(sources, startup.env, quarkus_binding, blind=blind, hidden=startup.hidden)
+    outside = Settings(
+        startup.sources, startup.env, quarkus_binding, blind=blind, hidden=startup.hidden
+    )
     external = ["./config/"] if files.directory else files.likely_directories("application")
 
     def read(profiles: list[str]) -> Settings:
@@ -77,10 +76,8 @@ def open_quarkus(runtime: Runtime) -> None:
         wants_jdbc = not reactive or settings.has(f"{base}.jdbc.url")
         if has_jdbc and wants_jdbc and not settings.is_off(f"{base}.jdbc"):
             _open_agroal(runtime, name, base, build.platform(GROUP) if build else None)
-        if reactive and (
-            opened := _open(runtime, f"{name} reactive".strip(), base, "reactive", VERTX)
-        ):
-            opened.pool.session_uses = ()
+        if reactive:
+            _open(runtime, f"{name} reactive".strip(), base, "reactive", VERTX)
     for tool in ("Flyway", "Liquibase"):
         prefix = f"quarkus.{tool.lower()}"
         if settings.string(f"{prefix}.migrate-at-start") == "true":
@@ -100,6 +97,6 @@ def _open_agroal(runtime: Runtime, name: str, base: str, version: Version | None
         return
     pool = opened.pool
     if runtime.settings.is_off(f"{base}.jdbc.pooling-enabled"):
-        pool.kind, pool.size = PoolKind.UNPOOLED, known(UNLIMITED, pool.origin)
+        unpool(pool)
     elif pool.size.origin.default_of and not is_old and (version or ()) < _FIRST_SEEN_WITH_50:
         pool.size = pool.size.assuming("this Quarkus has the default of 50, not the older 20", 20)

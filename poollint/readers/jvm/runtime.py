@@ -6,9 +6,9 @@ import posixpath
 import re
 from dataclasses import dataclass, field
 
-from poollint.model.origin import Origin, default_of
-from poollint.model.pool import Pool, PoolKind
-from poollint.model.quantity import UNLIMITED, assumed, known, unknown
+from poollint.model.origin import Origin
+from poollint.model.pool import Pool
+from poollint.model.quantity import assumed, unknown
 from poollint.model.text import HOLE, Text
 from poollint.readers.container import Container
 from poollint.readers.conventions import POOL_SIZE, meaning_of
@@ -16,8 +16,8 @@ from poollint.readers.jvm import hikari, names
 from poollint.readers.jvm.build import NO_VERSIONS, Versions
 from poollint.readers.jvm.data_source import DIRECT, DataSource
 from poollint.readers.jvm.hikari_file import load_hikari_file, time_parser
-from poollint.readers.jvm.jdbc import Target, add_driver, find_target, is_local
-from poollint.readers.jvm.libraries import HIKARI, UNPOOLED, Library
+from poollint.readers.jvm.jdbc import Target, add_driver, find_target, is_local, url_problems
+from poollint.readers.jvm.libraries import HIKARI, UNPOOLED, Library, unpool
 from poollint.readers.jvm.locations import Locations
 from poollint.readers.jvm.project import Project
 from poollint.readers.jvm.section import Section, duration, java_number, spring_number
@@ -60,11 +60,8 @@ class Runtime:
         section = Section(library.name, settings, source.prefix, {}, self.reading.problems)
         properties = self._gather(source, library, section)
         url = self._url(source, library, section, properties) or url
-        variable = (
-            names.variable(source.url_key or f"{source.base}.url")
-            if source.url_key or source.base
-            else ""
-        )
+        url_key = source.url_key or (source.base and f"{source.base}.url")
+        variable = names.variable(url_key)
         if url and is_local(url):
             if not (variable and settings.gap(variable) and self.has_server_driver) or url.variable:
                 return None
@@ -80,10 +77,13 @@ class Runtime:
             target.address.engine = self.project.build.engines[0]
         pool = self._pool(source, library, section, origin, target)
         pool.name = source.name
-        if library.url == "jdbc-url" or not url or url.text.value.startswith(("jdbc:", HOLE)):
-            doubt = section.opaque or settings.doubt("prepareThreshold", "")
-            add_driver(pool, target, self.versions.pgjdbc, doubt)
+        if library.is_jdbc:
+            self.reading.problems += url_problems(url.text, settings.blind) if url else ()
+            unseen = section.opaque or settings.doubt("prepareThreshold", "")
+            add_driver(pool, target, self.versions.pgjdbc, unseen)
         add_session_settings(pool, library, section, target)
+        if doubt := source.doubt or (self.project and self.project.code.doubt):
+            cast_doubt(pool, doubt)
         self.reading.pools.append(pool)
         self.opened.append(Opened(source, pool, section, target))
         return self.opened[-1]
@@ -163,11 +163,18 @@ class Runtime:
         if source.type == DIRECT:
             pool.size = assumed(1, "it opens one direct connection at a time", origin, at_least=1)
         elif library is UNPOOLED:
-            pool.kind, pool.size = PoolKind.UNPOOLED, known(UNLIMITED, default_of(library.name))
+            unpool(pool)
         if source.repeated:
             pool.size = unknown(f"{origin.path} makes any number of pools at run time", origin)
-        pool.size = pool.size.assuming(source.doubt)
         return pool
+
+
+def cast_doubt(pool: Pool, why: str) -> None:
+    """For a pool that may not exist, or not as it was read."""
+    pool.size = pool.size.assuming(why)
+    pool.acquire_timeout = pool.acquire_timeout and pool.acquire_timeout.assuming(why)
+    pool.max_lifetime = pool.max_lifetime and pool.max_lifetime.assuming(why)
+    pool.session_uses = tuple(use._replace(assumed=use.assumed or why) for use in pool.session_uses)
 
 
 def _url_from_parts(class_name: Value, properties: dict[str, Value]) -> Value:

@@ -108,9 +108,8 @@ class Section:
             cure = Remedy(f"set {value.dangling}, or give the placeholder a default")
             self.refuse(leaf, f"needs {value.dangling}, which nothing sets", cure)
         elif text.complete:
-            self.refuse(
-                leaf, f"cannot take {text.quoted()} as a number", _as_number(value, largest)
-            )
+            shown = "a value in quotation marks" if text.value[:1] == '"' else text.quoted()
+            self.refuse(leaf, f"cannot take {shown} as a number", _as_number(value, largest))
         else:
             return unknown(text.why_unknown, text.origin, setting)
         return unknown(f"{text.name} is not valid", text.origin, setting)

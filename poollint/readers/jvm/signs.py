@@ -59,12 +59,12 @@ def sign_in(text: str) -> Framework | None:
 
 
 def is_hikari_file(path: str, text: str) -> bool:
-    """By its name, unless it holds another tool's keys; or by keys that only HikariCP has."""
+    """By its name and a key with no prefix, or by keys that only HikariCP has."""
     if not path.endswith(".properties"):
         return False
     found = {key.lower() for key in _HIKARI_KEY.findall(text)}
     if "hikari" in path.rpartition("/")[2].lower():
-        return bool(found) or not re.search(r"(?m)^(?!dataSource\.)\w+\.\w", text)
+        return bool(found or re.search(r"(?m)^\w+ *[=:]", text))
     return "datasourceclassname" in found or len(found) > 1
 
 

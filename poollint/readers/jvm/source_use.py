@@ -7,7 +7,7 @@ from poollint.model.pool import Habit, Observation
 from poollint.readers.jvm import hikari
 from poollint.readers.jvm.data_source import DIRECT, Code, DataSource, Statement
 from poollint.readers.jvm.libraries import HIKARI, UNPOOLED, Library, library_of
-from poollint.readers.jvm.runtime import Opened, Runtime
+from poollint.readers.jvm.runtime import Opened, Runtime, cast_doubt
 
 
 def open_from_code(runtime: Runtime, code: Code, default: Library, *, has_beans: bool) -> None:
@@ -20,7 +20,7 @@ def open_from_code(runtime: Runtime, code: Code, default: Library, *, has_beans:
         opened = runtime.open(source, library)
         if opened and is_incidental:
             doubt = f"the pool that {source.origin.path} builds outside any bean is opened once"
-            opened.pool.size = opened.pool.size.assuming(doubt)
+            cast_doubt(opened.pool, doubt)
     names = [each.pool.name for each in runtime.opened]
     for position, each in enumerate(runtime.opened):
         if names.index(each.pool.name) < position:

@@ -5,179 +5,142 @@ from __future__ import annotations
 import re
 
 from poollint.model.finding import Remedy
-from poollint.model.pool import Habit, Observation, PoolKind
-from poollint.model.quantity import UNLIMITED, known
+from poollint.model.pool import Habit, Observation
+from poollint.readers.jvm import r2dbc
+from poollint.readers.jvm.build import Build
 from poollint.readers.jvm.data_source import DataSource
-from poollint.readers.jvm.libraries import DBCP2, HIKARI, R2DBC, TOMCAT, Library, library_of
+from poollint.readers.jvm.libraries import DBCP2, HIKARI, TOMCAT, Library, library_of
 from poollint.readers.jvm.migrations import add_spring_migrations
 from poollint.readers.jvm.names import remembered
 from poollint.readers.jvm.project import Project
 from poollint.readers.jvm.runtime import Runtime
-from poollint.readers.jvm.section import Section
-from poollint.readers.jvm.settings import Value
+from poollint.readers.jvm.settings import Settings
 
 BASE = "spring.datasource"
+_URL = f"{BASE}.url"
+_TYPE = f"{BASE}.type"
+_OPEN_IN_VIEW = "spring.jpa.open-in-view"
+_HIKARI_SINCE_BOOT = (2,)
 _BRINGS_JDBC = (
     r"spring-boot-(?:starter-)?(?:(?:data-|batch-|session-)?jdbc|data-jpa|jooq|batch)$"
     r"|:spring-(?:jdbc|orm|data-jpa)$|mybatis.*starter|:HikariCP$"
 )
 _EMBEDDED_DRIVERS = r":(?:h2|hsqldb|derby)$"
-_FURTHER_URL = re.compile(r"(.*datasources?(?:\.[\w-]+)*?)(?:\.hikari)?\.(?:jdbc[._-]?)?url", re.I)
+_EXCLUDED_IN_CODE = (
+    rb"@(?<!//@)(?<!// @)(?:SpringBootApplication|EnableAutoConfiguration)\s*"
+    rb"\([^)]*\bDataSourceAutoConfiguration"
+)
+_FURTHER_URL = re.compile(
+    r"(?!spring\.datasource\.(?:url$|hikari|tomcat|dbcp2|xa))"
+    r"(.*datasources?(?:\.[\w-]+)*?)(?:\.hikari)?\.(?:jdbc[._-]?)?url"
+)
 
 
 def open_spring(runtime: Runtime) -> None:
     """Runs after the data sources that the application's own code builds have been opened."""
-    project = runtime.project
-    is_reactive = _open_r2dbc(runtime)
-    if not (project and project.has_own_bean(runtime.settings)):
-        further = _open_further(runtime)
-        if not is_reactive and _has_automatic_pool(runtime, further):
+    settings, project = runtime.settings, runtime.project
+    is_reactive = _is_reactive(settings, project)
+    if is_reactive:
+        r2dbc.open_r2dbc(runtime)
+    if not (project and project.has_own_bean(settings)):
+        has_further = _open_further(runtime)
+        if not is_reactive and _has_automatic_pool(runtime, has_further):
             _open_automatic(runtime)
     add_spring_migrations(runtime)
     if project and runtime.opened:
-        _observe_open_in_view(runtime, project)
+        _observe_open_in_view(runtime, project.build)
 
 
 def default_library(runtime: Runtime) -> Library:
     """Spring Boot's choice, which the class path makes unless a setting does."""
-    chosen = runtime.settings.get(f"{BASE}.type")
+    chosen = runtime.settings.get(_TYPE)
     if chosen and chosen.text.value.strip():
         return library_of(chosen.text.value.strip() if chosen.text.complete else "?")
-    build = runtime.project and runtime.project.build
-    if build and build.has(":druid-spring-boot"):
+    return _on_class_path(runtime.project.build) if runtime.project else HIKARI
+
+
+def _on_class_path(build: Build) -> Library:
+    if build.has(":druid-spring-boot"):
         return library_of("DruidDataSource")
-    if (
-        build
-        and (build.excludes_hikari or (build.boot or (2,)) < (2,))
-        and not build.has(":HikariCP$")
-    ):
-        if build.has(":tomcat-jdbc$") or not build.excludes_hikari:
-            return TOMCAT
-        return DBCP2 if build.has(":commons-dbcp2$") else HIKARI
+    if build.boot and build.boot < _HIKARI_SINCE_BOOT:
+        return TOMCAT
+    if build.excludes_hikari and not build.has(":HikariCP$"):
+        for artifact, library in ((":tomcat-jdbc$", TOMCAT), (":commons-dbcp2$", DBCP2)):
+            if build.has(artifact):
+                return library
     return HIKARI
+
+
+def _is_reactive(settings: Settings, project: Project | None) -> bool:
+    has_url = settings.has(r2dbc.URL)
+    if project is None:
+        return has_url
+    return project.build.has("r2dbc") and (has_url or not project.build.has(_BRINGS_JDBC))
 
 
 def _has_automatic_pool(runtime: Runtime, has_further: bool) -> bool:
     settings, project = runtime.settings, runtime.project
-    has_url = settings.has(f"{BASE}.url") or settings.has(f"{HIKARI.spring_prefix}.jdbc-url")
+    has_url = settings.has(_URL) or settings.has(f"{HIKARI.spring_prefix}.jdbc-url")
     if project is None:
         return has_url or (not has_further and settings.has_under(BASE))
-    excluded = [each.value for each in settings.listed("spring.autoconfigure.exclude")]
-    if any(each.endswith(".DataSourceAutoConfiguration") for each in excluded):
+    if _is_excluded(settings, project):
         return False
-    if (
-        project.matching(rb"exclude\s*=[^)]*\bDataSourceAutoConfiguration")
-        and not project.code.unread
-    ):
-        return False
+    build = project.build
+    # A library that is out of sight can bring both the driver and the JDBC starter with it.
+    has_driver = runtime.has_server_driver or not build.closed
     if has_url:
-        # A library that is out of sight can bring the JDBC starter with it.
-        return (
-            project.build.has(_BRINGS_JDBC) or runtime.has_server_driver or not project.build.closed
-        )
-    could_be_set = settings.gap("") and runtime.has_server_driver
-    is_embedded = project.build.has(_EMBEDDED_DRIVERS) and not could_be_set
-    has_driver = runtime.has_server_driver or not project.build.closed
-    return project.build.has(_BRINGS_JDBC) and has_driver and not (has_further or is_embedded)
+        return has_driver or build.has(_BRINGS_JDBC)
+    may_have_url = settings.gap("") and runtime.has_server_driver
+    is_embedded = build.has(_EMBEDDED_DRIVERS) and not may_have_url
+    return has_driver and build.has(_BRINGS_JDBC) and not (has_further or is_embedded)
+
+
+def _is_excluded(settings: Settings, project: Project) -> bool:
+    listed = settings.listed("spring.autoconfigure.exclude")
+    in_settings = any(each.value.endswith(".DataSourceAutoConfiguration") for each in listed)
+    return (in_settings or bool(project.matching(_EXCLUDED_IN_CODE))) and not project.code.unread
 
 
 def _open_automatic(runtime: Runtime) -> None:
     library = default_library(runtime)
     source = DataSource(runtime.container.origin, base=BASE, prefix=library.spring_prefix)
-    if runtime.project and (unread := runtime.project.code.unread):
-        source.doubt = f"the data source that {unread} builds keeps to {source.prefix}"
     if runtime.open(source, library):
         runtime.opened.insert(0, runtime.opened.pop())
 
 
 @remembered
 def _further_prefix(name: str, in_env: bool) -> str:
+    dotted = name[:200].lower()
     if in_env and "." not in name:
-        name = (
-            name.lower().replace("_", ".") if name.upper().startswith("SPRING_DATASOURCE_") else ""
-        )
-    match = _FURTHER_URL.fullmatch(name[:200])
-    if match is None or re.search(
-        r"(?i)^spring\.datasource\.(?:url$|hikari|tomcat|dbcp2|xa)", name
-    ):
-        return ""
-    return match[1].lower()
+        dotted = dotted.replace("_", ".") if dotted.startswith("spring_datasource_") else ""
+    match = _FURTHER_URL.fullmatch(dotted)
+    return match[1] if match else ""
 
 
 def _open_further(runtime: Runtime) -> bool:
     """Code that is out of sight chooses these prefixes, so a URL under one is the only sign."""
     settings, project = runtime.settings, runtime.project
-    prefixes = {
-        prefix: None
-        for source in settings.sources
-        for name in source.values
-        if (prefix := _further_prefix(name, source.is_env))
-    }
-    if not prefixes:
+    if project and settings.has(_URL) and not project.code.unread:
         return False
-    if project and settings.has(f"{BASE}.url") and not project.code.unread:
-        return False
-    for base in prefixes:
+    prefixes = [
+        _further_prefix(name, each.is_env) for each in settings.sources for name in each.values
+    ]
+    for base in dict.fromkeys(filter(None, prefixes)):
         url = settings.get(f"{base}.url") or settings.get(f"{base}.jdbc-url")
         if url and (url.text.value.startswith("jdbc:") or not url.text.complete):
-            nested = (
-                each
-                for each in (f"{base}.hikari", f"{base}.configuration")
-                if settings.has_under(each)
-            )
+            nested = filter(settings.has_under, (f"{base}.hikari", f"{base}.configuration"))
             source = DataSource(url.text.origin, name=base, base=base, prefix=next(nested, base))
             source.doubt = f"the application builds a HikariCP pool from {base}"
             runtime.open(source, HIKARI, url)
     return bool(runtime.opened)
 
 
-def _open_r2dbc(runtime: Runtime) -> bool:
-    settings, project = runtime.settings, runtime.project
-    url = settings.get("spring.r2dbc.url")
-    if not (
-        project.build.has("r2dbc") and (url or not project.build.has(_BRINGS_JDBC))
-        if project
-        else url
-    ):
-        return False
-    source = DataSource(
-        runtime.container.origin, name="r2dbc", base="spring.r2dbc", prefix=R2DBC.spring_prefix
-    )
-    if opened := runtime.open(source, R2DBC):
-        opened.pool.session_uses = ()  # those are pgjdbc's
-        if url and url.text.value.startswith("r2dbc:pool:"):
-            _size_from_url(opened.section, url, opened.target.string("maxSize"))
-            opened.pool.size = opened.section.number("max-size", 10, 1)
-        elif settings.is_off(f"{R2DBC.spring_prefix}.enabled"):
-            opened.pool.kind, opened.pool.size = (
-                PoolKind.UNPOOLED,
-                known(UNLIMITED, opened.pool.origin),
-            )
-    return True
-
-
-def _size_from_url(section: Section, url: Value, size: str) -> None:
-    for key in section.values.keys() - {"url", "username"}:
-        section.refuse(
-            key, "cannot be used with an r2dbc:pool: URL", Remedy("remove pool: from the URL")
-        )
-    if size:
-        section.values["max-size"] = Value(url.text.with_value(size), literal=False)
-
-
-def _observe_open_in_view(runtime: Runtime, project: Project) -> None:
-    key, main = "spring.jpa.open-in-view", runtime.opened[0].pool
-    is_servlet_with_jpa = project.build.has("data-jpa$") and project.build.has(
-        "starter-web(?:mvc)?$"
-    )
-    written = runtime.settings.get(key)
-    if (
-        is_servlet_with_jpa
-        and not runtime.settings.is_off(key)
-        and (not written or written.text.complete)
-    ):
-        what = f"{key} is on, so a request keeps its connection from its first query to its end"
+def _observe_open_in_view(runtime: Runtime, build: Build) -> None:
+    if not (build.has("data-jpa$") and build.has("starter-web(?:mvc)?$")):
+        return
+    main, written = runtime.opened[0].pool, runtime.settings.get(_OPEN_IN_VIEW)
+    if written is None or written.text.value.strip().lower() == "true":
+        what = f"{_OPEN_IN_VIEW} is on, so a request keeps its connection until it ends"
         origin = written.text.origin if written else main.origin
-        main.observations += (
-            Observation(Habit.OPEN_IN_VIEW, what, origin, Remedy(f"set {key} to false")),
-        )
+        remedy = Remedy(f"set {_OPEN_IN_VIEW} to false")
+        main.observations += (Observation(Habit.OPEN_IN_VIEW, what, origin, remedy),)

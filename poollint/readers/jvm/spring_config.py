@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.text import HOLE, Gap, Text
+from poollint.readers.jvm.bindings import binding_sources
 from poollint.readers.jvm.files import problem_of, read_json
 from poollint.readers.jvm.locations import EXTENSIONS, Locations
 from poollint.readers.jvm.names import flat
@@ -27,6 +28,9 @@ _BOOTSTRAP_CLIENTS = r"spring-cloud-.*(?:starter-config|config-client|-config$|k
 def spring_settings(files: Locations, startup: Startup) -> Settings:
     project = files.project
     outside = _outside_the_files(startup, files.problems)
+    if root := startup.env.get("SERVICE_BINDING_ROOT"):
+        outside[:0] = bound = binding_sources(files, root.value)
+        startup.hidden = next((each.gap for each in bound if each.gap), startup.hidden)
     settings = Settings(outside, startup.env, blind=project is None, hidden=startup.hidden)
     if project is None and not files.container.files:
         return settings
@@ -34,7 +38,7 @@ def spring_settings(files: Locations, startup: Startup) -> Settings:
 
 
 def _outside_the_files(startup: Startup, problems: list[Problem]) -> list[Source]:
-    sources = [startup.properties, Source(startup.env.variables, is_env=True)]
+    sources = startup.sources
     inline = startup.properties.values.get("spring.application.json") or startup.env.get(_JSON)
     if inline and inline.value.strip():
         try:

@@ -12,7 +12,6 @@ from poollint.readers.jvm.settings import Source, part_of
 # Lowest first. The command line ranks just below the last.
 _READ_BY_THE_JVM = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 _READ_BY_SCRIPTS = ("JAVA_OPTS", "JAVA_OPTIONS", "JAVA_OPTS_APPEND", "JVM_OPTS", "CATALINA_OPTS")
-OPTION_VARIABLES = (*_READ_BY_THE_JVM, *_READ_BY_SCRIPTS)
 _TAKE_A_VALUE = ("-cp", "-classpath", "--class-path", "-p", "--module-path", "--add-opens",
                  "--add-exports", "--add-modules", "--add-reads")  # fmt: skip
 _PROPERTY = re.compile(
@@ -28,6 +27,10 @@ class Startup:
     arguments: list[Text]
     unread: dict[str, Text]  # -D options that never reach the JVM
     hidden: Gap | None = None  # options that cannot be read
+
+    @property
+    def sources(self) -> list[Source]:
+        return [self.properties, Source(self.env.variables, is_env=True)]
 
 
 def startup_of(container: Container) -> Startup:

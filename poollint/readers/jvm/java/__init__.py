@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _BUILDS_DATA_SOURCE = (
     rb"Hikari(?:Config|DataSource)\s*[({]",
     rb"DataSourceBuilder",
+    rb"Hikari(?:Config|DataSource)(?=(?s:.{0,5000}?)\.setMax(?:imumPoolSize|Lifetime)\()",
     rb"new [\w.]*DataSource\s*\(",
     rb"@Bean[^;{]{0,400}DataSource\s+\w+\s*\(",
 )

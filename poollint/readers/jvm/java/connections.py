@@ -26,6 +26,7 @@ _OWN_POOL = re.compile(
     r"(?:Hikari|Basic|DriverManager|SimpleDriver|PGSimple|Druid|ComboPooled)DataSource"
     r"|org\.apache\.tomcat\.jdbc\.pool\.DataSource|EmbeddedDatabaseBuilder"
 )
+_TUNING = ("setMaximumPoolSize", "setMaxLifetime")
 _INJECTS = {"Autowired", "Inject"}
 _BUILDER_SETTERS = ("url", "username", "driverClassName")
 _HANDS_OVER_SETTINGS = ("ofInstance", "copyProperties", "copyStateTo", "bind")
@@ -58,6 +59,7 @@ def find_connections(classes: Classes, paths: list[str], with_beans: list[str], 
         except (TooComplexError, RecursionError):
             if re.search(rb"Hikari|DataSourceBuilder", method.text or b""):
                 code.unread = owner.path
+    code.unread = code.unread or next(filter(None, finder.untraced.values()), "")
     # A helper was also read by itself, with its parameters unknown. Its callers' readings stand.
     code.data_sources = [each for entry, each in finder.opened if entry not in finder.called]
     found = (each for entry, each in finder.statements if entry not in finder.called)
@@ -69,6 +71,7 @@ class _Finder(Injector):
         super().__init__(classes, owners)
         self.opened: list[tuple[int, DataSource]] = []  # each with the method that was entered
         self.statements: list[tuple[int, Statement]] = []
+        self.untraced: dict[int, str] = {}  # by call: its file, if what it tunes was never found
         self._entry = 0
         self._guard: Guard = UNGUARDED
         self._selves: dict[JavaClass, DataSource] = {}
@@ -142,6 +145,11 @@ class _Finder(Injector):
             return DataSource(origin)
         if (owner, name) == (DIRECT, "getConnection") and texts:
             return _Handle(DataSource(origin, DIRECT, "direct", values={"url": texts[0]}))
+        if name in _TUNING and b"Hikari" in frame.owner.data:
+            is_traced = isinstance(receiver, DataSource)
+            self.untraced[node.id] = (
+                "" if is_traced else self.untraced.get(node.id, frame.owner.path)
+            )
         if isinstance(receiver, DataSource):
             return self._configure(receiver, name, given, texts)
         for each in given:
@@ -154,11 +162,14 @@ class _Finder(Injector):
             getter = re.sub(r"^(?:get|is|determine)([A-Z])", lambda m: m[1].lower(), name)
             return self.property(receiver, getter, origin)
         if isinstance(receiver, _Properties):
-            if name in ("put", "setProperty") and len(texts) == 2 and texts[0].complete:
-                receiver.entries[texts[0].value] = self._as_set(texts[1], texts[0].value)
-            elif name in ("put", "setProperty", "putAll", "load"):
-                receiver.is_whole = False
+            self._put(receiver, name, texts)
         return receiver if isinstance(receiver, _Handle) else None
+
+    def _put(self, properties: _Properties, name: str, texts: list[Text]) -> None:
+        if name in ("put", "setProperty") and len(texts) == 2 and texts[0].complete:
+            properties.entries[texts[0].value] = self._as_set(texts[1], texts[0].value)
+        elif name in ("put", "setProperty", "putAll", "load"):
+            properties.is_whole = False
 
     def _configure(
         self, source: DataSource, name: str, given: list[object], texts: list[Text]

@@ -1,0 +1,43 @@
+"""HikariCP with no framework around it."""
+
+from __future__ import annotations
+
+import posixpath
+
+from poollint.model.text import Text
+from poollint.readers.jvm.data_source import DataSource
+from poollint.readers.jvm.libraries import HIKARI
+from poollint.readers.jvm.locations import Locations
+from poollint.readers.jvm.names import exact_binding
+from poollint.readers.jvm.runtime import Runtime
+from poollint.readers.jvm.settings import Settings
+from poollint.readers.jvm.signs import is_hikari_file
+from poollint.readers.jvm.startup import Startup
+
+
+def plain_settings(files: Locations, startup: Startup) -> Settings:
+    return Settings(startup.sources, startup.env, exact_binding, blind=files.project is None)
+
+
+def open_hikari_files(runtime: Runtime) -> None:
+    """With no code seen to load one, a HikariCP file that is shipped is taken for the pool."""
+    paths = [] if runtime.opened else _hikari_files(runtime)
+    for path in paths:
+        name = posixpath.basename(path) if len(paths) > 1 else ""
+        origin = (runtime.files.find(path) or runtime.container).origin
+        runtime.open(DataSource(origin, name=name, file=Text(path, origin)), HIKARI)
+
+
+def _hikari_files(runtime: Runtime) -> list[str]:
+    if named := runtime.settings.string("hikaricp.configurationFile"):
+        return [named]
+    files, project = runtime.container.files, runtime.project
+    mounted = [path for path, text in files.items() if is_hikari_file(path, text.value)]
+    if mounted or project is None:
+        return mounted
+    packaged = [
+        name
+        for name, path in project.resources.items()
+        if is_hikari_file(path, project.settings_files.get(path, b"").decode(errors="replace"))
+    ]
+    return sorted(packaged, key=len)[:1]  # the others are variants of it

@@ -1,0 +1,33 @@
+"""Spring's reactive pool, which is sized by its own keys or in its URL."""
+
+from __future__ import annotations
+
+from poollint.model.finding import Remedy
+from poollint.readers.jvm.data_source import DataSource
+from poollint.readers.jvm.libraries import R2DBC, unpool
+from poollint.readers.jvm.runtime import Opened, Runtime
+from poollint.readers.jvm.settings import Value
+
+BASE = "spring.r2dbc"
+URL = f"{BASE}.url"
+_SIZE = "max-size"
+
+
+def open_r2dbc(runtime: Runtime) -> None:
+    prefix = R2DBC.spring_prefix
+    source = DataSource(runtime.container.origin, name="r2dbc", base=BASE, prefix=prefix)
+    opened = runtime.open(source, R2DBC)
+    url = opened.target.url if opened else None
+    if opened and url and url.text.value.startswith("r2dbc:pool:"):
+        _size_from_url(opened, url)
+    elif opened and runtime.settings.is_off(f"{prefix}.enabled"):
+        unpool(opened.pool)
+
+
+def _size_from_url(opened: Opened, url: Value) -> None:
+    section, remedy = opened.section, Remedy("remove pool: from the URL")
+    for key in sorted(section.values.keys() - {"url", "username"}):
+        section.refuse(key, "cannot be used with an r2dbc:pool: URL", remedy)
+    if size := opened.target.parameters.get("maxSize"):
+        section.values[_SIZE] = Value(size, literal=False)
+        opened.pool.size = section.number(_SIZE, 0, 1)
