@@ -154,7 +154,9 @@ def test_old_releases_take_the_size_from_minimum_idle(boot, expected):
     assert size(spring(f"{H}.minimum-idle=30", {"pom.xml": pom(JPA, boot=boot)})) == expected
 
 
-def test_a_mounted_file_is_the_pool_of_an_unseen_image():
-    pool = only_pool(read(mounts={"/etc/app/hikari.properties": f"{HEAD}maximumPoolSize=6"}))
-    assert (pool.size.value, pool.size.is_known, pool.max_lifetime.is_known) == (6, True, False)
+@pytest.mark.parametrize(("head", "is_whole"), [(HEAD, True), ("", False)])
+def test_a_mounted_file_is_the_whole_pool_if_it_names_the_database(head, is_whole):
+    pool = only_pool(read(mounts={"/etc/app/hikari.properties": f"{head}maximumPoolSize=6"}))
+    assert (pool.size.value, pool.size.is_known, pool.max_lifetime.is_known) == (6, True, is_whole)
+    assert not pool.keepalive.is_known
     assert pool.origin.path == "/etc/app/hikari.properties"

@@ -207,7 +207,7 @@ def test_code_that_tunes_a_pool_it_did_not_build_casts_doubt_on_the_settings():
 
 @pytest.mark.parametrize(("comment", "pools"), [("", 0), ("// ", 1)])
 def test_the_automatic_pool_can_be_excluded(comment, pools):
-    body = f"{comment}@SpringBootApplication(exclude = DataSourceAutoConfiguration.class)\nclass A {{}}"
+    body = comment + "@SpringBootApplication(exclude = DataSourceAutoConfiguration.class)"
     assert len(spring(files=java("A", body)).pools) == pools
 
 

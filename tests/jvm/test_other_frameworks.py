@@ -3,6 +3,7 @@ import pytest
 from poollint.model.pool import Feature
 from poollint.model.quantity import UNLIMITED
 from tests.jvm.apps import PROPERTIES, URL, YAML, only_pool, pom, read, size, uses
+from tests.support.containers import in_secret
 
 Q = "quarkus.datasource"
 KEYCLOAK = "quay.io/keycloak/keycloak:26.4"
@@ -32,6 +33,11 @@ def test_quarkus_profiles_and_variables(env, expected):
     assert size(quarkus(text, env)) == expected
 
 
+def test_an_unknown_quarkus_profile_leaves_values_assumed():
+    env = {"QUARKUS_PROFILE": in_secret("shop/app", "profile")}
+    assert only_pool(quarkus(f"{Q}.jdbc.max-size=4", env)).size.assumptions
+
+
 def test_quarkus_times_are_seconds_unless_they_say_otherwise():
     pool = only_pool(quarkus(f"{Q}.jdbc.acquisition-timeout=2\n{Q}.jdbc.max-lifetime=PT5M"))
     assert (pool.acquire_timeout.value, pool.max_lifetime.value, pool.keepalive.value) == (
@@ -44,11 +50,11 @@ def test_quarkus_times_are_seconds_unless_they_say_otherwise():
 
 def test_quarkus_named_data_sources():
     pools = quarkus(
-        f'{Q}."audit".jdbc.url=jdbc:postgresql://audit/a\n{Q}.audit.jdbc.max-size=3'
+        f'{Q}."auditLog".jdbc.url=jdbc:postgresql://audit/a\n{Q}.auditLog.jdbc.max-size=3'
     ).pools
     assert [(pool.name, pool.address.host, pool.size.value) for pool in pools] == [
         ("", "db", 20),
-        ("audit", "audit", 3),
+        ("auditLog", "audit", 3),
     ]
 
 

@@ -96,6 +96,7 @@ def test_a_look_alike_beside_the_real_key_is_not_renamed_over_it():
 
 def test_other_settings_are_not_look_alikes():
     text = f"{H}.pool-name=a\nspring.datasource.name=b\nspring.redis.max-active=3"
+    text += "\nspring.datasource.ro.maximum-pool-size=3"
     assert spring(text).problems == []
 
 

@@ -159,6 +159,10 @@ def test_the_remedy_for_named_statements_appends_to_the_url(query, added):
     assert place(use.remedy.edit.origin) == (PROPERTIES, 2, 23, len(URL + query))
 
 
+def test_a_url_that_is_read_proves_named_statements_with_no_source_in_sight():
+    assert [use.assumed for use in only_pool(read(env=BLIND)).session_uses] == [""]
+
+
 def test_a_url_out_of_sight_proves_nothing_about_statements():
     (use,) = only_pool(
         spring(env={"SPRING_DATASOURCE_URL": in_secret("shop/db", "url")})

@@ -43,6 +43,8 @@ def load_hikari_file(file: Text, section: Section, version: Version | None) -> d
             section.values[key] = Value(text)
         elif text.complete or text.name.isascii():
             section.problems.append(_unknown_key(text, entries))
+    # A file that names its own database is no fragment for code to complete.
+    section.is_whole = bool(section.string("jdbc-url") or section.string("data-source-class-name"))
     if section.string("data-source-class-name") and section.string("driver-class-name"):
         remedy = Remedy("remove one of the two")
         section.refuse("driver-class-name", "cannot be used with dataSourceClassName", remedy)

@@ -23,13 +23,10 @@ _ALIASES = {
     hikari.KEEPALIVE: "keepalive keepalivetimeout",
     hikari.LEAK: "leakdetection",
 }
-_MEANT = {
-    alias: key for key, aliases in _ALIASES.items() for alias in aliases.split()
-} | hikari.KEYS
-_ANY_POOL = "(?:hikari(?:cp)?|tomcat|dbcp2?|pool|configuration)"
-_BESIDE_SPRING = (
-    f"(?:springdatasource|(?:spring|springjpapropertieshibernate)(?=hikari)){_ANY_POOL}?"
-)
+_MEANT = {alias: key for key, aliases in _ALIASES.items() for alias in aliases.split()}
+_MEANT |= hikari.KEYS
+_ANY_POOL = "(?:hikari(?:cp)?|tomcat|dbcp2?|pool|configuration)?"
+_BESIDE_SPRING = f"spring(?:datasource|(?:jpapropertieshibernate)?(?=hikari)){_ANY_POOL}"
 
 
 @remembered
@@ -40,13 +37,14 @@ def meant_key(spelt: str) -> str:
     from difflib import get_close_matches
 
     close = get_close_matches(spelt[:60], hikari.KEYS, 1, cutoff=0.9)
-    return hikari.KEYS[close[0]] if close else ""
+    # A whole key with something before it is under another prefix, such as a second data source's.
+    return hikari.KEYS[close[0]] if close and not spelt.endswith(close[0]) else ""
 
 
 @remembered
 def _meant_under(name: str, prefix: str) -> str:
     own = re.sub("(?:hikari|configuration)$", "", flat(prefix))
-    heads = f"{own}{_ANY_POOL}?|" if own else ""
+    heads = f"{own}{_ANY_POOL}|" if own else ""
     head = re.match(heads + _BESIDE_SPRING, name)
     if head is None:
         return ""
@@ -94,9 +92,7 @@ def _ignored(section: Section, source: Source, spelt: str, key: str) -> Problem:
     doubt = f"the image does not read {spelt} itself" if settings.blind else ""
     if not section.prefix:
         message = f"{spelt} does nothing, because the application builds its pool in code"
-        remedy = Remedy(
-            f"set {camel(key)} where the pool is built, or bind the bean to this prefix"
-        )
+        remedy = Remedy(f"set {camel(key)} in that code, or bind the bean to this prefix")
         return Problem(Trouble.IGNORED, message, text.origin, remedy, spelt)
     right = f"{section.prefix}.{key}"
     right = spring_variable(right) if source.is_env and "." not in spelt else right
@@ -125,19 +121,14 @@ def _conflicts(
     """Two spellings in one source both bind, and only one can win."""
     whole, binding = f"{section.prefix}.{key}", section.settings.binding
     top = spellings[0][0]
-    ranks = {
-        spelt: binding(spelt, top.is_env, whole) for source, spelt in spellings if source is top
-    }
+    ranks = {name: binding(name, top.is_env, whole) for each, name in spellings if each is top}
     winner = max(ranks, key=lambda spelt: ranks[spelt])
     for spelt, rank in ranks.items():
-        if rank and top.values[spelt].value != top.values[winner].value:
+        text = top.values[spelt]
+        if rank and text.value != top.values[winner].value:
             message = f"{spelt} does nothing, because {winner} is the same setting and wins"
             yield Problem(
-                Trouble.IGNORED,
-                message,
-                top.values[spelt].origin,
-                Remedy("remove one of the two"),
-                spelt,
+                Trouble.IGNORED, message, text.origin, Remedy("remove one of them"), spelt
             )
 
 
@@ -161,8 +152,6 @@ def unread_variables(
 def unread_options(options: dict[str, Text]) -> Iterator[Problem]:
     for key, text in options.items():
         if re.match("spring(?:datasource|r2dbc)|quarkusdatasource|datasources", flat(key)):
-            message = (
-                f"-D{key} does nothing, because it is not among the options that java is given"
-            )
+            message = f"-D{key} does nothing, because it is not among java's own options"
             remedy = Remedy("put it before -jar, or in JAVA_TOOL_OPTIONS")
             yield Problem(Trouble.IGNORED, message, text.origin, remedy, key)

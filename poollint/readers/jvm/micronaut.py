@@ -8,25 +8,26 @@ from poollint.readers.jvm.data_source import DataSource
 from poollint.readers.jvm.libraries import DBCP2, HIKARI, TOMCAT
 from poollint.readers.jvm.locations import Locations
 from poollint.readers.jvm.names import micronaut_binding
+from poollint.readers.jvm.profiles import unproven
 from poollint.readers.jvm.runtime import Runtime
 from poollint.readers.jvm.settings import Settings
 from poollint.readers.jvm.startup import Startup, argument_source
 
 GROUP = r"io\.micronaut\b"
 _DEDUCED_IN_A_POD = ("cloud", "k8s")
-_DATA_SOURCE = re.compile(r"datasources[._](?P<name>[a-z0-9-]+)[._].+", re.I)
+_DATA_SOURCE = re.compile(r"datasources[._]((?<=\.)[\w-]+(?=\.)|[a-z0-9]+)[._].+", re.I)
 
 
 def micronaut_settings(files: Locations, startup: Startup) -> Settings:
     sources = [argument_source(startup.arguments), *startup.sources]
-    blind = files.project is None
-    outside = Settings(sources, startup.env, micronaut_binding, blind=blind, hidden=startup.hidden)
-    named = [each.value for each in outside.listed("micronaut.environments")]
+    outside = startup.settings(sources, micronaut_binding, files)
+    environments = outside.listed("micronaut.environments")
+    named = [each.value for each in environments]
     stems = ("application", *(f"application-{each}" for each in (*_DEDUCED_IN_A_POD, *named)))
     documents = [document for stem in stems for document in files.named("classpath:", stem)]
     for path in outside.listed("micronaut.config.files"):
         documents += files.load(path.value.removeprefix("file:"))
-    return outside.over(documents)
+    return outside.over(documents + unproven(environments))
 
 
 def open_micronaut(runtime: Runtime) -> None:
@@ -37,15 +38,8 @@ def open_micronaut(runtime: Runtime) -> None:
             library = TOMCAT if build.has("micronaut-jdbc-tomcat") else DBCP2
         elif build.closed:
             return
-    found = (_DATA_SOURCE.fullmatch(name) for _, name in settings.names_under("datasources"))
-    for name in sorted(
-        {match["name"].lower() for match in found if match},
-        key=lambda name: (name != "default", name),
-    ):
-        prefix = f"datasources.{name}"
+    names = settings.groups("datasources", _DATA_SOURCE)
+    for name in sorted(names, key=lambda name: name != "default"):
+        prefix, origin = f"datasources.{name}", runtime.container.origin
         if not settings.is_off(f"{prefix}.enabled"):
-            own_name = "" if name == "default" else name
-            runtime.open(
-                DataSource(runtime.container.origin, name=own_name, base=prefix, prefix=prefix),
-                library,
-            )
+            runtime.open(DataSource(origin, name=name, base=prefix, prefix=prefix), library)

@@ -16,7 +16,7 @@ from poollint.readers.jvm.startup import Startup
 
 
 def plain_settings(files: Locations, startup: Startup) -> Settings:
-    return Settings(startup.sources, startup.env, exact_binding, blind=files.project is None)
+    return startup.settings(startup.sources, exact_binding, files)
 
 
 def open_hikari_files(runtime: Runtime) -> None:

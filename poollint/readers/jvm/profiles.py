@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection
 
 from poollint.model.origin import NOWHERE
-from poollint.model.text import Text
-from poollint.readers.jvm.settings import Settings
+from poollint.model.text import Gap, Text
+from poollint.readers.jvm.settings import Settings, Source
 
 MAX_PROFILES = 100
 _MAX_EXPRESSION_LENGTH = 200
@@ -29,6 +29,14 @@ def active_profiles(settings: Settings) -> list[Text]:
             profiles[profile.value] = profile
             waiting[:0] = settings.listed(f"spring.profiles.group.{profile.value}")
     return list(profiles.values())
+
+
+def unproven(profiles: list[Text]) -> list[Source]:
+    """A stand-in for the files of whichever profile is really active, if that is in doubt."""
+    doubts = (
+        each.assumed or each.why_unknown for each in profiles if each.assumed or not each.complete
+    )
+    return [Source({}, gap=Gap(f"the active profile is not proven: {why}")) for why in doubts][:1]
 
 
 def holds(expression: str, active: Collection[str]) -> bool:

@@ -11,6 +11,7 @@ from poollint.readers.jvm.libraries import AGROAL, VERTX, Library, Limit, unpool
 from poollint.readers.jvm.locations import Locations
 from poollint.readers.jvm.migrations import add_migrations
 from poollint.readers.jvm.names import quarkus_binding
+from poollint.readers.jvm.profiles import unproven
 from poollint.readers.jvm.runtime import Opened, Runtime
 from poollint.readers.jvm.settings import Settings, Source
 from poollint.readers.jvm.startup import Startup
@@ -27,14 +28,11 @@ _DATA_SOURCE = re.compile(
 
 
 def quarkus_settings(files: Locations, startup: Startup) -> Settings:
-    blind = files.project is None
-    outside = Settings(
-        startup.sources, startup.env, quarkus_binding, blind=blind, hidden=startup.hidden
-    )
+    outside = startup.settings(startup.sources, quarkus_binding, files)
     external = ["./config/"] if files.directory else files.likely_directories("application")
 
-    def read(profiles: list[str]) -> Settings:
-        documents = [
+    def documents(profiles: list[str]) -> list[Source]:
+        return [
             layer
             for folder in ("classpath:", *external)
             for stem in ("application", *(f"application-{each}" for each in profiles))
@@ -42,9 +40,9 @@ def quarkus_settings(files: Locations, startup: Startup) -> Settings:
             for document in files.load(f"{folder}{stem}.{extension}")
             for layer in (document, *(_for_profile(document, each) for each in profiles))
         ]
-        return outside.over(documents)
 
-    return read([each.value for each in read([]).listed("quarkus.profile")] or ["prod"])
+    named = outside.over(documents([])).listed("quarkus.profile")
+    return outside.over(documents([each.value for each in named] or ["prod"]) + unproven(named))
 
 
 def _for_profile(document: Source, profile: str) -> Source:
@@ -58,15 +56,11 @@ def _for_profile(document: Source, profile: str) -> Source:
 
 def open_quarkus(runtime: Runtime) -> None:
     settings, build = runtime.settings, runtime.project and runtime.project.build
-    found = (_DATA_SOURCE.fullmatch(name) for _, name in settings.names_under("quarkus.datasource"))
-    names = {re.sub("_", "-", match["name"] or "").lower() for match in found if match}
     has_reactive = not build or build.has(r"quarkus-reactive-\w+-client")
-    has_jdbc = (
-        not build or build.has(r"quarkus-(?:jdbc-|agroal)") or not (build.closed or has_reactive)
-    )
-    if build and build.has(r"quarkus-(?:jdbc-(?:postgres|mysql|maria)|reactive-(?:pg|mysql))"):
-        names = names or {""}
-    for name in sorted(names):
+    may_hide_jdbc = not build or not (build.closed or has_reactive)
+    has_jdbc = may_hide_jdbc or (build and build.has(r"quarkus-(?:jdbc-|agroal)"))
+    has_default = build and build.engines
+    for name in settings.groups("quarkus.datasource", _DATA_SOURCE) or [""] * bool(has_default):
         base = f"quarkus.datasource.{name}".rstrip(".")
         is_embedded = settings.string(f"{base}.db-kind") in ("h2", "derby", "sqlite")
         if is_embedded or settings.is_off(f"{base}.active"):

@@ -71,7 +71,7 @@ class Runtime:
             user = settings.get(f"{source.base}.username")
         origin = source.origin if source.type or source.file or not url else url.text.origin
         target = find_target(settings, url, user, variable, origin, properties)
-        if settings.blind and not source.name:
+        if settings.blind and not (self.opened or source.doubt or section.is_whole):
             self._use_conventions(section, library, target)
         if self.project and not target.address.engine and len(self.project.build.engines) == 1:
             target.address.engine = self.project.build.engines[0]
@@ -79,7 +79,7 @@ class Runtime:
         pool.name = source.name
         if library.is_jdbc:
             self.reading.problems += url_problems(url.text, settings.blind) if url else ()
-            unseen = section.opaque or settings.doubt("prepareThreshold", "")
+            unseen = section.opaque or settings.hidden_doubt("prepareThreshold")
             add_driver(pool, target, self.versions.pgjdbc, unseen)
         add_session_settings(pool, library, section, target)
         if doubt := source.doubt or (self.project and self.project.code.doubt):
@@ -96,6 +96,7 @@ class Runtime:
         for name, text in source.driver_properties.items():
             properties[name] = self.settings.expand(text)
         if source.prefix:
+            section.is_whole = False
             section.values |= self.settings.section(source.prefix, library.keys)
             if library.driver_properties:
                 properties |= self.settings.mapping(f"{source.prefix}.{library.driver_properties}")

@@ -68,6 +68,7 @@ class Section:
     problems: list[Problem] = field(default_factory=list)
     parse: Parser = spring_number
     opaque: str = ""  # why a setting that is not in sight is unknown, and not its default
+    is_whole: bool = False  # nothing out of sight adds to these settings
 
     def string(self, leaf: str) -> str:
         return self.values[leaf].text.value.strip() if leaf in self.values else ""
@@ -76,7 +77,7 @@ class Section:
         origin, setting = self._unset(leaf, value, minimum, unit)
         if self.opaque:
             return unknown(self.opaque, origin, setting)
-        doubt = self.settings.doubt(setting.name, setting.variable)
+        doubt = "" if self.is_whole else self.settings.doubt(setting.name, setting.variable)
         return assumed(value, doubt, origin, setting) if doubt else known(value, origin, setting)
 
     def _unset(self, leaf: str, value: float, minimum: float, unit: int) -> tuple[Origin, Setting]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from poollint.model.finding import InputError
 from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.container import Env
-from poollint.readers.jvm.names import Binding, flat, parts, spring_binding
+from poollint.readers.jvm.names import Binding, flat, parts
 
 MAX_PLACEHOLDERS = 100
 MAX_VALUE_LENGTH = 1 << 16
@@ -43,7 +43,7 @@ class Settings:
         self,
         sources: list[Source],
         env: Env,
-        binding: Binding = spring_binding,
+        binding: Binding,
         *,
         blind: bool = False,
         hidden: Gap | None = None,
@@ -131,6 +131,15 @@ class Settings:
             if name.startswith(head):
                 yield from spellings
 
+    def groups(self, prefix: str, shape: re.Pattern[str]) -> list[str]:
+        """What `shape` captures from the names under `prefix`, spelt as in a file if one has it."""
+        found: dict[str, str] = {}
+        for source, name in sorted(self.names_under(prefix), key=lambda pair: pair[0].is_env):
+            if match := shape.fullmatch(name):
+                group = match[1] or ""
+                found.setdefault(flat(group), group.lower() if source.is_env else group)
+        return sorted(found.values())
+
     def mapping(self, prefix: str) -> dict[str, Value]:
         """A map's entries, whose keys keep their spelling. The environment's lose their case."""
         found = {}
@@ -144,9 +153,10 @@ class Settings:
         """Why the default of an unset key is only assumed; empty if it is known."""
         if self.blind:
             return f"the image does not set {key}"
-        if self.hidden:
-            return f"{key} is not set elsewhere ({self.hidden.reason})"
-        return self.env.doubt(variable) if variable else ""
+        return self.hidden_doubt(key) or (variable and self.env.doubt(variable))
+
+    def hidden_doubt(self, key: str) -> str:
+        return f"{key} is not set elsewhere ({self.hidden.reason})" if self.hidden else ""
 
     def gap(self, variable: str) -> Gap | None:
         """What may set a variable that is not in sight."""

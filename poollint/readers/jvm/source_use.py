@@ -5,7 +5,7 @@ from __future__ import annotations
 from poollint.model.finding import Remedy
 from poollint.model.pool import Habit, Observation
 from poollint.readers.jvm import hikari
-from poollint.readers.jvm.data_source import DIRECT, Code, DataSource, Statement
+from poollint.readers.jvm.data_source import Code, DataSource, Statement
 from poollint.readers.jvm.libraries import HIKARI, UNPOOLED, Library, library_of
 from poollint.readers.jvm.runtime import Opened, Runtime, cast_doubt
 
@@ -35,43 +35,34 @@ def add_usage(runtime: Runtime, code: Code) -> None:
     if pooled:
         pooled[0].pool.observations += tuple(code.remote_calls)
     for each in pooled:
-        section = each.section
-        is_off = section.string(hikari.LEAK) in ("", "0") and not section.opaque
-        if each.pool.library == HIKARI.name and is_off:
-            name = section.default(hikari.LEAK, 0).name
-            what = f"{name} is not set, so a connection that is never returned goes unnoticed"
-            remedy = Remedy(f"set {name} above the longest honest hold, such as 60000")
-            each.pool.observations += (
-                Observation(Habit.NO_LEAK_DETECTION, what, each.pool.origin, remedy),
-            )
+        if each.pool.library == HIKARI.name:
+            _observe_leak_detection(each)
+
+
+def _observe_leak_detection(opened: Opened) -> None:
+    section, pool = opened.section, opened.pool
+    if section.string(hikari.LEAK) in ("", "0") and not section.opaque:
+        name = section.default(hikari.LEAK, 0).name
+        what = f"{name} is not set, so a connection that is never returned goes unnoticed"
+        remedy = Remedy(f"set {name} above the longest honest hold, such as 60000")
+        pool.observations += (Observation(Habit.NO_LEAK_DETECTION, what, pool.origin, remedy),)
 
 
 def _add_statement(
     runtime: Runtime, code: Code, pooled: list[Opened], statement: Statement
 ) -> None:
-    use = statement.use._replace(assumed=statement.use.assumed or statement.guard.doubt)
-    if statement.source:
-        opened = _carrier(runtime, statement.source)
-    else:
-        opened = pooled[0] if pooled else None
-        if len(pooled) > 1 or code.connects_directly:
-            use = use._replace(
-                assumed=use.assumed or "the statement runs on the application's main pool"
-            )
+    use, source, guard = statement
+    doubt = use.assumed or guard.doubt
+    opened = _carrier(runtime, source) if source else next(iter(pooled), None)
+    if source is None and (len(pooled) > 1 or code.connects_directly):
+        doubt = doubt or "the statement runs on the application's main pool"
     if opened and opened.pool.address.engine in ("postgresql", ""):
-        opened.pool.session_uses += (use,)
+        opened.pool.session_uses += (use._replace(assumed=doubt),)
 
 
 def _carrier(runtime: Runtime, source: DataSource) -> Opened | None:
     """A direct connection is counted only here, where it is seen to hold a session."""
-    found = next(
-        (
-            each
-            for each in runtime.opened
-            if each.source.origin == source.origin and each.source.name == source.name
-        ),
-        None,
-    )
-    if found or not (source.type == DIRECT or library_of(source.type) is UNPOOLED):
-        return found
-    return runtime.open(source, UNPOOLED)
+    for opened in runtime.opened:
+        if (opened.source.origin, opened.source.name) == (source.origin, source.name):
+            return opened
+    return runtime.open(source, UNPOOLED) if library_of(source.type) is UNPOOLED else None

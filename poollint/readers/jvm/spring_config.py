@@ -11,8 +11,8 @@ from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.jvm.bindings import binding_sources
 from poollint.readers.jvm.files import problem_of, read_json
 from poollint.readers.jvm.locations import EXTENSIONS, Locations
-from poollint.readers.jvm.names import flat
-from poollint.readers.jvm.profiles import active_profiles, holds
+from poollint.readers.jvm.names import flat, spring_binding
+from poollint.readers.jvm.profiles import active_profiles, holds, unproven
 from poollint.readers.jvm.settings import Settings, Source
 from poollint.readers.jvm.startup import Startup, argument_source
 
@@ -31,7 +31,7 @@ def spring_settings(files: Locations, startup: Startup) -> Settings:
     if root := startup.env.get("SERVICE_BINDING_ROOT"):
         outside[:0] = bound = binding_sources(files, root.value)
         startup.hidden = next((each.gap for each in bound if each.gap), startup.hidden)
-    settings = Settings(outside, startup.env, blind=project is None, hidden=startup.hidden)
+    settings = startup.settings(outside, spring_binding, files)
     if project is None and not files.container.files:
         return settings
     return _Loader(files, settings, project.build.boot if project else None).settings()
@@ -68,12 +68,9 @@ class _Loader:
             # Before 2.4, a profile's own file could include further profiles.
             self.profiles = [profile.value for profile in active_profiles(settings)]
             settings = self._read()
-        doubtful = next((each for each in profiles if each.assumed or not each.complete), None)
-        if doubtful and self._has_profiles():
-            gap = Gap(
-                f"the active profile is not proven: {doubtful.assumed or doubtful.why_unknown}"
-            )
-            self.loaded.append(Source({}, gap=gap))
+        project = self.files.project
+        if (stand_in := unproven(profiles)) and (not project or project.has_profile_settings):
+            self.loaded += stand_in
             settings = self._current()
         settings.profiles = self.profiles
         return settings
@@ -82,10 +79,6 @@ class _Loader:
     def _is_legacy(self) -> bool:
         asked = self.outside.string("spring.config.use-legacy-processing") == "true"
         return asked or (self.boot is not None and self.boot < _CONFIG_DATA_SINCE)
-
-    def _has_profiles(self) -> bool:
-        project = self.files.project
-        return project is None or project.has_profile_settings
 
     def _current(self) -> Settings:
         return self.outside.over(self.loaded)

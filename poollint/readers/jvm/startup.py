@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.container import Container, Env
-from poollint.readers.jvm.settings import Source, part_of
+from poollint.readers.jvm.locations import Locations
+from poollint.readers.jvm.names import Binding
+from poollint.readers.jvm.settings import Settings, Source, part_of
 
 # Lowest first. The command line ranks just below the last.
 _READ_BY_THE_JVM = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
@@ -31,6 +33,9 @@ class Startup:
     @property
     def sources(self) -> list[Source]:
         return [self.properties, Source(self.env.variables, is_env=True)]
+
+    def settings(self, sources: list[Source], binding: Binding, files: Locations) -> Settings:
+        return Settings(sources, self.env, binding, blind=not files.project, hidden=self.hidden)
 
 
 def startup_of(container: Container) -> Startup:
@@ -70,9 +75,8 @@ def argument_source(arguments: list[Text], prefix: str = "", *, spaced: bool = F
         else:
             value = part_of(word, len(key) + 2 + len(equals), len(word.value), key)
         if earlier := values.get(prefix + key):
-            value = Text.built(
-                f"{earlier.value},{value.value}", value.origin, (earlier, value), key
-            )
+            both = f"{earlier.value},{value.value}"
+            value = Text.built(both, value.origin, (earlier, value), key)
         values[prefix + key] = value
     return Source(values, written={})
 
@@ -120,9 +124,7 @@ def _add_script_options(startup: Startup, options: Text, *, seen: bool) -> None:
     values = startup.properties.values
     for key, value in _properties_in(options, startup).items():
         if not seen:
-            value.assumed = (
-                value.assumed or f"the image's entry point passes {options.name} to java"
-            )
+            value.assumed = value.assumed or f"the image passes {options.name} to java"
             values[key] = value
         elif key not in values:
             startup.unread[key] = value
