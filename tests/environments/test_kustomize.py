@@ -104,6 +104,11 @@ def test_a_kustomization_with_everything_commented_out_is_no_problem(find):
     assert find({KUSTOMIZATION: "resources:\n#  - deployment.yaml\n"}).problems == []
 
 
+def test_an_empty_file_is_no_kustomization(find):
+    (problem,) = find({KUSTOMIZATION: ""}).problems
+    assert "is empty" in problem.message
+
+
 def test_a_resource_that_does_not_parse_is_reported_at_its_line(find):
     (problem,) = find(base() | {"k8s/base/deployment.yaml": f"{deployment()}a: b: c\n"}).problems
     assert (problem.origin.path, problem.origin.span.line) == ("k8s/base/deployment.yaml", 23)

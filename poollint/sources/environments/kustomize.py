@@ -42,7 +42,7 @@ _CAUSES = {
         r"a patch is for \1 \2, which is not among its resources"
     ),
     r"already registered id: (\w+)\.[\w.\[\]]+/([\w-]+)": r"\1 \2 is defined twice",
-    r"kustomization.yaml is empty": "one of its bases is empty",
+    r"kustomization.yaml is empty": "it, or one of its bases, is empty",
     r"cannot merge or replace": "a generator merges into an object that does not exist",
     r"behavior must be merge or replace": "a generator repeats an object of its base",
     r"operation does not apply|doc is missing": "a JSON patch names a field that does not exist",
@@ -70,8 +70,9 @@ def render_kustomization(bench: Workbench, recipe: Recipe) -> list[Rendered]:
     try:
         output = run(commands, {f"tree/{n}": data for n, data in copy.files.items()}, in_file(path))
     except RefusedError as refusal:
-        if refusal.complaint.rstrip().endswith("Error: kustomization.yaml is empty"):
-            return []
+        is_empty = refusal.complaint.rstrip().endswith("Error: kustomization.yaml is empty")
+        if is_empty and b"resources" in bench.inputs.get(path, b"") and not copy.remote:
+            return []  # every resource is commented out
         if copy.remote:
             bench.problems.clear()
             raise copy.remote from None
