@@ -73,6 +73,11 @@ def test_an_unknown_key_is_renamed_and_the_pool_is_still_reported():
     assert only_pool(reading).acquire_timeout.value == 900
 
 
+def test_of_two_spellings_neither_is_known_to_win():
+    text = f"{HEAD}maximumPoolSize=4\nMaximumPoolSize=5"
+    assert only_pool(loose({"hikari.properties": text})).size.unknowns
+
+
 def test_a_stray_line_is_not_quoted():
     (problem,) = loose({"hikari.properties": f"{HEAD}password=\nhunter2\n"}).problems
     assert "hunter2" not in repr(problem)

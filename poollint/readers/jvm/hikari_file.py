@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from poollint.model.finding import Edit, InputError, Problem, Remedy, Trouble
-from poollint.model.text import Text
+from poollint.model.text import Gap, Text
 from poollint.readers.jvm import hikari
 from poollint.readers.jvm.build import Version
 from poollint.readers.jvm.files import problem_of, read_properties
@@ -40,7 +40,9 @@ def load_hikari_file(file: Text, section: Section, version: Version | None) -> d
         if name.startswith(_DRIVER):
             driver[name.removeprefix(_DRIVER)] = Value(text)
         elif key and camel(key) == name[0].lower() + name[1:] and not is_too_new:
-            section.values[key] = Value(text)
+            # HikariCP applies maxLifetime and MaxLifetime in the order of a hash table.
+            twice = Text.unknown(Gap(f"{name} is set under two spellings"), text.origin, name)
+            section.values[key] = Value(twice if key in section.values else text)
         elif text.complete or text.name.isascii():
             section.problems.append(_unknown_key(text, entries))
     # A file that names its own database is no fragment for code to complete.
