@@ -31,8 +31,9 @@ def predicted(text, version):
     if "setting-invalid" in troubles(reading):
         return "refused"
     pool = only_pool(reading)
-    wait, lifetime = min(pool.acquire_timeout.value, 2**31 - 1), pool.max_lifetime.value
-    return f"{pool.size.value} {wait} {0 if lifetime == UNLIMITED else lifetime}"
+    wait = {UNLIMITED: 2**31 - 1}.get(pool.acquire_timeout.value, pool.acquire_timeout.value)
+    lifetime = {UNLIMITED: 0}.get(pool.max_lifetime.value, pool.max_lifetime.value)
+    return f"{pool.size.value} {wait} {lifetime}"
 
 
 @pytest.mark.needs("hikari")

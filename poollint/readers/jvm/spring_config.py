@@ -161,9 +161,7 @@ class _Loader:
             return
         if self._current().string("spring.config.use-legacy-processing") != "true":
             name, origin = written[0].name, written[0].origin
-            message = (
-                f"Spring Boot 2.4 and later refuse {name} here, so the application will not start"
-            )
+            message = f"Spring Boot 2.4 and later refuse {name} here, and will not start"
             self.files.problems.append(
                 Problem(Trouble.INVALID, message, origin, Remedy(cure), name)
             )

@@ -146,10 +146,9 @@ class _Finder(Injector):
         if (owner, name) == (DIRECT, "getConnection") and texts:
             return _Handle(DataSource(origin, DIRECT, "direct", values={"url": texts[0]}))
         if name in _TUNING and b"Hikari" in frame.owner.data:
-            is_traced = isinstance(receiver, DataSource)
-            self.untraced[node.id] = (
-                "" if is_traced else self.untraced.get(node.id, frame.owner.path)
-            )
+            self.untraced.setdefault(node.id, frame.owner.path)
+            if isinstance(receiver, DataSource):
+                self.untraced[node.id] = ""
         if isinstance(receiver, DataSource):
             return self._configure(receiver, name, given, texts)
         for each in given:
