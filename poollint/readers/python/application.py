@@ -139,7 +139,10 @@ def _apply_notes(machine: Machine, clients: list[Client]) -> list[Problem]:
     pools = _pools(clients)
     servers = {(pool.address.host, pool.address.port) for pool in pools}
     problems: list[Problem] = []
-    for what, client in machine.notes:
+    # Of two notes on one place, the proven one is kept.
+    for what, client in sorted(
+        machine.notes, key=lambda note: getattr(note.what, "assumed", "") != ""
+    ):
         while client and client.rival:
             client = client.rival
         if isinstance(what, Problem):

@@ -184,7 +184,7 @@ def evaluate_settings(
             module = modules.imported(machine, name.removeprefix("python:"))
         if isinstance(module, Module):
             for key, value in list(module.table.items()):
-                is_wanted = re.match("worker|threads|wsgi_app|chdir|pythonpath", key)
+                is_wanted = re.match("worker|threads|wsgi_app|chdir|pythonpath", str(key))
                 settings[key] = modules.force(machine, value) if is_wanted else value
 
     return settings if machine.run_within(SETTINGS_STEPS, evaluate) and settings else None

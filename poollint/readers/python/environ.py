@@ -58,7 +58,8 @@ class Environ(Dict):
     def absence(self, name: str, default: object) -> Trace:
         """The trace of what stands in for a variable that the pod is not seen to set."""
         guesses = (Guess(default, self._gap(name)),) if self.env.unseen else ()
-        return Trace((), self.env.doubt(name), False, frozenset([name]), guesses)
+        doubt = f"the code does not set {name} itself" if self.is_open else ""
+        return Trace((), self.env.doubt(name) or doubt, False, frozenset([name]), guesses)
 
     def required(self, name: str) -> Const:
         """A variable that the application cannot start without, so something must set it."""

@@ -44,6 +44,10 @@ class Files:
         found = next((each for each in candidates if each in tree or tree.under(each)), None)
         return None if found and application.ignores and application.ignores(found) else found
 
+    def is_beside_source(self, path: str) -> bool:
+        """Whether a file there would be in sight if it existed."""
+        return not path.startswith("/") or self.tree_path(posixpath.dirname(path)) is not None
+
     def image_path(self, path: str) -> str:
         """Where a file of the checked tree is in the image."""
         for target, source in reversed(self.container.copies):

@@ -44,6 +44,7 @@ class Process:
         self._called: set[object] = set()
 
     def start(self, begin: Callable[[], object]) -> None:
+        self.machine.holding = None
         self.is_complete &= self.machine.run_within(START_STEPS, begin)
 
     def settle(self) -> None:
@@ -78,7 +79,7 @@ class Process:
         invoke = partial(calls.invoke, machine, function, function.origin)
         is_entered = isinstance(function, Function) and function.node in machine.entered
         if callback.trigger in _REPEATS:
-            self._repeat(invoke)
+            self._repeat(invoke, is_concurrent=callback.trigger is not Trigger.SCHEDULE)
         elif callback.trigger in _STARTS and not is_entered:
             self.start(invoke)
         elif isinstance(function, Function) and not is_entered:
@@ -92,12 +93,13 @@ class Process:
         self._steps_left -= steps - max(machine.steps_left, 0)
         machine.request_start = None
 
-    def _repeat(self, handler: Callable[[], object]) -> None:
+    def _repeat(self, handler: Callable[[], object], is_concurrent: bool) -> None:
         """A client that a second request makes again is made for every request."""
         machine, first = self.machine, len(self.machine.clients)
         self._handle(handler)
         for client in machine.made_again(first, partial(self._handle, handler)):
-            _make_per_request(client)
+            if is_concurrent or not client.is_brief:
+                _make_per_request(client)
         _drop_repeats(machine.clients, first)
 
     def guess(self, action: Callable[[], object], why: str) -> None:
@@ -190,11 +192,10 @@ def _make_per_request(client: Client) -> None:
     pool = client.pool
     if pool is None or pool.kind is not PoolKind.POOLED or pool.size.unknowns:
         return
-    is_brief = client.is_single or client.is_closed
-    pool.kind = PoolKind.UNPOOLED if is_brief else PoolKind.PER_REQUEST
+    pool.kind = PoolKind.UNPOOLED if client.is_brief else PoolKind.PER_REQUEST
     pool.size, pool.overflow = known(UNLIMITED, pool.origin), None
     pool.acquire_timeout = pool.max_lifetime = None
-    if client.conditional and not is_brief:
+    if client.conditional and not client.is_brief:
         pool.size = pool.size.assuming("nothing keeps the pool for the next request")
 
 

@@ -38,6 +38,7 @@ _TELLING_WORDS = (
     *("dotenv", "environ[", "environ.setdefault", "environ.update", "read_env", "init_app"),
     *("import_module", "Celery(", "uvicorn.run", "django.setup", "_application(", "listens_for"),
     *("event.listen", "add_listener", "advisory", "set_config", ".begin(", "atomic", ".iterator("),
+    *("pool_size", "POOL_SIZE", "max_overflow", "SQLALCHEMY_", "DATABASES"),
     *("LISTEN", '"listen ', "'listen ", "PREPARE ", "TEMP", "WITH HOLD", "withhold"),
     *('"SET ', "'SET ", '"set ', "'set ", "  SET "),
 )

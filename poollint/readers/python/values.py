@@ -289,7 +289,7 @@ def merge(one: Value, other: Value, condition: Trace, presumed: bool = False) ->
         return one.traced(condition.influence)
     for value, rival in ((one, other), (other, one)):
         # An object that is made on one path only is the one that later code goes on to use.
-        if is_none(rival) and not isinstance(value, Const | Unknown):
+        if is_none(rival) and not isinstance(value, Const | Unknown | Collection):
             return value
     trace = one.trace.joined(other.trace).joined(condition)
     if isinstance(one, Const) and isinstance(other, Const) and _are_urls(one.value, other.value):

@@ -10,7 +10,7 @@ from poollint.model.origin import Origin
 from poollint.readers.python.environ import Environ
 from poollint.readers.python.interpreter import calls, modules
 from poollint.readers.python.interpreter.machine import Machine
-from poollint.readers.python.interpreter.models import ATTRIBUTES, CALLS, look_up
+from poollint.readers.python.interpreter.models import ATTRIBUTES, CALLS, is_modelled, look_up
 from poollint.readers.python.interpreter.objects import (
     Builtin,
     Call,
@@ -22,7 +22,7 @@ from poollint.readers.python.interpreter.objects import (
     Module,
     class_of,
 )
-from poollint.readers.python.interpreter.operators import computed, elements, items_of
+from poollint.readers.python.interpreter.operators import computed, elements, items_of, update
 from poollint.readers.python.values import (
     MISSING,
     REST,
@@ -31,6 +31,7 @@ from poollint.readers.python.values import (
     Dict,
     Seq,
     Table,
+    Trace,
     Unknown,
     Value,
     is_missing,
@@ -85,7 +86,13 @@ def defined(machine: Machine, owner: Value, name: str) -> Value | None:
         owner = owner.but(after=None)
     for ancestor in lineage:
         if name in ancestor.table:
-            return _bound(machine, modules.force(machine, ancestor.table[name]), owner, name)
+            member = modules.force(machine, ancestor.table[name])
+            if name in ancestor.annotations and owner.kind and not is_modelled(owner.kind):
+                # The library that the class is built on may fill its fields, as pydantic does.
+                member = member.traced(Trace(assumed=f"{owner.kind} leaves the default of {name}"))
+            return _bound(machine, member, owner, name)
+    if isinstance(owner, Instance) and name == "__dict__":
+        return Dict(owner.table)
     if cls and name in ("__class__", "__name__"):
         return cls if name == "__class__" else Const(cls.name)
     for kind in _kinds(owner):
@@ -158,6 +165,8 @@ def item(machine: Machine, owner: Value, key: Value, origin: Origin) -> Value:
         return one_of([item(machine, each, key, origin) for each in owner.options], owner.trace)
     if isinstance(owner, Instance) and (hook := defined(machine, owner, "__getitem__")):
         return calls.invoke(machine, hook, origin, key)
+    if isinstance(owner, Class) and owner.kind.startswith("enum."):
+        return owner.table.get(plain(key), Unknown()).traced(key.trace.influence)
     if isinstance(owner, Class | Unknown):
         # Generic[T] and the like are still the class.
         is_type = isinstance(owner, Class) or owner.name.rpartition(".")[2][:1].isupper()
@@ -165,7 +174,7 @@ def item(machine: Machine, owner: Value, key: Value, origin: Origin) -> Value:
     found = look_up_item(machine, owner, key, MISSING)
     if not is_missing(found):
         return found
-    machine.fail("KeyError" if isinstance(owner, Dict) else "IndexError")
+    machine.fail("KeyError" if isinstance(owner, Dict) else "IndexError", found.trace)
     return (
         owner.required(str(plain(key)))
         if isinstance(owner, Environ)
@@ -202,8 +211,10 @@ def set_item(machine: Machine, owner: Value, key: Value, value: Value) -> None:
         calls.invoke(machine, hook, value.origin, key, value)
     elif isinstance(owner, Collection) and (plain(key) is not None or is_none(key)):
         machine.store(owner.table, plain(key), value)
-    elif isinstance(owner, Collection) and not isinstance(owner, Environ):
-        made_here = machine.frames[-1].first_client
-        if isinstance(value, Handle | Instance | Collection):
-            machine.multiply_clients(made_here, "a pool is kept for each key of a cache")
+    elif isinstance(owner, Dict) and isinstance(value, Const | Unknown) and owner.kind != "environ":
+        update(machine, owner, Unknown())
+    elif isinstance(owner, Collection):
+        if not isinstance(value, Const | Unknown):
+            why = "a pool is kept for each key of a cache"
+            machine.multiply_clients(machine.frames[-1].first_client, why)
         machine.store(owner.table, REST, value if isinstance(value, Handle) else Unknown())

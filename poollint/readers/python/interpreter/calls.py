@@ -44,6 +44,9 @@ from poollint.readers.python.values import (
     unknown_because,
 )
 
+# Kinds of default value that tell a framework what to pass.
+INJECTED = ("dependency", "option")
+
 
 def invoke(machine: Machine, callee: Value, origin: Origin, *args: Value) -> Value:
     return call(callee, Call(machine, list(args), Dict(), origin))
@@ -58,7 +61,7 @@ def call(callee: Value, given: Call) -> Value:
     if isinstance(callee, Builtin):
         return callee.run(given.on(callee.receiver, callee.kind))
     if isinstance(callee, Class):
-        return _instantiate(Instance(cls=callee, kind=callee.kind, trace=callee.trace), given)
+        return _instantiate(callee, given)
     if isinstance(callee, Unknown):
         return _call_either(callee, given) if callee.options else _call_library(callee, given)
     hook = attributes.defined(machine, callee, "__call__")
@@ -87,30 +90,30 @@ def _call_library(callee: Unknown, given: Call) -> Value:
     if not name[:1].isalpha() or ("()." in name and "_" in last_name(name)):
         given.machine.lost_methods.add(last_name(name))
     if f"{short_name(name)}.__init__" in CALLS:
-        return _instantiate(Instance(kind=short_name(name)), named)
+        return _initialised(Instance(kind=short_name(name), origin=given.origin), named)
     return (look_up(CALLS, name) or CALLS["*"])(named)
 
 
-def _instantiate(instance: Instance, given: Call) -> Value:
-    machine, cls = given.machine, instance.cls
-    instance.origin = given.origin
-    if cls and cls.instances and _is_singleton(cls):
-        instance = cls.instances[0]
-        if "metaclass" in cls.keywords.table:
-            return instance
-    elif cls and (make := CALLS.get(f"{cls.kind}.__new__")):
-        return make(given)
-    elif cls:
-        cls.instances.append(instance)
-    if initialise := attributes.defined(machine, instance, "__init__"):
+def _instantiate(cls: Class, given: Call) -> Value:
+    metaclass = cls.keywords.get("metaclass")
+    if cls.instances and isinstance(metaclass, Class | Unknown) and "ingleton" in metaclass.name:
+        return cls.instances[0]
+    if make := attributes.defined(given.machine, cls, "__new__"):
+        args = [cls, *given.args] if isinstance(make, Function) else given.args
+        made = call(make, given.with_args(*args, keywords=given.keywords))
+        return _initialised(made, given) if isinstance(made, Instance) else made
+    return _initialised(new_instance(cls), given)
+
+
+def new_instance(cls: Class) -> Instance:
+    cls.instances.append(Instance(cls=cls, kind=cls.kind, origin=cls.origin, trace=cls.trace))
+    return cls.instances[-1]
+
+
+def _initialised(instance: Instance, given: Call) -> Value:
+    if initialise := attributes.defined(given.machine, instance, "__init__"):
         call(initialise, given)
     return instance
-
-
-def _is_singleton(cls: Class) -> bool:
-    metaclass = cls.keywords.get("metaclass")
-    named = isinstance(metaclass, Class | Unknown) and "ingleton" in metaclass.name
-    return named or any("__new__" in ancestor.table for ancestor in cls.lineage)
 
 
 def _call_function(function: Function, given: Call) -> Value:
@@ -124,15 +127,17 @@ def _call_function(function: Function, given: Call) -> Value:
     if key in machine.remembered:
         return machine.remembered[key]
     first_client, escapes = len(machine.clients), machine.escapes + len(machine.callbacks)
-    outer, start = machine.oldest_write, next(clock)
+    outer, start, notes = machine.oldest_write, next(clock), len(machine.notes)
+    is_starting_server = machine.launch.role and not in_request
     machine.oldest_write = start
     value = _enter(function, args, given)
     wrote_nothing, made = machine.oldest_write == start, machine.clients[first_client:]
     machine.oldest_write = min(outer, machine.oldest_write)
-    if in_request and wrote_nothing and not made and machine.holding is holding:
+    did_nothing = wrote_nothing and not made and len(machine.notes) == notes
+    if in_request and did_nothing and machine.holding is holding:
         machine.remembered[key] = value
     is_contained = wrote_nothing and escapes == machine.escapes + len(machine.callbacks)
-    if is_contained and machine.launch.role and not in_request and _holds_nothing(value):
+    if is_contained and is_starting_server and _holds_nothing(value):
         # Made for a moment while a server starts, to create tables or check a schema.
         for client in made:
             client.is_closed = True
@@ -258,8 +263,8 @@ def _bind_arguments(function: Function, args: list[Value], given: Call, table: T
 def _default(function: Function, parameter: ast.arg, node: ast.expr | None, given: Call) -> Value:
     """A parameter's default, else whatever a framework would inject for it."""
     value = expressions.evaluate(given.machine, function.scope, node) if node else MISSING
-    if node and value.kind != "dependency":
+    if node and value.kind not in INJECTED and "is_command" not in function.table:
         return value
     annotation = parameter.annotation
     hint = expressions.peek(given.machine, function.scope, annotation) if annotation else NONE
-    return CALLS["inject"](given.with_args(value, hint))
+    return CALLS["inject"](given.with_args(value, hint, Const(parameter.arg)).on(function, ""))

@@ -6,7 +6,7 @@ import ast
 
 from poollint.readers.python.interpreter import calls, expressions, statements
 from poollint.readers.python.interpreter.machine import Machine
-from poollint.readers.python.interpreter.models import CALLS, short_name
+from poollint.readers.python.interpreter.models import is_modelled, short_name
 from poollint.readers.python.interpreter.objects import Call, Class, Function, Scope
 from poollint.readers.python.values import Dict, Unknown, Value, dict_of
 
@@ -34,16 +34,16 @@ def define_class(machine: Machine, scope: Scope, node: ast.ClassDef) -> None:
     ancestors = [each for base in bases if isinstance(base, Class) for each in base.lineage]
     # A shared ancestor comes after all that inherit from it.
     cls.lineage = [cls, *reversed(dict.fromkeys(reversed(ancestors)))][:_MAX_ANCESTORS]
-    kinds = [short_name(base.name) if isinstance(base, Unknown) else base.kind for base in bases]
-    kinds = [
-        kind
-        for kind in kinds
-        if kind and (not kind.startswith(_INERT) or f"{kind}.__init__" in CALLS)
-    ]
-    modelled = (kind for kind in kinds if f"{kind}.__init__" in CALLS or "Settings" in kind)
-    cls.kind = max(modelled, key=lambda kind: "Settings" in kind, default=kinds[0] if kinds else "")
+    cls.kind = _kind(bases)
     statements.execute(machine, Scope(scope.module, cls.table, scope.enclosing, cls), node.body)
     statements.bind(machine, scope, node.name, _decorated(machine, scope, node, cls))
+
+
+def _kind(bases: list[Value]) -> str:
+    """The library class that decides most about a class with these bases."""
+    kinds = [short_name(base.name) if isinstance(base, Unknown) else base.kind for base in bases]
+    kinds = [kind for kind in kinds if is_modelled(kind) or (kind and not kind.startswith(_INERT))]
+    return max(kinds, key=lambda kind: (is_modelled(kind), "Settings" in kind), default="")
 
 
 def _decorated(

@@ -70,8 +70,9 @@ def _name(machine: Machine, scope: Scope, node: ast.Name) -> Value:
         if value := searched.declared.get(name, searched.table).get(name):
             return value
         searched = searched.parent
-    stars = scope.module.stars
-    library = Unknown("builtins" if name in _BUILTINS else stars[-1] if stars else "?")
+    library = Unknown(
+        "builtins" if name in _BUILTINS else modules.star_with(scope.module, name) or "?"
+    )
     return attributes.attribute(machine, library, name)
 
 

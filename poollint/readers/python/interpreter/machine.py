@@ -30,8 +30,10 @@ from poollint.readers.python.options import Options
 from poollint.readers.python.pools import doubt_size, either
 from poollint.readers.python.project import Project, Relevance
 from poollint.readers.python.values import (
+    CLEAN,
     MISSING,
     NONE,
+    Const,
     Items,
     Table,
     Trace,
@@ -56,8 +58,8 @@ class LimitReachedError(Exception):
 class RaisedError(Exception):
     """An exception in the evaluated code, on its way to the handler that catches it."""
 
-    def __init__(self, handler: ast.ExceptHandler) -> None:
-        self.handler = handler
+    def __init__(self, handler: ast.ExceptHandler, cause: Trace) -> None:
+        self.handler, self.cause = handler, cause
 
 
 class Exit(NamedTuple):
@@ -162,14 +164,14 @@ class Machine:
         self.oldest_write = min(self.oldest_write, table.born)
         _put(table, key, value)
 
-    def fail(self, exception: str) -> None:
+    def fail(self, exception: str, cause: Trace = CLEAN) -> None:
         """Raise, if a handler close by catches it. Otherwise evaluation just goes on."""
         for handlers, depth in reversed(self.catchers):
             distance = len(self.frames) - depth
             for name, handler in handlers:
                 named = name == exception and distance <= _MAX_CATCH_DISTANCE
                 if named or (name in _BROAD and distance == 0):
-                    raise RaisedError(handler)
+                    raise RaisedError(handler, cause)
 
     def open(self, pool: Pool | None, call: Call, options: Options) -> Handle:
         """Record that the code makes a client here."""
@@ -261,6 +263,8 @@ class Machine:
                 self.store(table, key, written)
             elif mine and theirs and table is not self.modules:
                 self.store(table, key, merge(mine, theirs, trace, presumed))
+            elif presumed and isinstance(mine, Const):
+                self.store(table, key, mine.traced(trace.influence))
             else:
                 self.store(table, key, mine if presumed else mine or theirs)
 

@@ -55,3 +55,8 @@ def short_name(dotted: str) -> str:
 
 def look_up(table: dict[str, Entry], dotted: str) -> Entry | None:
     return table.get(dotted) or table.get(short_name(dotted)) or table.get("*." + last_name(dotted))
+
+
+def is_modelled(kind: str) -> bool:
+    """Whether it is known how this class of a library makes its instances."""
+    return f"{kind}.__init__" in CALLS or f"{kind}.__new__" in CALLS

@@ -11,6 +11,7 @@ from poollint.model.quantity import unknown
 from poollint.model.text import Text
 from poollint.readers.python.interpreter import attributes, statements
 from poollint.readers.python.interpreter.machine import Frame, LimitReachedError, Machine
+from poollint.readers.python.interpreter.models import CALLS, is_modelled, short_name
 from poollint.readers.python.interpreter.objects import Client, Import, Module, Scope
 from poollint.readers.python.syntax import Source
 from poollint.readers.python.values import Const, Unknown, Value, unknown_because
@@ -156,8 +157,15 @@ def _member(machine: Machine, module: Module, name: str) -> Value:
     if name.isidentifier() and machine.project.exists(location):
         return Import(location)
     # A folder such as alembic/ does not hide the library of that name.
-    outside = module.stars[-1] if module.stars else machine.project.name(module.location)
+    outside = star_with(module, name) or machine.project.name(module.location)
     return attributes.attribute(machine, Unknown(outside, trace=module.trace), name)
+
+
+def star_with(module: Module, name: str) -> str:
+    """Of the libraries that a module imports * from, the likeliest to have given it `name`."""
+    keys = {short_name(f"{star}.{name}"): star for star in reversed(module.stars)}
+    known = (star for key, star in keys.items() if key in CALLS or is_modelled(key))
+    return next(known, module.stars[-1] if module.stars else "")
 
 
 def import_modules(machine: Machine, scope: Scope, node: ast.Import) -> None:
@@ -196,5 +204,5 @@ def _import_all(machine: Machine, scope: Scope, module: Value) -> None:
     elif isinstance(module, Module):
         scope.module.stars += module.stars
         for name, value in list(module.table.items()):
-            if not name.startswith("_"):
+            if isinstance(name, str) and not name.startswith("_"):
                 statements.bind(machine, scope, name, value)

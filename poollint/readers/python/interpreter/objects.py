@@ -143,6 +143,11 @@ class Client:
     is_closed: bool = False
     autobegins: bool = False  # a statement opens a transaction that lasts until commit
 
+    @property
+    def is_brief(self) -> bool:
+        """Whether its connections close when the code that made it is done."""
+        return self.is_single or self.is_closed
+
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Handle(Value):

@@ -12,6 +12,7 @@ from typing import Any
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE
 from poollint.readers.python.interpreter.machine import Machine
+from poollint.readers.python.interpreter.models import last_name
 from poollint.readers.python.values import (
     MISSING,
     NONE,
@@ -40,6 +41,7 @@ from poollint.readers.python.values import (
 MAX_STRING = 100_000
 MAX_ITEMS = 2_000
 _MAX_NUMBER = 10**15
+OVERWRITABLE = Trace(assumed="settings that cannot be followed leave it as it is")
 
 _ARITHMETIC: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -195,9 +197,13 @@ def equal(left: Value, right: Value) -> bool | None:
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Unknown):
             # What a library's class makes, or the class itself, is never None.
-            is_object = one.name[:1].isalpha() and one.name.rpartition(".")[2][:1].isupper()
-            if is_object and isinstance(other, Unknown) and one.name == other.name:
-                return True
+            is_object = one.name[:1].isalpha() and last_name(one.name)[:1].isupper()
+            if is_object and isinstance(other, Unknown) and one.name.endswith("Pool"):
+                return (
+                    last_name(one.name) == last_name(other.name)
+                    if other.name.endswith("Pool")
+                    else None
+                )
             return False if is_object and is_none(other) else None
         if isinstance(one, Const) and not one.complete:
             is_text = isinstance(other, Const) and isinstance(other.value, str) and other.value
@@ -266,8 +272,7 @@ def update(machine: Machine, target: Dict, source: Value) -> None:
     """dict.update. Keys that cannot be told may replace any that are there."""
     added = items_of(source)
     if isinstance(added.get(REST), Unknown):
-        doubt = Trace(assumed="settings that cannot be followed leave it as it is")
-        added = {key: value.traced(doubt) for key, value in target.table.items()} | added
+        added = {key: value.traced(OVERWRITABLE) for key, value in target.table.items()} | added
     elif source.trace.assumed:
         added = {REST: MISSING.traced(source.trace.influence)} | added
     for key, value in added.items():

@@ -17,6 +17,7 @@ from poollint.readers.python.interpreter import (
 from poollint.readers.python.interpreter.machine import Exit, Machine, RaisedError
 from poollint.readers.python.interpreter.objects import Scope
 from poollint.readers.python.values import (
+    CLEAN,
     NONE,
     Collection,
     Const,
@@ -173,16 +174,16 @@ def _try(machine: Machine, scope: Scope, node: ast.Try) -> Exit | None:
         for caught in (handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type])
     ]
     machine.catchers.append((handlers, len(machine.frames)))
-    exit, following = None, node.orelse
+    exit, following, cause = None, node.orelse, CLEAN
     try:
         exit = execute(machine, scope, node.body)
     except RaisedError as raised:
         if raised.handler not in node.handlers:
             raise
-        following = raised.handler.body
+        following, cause = raised.handler.body, raised.cause
     finally:
         machine.catchers.pop()
-    exit = exit or execute(machine, scope, following)
+    exit = exit or _either(machine, scope, Const(True, trace=cause), following, [])
     return (
         exit if exit and exit.kind == "yield" else execute(machine, scope, node.finalbody) or exit
     )
@@ -202,6 +203,10 @@ def _with(machine: Machine, scope: Scope, node: ast.With | ast.AsyncWith) -> Exi
         nothing = [NONE] * (3 if name == "exit" else 0)
         return found and calls.invoke(machine, found, manager.origin, *nothing)
 
+    first = node.items[0].context_expr
+    if isinstance(first, ast.Call) and dotted_name(first.func).endswith("suppress"):
+        handler = ast.ExceptHandler(ast.Tuple(first.args), None, [])
+        return _try(machine, scope, ast.Try(node.body, [handler], [], []))
     holding, managers = machine.holding, []
     for item in node.items:
         manager = expressions.evaluate(machine, scope, item.context_expr)

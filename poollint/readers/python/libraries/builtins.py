@@ -57,7 +57,7 @@ def _number(call: Call) -> Value:
     results = [converted(option, to) for option in options_of(value)]
     if numbers := [result for result in results if result]:
         return one_of(numbers, value.trace)
-    call.machine.fail("TypeError" if is_none(value) else "ValueError")
+    call.machine.fail("TypeError" if is_none(value) else "ValueError", value.trace)
     # A handler too far away to be followed may still catch it.
     return not_a_number(value).but(kind="") if call.machine.catchers else not_a_number(value)
 
@@ -114,7 +114,7 @@ def _arithmetic(call: Call) -> Value:
     )
 
 
-@model("builtins.dict collections.OrderedDict")
+@model("builtins.dict collections.OrderedDict typing.TypedDict.__new__")
 def _dict(call: Call) -> Value:
     made = Dict(origin=call.origin)
     for source in (*call.args[:1], call.keywords):
@@ -221,7 +221,22 @@ _CLOSED_KINDS = (
 def _setattr(call: Call) -> Value:
     if name := string(call.arg(1)):
         attributes.set_attribute(call.machine, call.arg(0), name, call.arg(2))
+    elif isinstance(owner := call.arg(0), Class | Instance | Module):
+        for key, value in attributes.members(owner).items():
+            if isinstance(value, Const):
+                call.machine.store(owner.table, key, value.traced(operators.OVERWRITABLE))
     return NONE
+
+
+@model("builtins.__new__")
+def _new(call: Call) -> Value:
+    cls = call.arg(0)
+    return calls.new_instance(cls) if isinstance(cls, Class) else Unknown()
+
+
+@model("builtins.globals")
+def _globals(call: Call) -> Value:
+    return Dict(call.machine.here.table)
 
 
 @model("builtins.vars")

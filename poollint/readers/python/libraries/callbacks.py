@@ -23,14 +23,18 @@ from poollint.readers.python.interpreter.objects import (
     class_of,
 )
 from poollint.readers.python.launch import Concurrency, Role
+from poollint.readers.python.libraries.click import option_value
 from poollint.readers.python.servers import count
 from poollint.readers.python.values import (
     NONE,
     Const,
+    Dict,
     Seq,
     Table,
     Unknown,
     Value,
+    dict_of,
+    is_missing,
     is_none,
     string,
     truth,
@@ -115,34 +119,11 @@ def _register_methods(machine: Machine, value: Value, cls: Class, trigger: Trigg
 
 @model("*.on_event *.add_event_handler")
 def _on_event(call: Call) -> Value:
-    return _registrar(call, Trigger.SERVER_START if "start" in string(call.arg(0)) else None)
-
-
-@model("*.command *.add_command")
-def _command(call: Call) -> Value:
-    """A command of click, Typer or Flask runs only when the command line names it."""
-    words = [word.replace("-", "_") for word in call.machine.launch.arguments]
+    """It is used both as f(event, function) and as the decorator f(event)."""
 
     def add(applied: Call) -> Value:
-        function = next((arg for arg in applied.args if isinstance(arg, Function)), None)
-        if function:
-            name = string(call.arg(0, "name")) or string(call.arg(1)) or function.name
-            is_only = (
-                call.name.startswith("typer") and name in ("main", "run", "serve") and not words[:1]
-            )
-            if is_only or name.replace("-", "_").removesuffix("_command") in words:
-                call.machine.callbacks.append(Callback(function, Trigger.ONCE))
-        return Unknown()
-
-    return add(call) if isinstance(call.arg(0), Function) else Builtin(add)
-
-
-def _registrar(call: Call, trigger: Trigger | None) -> Value:
-    """For what is used both as f(name, function) and as the decorator f(name)."""
-
-    def add(applied: Call) -> Value:
-        for arg in applied.args if trigger else ():
-            register(call.machine, arg, trigger or Trigger.UNKNOWN)
+        for arg in applied.args if "start" in string(call.arg(0)) else ():
+            register(call.machine, arg, Trigger.SERVER_START)
         return Unknown()
 
     add(call)
@@ -160,14 +141,21 @@ def _depends(call: Call) -> Value:
 @model("inject")
 def _inject(call: Call) -> Value:
     """What a parameter gets that no caller in sight fills, from its default and its annotation."""
-    default, hint = call.args
+    default, hint, name = call.args
+    marks = call.receiver.table if isinstance(call.receiver, Function) else Table()
+    declared = marks.get(f"--{string(name)}", default)
     if isinstance(hint, Seq) and hint.kind == "annotated":
         extras = hint.entries().values()
-        default = next((each for each in extras if each.kind == "dependency"), default)
+        declared = next((each for each in extras if each.kind in calls.INJECTED), declared)
         hint = hint.get(0)
-    if isinstance(default, Instance):
-        provider = hint if is_none(default.table["provider"]) else default.table["provider"]
+    if isinstance(declared, Instance) and declared.kind == "dependency":
+        provider = hint if is_none(declared.table["provider"]) else declared.table["provider"]
         return statements.entered(calls.call(provider, call.with_args()))
+    if declared.kind == "option" or not is_missing(default):
+        option = dict(declared.table) if isinstance(declared, Dict) else {}
+        if isinstance(default, Const) and not is_missing(default):
+            option["default"] = default
+        return option_value(call.machine, string(name), dict_of(option), hint)
     if isinstance(hint, Class) and hint.instances and hint.kind != "pydantic.BaseModel":
         return hint.instances[-1]
     is_library_class = isinstance(hint, Unknown) and hint.name.startswith(

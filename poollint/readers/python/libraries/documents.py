@@ -85,8 +85,7 @@ def _exists(call: Call) -> Value:
     name = string(path)
     if name and (files.read(name) or files.tree_path(name) is not None):
         return Const(True, trace=path.trace)
-    # Beside the source, what is not in sight is not there.
-    is_absent = name and files.tree_path(posixpath.dirname(name)) is not None
+    is_absent = name and files.is_beside_source(name)
     return Const(False, trace=path.trace) if is_absent else Unknown(trace=path.trace)
 
 

@@ -23,7 +23,9 @@ from poollint.readers.python.options import keywords_in
 from poollint.readers.python.values import (
     MISSING,
     NONE,
+    REST,
     Const,
+    Dict,
     Seq,
     Table,
     Unknown,
@@ -31,7 +33,6 @@ from poollint.readers.python.values import (
     as_switch,
     as_text,
     converted,
-    dict_of,
     is_missing,
     is_none,
     not_a_number,
@@ -41,43 +42,44 @@ from poollint.readers.python.values import (
     truth,
 )
 
+_MAX_LEVELS = 6
 _REFERENCE = re.compile(r"\$\{(\w+)(?::-([^{}]*))?\}")
 
 
-def entries_in(machine: Machine, path: Value, search: bool = False) -> dict[str, Value]:
+def entries_in(machine: Machine, path: Value, search: bool = False) -> Dict:
     """A .env file's variables. With `search`, the folders above the calling module are tried."""
-    paths = [path] if truth(path) else [Const(".env")]
-    if search and not truth(path):
-        folder = machine.here.table.get("__file__", Const("."))
-        paths = [
-            operators.path_of([folder, Const("../" * up + ".env")], path.origin)
-            for up in range(1, 6)
-        ] + paths
+    paths = [Const(".env") if truth(path) is False else path]
+    if search and truth(path) is False:
+        module = machine.here.table.get("__file__", Const("."))
+        above = (Const("../" * levels + ".env") for levels in range(1, _MAX_LEVELS))
+        paths = [*(operators.path_of([module, each], path.origin) for each in above), *paths]
     text = next(filter(None, (contents(machine, each) for each in paths)), None)
-    entries: dict[str, Value] = {}
+    if not string(text):
+        # A file beside the source that is not committed is a developer's; any other is mounted.
+        name = string(paths[-1])
+        is_local = name and machine.files.is_beside_source(name) and not (text and truth(text))
+        return Dict() if is_local else keywords_in(Unknown())
+    entries = Dict()
 
     def reference(match: re.Match[str]) -> Value:
         return machine.environ.get(match[1], entries.get(match[1], Const(match[2] or "")))
 
-    for name, entry in dotenv_entries(as_text(text)).items() if text else ():
-        has_references = _REFERENCE.search(entry.value)
-        entries[name] = (
-            operators.substituted(entry, _REFERENCE, reference, entry.origin)
-            if has_references
-            else entry
-        )
+    for name, entry in dotenv_entries(as_text(text or NONE)).items():
+        expanded = operators.substituted(entry, _REFERENCE, reference, entry.origin)
+        entries.table[name] = expanded if "${" in entry.value else entry
     return entries
 
 
-@model("dotenv.load_dotenv environs.Env.read_env environ.Env.read_env")
+@model("dotenv.load_dotenv environs.Env.read_env environ.Env.read_env environ.read_env")
 def _load(call: Call) -> Value:
     machine = call.machine
     path = call.arg(0, "dotenv_path", call.keywords.get("env_file", call.keywords.get("path")))
     overrides = truth(call.keywords.get("override", call.keywords.get("overwrite")))
-    for name, value in entries_in(machine, path, search=True).items():
-        if overrides or name not in machine.environ.table:
-            kept = value if overrides else machine.environ.get(name, value)
-            machine.store(machine.environ.table, name, kept)
+    for name, value in entries_in(machine, path, search=True).table.items():
+        if overrides or name is REST:
+            machine.store(machine.environ.table, name, value)
+        elif name not in machine.environ.table:
+            machine.store(machine.environ.table, name, machine.environ.get(name, value))
     return Unknown()
 
 
@@ -88,7 +90,7 @@ def _find(call: Call) -> Value:
 
 @model("dotenv.dotenv_values")
 def _values(call: Call) -> Value:
-    return dict_of(entries_in(call.machine, call.arg(0, "dotenv_path"), search=True))
+    return entries_in(call.machine, call.arg(0, "dotenv_path"), search=True)
 
 
 def cast(value: Value, to: str) -> Value:
@@ -168,7 +170,7 @@ def _shared_env(machine: Machine, _: Value) -> Value:
     return Instance(kind="environs.Env")
 
 
-def _layered(call: Call, file: dict[str, Value], name: Value, default: Value, to: Value) -> Value:
+def _layered(call: Call, file: Dict, name: Value, default: Value, to: Value) -> Value:
     return _cast_by(call, variable(call.machine, name, file.get(string(name), default)), to)
 
 
@@ -181,7 +183,7 @@ def _decouple(call: Call) -> Value:
 @model("starlette.Config")
 def _starlette(call: Call) -> Value:
     path, prefix = call.arg(0, "env_file"), string(call.keywords.get("env_prefix"))
-    file = entries_in(call.machine, path) if truth(path) else {}
+    file = entries_in(call.machine, path) if truth(path) is not False else Dict()
 
     def read(asked: Call) -> Value:
         name = Const(prefix + string(asked.arg(0, "key")))

@@ -10,6 +10,7 @@ from poollint.readers.python.interpreter import (
     calls,
     expressions,
     operators,
+    statements,
 )
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.models import each, last_name, model
@@ -32,6 +33,7 @@ from poollint.readers.python.values import (
     NONE,
     Const,
     Dict,
+    Items,
     Seq,
     Table,
     Trace,
@@ -47,7 +49,9 @@ from poollint.readers.python.values import (
     truth,
 )
 
-_SETTINGS = ("pydantic_settings.BaseSettings", "pydantic.BaseSettings")
+_MAX_PREFIX = 100
+_VERSION_1 = "pydantic.BaseSettings"
+_SETTINGS = ("pydantic_settings.BaseSettings", _VERSION_1)
 _MODELS = (*_SETTINGS, "pydantic.BaseModel")
 _DSNS = "PostgresDsn MySQLDsn MariaDBDsn AnyUrl MultiHostUrl Url"
 
@@ -140,28 +144,28 @@ class _Variables:
 
     def __init__(self, call: Call, cls: Class) -> None:
         self.machine = call.machine
-        self.is_version_1 = cls.kind == "pydantic.BaseSettings"
+        self.is_version_1 = cls.kind == _VERSION_1
         given = {key[1:]: v for key, v in call.keywords.entries().items() if str(key)[:1] == "_"}
         self.config = dict_of(_configuration(cls) | given)
         self.fold = str if truth(self.config.get("case_sensitive")) else str.upper
         self.delimiter = string(self.config.get("env_nested_delimiter"))
         named = self.config.get("env_file")
         paths = operators.elements(named)[0] if isinstance(named, Seq) else [named]
+        files = [dotenv.entries_in(self.machine, path) for path in filter(truth, paths)]
         self.file = {
-            self.fold(name): value
-            for path in filter(truth, paths)
-            for name, value in dotenv.entries_in(self.machine, path).items()
+            self.fold(name): value for file in files for name, value in file.entries().items()
         }
         self.spelling = {self.fold(str(name)): name for name in self.machine.environ.table}
-        custom = ("settings_customise_sources", "customise_sources")
-        is_custom = any(
-            n in self.config.table or not is_missing(declaration(cls, n)) for n in custom
-        )
+        hooks = ("settings_customise_sources", "customise_sources", "secrets_dir")
+        has_hook = any(n in self.config.table or not is_missing(declaration(cls, n)) for n in hooks)
+        has_more = has_hook or any(file.is_open for file in files)
         self.doubt = (
-            Trace(assumed=f"the other sources of {cls.name} leave it") if is_custom else None
+            Trace(assumed=f"the other sources of {cls.name} leave it") if has_more else None
         )
 
-    def names(self, name: str, declared: Value) -> list[str]:
+    def names(self, name: str, declared: Value, prefix: str) -> list[str]:
+        if prefix:
+            return [self.fold(prefix + name)]
         field = declared if isinstance(declared, Dict) and declared.kind == "field" else Dict()
         alias = field.get("validation_alias", field.get("alias"))
         own = [string(self.config.get("env_prefix")) + name]
@@ -194,56 +198,49 @@ def _initialise(call: Call) -> Value:
         if not variables and given and all(isinstance(value, Unknown) for value in given):
             # Data rather than configuration, so its validators have nothing to work on.
             return NONE
-        _populate(call, instance, cls, variables, None)
+        _populate(call, instance, cls, variables, "")
     return NONE
 
 
 def _populate(
-    call: Call, instance: Instance, cls: Class, variables: _Variables | None, prefix: str | None
+    call: Call, instance: Instance, cls: Class, variables: _Variables | None, prefix: str
 ) -> None:
     """`prefix` is set for a nested model, whose variables start with its parent field's name."""
-    machine = call.machine
     members = [each for ancestor in reversed(cls.lineage) for each in ancestor.table.values()]
     validators = [f for f in members if isinstance(f, Function) and "validates" in f.table]
     for name in fields_of(cls):
-        machine.step()
-        node, scope = next(
-            each.annotations[name] for each in cls.lineage if name in each.annotations
-        )
-        declared = declaration(cls, name)
-        if (
-            is_missing(declared)
-            and "Field(" in (written := ast.unparse(node))
-            and "Annotated" in written
-        ):
-            extras = operators.elements(expressions.peek(machine, scope, node))[0]
-            declared = next((each for each in extras if each.kind == "field"), declared)
-        names = (
-            []
-            if not variables
-            else [variables.fold(prefix + name)]
-            if prefix
-            else variables.names(name, declared)
-        )
+        call.machine.step()
+        node, scope = next(c.annotations[name] for c in cls.lineage if name in c.annotations)
+        declared = _with_annotated(call.machine, scope, node, declaration(cls, name))
+        names = variables.names(name, declared, prefix) if variables else []
         value = call.keywords.get(name, MISSING)
         if is_missing(value):
             value = default_in(declared, call)
             value = variables.find(names, value) if variables else value
-        nested = _model_in(machine, scope, node) if variables or isinstance(value, Dict) else None
-        if nested and len(prefix or "") < 99:
+        may_nest = (variables or isinstance(value, Dict)) and len(prefix) < _MAX_PREFIX
+        if may_nest and (nested := _model_in(call.machine, scope, node)):
             value = _nested(call, nested, value, variables, names)
         elif is_missing(value):
-            is_optional = re.search(r"Optional|None", ast.unparse(node))
-            value = (
-                NONE.traced(value.trace)
-                if is_optional
-                else machine.environ.required(names[0] if names else name)
-            )
-        value = _validated(call, instance, validators, name, value, before=True)
-        instance.table[name] = _validated(
-            call, instance, validators, name, _coerced(value, node), before=False
-        )
+            value = call.machine.environ.required(names[0]) if names else Unknown()
+            value = NONE if cls.kind == _VERSION_1 and "Optional" in ast.unparse(node) else value
+        value = _coerced(_validated(call, instance, validators, name, value, before=True), node)
+        instance.table[name] = _validated(call, instance, validators, name, value, before=False)
     _finish(call, instance, validators)
+
+
+def _with_annotated(machine: Machine, scope: Scope, node: ast.expr, declared: Value) -> Value:
+    """A field's declaration, together with a Field() in its Annotated[...]."""
+    if isinstance(node, ast.Subscript) and statements.dotted_name(node.value).endswith("Annotated"):
+        for extra in operators.elements(expressions.peek(machine, scope, node))[0]:
+            if isinstance(extra, Dict) and extra.kind == "field":
+                own = (
+                    declared.table
+                    if isinstance(declared, Dict) and declared.kind == "field"
+                    else {"default": declared}
+                )
+                given = {key: value for key, value in own.items() if not is_missing(value)}
+                return extra.but(table=Items(extra.table | given))
+    return declared
 
 
 def _finish(call: Call, instance: Instance, validators: list[Function]) -> None:
@@ -274,7 +271,7 @@ def _model_in(machine: Machine, scope: Scope, annotation: ast.expr) -> Class | N
 def _nested(
     call: Call, cls: Class, value: Value, variables: _Variables | None, names: list[str]
 ) -> Value:
-    prefix = names[0] + variables.delimiter if variables and variables.delimiter else None
+    prefix = names[0] + variables.delimiter if variables and variables.delimiter else ""
     known_names = [*variables.spelling, *variables.file] if variables else []
     is_set = prefix and any(name.startswith(prefix) for name in known_names)
     given = parsed(value, "json") if isinstance(plain(value), str) else value
@@ -282,8 +279,7 @@ def _nested(
         return value
     if isinstance(given, Instance) and not is_set and (cls.kind in _SETTINGS or not prefix):
         return given
-    instance = Instance(cls=cls, kind=cls.kind)
-    cls.instances.append(instance)
+    instance = calls.new_instance(cls)
     if isinstance(given, Instance) and not is_set:
         # The default stands, though each of its fields has a variable that could be set.
         for name, field in given.table.items():
@@ -292,7 +288,7 @@ def _nested(
     keywords = Dict() if is_missing(given) or isinstance(given, Instance) else keywords_in(given)
     inner = call.with_args(keywords=keywords)
     if cls.kind in _SETTINGS and not is_set:
-        _populate(inner, instance, cls, _Variables(inner, cls), None)
+        _populate(inner, instance, cls, _Variables(inner, cls), "")
     else:
         _populate(inner, instance, cls, variables if prefix else None, prefix)
     return instance

@@ -41,6 +41,7 @@ from poollint.readers.python.values import (
     unknown_because,
 )
 
+_VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 _SECONDS_IN = {"days": 86400, "seconds": 1, "minutes": 60, "hours": 3600, "milliseconds": 0.001}
 
 
@@ -53,6 +54,15 @@ def _environ(machine: Machine, _: Value) -> Value:
 def _getenv(call: Call) -> Value:
     name, default = call.arg(0, "key"), call.arg(1, "default")
     return attributes.look_up_item(call.machine, call.machine.environ, name, default)
+
+
+@model("os.path.expandvars")
+def _expand(call: Call) -> Value:
+    def variable(match: re.Match[str]) -> Value:
+        return call.machine.environ.get(match[1] or match[2], Const(match[0]))
+
+    text = as_string(call.arg(0))
+    return operators.substituted(text, _VARIABLE, variable, text.origin)
 
 
 @getter("sys.argv")

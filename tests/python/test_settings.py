@@ -1,0 +1,86 @@
+"""The ways that applications keep their settings."""
+
+import pytest
+
+from tests.support.containers import UNSEEN
+from tests.support.python_apps import PRELUDE, URL, sizes
+
+PYDANTIC = "from pydantic import *\nfrom pydantic_settings import *\nfrom typing import *\n"
+DOUBTED = ("assumed", 3)
+
+
+def size_from(source, env=(), files=(), command="python app/main.py", **fields):
+    """The size of an engine that is made with `size`, after `source`."""
+    main = f"{PRELUDE}{source}\ncreate_engine(URL, pool_size=size, max_overflow=0)"
+    (size,) = sizes(
+        {"app/main.py": main, **dict(files)}, command, {"DATABASE_URL": URL, **dict(env)}, **fields
+    )
+    return size
+
+
+@pytest.mark.parametrize(
+    ("body", "variable"),
+    [
+        ("n: Annotated[int, Field(alias='SIZE')] = 3", "SIZE"),
+        ("n: PositiveInt = 3\n    model_config = {'env_prefix': 'App_'}", "APP_N"),
+        ("n: Optional[int] = Field(default_factory=lambda: os.getenv('OTHER', '3'))", "OTHER"),
+    ],
+)
+def test_a_pydantic_field_has_one_variable(body, variable):
+    source = f"{PYDANTIC}class Settings(BaseSettings):\n    {body}\nsize = Settings().n"
+    assert (size_from(source), size_from(source, {variable: "7"})) == (3, 7)
+    assert size_from(source, unseen=[UNSEEN]) == DOUBTED
+
+
+def test_a_model_validator_has_the_last_word():
+    source = f"""{PYDANTIC}
+class Settings(BaseSettings):
+    n: int = 3
+    @model_validator(mode="after")
+    def cap(self):
+        self.n = min(self.n, 10)
+        return self
+size = Settings().model_dump()["n"]"""
+    assert size_from(source, {"N": "40"}) == 10
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import corp\nclass Settings(corp.Settings):\n    n: int = 3\nsize = Settings().n",
+        "import corp\nclass C:\n    n = 3\nsetattr(C, corp.name, 9)\nsize = C.n",
+        "import corp\nsize = 3\nglobals().update(corp.settings())",
+        "import corp\nos.environ.update(corp.secrets())\nsize = int(os.getenv('N', 3))",
+        "import dotenv\ndotenv.load_dotenv('/vault/secrets/env')\nsize = int(os.getenv('N', 3))",
+        f"{PYDANTIC}class S(BaseSettings, env_file='/vault/env'):\n    n: int = 3\nsize = S().n",
+    ],
+)
+def test_a_default_that_unseen_code_or_files_may_replace_is_assumed(source):
+    assert size_from(source) == DOUBTED
+
+
+def test_an_env_file_that_is_not_committed_leaves_defaults_known():
+    assert size_from("import dotenv\ndotenv.load_dotenv()\nsize = int(os.getenv('N', 3))") == 3
+
+
+def test_a_default_in_an_except_block_is_as_doubtful_as_any():
+    source = "try:\n    size = int(os.environ['N'])\nexcept KeyError:\n    size = 3"
+    assert size_from(source, unseen=[UNSEEN]) == DOUBTED
+
+
+def test_a_module_that_only_changes_options_is_still_evaluated():
+    files = {"conf.py": "O = {'pool_size': 3}", "prod.py": "import conf\nconf.O['pool_size'] = 7"}
+    assert size_from("import conf, prod\nsize = conf.O['pool_size']", files=files) == 7
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "import click\n@click.command()\n@click.option('-s', '--size', default=3)\ndef run(size):",
+        "import typer\nrun = typer.Typer()\n@run.command()\ndef work(size: int = typer.Option(3)):",
+    ],
+)
+def test_a_commands_options_come_from_its_command_line(definition):
+    source = f"{definition}\n    create_engine(URL, pool_size=size, max_overflow=0)\nrun()"
+    assert sizes(source, "python app/main.py") == [3]
+    assert sizes(source, "python app/main.py --size 7") == [7]
