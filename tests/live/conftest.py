@@ -1,15 +1,13 @@
-import subprocess
-
 import pytest
 
 from poollint.readers.pgbouncer.settings import version_in
-from tests.support.postgres import postgres, program
+from tests.live.rig import pgbouncer_release
+from tests.support.postgres import postgres
 
 
 @pytest.fixture(scope="session")
 def pgbouncer_version():
-    banner = subprocess.check_output([program("pgbouncer"), "--version"], text=True)
-    return version_in(f"pgbouncer:{banner.split()[1]}")
+    return version_in(f"pgbouncer:{pgbouncer_release()}")
 
 
 @pytest.fixture(scope="module")

@@ -154,12 +154,17 @@ def scratch(files: Mapping[str, str]) -> Iterator[Path]:
         yield directory
 
 
+def lasting_directory() -> Path:
+    """A scratch directory that is removed when the tests end."""
+    cleanup = contextlib.ExitStack()
+    atexit.register(cleanup.close)
+    return cleanup.enter_context(scratch({}))
+
+
 @functools.cache
 def _initialised() -> Path:
     """A data directory with the roles and databases, made once and then copied."""
-    cleanup = contextlib.ExitStack()
-    atexit.register(cleanup.close)
-    directory = cleanup.enter_context(scratch({}))
+    directory = lasting_directory()
     data = directory / "data"
     options = ["--auth=trust", f"--username={SUPERUSER}", "--no-sync", "--no-locale", "-E", "UTF8"]
     _run([program("initdb"), *options, "--wal-segsize=1", data], directory)

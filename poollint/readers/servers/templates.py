@@ -15,7 +15,7 @@ _PLACEHOLDER = re.compile(
     r"|\$\{[^{}\n]*\}|\{\{[^{}\n]*\}\}|\{%[^{}\n]*%\}|%\{[^{}\n]*\}|<%[^<>\n]*%>|<[\w -]+>"
     r"|\b__[A-Z][A-Z\d_]{1,60}__\b|@[A-Z][A-Z\d_]+@|%[A-Z][A-Z\d_]+%"
     # The bare word that sed looks for.
-    r"|(?<=[= ])(?:[A-Z]+(?:_[A-Z]+)+|_[a-z]\w+)\b"
+    r"|(?<![^= ])(?:[A-Z]+(?:_[A-Z]+)+|_[a-z]\w+)\b"
 )
 _TEMPLATE_LANGUAGE = re.compile(r"\{\{|\{%|%\{|<%")
 _TEMPLATE_NAME = re.compile(r"(?i)templ|tmpl|\btpl\b|\.j2$")
