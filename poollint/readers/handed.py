@@ -59,7 +59,10 @@ def handed_in(env: Env) -> list[Handed]:
 
 
 def unplaced(env: Env, sign: Text) -> Handed:
-    """The address of a client that surely connects, though no variable in sight says where."""
+    """The address of a client that surely connects, though no variable is named for it."""
+    likely = [one for one in other_hosts_in(env) if _engine(f"{one.host} {one.port}")]
+    if len(likely) == 1:
+        return Handed(likely[0], sign)
     gap = env.unseen[0] if env.unseen else Gap("no variable names its host")
     return Handed(Address(engine="", origin=sign.origin, gap=gap), sign)
 

@@ -249,3 +249,24 @@ def test_a_server_s_configuration_is_no_application_s_own():
     applications = applications_of({"pom.xml": "", "requirements.txt": ""})
     paths = ["production.ini", "infra/pgbouncer.ini", "db/postgresql.conf"]
     assert [applications.owns(path) for path in paths] == [True, False, False]
+
+
+def test_an_application_is_not_linked_just_because_it_is_left_over():
+    assert link(TWO, "acme/shop", ["acme/two"]) is None
+
+
+def test_a_database_client_is_not_the_front_end():
+    site = {"ui/package.json": "{}", "ui/Dockerfile": "FROM node\nCOPY . .\n"}
+    assert link(python("server") | site, "acme/shop") is None
+    assert link(python("server") | site, "acme/shop", env={"DB_HOST": "db"}) == ("server", ONLY)
+
+
+def test_a_shared_spring_variable_does_not_undo_an_exact_name():
+    assert link(TWO, "acme/one", env={"SPRING_PROFILES_ACTIVE": "prod"}) == ("services/one", NAMED)
+
+
+def test_one_pod_s_command_links_every_pod_of_its_image():
+    applications = applications_of(TWO | {"services/two/cart/api.py": ""}, ["acme/x"])
+    pods = [container_of("acme/x", command=["uvicorn", "cart.api:app"]), container_of("acme/x")]
+    links = {applications.attach(pod, "shop/web") for pod in pods}
+    assert links == {"only it has the module that the pod starts"}

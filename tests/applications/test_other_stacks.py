@@ -180,3 +180,9 @@ def test_flyway_finds_its_url_in_a_mounted_file():
     container = container_of("flyway/flyway")
     container.files["/c"] = Text("flyway.url=jdbc:postgresql://db/shop\n", in_file("map.yaml"))
     assert [pool.address.host for pool in read_pools(container).pools] == ["db"]
+
+
+def test_a_client_takes_the_one_host_that_looks_like_a_database():
+    env = {"STORE_ENDPOINT": "catalog:3306", "SEARCH_ENDPOINT": "search:9200"}
+    (pool,) = pools(env, files={"app/go.mod": "require github.com/go-sql-driver/mysql v1"})
+    assert (pool.library, pool.address.host) == ("database/sql", "catalog")

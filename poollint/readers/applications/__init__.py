@@ -10,7 +10,7 @@ from poollint.model.config import Config
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import in_file
 from poollint.model.text import Gap, Text
-from poollint.readers.applications.images import is_sidecar
+from poollint.readers.applications.images import is_sidecar, last_segment
 from poollint.readers.applications.projects import Projects, upwards
 from poollint.readers.container import Container, Env
 from poollint.sources.tree import Tree, join
@@ -18,6 +18,7 @@ from poollint.sources.tree import Tree, join
 if TYPE_CHECKING:
     from poollint.readers.applications.builds import Build
     from poollint.readers.applications.catalogue import Catalogue
+    from poollint.readers.applications.links import Links
 
 _FOLLOWED = ("python", "jvm")
 _NO_WORKLOAD = Gap("no manifest in sight runs this application")
@@ -44,10 +45,11 @@ class Applications:
         declaration = self._config.workloads.get(workload_id)
         declared = (declaration.source if declaration else None) or declared
         if declared and self._exists(declared, workload_id) and self._leads(container, workload_id):
-            self._use(self._catalogue.declared(join("", declared.value), container), container)
+            build = self._catalogue.at(join("", declared.value), last_segment(container.image))
+            self._use(build, container)
             return "declared"
         workload = workload_id.rpartition("/")[2]
-        link = self._catalogue.link(container, workload) if self._has_source else None
+        link = self._links.find(container, workload) if self._has_source else None
         if link is None:
             return ""
         self._use(link.build, container)
@@ -86,7 +88,13 @@ class Applications:
     def _catalogue(self) -> Catalogue:
         from poollint.readers.applications.catalogue import Catalogue
 
-        return Catalogue(self._tree, self._projects, set(self._images))
+        return Catalogue(self._tree, self._projects)
+
+    @cached_property
+    def _links(self) -> Links:
+        from poollint.readers.applications.links import Links
+
+        return Links(self._catalogue, self._images)
 
     def _followed(self) -> Iterator[Build]:
         if self._has_source:

@@ -13,7 +13,7 @@ from poollint.model.origin import in_file
 from poollint.model.text import Gap, Text
 from poollint.readers.applications.copies import Placed, ignored_files, inside, matches, placed_by
 from poollint.readers.applications.dockerfile import Dockerfile, Stage
-from poollint.readers.applications.images import last_segment, words_in
+from poollint.readers.applications.images import Words, last_segment, words_in
 from poollint.readers.applications.pairings import Pairing
 from poollint.readers.applications.projects import Projects, language_of, upwards
 from poollint.readers.container import Application, Container, Env
@@ -35,7 +35,7 @@ class Build:
     stage: Stage | None = None
     copies: list[Placed] = field(default_factory=list)
     error: InputError | None = None  # why its Dockerfile could not be read
-    ships: bool = False  # a build file that is not for laptops names its Dockerfile
+    built_by: str = ""  # the file that says how it is built, if any does
 
     @cached_property
     def variant(self) -> str:
@@ -44,7 +44,7 @@ class Build:
         return (name["before"] or name["after"] or "").lower() if name else ""
 
     @cached_property
-    def names(self) -> set[tuple[str, ...]]:
+    def names(self) -> set[Words]:
         """What its image may be called, in words."""
         root, dockerfile = self.application.root, self.application.dockerfile
         folders = {root, posixpath.dirname(dockerfile)} if dockerfile else {root}
@@ -87,7 +87,7 @@ class Builder:
 
     def from_pairing(self, pairing: Pairing) -> Build:
         if not pairing.dockerfile:
-            return self.from_source(pairing.context)
+            return replace(self.from_source(pairing.context), built_by=pairing.file)
         return self.from_dockerfile(pairing.dockerfile, pairing)
 
     def from_dockerfile(self, path: str, pairing: Pairing | None = None) -> Build:
@@ -103,8 +103,8 @@ class Builder:
         except InputError as error:
             folder = posixpath.dirname(path)
             build = self.from_source(self._projects.around(folder) or folder)
-            build.application.dockerfile, build.error = path, error
-            return build
+            build.application.dockerfile = path
+            return replace(build, error=error, built_by=pairing.file if pairing else "")
         stage = dockerfile.stage(pairing.target if pairing else "")
         copies = placed_by(dockerfile.stages, tree, context)[stage]
         language = _language(stage, dockerfile)
@@ -114,7 +114,7 @@ class Builder:
             language = self._projects.language(root) if sources else ""
         application = Application(tree, root, language or "", path, context, ignores=ignores)
         application.parsed["base_image"] = stage.base_image
-        return Build(application, stage, copies)
+        return Build(application, stage, copies, built_by=pairing.file if pairing else "")
 
     def _is_written_in(self, root: str, language: str) -> bool:
         return language in self._projects.languages.get(root, (language,))
@@ -149,7 +149,7 @@ class Builder:
             root = apps.pop()
         else:
             root = next((root for root in roots if inside(root, context)), context)
-        if projects.language(root) == "jvm" and projects.is_parent_module(root):
+        if root in projects.jvm_parents and projects.language(root) == "jvm":
             return self._module(root, dockerfile)
         return root
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from poollint.model.finding import InputError
-from poollint.readers.applications.images import words_in
+from poollint.readers.applications.images import Words, words_in
 from poollint.readers.applications.projects import LANGUAGES, is_deployable, language_of
 from poollint.readers.container import Application, Container
 from poollint.sources.tree import join
@@ -17,12 +17,13 @@ _MAX_SOURCE_FILES = 2_000
 _SETTINGS_SUFFIXES = (".properties", ".ini", ".toml")
 _SETTINGS_FILE = re.compile(r"(?:resources/application[\w-]*|config/(?:database|sidekiq))\.ya?ml$")
 _VARIABLE = re.compile(rb"\b[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+")
-_MODULE = re.compile(r"[A-Za-z_]\w*(?:\.\w+)+(?=:|\s|$)|[A-Za-z_]\w*(?=:[A-Za-z_])|[\w/]+\.py\b")
+_MODULE = re.compile(r"(?<![\w./])(?:[\w/]+(?:\.\w+)++(?![^:\s])|\w++(?=:[A-Za-z_])|(?<=-m )\w+)")
 _PROJECT_NAME = re.compile(
     r"""^ *"?(?:rootProject\.)?name"? *[=:] *["']([^"']+)|^module (\S+)"""
     r"""|<parent>.*?</parent>|<artifactId>([^<]+)""",
     re.M | re.S,
 )
+_NODE_DATABASE = re.compile(r'"pg|postgres|mysql|prisma|orm"|sequelize|knex|workspaces')
 _NAMING_FILES = (
     *("pyproject.toml", "pom.xml", "settings.gradle", "settings.gradle.kts"),
     *("package.json", "go.mod", "Cargo.toml"),
@@ -41,14 +42,21 @@ def distinctive_variables(container: Container) -> set[str]:
     return {name for name in names if "_" in name and not _COMMON.fullmatch(name)}
 
 
-def contradicts(container: Container, application: Application) -> bool:
-    """It starts a program of another language."""
+def modules_started_by(container: Container) -> set[str]:
+    """The Python modules that its command names, as paths."""
+    line = " ".join(word.value for word in (container.command or []) + (container.args or []))
+    modules = _MODULE.findall(line[:4096])
+    return {module.removesuffix(".py").replace(".", "/").strip("/") for module in modules}
+
+
+def language_run_by(container: Container) -> str:
+    """As its command or variables show it; empty if they do not."""
     argv = container.command or container.args
     language = language_of(posixpath.basename(argv[0].value)) if argv else ""
     if any(name.startswith("SPRING_") for name in container.env.variables):
         language = language or "jvm"
     # Programs in every language use Node.js for their tooling.
-    return language not in ("", "node", application.language) and bool(application.language)
+    return "" if language == "node" else language
 
 
 class Source:
@@ -80,7 +88,7 @@ class Source:
         return name in self.variables or name.partition("_")[2] in self.variables
 
     @cached_property
-    def names(self) -> set[tuple[str, ...]]:
+    def names(self) -> set[Words]:
         """What its build files call it."""
         names = set()
         for path in (join(self._root, name) for name in _NAMING_FILES):
@@ -90,15 +98,20 @@ class Source:
                     names.add(words_in(next(filter(None, found), "").rpartition("/")[2]))
         return names - {()}
 
-    def is_started_by(self, container: Container) -> bool:
-        """The container's command names one of its Python modules."""
-        line = " ".join(word.value for word in (container.command or []) + (container.args or []))
-        for module in _MODULE.findall(line[:4096]):
-            path = module.removesuffix(".py").replace(".", "/").strip("/")
-            for home in (self._root, join(self._root, "src")):
-                if any(join(home, path + end) in self._tree for end in (".py", "/__init__.py")):
-                    return True
+    @cached_property
+    def is_front_end(self) -> bool:
+        """A Node.js project that depends on nothing for a database."""
+        manifest = join(self._root, "package.json")
+        with suppress(InputError):
+            return self._language == "node" and not _NODE_DATABASE.search(
+                self._tree.read(manifest).value
+            )
         return False
+
+    def has_module(self, path: str) -> bool:
+        homes = (self._root, join(self._root, "src"))
+        ends = (".py", "/__init__.py")
+        return any(join(home, path + end) in self._tree for home in homes for end in ends)
 
 
 def source_of(application: Application) -> Source:

@@ -3,8 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Generic, TypeVar
 
 from poollint.readers.applications.projects import language_of
+
+T = TypeVar("T")
+Words = tuple[str, ...]
+SAME_NAME = 100
 
 # Whatever variables these are handed, they open no connection to a database server.
 _NEVER_CONNECT = re.compile(
@@ -14,7 +21,7 @@ _NEVER_CONNECT = re.compile(
     r"|pause|git-sync|k8s-wait-for|prometheus|alertmanager|loki|promtail|tempo|fluent-?(?:bit|d)"
     r"|filebeat|metrics-server|(?:pgbouncer|redis|nginx-prometheus|node|statsd)[-_]exporter"
 )
-_OTHER_STOCK = re.compile(
+_OTHER_STOCK = (
     r"(?:.*[-_])?(?:exporter|operator|ingress-controller|sidecar|reloader|pgbouncer)"
     r"|postgres(?:ql)?(?:-client|-repmgr)?|postgis|pgvector|timescaledb(?:-ha)?|spilo.*|pgpool|pgcat"
     r"|mysql|mariadb|proxysql|cloud-?sql-?proxy|gce-proxy|pgadmin4?|adminer|phpmyadmin|flyway"
@@ -22,14 +29,14 @@ _OTHER_STOCK = re.compile(
     r"|python|node|golang|ruby|openjdk|eclipse-temurin|amazoncorretto|keycloak|vault|consul"
     r"|grafana|zipkin|opentelemetry-collector.*"
 )
-_STOCK_MAKERS = re.compile(
+_STOCK_MAKERS = (
     r"(?:^|/)(?:bitnami(?:legacy)?|grafana|prom|prometheus[\w-]*|jaegertracing|otel|datadoghq"
     r"|datadog|istio|linkerd|hashicorp|confluentinc|argoproj|fluxcd|jetstack|cloudnative-pg"
     r"|temporalio|amazon|hasura|metabase|curlimages|registry\.k8s\.io|k8s\.gcr\.io|docker\.elastic\.co)/"
 )
 # Words that tell one copy of an image from another, not one application from another.
 _FILLER = ("dev", "development", "staging", "stage", "prod", "production", "qa", "local", "image")
-_PLACEHOLDER = re.compile(r"[$<{]|[A-Z]{3}|placeholder|replace|change-?me|^image$|^$")
+_PLACEHOLDER = r"[$<{]|[A-Z]{3}|placeholder|replace|change-?me|^image$|^$"
 
 
 def last_segment(image: str) -> str:
@@ -41,8 +48,8 @@ def never_connects(image: str) -> bool:
 
 
 def is_stock(image: str) -> bool:
-    named = never_connects(image) or _OTHER_STOCK.fullmatch(last_segment(image))
-    return bool(named or _STOCK_MAKERS.search(image))
+    named = never_connects(image) or re.fullmatch(_OTHER_STOCK, last_segment(image))
+    return bool(named or re.search(_STOCK_MAKERS, image))
 
 
 def is_sidecar(container: str, image: str, workload_id: str) -> bool:
@@ -54,26 +61,46 @@ def is_sidecar(container: str, image: str, workload_id: str) -> bool:
 
 def is_placeholder(image: str) -> bool:
     """A name that a deployment script fills in, such as ${IMAGE}."""
-    return bool(_PLACEHOLDER.search(re.split("[:@]", image.rpartition("/")[2])[0]))
+    return bool(re.search(_PLACEHOLDER, re.split("[:@]", image.rpartition("/")[2])[0]))
 
 
-def words_in(name: str) -> tuple[str, ...]:
+def words_in(name: str) -> Words:
     return tuple(word for word in re.findall("[a-z0-9]+", name.lower()) if word not in _FILLER)
 
 
-def likeness(image: tuple[str, ...], name: tuple[str, ...]) -> int:
-    """How surely an image's name means this directory's: the higher the surer, 0 for not at all."""
-    if not image or not name:
-        return 0
-    if "".join(image) == "".join(name):
-        return 100
-    shorter, longer = sorted((_stem(image), _stem(name)), key=len)
-    if shorter == longer:
-        return 99
-    # One has only gained words at the front or in the middle: vets, shop-vets, shop-cloud-vets.
-    remaining = iter(longer)
-    return len(shorter) * (shorter[-1] == longer[-1] and all(w in remaining for w in shorter))
+class NameIndex(Generic[T]):
+    """Things by name, where one name may have gained words: vets, shop-vets, shop-cloud-vets."""
+
+    def __init__(self, named: Iterable[tuple[Words, T]]) -> None:
+        self._exact: dict[str, list[T]] = defaultdict(list)
+        # Both by a word of the name and its last word, since that must be shared.
+        self._starting: dict[Words, list[tuple[Words, T]]] = defaultdict(list)
+        self._holding: dict[Words, list[tuple[Words, T]]] = defaultdict(list)
+        for name, thing in named:
+            if stem := _stem(name):
+                self._exact["".join(name)].append(thing)
+                self._starting[stem[0], stem[-1]].append((stem, thing))
+                for word in set(stem):
+                    self._holding[word, stem[-1]].append((stem, thing))
+
+    def closest(self, name: Words) -> tuple[int, list[T]]:
+        """How alike the closest are, in words shared up to SAME_NAME, and which they are."""
+        if not name or "".join(name) in self._exact:
+            return SAME_NAME + 1, self._exact.get("".join(name), [])
+        stem = _stem(name)
+        longer = min((self._holding[word, stem[-1]] for word in stem), key=len)
+        shorter = [entry for word in set(stem) for entry in self._starting[word, stem[-1]]]
+        scored = [(_shared(stem, other), thing) for other, thing in longer + shorter]
+        best = max((score for score, _ in scored), default=0)
+        return best, [thing for score, thing in scored if score and score == best]
 
 
-def _stem(words: tuple[str, ...]) -> tuple[str, ...]:
+def _shared(one: Words, other: Words) -> int:
+    if one == other:
+        return SAME_NAME
+    shorter, longer = (one, iter(other)) if len(one) < len(other) else (other, iter(one))
+    return len(shorter) if all(word in longer for word in shorter) else 0
+
+
+def _stem(words: Words) -> Words:
     return words[:-1] if words[1:] and words[-1] in ("service", "svc") else words

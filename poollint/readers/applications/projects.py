@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from poollint.sources.tree import Tree, join
@@ -39,14 +40,12 @@ LANGUAGES = {
     ),
 }
 _BUILD_FILE = re.compile("|".join(f"(?P<{k}>{v.build_file})" for k, v in LANGUAGES.items()))
-_PROGRAM = re.compile(
-    "(?<![a-z])(?:{})(?![a-z])".format(
-        "|".join(f"(?P<{k}>{v.programs})" for k, v in LANGUAGES.items())
-    )
+_PROGRAM = "(?<![a-z])(?:{})(?![a-z])".format(
+    "|".join(f"(?P<{k}>{v.programs})" for k, v in LANGUAGES.items())
 )
 _RESOURCES = "src/main/resources/"
 _JVM_SETTINGS = re.compile(r"(?:application|bootstrap)[\w.-]*\.(?:properties|ya?ml)")
-_NOT_DEPLOYED = re.compile(
+_NOT_DEPLOYED = (
     r"(?:^|/)(?:tests?|testdata|e2e|fixtures|docs?|scripts|hack|ci|benchmarks?|load-?tests?"
     r"|buildSrc|\.devcontainer|\.github)(?:/|$)"
 )
@@ -54,12 +53,12 @@ _NOT_DEPLOYED = re.compile(
 
 def language_of(program: str) -> str:
     """The language that an image's name or a program's gives away; empty if none."""
-    match = _PROGRAM.search(program)
+    match = re.search(_PROGRAM, program)
     return str(match.lastgroup) if match else ""
 
 
 def is_deployable(path: str) -> bool:
-    return not _NOT_DEPLOYED.search(path)
+    return not re.search(_NOT_DEPLOYED, path)
 
 
 def upwards(directory: str) -> Iterator[str]:
@@ -109,9 +108,12 @@ class Projects:
         most = max(counts, key=counts.__getitem__)
         return most if built or counts[most] else ""
 
-    def is_parent_module(self, root: str) -> bool:
-        """A Maven or Gradle project that only gathers others."""
-        return not self._tree.under(join(root, "src/main")) and bool(self.modules(root))
+    @cached_property
+    def jvm_parents(self) -> set[str]:
+        """The Maven and Gradle projects that only gather others."""
+        above = {directory for root in self.jvm_applications for directory in upwards(root)}
+        built = (root for root in above if "jvm" in self.languages.get(root, ()))
+        return {root for root in built if not self._tree.under(join(root, "src/main"))}
 
     def modules(self, root: str) -> list[str]:
         below = f"{root}/" if root else ""

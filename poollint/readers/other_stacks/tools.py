@@ -66,14 +66,14 @@ _TOOLS = (
         migrates=False,
     ),
 )
-_BY_COMMAND = re.compile("|".join(f"(?P<t{at}>{tool.command})" for at, tool in enumerate(_TOOLS)))
+_BY_COMMAND = "|".join(f"(?P<t{at}>{tool.command})" for at, tool in enumerate(_TOOLS))
 _BY_IMAGE = re.compile(
     "(?:.*/)?(?:{})".format(
         "|".join(f"(?P<t{at}>{t.image})" for at, t in enumerate(_TOOLS) if t.image)
     )
 )
 _BY_NAME = Tool(_ANY_MIGRATION, "")
-_MIGRATION_NAME = re.compile(r"migrat(?:e|ions?|or)\b|flyway|liquibase")
+_MIGRATION_NAME = r"migrat(?:e|ions?|or)\b|flyway|liquibase"
 _FIRST_TRANSACTIONAL_FLYWAY = (9, 1, 2)
 _CLIENT_FLAGS = {
     **dict.fromkeys(("-h", "--host"), "host"),
@@ -85,13 +85,13 @@ _CLIENT_FLAGS = {
 
 def tool_of(argv: list[Text]) -> Tool | None:
     line = " ".join([argv[0].value.rpartition("/")[2], *(word.value for word in argv[1:])])
-    return _tool(_BY_COMMAND.match(line[:500]))
+    return _tool(re.match(_BY_COMMAND, line[:500]))
 
 
 def tool_in(container: Container) -> Tool | None:
     """The tool that the whole container is, by its image or as a one-off named for migrations."""
     one_off = container.job or (container.name if container.is_init else "")
-    named = one_off and _MIGRATION_NAME.search(f"{one_off} {container.name}")
+    named = one_off and re.search(_MIGRATION_NAME, f"{one_off} {container.name}")
     return _tool(_BY_IMAGE.fullmatch(container.repository)) or (_BY_NAME if named else None)
 
 

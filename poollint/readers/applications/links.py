@@ -1,0 +1,148 @@
+"""The links from a container to a build, strongest first. Each must be unique."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from poollint.readers.applications.builds import Build
+from poollint.readers.applications.catalogue import Catalogue, names_of, shipped
+from poollint.readers.applications.evidence import (
+    Source,
+    distinctive_variables,
+    language_run_by,
+    modules_started_by,
+    source_of,
+)
+from poollint.readers.applications.images import (
+    SAME_NAME,
+    NameIndex,
+    Words,
+    is_placeholder,
+    is_stock,
+    last_segment,
+    words_in,
+)
+from poollint.readers.container import Container
+from poollint.readers.handed import handed_in
+
+_MANY_VARIABLES = 5
+
+
+class Link(NamedTuple):
+    build: Build
+    how: str
+
+
+class Links:
+    def __init__(self, catalogue: Catalogue, images: Iterable[str]) -> None:
+        self._catalogue = catalogue
+        # The names of the images that may be built from this tree.
+        self._own = {last_segment(image) for image in set(images) if not is_stock(image)}
+        self._by_evidence: dict[str, Link] = {}  # one pod's evidence holds for its whole image
+        self._candidates, self._having = cache(self._find_candidates), cache(self._find_having)
+        self._of_image = cache(self._find_of_image)
+
+    def find(self, container: Container, workload: str) -> Link | None:
+        image = container.image
+        name = workload if is_placeholder(image) else last_segment(image)
+        if is_stock(image):
+            return self._rebuilt(container)
+        if link := self._of_image(name) or self._by_evidence.get(name):
+            return link
+        roots = self._candidates(language_run_by(container), bool(handed_in(container.env)))
+        link = self._only(container, name, roots) or self._singled_out(container, name, roots)
+        if link:
+            self._by_evidence[name] = link
+        return link
+
+    def _rebuilt(self, container: Container) -> Link | None:
+        """A stock name under another maker, such as acme/postgres, that a build file makes."""
+        link = self._paired(last_segment(container.image))
+        base = link.build.stage.base_image if link and link.build.stage else ""
+        is_own = "/" in container.repository and not base.startswith(container.repository)
+        return link if is_own else None
+
+    def _find_of_image(self, name: str) -> Link | None:
+        return self._paired(name) or self._named(words_in(name))
+
+    def _paired(self, name: str) -> Link | None:
+        build = self._catalogue.paired(name)
+        return Link(build, f"{build.built_by} builds its image") if build else None
+
+    def _named(self, words: Words) -> Link | None:
+        likeness, builds = self._catalogue.names.closest(words)
+        if len({build.application.root for build in builds}) != 1:
+            return None
+        build = shipped(builds, words)
+        # Neither shop-api nor billing-api is surely api/, and admin-api is not if api is.
+        for name in names_of(build) if likeness < SAME_NAME else ():
+            theirs, images = self._image_names.closest(name)
+            if theirs >= likeness and set(images) != {words}:
+                return None
+        return Link(build, "its image is named after it")
+
+    @cached_property
+    def _image_names(self) -> NameIndex[Words]:
+        names = set(map(words_in, self._own))
+        return NameIndex((name, name) for name in names)
+
+    def _find_candidates(self, language: str, is_client: bool) -> frozenset[str]:
+        """The applications that neither a pod's language nor its use of a database rules out."""
+        return frozenset(
+            root
+            for root, (build, *_) in self._catalogue.applications.items()
+            if language in ("", build.application.language)
+            and not (is_client and self._source(root).is_front_end)
+        )
+
+    def _find_having(self, has: Callable[[Source, str], bool], what: str) -> set[str]:
+        return {root for root in self._catalogue.applications if has(self._source(root), what)}
+
+    def _only(self, container: Container, name: str, roots: frozenset[str]) -> Link | None:
+        """The one application, for the one image that can be it."""
+        packaged = self._catalogue.packaged.intersection(roots)
+        if len(packaged) != 1:
+            return None
+        root = packaged.pop()
+        # Nobody leaves a placeholder for someone else's image.
+        if not is_placeholder(container.image) and self._has_rival(name, root):
+            return None
+        variables = distinctive_variables(container)
+        is_foreign = not any(map(self._source(root).mentions, variables))
+        if len(variables) >= _MANY_VARIABLES and is_foreign:
+            return None
+        return self._link(root, name, "the only application in the repository")
+
+    def _has_rival(self, name: str, root: str) -> bool:
+        """Whether another image is this application's, or could as well be."""
+        for other in self._own:
+            link = self._of_image(other)
+            application = link.build.application if link else None
+            is_elsewhere = application and (application.root != root or not application.language)
+            if words_in(other) != words_in(name) and not is_elsewhere:
+                return True
+        return False
+
+    def _singled_out(self, container: Container, name: str, roots: frozenset[str]) -> Link | None:
+        modules = (self._having(Source.has_module, path) for path in modules_started_by(container))
+        started = roots & set().union(*modules)
+        if len(started) == 1:
+            return self._link(min(started), name, "only it has the module that the pod starts")
+        variables = distinctive_variables(container)
+        readers = [roots & self._having(Source.mentions, variable) for variable in variables]
+        readers = [found for found in readers if found]
+        # It reads all that any source reads, most of what is set, and two that no other reads.
+        sole = [found for found in readers if len(found) == 1]
+        if len(sole) < 2 or 2 * len(readers) < len(variables):
+            return None
+        if not all(sole[0] <= found for found in readers):
+            return None
+        return self._link(min(sole[0]), name, "only it reads the pod's variables")
+
+    def _source(self, root: str) -> Source:
+        return source_of(self._catalogue.applications[root][0].application)
+
+    def _link(self, root: str, name: str, how: str) -> Link:
+        return Link(shipped(self._catalogue.applications[root], words_in(name)), how)
