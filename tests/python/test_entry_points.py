@@ -166,3 +166,23 @@ def test_an_application_that_migrates_as_it_starts_has_both_pools():
 )
 def test_processes_that_are_not_counted_leave_the_count_assumed(command, more):
     assert figure(only_pool(f"{engine(7)}\n{more}", command).processes) == ("assumed", 1)
+
+
+def test_a_script_that_starts_another_program_is_not_taken_to_have_no_pool():
+    launcher = "import os\nos.execvp('uvicorn', ['uvicorn', 'shop.web:create_app'])"
+    assert read({**SERVICE, "start.py": launcher}, "python start.py", {}) is None
+
+
+def test_a_command_that_names_another_module_only_suggests_the_source():
+    assert sizes(engine(7), "uvicorn elsewhere:app") == [("assumed", 7)]
+
+
+def test_a_connection_in_each_thread_is_at_least_one():
+    source = """
+        import psycopg2, threading
+        def work(host): psycopg2.connect(host=host)
+        for _ in range(4):
+            threading.Thread(target=work, args=("db",)).start()
+    """
+    pool = only_pool(source, "python app/main.py")
+    assert (pool.address.host, figure(pool.size), pool.size.at_least) == ("db", ("assumed", 1), 1)

@@ -70,7 +70,7 @@ def loose(files):
     return read_loose(Tree("/nowhere", list(data), data), lambda path: False)
 
 
-@pytest.mark.parametrize("text", [INI, INI.replace("\n", "\r\n")])
+@pytest.mark.parametrize("text", [INI, INI.replace("\n", "\r\n"), INI.replace("\n", "\r")])
 def test_a_loose_ini_file_is_an_engine(text):
     (pool,) = loose({"production.ini": text, "alembic.ini": INI}).pools
     assert (figure(pool.max_size()), place(pool.size.origin)) == (22, ("production.ini", 3, 23, 2))
@@ -95,3 +95,20 @@ def test_a_mounted_ini_file_is_the_containers_pool():
     container = container_with({}, None, {})
     container.files = {"/etc/app/production.ini": Text(INI, MANIFEST)}
     assert [figure(pool.max_size()) for pool in read_pools(container).pools] == [22]
+
+
+def test_a_migration_before_the_server_goes_to_its_own_address():
+    env = {"DATABASE_URL": URL, "DATABASE_DIRECT_URL": "postgresql://direct/shop"}
+    pools = read({}, ["sh", "-c", "alembic upgrade head && uvicorn a:app"], env).pools
+    found = [(pool.kind, pool.address.host) for pool in pools]
+    assert found == [(PoolKind.MIGRATION, "direct"), (PoolKind.POOLED, "db")]
+
+
+@pytest.mark.parametrize(("image", "command"), [("nginx:1", None), ("acme/app:1", "psql -c x")])
+def test_a_neighbour_that_only_shares_the_variables_has_no_pool(image, command):
+    assert read({}, command, {"DATABASE_URL": URL, "DB_POOL_SIZE": "9"}, image=image) is None
+
+
+def test_pyramid_is_handed_the_ini_file_that_its_command_names():
+    files = {"production.ini": INI, "shop/__init__.py": "import sqlalchemy"}
+    assert figure(only_pool(files, "pserve production.ini", {}).max_size()) == 22

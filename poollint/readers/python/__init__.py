@@ -18,11 +18,9 @@ _SQLALCHEMY_URL = re.compile(
     r"\+(?:psycopg|asyncpg|pg8000|pymysql|aiomysql|asyncmy|mysqldb|mysqlconnector|pyodbc)\w*://"
 )
 _PYTHON_COMMAND = re.compile(
-    r"python[\d.]*|[ug][nv]icorn|hypercorn|granian|uwsgi|celery|fastapi|flask|alembic|rq|.*\.py"
+    r"python[\d.]*|[ug][nv]icorn|hypercorn|granian|uwsgi|celery|fastapi|flask|rq|.*\.py"
 )
-# Programs that share a Python service's variables in its Jobs and init containers.
-_OTHER_COMMAND = re.compile(r"psql|pg_\w+|mysql\w*|sleep|echo|nc|curl|wget|nginx|node|npm|java")
-_ENGINE_KEY = re.compile(r"(?im)^sqlalchemy\.(?:url|pool_|max_overflow)")
+_ENGINE_KEY = re.compile(r"(?i)(?<![^\r\n])[ \t]*sqlalchemy\.(?:url|pool_|max_overflow)")
 _INI = (".ini", ".cfg", ".conf")
 
 
@@ -31,39 +29,36 @@ def read_pools(container: Container) -> Reading | None:
     if application and application.language != "python":
         return None
     names = " ".join(container.env.variables)
+    reading = None
     if "AIRFLOW__" in names:
         from poollint.readers.python.airflow import read_airflow
 
-        if reading := read_airflow(container):
-            return reading
-    if application:
+        reading = read_airflow(container)
+    if application and not reading:
         from poollint.readers.python.project import names_a_library
 
         if names_a_library(container, application):
             from poollint.readers.python.application import read_application
 
-            if reading := read_application(container, application):
+            reading = read_application(container, application)
+    return reading or _read_mounted(container) or _read_variables(container, names)
+
+
+def _read_mounted(container: Container) -> Reading | None:
+    for path, text in container.files.items():
+        if _may_configure_engine(path) and _ENGINE_KEY.search(text.value):
+            from poollint.readers.python.ini import read_for
+
+            if reading := read_for(container, text):
                 return reading
-    return _read_settings(container, names)
+    return None
 
 
-def _read_settings(container: Container, names: str) -> Reading | None:
-    mounted = [
-        text
-        for path, text in container.files.items()
-        if _may_configure_engine(path) and _ENGINE_KEY.search(text.value)
-    ]
-    if mounted:
-        from poollint.readers.python.ini import read_mounted
-
-        reading = read_mounted(container, mounted)
-        if reading.pools or reading.problems:
-            return reading
+def _read_variables(container: Container, names: str) -> Reading | None:
     values = " ".join([text.value for text in container.env.variables.values()])
-    is_sqlalchemy = bool(_SQLALCHEMY_NAME.search(names) or _SQLALCHEMY_URL.search(values))
     programs = [each.argv[0].value.rpartition("/")[2] for each in container.commands if each.argv]
-    if programs and all(map(_OTHER_COMMAND.fullmatch, programs)):
-        return None
+    has_sign = _SQLALCHEMY_NAME.search(names) or _SQLALCHEMY_URL.search(values)
+    is_sqlalchemy = bool(has_sign) or "alembic" in programs
     if is_sqlalchemy or any(map(_PYTHON_COMMAND.fullmatch, programs)):
         from poollint.readers.python.variables import read_variables
 

@@ -75,9 +75,9 @@ def read_airflow(container: Container) -> Reading | None:
     pool = engine_pool(url, options, Surroundings(Environ.of(container.env), Versions()))
     if pool is None:
         return Reading()
-    if only_migrates(container):
-        return Reading([as_migration(pool, "Airflow")])
     pool.library = "Airflow"
+    if only_migrates(container):
+        return Reading([as_migration(pool)])
     name, default = next((_WORKERS[word] for word in words if word in _WORKERS), ("", 1))
     text = container.env.get(name)
     workers = count(name or "processes", from_text(text, name) if text else None, default=default)

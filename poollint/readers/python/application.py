@@ -16,16 +16,19 @@ from poollint.readers.conventions import meaning_of
 from poollint.readers.handed import addresses_in
 from poollint.readers.python import entry
 from poollint.readers.python.drivers import add_timeouts
+from poollint.readers.python.files import Files
+from poollint.readers.python.ini import read_for
 from poollint.readers.python.interpreter import modules
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.objects import Client
 from poollint.readers.python.launch import Launch, Role
-from poollint.readers.python.pools import as_migration, doubt_size
+from poollint.readers.python.pools import as_migration, doubt_size, only_migrates
 from poollint.readers.python.process import Process
 from poollint.readers.python.servers import SERVERS, concurrency_of, launch_of
+from poollint.readers.python.values import string
 from poollint.readers.reading import Reading
 
-_MAY_BE_PYTHON = re.compile(rf".*(?:{HOLE}|\.sh$)|pserve|supervisord|honcho|make")
+_WRAPPER = re.compile(rf".*(?:{HOLE}|\.sh$)|pserve|supervisord|honcho|make")
 # An application often shares its ConfigMap with its database or pooler.
 _FOR_A_SERVER = re.compile(r"PGBOUNCER_|(?:POSTGRES(?:QL)?|MYSQL|MARIADB)_MAX_CONNECTIONS")
 
@@ -37,6 +40,8 @@ def read_application(container: Container, application: Application) -> Reading 
     reading, is_accounted_for = Reading(), False
     for command in commands:
         launch = launch_of(command, container)
+        if pasted := _read_paste_file(launch, container):
+            return pasted
         if HOLE in launch.program:
             launch.concurrency = concurrency_of(replace(container, commands=[]))
         machine = entry.machine_for(launch, container)
@@ -54,23 +59,28 @@ def read_application(container: Container, application: Application) -> Reading 
     return reading if reading.pools or is_accounted_for else None
 
 
+def _read_paste_file(launch: Launch, container: Container) -> Reading | None:
+    """Pyramid's servers hand an ini file's settings to the application."""
+    paths = launch.arguments if launch.program == "pserve" else [string(launch.option("--paste"))]
+    texts = map(Files(container, launch.directory).read, filter(None, paths))
+    text = next(filter(None, texts), None)
+    return read_for(container, text) if text else None
+
+
 def _evaluate(machine: Machine, application: Application) -> Process | None:
+    """None if the command is none of the application's."""
     process, launch, started = Process(machine), machine.launch, []
     process.start(lambda: started.append(entry.start(machine, application)))
     if started != [False]:
         process.settle()
         return process
-    is_python = (
-        launch.by_python or launch.program in SERVERS or _MAY_BE_PYTHON.match(launch.program)
-    )
+    is_python = launch.by_python or launch.program in SERVERS or _WRAPPER.match(launch.program)
     if launch.command.is_setup or launch.migrates or launch.program == "-c" or not is_python:
         return None
-    paths = entry.deployed_files(application)
-    process.start(partial(entry.start_likeliest, machine, paths))
+    process.start(partial(entry.start_likeliest, machine, application))
     process.settle()
     if not machine.clients:
-        locations = (re.sub(r"(?:/__init__)?\.py$", "", path) for path in paths)
-        opening = [each for each in locations if machine.project.outline(each).opens]
+        opening = entry.opening_modules(machine, application)
         for location in opening:
             begin = partial(modules.start, machine, location)
             if len(opening) == 1:
@@ -78,6 +88,9 @@ def _evaluate(machine: Machine, application: Application) -> Process | None:
             else:
                 process.guess(begin, f"the process imports {machine.project.file(location)}")
         process.settle()
+    if launch.targets or (launch.by_python and launch.program not in SERVERS):
+        for pool in _pools(machine.clients):
+            doubt_size(pool, "the command, which names no module in sight, runs this source")
     return process
 
 
@@ -85,14 +98,11 @@ def _is_accounted_for(machine: Machine, application: Application) -> bool:
     """It uses SQLite, or the application opens its pools in code that this process never loads."""
     if machine.clients:
         return True
-    paths = (p for p in application.tree.under(application.root) if p.endswith(".py"))
-    locations = (re.sub(r"(?:/__init__)?\.py$", "", path) for path in paths)
-    opening = {each for each in locations if machine.project.outline(each).opens}
-    return (
-        bool(opening)
-        and not machine.has_lost_import
-        and opening.isdisjoint(machine.relevance.leading)
-    )
+    # A worker imports its tasks by name, which is easily missed.
+    if machine.runs_unseen_code or Role.WORKER in machine.launch.role:
+        return False
+    opening = entry.opening_modules(machine, application)
+    return bool(opening) and machine.relevance.leading.isdisjoint(opening)
 
 
 def _reading(process: Process, container: Container) -> Reading:
@@ -103,10 +113,9 @@ def _reading(process: Process, container: Container) -> Reading:
         for pool in _pools(clients):
             doubt_size(pool, "the pod is given the settings that make it connect")
     reading = Reading(_pools(clients), problems=_apply_notes(machine, clients))
-    if launch.migrates and clients:
+    if clients and (launch.migrates or (not launch.command.is_setup and only_migrates(container))):
         used = [client for client in clients if client.is_used] or clients[:1]
-        tool = "Django" if reading.pools[0].library == "Django" else "Alembic"
-        return Reading([as_migration(_pools(used)[-1], tool)])
+        return Reading([as_migration(_pools(used)[-1])])
     _shadow_closed(clients)
     for pool in reading.pools:
         if pool.kind is not PoolKind.MIGRATION:
@@ -140,9 +149,8 @@ def _apply_notes(machine: Machine, clients: list[Client]) -> list[Problem]:
     servers = {(pool.address.host, pool.address.port) for pool in pools}
     problems: list[Problem] = []
     # Of two notes on one place, the proven one is kept.
-    for what, client in sorted(
-        machine.notes, key=lambda note: getattr(note.what, "assumed", "") != ""
-    ):
+    notes = sorted(machine.notes, key=lambda note: getattr(note.what, "assumed", "") != "")
+    for what, client in notes:
         while client and client.rival:
             client = client.rival
         if isinstance(what, Problem):

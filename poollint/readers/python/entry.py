@@ -43,11 +43,15 @@ def machine_for(launch: Launch, container: Container) -> Machine:
     return Machine(launch, container, projects[roots], parsed["python.versions"])
 
 
-def deployed_files(application: Application) -> list[str]:
-    """Its Python files other than tests and tools, the shallowest first."""
-    paths = (p for p in application.tree.under(application.root) if p.endswith(".py"))
-    kept = (path for path in paths if not _NOT_DEPLOYED.search(path[len(application.root) :]))
-    return sorted(kept, key=lambda path: path.count("/"))
+def _deployed_files(application: Application) -> list[str]:
+    paths = (path for path in application.tree.under(application.root) if path.endswith(".py"))
+    return [path for path in paths if not _NOT_DEPLOYED.search(path[len(application.root) :])]
+
+
+def opening_modules(machine: Machine, application: Application) -> list[str]:
+    """Those that may make a pool, tests and tools aside."""
+    locations = (re.sub(r"(?:/__init__)?\.py$", "", path) for path in _deployed_files(application))
+    return [location for location in locations if machine.project.outline(location).opens]
 
 
 def _roots(launch: Launch, container: Container, application: Application) -> tuple[str, ...]:
@@ -142,16 +146,17 @@ def _console_scripts(application: Application) -> dict[str, object]:
     tree = application.tree
     with suppress(InputError, ValueError, RecursionError):
         declared = tomllib.loads(tree.read(join(application.root, "pyproject.toml")).value)
-        return mapping(declared, "project", "scripts") | mapping(
-            declared, "tool", "poetry", "scripts"
-        )
+        poetry = mapping(declared, "tool", "poetry", "scripts")
+        return poetry | mapping(declared, "project", "scripts")
     return {}
 
 
-def start_likeliest(machine: Machine, paths: list[str]) -> None:
+def start_likeliest(machine: Machine, application: Application) -> None:
     """With no command to go by, the module that looks most like an entry point."""
     machine.launch.role = machine.launch.role or Role.WEB | Role.WORKER
-    likely = [path for path in paths if posixpath.basename(path) in _LIKELY_ENTRIES]
+    likely = [
+        path for path in _deployed_files(application) if posixpath.basename(path) in _LIKELY_ENTRIES
+    ]
     if not likely:
         return
     path = min(likely, key=_unlikeliness)

@@ -70,10 +70,12 @@ class Files:
 def ini_sections(text: Text, strict: bool = True) -> dict[str, dict[str, Const]]:
     """An ini file as configparser reads it, with the place of each value."""
     parser = configparser.ConfigParser(strict=strict, allow_no_value=not strict)
-    parser.read_string(text.value if strict else text.value.removeprefix("\ufeff"))
+    # Lines end as they do in a file that Python opens as text.
+    lines = list(io.StringIO(text.value if strict else text.value.removeprefix("\ufeff"), None))
+    parser.read_file(lines)
     places, section = {}, ""
-    for number, line in enumerate(text.value.split("\n"), 1):
-        if match := _INI_LINE.match(line.rstrip().removeprefix("\ufeff")):
+    for number, line in enumerate(lines, 1):
+        if match := _INI_LINE.match(line.rstrip()):
             section = match["section"] or section
             if match["key"]:
                 origin = text.origin.at(number, match.start("value") + 1, len(match["value"]))

@@ -46,8 +46,9 @@ def _refusal(error: configparser.Error, text: Text) -> InputError:
     return InputError(cause, text.origin.at(line, 1, 1))
 
 
-def read_mounted(container: Container, texts: list[Text]) -> Reading:
-    reading = read_ini(texts[0], container.env)
+def read_for(container: Container, text: Text) -> Reading | None:
+    """The engine of a file that the container mounts or its command names, if it has one."""
+    reading = read_ini(text, container.env)
     for pool in reading.pools:
         pool.processes, pool.threads = concurrency_of(container)
-    return reading
+    return reading if reading.pools or reading.problems else None

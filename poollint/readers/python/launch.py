@@ -75,8 +75,9 @@ class Launch:
 
     @property
     def migrates(self) -> bool:
-        words = {self.program, *self.arguments}
-        return not self.role and bool(words & {"alembic", "migrate"} or words >= {"db", "upgrade"})
+        words = set(self.arguments)
+        is_named = self.program == "alembic" or "migrate" in words or words >= {"db", "upgrade"}
+        return is_named and not self.role and not words & {"worker", "serve", "server", "start"}
 
     def doubt_processes(self, why: str) -> None:
         processes, threads = self.concurrency

@@ -8,20 +8,25 @@ from poollint.model.pool import MIGRATION_CONNECTIONS, Address, Pool, PoolKind
 from poollint.model.quantity import Quantity, known
 from poollint.model.text import Gap
 from poollint.readers.container import Container
+from poollint.readers.other_stacks.tools import tool_in
 from poollint.readers.python.launch import split_command
 
 _TIMES = ("acquire_timeout", "max_lifetime", "statement_timeout", "idle_in_transaction_timeout")
 
 
 def only_migrates(container: Container) -> bool:
-    launches = [split_command(command) for command in container.commands if command.argv]
-    return bool(launches) and launches[-1].migrates
+    """By its last command, or as a Job or init container that is named for migrations."""
+    tool = tool_in(container)
+    last = [split_command(command) for command in container.commands[-1:] if command.argv]
+    return bool(tool and tool.migrates) or any(launch.migrates for launch in last)
 
 
-def as_migration(pool: Pool, tool: str) -> Pool:
+def as_migration(pool: Pool) -> Pool:
     """A migration holds a connection or two, whatever pool settings it inherits."""
     size = known(MIGRATION_CONNECTIONS, pool.origin)
-    brief = Pool(tool, pool.origin, pool.address, size, None, "migration", PoolKind.MIGRATION)
+    brief = Pool(
+        pool.library, pool.origin, pool.address, size, None, "migration", PoolKind.MIGRATION
+    )
     return replace(brief, session_uses=pool.session_uses, statement_timeout=pool.statement_timeout)
 
 

@@ -38,14 +38,22 @@ _REPEATS = (Trigger.REQUEST, Trigger.TASK, Trigger.SCHEDULE)
 class Process:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
-        self.is_complete = True  # no limit cut the start short
+        machine.start_steps = START_STEPS
+        self._ran_to_end = True
         self._skipped_handlers = False
         self._steps_left = ALL_HANDLERS_STEPS
         self._called: set[object] = set()
 
+    @property
+    def is_complete(self) -> bool:
+        """No limit cut short the start, or an import."""
+        return self._ran_to_end and self.machine.start_steps >= 0
+
     def start(self, begin: Callable[[], object]) -> None:
-        self.machine.holding = None
-        self.is_complete &= self.machine.run_within(START_STEPS, begin)
+        machine = self.machine
+        machine.holding = None
+        self._ran_to_end &= machine.run_within(machine.start_steps, begin)
+        machine.start_steps = machine.steps_left
 
     def settle(self) -> None:
         """Run every callback that this kind of process would, start-up hooks first."""
@@ -76,10 +84,16 @@ class Process:
 
     def _run(self, callback: Callback) -> None:
         machine, function = self.machine, callback.function
-        invoke = partial(calls.invoke, machine, function, function.origin)
+        invoke = partial(calls.invoke, machine, function, function.origin, *callback.args)
         is_entered = isinstance(function, Function) and function.node in machine.entered
         if callback.trigger in _REPEATS:
             self._repeat(invoke, is_concurrent=callback.trigger is not Trigger.SCHEDULE)
+        elif callback.trigger is Trigger.THREAD:
+            first = len(machine.clients)
+            self.start(invoke)
+            for client in machine.made_again(first, partial(self.start, invoke)):
+                if pool := client.pool:
+                    pool.size = pool.size.assuming("one thread makes such a pool", pool.size.value)
         elif callback.trigger in _STARTS and not is_entered:
             self.start(invoke)
         elif isinstance(function, Function) and not is_entered:
@@ -107,7 +121,7 @@ class Process:
         machine = self.machine
         first_client, first_note = len(machine.clients), len(machine.notes)
         self._handle(action)
-        _drop_repeats(machine.clients, first_client, any_site=True)
+        _drop_repeats(machine.clients, first_client, is_guess=True)
         for client in machine.clients[first_client:]:
             if client.pool:
                 doubt_size(client.pool, why)
@@ -199,11 +213,11 @@ def _make_per_request(client: Client) -> None:
         pool.size = pool.size.assuming("nothing keeps the pool for the next request")
 
 
-def _drop_repeats(clients: list[Client], first: int, any_site: bool = False) -> None:
+def _drop_repeats(clients: list[Client], first: int, is_guess: bool = False) -> None:
     """Handlers that come to the same place are not each a pool of their own."""
     kept = clients[:first]
     for client in clients[first:]:
-        client.rival = next((each for each in kept if _repeats(client, each, any_site)), None)
+        client.rival = next((each for each in kept if _repeats(client, each, is_guess)), None)
         kept += [] if client.rival else [client]
     clients[:] = kept
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from poollint.model.pool import Address, Pool
 from poollint.model.text import Text
 from poollint.readers import conventions
+from poollint.readers.applications.images import never_connects
 from poollint.readers.container import Container
 from poollint.readers.handed import Handed, handed_in
+from poollint.readers.other_stacks.tools import is_for_migrations, tool_in, tool_of
 from poollint.readers.python.engines import LIBRARY, Surroundings, engine_pool
 from poollint.readers.python.environ import Environ
+from poollint.readers.python.launch import split_command
 from poollint.readers.python.options import Options
 from poollint.readers.python.pools import as_migration, doubt_size, only_migrates
 from poollint.readers.python.servers import concurrency_of
@@ -36,30 +37,39 @@ _MEANINGS = {
     "pool_timeout": conventions.ACQUIRE_TIMEOUT,
     "pool_recycle": conventions.RECYCLE,
 }
-_SIDE_CONNECTION = re.compile(r"(?i)MIGRAT|ALEMBIC|DIRECT|ADMIN|TEST|SHADOW|RESULT_BACKEND")
 
 
 def read_variables(container: Container, is_sqlalchemy: bool) -> Reading | None:
     """Without a sign of SQLAlchemy itself, only a size makes it a pool."""
-    env = container.env
-    if not (is_sqlalchemy or conventions.conventional(env, conventions.POOL_SIZE)):
+    env, handed = container.env, handed_in(container.env)
+    has_settings = is_sqlalchemy and any(map(conventions.meaning_of, env.variables))
+    is_pool = has_settings or conventions.conventional(env, conventions.POOL_SIZE)
+    if not (is_pool or (is_sqlalchemy and handed)) or _only_shares_variables(container):
         return None
-    handed = handed_in(env)
-    handed = [h for h in handed if not _SIDE_CONNECTION.search(h.variable.name)] or handed[:1]
-    if not handed and not any(map(conventions.meaning_of, env.variables)):
-        return None
-    reading, concurrency = Reading(), concurrency_of(container)
-    for position, each in enumerate(handed or [None]):
-        pool = _conventional_pool(container, each, reading)
-        if pool and only_migrates(container):
-            return Reading([as_migration(pool, "Alembic")])
-        if pool:
-            pool.processes, pool.threads = concurrency
+    reading = Reading()
+    if any(split_command(command).migrates for command in container.commands if command.argv):
+        direct = max(handed, key=is_for_migrations, default=None)
+        if pool := _conventional_pool(container, direct, Reading()):
+            reading.pools.append(as_migration(pool))
+    if only_migrates(container):
+        return reading if reading.pools else None
+    serving = [each for each in handed if not is_for_migrations(each)] or handed[:1]
+    for position, each in enumerate(serving or [None]):
+        if pool := _conventional_pool(container, each, reading):
+            pool.processes, pool.threads = concurrency_of(container)
             if each and position:
                 pool.name = each.variable.name
                 doubt_size(pool, f"{pool.name} has a pool of its own")
             reading.pools.append(pool)
     return reading
+
+
+def _only_shares_variables(container: Container) -> bool:
+    """A web server, a shell utility or a database client beside a Python service."""
+    last = container.commands[-1].argv if container.commands else []
+    tool = tool_of(last) if last else tool_in(container)
+    runs_nothing = bool(container.command) and not container.commands
+    return runs_nothing or never_connects(container.image) or bool(tool and not tool.migrates)
 
 
 def _conventional_pool(

@@ -112,6 +112,7 @@ class Machine:
         self.catchers: list[tuple[list[tuple[str, ast.ExceptHandler]], int]] = []
         self.holding: Holding | None = None
         self.steps_left = 0
+        self.start_steps = 0  # kept for start-up code and imports while a handler is evaluated
         self.loaded_bytes = 0
         self.request_start: int | None = None  # by the clock, while a handler is evaluated
         self.oldest_write = 0
@@ -127,7 +128,7 @@ class Machine:
         self.defined: list[Function] = []
         self.entered: set[ast.AST] = set()
         self.lost_methods: set[str] = set()  # called on objects that are not known
-        self.has_lost_import = False
+        self.runs_unseen_code = False  # by a name that is not known, or in another process
         self.walked: dict[str, bool] = {}  # modules that are imported, and whether for certain
 
         self._journal: list[tuple[Table, object, Value | None]] = []

@@ -10,7 +10,7 @@ from poollint.model.pool import Address, Pool
 from poollint.model.quantity import unknown
 from poollint.model.text import Text
 from poollint.readers.python.interpreter import attributes, statements
-from poollint.readers.python.interpreter.machine import Frame, LimitReachedError, Machine
+from poollint.readers.python.interpreter.machine import Frame, Machine
 from poollint.readers.python.interpreter.models import CALLS, is_modelled, short_name
 from poollint.readers.python.interpreter.objects import Client, Import, Module, Scope
 from poollint.readers.python.syntax import Source
@@ -50,10 +50,14 @@ def load(machine: Machine, location: str, name: str = "") -> Module:
 
 
 def run(machine: Machine, module: Module, source: Source) -> None:
+    """A module runs apart from whatever imports it, and is not charged to a handler."""
+    outer = machine.frames, machine.catchers, machine.request_start, machine.oldest_write
+    handlers_steps = None if machine.request_start is None else machine.steps_left
+    if handlers_steps is not None:
+        machine.steps_left = machine.start_steps
     machine.loaded_bytes += source.size
     if machine.loaded_bytes > MAX_LOADED_BYTES:
-        raise LimitReachedError
-    outer = machine.frames, machine.catchers, machine.request_start, machine.oldest_write
+        machine.steps_left = 0
     machine.frames, machine.catchers = [Frame(module, None, len(machine.clients))], []
     machine.request_start = None
     machine.escapes += 1
@@ -61,6 +65,8 @@ def run(machine: Machine, module: Module, source: Source) -> None:
         statements.execute(machine, Scope(module, module.table), source.tree.body)
     finally:
         machine.frames, machine.catchers, machine.request_start, machine.oldest_write = outer
+        if handlers_steps is not None:
+            machine.start_steps, machine.steps_left = machine.steps_left, handlers_steps
 
 
 def run_text(machine: Machine, text: Text) -> Value:

@@ -172,6 +172,7 @@ class Trigger(Enum):
     SERVER_START = auto()
     WORKER_START = auto()
     ONCE = auto()
+    THREAD = auto()  # in some number of threads
     REQUEST = auto()
     TASK = auto()
     SCHEDULE = auto()
@@ -181,3 +182,4 @@ class Trigger(Enum):
 class Callback(NamedTuple):
     function: Value
     trigger: Trigger
+    args: tuple[Value, ...] = ()

@@ -99,5 +99,5 @@ def _upgrade(call: Call) -> Value:
     path = run_environment(machine)
     for client in machine.clients[first:]:
         if client.pool and client.pool.origin.path == path:
-            client.pool = as_migration(client.pool, "Alembic")
+            client.pool = as_migration(client.pool)
     return NONE

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 
 from poollint.readers.python.interpreter import (
+    attributes,
     calls,
     modules,
+    operators,
     statements,
 )
 from poollint.readers.python.interpreter.machine import Machine
@@ -41,26 +43,27 @@ from poollint.readers.python.values import (
 )
 
 _HANDLERS = "get post put patch delete list create update retrieve destroy dispatch __call__"
-_TRIGGERS = {
-    name: trigger
-    for trigger, names in {
-        Trigger.SERVER_START: "lifespan on_startup startup cleanup_ctx before_serving "
-        "while_serving before_first_request before_server_start after_server_start listener",
-        Trigger.WORKER_START: "worker_init worker_process_init worker_ready celeryd_init",
-        Trigger.ONCE: "Thread Process submit to_thread run_in_executor run_sync run start_soon "
-        "sync_to_async async_to_sync run_in_threadpool spawn",
-        Trigger.REQUEST: "get post put patch delete head route api_route websocket middleware "
-        "add_api_route add_route add_url_rule add_resource add_middleware add_get add_post Route "
-        "before_request path re_path url register api_view view view_config add_task",
-        Trigger.TASK: "task shared_task actor job periodic_task",
-        Trigger.SCHEDULE: "add_job scheduled_job do subscriber agent basic_consume consume",
-    }.items()
-    for name in names.split()
+_CALLED_BY = {
+    Trigger.SERVER_START: """lifespan on_startup startup cleanup_ctx before_serving while_serving
+        before_first_request before_server_start after_server_start listener""",
+    Trigger.WORKER_START: "worker_init worker_process_init worker_ready celeryd_init",
+    Trigger.ONCE: """to_thread run_in_executor run_sync run start_soon sync_to_async async_to_sync
+        run_in_threadpool""",
+    Trigger.THREAD: "Thread Process submit spawn",
+    Trigger.REQUEST: """get post put patch delete head route api_route websocket middleware Route
+        add_api_route add_route add_url_rule add_resource add_middleware add_get add_post add_task
+        before_request path re_path url register api_view view view_config""",
+    Trigger.TASK: "task shared_task actor job periodic_task",
+    Trigger.SCHEDULE: "add_job scheduled_job do subscriber agent basic_consume consume",
 }
+_TRIGGERS = {name: trigger for trigger, names in _CALLED_BY.items() for name in names.split()}
 _NEVER = re.compile(r"shutdown|teardown|cleanup$|_stop$|atexit|after_serving|signal$|fixture|wraps")
 _STARTS_SERVER = ("run", "run_app", "serve", "serve_forever", "run_simple", "runserver")
 _FORKS = re.compile(
     r"multiprocessing\..*(?:Process|Pool)$|.*\.ProcessPoolExecutor$|os\.fork|gunicorn"
+)
+_LOADS_CODE = re.compile(
+    r"subprocess|runpy|pkgutil|importlib|os\.(?:exec|system)|.*(?:__import__|\.exec$)"
 )
 _BRIEF_USES = ("create_all", "drop_all", "reflect", "inspect", "configure", "from_config")
 
@@ -73,23 +76,29 @@ def hand_over(call: Call) -> Value:
         call.machine.launch.role |= Role.WEB
     if _FORKS.match(call.name):
         call.machine.launch.doubt_processes("the processes that it starts open no pools")
+    call.machine.runs_unseen_code |= bool(_LOADS_CODE.match(call.name))
     holds_client = any(isinstance(value, Handle | Instance) for value in call.everything)
     call.machine.escapes += holds_client and words[-1] not in _BRIEF_USES
     # A library's own decorator, such as a retry, changes a function and does not register it.
     is_wrapper = call.is_decoration and "()." not in call.name and call.name[:1].isalpha()
-    for keyword, value in [*(("", arg) for arg in call.args), *call.keywords.table.items()]:
-        names = [str(keyword), *reversed(words[-2:])]
+    for place, value in [*enumerate(call.args), *call.keywords.table.items()]:
+        names = [str(place), *reversed(words[-2:])]
         trigger = next((_TRIGGERS[name] for name in names if name in _TRIGGERS), None)
-        if (trigger or not is_wrapper) and not any(map(_NEVER.search, names)):
+        if trigger in (Trigger.ONCE, Trigger.THREAD) and "run_sync" not in names:
+            following = call.args[place + 1 :] if isinstance(place, int) else []
+            args = following or operators.elements(call.keywords.get("args"))[0]
+            register(call.machine, value, trigger, *args)
+        elif (trigger or not is_wrapper) and not any(map(_NEVER.search, names)):
             register(call.machine, value, trigger or Trigger.UNKNOWN)
     return call.unknown()
 
 
-def register(machine: Machine, value: Value, trigger: Trigger) -> None:
-    if trigger in (Trigger.SERVER_START, Trigger.ONCE):
+def register(machine: Machine, value: Value, trigger: Trigger, *args: Value) -> None:
+    if trigger in (Trigger.SERVER_START, Trigger.ONCE, Trigger.THREAD):
         value = modules.force(machine, value)
+        args = tuple(modules.force(machine, arg) for arg in args)
     if isinstance(value, Function) or value.kind == "partial":
-        machine.callbacks.append(Callback(value, trigger))
+        machine.callbacks.append(Callback(value, trigger, args))
     elif isinstance(value, Seq):
         for item in value.entries().values():
             if not isinstance(item, Seq):
@@ -104,17 +113,12 @@ def _register_methods(machine: Machine, value: Value, cls: Class, trigger: Trigg
         return
     machine.handed_classes.add(cls)
     instance = value if isinstance(value, Instance) else Instance(cls=cls, kind=cls.kind)
-    for name, member in {
-        n: m for each in reversed(cls.lineage) for n, m in each.table.items()
-    }.items():
-        is_handler = (
-            trigger is Trigger.REQUEST and name in _HANDLERS.split()
-        ) or "Servicer" in cls.kind
-        if isinstance(member, Function) and not member.flavour and (is_handler or name[0] != "_"):
-            method = member.but(receiver=instance)
-            machine.callbacks.append(
-                Callback(method, Trigger.REQUEST if is_handler else Trigger.UNKNOWN)
-            )
+    for name, member in attributes.members(cls).items():
+        is_view = trigger is Trigger.REQUEST and name in _HANDLERS.split()
+        called = Trigger.REQUEST if is_view or "Servicer" in cls.kind else Trigger.UNKNOWN
+        is_public = is_view or not str(name).startswith("_")
+        if isinstance(member, Function) and not member.flavour and is_public:
+            machine.callbacks.append(Callback(member.but(receiver=instance), called))
 
 
 @model("*.on_event *.add_event_handler")

@@ -133,7 +133,7 @@ def _partial(call: Call) -> Value:
 def _import_module(call: Call) -> Value:
     name, package = string(call.arg(0, "name")), string(call.arg(1, "package"))
     if not name:
-        call.machine.has_lost_import = True
+        call.machine.runs_unseen_code = True
         return call.unknown()
     return modules.named(call.machine, package + name if name.startswith(".") else name)
 
