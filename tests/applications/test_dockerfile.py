@@ -122,3 +122,9 @@ def test_a_dockerfile_that_cannot_be_read_is_reported_and_casts_doubt(dockerfile
 def test_a_distroless_base_supplies_the_entry_point():
     dockerfile = 'FROM gcr.io/distroless/python3\nCOPY . .\nCMD ["-m", "app.main"]'
     assert argv(built(dockerfile)) == ["python", "-m", "app.main"]
+
+
+def test_an_argument_that_the_build_must_pass_is_unknown():
+    env = built("FROM python\nCOPY . .\nARG N\nENV A=$N B=${N:-4}").env
+    assert not env.get("A").complete
+    assert (env.get("B").value, "when the image is built" in env.get("B").assumed) == ("4", True)

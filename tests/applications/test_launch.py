@@ -193,3 +193,29 @@ def test_what_cannot_be_followed_is_one_hole(script):
 
 def test_flags_for_an_unseen_entry_point_are_no_command():
     assert launched(container_of(args=["-c", "max_connections=200"])).commands == []
+
+
+@pytest.mark.parametrize(
+    "script", ['eval "$(cat command)"', ". /unseen/run.sh", '[ -n "$URL" ] || exit 1\ngunicorn']
+)
+def test_a_script_that_loses_its_program_is_not_taken_to_start_nothing(script):
+    assert lines(run(script)) == ["?"]
+
+
+@pytest.mark.parametrize(
+    "move",
+    [
+        'cd "$(dirname "$0")/.."',
+        'D="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"; cd $D',
+        'cd "$(dirname "$(readlink -f "$0")")"; cd ..',
+    ],
+)
+def test_a_script_finds_its_own_directory(move):
+    (command,) = run("cd /; exec app/bin/a.sh", {"bin/a.sh": f"{move}\ngunicorn"})
+    assert command.directory == "/app"
+
+
+def test_su_and_counted_loops():
+    assert lines(run('su app -c "gunicorn -w 2"')) == ["gunicorn -w 2"]
+    (command,) = run("for ((i = 0; i < 4; i++)); do rq worker & done")
+    assert command.argv[0].assumed

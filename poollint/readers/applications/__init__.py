@@ -10,8 +10,6 @@ from poollint.model.config import Config
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import in_file
 from poollint.model.text import Gap, Text
-from poollint.readers.applications.images import is_sidecar, last_segment
-from poollint.readers.applications.projects import Projects, upwards
 from poollint.readers.container import Container, Env
 from poollint.sources.tree import Tree, join
 
@@ -19,7 +17,9 @@ if TYPE_CHECKING:
     from poollint.readers.applications.builds import Build
     from poollint.readers.applications.catalogue import Catalogue
     from poollint.readers.applications.links import Links
+    from poollint.readers.applications.projects import Projects
 
+_NO_SOURCE = (".yaml", ".yml", ".json", ".md", ".tpl", ".tf", "ignore", "LICENSE")
 _FOLLOWED = ("python", "jvm")
 _NO_WORKLOAD = Gap("no manifest in sight runs this application")
 
@@ -45,7 +45,7 @@ class Applications:
         declaration = self._config.workloads.get(workload_id)
         declared = (declaration.source if declaration else None) or declared
         if declared and self._exists(declared, workload_id) and self._leads(container, workload_id):
-            build = self._catalogue.at(join("", declared.value), last_segment(container.image))
+            build = self._catalogue.at(join("", declared.value), container.image)
             self._use(build, container)
             return "declared"
         workload = workload_id.rpartition("/")[2]
@@ -57,9 +57,9 @@ class Applications:
 
     def unused(self) -> Iterator[Container]:
         """A container for each application that no workload runs, so that it is still checked."""
-        for build in self._followed():
+        for build in self._catalogue.besides(self._used) if self._has_source else ():
             root = build.application.root
-            if root not in self._used:
+            if build.application.language in _FOLLOWED:
                 origin = in_file(build.application.dockerfile or root or ".")
                 container = Container(root or ".", "", origin, "default", Env({}, (_NO_WORKLOAD,)))
                 self._use(build, container)
@@ -75,13 +75,16 @@ class Applications:
 
     @cached_property
     def _projects(self) -> Projects:
+        from poollint.readers.applications.projects import Projects
+
         return Projects(self._tree)
 
     @cached_property
     def _has_source(self) -> bool:
-        names = self._tree.names
-        return bool(self._projects.languages) or any(
-            name.endswith(".py") or "erfile" in name for name in names
+        """A quick look, which spares a repository of manifests everything else here."""
+        return any(
+            not name.endswith(_NO_SOURCE) or name.startswith(("application", "package.json"))
+            for name in self._tree.names
         )
 
     @cached_property
@@ -96,16 +99,6 @@ class Applications:
 
         return Links(self._catalogue, self._images)
 
-    def _followed(self) -> Iterator[Build]:
-        if self._has_source:
-            for build in self._catalogue.standing_alone():
-                application = build.application
-                part_of_used = application.dockerfile is None and application.language == "python"
-                if part_of_used and not self._used.isdisjoint(upwards(application.root)):
-                    continue
-                if application.language in _FOLLOWED:
-                    yield build
-
     def _use(self, build: Build, container: Container) -> None:
         build.apply(container)
         if build.application.language:
@@ -116,6 +109,8 @@ class Applications:
 
     def _leads(self, container: Container, workload_id: str) -> bool:
         """A declaration is of the first container that is no sidecar, and any with its image."""
+        from poollint.readers.applications.evidence import is_sidecar
+
         if is_sidecar(container.name, container.image, workload_id):
             return False
         name, repository = self._leading.get(workload_id, (container.name, ""))

@@ -13,7 +13,8 @@ from poollint.model.origin import in_file
 from poollint.model.text import Gap, Text
 from poollint.readers.applications.copies import Placed, ignored_files, inside, matches, placed_by
 from poollint.readers.applications.dockerfile import Dockerfile, Stage
-from poollint.readers.applications.images import Words, last_segment, words_in
+from poollint.readers.applications.images import last_segment
+from poollint.readers.applications.names import Words, words_in
 from poollint.readers.applications.pairings import Pairing
 from poollint.readers.applications.projects import Projects, language_of, upwards
 from poollint.readers.container import Application, Container, Env

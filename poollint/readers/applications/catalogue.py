@@ -10,7 +10,8 @@ from functools import cached_property
 
 from poollint.readers.applications.builds import DOCKERFILE, Build, Builder
 from poollint.readers.applications.evidence import source_of
-from poollint.readers.applications.images import NameIndex, Words, words_in
+from poollint.readers.applications.images import last_segment
+from poollint.readers.applications.names import NameIndex, Words, words_in
 from poollint.readers.applications.pairings import Pairing, find_pairings
 from poollint.readers.applications.projects import Projects, is_deployable, upwards
 from poollint.sources.tree import Tree
@@ -80,10 +81,15 @@ class Catalogue:
     def names(self) -> NameIndex[Build]:
         return NameIndex((name, build) for build in self._builds for name in names_of(build))
 
-    def standing_alone(self) -> Iterator[Build]:
-        """One build of each application."""
-        yield from (shipped(builds, ()) for builds in self.applications.values())
-        yield from map(self._builder.from_source, self._projects.loose_python())
+    def besides(self, used: set[str]) -> Iterator[Build]:
+        """One build of each application whose root is not in `used`."""
+        builds = [shipped(each, ()) for each in self.applications.values()]
+        for build in builds + [self._builder.from_source(r) for r in self._projects.loose_python()]:
+            root, language = build.application.root, build.application.language
+            # Python with no image of its own is a part of whatever runs around it.
+            is_part = language == "python" and root not in self.packaged
+            if used.isdisjoint(upwards(root) if is_part else [root]):
+                yield build
 
     def paired(self, name: str) -> Build | None:
         """What the strongest build file makes an image of this name from, if it is one thing."""
@@ -94,8 +100,9 @@ class Catalogue:
             self._paired[name] = None if build and self._is_parent(build) else build
         return self._paired[name]
 
-    def at(self, directory: str, name: str) -> Build:
-        """The build of a declared directory, for an image of this name."""
+    def at(self, directory: str, image: str) -> Build:
+        """The build of a declared directory."""
+        name = last_segment(image)
         paired = self.paired(name)
         if paired and directory in _directories(paired):
             return paired

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin
-from poollint.model.text import Text
+from poollint.model.text import Gap, Text
 from poollint.readers.launch.words import WORD, Expander, excerpt
 
 MAX_DOCKERFILE = 256 * 1024
@@ -54,6 +54,7 @@ class Dockerfile:
         self.stages: list[Stage] = []
         self._named: dict[str, Stage] = {}
         self._given = build_arguments
+        self._ungiven: dict[str, Gap] = {}  # arguments with no default, which a build must pass
         self._global = self._stage = Stage("")
         for count, (keyword, rest) in enumerate(_instructions(text)):
             if count == _MAX_INSTRUCTIONS:
@@ -71,7 +72,7 @@ class Dockerfile:
         return self._named.get(target.lower(), self.stages[-1])
 
     def _expander(self) -> Expander:
-        return Expander(self._stage.arguments | self._stage.variables)
+        return Expander(self._stage.arguments | self._stage.variables, self._ungiven.get)
 
     def _words(self, rest: Text) -> list[str]:
         expander = self._expander()
@@ -98,6 +99,8 @@ class Dockerfile:
             name, default = self._pair(word)
             if value := self._given.get(name) or default or self._global.arguments.get(name):
                 self._stage.arguments[name] = value
+            else:
+                self._ungiven[name] = Gap(f"{name} is given when the image is built")
 
     def _env(self, rest: Text) -> None:
         words = _split(rest)

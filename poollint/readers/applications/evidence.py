@@ -8,7 +8,8 @@ from contextlib import suppress
 from functools import cached_property
 
 from poollint.model.finding import InputError
-from poollint.readers.applications.images import Words, words_in
+from poollint.readers.applications.images import is_stock, last_segment
+from poollint.readers.applications.names import Words, words_in
 from poollint.readers.applications.projects import LANGUAGES, is_deployable, language_of
 from poollint.readers.container import Application, Container
 from poollint.sources.tree import join
@@ -35,6 +36,13 @@ _COMMON = re.compile(
     r"|(?:AWS|OTEL|DD|POD|JAVA|JDK|SPRING|MANAGEMENT|LOGGING|QUARKUS|MICRONAUT|PYTHON|WEB)_.*"
     r"|(?:GUNICORN|UVICORN|CELERY|RAILS|ASPNETCORE)_.*"
 )
+
+
+def is_sidecar(container: str, image: str, workload_id: str) -> bool:
+    if is_stock(image):
+        return not language_of(last_segment(image))
+    helper = re.search("sidecar|proxy|agent|exporter|shipper|collector", container)
+    return helper is not None and helper[0] not in workload_id
 
 
 def distinctive_variables(container: Container) -> set[str]:

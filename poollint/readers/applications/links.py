@@ -15,15 +15,8 @@ from poollint.readers.applications.evidence import (
     modules_started_by,
     source_of,
 )
-from poollint.readers.applications.images import (
-    SAME_NAME,
-    NameIndex,
-    Words,
-    is_placeholder,
-    is_stock,
-    last_segment,
-    words_in,
-)
+from poollint.readers.applications.images import is_placeholder, is_stock, last_segment
+from poollint.readers.applications.names import SAME_NAME, NameIndex, Words, words_in
 from poollint.readers.container import Container
 from poollint.readers.handed import handed_in
 

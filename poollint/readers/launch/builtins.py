@@ -43,8 +43,8 @@ def _source(launcher: Launcher, argv: list[Text], state: State) -> State | None:
         return None
     script = launcher.file(argv[1].value, state)
     if script is None or not script.complete:
-        unseen = Gap("the entry script reads variables from a file that is not in sight")
-        state.unseen += script.gaps if script else (unseen,)
+        launcher.lost = "the entry script reads a file that is not in sight"
+        state.unseen += script.gaps if script else (Gap(launcher.lost),)
         return None
     arguments = argv[2:] or state.arguments[1:]
     return launcher.within(lambda inner: launcher.follow(script, inner), arguments, state)
@@ -52,7 +52,8 @@ def _source(launcher: Launcher, argv: list[Text], state: State) -> State | None:
 
 def _eval(launcher: Launcher, argv: list[Text], state: State) -> State | None:
     if not argv[1:] or not argv[1].complete:
-        state.unseen += (Gap("the entry script evaluates text that it computes"),)
+        launcher.lost = "the entry script evaluates text that it computes"
+        state.unseen += (Gap(launcher.lost),)
         return None
     line = Text.built(" ".join(word.value for word in argv[1:]), argv[1].origin, argv[1:])
     return launcher.follow(line, state)

@@ -40,6 +40,7 @@ class Launcher:
         self._depth = 0
         self._asking = False
         self._left: list[State] = []  # ways that left the script at a branch not decided
+        self.lost = ""  # why a program that it starts may be missing
         self.functions: dict[str, Step] = {}
 
     @contextmanager
@@ -101,6 +102,8 @@ class Launcher:
         ways = [child, *self._left]
         child = merged([way for way in ways if way.end is not End.FAILURE] or ways)
         self._left = outer
+        if child.end is End.FAILURE:
+            self.lost = "the entry script exits, given the variables in sight"
         started = range(len(state.commands), len(child.commands)) if background else ()
         state.commands, state.background = child.commands, child.background.union(started)
         state.succeeded, state.doubt = child.succeeded, child.doubt
@@ -159,8 +162,8 @@ class Launcher:
                 return self._program(inner, state)
             if program in _SHELLS:
                 return self._shell(argv, state)
-            if script := self._script(argv[0].value, state):
-                return self._interpret(script, argv, state)
+            if path := self._script(argv[0].value, state):
+                return self._shell([argv[0], argv[0].with_value(path), *argv[1:]], state)
             if inner := past_unseen_script(argv):
                 return self._program(inner, state)
             if program == "supervisord" and (lines := supervisord.programs(self, argv, state)):
@@ -183,17 +186,18 @@ class Launcher:
         if inline:
             return self._interpret(words[0], words[1:] or argv[:1], state)
         if script := self.file(words[0].value, state):
-            return self._interpret(script, words, state)
+            name = words[0].with_value(state.absolute(words[0].value))
+            return self._interpret(script, [name, *words[1:]], state)
         return self._program(words, state)
 
-    def _script(self, path: str, state: State) -> Text | None:
-        """The shell script that a command names, if it is in sight."""
+    def _script(self, path: str, state: State) -> str | None:
+        """The path of the shell script that a command names, if it is in sight."""
         listed = state.variables["PATH"].value.split(":") if "PATH" in state.variables else []
         folders = (*filter(None, listed), *_USUAL_PATH)
         for candidate in [path] if "/" in path else [f"{folder}/{path}" for folder in folders]:
             text = self.file(candidate, state)
             if text and (_SHELL_SCRIPT.match(text.value) or path.endswith(".sh")):
-                return text
+                return candidate
         return None
 
     def _interpret(self, script: Text, arguments: list[Text], state: State) -> State:
@@ -211,11 +215,15 @@ class Launcher:
 def launch(container: Container, argv: list[Text]) -> list[Command]:
     env = container.env
     state = State(dict(env.variables), set(env.variables), env.unseen, container.directory)
+    launcher = Launcher(container)
     try:
-        state = Launcher(container).start(argv, state)
-    except (CannotFollowError, RecursionError) as error:
-        why = "the entry script nests too deeply" if isinstance(error, RecursionError) else error
-        return [Command([hole(str(why), argv[0])], env, container.directory)]
+        state = launcher.start(argv, state)
+    except CannotFollowError as error:
+        state.commands, launcher.lost = [], str(error)
+    except RecursionError:
+        state.commands, launcher.lost = [], "the entry script is too deeply nested to follow"
+    if launcher.lost and not state.commands:
+        return [Command([hole(launcher.lost, argv[0])], env, container.directory)]
     last = len(state.commands) - 1
     return [
         replace(command, is_setup=at < last and at not in state.background)

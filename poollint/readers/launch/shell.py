@@ -173,7 +173,7 @@ class Shell:
             state = self._launcher.asking(condition, state)
             if node.children[0].type == "until":
                 state.succeeded = negated(state.succeeded)
-            state = self._branch(state, lambda entered: _turn(body, entered), _unchanged)
+            state = self._branch(state, partial(_turn, body), _unchanged)
             # A loop that does not work through its arguments waits or retries: once shows it all.
             if state.end or len(state.arguments) >= arguments:
                 break
@@ -190,8 +190,13 @@ class Shell:
                     (value.complete and "*" not in value.value) or None,
                     "",
                 )
-                state = self._branch(state, lambda entered: _turn(body, entered), _unchanged)
+                state = self._branch(state, partial(_turn, body), _unchanged)
         return _after_loop(state)
+
+    def _counted(self, node: Node, state: State) -> State:
+        state.succeeded = None
+        body = self._step(*node.children_by_field_name("body"))
+        return _after_loop(self._branch(state, partial(_turn, body), _unchanged))
 
     def _branch(self, state: State, then: Step, otherwise: Step) -> State:
         if state.end:
@@ -248,4 +253,5 @@ _STATEMENTS: dict[str, Callable[[Shell, Node, State], State]] = {
     "case_statement": Shell._case,
     "while_statement": Shell._while,
     "for_statement": Shell._for,
+    "c_style_for_statement": Shell._counted,
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Callable, Sequence
 
@@ -19,6 +20,10 @@ _ALL_ARGUMENTS = re.compile(r'"?\$(?:@|\{@\})"?|\$\*')
 # By convention these add optional flags, so an unset one is no sign that something is missing.
 _OPTIONAL = re.compile(r"(?:OPTS|OPTIONS|ARGS|FLAGS|PARAMS|PATH)$")
 _SET_AT_RUN_TIME = re.compile(r"HOSTNAME|RANDOM|UID|EUID|[?$!-]|\w+_SERVICE_(?:HOST|PORT)")
+_OWN_DIRECTORY = re.compile(
+    r"(?:\$\( ?(?:cd|dirname|realpath|readlink -f) )+\$(?:0|\{0\}|\{BASH_SOURCE(?:\[0\])?\})"
+    r" ?\)*(?P<up>(?:/\.\.)*)(?:[^$]*pwd[^$]*)?\)*"
+)
 # Stand for white space that splits words, and for the empty quotes that keep a word in being.
 _SPLIT, _QUOTED = "\ue001", "\ue002"
 
@@ -114,13 +119,20 @@ class Expander:
         source = raw.value
         if source[at] == "`" or source.startswith("$(", at):
             end = _closing(source, at + (source[at] == "$"))
-            return end, hole("the script computes it at run time", excerpt(raw, at, end))
+            return end, self._output(excerpt(raw, at, end))
         if source.startswith("${", at):
             end = _closing(source, at + 1)
             return end, self._braced(excerpt(raw, at + 2, end - 1), depth)
         if name := _NAME.match(source, at + 1):
             return name.end(), self._value(name[0], excerpt(raw, at, name.end()))
         return at + 1, excerpt(raw, at, at + 1)
+
+    def _output(self, command: Text) -> Text:
+        """Of a command, which is not run. Only the ways to name a script's directory are known."""
+        match = _OWN_DIRECTORY.fullmatch(re.sub(r'"|-- |-P ', "", command.value))
+        if match and self._arguments and self._arguments[0].value.startswith("/"):
+            return command.with_value(posixpath.dirname(self._arguments[0].value) + match["up"])
+        return hole("the script computes it at run time", command)
 
     def _braced(self, inside: Text, depth: int) -> Text:
         match = _BRACED.match(inside.value)

@@ -62,8 +62,10 @@ def program_of(word: Text) -> str:
 def unwrap(argv: list[Text]) -> list[Text] | None:
     """What follows a wrapper, NAME=value words included; None if `argv` starts with no wrapper."""
     program, rest = program_of(argv[0]), argv[1:]
+    values = [word.value for word in rest]
+    if program in ("su", "runuser") and "-c" in values:
+        return [argv[0].with_value("sh"), *rest[values.index("-c") :][:2]]
     if _BEFORE_DASHES.fullmatch(program):
-        values = [word.value for word in rest]
         return rest[values.index("--") + 1 :] if "--" in values else None
     wrapper = _WRAPPERS.get(program)
     if wrapper is None:
