@@ -56,7 +56,7 @@ def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None 
     """Check a repository: every environment, or those called `wanted`."""
     environments = find_environments(tree, config, DEFINING) or [Environment("default", [], [])]
     applications = Applications(tree, config)
-    applications.expect({image for each in environments for image in images_in(each.objects)})
+    applications.expect(image for each in environments for image in images_in(each.objects))
     read = {each.name: _read(each, config, applications) for each in environments}
     declared = read_declared_poolers(tree, config)
     unused = read_unused(
@@ -136,6 +136,7 @@ def _unmatched(config: Config, fleets: list[Fleet]) -> Iterator[Problem]:
         return
     workloads = {each.id for fleet in fleets for each in fleet.workloads}
     databases = {client.database.name for f in fleets for client in f.clients if client.database}
+    databases |= {each.name for fleet in fleets for each in fleet.backends.values()}
     for kind, declared, found in (
         ("workload with a pool", config.workloads, workloads),
         ("database that a client reaches", config.databases, databases),

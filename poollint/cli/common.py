@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -74,7 +76,7 @@ def check_root(
     environment: str | None = None,
     stdin: bytes | None = None,
 ) -> Checked:
-    with progress("checking"):
+    with progress("checking"), _without_collection():
         tree = walk(root, targets, config, stdin)
         locator = Locator(tree)
         return Checked(engine.check_tree(tree, config, locator, environment), locator, config, tree)
@@ -116,6 +118,17 @@ def emit(text: str, output: str | None = None) -> None:
         Path(output).write_text(click.unstyle(text), "utf-8")
     except OSError as error:
         raise CannotRunError(f"{output}: {error.strerror}") from None
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A check makes millions of objects and next to no garbage, so searching them is waste."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _read_stdin() -> bytes:

@@ -7,8 +7,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from poollint.model.finding import Remedy
-from poollint.model.origin import NOWHERE, Origin
-from poollint.model.quantity import ONE, Quantity, Vary, as_is, least
+from poollint.model.origin import NOWHERE, Origin, default_of
+from poollint.model.quantity import ONE, Quantity, Vary, as_is, known, least
 from poollint.model.text import Gap
 
 
@@ -98,10 +98,16 @@ class Pool:
     idle_in_transaction_timeout: Quantity | None = None
     session_uses: tuple[SessionUse, ...] = ()
     observations: tuple[Observation, ...] = ()
-    # An init container has finished before a larger pool on the same server opens.
+    # Never open at the same time as a larger pool on the same server, as in an init container.
     shadowed: bool = False
     # Only a host name in some variable: a client only if that host is a known database.
     tentative: bool = False
+
+    @staticmethod
+    def migration(library: str, origin: Origin, address: Address, *uses: SessionUse) -> Pool:
+        size = known(MIGRATION_CONNECTIONS, default_of(library))
+        kind = PoolKind.MIGRATION
+        return Pool(library, origin, address, size, name=library, kind=kind, session_uses=uses)
 
     def max_size(self, vary: Vary = as_is) -> Quantity:
         return vary(self.size) + vary(self.overflow) if self.overflow else vary(self.size)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from poollint.readers import operators
+from poollint.readers.jvm import keycloak_operator
 from poollint.readers.kind import Context, Kind
 from poollint.readers.kubernetes import routes, scale, workloads
 from poollint.readers.reading import Reading
@@ -18,6 +19,7 @@ KINDS: dict[GroupKind, Kind] = {
         *scale.KINDS,
         *routes.KINDS,
         *operators.KINDS,
+        *keycloak_operator.KINDS,
         Kind("", "v1", "ConfigMap", "configmaps"),
         Kind("", "v1", "Secret", "secrets"),
         Kind("", "v1", "Namespace", "namespaces", in_cluster=False),

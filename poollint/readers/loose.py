@@ -41,9 +41,11 @@ def read_unused(tree: Tree, applications: Applications, readings: Iterable[Readi
     taken: set[str | None] = set()
 
     def used(path: str) -> bool:
+        if path in tree.consumed:
+            return True
         if not taken:
             taken.update([None], (origin.path for each in readings for origin in _origins(each)))
-        return path in taken or path in tree.consumed or applications.owns(path)
+        return path in taken or applications.owns(path)
 
     for reader in (jvm, python, pgbouncer, servers):
         unused.add(reader.read_loose(tree, used))

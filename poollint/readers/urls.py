@@ -32,6 +32,7 @@ _JDBC = re.compile(
 _HOST = re.compile(
     rf"(?:\[(?P<v6>[\da-fA-F:]+)\]|(?P<name>[\w.%-]+))(?::(?P<port>\d{{1,5}}|{HOLE}))?"
 )
+_STRAY_AT = re.compile(r"[^=]*@|[^/]*@[^&]*/", re.S)
 _LIBPQ_PAIR = re.compile(r"(\w+)\s*=\s*('(?:\\.|[^'\\])*'|\S*)")
 _PLAIN_NAME = re.compile(r"[\w.$ @-]+")
 
@@ -58,6 +59,11 @@ def parse_url(text: Text) -> Url | None:
     engine = next((_ENGINES[part] for part in schemes if part in _ENGINES), None)
     if engine is None and HOLE not in match["scheme"]:
         return None
+    driver = "jdbc" if is_jdbc else match["scheme"].partition("+")[2]
+    if not is_jdbc and _STRAY_AT.match(value, match.start("hosts")):
+        # What stands where the host should is the rest of a password, so none of it is kept.
+        gap = Gap("the URL has a second @; one in a password must be written %40")
+        return Url(Address(engine=engine or "", origin=text.origin, gap=gap), driver, {})
     parameters: dict[str, str] = {}
     for pair in match["query"].split("&") if match["query"] else ():
         key, _, setting = pair.partition("=")
@@ -65,7 +71,6 @@ def parse_url(text: Text) -> Url | None:
         parameters[key] = (parameters[key] + "," if repeated else "") + unquote_plus(setting)
     named = {"user": unquote(match["user"] or ""), "dbname": unquote(match["database"] or "")}
     parts = {"host": match["hosts"], **named, **parameters}
-    driver = "jdbc" if is_jdbc else match["scheme"].partition("+")[2]
     return Url(address_from(parts, engine or "", text), driver, parameters)
 
 
@@ -102,8 +107,7 @@ def address_from(parts: dict[str, str], engine: str, text: Text) -> Address:
     elif HOLE in hosts:
         address.gap = host_gap(text)
     elif hosts:
-        # What stands where the host should may be the rest of a password, so it is not kept.
-        address.gap = Gap("the URL's host is malformed (an @ in a password must be written %40)")
+        address.gap = Gap("its host is a placeholder, or is not a valid name")
     if port.isascii() and port.isdigit() and len(port) <= 5:
         address.port = int(port)
     return address

@@ -37,7 +37,7 @@ def _facts(client: Client, locator: Locator) -> Iterator[tuple[str, str, str]]:
         ("acquire timeout", pool.acquire_timeout, duration),
         ("request budget", client.request_budget, duration),
         ("lifetime", pool.max_lifetime, duration),
-        ("keepalive", pool.keepalive, duration),
+        ("keepalive", pool.keepalive, lambda time: duration(time).replace("unlimited", "off")),
     ]
     for name, quantity, written in values:
         if quantity and quantity.unknowns:

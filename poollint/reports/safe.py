@@ -19,7 +19,8 @@ _MAX_LEAD = 80
 def printable(text: str) -> str:
     """One line with no control sequence, and nothing that a CI runner takes for a command."""
     text = _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
-    return text.replace(HOLE, "?").replace("##[", "## [")
+    text = text.replace(HOLE, "?").replace("##[", "## [")
+    return text.replace("::", ": :", 1) if text.lstrip().startswith("::") else text
 
 
 class Excerpt(NamedTuple):
@@ -54,7 +55,8 @@ def excerpt(line: str, column: int, width: int) -> Excerpt | None:
         or "//" in value
         or (_is_secret(value) and not value.isidentifier())
     ):
-        value = "…"
+        scheme = re.match(r"[\w+:]+://", value)
+        value = f"{scheme[0]}…" if scheme else "…"
     closing = re.match(r"""["')\]},:;]*""", rest)
     assert closing
     tail = closing[0] + (" …" if rest[closing.end() :].strip() else "")

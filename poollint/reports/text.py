@@ -54,7 +54,7 @@ def diagnostic(
         yield from _snippet(label, place, locator, gutter, colour if position == 0 else "")
     if finding.working:
         yield ""
-        yield from table(finding.working if verbose else _folded(finding.working), gutter + 1)
+        yield from table(finding.working if verbose else folded(finding.working), gutter + 1)
         yield ""
     notes = [("assumed", why) for why in finding.assumptions]
     notes += [
@@ -93,7 +93,7 @@ def table(rows: list[Row], indent: int) -> Iterator[str]:
         yield " " * indent + line.rstrip()
 
 
-def _folded(rows: list[Row]) -> list[Row]:
+def folded(rows: list[Row]) -> list[Row]:
     """A long sum keeps its largest terms and its last two lines."""
     if len(rows) <= _ROWS_SHOWN:
         return rows

@@ -34,7 +34,8 @@ def set_time(quantity: Quantity, wanted: float, most: float) -> list[Remedy]:
     unit, least = quantity.setting.unit, quantity.setting.minimum
     value = max(wanted // unit * unit, math.ceil(least / unit) * unit, unit)
     if value <= most:
-        return [set_to(quantity, value, f" ({duration(value)})" * (unit != 1000), safe=True)]
+        in_words = f" ({duration(value)})" if unit == 1 and value >= 1000 else ""
+        return [set_to(quantity, value, in_words, safe=True)]
     # Code that reads the setting with int() would refuse a fraction, so a person must look.
     return (
         [set_to(quantity, wanted)] if unit > 1 and least < unit and wanted >= max(least, 1) else []

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import Document, Origin
 from poollint.sources.objects import SECRET, KubeObject
+from poollint.sources.parallel import in_parallel
 from poollint.sources.tree import STDIN, Tree
-from poollint.sources.yaml import load_from, quick_json, quietly
+from poollint.sources.yaml import from_quick_json, load_exactly, quick_json, quietly
 
 SUFFIXES = (".yaml", ".yml", ".json")
 _TOP_LEVEL_KEY = rb"""(?:^(?:\xef\xbb\xbf)?|\r|[{,]\s*)["']?%s["']?[ \t]*:"""
@@ -22,40 +24,50 @@ def read_manifests(tree: Tree, paths: Iterable[str]) -> tuple[list[KubeObject], 
     """The objects in those of `paths` that are manifests. Other files are passed over."""
     objects: list[KubeObject] = []
     problems: list[Problem] = []
+    files = [path for path in paths if path.lower().endswith(SUFFIXES) or path == STDIN]
     with quietly():
-        for path in paths:
-            if path.lower().endswith(SUFFIXES) or path == STDIN:
-                _read_file(tree, path, objects, problems)
+        for path, quick in zip(files, in_parallel(partial(_skim, tree), files), strict=True):
+            data, before = b"", len(objects)
+            try:
+                documents = from_quick_json(quick)
+                if documents is None:
+                    data = tree.read_bytes(path)
+                    documents = load_exactly(data, path)
+                for position, body in enumerate(documents):
+                    objects += objects_in(body, Origin(Document(path, position)))
+            except InputError as error:
+                problems += _unreadable(error, data, path)
+            if len(objects) > before:
+                tree.consumed.add(path)
     return objects, problems
 
 
-def _read_file(tree: Tree, path: str, objects: list[KubeObject], problems: list[Problem]) -> None:
-    data = b""
+def _skim(tree: Tree, path: str) -> bytes | None:
+    """A file's documents as JSON; None where it needs a closer look in the main process."""
     try:
         data = tree.read_bytes(path)
-        # The second spelling is UTF-16, which PowerShell writes and kubectl reads.
-        if b"kind" not in data and b"k\0i\0n\0d" not in data and path != STDIN:
-            return
-        for position, body in enumerate(load_from(quick_json(data), data, path)):
-            objects += objects_in(body, Origin(Document(path, position)))
-    except InputError as error:
-        if problem := _unreadable(error, data, path):
-            problems.append(problem)
+    except InputError:
+        return None
+    # The second spelling is UTF-16, which PowerShell writes and kubectl reads.
+    if b"kind" not in data and b"k\0i\0n\0d" not in data and path != STDIN:
+        return b"[]"
+    return None if path in tree.with_directives else quick_json(data)
 
 
-def _unreadable(error: InputError, data: bytes, path: str) -> Problem | None:
+def _unreadable(error: InputError, data: bytes, path: str) -> list[Problem]:
     problem = error.problem()
     if not data:
-        problem.assumed = "it is a manifest" if path.lower().endswith(".json") else ""
-        return problem
+        is_data = path.lower().endswith(".json") and "limit" in str(error)
+        problem.assumed = "it is a manifest" if is_data else ""
+        return [problem]
     data = data.replace(b"\0", b"")
     if path != STDIN and not (_KIND.search(data) and _API_VERSION.search(data)):
-        return None
+        return []
     if _TEMPLATE.search(data):
         cure = "render it and pipe the result to `poollint check -`, or exclude it in poollint.yaml"
         problem = InputError("it is a template for another tool", error.origin, cure).problem()
         problem.assumed = "it holds something that uses a database"
-    return problem
+    return [problem]
 
 
 def objects_in(body: Any, origin: Origin, namespace: str = "default") -> Iterator[KubeObject]:

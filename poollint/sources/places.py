@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from poollint.model.finding import InputError
 from poollint.model.origin import Keys, Origin, Span, in_file
 from poollint.model.text import Text
+from poollint.sources.manifests import SUFFIXES
 from poollint.sources.tree import STDIN, Tree
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ class Locator:
         if document.path is None or document.label or self._tree is None:
             return Place(document.path, within=f"{document.label} {dotted(origin.keys)}".strip())
         span = origin.span
+        if not (origin.keys or span) and document.path.endswith((*SUFFIXES, STDIN)):
+            origin = origin.child("metadata", "name")
         if origin.keys:
             span = self._yaml_span(document.path, document.position, origin, of_key)
         if span is None:
@@ -88,6 +91,8 @@ class Locator:
         if position >= len(self._roots[path]):
             return None
         key, node, found = descend(self._roots[path][position], origin.keys)
+        if not (found or key):
+            return None
         is_value = found and isinstance(node.value, str) and not of_key
         span = node_origin(Text("", in_file(path)), node if is_value else key or node).span
         if span is None or (is_value and origin.span is None) or (found and of_key):

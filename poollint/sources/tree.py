@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import posixpath
 import stat
 from bisect import bisect_left
 from collections import defaultdict
 from functools import cached_property
+from typing import Self
 
 from poollint.model.finding import InputError
 from poollint.model.origin import in_file
@@ -30,7 +32,7 @@ class Tree:
         self._listed = set(paths)
         self._piped = piped or {}
         self.directories = [""]  # those that were listed whole
-        self.consumed: set[str] = set()  # files that a chart or an overlay takes in
+        self.consumed: set[str] = set()  # manifests, and what a chart or an overlay takes in
         self.with_directives: set[str] = set()  # files read so far that may hold a suppression
 
     def __contains__(self, path: str) -> bool:
@@ -62,8 +64,17 @@ class Tree:
         """Whether all of `directory` is being checked, and not just a part of it."""
         return any(not each or f"{directory}/".startswith(f"{each}/") for each in self.directories)
 
+    def part(self, paths: list[str]) -> Self:
+        """The same tree, with only these files to check."""
+        part = copy.copy(self)
+        part.paths, part._listed, part.directories = sorted(paths), set(paths), [""]
+        vars(part).pop("_by_name", None)
+        return part
+
     def absolute(self, path: str) -> str:
         """The real path, which is refused if it leads outside the root."""
+        if "\0" in path:
+            raise InputError("its name is not valid", in_file(path))
         real = os.path.realpath(os.path.join(self.root, path))
         if os.path.commonpath([self.root, real]) != self.root:
             raise InputError("it is outside the checked tree", in_file(path))
@@ -72,7 +83,7 @@ class Tree:
     def is_file(self, path: str) -> bool:
         try:
             return path in self._listed or os.path.isfile(self.absolute(path))
-        except (InputError, ValueError):
+        except InputError:
             return False
 
     def read_bytes(self, path: str) -> bytes:
@@ -91,11 +102,13 @@ class Tree:
                 raise InputError(
                     f"it is over the limit of {MAX_FILE_BYTES >> 20} MiB", in_file(path)
                 )
-            with open(real, "rb", buffering=0) as file:
-                return file.read(status.st_size)
-        except (OSError, ValueError) as error:
-            cause = getattr(error, "strerror", None) or "its name is not valid"
-            raise InputError(cause.lower(), in_file(path)) from None
+            descriptor = os.open(real, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+            try:
+                return os.read(descriptor, status.st_size)
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            raise InputError(str(error.strerror).lower(), in_file(path)) from None
 
     def read(self, path: str, encoding: str = "utf-8") -> Text:
         """The text as its consumer sees it. A byte-order mark stays unless `encoding` drops it."""

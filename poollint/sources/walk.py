@@ -12,7 +12,7 @@ from poollint.model.config import Config
 from poollint.sources.tree import STDIN, Tree
 
 CONFIG_NAMES = ("poollint.yaml", "poollint.yml")
-_VENDORED = frozenset(
+VENDORED = frozenset(
     (".git", ".terraform", "__pycache__", "node_modules", "site-packages", "third_party", "vendor")
 )
 
@@ -40,7 +40,7 @@ def find_root(targets: Sequence[str]) -> tuple[Path, Path | None]:
 def walk(root: Path, targets: Sequence[str], config: Config, stdin: bytes | None = None) -> Tree:
     """`targets` are paths that exist under `root`. One that is named is read even if ignored."""
     skip = _git_ignored(root) if targets else frozenset()
-    excluded = _excluded(config)
+    excluded = excluded_by(config)
     paths = set() if stdin is None else {STDIN}
     directories = []
     for target in targets:
@@ -75,7 +75,7 @@ def _files(
             if path in skip or (excluded and excluded(path)):
                 continue
             if is_directory:
-                if name not in _VENDORED:
+                if name not in VENDORED:
                     pending.append(path)
             elif entry.is_file(follow_symlinks=False) or _links_within(entry.path, root):
                 yield path
@@ -99,7 +99,7 @@ def _git_ignored(root: Path) -> frozenset[str]:
     return frozenset(os.fsdecode(listed.stdout).split("\0"))
 
 
-def _excluded(config: Config) -> Callable[[str], bool] | None:
+def excluded_by(config: Config) -> Callable[[str], bool] | None:
     if not config.exclude:
         return None
     from pathspec import GitIgnoreSpec

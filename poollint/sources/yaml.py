@@ -21,25 +21,30 @@ from poollint.model.origin import in_file
 
 _INDICATORS = b"&*!@`\0"
 _NODE_PROPERTY = re.compile(rb"(?:^[ \t]*|[:?-][ \t]+|[\[{,][ \t]*)[&*!@`]|\0", re.M)
-# rapidyaml writes these as strings whether or not they were quoted.
+# rapidyaml writes these as strings whether or not they were quoted. The first pattern is a
+# quick sieve for the second.
+_SHORT_WORD = re.compile(rb'"[yYnNoOTF~<0-9+-][0-9a-fA-FxXoOsSnNrRuUlL_<]*+"')
 _AMBIGUOUS = re.compile(
-    r'"(?:[yYnN~]|[yY]es|YES|[nN]o|NO|[oO]n|ON|[oO]ff|OFF|True|TRUE|False|FALSE|Null|NULL|<<'
-    r'|[-+]?(?:0[0-9xXoObB]|[0-9]+_)[0-9a-fA-F_]*)"'
+    rb'"(?:[yYnN~]|[yY]es|YES|[nN]o|NO|[oO]n|ON|[oO]ff|OFF|True|TRUE|False|FALSE|Null|NULL|<<'
+    rb'|[-+]?(?:0[0-9xXoObB]|[0-9]+_)[0-9a-fA-F_]*)"'
 )
 _stderr_lock = threading.RLock()
 
 
 def load_documents(data: bytes, path: str) -> list[Any]:
     with quietly():
-        return load_from(quick_json(data), data, path)
+        documents = from_quick_json(quick_json(data))
+    return load_exactly(data, path) if documents is None else documents
 
 
-def load_from(quick: str | None, data: bytes, path: str) -> list[Any]:
-    """The documents of `data`, given what `quick_json` made of it."""
-    if quick is not None:
-        with suppress(orjson.JSONDecodeError):
-            documents: list[Any] = orjson.loads(quick)
-            return documents
+def from_quick_json(quick: bytes | None) -> list[Any] | None:
+    try:
+        return orjson.loads(quick) if quick else None
+    except orjson.JSONDecodeError:
+        return None
+
+
+def load_exactly(data: bytes, path: str) -> list[Any]:
     if data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         with suppress(ValueError, RecursionError):
             return list(_json_objects(data.decode("utf-8-sig")))
@@ -50,18 +55,19 @@ def load_from(quick: str | None, data: bytes, path: str) -> list[Any]:
     return [value_of(node) for node in compose_bytes(data, in_file(path))]
 
 
-def quick_json(data: bytes) -> str | None:
+def quick_json(data: bytes) -> bytes | None:
     """The documents as a JSON array, or None if that might be wrong. Call it `quietly`."""
     if len(data.translate(None, _INDICATORS)) != len(data) and _NODE_PROPERTY.search(data):
         return None
     try:
         tree = ryml.parse_in_arena(data)
-        text: str | None = ryml.emit_json(tree)
+        # Given room enough, it writes in one pass; without, it raises.
+        text = bytes(ryml.emit_json_in_place(tree, bytearray(3 * len(data) + 256)))
     except Exception:  # its exceptions share no base class
         return None
-    if text is None or _AMBIGUOUS.search(text):
+    if not text or any(map(_AMBIGUOUS.match, _SHORT_WORD.findall(text))):
         return None
-    return text if tree.is_stream(tree.root_id()) else f"[{text}]"
+    return text if tree.is_stream(tree.root_id()) else b"[%s]" % text
 
 
 @contextmanager

@@ -5,11 +5,17 @@ import io
 from ruamel.yaml import YAML
 
 
+def _text(representer, value):
+    style = "|" if "\n" in value else None
+    return representer.represent_scalar("tag:yaml.org,2002:str", value, style)
+
+
 def manifest(*objects):
     yaml, out = YAML(typ="safe"), io.StringIO()
     yaml.default_flow_style, yaml.width = False, 4096
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.representer.ignore_aliases = lambda _: True
+    yaml.representer.add_representer(str, _text)
     yaml.dump_all(objects, out)
     return out.getvalue()
 

@@ -132,6 +132,9 @@ class PodReader:
         text = Text.built(_REFERENCE.sub(substitute, value), origin, parts, name)
         if len(parts) == 2 and text.value == parts[1].value:
             text.origin = parts[1].origin  # that is the line to edit
+        elif text.value != value:
+            # The width as written tells readers that offsets in the text no longer fit the file.
+            text.origin = origin.at(1, 1, len(value))
         return text
 
     def _unlisted(self, name: str, origin: Origin, env: Env) -> Text | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from poollint.model.finding import Problem
 from poollint.model.origin import Keys, Origin
-from poollint.model.pool import Pool
+from poollint.model.pool import Pool, PoolKind
 from poollint.model.workload import Scale, Workload
 from poollint.readers.container import Container
 from poollint.readers.declarations.workloads import apply_declarations, declarations_for
@@ -104,13 +104,14 @@ def _owned(reading: Reading, workload: Workload) -> Reading:
 
 def _shadowed(starting: list[Pool], running: list[Pool]) -> list[Pool]:
     """Init containers run one at a time and before the rest, so only the largest use counts."""
-    most: dict[str | None, float] = {}
-    for pool in running:
-        most[pool.address.host] = most.get(pool.address.host, 0) + _per_pod(pool)
     for pool in sorted(starting, key=_per_pod, reverse=True):
-        host = pool.address.host
-        pool.shadowed = host in most and _per_pod(pool) <= most[host]
-        most[host] = max(most.get(host, 0), _per_pod(pool))
+        rivals = [each for each in running if each.address.host == pool.address.host]
+        if rivals and _per_pod(pool) <= sum(map(_per_pod, rivals)):
+            pool.shadowed = True
+        elif pool.kind is PoolKind.POOLED:
+            for each in rivals:
+                each.shadowed = each.per_process().is_known and each.processes.is_known
+        running = [*running, pool]
     return starting
 
 

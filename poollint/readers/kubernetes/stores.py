@@ -40,7 +40,10 @@ def as_text(obj: KubeObject, value: Any, origin: Origin, name: str, problems: li
     if isinstance(value, dict | list):
         return HOLE  # such as {{ name }}, which YAML reads as a mapping
     kind = "a boolean" if isinstance(value, bool) else "a number"
-    problems.append(refused(obj, origin, name, f"is {kind}, not text", "put the value in quotes"))
+    document = origin.document
+    is_templated = document and document.label and "templates/" in (document.path or "")
+    cure = "add `| quote` to it in the template" if is_templated else "put the value in quotes"
+    problems.append(refused(obj, origin, name, f"is {kind}, not text", cure))
     return str(value).lower()
 
 

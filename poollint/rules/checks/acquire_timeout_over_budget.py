@@ -57,7 +57,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
                 label(wait, f"waits {waits}", client.pool.origin),
                 Label(budget.origin, "request budget"),
             ],
-            remedies=set_time(wait, left // 2, left)
+            remedies=set_time(wait, left // 200 * 100 or left // 2, left)
             or [Remedy("raise the request budget, or shorten the hold")],
             assumptions=wait.assumptions + budget.assumptions,
             aspect=client.pool.name,

@@ -38,9 +38,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     """
     load = load_of(fleet)
     for pooler in fleet.poolers:
-        # A pool and a cap over the same clients are one cause, so only the tighter is reported.
-        starved = sorted(session_limits(load, pooler), key=lambda limit: limit.excess)
-        for limit in {frozenset(limit.clients): limit for limit in starved}.values():
+        for limit in session_limits(load, pooler):
             if limit.excess <= 0:
                 continue
             message = (

@@ -1,0 +1,4 @@
+databases:
+  shop:
+    hosts: [db.example.com]
+    max_connections: 200

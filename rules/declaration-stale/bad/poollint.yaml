@@ -1,0 +1,3 @@
+workloads:
+  default/order:
+    request_budget: 2s

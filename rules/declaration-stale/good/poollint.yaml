@@ -1,0 +1,3 @@
+workloads:
+  default/orders:
+    request_budget: 2s

@@ -1,0 +1,42 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: orders
+spec:
+  replicas: 4
+  selector:
+    matchLabels: {app: orders}
+  template:
+    metadata:
+      labels: {app: orders, sidecar.istio.io/inject: "true"}
+    spec:
+      containers:
+        - name: orders
+          image: example/orders:1.0
+          env:
+            - name: SPRING_DATASOURCE_URL
+              value: jdbc:postgresql://db-rw/shop
+            - name: SPRING_DATASOURCE_HIKARI_MAXIMUMPOOLSIZE
+              value: "10"
+            - name: SPRING_DATASOURCE_HIKARI_MAXLIFETIME
+              value: "1800000"
+---
+apiVersion: postgresql.cnpg.io/v1
+kind: Cluster
+metadata:
+  name: db
+spec:
+  instances: 1
+  postgresql:
+    parameters:
+      max_connections: "100"
+---
+apiVersion: networking.istio.io/v1
+kind: DestinationRule
+metadata:
+  name: db
+spec:
+  host: db-rw
+  trafficPolicy:
+    connectionPool:
+      tcp: {maxConnectionDuration: 15m}

@@ -1,0 +1,5 @@
+databases:
+  shop:
+    hosts: [db.example.com]
+    max_connections: 200
+    cores: 2

@@ -1,0 +1,39 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: orders
+spec:
+  replicas: 4
+  selector:
+    matchLabels: {app: orders}
+  template:
+    metadata:
+      labels: {app: orders}
+    spec:
+      containers:
+        - name: orders
+          image: example/orders:1.0
+          command: [python, orders.py]
+          env:
+            - name: DATABASE_URL
+              value: postgresql+psycopg2://app@pooler/shop
+---
+apiVersion: postgresql.cnpg.io/v1
+kind: Cluster
+metadata:
+  name: db
+spec:
+  instances: 1
+  postgresql:
+    parameters:
+      max_connections: "100"
+---
+apiVersion: postgresql.cnpg.io/v1
+kind: Pooler
+metadata:
+  name: pooler
+spec:
+  cluster: {name: db}
+  instances: 1
+  pgbouncer:
+    poolMode: transaction

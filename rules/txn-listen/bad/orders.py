@@ -1,0 +1,8 @@
+import os
+
+from sqlalchemy import create_engine, text
+
+engine = create_engine(os.environ["DATABASE_URL"])
+
+with engine.begin() as connection:
+    connection.execute(text("LISTEN orders"))

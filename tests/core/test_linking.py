@@ -1,0 +1,151 @@
+"""From a pool's host to the pooler or database that answers it."""
+
+import pytest
+
+from tests.support.manifests import (
+    cluster,
+    deployment,
+    hikari,
+    manifest,
+    pgbouncer,
+    resource,
+    secret,
+    service,
+    template,
+)
+
+TRANSACTION = "pool_mode = transaction\n"
+
+
+def app(host, name="app", size=10, **more):
+    return deployment(name, hikari(size, host), surge=0, **more)
+
+
+def peaks(result):
+    return {each["name"]: each["peak_connections"] for each in result["databases"]}
+
+
+def from_secret(name="app", key="url", **more):
+    env = hikari() | {"SPRING_DATASOURCE_URL": {"secretKeyRef": {"name": "db-url", "key": key}}}
+    return deployment(name, env, surge=0, **more)
+
+
+@pytest.mark.parametrize(
+    "host",
+    [
+        "pg",
+        "PG",
+        "pg.shop",
+        "pg.shop.svc",
+        "pg.shop.svc.cluster.local.",
+        "pg-0.pg",
+        "pg-0.pg.shop.svc",
+    ],
+)
+def test_every_spelling_of_a_service(lint, host):
+    server = deployment("pg", image="postgres:16"), service("pg")
+    assert peaks(lint({"a.yaml": manifest(app(host), *server)})) == {"shop/pg": 10}
+
+
+def test_one_short_name_in_two_namespaces_is_two_servers(lint):
+    objects = (
+        app("db-rw"),
+        app("db-rw", size=7, namespace="mail"),
+        cluster(),
+        cluster(namespace="mail"),
+    )
+    assert peaks(lint({"a.yaml": manifest(*objects)})) == {"shop/db": 10, "mail/db": 7}
+
+
+def test_a_replica_is_another_database(lint):
+    result = lint({"a.yaml": manifest(app("db-rw"), app("db-ro", "reader", 7), cluster())})
+    assert peaks(result) == {"shop/db": 10, "shop/db-ro": 7}
+
+
+def test_an_external_name_leads_to_a_declared_host(lint):
+    alias = resource(
+        "v1", "Service", "pg", spec={"type": "ExternalName", "externalName": "x.example.com"}
+    )
+    config = "databases: {main: {hosts: [x.example.com], max_connections: 50}}"
+    result = lint(
+        {"a.yaml": manifest(app("pg"), app("x.example.com", "b"), alias), "poollint.yaml": config}
+    )
+    assert (peaks(result), result.rules()) == ({"main": 20}, set())
+
+
+def test_an_outside_limit_is_never_assumed_and_the_printed_line_cures_it(lint):
+    result = lint({"a.yaml": manifest(app("x.example.com", size=500))})
+    assert (result.database["max_connections"], result.peak, result.status) == (None, 500, 0)
+    (remedy,) = result.finding("database-limit-unknown")["remedies"]
+    line = remedy.removeprefix("add to poollint.yaml: ").replace(": N}", ": 600}")
+    assert lint({"poollint.yaml": line}).rules() == set()
+
+
+def test_users_of_one_unreadable_secret_are_added_and_a_declaration_places_them(lint):
+    result = lint(
+        {"a.yaml": manifest(from_secret("a"), from_secret("b"), from_secret("c", "other"))}
+    )
+    assert sorted(peaks(result).values()) == [10, 20]
+    result = lint(
+        {"poollint.yaml": "databases: {main: {secrets: [shop/db-url], max_connections: 20}}"}
+    )
+    assert (peaks(result), result.rules()) == ({"main": 30}, {"fleet-over-budget"})
+
+
+def test_a_client_with_an_unknown_host_leaves_its_neighbour_incomplete(lint):
+    result = lint({"a.yaml": manifest(from_secret(), app("db-rw", "b"), cluster())})
+    assert {each["name"]: each["complete"] for each in result["databases"]}["shop/db"] is False
+    result = lint({"s.yaml": manifest(secret("db-url", {"url": "jdbc:postgresql://db-rw/shop"}))})
+    assert (result.peak, result.database["complete"]) == (20, True)
+
+
+def test_a_declared_database_never_moves_a_host_that_was_read(lint):
+    elsewhere = {"poollint.io/database": "other.example.com"}
+    objects = (
+        app("db-rw", annotations=elsewhere),
+        from_secret("b", annotations=elsewhere),
+        cluster(),
+    )
+    assert peaks(lint({"a.yaml": manifest(*objects)})) == {"shop/db": 10, "other.example.com": 10}
+
+
+def test_a_bare_host_counts_only_if_it_is_a_known_database(lint):
+    others = deployment("b", {"STORE_HOST": "db-rw"}), deployment("c", {"STORE_HOST": "cache"})
+    result = lint({"a.yaml": manifest(app("db-rw"), *others, cluster())})
+    assert result.finding("value-unresolved")["subject"] == "shop/b"
+
+
+def test_a_pooler_that_no_client_names_carries_nothing(lint):
+    result = lint({"a.yaml": manifest(app("db-rw"), *pgbouncer(TRANSACTION), cluster())})
+    assert (result.peak, result["poolers"][0]["peak_clients"]) == (10, 0)
+
+
+def test_a_sidecar_pooler_surges_with_its_clients(lint):
+    env = {
+        "DB_HOST": "db-rw",
+        "POOL_MODE": "transaction",
+        "DEFAULT_POOL_SIZE": 4,
+        "MAX_CLIENT_CONN": 10,
+    }
+    pods = deployment("app", hikari(10, "localhost"), 4)
+    sidecar = template("pooler", env, image="edoburu/pgbouncer:v1.24.1-p1")["spec"]["containers"]
+    pods["spec"]["template"]["spec"]["containers"] += sidecar
+    result = lint({"a.yaml": manifest(pods, cluster())})
+    assert result.peak - result.database["overhead_connections"] == 20
+    assert (result["poolers"][0]["client_limit"], result.rules()) == (50, set())
+
+
+def test_a_pooler_behind_a_pooler(lint):
+    near = pgbouncer(TRANSACTION + "default_pool_size = 8", "* = host=far port=6432")
+    far = pgbouncer(TRANSACTION + "default_pool_size = 30", name="far")
+    assert (
+        lint({"a.yaml": manifest(app("pgbouncer:6432", size=50), *near, *far, cluster())}).peak == 8
+    )
+
+
+def test_any_host_of_a_failover_url_may_get_the_whole_pool(lint):
+    result = lint(
+        {"a.yaml": manifest(app("db-rw,spare-rw", size=50), cluster(), cluster(20, "spare"))}
+    )
+    assert peaks(result) == {"shop/db": 50, "shop/spare": 50}
+    assert result.finding("fleet-over-budget")["severity"] == "warning"
