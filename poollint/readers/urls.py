@@ -32,7 +32,8 @@ _JDBC = re.compile(
 _HOST = re.compile(
     rf"(?:\[(?P<v6>[\da-fA-F:]+)\]|(?P<name>[\w.%-]+))(?::(?P<port>\d{{1,5}}|{HOLE}))?"
 )
-_STRAY_AT = re.compile(r"[^=]*@|[^/]*@[^&]*/", re.S)
+_STRAY_AT = re.compile(r"[^/?]*+(?:[/?][^=]*@|\?[^&]*@[^&]*/)", re.S)
+_SECOND_AT = Gap("the URL has a second @; one in a password must be written %40")
 _LIBPQ_PAIR = re.compile(r"(\w+)\s*=\s*('(?:\\.|[^'\\])*'|\S*)")
 _PLAIN_NAME = re.compile(r"[\w.$ @-]+")
 
@@ -62,8 +63,7 @@ def parse_url(text: Text) -> Url | None:
     driver = "jdbc" if is_jdbc else match["scheme"].partition("+")[2]
     if not is_jdbc and _STRAY_AT.match(value, match.start("hosts")):
         # What stands where the host should is the rest of a password, so none of it is kept.
-        gap = Gap("the URL has a second @; one in a password must be written %40")
-        return Url(Address(engine=engine or "", origin=text.origin, gap=gap), driver, {})
+        return Url(Address(engine=engine or "", origin=text.origin, gap=_SECOND_AT), driver, {})
     parameters: dict[str, str] = {}
     for pair in match["query"].split("&") if match["query"] else ():
         key, _, setting = pair.partition("=")
@@ -107,7 +107,7 @@ def address_from(parts: dict[str, str], engine: str, text: Text) -> Address:
     elif HOLE in hosts:
         address.gap = host_gap(text)
     elif hosts:
-        address.gap = Gap("its host is a placeholder, or is not a valid name")
+        address.gap = _SECOND_AT if "@" in hosts else Gap("its host is not a valid name")
     if port.isascii() and port.isdigit() and len(port) <= 5:
         address.port = int(port)
     return address
