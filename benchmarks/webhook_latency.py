@@ -77,7 +77,7 @@ def reviews(plane, namespace):
         "re-apply": edited(app, "spec", "replicas", to=2),
         "image bump": edited(app, *pod, "spec", "containers", 0, "image", to="app:2"),
         "scale-down": edited(app, "spec", "replicas", to=1),
-        "rollout restart": edited(app, *pod, "metadata", "annotations", to={"restartedAt": "now"}),
+        "new pod annotation": edited(app, *pod, "metadata", "annotations", to={"checksum": "1f"}),
         "autoscaler lowered": edited(scaler, "spec", "maxReplicas", to=1),
         "unrelated Deployment": objects.review(unrelated),
         "unrelated ConfigMap": objects.review(

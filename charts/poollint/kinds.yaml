@@ -8,6 +8,7 @@ watched:
   - {"apiGroups": ["batch"], "resources": ["cronjobs", "jobs"]}
   - {"apiGroups": ["flagger.app"], "resources": ["canaries"]}
   - {"apiGroups": ["gateway.networking.k8s.io"], "resources": ["httproutes"]}
+  - {"apiGroups": ["k8s.keycloak.org"], "resources": ["keycloaks"]}
   - {"apiGroups": ["keda.sh"], "resources": ["scaledjobs", "scaledobjects"]}
   - {"apiGroups": ["networking.istio.io"], "resources": ["destinationrules", "virtualservices"]}
   - {"apiGroups": ["networking.k8s.io"], "resources": ["ingresses"]}
@@ -24,6 +25,7 @@ judged:
   - {"apiGroups": ["batch"], "apiVersions": ["v1"], "resources": ["cronjobs", "jobs"]}
   - {"apiGroups": ["flagger.app"], "apiVersions": ["v1beta1"], "resources": ["canaries"]}
   - {"apiGroups": ["gateway.networking.k8s.io"], "apiVersions": ["v1"], "resources": ["httproutes"]}
+  - {"apiGroups": ["k8s.keycloak.org"], "apiVersions": ["v2alpha1"], "resources": ["keycloaks", "keycloaks/scale"]}
   - {"apiGroups": ["keda.sh"], "apiVersions": ["v1alpha1"], "resources": ["scaledjobs", "scaledobjects"]}
   - {"apiGroups": ["networking.istio.io"], "apiVersions": ["v1beta1"], "resources": ["destinationrules", "virtualservices"]}
   - {"apiGroups": ["networking.k8s.io"], "apiVersions": ["v1"], "resources": ["ingresses"]}

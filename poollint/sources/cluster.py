@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from typing import Any, Protocol
 from urllib.parse import urlencode
@@ -166,8 +166,7 @@ class Cluster:
                 preload_content=False,
             )
             if response.status >= HTTPStatus.MULTIPLE_CHOICES:
-                response.drain_conn()
-                raise ApiError(response.status, f"{response.status} {response.reason}")
+                raise ApiError(response.status, _refusal(response))
             yield response
         except (urllib3.exceptions.HTTPError, orjson.JSONDecodeError) as error:
             raise ApiError(0, str(error)) from None
@@ -204,6 +203,15 @@ def _not_listed(kind: Resource, error: ApiError) -> Problem:
     cure = f"use an account that may list {name} in every namespace" if forbidden else "try again"
     message = f"{name} were not checked: the API server answered {error}"
     return Problem(Trouble.NOT_CHECKED, message, NOWHERE, Remedy(cure), subject=name)
+
+
+def _refusal(response: Any) -> str:
+    # Only a missing thing is named: other refusals can quote what was sent.
+    details = None
+    with suppress(orjson.JSONDecodeError):
+        details = orjson.loads(response.data)
+    missing = response.status == HTTPStatus.NOT_FOUND and dig(details, "message")
+    return f"{response.status} {missing or response.reason}"
 
 
 def _event(line: bytes) -> Json:

@@ -47,8 +47,10 @@ class Webhook(Program):
     def is_ready(self):
         return self.call("GET", "/readyz")[0] == 200
 
-    def validate(self, review):
-        status, text = self.call("POST", "/validate", json.dumps(review).encode())
+    def validate(self, review, seconds=10):
+        status, text = self.call(
+            "POST", f"/validate?timeout={seconds}s", json.dumps(review).encode()
+        )
         assert status == 200, text
         return json.loads(text)["response"]
 

@@ -219,8 +219,12 @@ def test_an_object_whose_owner_is_counted_counts_once(release, shop, peak_become
     child["metadata"]["ownerReferences"] = [
         {**reference, "name": "app", "uid": owner["metadata"]["uid"]}
     ]
-    release.create(child, deployment(shop, "parked", 0))
+    release.create(child)
     peak_becomes(shop, 100)
+    # As the garbage collector does for --cascade=orphan; a denial would stall the deletion.
+    orphan = {"metadata": {"ownerReferences": None}}
+    assert release.plane.request("PATCH", objects.path(child), orphan)[0] == 200
+    peak_becomes(shop, 200)
 
 
 def test_no_password_reaches_a_denial_log_event_ledger_or_metric(

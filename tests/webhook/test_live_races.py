@@ -137,6 +137,21 @@ def test_a_dry_run_or_a_denial_reserves_nothing(release, shop):
     assert [entry["name"] for entry in release.reservations(shop)] == ["db", "app"]
 
 
+def test_a_change_that_runs_out_of_time_is_told_to_retry(release, shop, replicas):
+    response = replicas[0].validate(objects.review(deployment(shop, "app")), seconds=0)
+    assert (response["allowed"], response["status"]["code"]) == (False, 503)
+    assert "retry" in response["status"]["message"]
+    assert [entry["name"] for entry in release.reservations(shop)] == ["db"]
+
+
+def test_a_change_that_cannot_be_reserved_is_not_passed_as_checked(release, shop):
+    args = "--namespace=missing", f"--kubeconfig={release.plane.kubeconfig}"
+    with Webhook(release, "misplaced", *args) as webhook:
+        response = webhook.validate(objects.review(deployment(shop, "app")), seconds=2)
+    assert not response["allowed"]
+    assert 'namespaces "missing" not found' in response["status"]["message"]
+
+
 def test_capacity_comes_back_at_once_when_its_holder_is_deleted(release, shop, kubectl):
     release.create(deployment(shop, "old", 10))
     kubectl("delete", "deployment/old")

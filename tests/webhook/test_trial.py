@@ -6,8 +6,9 @@ import random
 
 import pytest
 
-from poollint.engine import check_objects
-from poollint.model.config import Config
+from poollint.engine import check_objects, read_config
+from poollint.model.origin import in_file
+from poollint.model.text import Text
 from poollint.sources.cluster import cluster_object
 from poollint_webhook.cache import Cache, Collection, key_of
 from poollint_webhook.change import Change, with_value
@@ -19,6 +20,13 @@ from tests.webhook.objects import URL, autoscaler, config_map, database, deploym
 
 IMAGE = "spec", "template", "spec", "containers", 0, "image"
 DECLARED_SIZE = "metadata", "annotations", "poollint.io/pool-size"
+DECLARED = """
+databases:
+  outside:
+    hosts: [one.example.com, two.example.com, legacy]
+    secrets: [a/login]
+    max_connections: 100
+"""
 
 
 class Stand:
@@ -224,7 +232,13 @@ def test_format_1_of_the_ledger_still_opens(stand):
 def random_object(rng):
     namespace, name, target = rng.choice("ab"), rng.choice("wxyz"), rng.choice("abc")
     pods, size = rng.randint(1, 8), rng.randint(1, 30)
-    url = objects.url(target, rng.choice(["db-rw", "pooler", "alias"]))
+    hosts = f"db-rw.{target}", f"pooler.{target}.svc", "alias", "db-ro", "one.example.com", "legacy"
+    url = f"jdbc:postgresql://{rng.choice([*hosts, 'two.example.com', 'other.example.com'])}/app"
+    hidden = deployment(namespace, name, pods, size, env={URL: ""})
+    source = {"secretKeyRef": {"name": rng.choice(["db-app", "login", "unknown"]), "key": "uri"}}
+    hidden["spec"]["template"]["spec"]["containers"][0]["env"] += [
+        {"name": URL, "valueFrom": source}
+    ]
     alias = {"type": "ExternalName", "externalName": f"db-rw.{target}.svc.cluster.local"}
     return rng.choice(
         [
@@ -232,6 +246,7 @@ def random_object(rng):
             objects.pooler(namespace, pods, default_pool_size=size),
             deployment(namespace, name, pods, size, surge=1, env={URL: url}),
             deployment(namespace, name, pods, config_map=rng.choice("wx")),
+            hidden,
             config_map(namespace, name, size),
             autoscaler(namespace, name, pods),
             objects.make("v1", "Service", namespace, "alias", spec=alias),
@@ -239,9 +254,10 @@ def random_object(rng):
     )
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(20))
 def test_after_any_history_the_groups_together_find_what_one_whole_check_finds(seed):
     rng, stand = random.Random(seed), Stand()
+    stand.index.configure(config := read_config(Text(DECLARED, in_file("poollint.yaml"))))
     for _ in range(60):
         if stand.held and rng.random() < 0.2:
             stand.delete(rng.choice(list(stand.held.values())))
@@ -252,7 +268,7 @@ def test_after_any_history_the_groups_together_find_what_one_whole_check_finds(s
         groups = ([index.nodes[key].observed for key in group] for group in index.groups())
         apart = [finding for group in groups for finding in index.assess(group, {}).findings]
         everything = [cluster_object(key[0], body) for key, body in sorted(stand.held.items())]
-        whole = check_objects(everything, Config(), "cluster").findings
+        whole = check_objects(everything, config, "cluster").findings
         assert sorted((f.identity, f.severity, f.excess) for f in apart) == sorted(
             (f.identity, f.severity, f.excess) for f in whole
         )

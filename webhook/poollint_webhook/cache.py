@@ -10,7 +10,7 @@ from typing import NamedTuple
 import orjson
 
 from poollint.readers.kinds import KINDS
-from poollint.sources.cluster import cluster_object, essentials
+from poollint.sources.cluster import cluster_object, document_of, essentials
 from poollint.sources.objects import (
     CONFIG_MAP,
     SECRET,
@@ -20,6 +20,7 @@ from poollint.sources.objects import (
     ObjectKey,
     Reference,
 )
+from poollint_webhook import logs
 from poollint_webhook.kinds import is_counted_with_its_owner
 from poollint_webhook.masking import masked_secret
 from poollint_webhook.relation import Relation
@@ -180,7 +181,11 @@ class Collection(NamedTuple):
     namespace: str = ""
 
     def put(self, body: Json) -> None:
-        self.cache.put(self.type, body)
+        try:
+            self.cache.put(self.type, body)
+        except Exception:  # or one odd object would keep the whole listing from ending
+            label = document_of(key_of(self.type, body)).label
+            logs.bug("an object could not be cached and is not counted", object=label)
 
     def remove(self, body: Json) -> None:
         self.cache.remove(key_of(self.type, body), version_of(body))

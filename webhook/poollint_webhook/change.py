@@ -19,6 +19,8 @@ from poollint_webhook.override import OVERRIDE
 from poollint_webhook.watch import version_of
 
 _IMAGE_FIELDS = ("image", "imageName", "dockerImage")
+_INERT_ANNOTATIONS = (OVERRIDE, "kubectl.kubernetes.io/restartedAt")
+_AUTOSCALER_BOUNDS = (("spec", "minReplicas"), ("spec", "maxReplicas"))
 
 
 class Change(NamedTuple):
@@ -53,10 +55,8 @@ class Change(NamedTuple):
         return list(_differences(self.old, self.new)) if self.old else [()]
 
     def is_routine(self) -> bool:
-        """A re-apply, an image bump or a scale-down, and nothing else."""
-        return all(
-            _is_image(at) or at[-1:] == (OVERRIDE,) or self._is_fewer(at) for at in self.places()
-        )
+        """A re-apply, a restart, an image bump or a scale-down, and nothing else."""
+        return all(_is_image(at) or _is_inert(at) or self._is_fewer(at) for at in self.places())
 
     def baseline(self) -> Json | None:
         """The old object plus the edits that are never held against a change.
@@ -74,7 +74,7 @@ class Change(NamedTuple):
     def _is_fewer(self, at: Keys) -> bool:
         before, after = dig(self.old, *at), dig(self.new, *at)
         counts = isinstance(before, int) and isinstance(after, int)
-        return at == self.kind.replicas_at and counts and after < before
+        return at in (self.kind.replicas_at, *_AUTOSCALER_BOUNDS) and counts and after < before
 
 
 def replicas(scale: Json | None) -> int:
@@ -127,6 +127,11 @@ def _runs_no_more_pods(old: Scale, new: Scale) -> bool:
 
 def _is_image(at: Keys) -> bool:
     return bool(at) and at[0] == "spec" and at[-1] in _IMAGE_FIELDS
+
+
+def _is_inert(at: Keys) -> bool:
+    # The garbage collector orphans an object by editing its owners, and its pods already run.
+    return bool(at) and (at[-1] in _INERT_ANNOTATIONS or at[:2] == ("metadata", "ownerReferences"))
 
 
 def _is_declaration(at: Keys) -> bool:

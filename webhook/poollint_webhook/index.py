@@ -109,6 +109,11 @@ class Index:
             untried += branches
         return Survey(outcomes[0], worst_case(outcomes), points, keys, references)
 
+    def recall(self, key: ObjectKey) -> Survey:
+        """The object's last survey, without its look-ups."""
+        _, observed, expected = self.nodes.get(key, (0, NOTHING, NOTHING))
+        return Survey(observed, expected, set(self._points.values_of(key)), set(), set())
+
     def reached_from(self, points: Iterable[Hashable]) -> set[ObjectKey]:
         """Every object that shares one of these points, directly or through others."""
         found: set[ObjectKey] = set()

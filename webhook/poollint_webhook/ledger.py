@@ -21,6 +21,7 @@ from poollint.sources.cluster import ApiError, Cluster, api_version, path_of
 from poollint.sources.objects import Json
 from poollint_webhook import logs
 from poollint_webhook.cache import Cache, Reservation, compact
+from poollint_webhook.settings import CALL_SECONDS
 from poollint_webhook.watch import Watch, version_of
 
 # Later releases must go on reading format 1. Add fields freely; a changed meaning needs a new one.
@@ -31,7 +32,6 @@ ANNOTATION = "poollint.io/reservation"
 # The chart's Lease of this name owns the entries, so that they go when it is uninstalled.
 ANCHOR = "poollint-ledger"
 MAX_ENTRY_BYTES = 250_000  # an object's annotations are limited to 256 KiB
-CALL_SECONDS = 2
 
 
 class _Entry(NamedTuple):

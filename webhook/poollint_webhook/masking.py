@@ -8,13 +8,15 @@ from __future__ import annotations
 
 import base64
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from poollint.model.text import HOLE
 from poollint.readers.conventions import names_a_database
 from poollint.sources.objects import Json, mapping
 
-_SECRET = r"(?:pass|pwd|pw\b|secret|token|cred|salt|key|auth\b|authorization)"
+MAX_SETTING_LENGTH = 65_536  # anything longer is a dashboard or a bundle
+_SECRET = r"(?:pass(?!enger)|pwd|pw\b|secret|token|cred|salt|key(?!cloak)|auth\b|authorization)"
 _SECRET_NAME = re.compile(_SECRET, re.I)
 _SECRET_FIELD = re.compile(r"password|passwd|token", re.I)  # "key" and "secretName" are references
 _SETTING_NAME = re.compile(
@@ -29,10 +31,11 @@ _DATABASE_TEXT = re.compile(
 )
 _SMALL_NUMBER = re.compile(r"\s*-?\d{1,5}\s*")
 _VALUE = r"""(?:(?<=')(?:[^'\\]|\\.|'')*|(?<=")(?:[^"\\]|\\.)*|[^\s&]+)"""
+_URL_PART = re.compile(r"(?:(?!://)\S)+")
+_NOT_BEFORE_A_PORT = re.compile(r":(?!\d+(?:/[\w-]*)?[?;])")
 _SECRET_WORD = rf"--[\w-]{{0,64}}{_SECRET}\w*|password|identified by"
 # In each, the first group stays and the rest of the match goes.
 _IN_A_LINE = [
-    re.compile(r"(:)(?!//|\d+[/?,;])(?:(?!://)\S){1,512}(?=@)"),  # user:password@host
     re.compile(rf"""({_SECRET}[\w.-]{{0,64}}["']? *[=:] *["']?){_VALUE}""", re.I),
     re.compile(rf"""((?:{_SECRET_WORD}) +["']?){_VALUE}""", re.I),
     re.compile(r"((?<!\S)-p)(?!\d{1,5}\b)\S+"),  # mysql -pPASSWORD
@@ -50,7 +53,7 @@ _UNREAD_FIELDS = ("livenessProbe", "readinessProbe", "startupProbe", "affinity",
 
 
 def is_database_setting(name: str, value: str) -> bool:
-    return bool(
+    return len(value) <= MAX_SETTING_LENGTH and bool(
         names_a_database(name) or _SETTING_NAME.search(name) or _DATABASE_TEXT.search(value)
     )
 
@@ -69,7 +72,7 @@ def masked(value: Any, field: str = "") -> Any:
         ]
     if not isinstance(value, str) or field.startswith("image"):
         return value
-    return HOLE if _SECRET_FIELD.search(field) else _without(_IN_A_LINE, value)
+    return HOLE if _SECRET_FIELD.search(field) else _without_passwords(value)
 
 
 def masked_secret(body: Json) -> Json:
@@ -87,7 +90,7 @@ def _setting(name: str, value: str) -> str:
         return value
     if not is_database_setting(name, value):
         return HOLE
-    return _without(_IN_A_FILE + _IN_A_LINE if "\n" in value else _IN_A_LINE, value)
+    return _without_passwords(value, _IN_A_FILE if "\n" in value else ())
 
 
 def _is_secret_flag(word: object) -> bool:
@@ -95,7 +98,16 @@ def _is_secret_flag(word: object) -> bool:
     return is_flag and bool(_SECRET_NAME.search(str(word)))
 
 
-def _without(patterns: list[re.Pattern[str]], text: str) -> str:
-    for pattern in patterns:
+def _without_passwords(text: str, more: Iterable[re.Pattern[str]] = ()) -> str:
+    if "@" in text:
+        text = _URL_PART.sub(_without_login, text)
+    for pattern in (*more, *_IN_A_LINE):
         text = pattern.sub(rf"\1{HOLE}", text)
     return text
+
+
+def _without_login(part: re.Match[str]) -> str:
+    """In user:password@host the password may itself hold any of those marks."""
+    login, _, host = part[0].rpartition("@")
+    colon = _NOT_BEFORE_A_PORT.search(login)
+    return f"{login[: colon.end()]}{HOLE}@{host}" if colon else part[0]

@@ -10,8 +10,8 @@ from poollint.readers.kinds import KINDS
 from poollint.sources.cluster import Cluster, path_of
 from poollint.sources.objects import Json, ObjectKey
 from poollint_webhook.index import Index
-from poollint_webhook.ledger import CALL_SECONDS
 from poollint_webhook.metrics import Metrics
+from poollint_webhook.settings import CALL_SECONDS
 
 SLICE_SECONDS = 0.002
 

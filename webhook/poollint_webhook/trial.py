@@ -48,6 +48,11 @@ class Trial:
 
     @cached_property
     def before(self) -> Surveys:
+        index, key = self._index, self.change.key
+        stored = index.cache.stored.get(key)
+        is_indexed = stored and stored.data and stored.version == self.change.replaces
+        if is_indexed and key not in index.cache.pending:
+            return {reader: index.recall(reader) for reader in self._readers}
         return self._survey(self.change.old)
 
     @property
