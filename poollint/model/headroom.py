@@ -3,35 +3,50 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 
-from poollint.model.database import Database
 from poollint.model.fleet import Client, Fleet
 from poollint.model.limits import Limit, all_limits, serving_pods
 from poollint.model.load import Load, load_of
+from poollint.model.narrowing import Narrower, Owner, Part, PartLoad
 from poollint.model.pooler import Pooler
 from poollint.model.quantity import UNLIMITED, Quantity, as_is, known
 from poollint.model.traffic import COMFORTABLE_USE, pooled_traffic, use_of
 from poollint.model.workload import Workload
 
-Owner = Workload | Pooler
+__all__ = ["Headroom", "Owner", "WhatIf", "headroom_of", "setting_key"]
+
 _SEARCH_CEILING = 1 << 20
 
 
 class Headroom:
     def __init__(self, load: Load) -> None:
         self.load = load
+        self._narrower = Narrower(load)
 
     def of(self, owner: Owner, *settings: Quantity) -> WhatIf:
         """Vary `settings` of `owner`, and of whatever else reads them from the same line."""
         owners = {owner: None}
         for setting in settings:
-            owners |= dict.fromkeys(
-                self._readers.get(setting_key(setting), ()) if _shared(setting) else ()
-            )
-        clients = [client for each in owners for client in self._clients.get(each, ())]
-        return WhatIf(self.load, settings, list(owners), clients)
+            owners |= dict.fromkeys(self.readers_of(setting))
+        # A sidecar has as many pods as its workload.
+        if any(setting in owner.scale.ceilings for setting in settings):
+            poolers = (client.pooler for client in self.clients_of(owner))
+            owners |= {each: None for each in poolers if each and each.scale is owner.scale}
+        clients = [client for each in owners for client in self.clients_of(each)]
+        return WhatIf(self._narrower.part(clients, owners), self.limits, settings, set(owners))
+
+    def readers_of(self, setting: Quantity) -> Sequence[Owner]:
+        """Whatever takes a number from the line that holds `setting`."""
+        return self._readers.get(setting.origin, ()) if _shared(setting) else ()
+
+    def clients_of(self, owner: Owner) -> Sequence[Client]:
+        return self._clients.get(owner, ())
+
+    @cached_property
+    def limits(self) -> Mapping[Hashable, Limit]:
+        return {limit.key: limit for limit in all_limits(self.load)}
 
     @cached_property
     def _clients(self) -> Mapping[Owner, list[Client]]:
@@ -46,8 +61,8 @@ class Headroom:
         index: dict[Hashable, list[Owner]] = defaultdict(list)
         fleet = self.load.fleet
         for workload in fleet.workloads:
-            for setting in settings_of(workload):
-                index[setting.origin].append(workload)
+            for origin in {setting.origin for setting in settings_of(workload)}:
+                index[origin].append(workload)
         for pooler in fleet.poolers:
             for setting in (*pooler.scale.ceilings, *pooler.settings.numbers.values()):
                 index[setting.origin].append(pooler)
@@ -58,24 +73,24 @@ class WhatIf:
     """Each method takes one new value for each of the settings that it was made for."""
 
     def __init__(
-        self, load: Load, settings: tuple[Quantity, ...], owners: list[Owner], clients: list[Client]
+        self,
+        part: Part,
+        whole: Mapping[Hashable, Limit],
+        settings: tuple[Quantity, ...],
+        owners: set[Owner],
     ) -> None:
-        self._settings = settings
-        self._owners = set(owners)
+        self._part, self._settings, self._owners = part, settings, owners
         # Only the terms that can change are recomputed, so the cost follows them and not the fleet.
-        self._part = _narrowed(load.fleet, clients)
-        self._rest = {
-            database: _rest(load, self._part, database) for database in self._part.databases
-        }
-        self._before = {limit.key: limit.excess for limit in self.limits()}
+        changing = list(all_limits(PartLoad(part)))
+        self.before = {limit.key: whole[limit.key] for limit in changing}
+        self._rest = {each.key: _rest(whole[each.key].demand, each.demand) for each in changing}
 
     def limits(self, *values: float) -> list[Limit]:
         """The limits that the settings bear on."""
         return [
-            limit._replace(demand=limit.demand + self._rest[limit.holder])
-            if isinstance(limit.holder, Database)
-            else limit
+            limit._replace(demand=limit.demand + self._rest[limit.key])
             for limit in all_limits(self._load(values))
+            if limit.key in self._rest
         ]
 
     def limit(self, before: Limit, *values: float) -> Limit:
@@ -85,29 +100,41 @@ class WhatIf:
         """No limit is newly passed or passed by more, and no pool gets too small."""
         load = self._load(values)
         return all(
-            limit.excess <= max(0, self._before.get(limit.key, 0)) for limit in self.limits(*values)
+            limit.excess <= max(0, self.before[limit.key].excess) for limit in self.limits(*values)
         ) and all(_still_served(load, owner) for owner in self._owners)
+
+    def keeps_up(self, *values: float) -> bool:
+        """No workload's pool is smaller than its declared traffic needs."""
+        load = self._load(values)
+        uses = (use_of(o, load.vary_for(o)) for o in self._owners if isinstance(o, Workload))
+        return all(use.busy <= 1 for use in uses if use)
 
     def largest(self, clearing: Limit | None = None, *others: float) -> float | None:
         """The most that the first setting can be while one limit holds, or by default all do.
 
         UNLIMITED if nothing known bounds it; None if even its least value is too much.
         """
-
-        def fits(value: float) -> bool:
-            limits = self.limits(value, *others)
-            return all(
-                each.excess <= 0 for each in limits if not clearing or each.key == clearing.key
-            )
-
         first = self._settings[0]
         least = int(first.setting.minimum) if first.setting else 0
         # To PgBouncer, a size of 0 is no limit at all.
         least = max(least, any(isinstance(owner, Pooler) for owner in self._owners))
+        return self.search(lambda value: (value, *others), least, clearing)
+
+    def search(
+        self, values: Callable[[float], Sequence[float]], least: int, clearing: Limit | None = None
+    ) -> float | None:
+        """As `largest`, for a figure from which `values` gives every setting."""
+
+        def fits(value: float) -> bool:
+            limits = self.limits(*values(value))
+            return all(
+                each.excess <= 0 for each in limits if not clearing or each.key == clearing.key
+            )
+
         if not fits(least):
             return None
-        start = max(1, least + 1, int(first.value) if first.value < UNLIMITED else 0)
-        return _last_true(fits, least, start)
+        now = self._settings[0].value
+        return _last_true(fits, least, max(1, least + 1, int(now) if now < UNLIMITED else 0))
 
     def _load(self, values: tuple[float, ...]) -> Load:
         changes = {setting_key(old): new for old, new in zip(self._settings, values, strict=False)}
@@ -116,7 +143,7 @@ class WhatIf:
             new = changes.get(setting_key(quantity))
             return quantity if new is None else known(new, quantity.origin, quantity.setting)
 
-        return Load(self._part, vary, self._owners)
+        return PartLoad(self._part, vary, self._owners)
 
 
 @lru_cache(maxsize=1)
@@ -142,30 +169,11 @@ def _shared(quantity: Quantity) -> bool:
     return bool(quantity.origin.document and quantity.setting and quantity.setting.literal)
 
 
-def _narrowed(fleet: Fleet, clients: list[Client]) -> Fleet:
-    part = Fleet(fleet.environment, count_terminating_pods=fleet.count_terminating_pods)
-    for client in dict.fromkeys(clients):
-        if client.pooler:
-            part.poolers[client.pooler] = fleet.poolers[client.pooler]
-        elif client.database and client.proxy:
-            part.databases[client.database] = fleet.databases[client.database]
-        elif (
-            client.database
-            and part.databases.get(client.database) is not fleet.databases[client.database]
-        ):
-            part.databases.setdefault(client.database, []).append(client)
-    for pooler in part.poolers:
-        for name in pooler.entries:
-            if database := fleet.backends.get((pooler, name)):
-                part.backends[pooler, name] = database
-                part.databases.setdefault(database, [])
-    return part
-
-
-def _rest(load: Load, part: Fleet, database: Database) -> Quantity:
-    whole, changing = load.bounded_demand(database), Load(part).bounded_demand(database)
+def _rest(whole: Quantity, changing: Quantity) -> Quantity:
     rest = whole.value - changing.value
-    return Quantity(rest, whole.at_least - changing.at_least, rest, assumptions=whole.assumptions)
+    # One reason is enough to keep the doubt, and a large fleet can have thousands.
+    doubts = whole.assumptions[:1], whole.unknowns[:1]
+    return Quantity(rest, whole.at_least - changing.at_least, rest, whole.origin, None, *doubts)
 
 
 def _still_served(load: Load, owner: Owner) -> bool:
