@@ -1,0 +1,244 @@
+"""Prometheus alerting rules for a fleet's pools, and for the webhook."""
+
+from __future__ import annotations
+
+import io
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from ruamel.yaml import YAML
+from ruamel.yaml.scalarstring import LiteralScalarString
+
+from poollint.capacity.budget.room import saturating_hold
+from poollint.model.fleet import Fleet
+from poollint.model.pool import Pool, PoolKind
+from poollint.model.quantity import UNLIMITED
+from poollint.model.text import HOLE
+from poollint.model.traffic import COMFORTABLE_USE
+from poollint.model.units import duration
+from poollint.model.workload import Workload
+from poollint.reports.safe import printable
+
+Rule = dict[str, Any]
+
+
+class Metrics(NamedTuple):
+    """One family of pool metrics, as Prometheus spells it."""
+
+    waiting: str
+    used: str
+    state: str  # the label that tells used connections from idle ones, if they share a name
+    maximum: str
+    wait_time: str
+    hold_time: str
+    per_second: int  # the unit of the two times
+
+
+_MICROMETER = Metrics(
+    "hikaricp_connections_pending",
+    "hikaricp_connections_active",
+    "",
+    "hikaricp_connections_max",
+    "hikaricp_connections_acquire_seconds",
+    "hikaricp_connections_usage_seconds",
+    1,
+)
+_OPENTELEMETRY = Metrics(
+    "db_client_connection_pending_requests",
+    "db_client_connection_count",
+    "db_client_connection_state",
+    "db_client_connection_max",
+    "db_client_connection_wait_time_seconds",
+    "db_client_connection_use_time_seconds",
+    1,
+)
+# The conventions' earlier names, which the Java agent and the SQLAlchemy instrumentation use.
+_EARLIER_OPENTELEMETRY = Metrics(
+    "db_client_connections_pending_requests",
+    "db_client_connections_usage",
+    "state",
+    "db_client_connections_max",
+    "db_client_connections_wait_time_milliseconds",
+    "db_client_connections_use_time_milliseconds",
+    1000,
+)
+
+_SLOW_WAIT = 100  # milliseconds
+_POD_SUFFIXES = {
+    "Deployment": "-[a-z0-9]+-[a-z0-9]{5}",
+    "Rollout": "-[a-z0-9]+-[a-z0-9]{5}",
+    "StatefulSet": "-[0-9]+",
+    "DaemonSet": "-[a-z0-9]{5}",
+    "Pod": "",
+}
+_LONGEST_PREFIX = 58  # Kubernetes cuts a pod's name here, before its last five characters
+_WEBHOOK = (
+    (
+        "PoollintDatabaseOverBudget",
+        "poollint_database_peak_connections > poollint_database_usable_connections",
+        "5m",
+        "{{ $labels.database }} can be asked for {{ $value }} connections, more than it has",
+    ),
+    (
+        "PoollintAuditErrors",
+        'poollint_audit_findings{severity="error"} > 0',
+        "15m",
+        "The cluster has {{ $value }} {{ $labels.rule }} errors; see poollint check --cluster",
+    ),
+    (
+        "PoollintAdmittingUnchecked",
+        'increase(poollint_decisions_total{outcome=~"unchecked|failed"}[10m]) > 0',
+        "0m",
+        "The webhook could not check some changes",
+    ),
+    (
+        "PoollintCacheStale",
+        "poollint_cache_age_seconds > 180",
+        "5m",
+        "The webhook has lost sight of the cluster",
+    ),
+    (
+        "PoollintReloadFailed",
+        "poollint_reload_failed > 0",
+        "5m",
+        "The webhook refused an edit to {{ $labels.file }}, and still uses the old one",
+    ),
+)
+
+
+def parse_selector(text: str) -> str:
+    matcher = r'\s*[A-Za-z_]\w*\s*(?:=~|!~|!=|=)\s*"(?:[^"\\\n]|\\.)*"\s*'
+    if not (re.fullmatch(f"{matcher}(?:,{matcher})*", text) and re.search("{(name|pods)}", text)):
+        raise ValueError('write label matchers that use {name} or {pods}, such as job="{name}"')
+    return text
+
+
+def rules_file(fleet: Fleet, selector: str | None, notes: Sequence[str]) -> str:
+    groups = [
+        {"name": printable(f"poollint {each.id} {each.kind}"), "rules": rules}
+        for each in sorted(fleet.workloads, key=lambda each: each.id)
+        if (rules := list(_pool_rules(each, _selector(each, selector))))
+    ]
+    groups.append({"name": "poollint webhook", "rules": [_rule(*each) for each in _WEBHOOK]})
+    yaml, out = YAML(), io.StringIO()
+    yaml.width = 1 << 16
+    comments = (f"Written by poollint alerts for the environment {fleet.environment}.", *notes)
+    out.writelines(f"# {printable(comment)}\n" for comment in comments)
+    yaml.dump({"groups": groups}, out)
+    return out.getvalue()
+
+
+def _selector(workload: Workload, template: str | None) -> str:
+    if template is None:
+        # Manifests that name no namespace are given one when they are applied.
+        is_placed = workload.namespace != "default" and HOLE not in workload.namespace
+        template = 'namespace="{namespace}",' * is_placed + 'pod=~"{pods}"'
+    name, suffix = workload.name, _POD_SUFFIXES.get(workload.kind, "-.+")
+    if len(name) + len("-0123456789-") > _LONGEST_PREFIX:
+        name, suffix = name[:_LONGEST_PREFIX], ".*"
+    pods = re.escape(name).replace(r"\-", "-").replace(HOLE, ".+") + suffix
+    fields = {"namespace": workload.namespace, "name": workload.name, "pods": pods}
+    return re.sub(
+        r"\{(namespace|name|pods)\}",
+        lambda field: json.dumps(fields[field[1]], ensure_ascii=False)[1:-1],
+        template,
+    )
+
+
+def _pool_rules(workload: Workload, selector: str) -> Iterator[Rule]:
+    pools = [each for each in workload.pools if each.kind is PoolKind.POOLED and not each.shadowed]
+    if not pools:
+        return
+    families = [_OPENTELEMETRY, _EARLIER_OPENTELEMETRY]
+    if any(pool.library in ("HikariCP", "unknown") for pool in pools):
+        families.insert(0, _MICROMETER)
+    queries = [_Queries(family, selector) for family in families]
+    # Labels and annotations are templates.
+    name = printable(workload.id).replace("{{", '{{ "{{" }}')
+
+    def rule(alert: str, tests: list[str], lasting: str, summary: str) -> Rule:
+        return _rule(alert, "\nor ".join(tests), lasting, f"{name}: {summary}", workload=name)
+
+    waiting = [each.waiting() for each in queries]
+    yield rule(
+        "PoolHasWaiters", waiting, "2m", "{{ $value }} requests are waiting for a connection"
+    )
+    busy = [each.busy(_size(pools)) for each in queries]
+    yield rule(
+        "PoolNearlyFull", busy, "5m", "{{ $value | humanizePercentage }} of a pool is in use"
+    )
+    slow = [each.slow_wait() for each in queries]
+    yield rule("PoolWaitSlow", slow, "2m", f"the p99 wait for a connection is over {_SLOW_WAIT} ms")
+    saturating = saturating_hold(workload)
+    if saturating and saturating.value < UNLIMITED:
+        holds = [each.long_hold(saturating.value * COMFORTABLE_USE) for each in queries]
+        summary = (
+            f"the mean hold is near the {duration(saturating.value)} that fills the pool at peak"
+        )
+    else:
+        holds = [each.filling_hold() for each in queries]
+        summary = "the mean hold is near the time that fills the pool at the present rate"
+    yield rule("PoolHoldNearSaturation", holds, "5m", summary)
+    if workload.kind in _POD_SUFFIXES and workload.scale.steady().value:
+        absent = "\nand on() ".join(f"absent({each.used})" for each in queries)
+        summary = "no pool metrics match, so its other alerts cannot fire"
+        yield rule("PoolMetricsMissing", [absent], "1h", summary)
+
+
+def _size(pools: list[Pool]) -> float | None:
+    size = pools[0].max_size()
+    is_certain = size.is_known and all(pool.max_size().value == size.value for pool in pools)
+    return size.value if is_certain and 0 < size.value < UNLIMITED else None
+
+
+class _Queries:
+    def __init__(self, metrics: Metrics, selector: str) -> None:
+        self._metrics, self._series = metrics, f"{{{selector}}}"
+        self.used = metrics.used + self._series
+        if state := metrics.state:
+            self.used = f'sum without({state}) ({metrics.used}{{{selector},{state}="used"}})'
+
+    def waiting(self) -> str:
+        return f"{self._metrics.waiting}{self._series} > 0"
+
+    def busy(self, size: float | None) -> str:
+        maximum = self._metrics.maximum + self._series
+        if size and self._metrics.state:  # not every instrumentation reports its maximum
+            maximum = f"({maximum} or {self.used} * 0 + {size:.0f})"
+        return f"{self.used} / {maximum} > {COMFORTABLE_USE}"
+
+    def slow_wait(self) -> str:
+        """Micrometer has no buckets unless asked for them; the mean stands in."""
+        metric, limit = self._metrics.wait_time, self._time(_SLOW_WAIT)
+        p99 = f"histogram_quantile(0.99, {self._rate(f'{metric}_bucket')}) > {limit}"
+        return p99 if self._metrics.state else f"{p99}\nor {self._mean(metric)} > {limit}"
+
+    def long_hold(self, milliseconds: float) -> str:
+        return f"{self._mean(self._metrics.hold_time)} > {self._time(milliseconds)}"
+
+    def filling_hold(self) -> str:
+        """The time held per second is the rate times the mean hold."""
+        held = self._rate(f"{self._metrics.hold_time}_sum")
+        limit = self._time(COMFORTABLE_USE * 1000)
+        return f"{held} / {self._metrics.maximum}{self._series} > {limit}"
+
+    def _mean(self, metric: str) -> str:
+        return f"{self._rate(f'{metric}_sum')} / {self._rate(f'{metric}_count')}"
+
+    def _rate(self, metric: str) -> str:
+        return f"rate({metric}{self._series}[2m])"
+
+    def _time(self, milliseconds: float) -> str:
+        return f"{milliseconds * self._metrics.per_second / 1000:g}"
+
+
+def _rule(alert: str, expression: str, lasting: str, summary: str, **labels: str) -> Rule:
+    return {
+        "alert": alert,
+        "expr": LiteralScalarString(expression) if "\n" in expression else expression,
+        "for": lasting,
+        "labels": {"severity": "warning", **labels},
+        "annotations": {"summary": summary},
+    }

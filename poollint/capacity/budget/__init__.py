@@ -1,0 +1,1 @@
+"""Who can take how many connections, and the most that still fits."""

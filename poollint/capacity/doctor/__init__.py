@@ -1,0 +1,1 @@
+"""A read-only look at a live PostgreSQL server or PgBouncer."""

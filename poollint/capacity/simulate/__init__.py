@@ -1,0 +1,1 @@
+"""A replay of requests against one process's pool."""

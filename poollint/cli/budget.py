@@ -1,0 +1,60 @@
+"""poollint budget."""
+
+from __future__ import annotations
+
+import click
+
+from poollint.capacity.budget import json, page, text
+from poollint.capacity.budget.accounts import budget_of
+from poollint.capacity.budget.changes import Change, apply_changes, parse_change
+from poollint.capacity.choice import omissions
+from poollint.cli.common import (
+    check_cluster,
+    check_paths,
+    cluster_options,
+    emit,
+    repository_options,
+)
+from poollint.cli.progress import progress
+
+_FORMATS = {"text": text.render, "json": json.render, "html": page.render}
+
+
+@click.command("budget")
+@click.argument("paths", nargs=-1, metavar="[PATH...|-]")
+@click.option(
+    "--set",
+    "changes",
+    multiple=True,
+    type=parse_change,
+    metavar="NAME.KEY=VALUE",
+    help="What if: a workload's max_replicas, pool_size, processes, peak_rps or hold_time, "
+    "or a database's max_connections.",
+)
+@click.option("--format", "format_name", type=click.Choice(list(_FORMATS)), default="text")
+@click.option("--output", "-o", metavar="FILE", help="Write the budget to a file.")
+@repository_options
+@cluster_options
+def command(
+    paths: tuple[str, ...],
+    changes: tuple[Change, ...],
+    format_name: str,
+    output: str | None,
+    environment: str | None,
+    config_file: str | None,
+    cluster: bool,
+    kubeconfig: str | None,
+    context: str | None,
+) -> None:
+    """Show who can take how many connections, and the most that still fits."""
+    if cluster and paths:
+        raise click.UsageError("--cluster takes no PATH")
+    if cluster:
+        report = check_cluster(config_file, kubeconfig, context).report
+    else:
+        report = check_paths(paths, config_file, environment).report
+    fleets = [each.fleet for each in report.assessments]
+    applied = apply_changes(fleets, changes)
+    with progress("working out the budget"):
+        budgets = [budget_of(fleet) for fleet in fleets]
+    emit(_FORMATS[format_name](budgets, applied, omissions(fleets)), output)
