@@ -83,7 +83,7 @@ def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None 
         stale = Fleet(main, problems=suppressions.stale())
         assessments[names.index(main)].findings += rules.run(stale, config)
     report = _report(assessments, sum(len(each.objects) for each in environments))
-    report.suppressed = _merged(suppressed)
+    report.suppressed = merged(suppressed)
     return report
 
 
@@ -156,14 +156,14 @@ def _suppress(assessment: Assessment, suppressions: Suppressions) -> list[Findin
 
 
 def _report(assessments: list[Assessment], objects: int) -> Report:
-    findings = _merged(finding for each in assessments for finding in each.findings)
+    findings = merged(finding for each in assessments for finding in each.findings)
     shown = [each for each in assessments if each.fleet.clients or each.findings]
     return Report(shown or assessments[:1], findings, objects)
 
 
-def _merged(findings: Iterable[Finding]) -> list[Finding]:
+def merged(findings: Iterable[Finding]) -> list[Finding]:
     """Worst first, and once where several environments have the very same finding."""
-    merged: dict[tuple[object, ...], Finding] = {}
+    by_text: dict[tuple[object, ...], Finding] = {}
     for finding in findings:
         key = (
             finding.identity,
@@ -171,9 +171,9 @@ def _merged(findings: Iterable[Finding]) -> list[Finding]:
             finding.severity,
             *(r.text for r in finding.remedies),
         )
-        if same := merged.get(key):
+        if same := by_text.get(key):
             names = tuple(dict.fromkeys(same.environments + finding.environments))
-            merged[key] = replace(same, environments=names)
+            by_text[key] = replace(same, environments=names)
         else:
-            merged[key] = finding
-    return sorted(merged.values(), key=lambda each: (-each.severity, each.identity, each.message))
+            by_text[key] = finding
+    return sorted(by_text.values(), key=lambda each: (-each.severity, each.identity, each.message))

@@ -76,7 +76,7 @@ def check_root(
     environment: str | None = None,
     stdin: bytes | None = None,
 ) -> Checked:
-    with progress("checking"), _without_collection():
+    with progress("checking"), without_collection():
         tree = walk(root, targets, config, stdin)
         locator = Locator(tree)
         return Checked(engine.check_tree(tree, config, locator, environment), locator, config, tree)
@@ -121,7 +121,7 @@ def emit(text: str, output: str | None = None) -> None:
 
 
 @contextmanager
-def _without_collection() -> Iterator[None]:
+def without_collection() -> Iterator[None]:
     """A check makes millions of objects and next to no garbage, so searching them is waste."""
     gc.disable()
     try:

@@ -103,12 +103,15 @@ def session_limits(load: Load, pooler: Pooler) -> Iterator[Limit]:
         )
         doubt = pool.merged or pooler.mode(pool.entry, pool.user).assumed
         yield limit._replace(demand=limit.demand.assuming(doubt), setting=pool.size_setting)
-    for field, caps in zip(("database", "user"), server_caps(pools), strict=True):
-        groups: dict[str, list[Client]] = defaultdict(list)
-        for pool in pools:
-            groups[getattr(pool, field)] += pool.clients
-        for name, cap in caps.items():
-            yield _limit(load, LimitKind.SESSION, pooler, f"{field} {name}", groups[name], cap)
+    by_database, by_account = server_caps(pools)
+    capped: dict[tuple[str, Quantity], list[Client]] = defaultdict(list)
+    for pool in pools:
+        if pool.database in by_database:
+            capped[f"database {pool.database}", by_database[pool.database]] += pool.clients
+        if pool.account in by_account:
+            capped[f"user {pool.account}", by_account[pool.account]] += pool.clients
+    for (scope, cap), clients in capped.items():
+        yield _limit(load, LimitKind.SESSION, pooler, scope, clients, cap)
 
 
 def serving_pods(load: Load, pooler: Pooler) -> Quantity:

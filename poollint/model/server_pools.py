@@ -39,6 +39,12 @@ class ServerPool:
         return f"{self.user or '?'}@{self.database or '?'}"
 
     @property
+    def account(self) -> str:
+        """What max_user_connections counts by. Before 1.23 a forced user was its entry's own."""
+        is_private = self.entry.address.user and not self.pooler.since((1, 23))
+        return self.name if is_private else self.user
+
+    @property
     def size_setting(self) -> Quantity:
         return self.pooler.pool_number(self.entry, self.user, "pool_size", "default_pool_size")
 
@@ -121,14 +127,14 @@ def _lookup_pool(pool: ServerPool) -> ServerPool | None:
 
 
 def server_caps(pools: Sequence[ServerPool]) -> tuple[dict[str, Quantity], dict[str, Quantity]]:
-    """max_db_connections by database name, and max_user_connections by user, where set."""
+    """max_db_connections by database name, and max_user_connections by account, where set."""
     entries, users = {}, {}
     for pool in pools:
         pooler = pool.pooler
         if cap := pooler.cap(pool.entry.settings, "max_db_connections"):
             entries[pool.database] = cap
         if cap := pooler.cap(pooler.user_settings(pool.entry, pool.user), "max_user_connections"):
-            users[pool.user] = cap
+            users[pool.account] = cap
     return entries, users
 
 
@@ -142,13 +148,13 @@ def server_connections(
     entries, users = server_caps(pools)
     demands = [pool.demand(total(map(connections, pool.clients)), pods, vary) for pool in pools]
     caps = [vary(cap) * pods for cap in (*entries.values(), *users.values())]
-    names = [(pool.database, pool.user) for pool in pools]
+    names = [(pool.database, pool.account) for pool in pools]
 
     def flow(figures: Sequence[float]) -> float:
         rest = iter(figures)
-        return most_connections(
-            *(dict(zip(keys, rest, strict=False)) for keys in (names, entries, users))  # type: ignore[arg-type]
-        )
+        by_pool = {name: next(rest) for name in names}
+        by_entry = {name: next(rest) for name in entries}
+        return most_connections(by_pool, by_entry, dict(zip(users, rest, strict=True)))
 
     most = derive(flow, demands + caps)
     for pool in pools:

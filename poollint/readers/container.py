@@ -49,7 +49,7 @@ class Application:
     parsed: dict[str, Any] = field(default_factory=dict)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Container:
     name: str
     image: str
@@ -64,6 +64,7 @@ class Container:
     ports: dict[int, str] = field(default_factory=dict)  # number to name
     is_init: bool = False  # runs to its end before the main containers; a sidecar does not
     job: str = ""  # the name of the Job that runs it, if one does
+    initialisers: list[Container] = field(default_factory=list)  # its pod's init containers
     # Filled in by readers.launch:
     application: Application | None = None
     commands: list[Command] = field(default_factory=list)  # empty if it cannot be told

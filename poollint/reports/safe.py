@@ -8,9 +8,13 @@ from typing import NamedTuple
 from poollint.model.text import HOLE
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_SECRET_WORD = r"pass|pwd|secret|token|credential|api_?key"
-# A value that can be shown as it stands: a number, a duration, a placeholder, a name or a call.
-_PLAIN_VALUE = re.compile(r"[\w.%${}:()\[\]/+* #!,-]{0,60}")
+_SECRET_WORD = r"pass|pa?sw|pwd|secret|token|credential|api_?key"
+_PLAIN_VALUE = re.compile(r"[\w.%${}:()\[\]/+* #;!,-]{0,60}")
+_NUMBER = re.compile(r"(?:\$\{[\w.-]+:)?-?[\d_.]+ ?(?:[a-z]{1,3}|%)?\}?|None|[tT]rue|[fF]alse")
+# Under any other key, a word may be a password whose key is misspelt.
+_HARMLESS_KEY = re.compile(
+    r"pool|size|max|time|replica|worker|mode|name|kind|image|recycle|ignore|schema|isolation", re.I
+)
 _KEY = re.compile(r"""(?:-{1,2} ?)?["']?[\w./\[\]-]+["']?\s*[:= ]\s*["']?$""")
 _PLAIN_LEAD = re.compile(r"""[\w\s.:=(/\[\]@#${-]*["']?""")
 _MAX_LEAD = 80
@@ -40,21 +44,14 @@ def excerpt(line: str, column: int, width: int) -> Excerpt | None:
         if key is None or lead.strip(" -"):
             return None
         value, rest = key[0], rest[key.end() :]
-    if (
-        "://" in lead
-        or len(lead) > _MAX_LEAD
-        or not _PLAIN_LEAD.fullmatch(lead)
-        or _is_secret(lead)
-    ):
+    if "://" in lead or len(lead) > _MAX_LEAD or not _PLAIN_LEAD.fullmatch(lead) or is_secret(lead):
         key = _KEY.search(lead[-_MAX_LEAD:])
-        if key and _is_secret(key[0]):
+        if is_secret(lead) and not (key and _HARMLESS_KEY.search(key[0])):
+            return None
+        if key and is_secret(key[0]):
             return None
         lead = f"… {key[0]}" if key and "://" not in lead else "… "
-    if (
-        not _PLAIN_VALUE.fullmatch(value)
-        or "//" in value
-        or (_is_secret(value) and not value.isidentifier())
-    ):
+    if not _can_show(lead, value, rest):
         scheme = re.match(r"[\w+:]+://", value)
         value = f"{scheme[0]}…" if scheme else "…"
     closing = re.match(r"""["')\]},:;]*""", rest)
@@ -64,5 +61,12 @@ def excerpt(line: str, column: int, width: int) -> Excerpt | None:
     return Excerpt(lead + value + tail, len(lead), len(value))
 
 
-def _is_secret(text: str) -> bool:
+def _can_show(lead: str, value: str, rest: str) -> bool:
+    if not _PLAIN_VALUE.fullmatch(value) or "//" in value or is_secret(value):
+        return False
+    is_key_or_call = re.match(r" *[:=(]", rest) or value.startswith("[")
+    return bool(is_key_or_call or _NUMBER.fullmatch(value) or _HARMLESS_KEY.search(lead))
+
+
+def is_secret(text: str) -> bool:
     return re.search(_SECRET_WORD, text, re.I) is not None

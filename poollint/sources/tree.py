@@ -86,6 +86,14 @@ class Tree:
         except InputError:
             return False
 
+    def entries(self, directory: str) -> dict[str, bool]:
+        """Each name in a directory, listed or not, and whether it is a directory itself."""
+        try:
+            with os.scandir(self.absolute(directory)) as listing:
+                return {entry.name: entry.is_dir() for entry in listing}
+        except OSError as error:
+            raise InputError(str(error.strerror).lower(), in_file(directory)) from None
+
     def read_bytes(self, path: str) -> bytes:
         data = self._piped[path] if path in self._piped else self._read_file(path)
         if b"poollint:" in data:

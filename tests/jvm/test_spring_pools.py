@@ -159,8 +159,9 @@ def test_the_remedy_for_named_statements_appends_to_the_url(query, added):
     assert place(use.remedy.edit.origin) == (PROPERTIES, 2, 23, len(URL + query))
 
 
-def test_a_url_that_is_read_proves_named_statements_with_no_source_in_sight():
-    assert [use.assumed for use in only_pool(read(env=BLIND)).session_uses] == [""]
+def test_named_statements_are_only_assumed_with_no_source_in_sight():
+    (use,) = only_pool(read(env=BLIND)).session_uses
+    assert use.assumed == "the image does not set prepareThreshold"
 
 
 def test_a_url_out_of_sight_proves_nothing_about_statements():

@@ -69,8 +69,9 @@ def test_sql(sql, found):
     ],
 )
 def test_named_statements(through, version, more, breaks):
+    """Only a warning here, since the image may set prepareThreshold itself."""
     assert through("", TRANSACTION + more, version) == (
-        {"txn-prepared-statements": "error"} if breaks else {}
+        {"txn-prepared-statements": "warning"} if breaks else {}
     )
     assert through("prepareThreshold=0", TRANSACTION + more, version) == {}
 

@@ -79,8 +79,8 @@ class Runtime:
         pool.name = source.name
         if library.is_jdbc:
             self.reading.problems += url_problems(url.text, settings.blind) if url else ()
-            unseen = section.opaque or settings.hidden_doubt("prepareThreshold")
-            add_driver(pool, target, self.versions.pgjdbc, unseen)
+            unseen = "" if section.is_whole else settings.doubt("prepareThreshold", "")
+            add_driver(pool, target, self.versions.pgjdbc, section.opaque or unseen)
         add_session_settings(pool, library, section, target)
         if doubt := source.doubt or (self.project and self.project.code.doubt):
             cast_doubt(pool, doubt)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from poollint.model.finding import Problem
@@ -38,14 +37,20 @@ class PodReader:
         self._problems = problems
         self.spec = mapping(obj.body, *keys)
 
-    def containers(self) -> Iterator[Container]:
+    def containers(self) -> list[Container]:
+        """The main containers first."""
+        found = []
         for field in ("containers", "initContainers"):
             for position, spec in items(self.spec, field):
                 origin = self._obj.origin.child(*self._keys, field, position)
-                container = self._container(spec, origin)
+                found.append(container := self._container(spec, origin))
                 container.is_init = field != "containers" and spec.get("restartPolicy") != "Always"
-                container.job = self._obj.name if self._obj.kind == "Job" else ""
-                yield container
+        for container in found:
+            container.job = self._obj.name if self._obj.kind == "Job" else ""
+            container.initialisers = [
+                each for each in found if each.is_init and each is not container
+            ]
+        return found
 
     def _container(self, spec: Json, origin: Origin) -> Container:
         env = self._env(spec, origin)

@@ -34,7 +34,7 @@ def read_pods(
     holder = holder or obj
     reading, refusals = Reading(), list[Problem]()
     pod = PodReader(holder, (*template, "spec"), context.objects, refusals)
-    containers = list(pod.containers())
+    containers = pod.containers()
     if not containers:
         report_misspelling(holder, (*template, "spec", "containers"), reading.problems)
         return reading

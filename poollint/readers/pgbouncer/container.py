@@ -14,7 +14,7 @@ from poollint.readers.pgbouncer.ini import MAIN_SECTION, read_ini
 from poollint.readers.pgbouncer.settings import DEFAULT_PORT, version_in
 from poollint.readers.reading import Reading
 from poollint.readers.servers.startup import Server, clues, variable
-from poollint.readers.servers.templates import ELSEWHERE
+from poollint.readers.servers.templates import ELSEWHERE, is_from_template
 
 _PGBOUNCER = Server(re.compile(r"pg[-_]?bouncer"), ("pgbouncer",), DEFAULT_PORT)
 _USUAL_PATH = "/etc/pgbouncer/pgbouncer.ini"
@@ -66,17 +66,18 @@ def _read(container: Container, image: str) -> Reading:
     if text and text.value != HOLE:
         # Only a program that is seen to open the file is known to meet its placeholders.
         is_direct = arguments is not None and bool(stock or (given and container.command))
-        reading = read_ini(text, include, version, None if is_direct else container.env)
+        template = ELSEWHERE if is_from_template(container) else None
+        reading = read_ini(text, include, version, template if is_direct else container.env)
         reading.problems += _replaced(container) if stock and is_direct else []
         return reading
-    runs_entry_script = arguments is not None and not (container.command and given)
-    if stock and runs_entry_script and text is None:
+    skips_script = given and container.command and "entrypoint" not in container.command[0].value
+    if stock and arguments is not None and not skips_script and text is None:
         return read_variables(container, stock, version, is_sure=True)
-    for filler in (container,):
-        if template := _mounted(filler):
+    for filler in (container, *container.initialisers):
+        if mounted := _mounted(filler):
             # The script that fills it in may have variables of its own.
             env = Env(filler.env.variables, (*filler.env.unseen, *ELSEWHERE.unseen))
-            return read_ini(template, include, version, env)
+            return read_ini(mounted, include, version, env)
     # An empty volume is often mounted there, only so that the entry script can write the file.
     is_secret = text is not None and any(gap.secret for gap in text.gaps)
     for each in [] if is_secret else [stock] if stock else IMAGES:
