@@ -51,8 +51,8 @@ class Stack:
     conf: str = ""
     ini: str = ""
 
-    def files(self):
-        objects = [*self._server(), *self._pooler()]
+    def files(self, listed_users=()):
+        objects = [*self._server(), *self._pooler(listed_users)]
         files = {"poollint.yaml": "databases: {shop/db: {margin: 0}}\n"}
         for name, app in self.apps.items():
             command = {"command": ["uvicorn", "main:app"]} if app.is_python else {}
@@ -113,9 +113,10 @@ class Stack:
         yield manifests.deployment("db", image="postgres", args=arguments, **mounted)
         yield manifests.service("db")
 
-    def _pooler(self):
+    def _pooler(self, listed_users):
         if self.ini:
-            yield manifests.config_map("pgbouncer", {"pgbouncer.ini": self.ini})
+            data = {"pgbouncer.ini": self.ini, "userlist.txt": postgres.auth_file(listed_users)}
+            yield manifests.config_map("pgbouncer", data)
             yield from manifests.pgbouncer(version=pgbouncer_release())[1:]
 
 

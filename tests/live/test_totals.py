@@ -188,17 +188,15 @@ def never_served(connections, seconds):
     return waiting
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
-def test_random_poolers_open_the_predicted_connections(lint, server, seed):
-    ini, clients = random_pooler(random.Random(seed))
+def assert_predicted(lint, server, ini, clients):
     report = lint(stack_of(ini, clients).files())
     wait_until(lambda: server.clients() == 0)
     with pgbouncer(ini, server) as pooler, contextlib.ExitStack() as cleanup:
         connections, refusals = log_in(pooler, clients, cleanup)
-        assert ("missing" in refusals) == ("pooler-database-missing" in errors(report))
         assert ("full" in refusals) == ("pooler-clients-over-limit" in errors(report))
         if "full" in refusals:
             return
+        assert ("missing" in refusals) == ("pooler-database-missing" in errors(report))
         for connection in connections:
             connection.send_query(b"BEGIN")
         predicted = report["databases"][0]["peak_connections"]
@@ -209,3 +207,40 @@ def test_random_poolers_open_the_predicted_connections(lint, server, seed):
         assert server.clients() == predicted if is_exact else server.clients() <= predicted
         is_starved = "session-pool-starved" in errors(report)
         assert bool(never_served(connections, SWEEPS if is_starved else 20)) == is_starved
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_random_poolers_open_the_predicted_connections(lint, server, seed):
+    assert_predicted(lint, server, *random_pooler(random.Random(seed)))
+
+
+def test_a_forced_user_is_capped_as_this_release_does(lint, server):
+    # Before 1.23 each entry has its own copy of its forced user, and so its own allowance.
+    ini = """[databases]
+    orders = host=db port=5432 user=bob
+    billing = host=db port=5432
+    [pgbouncer]
+    max_user_connections = 3
+    """
+    assert_predicted(lint, server, ini, [("orders", "alice", 5), ("billing", "bob", 5)])
+
+
+@pytest.mark.parametrize("listed", [[], ["alice"]], ids=["looked up", "in auth_file"])
+def test_a_login_that_is_looked_up_costs_one_more_connection(lint, server, listed):
+    ini = """[databases]
+    orders = host=db port=5432
+    [pgbouncer]
+    auth_file = /etc/pgbouncer/userlist.txt
+    auth_user = lookup
+    auth_query = SELECT $1::name, ''::text
+    """
+    stack = stack_of(ini, [("orders", "alice", 2)])
+    report = lint(stack.files(["lookup", *listed]))
+    wait_until(lambda: server.clients() == 0)
+    with (
+        pgbouncer(ini.replace("/etc/pgbouncer/", ""), server, ["lookup", *listed]) as pooler,
+        contextlib.ExitStack() as cleanup,
+    ):
+        for connection in log_in(pooler, [("orders", "alice", 2)], cleanup)[0]:
+            connection.exec_(b"BEGIN")
+        assert server.clients() == report.peak == 2 + (not listed)

@@ -73,6 +73,17 @@ def test_a_placeholder_that_pgbouncer_itself_meets_is_refused():
     assert [problem.trouble for problem in reading.problems] == [Trouble.INVALID]
 
 
+@pytest.mark.parametrize(
+    ("image", "files", "env"),
+    [
+        ("edoburu/pgbouncer:${TAG}", {PATH: INI % "${SIZE}"}, {}),
+        ("edoburu/pgbouncer", {}, {"DB_HOST": "db", "DEFAULT_POOL_SIZE": "${SIZE}"}),
+    ],
+)
+def test_a_manifest_that_is_itself_a_template_leaves_the_value_unknown(image, files, env):
+    assert pooler_of(image, files, env=env).number("default_pool_size").unknowns
+
+
 @pytest.mark.parametrize("target", ["/tmp/pgbouncer.ini", PATH])
 def test_a_template_is_filled_at_start_up(target):
     script = f"envsubst < /config/pgbouncer.ini > {target} && exec pgbouncer {target}"

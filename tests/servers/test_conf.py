@@ -117,3 +117,18 @@ def test_a_placeholder_is_refused_only_where_nothing_fills_it():
 def test_a_file_in_use_is_not_loose():
     tree = Tree(".", ["postgresql.conf"], {"postgresql.conf": b""})
     assert read_loose(tree, lambda path: True).databases == []
+
+
+@pytest.mark.parametrize(
+    ("conf", "cause"),
+    [
+        ("# tuning\rmax_connections = 200\r", "carriage returns alone"),
+        ("# padding\n" * 110_000, "over the limit of 200 files or 1 MiB"),
+        ("include 'empty.conf'\n" * 200, "over the limit of 200 files or 1 MiB"),
+    ],
+    ids=["line ends", "size", "includes"],
+)
+def test_a_file_that_is_not_read_says_why(conf, cause):
+    reading = read(conf, {"db/empty.conf": ""})
+    assert reading.databases == []
+    assert cause in reading.problems[0].message

@@ -126,6 +126,10 @@ def test_ways_to_set_the_limit(fields):
     assert (limit.value, limit.is_known) == (200, True)
 
 
+def test_an_argument_that_is_filled_in_later_is_unknown():
+    assert database_of("postgres:16", args=["-c", "max_connections=${N}"]).max_connections.unknowns
+
+
 def test_an_argument_is_placed_exactly():
     origin = database_of("postgres:16", args=["-c", "max_connections=200"]).max_connections.origin
     assert (origin.keys, origin.span) == (("args", 1), Span(1, 17, 3))

@@ -125,13 +125,17 @@ def pgbouncer(
     texts = {
         name: localised(text) for name, text in {"pgbouncer.ini": ini, **(files or {})}.items()
     }
-    texts["userlist.txt"] = "".join(f'"{user}" ""\n' for user in (SUPERUSER, *listed_users))
+    texts["userlist.txt"] = auth_file(listed_users)
     command = [program("pgbouncer"), "pgbouncer.ini"]
     with (
         scratch(texts) as directory,
         _started(command, directory, port, "process up", signal.SIGKILL) as pooler,
     ):
         yield pooler
+
+
+def auth_file(users: Iterable[str]) -> str:
+    return "".join(f'"{user}" ""\n' for user in (SUPERUSER, *users))
 
 
 def postgres_setting(name: str, files: Mapping[str, str], arguments: Iterable[str] = ()) -> str:

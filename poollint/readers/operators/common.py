@@ -10,12 +10,13 @@ from poollint.model.finding import Problem
 from poollint.model.origin import Origin, default_of
 from poollint.model.pooler import Version
 from poollint.model.quantity import Quantity
-from poollint.model.text import HOLE, Text
+from poollint.model.text import Text
 from poollint.readers.kubernetes.fields import KUBERNETES, count_at
 from poollint.readers.pgbouncer.settings import Settings
 from poollint.readers.reading import Reading
 from poollint.readers.servers.parameters import Parameters
 from poollint.readers.servers.replicas import replicas
+from poollint.readers.servers.templates import as_applied
 from poollint.sources.objects import KubeObject, dig, mapping
 
 PORT = 5432
@@ -26,9 +27,7 @@ def scalar(obj: KubeObject, *keys: str | int) -> Text | None:
     if value is None:
         return None
     written = str(value) if isinstance(value, str | int | float) else "not a scalar"
-    # No setting of an operator's takes a placeholder, so it is filled in before it is applied.
-    written = re.sub(r"\$\{[^{}]*\}|\{\{[^{}]*\}\}", HOLE, written)
-    return Text(written, obj.origin.child(*keys), str(keys[-1]), assumed=obj.assumed)
+    return as_applied(Text(written, obj.origin.child(*keys), str(keys[-1]), assumed=obj.assumed))
 
 
 def scalars(obj: KubeObject, *keys: str) -> dict[str, Text]:

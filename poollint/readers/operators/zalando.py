@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+import sys
+from dataclasses import replace
 
 from poollint.model.origin import default_of
 from poollint.model.quantity import ONE, Quantity, Setting, assumed, derive, known
@@ -17,6 +18,7 @@ from poollint.sources.objects import KubeObject, dig, mapping
 
 _POOLER = ("spec", "connectionPooler")
 _MEMORY = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?)(?:([kKMGT])(i?))?")
+_SHARES = {"max_db_connections": 1, "default_pool_size": 2, "reserve_pool_size": 4}
 _LIMIT = Setting("max_connections", minimum=1, literal=False)
 
 
@@ -80,12 +82,11 @@ def _pooler(obj: KubeObject, context: Context, suffix: str) -> Reading:
     if connections.origin.document is None:
         connections = connections.assuming(doubt)
     pods = max(instances.value, 1)
-    for key, share in (
-        ("max_db_connections", 1),
-        ("default_pool_size", 2),
-        ("reserve_pool_size", 4),
-    ):
+    for key, share in _SHARES.items():
         numbers[key] = _share(connections, pods * share)
+    # All three follow from one field, so only the cap, which bounds the others, is for remedies.
+    setting = Setting("maxDBConnections", unit=1 / pods, minimum=1, literal=False)
+    numbers["max_db_connections"].setting = setting
     for name in ("*", "postgres"):
         common.serve_all(settings, obj, obj.name + suffix, name)
     pooler.scale = deployment_scale(obj, context, instances, ())
@@ -93,13 +94,8 @@ def _pooler(obj: KubeObject, context: Context, suffix: str) -> Reading:
 
 
 def _share(connections: Quantity, parts: float) -> Quantity:
-    def whole_part(values: Sequence[float]) -> float:
-        return values[0] if values[0] == float("inf") else values[0] // parts
-
-    share = derive(whole_part, [connections])
-    share.origin = connections.origin
-    share.setting = Setting("maxDBConnections", unit=1 / parts, minimum=1, literal=False)
-    return share
+    share = derive(lambda each: min(each[0], sys.maxsize) // parts, [connections])
+    return replace(share, origin=connections.origin)
 
 
 KINDS = (Kind("acid.zalan.do", "v1", "postgresql", "postgresqls", read_postgresql),)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from poollint.model.finding import Edit, InputError, Problem, Remedy, Trouble
 from poollint.model.pooler import Section, Version
@@ -14,9 +14,8 @@ from poollint.readers.pgbouncer.settings import Settings
 from poollint.readers.reading import Reading
 from poollint.readers.servers.values import (
     MAX_INCLUDE_DEPTH,
-    MAX_INCLUDES,
     MAX_REFUSALS,
-    lines,
+    Files,
     piece,
 )
 
@@ -31,7 +30,7 @@ _STATEMENT = re.compile(
     rf"|(?:(?P<key>[\w.*{HOLE}-]++)|'(?P<quoted>(?:[^']|'')++)')[ \t]*+=[ \t]*+(?P<value>.*))",
     re.A,
 )
-_LISTED_USER = re.compile(r'(?m)^\s*"((?:[^"\n]|"")*)"')
+_LISTED_USER = re.compile(r'(?m)^[ \t]*"((?:[^"\n]|"")*)"')
 _UNDER_A_BAD_HEADER = "?"
 
 
@@ -72,10 +71,10 @@ class _Parser:
     include: Include
     section: str = ""
     has_main: bool = False
-    includes: int = 0
+    files: Files = field(default_factory=Files)
 
     def read(self, text: Text, depth: int = 0) -> None:
-        for line in lines(text):
+        for line in self.files.open(text):
             if len(self.settings.problems) >= MAX_REFUSALS:
                 self._unreadable(line)
                 return
@@ -155,9 +154,6 @@ class _Parser:
             )
 
     def _include(self, path: Text, depth: int) -> None:
-        self.includes += 1
-        if self.includes > MAX_INCLUDES:
-            raise InputError(f"it includes more than {MAX_INCLUDES} files", path.origin)
         if depth > MAX_INCLUDE_DEPTH:
             cause = f"its includes nest more than {MAX_INCLUDE_DEPTH} deep"
             self.settings.refuse(cause, path, Remedy("remove the %include that loops"), "include")

@@ -51,7 +51,9 @@ def read_file(
         return Text.unknown(gap, in_file(path), target) if is_absolute else None
 
     text = tree.read(path)
-    return read_ini(text, include, version, ELSEWHERE if is_template(tree, path, text) else None)
+    reading = read_ini(text, include, version)
+    is_filled_in = reading.problems and is_template(tree, path, text)
+    return read_ini(text, include, version, ELSEWHERE) if is_filled_in else reading
 
 
 def _is_pgbouncers(text: str) -> bool:

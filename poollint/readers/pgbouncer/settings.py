@@ -245,14 +245,17 @@ class Settings:
         return quantity(value, None if number is None else round(number * unit), unit, minimum)
 
     def _bad_value(self, key: str, value: Text, wanted: str) -> None:
-        cure = f"set {value.name} to {wanted}"
+        cause, cure = f"{value.quoted()} is not valid for {key}", f"set {value.name} to {wanted}"
         if re.search(r"\s[;#]", value.value):
-            cure = "move the comment to a line of its own"
+            cause, cure = (
+                f"a comment follows {key}'s value",
+                "move the comment to a line of its own",
+            )
         elif value.value[:1] in ("'", '"'):
-            cure = "remove the quotes"
+            cause, cure = f"{key}'s value is in quotes", "remove the quotes"
         elif "$" in value.value:
             cure += ": PgBouncer expands no variables"
-        self.refuse(f"{value.quoted()} is not valid for {key}", value, Remedy(cure), key)
+        self.refuse(cause, value, Remedy(cure), key)
 
 
 def _atoi(written: str) -> int:

@@ -7,16 +7,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from poollint.model.finding import InputError
 from poollint.model.text import HOLE, Text
 from poollint.readers.container import Env
 from poollint.readers.servers.parameters import Parameters
 from poollint.readers.servers.templates import filled, masked
 from poollint.readers.servers.values import (
     MAX_INCLUDE_DEPTH,
-    MAX_INCLUDES,
     MAX_REFUSALS,
-    lines,
+    Files,
     piece,
 )
 
@@ -40,7 +38,7 @@ class Conf:
     directory: Callable[[str], list[Text]]  # its *.conf files, in order
     template: Env | None = None
     paths: set[str] = field(default_factory=set)  # that were read
-    includes: int = 0
+    files: Files = field(default_factory=Files)
 
     def read_directory(self, path: str, depth: int = 0) -> None:
         for text in self.directory(path):
@@ -51,7 +49,7 @@ class Conf:
         if text.value == HOLE:
             self._doubt(f"{path} does not set max_connections ({text.why_unknown})")
             return
-        for line in lines(text):
+        for line in self.files.open(text):
             if len(self.parameters.problems) >= MAX_REFUSALS:
                 return
             if not _COMMENT.match(line.value):
@@ -78,9 +76,6 @@ class Conf:
             self._doubt(f"the lines of {path} that cannot be read do not set max_connections")
 
     def _include(self, directive: str, target: Text, directory: str, depth: int) -> None:
-        self.includes += 1
-        if self.includes > MAX_INCLUDES:
-            raise InputError(f"it includes more than {MAX_INCLUDES} files", target.origin)
         if depth > MAX_INCLUDE_DEPTH:
             cause = f"its includes nest more than {MAX_INCLUDE_DEPTH} deep"
             self.parameters.refuse(cause, target, "remove the include that loops", "include")

@@ -7,7 +7,9 @@ from collections.abc import Callable
 from functools import partial
 
 from poollint.model.finding import InputError
+from poollint.model.origin import in_file
 from poollint.model.text import Text
+from poollint.readers.container import Env
 from poollint.readers.reading import Reading
 from poollint.readers.servers.conf import Conf
 from poollint.readers.servers.parameters import Parameters
@@ -22,17 +24,21 @@ def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
         if used(path):
             continue
         try:
-            text = tree.read(path)
-            conf = Conf(Parameters(), partial(_file, tree), partial(_directory, tree))
-            conf.template = ELSEWHERE if is_template(tree, path, text) else None
-            conf.read(text, path)
-            altered = posixpath.join(posixpath.dirname(path), "postgresql.auto.conf")
-            if altered in tree:
-                conf.read(tree.read(altered), altered)
-            reading.add(conf.parameters.reading(path, text.origin))
+            found = _read(tree, path, None)
+            is_filled_in = found.problems and is_template(tree, path, tree.read(path))
+            reading.add(_read(tree, path, ELSEWHERE) if is_filled_in else found)
         except InputError as error:
             reading.problems.append(error.problem())
     return reading
+
+
+def _read(tree: Tree, path: str, template: Env | None) -> Reading:
+    conf = Conf(Parameters(), partial(_file, tree), partial(_directory, tree), template)
+    conf.read(tree.read(path), path)
+    altered = posixpath.join(posixpath.dirname(path), "postgresql.auto.conf")
+    if altered in tree:
+        conf.read(tree.read(altered), altered)
+    return conf.parameters.reading(path, in_file(path))
 
 
 def _file(tree: Tree, path: str) -> Text | None:

@@ -10,7 +10,14 @@ from poollint.model.quantity import Quantity, Setting, known
 from poollint.model.text import HOLE, Text
 from poollint.readers.container import Container
 from poollint.readers.reading import Reading
-from poollint.readers.servers.startup import Server, files_in, flags, port_number, variable
+from poollint.readers.servers.startup import (
+    Server,
+    build_mentions,
+    files_in,
+    flags,
+    port_number,
+    variable,
+)
 from poollint.readers.servers.values import lines, named, piece, quantity
 
 MYSQL = Server(
@@ -20,7 +27,10 @@ MYSQL = Server(
     variables=("MYSQL_ROOT_PASSWORD", "MARIADB_ROOT_PASSWORD", "MYSQL_ALLOW_EMPTY_PASSWORD"),
 )
 _MYSQL = default_of("MySQL")
-_STOCK = re.compile(r"\b(?:mysql(?:-server|-\d+\S*)?|mariadb|percona(?:-server)?)(?:[:@]|$)")
+_STOCK = re.compile(
+    r"(?:^|library/|bitnami\w*/|mysql/|percona/)(?:mysql|mariadb|percona)(?:-server)?(?:[:@]|$)"
+    r"|/(?:mysql|mariadb)(?::(?:5\.[67]|[89]|1[0-2])\b|-\d\d)"
+)
 _RED_HAT = re.compile(r"(?:mysql|mariadb)-\d\d")
 # In the order that the images read them.
 _DIRECTORIES = (
@@ -55,7 +65,8 @@ def mysql_database(
 def read_mysql(container: Container, image: str) -> Reading:
     written: dict[str, Text] = {}
     arguments = MYSQL.arguments(container)
-    doubt = "" if _STOCK.search(image) else f"image {image} keeps MySQL's default limit"
+    is_stock = _STOCK.search(image) and not build_mentions(container, "max.connections")
+    doubt = "" if is_stock else f"image {container.repository} keeps MySQL's default limit"
     if arguments is None:
         doubt = "the container's start-up script does not set max_connections"
     if _RED_HAT.search(image) and (text := variable(container, "MYSQL_MAX_CONNECTIONS")):

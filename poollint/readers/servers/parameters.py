@@ -27,7 +27,7 @@ MODELLED = [*_COUNTS, *_TIMEOUTS]
 _SINCE = {"idle_session_timeout": 14, "reserved_connections": 16, "transaction_timeout": 17}
 _UNITS = {"": 1, **POSTGRES_TIME_UNITS}
 _NUMBER = re.compile(
-    r"\s*(?![+-]\.)([+-]?(?:0[xX][\da-fA-F]+|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?))\s*([a-z]*)\s*",
+    r"\s*(?![+-]\.)([+-]?(?:0[xX][\da-fA-F]+|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?))\s*+([a-z]*+)\s*+",
     re.A,
 )
 

@@ -22,6 +22,7 @@ from poollint.readers.servers.startup import (
     port_number,
     variable,
 )
+from poollint.readers.servers.templates import ELSEWHERE, as_applied, is_from_template
 from poollint.readers.servers.values import lines, named, piece
 
 POSTGRES = Server(
@@ -42,6 +43,7 @@ _RED_HAT = re.compile(r"postgresql-\d\d\b|(?:redhat|sclorg|openshift)\S*/postgre
 _VERSION = re.compile(r"(?:(?<=pg)|(?<=:)|(?<=postgresql-))(9(?=\.\d)|[12]\d)(?!\d)")
 _INIT_SCRIPTS = "/docker-entrypoint-initdb.d"
 _ALTER_SYSTEM = re.compile(r"(?i)\balter\s+system\s+set\s+(\w+)\s*(?:=|to)\s*'?([^';\"]*[^';\"\s])")
+_MAY_CONFIGURE = re.compile(f"(?i)system|{_EDITS_THE_LIMIT}|{HOLE}")
 _BITNAMI_VARIABLES = {
     "MAX_CONNECTIONS": "max_connections",
     "STATEMENT_TIMEOUT": "statement_timeout",
@@ -53,6 +55,7 @@ def read_postgres(container: Container, image: str) -> Reading:
     version = _VERSION.search(image.partition("@")[0].rpartition("/")[2])
     parameters = Parameters(int(version[1]) if version else None)
     conf = Conf(parameters, container.file, partial(files_in, container, suffix=".conf"))
+    conf.template = ELSEWHERE if is_from_template(container) else None
     arguments = POSTGRES.arguments(container)
     if arguments is None:
         parameters.doubt = "the container's start-up script does not set max_connections"
@@ -83,7 +86,7 @@ def read_postgres(container: Container, image: str) -> Reading:
 def _options(arguments: list[Text], parameters: Parameters) -> dict[str, Text]:
     """The parameters on a command line, of which the last wins."""
     found: dict[str, Text] = {}
-    remaining = iter(arguments)
+    remaining = map(as_applied, arguments)
     for word in remaining:
         if word.value.startswith(HOLE):
             parameters.doubt = f"no argument sets max_connections ({word.why_unknown})"
@@ -190,7 +193,8 @@ def _unread(container: Container, conf: Conf) -> list[Problem]:
 def _init_scripts(container: Container, parameters: Parameters, seen: bool) -> None:
     """ALTER SYSTEM beats every file. Other edits matter only while the default file is in use."""
     for script in files_in(container, _INIT_SCRIPTS, (".sql", ".sh")):
-        for line in lines(script):
+        # Most are schemas and data, which can be large.
+        for line in lines(script) if _MAY_CONFIGURE.search(script.value) else ():
             code = re.split("--|#", line.value, maxsplit=1)[0]
             if (match := _ALTER_SYSTEM.search(code)) and "$" not in match[2]:
                 parameters.set(match[1], piece(line, *match.span(2), match[1]))

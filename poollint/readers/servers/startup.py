@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from poollint.model.text import Text
 from poollint.readers.container import Container
+from poollint.readers.servers.templates import as_applied
 from poollint.readers.servers.values import piece
 
 # Images that carry a server's name and are something else.
@@ -110,7 +111,7 @@ def build_mentions(container: Container, words: str) -> bool:
 def variable(container: Container, *names: str) -> Text | None:
     """The first of `names` that is set. To an entry script, empty means unset."""
     found = (container.env.get(name) for name in names)
-    return next((text for text in found if text and text.value), None)
+    return next((as_applied(text) for text in found if text and text.value), None)
 
 
 def flags(container: Container, *names: str) -> list[Text]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import posixpath
 import re
+from dataclasses import replace
 
 from poollint.model.finding import InputError
 from poollint.model.text import HOLE, Gap, Text
-from poollint.readers.container import Env
+from poollint.readers.container import Container, Env
 from poollint.sources.tree import Tree
 
 _PLACEHOLDER = re.compile(
@@ -17,6 +18,7 @@ _PLACEHOLDER = re.compile(
     # The bare word that sed looks for.
     r"|(?<![^= ])(?:[A-Z]+(?:_[A-Z]+)+|_[a-z]\w+)\b"
 )
+_MANIFEST_PLACEHOLDER = re.compile(r"\$\{[^{}]*\}|\{\{[^{}]*\}\}")
 _TEMPLATE_LANGUAGE = re.compile(r"\{\{|\{%|%\{|<%")
 _TEMPLATE_NAME = re.compile(r"(?i)templ|tmpl|\btpl\b|\.j2$")
 _FILLER = re.compile(r"envsubst|\bsed\b|templatefile|template_file|\btpl\b|\beval\b")
@@ -48,6 +50,20 @@ def filled(text: Text, env: Env) -> Text:
     if len(parts) == 2 and value == parts[1].value:
         return parts[1]
     return Text.built(value, text.origin, parts, text.name)
+
+
+def as_applied(text: Text) -> Text:
+    """A manifest's value, where ${NAME} and {{ name }} are filled in before it is applied."""
+    if not _MANIFEST_PLACEHOLDER.search(text.value):
+        return text
+    gap = Gap(f"{text.name or 'an argument'} is filled in before the manifest is applied")
+    return replace(text, value=_MANIFEST_PLACEHOLDER.sub(HOLE, text.value), gaps=(*text.gaps, gap))
+
+
+def is_from_template(container: Container) -> bool:
+    """Whether its manifest has placeholders, so that the files beside it are filled in too."""
+    values = (container.image, *(text.value for text in container.env.variables.values()))
+    return any(map(_MANIFEST_PLACEHOLDER.search, values))
 
 
 def is_template(tree: Tree, path: str, text: Text) -> bool:

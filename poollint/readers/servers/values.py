@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.origin import Origin
 from poollint.model.quantity import Quantity, Setting, known, unknown
 from poollint.model.text import Text
 
 MAX_INCLUDE_DEPTH = 10  # the same in PostgreSQL and PgBouncer
-MAX_INCLUDES = 200
+MAX_FILES = 200
+MAX_CHARACTERS = 2**20
 MAX_REFUSALS = 10  # past this many bad lines the file is of another kind, and reading stops
 
 _C_INTEGER = re.compile(r"([+-]?)(?:0[xX]([\da-fA-F]{1,15})|(0[0-7]{0,20})|([1-9]\d{0,17}))", re.A)
@@ -44,13 +47,31 @@ def piece(text: Text, start: int, end: int, name: str = "") -> Text:
     return Text.built(text.value[start:end], origin, [text], name or text.name)
 
 
-def lines(text: Text) -> list[Text]:
-    """The lines that are not blank. Both servers end a line only at a line feed."""
-    return [
-        Text.built(line, text.origin.at(number, 1, len(line.rstrip())), [text], text.name)
-        for number, line in enumerate(text.value.split("\n"), 1)
-        if line and not line.isspace()
-    ]
+def lines(text: Text) -> Iterator[Text]:
+    """The lines that are not blank. The servers end a line only at a line feed."""
+    for number, line in enumerate(text.value.split("\n"), 1):
+        if line and not line.isspace():
+            origin = text.origin.at(number, 1, len(line.rstrip()))
+            yield Text.built(line, origin, [text], text.name)
+
+
+@dataclass(slots=True)
+class Files:
+    """Those of one configuration. Includes can multiply, so the limits are on the whole."""
+
+    count: int = 0
+    characters: int = 0
+
+    def open(self, text: Text) -> Iterator[Text]:
+        self.count += 1
+        self.characters += len(text.value)
+        if self.count > MAX_FILES or self.characters > MAX_CHARACTERS:
+            limit = f"{MAX_FILES} files or {MAX_CHARACTERS >> 20} MiB"
+            raise InputError(f"with its includes it is over the limit of {limit}", text.origin)
+        if "\n" not in text.value and "\r" in text.value.strip():
+            cause = "its lines end in carriage returns alone, so the server reads it as one line"
+            raise InputError(cause, text.origin, "save it with line feeds")
+        return lines(text)
 
 
 def closest(name: str, names: list[str], cutoff: float) -> str | None:

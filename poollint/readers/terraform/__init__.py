@@ -6,7 +6,7 @@ import posixpath
 import re
 
 from poollint.model.config import Config
-from poollint.model.finding import InputError
+from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.readers.reading import Reading
 from poollint.sources.tree import Tree
 
@@ -33,4 +33,13 @@ def read_terraform(tree: Tree, config: Config) -> dict[str, Reading]:
         return {}
     from poollint.readers.terraform.roots import read_roots
 
-    return read_roots(tree, files, with_databases)
+    readings = read_roots(tree, files, with_databases)
+    names = {database.name for reading in readings.values() for database in reading.databases}
+    for key, declared in config.databases.items():
+        if declared.terraform and declared.terraform not in names:
+            message = f"{key} names {declared.terraform}, which is no database in Terraform"
+            cure = Remedy(f"name one of {', '.join(sorted(names)[:5])}" if names else "remove it")
+            stale = Problem(Trouble.STALE, message, declared.origin, cure, "terraform", subject=key)
+            for reading in readings.values():
+                reading.problems.append(stale)
+    return readings

@@ -55,7 +55,7 @@ def _limit(block: Block) -> Quantity:
 
 def _pgbouncer(block: Block, flags: Flags, enabled: Text, host: str) -> Reading:
     settings = Settings(f"{block.address}.pgbouncer", enabled.origin, None)
-    settings.pooler.hosts, settings.pooler.spelling = [host], "pgbouncer.{key}"
+    settings.pooler.hosts, settings.pooler.spelling = [f"{host}:6432"], "pgbouncer.{key}"
     settings.doubt("Azure's PgBouncer has the usual defaults")
     settings.set("listen_port", Text("6432", _AZURE))
     for key, value in _PGBOUNCER_DEFAULTS.items():
