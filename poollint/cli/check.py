@@ -4,29 +4,23 @@ from __future__ import annotations
 
 import click
 
-from poollint.cli.common import (
-    check_cluster,
-    check_paths,
-    cluster_options,
-    emit,
-    repository_options,
+from poollint.cli.common import check_cluster, check_paths, cluster_options, repository_options
+from poollint.cli.reporting import (
+    check_checkout,
+    exit_status,
+    open_tree,
+    report_options,
+    write_report,
 )
-from poollint.model.finding import Severity
-from poollint.reports import json, text
+from poollint.reports.view import View
 
 
 @click.command("check")
 @click.argument("paths", nargs=-1, metavar="[PATH...|-]")
-@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text")
-@click.option("--output", "-o", metavar="FILE", help="Write the report to a file.")
-@click.option(
-    "--fail-on",
-    type=click.Choice(["error", "warning", "never"]),
-    default="error",
-    show_default=True,
-    help="The least severity that gives exit status 1.",
-)
-@click.option("--verbose", "-v", is_flag=True, help="Show each link and origin, and info findings.")
+@report_options
+@click.option("--tracked", is_flag=True, help="Leave out the files that git does not track.")
+@click.option("--fix", is_flag=True, help="Apply the remedies that have one right answer.")
+@click.option("--diff", is_flag=True, help="Print what --fix would change, instead of the report.")
 @repository_options
 @cluster_options
 def command(
@@ -35,6 +29,10 @@ def command(
     output: str | None,
     fail_on: str,
     verbose: bool,
+    base: str | None,
+    tracked: bool,
+    fix: bool,
+    diff: bool,
     environment: str | None,
     config_file: str | None,
     cluster: bool,
@@ -44,14 +42,24 @@ def command(
     """Check a repository, manifests on standard input, or a cluster."""
     if cluster and paths:
         raise click.UsageError("--cluster takes no PATH")
-    if cluster:
-        report, locator, *_ = check_cluster(config_file, kubeconfig, context)
+    if fix and diff:
+        raise click.UsageError("give --fix or --diff, not both")
+    needs_git = base is not None or tracked
+    if (needs_git or fix or diff) and (cluster or "-" in paths):
+        raise click.UsageError("--base, --tracked, --fix and --diff work on files only")
+    if fix or diff:
+        from poollint.cli.fixing import apply_fixes
+
+        apply_fixes(*open_tree(paths, config_file, tracked)[:2], environment, writes=fix)
+    if needs_git:
+        view = check_checkout(paths, config_file, environment, base, tracked)
     else:
-        report, locator, *_ = check_paths(paths, config_file, environment)
-    if format_name == "json":
-        emit(json.render(report, locator), output)
-    else:
-        emit(text.render(report, locator, verbose=verbose), output)
-    if fail_on == "never":
-        return 0
-    return int(any(each.severity >= Severity[fail_on.upper()] for each in report.findings))
+        report, locator, _, tree = (
+            check_cluster(config_file, kubeconfig, context)
+            if cluster
+            else check_paths(paths, config_file, environment)
+        )
+        view = View(report, locator, tree.root if tree else ".")
+    if output or not diff:
+        write_report(view._replace(verbose=verbose), format_name, output)
+    return exit_status(view, fail_on)

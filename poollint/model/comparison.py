@@ -3,21 +3,55 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from poollint.model.database import Database
 from poollint.model.finding import Finding, Trouble
-from poollint.model.quantity import Quantity
+from poollint.model.load import Load
 from poollint.model.report import Assessment
+from poollint.model.units import figure
+from poollint.model.working import term_name
 
 _BLIND_SPOTS = ("value-unresolved", "database-limit-unknown", Trouble.NOT_CHECKED.value)
 
 
 class Total(NamedTuple):
-    database: Database
-    demand: Quantity
+    """A database's peak against its limit."""
+
+    peak: float
+    usable: float | None  # None if unknown
+    is_complete: bool
+    assumptions: int
+    unknowns: int
+    terms: dict[str, str]  # each one's figure, by name
+
+    @staticmethod
+    def of(load: Load, database: Database) -> Total:
+        demand, usable = load.demand(database), database.usable
+        return Total(
+            demand.value,
+            None if usable.unknowns else usable.value,
+            load.is_complete(database),
+            len(demand.assumptions + usable.assumptions),
+            len(demand.unknowns + usable.unknowns),
+            {term_name(term): figure(term.connections) for term in load.terms(database)},
+        )
+
+
+class Standing(NamedTuple):
+    """As much of one environment's assessment as is compared."""
+
+    environment: str
+    findings: list[Finding]
+    totals: dict[str, Total]
+
+    @staticmethod
+    def of(assessment: Assessment) -> Standing:
+        fleet = assessment.fleet
+        totals = {each.name: Total.of(assessment.load, each) for each in fleet.databases}
+        return Standing(fleet.environment, assessment.findings, totals)
 
 
 class Shift(NamedTuple):
@@ -31,7 +65,7 @@ class Shift(NamedTuple):
 
 @dataclass(slots=True)
 class Comparison:
-    """Each finding is of one environment, and is the later one, except in `fixed` and `unseen`."""
+    """Each finding is the later one, except in `fixed` and `unseen`."""
 
     new: list[Finding] = field(default_factory=list)
     worse: list[Finding] = field(default_factory=list)
@@ -41,38 +75,61 @@ class Comparison:
     # Gone or smaller only because something can no longer be read, which is no fix.
     unseen: list[Finding] = field(default_factory=list)
     shifts: list[Shift] = field(default_factory=list)
+    failure: str = ""  # why some of the earlier side could not be checked
 
     @property
     def regressions(self) -> list[Finding]:
         return self.new + self.worse
 
+    @property
+    def present(self) -> dict[str, list[Finding]]:
+        """The findings that still stand, by what the change did to them, gravest first."""
+        return {name: getattr(self, name) for name in ("new", "worse", "better", "unchanged")}
+
 
 def compare(before: Sequence[Assessment], after: Sequence[Assessment]) -> Comparison:
+    return compare_standings(list(map(Standing.of, before)), list(map(Standing.of, after)))
+
+
+def compare_standings(before: Sequence[Standing], after: Sequence[Standing]) -> Comparison:
+    """Each finding in the result is of one environment."""
     comparison = Comparison()
-    earlier = {each.fleet.environment: each for each in before}
-    later = {each.fleet.environment: each for each in after}
-    gone, added = earlier.keys() - later.keys(), later.keys() - earlier.keys()
-    if len(gone) == len(added) == 1:
-        # A moved directory renames its environment.
-        earlier[added.pop()] = earlier.pop(gone.pop())
-    for name in sorted(earlier.keys() | later.keys()):
-        _compare_one(comparison, name, earlier.get(name), later.get(name))
+    for was, now in _successions(before, after):
+        _compare_one(comparison, was, now)
     return comparison
 
 
-def _compare_one(
-    comparison: Comparison, name: str, before: Assessment | None, after: Assessment | None
-) -> None:
-    old, new = _totals(before), _totals(after)
+def _successions(
+    before: Sequence[Standing], after: Sequence[Standing]
+) -> Iterator[tuple[Standing, Standing]]:
+    earlier = {each.environment: each for each in before}
+    gone = sorted(earlier.keys() - {each.environment for each in after})
+    succeeded = set()
+    for now in after:
+        name = now.environment
+        if name not in earlier and gone:
+            # A moved directory renames its environment, and a first overlay splits one.
+            name = max((_likeness(earlier[each], now), each) for each in gone)[1]
+            succeeded.add(name)
+        yield earlier.get(name) or Standing(name, [], {}), now
+    yield from ((earlier[name], Standing(name, [], {})) for name in gone if name not in succeeded)
+
+
+def _likeness(was: Standing, now: Standing) -> tuple[int, int]:
+    shared = was.totals.keys() & now.totals.keys()
+    return len(shared), sum(was.totals[name] == now.totals[name] for name in shared)
+
+
+def _compare_one(comparison: Comparison, before: Standing, after: Standing) -> None:
     blind = set()
-    for database in sorted(old.keys() | new.keys()):
-        was, now = old.get(database), new.get(database)
+    for database in sorted(before.totals.keys() | after.totals.keys()):
+        was, now = before.totals.get(database), after.totals.get(database)
         if _figures(was) != _figures(now):
-            comparison.shifts.append(Shift(name, database, was, now))
-        if was and now and _doubts(now) > _doubts(was):
+            comparison.shifts.append(Shift(after.environment, database, was, now))
+        if was and now and now.assumptions + now.unknowns > was.assumptions + was.unknowns:
             blind.add(database)
 
-    pairs = _paired(before.findings if before else [], after.findings if after else [])
+    pairs = _paired(before.findings, after.findings)
     appeared = [now for was, now in pairs if now and not was and now.rule in _BLIND_SPOTS]
     blind.update(finding.subject for finding in appeared)
     # An unread file, or a client whose host is lost, could bear on any total.
@@ -93,40 +150,43 @@ def _compare_one(
 
 
 def _paired(
-    before: Iterable[Finding], after: Iterable[Finding]
+    before: list[Finding], after: list[Finding]
 ) -> list[tuple[Finding | None, Finding | None]]:
-    waiting: dict[Hashable, list[Finding]] = defaultdict(list)
-    for finding in sorted(before, key=_weight):
-        waiting[_key(finding)].append(finding)
+    """The closest likeness first, and among equals the worst with the worst."""
     pairs: list[tuple[Finding | None, Finding | None]] = []
-    for finding in sorted(after, key=_weight, reverse=True):
-        matches = waiting[_key(finding)]
-        pairs.append((matches.pop() if matches else None, finding))
-    return pairs + [(finding, None) for left in waiting.values() for finding in left]
+    for key in _LIKENESSES:
+        waiting: dict[Hashable, list[Finding]] = defaultdict(list)
+        for finding in sorted(before, key=_weight):
+            waiting[key(finding)].append(finding)
+        unmatched = []
+        for finding in sorted(after, key=_weight, reverse=True):
+            if matches := waiting[key(finding)]:
+                pairs.append((matches.pop(), finding))
+            else:
+                unmatched.append(finding)
+        before, after = [finding for left in waiting.values() for finding in left], unmatched
+    return [*pairs, *((None, each) for each in after), *((each, None) for each in before)]
 
 
-def _key(finding: Finding) -> Hashable:
-    """A finding about a file is still the same one after the file is renamed."""
-    if any(label.origin.path == finding.subject for label in finding.labels):
-        return finding.rule, finding.aspect, finding.message.replace(finding.subject, "")
-    return finding.identity
+def _whatever_its_path(finding: Finding) -> Hashable:
+    """A finding about a file or a chart is still the same one after that is moved."""
+    subject = finding.subject
+    paths = [label.origin.path or "" for label in finding.labels]
+    if not any(f"{path}/".startswith(f"{subject}/") for path in paths):
+        return finding.identity
+    return finding.rule, *(text.replace(subject, "") for text in (finding.aspect, finding.message))
+
+
+_LIKENESSES: tuple[Callable[[Finding], Hashable], ...] = (
+    lambda finding: (finding.identity, finding.message),
+    lambda finding: finding.identity,
+    _whatever_its_path,
+)
 
 
 def _weight(finding: Finding) -> tuple[int, float]:
     return finding.severity, finding.excess
 
 
-def _totals(assessment: Assessment | None) -> dict[str, Total]:
-    if assessment is None:
-        return {}
-    databases = assessment.fleet.databases
-    return {each.name: Total(each, assessment.load.demand(each)) for each in databases}
-
-
-def _figures(total: Total | None) -> tuple[float, float, bool] | None:
-    return total and (total.demand.value, total.database.usable.value, bool(total.demand.unknowns))
-
-
-def _doubts(total: Total) -> int:
-    figures = total.demand, total.database.usable
-    return sum(len(figure.unknowns) + len(figure.assumptions) for figure in figures)
+def _figures(total: Total | None) -> tuple[float, float | None, bool] | None:
+    return total and (total.peak, total.usable, bool(total.unknowns))

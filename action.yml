@@ -1,0 +1,72 @@
+name: poollint
+description: Stop database connection-pool outages before they ship.
+branding:
+  icon: database
+  color: blue
+
+inputs:
+  path:
+    description: The directory to check.
+    default: .
+  base:
+    description: Fail only on what is new or worse since this revision. A pull request's is its base branch.
+    default: ""
+  environment:
+    description: Check only this environment.
+    default: ""
+  fail-on:
+    description: The least severity that fails the step (error, warning or never).
+    default: error
+  comment:
+    description: Whether to keep a comment on the pull request.
+    default: "true"
+  sarif-file:
+    description: Write SARIF to this file, for upload to code scanning, instead of annotations.
+    default: ""
+  token:
+    description: The token that posts the comment.
+    default: ${{ github.token }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      with:
+        python-version: "3.11"
+        update-environment: false
+
+    - name: Install poollint
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      # -I keeps the checked repository's own modules from being imported.
+      run: |
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/poollint"
+        "$RUNNER_TEMP/poollint/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+
+    - name: Run poollint
+      shell: bash
+      env:
+        TARGET: ${{ inputs.path }}
+        BASE: ${{ inputs.base }}
+        ENVIRONMENT: ${{ inputs.environment }}
+        FAIL_ON: ${{ inputs.fail-on }}
+        COMMENT: ${{ inputs.comment }}
+        SARIF_FILE: ${{ inputs.sarif-file }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+      run: |
+        command=check
+        options=(--fail-on "$FAIL_ON")
+        if [[ -n $GITHUB_BASE_REF ]]; then
+          BASE=${BASE:-origin/$GITHUB_BASE_REF}
+          if [[ $COMMENT == true ]]; then command=comment; fi
+        fi
+        if [[ -n $BASE ]]; then options+=(--base "$BASE"); fi
+        if [[ -n $ENVIRONMENT ]]; then options+=(--env "$ENVIRONMENT"); fi
+        if [[ -n $SARIF_FILE ]]; then
+          options+=(--format sarif --output "$SARIF_FILE")
+        else
+          options+=(--format github)
+        fi
+        "$RUNNER_TEMP/poollint/bin/poollint" "$command" "${options[@]}" -- "$TARGET"

@@ -1,0 +1,133 @@
+"""Choose the edits for --fix. Each is tried on a copy in memory before a file is written."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from poollint import engine
+from poollint.edits.splices import NotEditableError, Splice, splice_for, spliced
+from poollint.model.comparison import compare
+from poollint.model.config import Config
+from poollint.model.finding import Finding, Severity
+from poollint.model.report import Report
+from poollint.sources.altered import AlteredTree, File
+from poollint.sources.environments import is_called
+from poollint.sources.places import Locator
+from poollint.sources.tree import Tree
+from poollint.sources.walk import walk
+
+
+class Fix(NamedTuple):
+    splice: Splice
+    remedy: str
+    findings: list[Finding]  # all that it must clear
+
+
+@dataclass(slots=True)
+class Plan:
+    files: dict[str, tuple[bytes, bytes]] = field(default_factory=dict)  # as read, and as fixed
+    fixes: list[Fix] = field(default_factory=list)
+    left: list[tuple[str, str]] = field(default_factory=list)  # a remedy, and why it is not applied
+
+
+class _State(NamedTuple):
+    files: dict[str, bytes]
+    tree: Tree
+    reports: list[Report]  # of what was asked for, then of all the rest
+
+
+def plan_fixes(tree: Tree, config: Config, environment: str | None) -> Plan:
+    return _Planner(tree, config, environment).plan()
+
+
+class _Planner:
+    def __init__(self, tree: Tree, config: Config, environment: str | None) -> None:
+        self._config, self._environment = config, environment
+        # A value may be shared with a part of the repository that was not asked for.
+        whole = [] if tree.is_whole("") else [walk(Path(tree.root), [tree.root], config)]
+        self._trees = [tree, *whole]
+        self._state = self._checked({})
+
+    def plan(self) -> Plan:
+        plan = Plan()
+        # One fix can make room for another, and a second run must find nothing to do.
+        while True:
+            start, plan.left = self._state, []
+            applied: list[Fix] = []
+            self._try(start, self._candidates(plan), applied, plan)
+            if not applied:
+                break
+            plan.fixes += applied
+        read = self._trees[0].read_bytes
+        plan.files = {path: (read(path), data) for path, data in sorted(self._state.files.items())}
+        return plan
+
+    def _candidates(self, plan: Plan) -> list[Fix]:
+        tree, wanted = self._state.tree, self._environment
+        locator = Locator(tree)
+        by_place = defaultdict(list)
+        for finding in self._state.reports[0].findings:
+            remedy = next((each for each in finding.remedies if each.safe), None)
+            is_wanted = not wanted or any(is_called(each, wanted) for each in finding.environments)
+            if not (remedy and remedy.edit and is_wanted and finding.severity > Severity.INFO):
+                continue
+            try:
+                splice = splice_for(remedy.edit, finding, tree, locator)
+            except NotEditableError as error:
+                plan.left.append((f"{finding.subject}: {remedy.text}", str(error)))
+                continue
+            splice = splice._replace(path=os.path.relpath(tree.absolute(splice.path), tree.root))
+            by_place[splice[:3]].append(Fix(splice, remedy.text, [finding]))
+        # Each time is an upper bound, so the least satisfies every finding on one value.
+        return [
+            min(rivals, key=lambda fix: fix.splice.number)._replace(
+                findings=[fix.findings[0] for fix in rivals]
+            )
+            for _, rivals in sorted(by_place.items())
+        ]
+
+    def _try(self, start: _State, batch: list[Fix], applied: list[Fix], plan: Plan) -> None:
+        """All together if they hold, which is usual, and otherwise each half in turn."""
+        if not batch:
+            return
+        by_path = defaultdict(list)
+        for fix in applied + batch:
+            by_path[fix.splice.path].append(fix.splice)
+        files = {path: spliced(start.tree.read_bytes(path), each) for path, each in by_path.items()}
+        state = self._checked(start.files | files)
+        objection = _objection(self._state.reports, state.reports, batch)
+        if not objection:
+            self._state = state
+            applied += batch
+        elif len(batch) == 1:
+            plan.left.append((f"{batch[0].findings[0].subject}: {batch[0].remedy}", objection))
+        else:
+            self._try(start, batch[: len(batch) // 2], applied, plan)
+            self._try(start, batch[len(batch) // 2 :], applied, plan)
+
+    def _checked(self, files: dict[str, bytes]) -> _State:
+        changes = {path: File(partial(bytes, data)) for path, data in files.items()}
+        trees = [AlteredTree(each, changes) for each in self._trees]
+        reports = [engine.check_tree(each, self._config, Locator(each)) for each in trees]
+        return _State(files, trees[0], reports)
+
+
+def _objection(before: Sequence[Report], after: Sequence[Report], batch: list[Fix]) -> str:
+    comparisons = [
+        compare(a.assessments, b.assessments) for a, b in zip(before, after, strict=True)
+    ]
+    for finding in (each for comparison in comparisons for each in comparison.regressions):
+        if finding.severity > Severity.INFO:
+            return f"then {finding.message} ({finding.rule})"
+    asked = comparisons[0]
+    eased = {each.identity for each in asked.better if each.severity is Severity.INFO}
+    cleared = eased | {each.identity for each in asked.fixed}
+    if all(finding.identity in cleared for fix in batch for finding in fix.findings):
+        return ""
+    return "a check of the edited file still finds the fault"

@@ -1,0 +1,115 @@
+"""Turn a remedy's edit into the characters of a file that it replaces, or refuse it."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from poollint.model.finding import Edit, Finding, InputError
+from poollint.sources.places import Locator
+from poollint.sources.tree import Tree
+
+_YAML = (".yaml", ".yml")
+# In anything else, such as a shell script, an added "&" or "?" could mean something.
+_EDITABLE = (*_YAML, ".properties", ".ini", ".py")
+_PLACEHOLDER = re.compile(r"\$[{(]|\{\{")
+_ANCHOR = re.compile(r"""(?:^|[\s\[{,])&[\w-]+\s+["']?$""")
+_KEY = re.compile(r"""([\w.\[\]-]+)["']?(?:\s*[:=]\s*|\s+)["']?$""")
+_ASSIGNED = re.compile(r"^\s*(?:\w+\.)?(\w+)\s*(?::[^=]+)?\s=\s")
+_NAMES_THE_POOL = re.compile(
+    r"pool|hikari|recycle|life.?time|connection.?timeout|acqui|max_age", re.I
+)
+_CODE = (*_EDITABLE, ".tpl", ".java", ".kt")
+_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+
+
+class Splice(NamedTuple):
+    path: str
+    line: int
+    column: int
+    width: int
+    text: str
+
+    @property
+    def number(self) -> float:
+        """What it writes, or 0 if that is no number."""
+        return float(match[0]) if (match := _NUMBER.fullmatch(self.text.strip('"'))) else 0
+
+
+class NotEditableError(Exception):
+    """Its text is a clause that says why."""
+
+
+def splice_for(edit: Edit, finding: Finding, tree: Tree, locator: Locator) -> Splice:
+    origin, renames = edit.origin, edit.action == "rename"
+    if renames and origin.document and origin.document.trace:
+        raise NotEditableError("its name comes from a chart or an overlay")
+    names_variable = renames and origin.keys[-3::2] == ("env", "value") and not origin.span
+    if names_variable:
+        origin = origin._replace(keys=(*origin.keys[:-1], "name"))
+    path, line, column, width, *_ = locator.place(origin)
+    if not (path and line and column and width):
+        raise NotEditableError("its value is not written out in one place")
+    text = "".join(locator.lines(path)[line - 1 : line])
+    if not path.lower().endswith(_EDITABLE) or "\0" in text:
+        raise NotEditableError("--fix does not edit this kind of file")
+    lead, value, rest = text[: column - 1], text[column - 1 :][:width], text[column - 1 + width :]
+    if renames:
+        if not names_variable and (key := _KEY.search(lead)):
+            column, value = key.start(1) + 1, key[1]
+        # A ConfigMap's key need not be the name of the variable that it fills.
+        if value not in finding.message or value.isdigit():
+            raise NotEditableError("its name is not written beside its value")
+        return Splice(path, line, column, len(value), edit.text)
+    is_yaml = path.lower().endswith(_YAML)
+    if is_yaml and _ANCHOR.search(lead):
+        raise NotEditableError("a YAML anchor may share its value with other settings")
+    if edit.action == "append":
+        if is_yaml and rest.lstrip()[:1] in (",", "}", "]"):
+            raise NotEditableError("it needs quotes first")
+        return Splice(path, line, column + width, 0, edit.text)
+    if _PLACEHOLDER.search(value):
+        raise NotEditableError("its value is a placeholder")
+    if _NUMBER.fullmatch(edit.text):
+        above = "".join(locator.lines(path)[line - 2 : line - 1])
+        name = _name_of(lead, above, path)
+        if name and not _NAMES_THE_POOL.search(lead + name) and _uses(name, tree) > 1:
+            raise NotEditableError(f"{name} is used elsewhere too")
+    # Kubernetes wants a string in env and in a ConfigMap, where 30s is one and 30000 is not.
+    is_bare_string = origin.keys and re.search(r":\s+$", lead) and not _NUMBER.fullmatch(value)
+    needs_quotes = is_yaml and is_bare_string and not origin.span
+    return Splice(path, line, column, width, f'"{edit.text}"' if needs_quotes else edit.text)
+
+
+def _name_of(lead: str, above: str, path: str) -> str:
+    """The constant, key or environment variable that holds the value after `lead`."""
+    name = (_ASSIGNED if path.endswith(".py") else _KEY).search(lead)
+    if name and name[1] == "value":
+        name = re.search(r"""name:\s*["']?(\w+)""", above)
+    return name[1] if name else ""
+
+
+def _uses(name: str, tree: Tree) -> int:
+    """A check cannot see what else a general name, such as TIMEOUT, governs."""
+    word = rb"\b%s\b" % re.escape(name.encode())
+    only_names_it = re.compile(rb"\s*(?:#|from |import |(?:- )?name:|%s\s*[:=])" % word)
+    uses = 0
+    for path in (each for each in tree.paths if each.endswith(_CODE)):
+        with suppress(InputError):
+            lines = re.findall(rb"(?m)^.*%s.*" % word, tree.read_bytes(path))
+            uses += sum(not only_names_it.match(line) for line in lines)
+    return uses
+
+
+def spliced(data: bytes, splices: Iterable[Splice]) -> bytes:
+    """Every other byte stays, whatever the file's line ends and encoding."""
+    body = data.removeprefix(codecs.BOM_UTF8)
+    lines = body.splitlines(keepends=True)
+    for _, line, column, width, new in sorted(splices, reverse=True):
+        text = lines[line - 1].decode(errors="surrogateescape")
+        text = text[: column - 1] + new + text[column - 1 + width :]
+        lines[line - 1] = text.encode(errors="surrogateescape")
+    return data[: len(data) - len(body)] + b"".join(lines)

@@ -1,0 +1,73 @@
+"""A finding as a mark on one line of the repository, which is all that a forge can show."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from poollint.model.finding import Finding
+from poollint.reports import text
+from poollint.reports.safe import printable
+from poollint.reports.view import View
+
+
+class Mark(NamedTuple):
+    path: str  # from the repository's root, with links resolved
+    line: int | None
+    column: int | None
+    width: int
+    label: str
+
+
+# Forges need a place even for a finding that is in no file.
+REPOSITORY = Mark(".", None, None, 0, "")
+
+
+def marks(finding: Finding, view: View) -> Iterator[Mark]:
+    """The primary one first."""
+    for label in dict.fromkeys(finding.labels):
+        path, line, column, width, *_ = view.locator.place(label.origin)
+        if path:
+            yield Mark(_resolved(path, view.root), line, column, width, label.text)
+
+
+def _resolved(path: str, root: str) -> str:
+    real = os.path.relpath(os.path.realpath(os.path.join(root, path)), root)
+    # A name that is not UTF-8 could not be written into JSON.
+    return os.fsencode(real.replace(os.sep, "/")).decode(errors="replace")
+
+
+def headline(finding: Finding, view: View) -> str:
+    return printable(
+        finding.message + f" [{', '.join(finding.environments)}]" * view.names_environments
+    )
+
+
+def working(finding: Finding) -> list[str]:
+    return list(text.table(text.folded(finding.working), 1)) if finding.working else []
+
+
+def explained(finding: Finding, view: View) -> str:
+    """Plain text in which the remedies come before the working, since a forge may cut it short."""
+    lines = [f"{headline(finding, view)}."]
+    lines += [
+        printable(f"{'Or' if at else 'To fix it'}: {remedy.text}.")
+        for at, remedy in enumerate(finding.remedies)
+    ]
+    lines += [printable(f"Assumed: {why}.") for why in finding.assumptions]
+    return "\n".join(lines + working(finding))
+
+
+def fingerprinted(findings: list[Finding]) -> Iterator[tuple[Finding, str]]:
+    """Each with a name that no other has, and that outlasts moved lines and changed totals."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    names = {}
+    for finding in sorted(findings, key=lambda each: each.environments):
+        seen[finding.identity] += 1
+        key = json.dumps([*finding.identity, seen[finding.identity]])
+        names[id(finding)] = hashlib.sha256(key.encode()).hexdigest()[:32]
+    return ((finding, names[id(finding)]) for finding in findings)

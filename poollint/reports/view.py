@@ -1,0 +1,27 @@
+"""What every format is written from."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from poollint.model.comparison import Comparison
+from poollint.model.finding import Finding
+from poollint.model.report import Report
+from poollint.sources.places import Locator
+
+
+class View(NamedTuple):
+    report: Report
+    locator: Locator
+    root: str
+    comparison: Comparison | None = None  # with a base, if one was given
+    verbose: bool = False
+
+    @property
+    def charged(self) -> list[Finding]:
+        """The findings that can fail the run."""
+        return self.comparison.regressions if self.comparison else self.report.findings
+
+    @property
+    def names_environments(self) -> bool:
+        return len(self.report.assessments) > 1

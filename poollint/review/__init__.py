@@ -1,0 +1,54 @@
+"""Judge the working tree against a git revision."""
+
+from __future__ import annotations
+
+import signal
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+
+from poollint.engine import merged
+from poollint.model.comparison import Comparison, compare_standings
+from poollint.model.finding import Severity, Trouble
+from poollint.model.report import Report
+from poollint.review.baseline import Base, Baseline, check_base, standings
+from poollint.review.touched import Touched
+from poollint.sources.places import Locator
+
+__all__ = ["Base", "reviewer"]
+
+
+@contextmanager
+def reviewer(base: Base) -> Iterator[Callable[[Report, Locator], Comparison]]:
+    """Checks the base in a process of its own, while the caller checks the working tree."""
+    with ProcessPoolExecutor(1, None, signal.signal, (signal.SIGINT, signal.SIG_DFL)) as pool:
+        pending = pool.submit(check_base, base)
+        yield lambda report, locator: _review(base, pending.result(), report, locator)
+
+
+def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) -> Comparison:
+    """The report's own findings, sorted by what the change did. Regressions lead with its lines."""
+    comparison = compare_standings(baseline.standings, standings(report))
+    verdicts = {
+        (each.identity, each.message, each.environments[0]): verdict
+        for verdict, findings in comparison.present.items()
+        for each in findings
+    }
+    result = Comparison(
+        fixed=merged(comparison.fixed),
+        unseen=merged(comparison.unseen),
+        shifts=comparison.shifts,
+        failure=baseline.failure,
+    )
+    touched = Touched(base.changes, base.tree, locator, report, baseline.connections)
+    for at, finding in enumerate(report.findings):
+        found = {verdicts[finding.identity, finding.message, e] for e in finding.environments}
+        verdict = next(name for name in result.present if name in found)
+        is_unread = finding.rule == Trouble.NOT_CHECKED.value
+        if verdict == "unchanged" and is_unread and touched.reaches(finding):
+            # Nobody can say what an edit does to a file that cannot be read.
+            verdict = "worse"
+        if verdict in ("new", "worse") and finding.severity > Severity.INFO:
+            report.findings[at] = finding = touched.leading(finding)
+        result.present[verdict].append(finding)
+    return result

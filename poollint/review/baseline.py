@@ -1,0 +1,138 @@
+"""Check the base: its own files and poollint.yaml, seen with what the change newly declares."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from poollint import engine
+from poollint.errors import CannotRunError
+from poollint.model.comparison import Standing
+from poollint.model.config import Config
+from poollint.model.finding import Finding, InputError, Label, Trouble
+from poollint.model.origin import NOWHERE, Document, Origin, in_file
+from poollint.model.report import Report
+from poollint.model.text import Text
+from poollint.review.declarations import with_new_annotations, with_new_declarations
+from poollint.sources.altered import AlteredTree, Changes, File
+from poollint.sources.places import Locator
+from poollint.sources.tree import Tree, join
+from poollint.sources.walk import CONFIG_NAMES, VENDORED, excluded_by
+
+_TROUBLES = {each.value for each in Trouble}
+
+
+class Base(NamedTuple):
+    """What differs at a revision, and how the working tree is checked."""
+
+    changes: Changes
+    tree: Tree
+    config: Config
+    config_path: str | None  # from the tree's root
+    is_config_named: bool  # by --config
+    environment: str | None
+
+
+class Baseline(NamedTuple):
+    """Plain data, since it passes between processes."""
+
+    standings: list[Standing]
+    connections: dict[tuple[str, str], float]  # each pool's peak, by environment and name
+    failure: str
+
+
+def check_base(base: Base) -> Baseline:
+    own, failure = _own_config(base, AlteredTree(base.tree, base.changes))
+    annotated = {
+        path: File(partial(_annotated, file, base.tree, path))
+        for path, file in base.changes.items()
+        if file and not file.is_link and path in base.tree
+    }
+    tree = AlteredTree(base.tree, {**base.changes, **annotated}, _listed(base, own))
+    config = with_new_declarations(own, base.config)
+    try:
+        report = engine.check_tree(tree, config, Locator(tree), base.environment)
+    except CannotRunError as error:
+        return Baseline([], {}, f"nothing was checked there: {error}")
+    plain = [
+        each._replace(findings=[_plain(f) for f in each.findings if not _is_brought(f, base)])
+        for each in standings(report)
+    ]
+    connections = {
+        (each.fleet.environment, client.name): each.load.connections(client).value
+        for each in report.assessments
+        for client in each.fleet.clients
+        if client.workload
+    }
+    return Baseline(plain, connections, failure)
+
+
+def standings(report: Report) -> list[Standing]:
+    """With what is suppressed, so that a suppression neither fixes a finding nor causes one."""
+    return [
+        each._replace(
+            findings=each.findings
+            + [
+                replace(finding, environments=(each.environment,))
+                for finding in report.suppressed
+                if each.environment in finding.environments
+            ]
+        )
+        for each in map(Standing.of, report.assessments)
+    ]
+
+
+def _own_config(base: Base, tree: Tree) -> tuple[Config, str]:
+    parts = min(base.tree.directories, key=len, default="").split("/")
+    above = ("/".join(parts[:depth]) for depth in range(len(parts), -1, -1))
+    found = (join(each, name) for each in above for name in CONFIG_NAMES)
+    candidates = [base.config_path, *([] if base.is_config_named else found)]
+    path = next((each for each in candidates if each and tree.is_file(each)), None)
+    if path is None:
+        return Config(), ""
+    try:
+        # The label tells what is declared here from what the change declares.
+        text = Text(tree.read(path, "utf-8-sig").value, Origin(Document(path, label="base")))
+        return engine.read_config(text, path.rpartition("/")[0]), ""
+    except (CannotRunError, InputError):
+        return Config(), f"its {path} is not valid, so the working tree's stands in"
+
+
+def _listed(base: Base, config: Config) -> list[str]:
+    """The files that only the base has, and that a check of it would list."""
+    tree, excluded = base.tree, excluded_by(config)
+    return [
+        path
+        for path, file in base.changes.items()
+        if file and tree.is_whole(path) and not Path(tree.root, path).is_file()
+        if VENDORED.isdisjoint(path.split("/")[:-1]) and not (excluded and excluded(path))
+    ]
+
+
+def _annotated(file: File, tree: Tree, path: str) -> bytes:
+    try:
+        later = tree.read_bytes(path)
+    except InputError:
+        return file.read()
+    return with_new_annotations(file.read(), later)
+
+
+def _is_brought(finding: Finding, base: Base) -> bool:
+    """Whether it is a fault of a declaration that the base was lent."""
+    if finding.rule not in _TROUBLES:
+        return False
+    origin = finding.labels[0].origin
+    if base.config_path in base.changes and origin.document == Document(base.config_path):
+        return True
+    file = base.changes.get(origin.path or "")
+    is_annotation = origin.keys[-2:-1] == ("annotations",)
+    return bool(file and is_annotation and str(origin.keys[-1]).encode() not in file.read())
+
+
+def _plain(finding: Finding) -> Finding:
+    """Without its lines, which are not the working tree's."""
+    paths = (label.origin.path for label in finding.labels)
+    labels = [Label(in_file(path) if path else NOWHERE, "") for path in paths]
+    return replace(finding, labels=labels, working=[], remedies=[])

@@ -1,0 +1,116 @@
+"""The lines that a change touched. A forge shows a finding in a diff only on one of those."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from poollint.model.finding import Finding, InputError, Label
+from poollint.model.fleet import Client
+from poollint.model.load import Load
+from poollint.model.origin import in_file
+from poollint.model.report import Report
+from poollint.model.working import client_labels, scale_labels
+from poollint.sources.altered import AlteredTree, Changes
+from poollint.sources.places import Locator
+from poollint.sources.tree import Tree
+
+
+@dataclass
+class Touched:
+    changes: Changes
+    after: Tree
+    locator: Locator
+    report: Report
+    connections: Mapping[tuple[str, str], float]  # at the base, by environment and pool
+    _lines: dict[str, list[int]] = field(default_factory=dict)
+
+    def leading(self, finding: Finding) -> Finding:
+        """The finding, with a touched line as its primary place if any bears on it."""
+        places = []
+        for label in self._candidates(finding):
+            place = self.locator.place(label.origin)
+            if place.path and place.line in self.lines(place.path):
+                others = [each for each in finding.labels if each != label]
+                return replace(finding, labels=[label, *others])
+            places.append(place)
+        # A line that brings in a default, or feeds a computed value, has no label of its own.
+        for path, line, *_ in places:
+            if path and (lines := self.lines(path)):
+                nearest = min((abs(each - (line or 1)), each) for each in lines)[1]
+                text = self.locator.lines(path)[nearest - 1]
+                origin = in_file(path).at(nearest, len(text) - len(text.lstrip()) + 1, 0)
+                return replace(finding, labels=[Label(origin, "changed here"), *finding.labels])
+        return finding
+
+    def reaches(self, finding: Finding) -> bool:
+        """Whether the change edits the file, chart or overlay that the finding is about."""
+        within = "" if finding.subject == "." else f"{finding.subject}/"
+        paths = {label.origin.path for label in finding.labels}
+        return any(
+            self.lines(path) for path in self.changes if path in paths or path.startswith(within)
+        )
+
+    def lines(self, path: str) -> list[int]:
+        """Those added or edited. A deletion touches the line after it."""
+        if path not in self._lines:
+            old, new = _read(self._before, path), _read(self.after, path)
+            is_moved = not old and any(
+                _read(self._before, gone) == new for gone in self._gone[posixpath.splitext(path)[1]]
+            )
+            self._lines[path] = [] if is_moved or old == new else _differing(old, new)
+        return self._lines[path]
+
+    @cached_property
+    def _before(self) -> Tree:
+        return AlteredTree(self.after, self.changes)
+
+    @cached_property
+    def _gone(self) -> Mapping[str, list[str]]:
+        """The files that only the base has, by suffix."""
+        index = defaultdict(list)
+        for path, file in self.changes.items():
+            if file and not self.after.is_file(path):
+                index[posixpath.splitext(path)[1]].append(path)
+        return index
+
+    def _candidates(self, finding: Finding) -> Iterator[Label]:
+        """A total's labels show its largest terms, and the one that grew may be the smallest."""
+        for environment in finding.environments:
+            for load, client in self._grown.get((environment, finding.subject), ()):
+                yield from client_labels(load, client)
+                yield from scale_labels(load, client.pooler) if client.pooler else ()
+        yield from finding.labels
+
+    @cached_property
+    def _grown(self) -> Mapping[tuple[str, str], list[tuple[Load, Client]]]:
+        """The pools that ask for more than they did, by environment and by what they reach."""
+        index = defaultdict(list)
+        for each in self.report.assessments:
+            name = each.fleet.environment
+            for client in each.fleet.clients:
+                was = self.connections.get((name, client.name), 0)
+                if client.workload and each.load.connections(client).value > was:
+                    for target in (client.database, client.pooler):
+                        index[name, target.name if target else ""].append((each.load, client))
+        return index
+
+
+def _read(tree: Tree, path: str) -> list[bytes]:
+    try:
+        return tree.read_bytes(path).splitlines()
+    except InputError:
+        return []
+
+
+def _differing(old: list[bytes], new: list[bytes]) -> list[int]:
+    return [
+        min(line + 1, len(new))
+        for action, _, _, start, end in SequenceMatcher(None, old, new).get_opcodes()
+        if action != "equal" and new
+        for line in range(start, max(end, start + 1))
+    ]
