@@ -11,7 +11,7 @@ from poollint.cli.common import read_config
 from poollint.edits.annotations import with_annotations
 from poollint.edits.baked import Baked, find_baked
 from poollint.edits.files import replace_file, unified_diff
-from poollint.model.finding import InputError
+from poollint.model.finding import InputError, Problem
 from poollint.model.origin import Origin
 from poollint.reports.safe import printable
 from poollint.sources.tree import Tree
@@ -29,13 +29,13 @@ def command(path: str, check: bool, diff: bool) -> int:
     root, found = find_root([path])
     config = read_config(found, root)
     tree = walk(root, [path], config)
-    by_object = defaultdict(list)
-    for baked in find_baked(tree, config):
+    by_object, problems = defaultdict(list), list[Problem]()
+    for baked in find_baked(tree, config, problems):
         by_object[baked.obj.origin].append(baked)
 
     edited: dict[str, bytes] = {}
     lines: list[str] = []
-    by_hand: list[str] = []
+    by_hand = [each.message for each in problems if not each.assumed]
     for origin, alike in by_object.items():
         lines += [f"{_name(each)}: {note}" for each in alike for note in each.notes]
         if not any(each.missing for each in alike):

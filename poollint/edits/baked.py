@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from poollint.model.config import ANNOTATION_PREFIX, Config, DeclaredWorkload
-from poollint.model.finding import Trouble
+from poollint.model.finding import Problem, Trouble
 from poollint.model.pool import Pool, PoolKind
 from poollint.model.quantity import ONE, UNLIMITED, Quantity, total
 from poollint.model.text import Text
@@ -45,8 +45,8 @@ class Baked:
         return {key: value for key, value in self.annotations.items() if present.get(key) != value}
 
 
-def find_baked(tree: Tree, config: Config) -> Iterator[Baked]:
-    """For each workload with a pool and a source, in each environment."""
+def find_baked(tree: Tree, config: Config, problems: list[Problem]) -> Iterator[Baked]:
+    """For each workload with a pool and a source. What cannot be read goes into `problems`."""
     sources = {
         key: DeclaredWorkload(one.origin, one.source) for key, one in config.workloads.items()
     }
@@ -55,10 +55,12 @@ def find_baked(tree: Tree, config: Config) -> Iterator[Baked]:
     applications = _Probe(tree, config)
     applications.expect(image for each in environments for image in images_in(each.objects))
     for environment in environments:
+        problems += environment.problems
         context = Context(Store(environment.objects), config, applications)
         for obj in environment.objects:
             if baked := _Workload(obj, context, applications).baked(environment.name):
                 yield baked
+    problems += applications.problems
 
 
 class _Probe(Applications):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from poollint.model.finding import InputError
 from poollint.model.origin import NOWHERE
 from poollint.model.pool import Address
 from poollint.model.text import HOLE, Gap, Text
@@ -35,7 +36,7 @@ _ENGINE_SIGNS = {
     "sqlserver": re.compile(r"mssql|sqlserver|\b1433\b", re.I),
     "postgresql": re.compile(r"postg|timescale|(?<![a-z])(?:pg|psql)|\b[56]432\b", re.I),
 }
-_MAX_URL = 4096
+_MAX_URL, _MAX_ADDRESSES = 4096, 200
 _OTHER_PORTS = (6379, 8086, 9042, 9200, 27017)
 
 
@@ -55,6 +56,9 @@ def handed_in(env: Env) -> list[Handed]:
     for handed in (*_urls(env), *_families(env)):
         if not any(_repeats(handed, earlier) for earlier in found):
             found.append(handed)
+        if len(found) > _MAX_ADDRESSES:
+            cause = f"one container has over {_MAX_ADDRESSES} database addresses"
+            raise InputError(cause, handed.variable.origin)
     return found or list(_credentials(env))[:1]
 
 

@@ -65,6 +65,7 @@ def test_the_manifests_alone_then_give_the_same_total(lint, repo, changes, expec
     shutil.rmtree(repo / "web")
     alone = lint({})
     assert (alone.peak, alone.database["complete"]) == (peak, True)
+    assert "declaration-stale" not in alone.rules()
 
 
 def test_a_later_change_of_the_variable_still_counts(lint, repo):
@@ -113,7 +114,7 @@ def test_a_guess_is_not_declared(repo):
     node = {"web/package.json": '{"dependencies": {"pg": "8"}}'}
     write(repo, node | {"k8s/web.yaml": files()["k8s/web.yaml"]})
     assert "it is only assumed that" in run_cli("annotate").out
-    assert annotations(repo) == {}
+    assert "pool-size" not in annotations(repo)
 
 
 def test_processes_are_not_declared_on_top_of_a_size_that_cannot_be_lowered(repo):
@@ -130,3 +131,9 @@ def test_for_rendered_objects_it_says_what_to_add(repo):
     assert (run.status, annotations(repo)) == (1, {})
     assert "Deployment shop/web was not edited" in run.out
     assert 'poollint.io/pool-size: "${SIZE:5} + 10"' in run.out
+
+
+def test_a_manifest_that_does_not_parse_is_not_passed_in_silence(repo):
+    write(repo, files() | {"k8s/web.yaml": "apiVersion: apps/v1\nkind: Deployment\nspec: [\n"})
+    run = run_cli("annotate", "--check")
+    assert (run.status, run.out.startswith("k8s/web.yaml was not checked")) == (1, True)

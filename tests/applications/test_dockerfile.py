@@ -76,7 +76,7 @@ def test_forms_of_the_command(tail, expected):
 
 
 @pytest.mark.parametrize("start", ["", "\ufeff"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_places_survive_line_ends_and_a_byte_order_mark(start, newline):
     dockerfile = start + 'FROM python\nCOPY . .\nCMD ["gunicorn", \\ \n   "-w", "12"]\n'
     word = built(dockerfile.replace("\n", newline)).args[2]

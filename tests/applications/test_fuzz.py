@@ -66,6 +66,7 @@ def damaged(text, chance):
     return "".join(pieces)
 
 
+@pytest.mark.filterwarnings("ignore:Possible nested set")
 @pytest.mark.parametrize("name", [name for name, text in SEEDS.items() if text])
 def test_damaged_files(name, rounds=150):
     chance = random.Random(name)

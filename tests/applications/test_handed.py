@@ -1,5 +1,6 @@
 import pytest
 
+from poollint.model.finding import InputError
 from poollint.model.text import Gap
 from poollint.readers.conventions import Meaning, meaning_of
 from poollint.readers.handed import addresses_in, other_hosts_in
@@ -93,3 +94,9 @@ def test_bare_hosts_under_other_names():
 )
 def test_conventional_names(meaning, names):
     assert {meaning_of(name) for name in names.split()} == {meaning}
+
+
+def test_the_number_of_addresses_is_limited():
+    assert len(found({f"DB_{n}_HOST": f"h{n}" for n in range(200)})) == 200
+    with pytest.raises(InputError, match="over 200"):
+        found({f"DB_{n}_HOST": f"h{n}" for n in range(201)})

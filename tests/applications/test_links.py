@@ -209,7 +209,9 @@ def test_a_declaration_of_a_missing_directory_is_reported():
 
 def test_applications_that_nothing_runs_stand_alone():
     files = (
-        TWO | spring("java") | {"lib/shop/__init__.py": "", "ui/package.json": "", "tests/t.py": ""}
+        TWO
+        | spring("java")
+        | {"lib/shop/__init__.py": "import sqlalchemy", "ui/package.json": "", "tests/t.py": ""}
     )
     applications = applications_of(files)
     applications.attach(container_of("acme/one"), "shop/one")

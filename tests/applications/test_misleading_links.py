@@ -82,3 +82,10 @@ def test_a_migration_job_is_overhead_whatever_pool_variables_it_inherits(lint):
     other = resource("batch/v1", "Job", "b-migrations", spec={"template": template("b", env)})
     result = lint({"k8s.yaml": manifest(cluster(), spring, other)})
     assert (result.peak, result.database["overhead_connections"]) == (4, 4)
+
+
+def test_a_conventional_size_proves_an_error_though_the_process_count_is_assumed(lint):
+    fleet = manifest(
+        cluster(100), deployment("api", {"DATABASE_URL": URL, "DB_POOL_SIZE": 93}, surge=0)
+    )
+    assert lint({"k8s.yaml": fleet}).finding("fleet-over-budget")["severity"] == "error"

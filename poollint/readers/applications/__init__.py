@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from poollint.readers.applications.projects import Projects
 
 _NO_SOURCE = (".yaml", ".yml", ".json", ".md", ".tpl", ".tf", "ignore", "LICENSE")
-_FOLLOWED = ("python", "jvm")
 _NO_WORKLOAD = Gap("no manifest in sight runs this application")
 
 
@@ -59,11 +58,10 @@ class Applications:
         """A container for each application that no workload runs, so that it is still checked."""
         for build in self._catalogue.besides(self._used) if self._has_source else ():
             root = build.application.root
-            if build.application.language in _FOLLOWED:
-                origin = in_file(build.application.dockerfile or root or ".")
-                container = Container(root or ".", "", origin, "default", Env({}, (_NO_WORKLOAD,)))
-                self._use(build, container)
-                yield container
+            origin = in_file(build.application.dockerfile or root or ".")
+            container = Container(root or ".", "", origin, "default", Env({}, (_NO_WORKLOAD,)))
+            self._use(build, container)
+            yield container
 
     def owns(self, path: str) -> bool:
         """Whether a file is an application's own, so that only its reader says what it means."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -16,7 +17,7 @@ from poollint.readers.applications.dockerfile import Dockerfile, Stage
 from poollint.readers.applications.images import last_segment
 from poollint.readers.applications.names import Words, words_in
 from poollint.readers.applications.pairings import Pairing
-from poollint.readers.applications.projects import Projects, language_of, upwards
+from poollint.readers.applications.projects import JVM_SETTINGS, Projects, language_of, upwards
 from poollint.readers.container import Application, Container, Env
 from poollint.sources.tree import Tree, join
 
@@ -36,6 +37,8 @@ class Build:
     stage: Stage | None = None
     copies: list[Placed] = field(default_factory=list)
     error: InputError | None = None  # why its Dockerfile could not be read
+    unseen: Gap | None = None  # why the image may hold more than is in sight
+    settings: dict[str, Text] = field(default_factory=dict)  # all that is in sight of it
     built_by: str = ""  # the file that says how it is built, if any does
 
     @cached_property
@@ -57,12 +60,16 @@ class Build:
         """Put the image under what the manifest says, as Kubernetes does."""
         container.application = self.application
         stage = self.stage
+        if self.unseen:
+            container.env = replace(container.env, unseen=(*container.env.unseen, self.unseen))
+        if self.settings:
+            # Where they lie in the image is not known, so they count as mounted, unless some are.
+            if not any(JVM_SETTINGS.fullmatch(posixpath.basename(p)) for p in container.files):
+                container.files |= self.settings
+            return
         if stage is None:
             container.directory = container.directory or _NO_DOCKERFILE_HOME
             container.copies = [(container.directory, self.application.root)]
-            if self.error:
-                unread = Gap(f"{self.application.dockerfile} could not be read")
-                container.env = replace(container.env, unseen=(*container.env.unseen, unread))
             return
         container.copies = self.copies
         container.directory = container.directory or stage.directory
@@ -86,6 +93,17 @@ class Builder:
     def from_source(self, root: str) -> Build:
         return Build(Application(self._tree, root, self._projects.language(root), None, root))
 
+    def from_settings(self, root: str) -> Build:
+        tree, build = self._tree, Build(Application(self._tree, root, "jvm", None, root))
+        build.unseen = Gap("only the application's settings are in sight, and not its code")
+        for folder in (root, join(root, "config")):
+            for path in tree.under(folder):
+                name = path.removeprefix(folder).lstrip("/")
+                if JVM_SETTINGS.fullmatch(name):
+                    with suppress(InputError):
+                        build.settings[f"/config/{name}"] = tree.read(path)
+        return build
+
     def from_pairing(self, pairing: Pairing) -> Build:
         if not pairing.dockerfile:
             return replace(self.from_source(pairing.context), built_by=pairing.file)
@@ -104,7 +122,7 @@ class Builder:
         except InputError as error:
             folder = posixpath.dirname(path)
             build = self.from_source(self._projects.around(folder) or folder)
-            build.application.dockerfile = path
+            build.application.dockerfile, build.unseen = path, Gap(f"{path} could not be read")
             return replace(build, error=error, built_by=pairing.file if pairing else "")
         stage = dockerfile.stage(pairing.target if pairing else "")
         copies = placed_by(dockerfile.stages, tree, context)[stage]

@@ -19,6 +19,7 @@ from poollint.sources.tree import Tree
 _NOT_A_DOCKERFILE = re.compile(
     r"dockerignore|md|py|go|js|ts|rb|java|ya?ml|json|txt|j2|tm?pl|template"
 )
+READ = ("python", "jvm")  # the languages whose code a reader follows
 _FOR_LAPTOPS = re.compile(r"(?<![a-z])(?:dev|development|local|tests?|debug|ci|e2e)(?![a-z])")
 
 
@@ -53,7 +54,18 @@ class Catalogue:
             is_library = is_module and build.application.language == "jvm"
             if root in self._projects.jvm_applications or (is_apart and not is_library):
                 builds.append(build)
-        return builds
+        taken = {build.application.root for build in builds if build.application.language in READ}
+        loose = [
+            *map(self._builder.from_source, self._projects.loose_python()),
+            *map(self._builder.from_settings, sorted(self._projects.loose_spring)),
+        ]
+        return builds + [
+            build
+            for build in loose
+            if taken.isdisjoint(upwards(build.application.root))
+            and build.application.root not in above
+            and source_of(build.application).uses_database
+        ]
 
     def _is_parent(self, build: Build) -> bool:
         application = build.application
@@ -82,13 +94,14 @@ class Catalogue:
         return NameIndex((name, build) for build in self._builds for name in names_of(build))
 
     def besides(self, used: set[str]) -> Iterator[Build]:
-        """One build of each application whose root is not in `used`."""
-        builds = [shipped(each, ()) for each in self.applications.values()]
-        for build in builds + [self._builder.from_source(r) for r in self._projects.loose_python()]:
-            root, language = build.application.root, build.application.language
+        """One build of each Python or JVM application whose root is not in `used`."""
+        for root, builds in self.applications.items():
+            build = shipped(builds, ())
+            language = build.application.language
             # Python with no image of its own is a part of whatever runs around it.
             is_part = language == "python" and root not in self.packaged
-            if used.isdisjoint(upwards(root) if is_part else [root]):
+            is_unused = used.isdisjoint(upwards(root) if is_part else [root])
+            if is_unused and language in READ and not build.settings:
                 yield build
 
     def paired(self, name: str) -> Build | None:

@@ -169,7 +169,7 @@ def _base(image: str, at: Text) -> Stage:
 def _instructions(text: Text) -> Iterator[tuple[str, Text]]:
     """Each keyword and what follows it. Lines stay joined by \\, so that places are kept."""
     escape = "`" if _ESCAPE.match(text.value) else "\\"
-    lines = enumerate((line.rstrip() for line in text.value.split("\n")), 1)
+    lines = enumerate((line.rstrip() for line in re.split("\r\n?|\n", text.value)), 1)
     for number, first in lines:
         if _is_blank(first):
             continue

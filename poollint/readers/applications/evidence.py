@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -24,7 +25,10 @@ _PROJECT_NAME = re.compile(
     r"""|<parent>.*?</parent>|<artifactId>([^<]+)""",
     re.M | re.S,
 )
-_NODE_DATABASE = re.compile(r'"pg|postgres|mysql|prisma|orm"|sequelize|knex|workspaces')
+_DATABASE_LIBRARY = re.compile(
+    rb'"pg|postgres|mysql|prisma|orm"|sequelize|knex|workspaces'
+    rb"|sqlalchemy|sqlmodel|django|psycopg|asyncpg"
+)
 _NAMING_FILES = (
     *("pyproject.toml", "pom.xml", "settings.gradle", "settings.gradle.kts"),
     *("package.json", "go.mod", "Cargo.toml"),
@@ -84,10 +88,7 @@ class Source:
             if (path.endswith(suffixes) or _SETTINGS_FILE.search(path))
             and is_deployable(path[len(self._root) :])
         ]
-        words: set[bytes] = set()
-        for path in paths[:_MAX_SOURCE_FILES]:
-            with suppress(InputError):
-                words.update(_VARIABLE.findall(self._tree.read_bytes(path)))
+        words = {word for data in self._contents(paths) for word in _VARIABLE.findall(data)}
         return {word.decode().upper() for word in words}
 
     def mentions(self, variable: str) -> bool:
@@ -107,19 +108,34 @@ class Source:
         return names - {()}
 
     @cached_property
-    def is_front_end(self) -> bool:
-        """A Node.js project that depends on nothing for a database."""
-        manifest = join(self._root, "package.json")
-        with suppress(InputError):
-            return self._language == "node" and not _NODE_DATABASE.search(
-                self._tree.read(manifest).value
-            )
-        return False
+    def uses_database(self) -> bool:
+        """False only where its imports, or its package.json, name no database library."""
+        if self._language == "node":
+            paths = [join(self._root, "package.json")]
+        elif self._language == "python":
+            paths = [path for path in self._tree.under(self._root) if path.endswith(".py")]
+        else:
+            return True
+        return any(map(_DATABASE_LIBRARY.search, self._contents(paths)))
+
+    def _contents(self, paths: list[str]) -> Iterator[bytes]:
+        for path in paths[:_MAX_SOURCE_FILES]:
+            with suppress(InputError):
+                yield self._tree.read_bytes(path)
 
     def has_module(self, path: str) -> bool:
-        homes = (self._root, join(self._root, "src"))
-        ends = (".py", "/__init__.py")
-        return any(join(home, path + end) in self._tree for home in homes for end in ends)
+        return self.home_of(path) is not None
+
+    def home_of(self, module: str) -> str | None:
+        """The root, or the directory above it where the root itself is the module's package."""
+        above, name = posixpath.split(self._root)
+        homes = {self._root: self._root, join(self._root, "src"): self._root}
+        if module.startswith(f"{name}/"):
+            homes[above] = above
+        for folder, home in homes.items():
+            if any(join(folder, module + end) in self._tree for end in (".py", "/__init__.py")):
+                return home
+        return None
 
 
 def source_of(application: Application) -> Source:

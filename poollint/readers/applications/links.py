@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from poollint.readers.applications.builds import Build
-from poollint.readers.applications.catalogue import Catalogue, names_of, shipped
+from poollint.readers.applications.catalogue import READ, Catalogue, names_of, shipped
 from poollint.readers.applications.evidence import (
     Source,
     distinctive_variables,
@@ -38,6 +38,16 @@ class Links:
         self._of_image = cache(self._find_of_image)
 
     def find(self, container: Container, workload: str) -> Link | None:
+        link = self._strongest(container, workload)
+        if link and link.build.application.root not in self._catalogue.packaged:
+            # With no Dockerfile, `uvicorn app.main:app` is what says where the root is.
+            source = source_of(link.build.application)
+            for home in map(source.home_of, sorted(modules_started_by(container))):
+                if home not in (None, link.build.application.root):
+                    return link._replace(build=self._catalogue.at(str(home), container.image))
+        return link
+
+    def _strongest(self, container: Container, workload: str) -> Link | None:
         image = container.image
         name = workload if is_placeholder(image) else last_segment(image)
         if is_stock(image):
@@ -87,15 +97,19 @@ class Links:
             root
             for root, (build, *_) in self._catalogue.applications.items()
             if language in ("", build.application.language)
-            and not (is_client and self._source(root).is_front_end)
+            and not (is_client and self._is_front_end(build))
         )
+
+    def _is_front_end(self, build: Build) -> bool:
+        application = build.application
+        return application.language == "node" and not source_of(application).uses_database
 
     def _find_having(self, has: Callable[[Source, str], bool], what: str) -> set[str]:
         return {root for root in self._catalogue.applications if has(self._source(root), what)}
 
     def _only(self, container: Container, name: str, roots: frozenset[str]) -> Link | None:
         """The one application, for the one image that can be it."""
-        packaged = self._catalogue.packaged.intersection(roots)
+        packaged = self._catalogue.packaged.intersection(roots) or self._unpackaged & roots
         if len(packaged) != 1:
             return None
         root = packaged.pop()
@@ -107,6 +121,15 @@ class Links:
         if len(variables) >= _MANY_VARIABLES and is_foreign:
             return None
         return self._link(root, name, "the only application in the repository")
+
+    @cached_property
+    def _unpackaged(self) -> set[str]:
+        """With no Dockerfile, only a use of a database tells an application from a tool."""
+        return {
+            root
+            for root, (build, *_) in self._catalogue.applications.items()
+            if build.application.language in READ and self._source(root).uses_database
+        }
 
     def _has_rival(self, name: str, root: str) -> bool:
         """Whether another image is this application's, or could as well be."""

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from poollint.model.finding import InputError
 from poollint.sources.tree import Tree, join
 
 
@@ -44,11 +45,17 @@ _PROGRAM = "(?<![a-z])(?:{})(?![a-z])".format(
     "|".join(f"(?P<{k}>{v.programs})" for k, v in LANGUAGES.items())
 )
 _RESOURCES = "src/main/resources/"
-_JVM_SETTINGS = re.compile(r"(?:application|bootstrap)[\w.-]*\.(?:properties|ya?ml)")
+JVM_SETTINGS = re.compile(r"(?:application|bootstrap)[\w.-]*\.(?:properties|ya?ml)")
 _NOT_DEPLOYED = (
     r"(?:^|/)(?:tests?|testdata|e2e|fixtures|docs?|scripts|hack|ci|benchmarks?|load-?tests?"
     r"|buildSrc|\.devcontainer|\.github)(?:/|$)"
 )
+# Python with no build file of its own is, in these places, for the people who run the repository.
+_TOOLING = (
+    r"(?:^|/)(?:(?:tools?|bin|utils?|ops|migrations|alembic)/|(?:conftest|noxfile|tasks)\.py)"
+)
+_SPRING_SETTINGS = ("application.properties", "application.yml", "application.yaml")
+_DATA_SOURCE = r"(?ms)^spring[.:].*datasource"
 
 
 def language_of(program: str) -> str:
@@ -74,11 +81,12 @@ class Projects:
         self._tree = tree
         self.languages: dict[str, set[str]] = {}  # by root
         self.jvm_applications: set[str] = set()  # as against libraries and parent modules
+        self._packages: dict[str, bool] = {}
         for name in tree.names:
             if match := _BUILD_FILE.fullmatch(name):
                 for path in tree.named(name):
                     self._add(posixpath.dirname(path), str(match.lastgroup))
-            elif _JVM_SETTINGS.fullmatch(name):
+            elif JVM_SETTINGS.fullmatch(name):
                 for path in tree.named(name):
                     root, found, _ = f"/{path}".partition(f"/{_RESOURCES}")
                     if found:
@@ -123,9 +131,34 @@ class Projects:
         """The roots of Python source that no build file covers."""
         roots = set()
         for path in self._tree.named(*(name for name in self._tree.names if name.endswith(".py"))):
-            if is_deployable(path) and self.around(path, "python") is None:
+            is_application = is_deployable(path) and not re.search(_TOOLING, path)
+            if is_application and self.around(path, "python") is None:
                 folders = upwards(posixpath.dirname(path))
-                roots.add(
-                    next((f for f in folders if join(f, "__init__.py") not in self._tree), "")
-                )
+                roots.add(next((f for f in folders if not self._is_package(f)), ""))
         return sorted(r for r in roots if not any(up in roots for up in upwards(r) if up != r))
+
+    def _is_package(self, folder: str) -> bool:
+        """By its __init__.py, or because its modules import one another through its name."""
+        if folder not in self._packages:
+            own_name = re.compile(rf"\b(?:from|import) {re.escape(posixpath.basename(folder))}\.")
+            texts = (self._text(path) for path in self._tree.under(folder) if path.endswith(".py"))
+            has_mark = join(folder, "__init__.py") in self._tree
+            self._packages[folder] = bool(folder) and (has_mark or any(map(own_name.search, texts)))
+        return self._packages[folder]
+
+    @cached_property
+    def loose_spring(self) -> set[str]:
+        """Directories with a Spring data source's settings that no ConfigMap is made from."""
+        roots = set()
+        for path in self._tree.named(*_SPRING_SETTINGS):
+            folder = posixpath.dirname(path)
+            is_loose = self.around(path, "jvm") is None and path not in self._tree.consumed
+            if is_loose and is_deployable(path) and re.search(_DATA_SOURCE, self._text(path)):
+                roots.add(re.sub(r"(?:^|/)config$", "", folder))
+        return roots
+
+    def _text(self, path: str) -> str:
+        try:
+            return self._tree.read(path, "utf-8-sig").value
+        except InputError:
+            return ""

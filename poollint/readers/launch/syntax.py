@@ -34,7 +34,7 @@ class Script:
 
         if len(text.value) > MAX_SCRIPT:
             raise CannotFollowError(f"the entry script is over {MAX_SCRIPT >> 10} KiB")
-        self._text = text.with_value(text.value.replace("\r\n", "\n").replace("\ufeff", ""))
+        self._text = text.with_value(re.sub("\r\n?", "\n", text.value).replace("\ufeff", ""))
         # One byte for each character, so that the tree's offsets are the text's own.
         source = re.sub(r"[^\x01-\x7f]", "_", self._text.value).encode()
         self.root = Parser(_bash()).parse(source + b"\n").root_node

@@ -42,9 +42,11 @@ def concurrency(
     words = " ".join(word.value for word in argv)
     if stack is RAILS and (not argv or re.search(r"\bpuma\b|\brails s(?:erver)?\b", words)):
         return _puma(command, container)
-    if stack is UNKNOWN and workers and not container.application:
+    if stack is not UNKNOWN or container.application:
+        return ONE, None
+    if workers:
         return _processes(workers).assuming("its server reads WEB_CONCURRENCY", 1), None
-    return ONE, None
+    return ONE.assuming("its image runs one process", 1), None
 
 
 def _puma(command: Command, container: Container) -> tuple[Quantity, Quantity | None]:
