@@ -219,3 +219,9 @@ def test_su_and_counted_loops():
     assert lines(run('su app -c "gunicorn -w 2"')) == ["gunicorn -w 2"]
     (command,) = run("for ((i = 0; i < 4; i++)); do rq worker & done")
     assert command.argv[0].assumed
+
+
+def test_a_script_that_starts_itself_again_as_another_user():
+    script = 'if [ "$(id -u)" = 0 ]; then exec gosu app "$BASH_SOURCE" "$@"; fi\nexec "$@"'
+    (command,) = run(script, args=["gunicorn", "-w", "4"])
+    assert (lines([command]), command.argv[2].assumed) == (["gunicorn -w 4"], "")

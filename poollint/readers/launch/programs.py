@@ -30,6 +30,7 @@ _UTILITY = re.compile(
     r"|date|pwd|printenv|which|type|curl|wget|nslookup|ping|envsubst|trap|wait|umask|ulimit|kill"
     r"|shopt|tail|head|hash|whoami|update-ca-certificates|nginx|pip3?|apk|apt-get|redis-cli|kubectl"
     r"|killall|pkill|seq|expr|sort|cut|tr|jq|openssl|stat|uname|hostname|getent|rsync|gzip"
+    r"|(?:user|group)(?:add|mod)|add(?:user|group)"
 )
 
 
@@ -40,6 +41,7 @@ class Launcher:
         self._depth = 0
         self._asking = False
         self._left: list[State] = []  # ways that left the script at a branch not decided
+        self._scripts: list[str] = []  # those being followed
         self.lost = ""  # why a program that it starts may be missing
         self.functions: dict[str, Step] = {}
 
@@ -95,8 +97,10 @@ class Launcher:
         state.end = state.end if all(way.end is state.end for way in going) else None
         return state
 
-    def apart(self, step: Step, state: State, *, background: bool = False) -> State:
-        """Follow a child process, whose variables and exit are its own."""
+    def apart(
+        self, step: Step, state: State, *, background: bool = False, replacing: bool = False
+    ) -> State:
+        """Follow a child process, whose variables are its own. With exec, it replaces the shell."""
         outer, self._left = self._left, []
         child = step(state.copy())
         ways = [child, *self._left]
@@ -104,6 +108,8 @@ class Launcher:
         self._left = outer
         if child.end is End.FAILURE:
             self.lost = "the entry script exits, given the variables in sight"
+        if replacing:
+            state.end = End.FAILURE if child.end is End.FAILURE else End.EXIT
         started = range(len(state.commands), len(child.commands)) if background else ()
         state.commands, state.background = child.commands, child.background.union(started)
         state.succeeded, state.doubt = child.succeeded, child.doubt
@@ -134,11 +140,9 @@ class Launcher:
                 process.assign(variable, value, export=True)
             return self._program(argv, process)
 
-        state = self.apart(child, state)
+        state = self.apart(child, state, replacing=name == "exec" and len(argv) > 1)
         if self._asking:
             state.succeeded = None
-        if name == "exec" and len(argv) > 1:
-            state.end = End.EXIT
         return state
 
     def within(self, step: Step, arguments: list[Text], state: State) -> State:
@@ -201,11 +205,16 @@ class Launcher:
         return None
 
     def _interpret(self, script: Text, arguments: list[Text], state: State) -> State:
+        # A script that starts itself again as another user does so once, and not for ever.
+        if self._scripts.count(script.value) > 1:
+            return replace(state, end=End.FAILURE)
+        self._scripts.append(script.value)
         functions, self.functions = self.functions, {}
         state = replace(state, variables=state.env().variables, arguments=arguments)
         state.assumed = state.assumed or script.assumed
         state = self.follow(script, state)
         self.functions = functions
+        self._scripts.pop()
         return state
 
     def follow(self, script: Text, state: State) -> State:

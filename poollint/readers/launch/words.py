@@ -157,6 +157,7 @@ class Expander:
 
     def _lookup(self, name: str, at: Text) -> Text | None:
         arguments = self._arguments
+        name = "0" if name == "BASH_SOURCE" else name
         if name.isdigit():
             return arguments[int(name)] if len(name) < 4 and int(name) < len(arguments) else None
         if name in ("@", "*"):
