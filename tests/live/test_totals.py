@@ -193,7 +193,9 @@ def assert_predicted(lint, server, ini, clients):
     wait_until(lambda: server.clients() == 0)
     with pgbouncer(ini, server) as pooler, contextlib.ExitStack() as cleanup:
         connections, refusals = log_in(pooler, clients, cleanup)
-        assert ("full" in refusals) == ("pooler-clients-over-limit" in errors(report))
+        is_full = "pooler-clients-over-limit" in errors(report)
+        # poollint also counts the clients of a missing database, as it will once that is added.
+        assert ("full" in refusals) == is_full or (is_full and "missing" in refusals)
         if "full" in refusals:
             return
         assert ("missing" in refusals) == ("pooler-database-missing" in errors(report))

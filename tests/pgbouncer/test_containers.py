@@ -2,13 +2,12 @@ import pytest
 
 from poollint.model.finding import Trouble
 from poollint.model.origin import in_file
-from poollint.model.text import HOLE, Gap, Text
+from poollint.model.text import HOLE, Text
 from poollint.readers.pgbouncer import read_pooler
 from tests.support.containers import MANIFEST, UNSEEN, container_of, in_secret, launched
 
 INI = "[databases]\norders = host=db\n[pgbouncer]\ndefault_pool_size = %s\nlisten_port = 7000\n"
 PATH = "/etc/pgbouncer/pgbouncer.ini"
-EMPTY_VOLUME = {"/etc/pgbouncer": Gap("volume run is filled at run time")}
 
 
 def read(image, files=None, source=None, **fields):
@@ -92,7 +91,6 @@ def test_a_template_is_filled_at_start_up(target):
         {"/config/pgbouncer.ini": INI % "${SIZE}"},
         command=["sh", "-c", script],
         env={"SIZE": "9"},
-        unseen_mounts=EMPTY_VOLUME,
     )
     size = pooler.number("default_pool_size")
     assert (size.at_most, size.origin) == (9, MANIFEST.child("env", "SIZE"))
@@ -168,10 +166,8 @@ def test_defaults_are_only_assumed_beside_an_unreadable_source():
     assert pooler.entry_for("orders").address.gap.secret == UNSEEN.secret
 
 
-def test_an_empty_volume_does_not_hide_the_variables():
-    env = {"DB_HOST": "db", "MAX_CLIENT_CONN": "50"}
-    pooler = pooler_of("edoburu/pgbouncer", env=env, unseen_mounts=EMPTY_VOLUME)
-    assert pooler.number("max_client_conn").at_most == 50
+def test_an_image_with_neither_a_file_nor_a_backend_is_configured_out_of_sight():
+    assert pooler_of("edoburu/pgbouncer").number("default_pool_size").unknowns
 
 
 @pytest.mark.parametrize(
@@ -201,9 +197,19 @@ def test_an_empty_volume_does_not_hide_the_variables():
     ],
 )
 def test_a_variable_that_the_image_does_not_take(image, name, trouble, cure):
-    [problem] = read(image, env={"DB_HOST": "db", name: "5"}).problems
+    [problem] = read(image, env={"DB_HOST": "db", "POSTGRESQL_HOST": "db", name: "5"}).problems
     assert (problem.trouble, problem.remedy.text) == (trouble, cure)
     assert problem.origin == MANIFEST.child("env", name)
+
+
+def test_an_applications_variables_are_not_mistaken_for_misspellings():
+    env = {"DB_HOST": "db", "DB_POOL_SIZE": "5", "DB_MAX_CONNECTIONS": "9", "REDIS_POOL_SIZE": "2"}
+    assert read("edoburu/pgbouncer", env=env).problems == []
+
+
+def test_an_application_can_be_named_after_pgbouncer():
+    source = {"pgbouncer-demo/requirements.txt": "flask", "pgbouncer-demo/app.py": ""}
+    assert read("acme/pgbouncer-demo:1", source=source) is None
 
 
 def test_a_mounted_file_takes_the_place_of_every_variable():

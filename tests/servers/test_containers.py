@@ -2,7 +2,7 @@ import pytest
 
 from poollint.model.finding import Trouble
 from poollint.model.origin import Span, in_file
-from poollint.model.text import Gap, Text
+from poollint.model.text import Text
 from poollint.readers.servers import read_server
 from tests.support.containers import UNSEEN, container_of, in_secret, launched
 
@@ -101,6 +101,7 @@ def test_a_renamed_image_is_known_by_its_dockerfile(more, limit, is_known):
         {"args": ["-c", "max_connections=9", "-c", "max_connections=200"]},
         {"args": ["postgres", "-cmax_connections=200"]},
         {"args": ["--max-connections=200"]},
+        {"args": ["-D", "/c"], "files": {"/c/postgresql.conf": "max_connections = 200"}},
         {"command": ["docker-entrypoint.sh"], "args": ["-N", "200"]},
         {"command": ["sh", "-c", "exec docker-entrypoint.sh postgres -c max_connections=200"]},
         {"command": ["bash", "-c", "exec docker-entrypoint.sh -c max_connections=200"]},
@@ -161,16 +162,20 @@ def test_what_the_official_image_never_reads(fields):
     assert reading.databases[0].max_connections.at_most == 100
 
 
+def test_a_script_that_edits_the_file_puts_the_default_in_doubt():
+    script = (
+        "echo max_connections=300 >> $PGDATA/postgresql.conf; exec docker-entrypoint.sh postgres"
+    )
+    assert database_of("postgres:16", command=["sh", "-c", script]).max_connections.assumptions
+
+
 def test_a_configuration_out_of_sight_is_unknown():
     fields = {"args": ["-c", "config_file=/c/pg.conf"], "unseen_mounts": {"/c": UNSEEN}}
     assert database_of("postgres:16", **fields).max_connections.unknowns == (UNSEEN.reason,)
 
 
-def test_a_data_volume_and_an_unreadable_secret_leave_the_official_default_known():
-    volume = {"/var/lib/postgresql/data": Gap("volume data is filled at run time")}
-    assert database_of(
-        "postgres:16", unseen=[UNSEEN], unseen_mounts=volume
-    ).max_connections.is_known
+def test_an_unreadable_secret_leaves_the_official_default_known():
+    assert database_of("postgres:16", unseen=[UNSEEN]).max_connections.is_known
 
 
 def test_bitnami_and_red_hat_take_a_variable():
@@ -181,13 +186,8 @@ def test_bitnami_and_red_hat_take_a_variable():
 
 
 def test_bitnamis_chart_mounts_more_configuration():
-    volumes = dict.fromkeys(("/bitnami/postgresql", "/opt/bitnami/postgresql/conf"), Gap("volume"))
     files = {"/bitnami/postgresql/conf/conf.d/override.conf": "max_connections = 400"}
-    assert database_of("bitnami/postgresql:16", unseen_mounts=volumes).max_connections.is_known
-    assert (
-        database_of("bitnami/postgresql:16", files, unseen_mounts=volumes).max_connections.at_most
-        == 400
-    )
+    assert database_of("bitnami/postgresql:16", files).max_connections.at_most == 400
 
 
 @pytest.mark.parametrize(

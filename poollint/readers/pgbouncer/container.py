@@ -21,11 +21,7 @@ _USUAL_PATH = "/etc/pgbouncer/pgbouncer.ini"
 
 
 def read_pooler(container: Container) -> Reading | None:
-    if (
-        "bouncer" not in clues(container)
-        and "bouncer" not in container.name
-        and not container.files
-    ):
+    if not (container.files or "bouncer" in container.name or "bouncer" in clues(container)):
         return None
     image = _PGBOUNCER.image_of(container) or _renamed(container)
     if image is None:
@@ -41,12 +37,9 @@ def _renamed(container: Container) -> str | None:
     names = f"{container.name} {container.image}".lower()
     if container.is_init or re.search(r"exporter|metrics|reload|config|watch|sync", names):
         return None
-    if "bouncer" in names:
-        is_pooler = _mounted(container) or container.name == "pgbouncer"
-        return container.image.lower() if is_pooler and _could_serve(container) else None
-    return (
-        container.image.lower() if DEFAULT_PORT in container.ports and _mounted(container) else None
-    )
+    is_likely = "bouncer" in names or DEFAULT_PORT in container.ports
+    is_pooler = container.name == "pgbouncer" or (is_likely and _mounted(container))
+    return container.image.lower() if is_pooler and _could_serve(container) else None
 
 
 def _could_serve(container: Container) -> bool:
@@ -65,24 +58,23 @@ def _read(container: Container, image: str) -> Reading:
     include = partial(_include, container)
     if text and text.value != HOLE:
         # Only a program that is seen to open the file is known to meet its placeholders.
-        is_direct = arguments is not None and bool(stock or (given and container.command))
+        opens_it = arguments is not None and bool(stock or (given and container.command))
+        is_direct = opens_it and text in container.files.values()
         template = ELSEWHERE if is_from_template(container) else None
         reading = read_ini(text, include, version, template if is_direct else container.env)
-        reading.problems += _replaced(container) if stock and is_direct else []
+        reading.problems += _replaced(container) if stock and opens_it else []
         return reading
     skips_script = given and container.command and "entrypoint" not in container.command[0].value
-    if stock and arguments is not None and not skips_script and text is None:
-        return read_variables(container, stock, version, is_sure=True)
-    for filler in (container, *container.initialisers):
+    runs_script = bool(stock and arguments is not None and not skips_script and text is None)
+    # The entry script leaves alone a file that an init container has written.
+    for filler in container.initialisers if runs_script else (container, *container.initialisers):
         if mounted := _mounted(filler):
             # The script that fills it in may have variables of its own.
             env = Env(filler.env.variables, (*filler.env.unseen, *ELSEWHERE.unseen))
             return read_ini(mounted, include, version, env)
-    # An empty volume is often mounted there, only so that the entry script can write the file.
-    is_secret = text is not None and any(gap.secret for gap in text.gaps)
-    for each in [] if is_secret else [stock] if stock else IMAGES:
-        if variable(container, *each.backend_variables):
-            return read_variables(container, each, version, is_sure=False)
+    for each in [] if text else [stock] if stock else IMAGES:
+        if variable(container, *each.backend_variables) or (runs_script and container.env.unseen):
+            return read_variables(container, each, version, is_sure=runs_script)
     unseen = Text.unknown(Gap("its pgbouncer.ini is not in sight"), container.origin)
     return read_ini(text or unseen, include, version)
 

@@ -26,6 +26,9 @@ _POOL_KEYS = f"""{_EVERY_IMAGE} max_user_connections max_prepared_statements
     max_db_client_connections max_user_client_connections""".split()
 
 
+_FIRST_WORDS = ("pool", "default_", "max_", "min_", "reserve")
+
+
 class Variables(NamedTuple):
     container: Container
     settings: Settings
@@ -146,7 +149,7 @@ IMAGES = (
         f"{_EVERY_IMAGE} max_prepared_statements".split(),
         "PGBOUNCER_PORT",
         6432,
-        ("POSTGRESQL_HOST", "PGBOUNCER_DATABASE", "PGBOUNCER_DSN_0"),
+        ("POSTGRESQL_HOST", "POSTGRESQL_PASSWORD", "PGBOUNCER_DATABASE", "PGBOUNCER_DSN_0"),
         _bitnami,
         ("/bitnami/pgbouncer/conf/pgbouncer.ini", "/opt/bitnami/pgbouncer/conf/pgbouncer.ini"),
     ),
@@ -204,7 +207,8 @@ def pool_variables(container: Container) -> list[tuple[str, str, Text]]:
     found = []
     for name, value in container.env.variables.items():
         stem = name.lower().removeprefix("pgbouncer_")
-        if value.value and ("pool" in stem or "max_" in stem or stem in _POOL_KEYS):
+        # Names such as DB_POOL_SIZE are an application's, from a ConfigMap that both use.
+        if value.value and (stem in _POOL_KEYS or stem.startswith(_FIRST_WORDS)):
             key = key_meant(stem, _POOL_KEYS)
             found += [(name, key, value)] if key else []
     return found
@@ -217,7 +221,7 @@ def _unread(container: Container, image: Image) -> list[Problem]:
         spelt = image.prefix + key.upper()
         # A variable that is copied into the right one, with $(NAME), has done its job.
         copy = variable(container, spelt) if spelt in read else None
-        if name in read or name.startswith("DATABASES_") or (copy and copy.value == value.value):
+        if name in read or (copy and copy.value == value.value):
             continue
         cure = Remedy(f"rename it to {spelt}", Edit(value.origin, spelt, "rename"))
         cure = cure if spelt in read else Remedy(f"set {key} in a mounted pgbouncer.ini")

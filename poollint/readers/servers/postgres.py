@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterator
 from functools import partial
 
 from poollint.model.finding import Problem, Remedy, Trouble
@@ -21,9 +22,10 @@ from poollint.readers.servers.startup import (
     flags,
     port_number,
     variable,
+    written_command,
 )
 from poollint.readers.servers.templates import ELSEWHERE, as_applied, is_from_template
-from poollint.readers.servers.values import lines, named, piece
+from poollint.readers.servers.values import c_integer, lines, named, piece
 
 POSTGRES = Server(
     images=re.compile(
@@ -48,6 +50,7 @@ _BITNAMI_VARIABLES = {
     "MAX_CONNECTIONS": "max_connections",
     "STATEMENT_TIMEOUT": "statement_timeout",
 }
+_SHORT_OPTIONS = {"N": "max_connections", "p": "port", "D": "pgdata"}
 _TAKES_A_VALUE = "BcCdDfhkNprStvW"
 
 
@@ -71,7 +74,7 @@ def read_postgres(container: Container, image: str) -> Reading:
         _variables(container, parameters, ["POSTGRESQL_"], {"MAX_CONNECTIONS": "max_connections"})
         conf.read_directory("/opt/app-root/src/postgresql-cfg")
     else:
-        _official(container, conf, image)
+        _official(container, conf, image, options.get("pgdata") or variable(container, "PGDATA"))
     _init_scripts(container, parameters, seen=chosen is not None)
     for name, value in options.items():
         parameters.set(name, value)
@@ -96,8 +99,7 @@ def _options(arguments: list[Text], parameters: Parameters) -> dict[str, Text]:
         value = piece(word, 2, len(word.value)) if word.value[2:] else next(remaining, None)
         if value is None:
             break
-        if flag in "Np":
-            name = "max_connections" if flag == "N" else "port"
+        if name := _SHORT_OPTIONS.get(flag):
             found[name] = named(value, name)
         elif flag in "c-":
             name, equals, _ = value.value.partition("=")
@@ -149,7 +151,7 @@ def _variables(
     parameters.defaults["max_connections"] = default.assuming(container.env.doubt(name))
 
 
-def _official(container: Container, conf: Conf, image: str) -> None:
+def _official(container: Container, conf: Conf, image: str, data: Text | None) -> None:
     parameters = conf.parameters
     # initdb takes -c and --set from version 16, and writes them into postgresql.conf.
     for word in flags(container, "POSTGRES_INITDB_ARGS"):
@@ -157,7 +159,6 @@ def _official(container: Container, conf: Conf, image: str) -> None:
             parameters.set(match[1], piece(word, match.end(), len(word.value), match[1]))
     if "timescale" in image and (tuned := variable(container, "TS_TUNE_MAX_CONNS")):
         parameters.set("max_connections", tuned)
-    data = variable(container, "PGDATA")
     directory = data.value.rstrip("/") if data else "/var/lib/postgresql/data"
     # initdb starts the real file as a copy of the sample.
     for path, text in container.files.items():
@@ -167,18 +168,29 @@ def _official(container: Container, conf: Conf, image: str) -> None:
         if path in container.files:
             conf.read(container.files[path], path)
     if not _STOCK.search(image) or build_mentions(container, _EDITS_THE_LIMIT):
-        parameters.doubt = (
-            parameters.doubt or f"image {container.repository} keeps PostgreSQL's default limit"
-        )
+        parameters.doubt = f"image {container.repository} keeps PostgreSQL's default limit"
+    elif any(re.search(_EDITS_THE_LIMIT, text.value) for text in _scripts(container)):
+        parameters.doubt = "no start-up script sets max_connections"
+
+
+def _scripts(container: Container) -> Iterator[Text]:
+    for each in (container, *container.initialisers):
+        yield from written_command(each)
+    for path, text in container.files.items():
+        if path.endswith(".sh") and not path.startswith(_INIT_SCRIPTS):
+            yield text
 
 
 def _unread(container: Container, conf: Conf) -> list[Problem]:
     """Ways to set the limit that other images offer, and that the official one passes over."""
     problems = []
     for name in ("POSTGRES_MAX_CONNECTIONS", "POSTGRESQL_MAX_CONNECTIONS", "PG_MAX_CONNECTIONS"):
-        if (
-            value := variable(container, name)
-        ) and "max_connections" not in conf.parameters.written:
+        value = variable(container, name)
+        if value is None or "max_connections" in conf.parameters.written:
+            continue
+        # A small figure in a shared ConfigMap is likelier to be an application's pool size.
+        is_own = value.origin.document == container.origin.document
+        if is_own or (c_integer(value.value) or 0) > 100:
             message = f"{name} does nothing: the postgres image has no variable for the limit"
             cure = Remedy(f'add "-c", "max_connections=$({name})" to the container\'s args')
             problems.append(Problem(Trouble.IGNORED, message, value.origin, cure, name))
