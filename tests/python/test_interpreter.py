@@ -314,3 +314,31 @@ def test_an_engine_that_only_creates_tables_is_shadowed_unless_something_keeps_i
     )
     assert [pool.shadowed for pool in read(source % "metadata.create_all").pools] == [False, True]
     assert [pool.shadowed for pool in read(source % "register").pools] == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("if request.method == 'POST':\n        {}", UNLIMITED),
+        ("if request.cache.empty():\n        request.cache.put({})", ("assumed", UNLIMITED)),
+    ],
+)
+def test_an_engine_in_a_branch_of_a_handler_is_doubted_only_if_something_may_keep_it(
+    body, expected
+):
+    handler = f"@app.get('/')\ndef index(request):\n    {body.format(ENGINE.format(7))}"
+    assert sizes(FASTAPI + handler) == [expected]
+
+
+@pytest.mark.parametrize(
+    "hostile",
+    [
+        "a = 'x' * 10 ** 12",
+        "a = 'xx'\nfor _ in range(99):\n    a = a.replace('x', a) + ''.join([a] + [a, a])",
+        "a = b = 0\nfor _ in range(6):\n    a = {n: a for n in range(99)}\n"
+        "    b = {n: b or 1 for n in range(99)}\ncopy.deepcopy(a if os.name else b)",
+        "a = {}\na['a'] = a\ncopy.deepcopy(a)",
+    ],
+)
+def test_values_that_would_explode_are_given_up(hostile):
+    assert sizes(f"import copy\n{hostile}\n{ENGINE.format(7)}") == [7]

@@ -85,3 +85,10 @@ def test_with_no_source_a_default_is_only_assumed():
 def test_the_variable_that_would_change_the_count_is_named(env):
     setting = concurrency_of(container_with(SOURCE, "uvicorn a:app", env)).processes.setting
     assert (setting.variable, setting.fallback) == ("WEB_CONCURRENCY", 1)
+
+
+def test_uwsgi_skips_blocks_whose_condition_fails():
+    ini = "[uwsgi]\nif-not-env = UWSGI_PROCESSES\nprocesses = 4\nendif =\n"
+    files = {**SOURCE, "uwsgi.ini": ini + "if-env = T\nthreads = %(_)\nendif =\n"}
+    assert counts("uwsgi uwsgi.ini", {}, files) == (4, 1)
+    assert counts("uwsgi uwsgi.ini", {"UWSGI_PROCESSES": "3", "T": "2"}, files) == (3, 2)

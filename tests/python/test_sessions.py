@@ -150,3 +150,26 @@ def test_named_statements_by_driver(driver, connect_args, requirements, expected
 def test_remote_calls_inside_a_transaction(lines, expected):
     found = [observation.what for observation in in_handler(*lines).observations]
     assert found == ([f"handler() calls {expected} inside a transaction"] if expected else [])
+
+
+def test_a_thread_runs_its_sql_on_the_engine_that_it_was_given():
+    source = """
+        import threading
+        class Listener(threading.Thread):
+            def __init__(self, engine):
+                self.engine = engine
+            def run(self):
+                self.engine.connect().execute(text("LISTEN jobs"))
+        create_engine(URL)
+        Listener(create_engine("postgresql+psycopg2://direct/shop")).start()
+    """
+    assert [len(pool.session_uses) for pool in read(source).pools] == [0, 1]
+
+
+def test_sql_for_another_dialect_is_quiet():
+    source = """
+        engine = create_engine(URL)
+        if engine.dialect.name == "mysql":
+            engine.connect().execute("SET wait_timeout = 1")
+    """
+    assert only_pool(source).session_uses == ()

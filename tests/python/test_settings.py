@@ -48,6 +48,7 @@ size = Settings().model_dump()["n"]"""
     "source",
     [
         "import corp\nclass Settings(corp.Settings):\n    n: int = 3\nsize = Settings().n",
+        f"{PYDANTIC}class S(BaseSettings, env_prefix=os.name):\n    n: int = 3\nsize = S().n",
         "import corp\nclass C:\n    n = 3\nsetattr(C, corp.name, 9)\nsize = C.n",
         "import corp\nsize = 3\nglobals().update(corp.settings())",
         "import corp\nos.environ.update(corp.secrets())\nsize = int(os.getenv('N', 3))",
@@ -84,3 +85,8 @@ def test_a_commands_options_come_from_its_command_line(definition):
     source = f"{definition}\n    create_engine(URL, pool_size=size, max_overflow=0)\nrun()"
     assert sizes(source, "python app/main.py") == [3]
     assert sizes(source, "python app/main.py --size 7") == [7]
+
+
+def test_pydantic_1_makes_a_field_of_a_plain_assignment():
+    source = "from pydantic import BaseSettings\nclass S(BaseSettings):\n    N = 3\nsize = S().N"
+    assert size_from(source, {"N": "7"}) == 7

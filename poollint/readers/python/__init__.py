@@ -13,14 +13,13 @@ from poollint.readers.container import Container, Env
 from poollint.readers.reading import Reading
 from poollint.sources.tree import Tree
 
-_SQLALCHEMY_NAME = re.compile(r"SQL_?ALCHEMY|OVERFLOW|PRE_PING|POOL_RECYCLE")
-_SQLALCHEMY_URL = re.compile(
-    r"\+(?:psycopg|asyncpg|pg8000|pymysql|aiomysql|asyncmy|mysqldb|mysqlconnector|pyodbc)\w*://"
+# Patterns are left for `re` to compile on first use, which keeps them out of start-up.
+_SQLALCHEMY_NAME = r"SQL_?ALCHEMY|OVERFLOW|PRE_PING|POOL_RECYCLE"
+_SQLALCHEMY_URL = r"\+(?:psycopg|asyncpg|pg8000|\w*mysql|asyncmy|pyodbc)\w*://"
+_PYTHON_COMMAND = (
+    r"python[\d.]*|(?:uvi|guni|hyper)corn|granian|uwsgi|celery|fastapi|flask|rq|.*\.py"
 )
-_PYTHON_COMMAND = re.compile(
-    r"python[\d.]*|[ug][nv]icorn|hypercorn|granian|uwsgi|celery|fastapi|flask|rq|.*\.py"
-)
-_ENGINE_KEY = re.compile(r"(?i)(?<![^\r\n])[ \t]*sqlalchemy\.(?:url|pool_|max_overflow)")
+_ENGINE_KEY = r"(?i)(?<![^\r\n])[ \t]*sqlalchemy\.(?:url|pool_|max_overflow)"
 _INI = (".ini", ".cfg", ".conf")
 
 
@@ -46,7 +45,7 @@ def read_pools(container: Container) -> Reading | None:
 
 def _read_mounted(container: Container) -> Reading | None:
     for path, text in container.files.items():
-        if _may_configure_engine(path) and _ENGINE_KEY.search(text.value):
+        if _may_configure_engine(path) and re.search(_ENGINE_KEY, text.value):
             from poollint.readers.python.ini import read_for
 
             if reading := read_for(container, text):
@@ -57,9 +56,9 @@ def _read_mounted(container: Container) -> Reading | None:
 def _read_variables(container: Container, names: str) -> Reading | None:
     values = " ".join([text.value for text in container.env.variables.values()])
     programs = [each.argv[0].value.rpartition("/")[2] for each in container.commands if each.argv]
-    has_sign = _SQLALCHEMY_NAME.search(names) or _SQLALCHEMY_URL.search(values)
+    has_sign = re.search(_SQLALCHEMY_NAME, names) or re.search(_SQLALCHEMY_URL, values)
     is_sqlalchemy = bool(has_sign) or "alembic" in programs
-    if is_sqlalchemy or any(map(_PYTHON_COMMAND.fullmatch, programs)):
+    if is_sqlalchemy or any(re.fullmatch(_PYTHON_COMMAND, each) for each in programs):
         from poollint.readers.python.variables import read_variables
 
         return read_variables(container, is_sqlalchemy)
@@ -78,7 +77,7 @@ def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
             text = None if used(path) else tree.read(path)
         except InputError:
             continue
-        if text and _ENGINE_KEY.search(text.value):
+        if text and re.search(_ENGINE_KEY, text.value):
             from poollint.readers.python.ini import read_ini
 
             reading.add(read_ini(text, Env()))

@@ -11,12 +11,12 @@ from contextlib import suppress
 from poollint.model.finding import InputError
 from poollint.model.text import Text
 from poollint.readers.container import Application, Container
-from poollint.readers.python import libraries
 from poollint.readers.python.files import Files
 from poollint.readers.python.interpreter import calls, expressions, modules
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.objects import Call, Module, Scope
 from poollint.readers.python.launch import Launch, Role
+from poollint.readers.python.libraries import alembic, callbacks, celery, django
 from poollint.readers.python.project import Project, source_folders
 from poollint.readers.python.values import Dict, Value, string
 from poollint.readers.python.versions import Versions
@@ -34,13 +34,11 @@ _NOT_DEPLOYED = re.compile(
 def machine_for(launch: Launch, container: Container) -> Machine:
     application = container.application or Application(Tree("/", []), "", "python")
     parsed = application.parsed
-    if "python.versions" not in parsed:
-        parsed["python.versions"] = Versions.of(application)
     roots = _roots(launch, container, application)
     projects = parsed.setdefault("python.projects", {})
     if roots not in projects:
         projects[roots] = Project(application.tree, roots, parsed.setdefault("python.sources", {}))
-    return Machine(launch, container, projects[roots], parsed["python.versions"])
+    return Machine(launch, container, projects[roots], Versions.of(application))
 
 
 def _deployed_files(application: Application) -> list[str]:
@@ -84,14 +82,14 @@ def start(machine: Machine, application: Application) -> bool:
     launch, project = machine.launch, machine.project
     call = Call(machine, [], Dict(), launch.command.argv[0].origin)
     if launch.program == "alembic":
-        return libraries.alembic.run_environment(machine) is not None
+        return alembic.run_environment(machine) is not None
     if launch.program in ("django-admin", "django"):
-        libraries.django.manage(call)
+        django.manage(call)
         return True
     if launch.targets:
         found = _start_targets(call)
         if found and launch.program == "celery" and launch.role:
-            libraries.celery.start_worker(machine)
+            celery.start_worker(machine)
         return found
     if launch.by_python:
         path = machine.files.tree_path(launch.program) if launch.program.endswith(".py") else None
@@ -139,7 +137,7 @@ def _serve(call: Call, module: Module, expression: str) -> None:
     except (SyntaxError, ValueError):
         return
     scope = Scope(Module("", None, origin=call.origin), module.table)
-    libraries.callbacks.serve(call, expressions.evaluate(call.machine, scope, node))
+    callbacks.serve(call, expressions.evaluate(call.machine, scope, node))
 
 
 def _console_scripts(application: Application) -> dict[str, object]:

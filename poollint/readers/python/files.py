@@ -6,6 +6,7 @@ import configparser
 import io
 import posixpath
 import re
+from collections.abc import Iterator
 
 from poollint.model.finding import InputError
 from poollint.model.text import HOLE, Text
@@ -67,19 +68,28 @@ class Files:
         return text
 
 
-def ini_sections(text: Text, strict: bool = True) -> dict[str, dict[str, Const]]:
-    """An ini file as configparser reads it, with the place of each value."""
-    parser = configparser.ConfigParser(strict=strict, allow_no_value=not strict)
-    # Lines end as they do in a file that Python opens as text.
-    lines = list(io.StringIO(text.value if strict else text.value.removeprefix("\ufeff"), None))
-    parser.read_file(lines)
-    places, section = {}, ""
-    for number, line in enumerate(lines, 1):
+def _lines(text: str) -> list[str]:
+    """As they end in a file that Python opens as text."""
+    return list(io.StringIO(text, None))
+
+
+def ini_lines(text: Text) -> Iterator[tuple[str, str, Const]]:
+    """The section, key and value of each line, in order."""
+    section = ""
+    for number, line in enumerate(_lines(text.value.removeprefix("\ufeff")), 1):
         if match := _INI_LINE.match(line.rstrip()):
             section = match["section"] or section
             if match["key"]:
                 origin = text.origin.at(number, match.start("value") + 1, len(match["value"]))
-                places[section, match["key"].strip().lower()] = origin
+                value = from_text(text).but(value=match["value"], origin=origin)
+                yield section, match["key"].strip().lower(), value
+
+
+def ini_sections(text: Text) -> dict[str, dict[str, Const]]:
+    """An ini file as configparser reads it, with the place of each value."""
+    parser = configparser.ConfigParser()
+    parser.read_file(_lines(text.value))
+    places = {(section, key): value.origin for section, key, value in ini_lines(text)}
 
     def entry(section: str, key: str) -> Const:
         origin = places.get((section, key)) or places.get((parser.default_section, key))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from poollint.model.pool import MIGRATION_CONNECTIONS, Address, Pool, PoolKind
-from poollint.model.quantity import Quantity, known
+from poollint.model.pool import Address, Pool
+from poollint.model.quantity import Quantity
 from poollint.model.text import Gap
 from poollint.readers.container import Container
 from poollint.readers.other_stacks.tools import tool_in
@@ -23,11 +23,7 @@ def only_migrates(container: Container) -> bool:
 
 def as_migration(pool: Pool) -> Pool:
     """A migration holds a connection or two, whatever pool settings it inherits."""
-    size = known(MIGRATION_CONNECTIONS, pool.origin)
-    brief = Pool(
-        pool.library, pool.origin, pool.address, size, None, "migration", PoolKind.MIGRATION
-    )
-    return replace(brief, session_uses=pool.session_uses, statement_timeout=pool.statement_timeout)
+    return Pool.migration(pool.library, pool.origin, pool.address, *pool.session_uses)
 
 
 def doubt_size(pool: Pool, why: str) -> None:

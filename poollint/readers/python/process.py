@@ -22,8 +22,8 @@ from poollint.readers.python.project import OPENS, tells
 from poollint.readers.python.values import Value, clock
 
 START_STEPS = 500_000
-HANDLER_STEPS = 20_000
-ALL_HANDLERS_STEPS = 400_000
+HANDLER_STEPS = 8_000
+ALL_HANDLERS_STEPS = 160_000
 
 _NEEDS = {
     Trigger.SERVER_START: Role.WEB,
@@ -60,8 +60,12 @@ class Process:
         machine = self.machine
         while due := self._due():
             earliest = min(callback.trigger.value for callback in due)
-            for callback in due:
-                if callback.trigger.value == earliest and self._is_first_call(callback.function):
+            batch = [callback for callback in due if callback.trigger.value == earliest]
+            if batch[0].trigger in _REPEATS:
+                # Should the steps run out, those that plainly matter have had their turn.
+                batch.sort(key=lambda callback: not _matters(machine, callback.function))
+            for callback in batch:
+                if self._is_first_call(callback.function):
                     self._run(callback)
         for location, is_certain in list(machine.walked.items()):
             if not is_certain:
@@ -90,8 +94,8 @@ class Process:
             self._repeat(invoke, is_concurrent=callback.trigger is not Trigger.SCHEDULE)
         elif callback.trigger is Trigger.THREAD:
             first = len(machine.clients)
-            self.start(invoke)
-            for client in machine.made_again(first, partial(self.start, invoke)):
+            self._handle(invoke)
+            for client in machine.made_again(first, partial(self._handle, invoke)):
                 if pool := client.pool:
                     pool.size = pool.size.assuming("one thread makes such a pool", pool.size.value)
         elif callback.trigger in _STARTS and not is_entered:
@@ -111,9 +115,10 @@ class Process:
         """A client that a second request makes again is made for every request."""
         machine, first = self.machine, len(self.machine.clients)
         self._handle(handler)
+        escapes = machine.escapes
         for client in machine.made_again(first, partial(self._handle, handler)):
             if is_concurrent or not client.is_brief:
-                _make_per_request(client)
+                _make_per_request(client, client.conditional and machine.escapes > escapes)
         _drop_repeats(machine.clients, first)
 
     def guess(self, action: Callable[[], object], why: str) -> None:
@@ -142,8 +147,9 @@ class Process:
             pass
         self._steps_left = ALL_HANDLERS_STEPS
         opening = [function for function in machine.defined if _opens(machine, function)]
-        # One that needs no arguments is likely to call the others with the right ones.
-        opening.sort(key=_required_arguments)
+        # Callers come first, since they are likely to give the others the right arguments.
+        bodies = "".join(_text(function).partition("\n")[2] for function in opening)
+        opening.sort(key=lambda each: (f"{each.name}(" in bodies, _required_arguments(each)))
         is_empty = not machine.clients
         if is_empty or self._skipped_handlers or machine.relevance.is_cut_short:
             self._guess_each(each for each in opening if is_empty or self._may_be_called(each))
@@ -155,7 +161,8 @@ class Process:
         if not self._skipped_handlers:
             unread -= machine.modules.keys()
         name = cls.name if cls else function.name
-        return any(f"{name}(" in machine.project.text(location) for location in unread)
+        texts = map(machine.project.text, unread)
+        return any(f"{name}(" in text and f"def {name}(" not in text for text in texts)
 
     def _guess_each(self, functions: Iterable[Function]) -> bool:
         found = False
@@ -197,19 +204,21 @@ def _opens(machine: Machine, function: Function) -> bool:
     return module_opens and OPENS.search(_text(function)) is not None
 
 
-def _matters(machine: Machine, function: Function) -> bool:
+def _matters(machine: Machine, function: Value) -> bool:
+    if not isinstance(function, Function):
+        return False
     outline = machine.project.outline(function.scope.module.location)
     return outline.opens or (outline.tells and tells(_text(function)))
 
 
-def _make_per_request(client: Client) -> None:
+def _make_per_request(client: Client, may_be_kept: bool) -> None:
     pool = client.pool
     if pool is None or pool.kind is not PoolKind.POOLED or pool.size.unknowns:
         return
     pool.kind = PoolKind.UNPOOLED if client.is_brief else PoolKind.PER_REQUEST
     pool.size, pool.overflow = known(UNLIMITED, pool.origin), None
     pool.acquire_timeout = pool.max_lifetime = None
-    if client.conditional and not client.is_brief:
+    if may_be_kept and not client.is_brief:
         pool.size = pool.size.assuming("nothing keeps the pool for the next request")
 
 

@@ -31,7 +31,7 @@ OPENS = re.compile(
 )
 _DRIVERS = (
     *("sqlalchemy", "sqlmodel", "psycopg", "asyncpg", "aiopg", "mysql", "MySQL", "asyncmy"),
-    *("peewee", "playhouse", "tortoise", "databases"),
+    *("peewee", "playhouse", "tortoise", "databases", "db.init_app("),
 )
 # What else changes the outcome when it runs: the environment, dynamic imports, sessions.
 _TELLING_WORDS = (

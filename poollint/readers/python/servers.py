@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import configparser
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from poollint.model.origin import default_of
 from poollint.model.quantity import ONE, Quantity, Setting, known, unknown
 from poollint.model.text import HOLE, Text
 from poollint.readers.container import Command, Container
-from poollint.readers.python.files import Files, ini_sections
+from poollint.readers.python.files import Files, ini_lines
 from poollint.readers.python.launch import Concurrency, Launch, Role, split_command
 from poollint.readers.python.options import quantity
 from poollint.readers.python.values import (
@@ -168,38 +167,45 @@ def _granian(launch: Launch, container: Container) -> None:
     launch.targets = launch.positional_targets()
 
 
-def _uwsgi(launch: Launch, container: Container) -> None:
+def _uwsgi_options(launch: Launch) -> Iterator[tuple[str, Value | None]]:
     """Options and ini files count in the order that they come, after the environment."""
-    aliases = {"p": "processes", "workers": "processes", "w": "module", "wsgi": "module"}
-    settings: dict[str, Value | None] = {}
-    doubt = launch.command.env.doubt("UWSGI_PROCESSES")
-
-    def take(name: str, value: Value | None) -> None:
-        nonlocal doubt
-        settings[aliases.get(name, name)] = value
-        if name != "ini":
-            return
-        path, _, section = as_string(value).value.partition(":") if value else ("", "", "")
-        text = Files(container, launch.directory).read(path)
-        try:
-            entries = ini_sections(text, strict=False)[section or "uwsgi"] if text else None
-        except (configparser.Error, KeyError):
-            entries = None
-        doubt = doubt if entries else f"{path} leaves uWSGI's defaults"
-        for key, entry in (entries or {}).items():
-            variable = re.fullmatch(r"\$\((\w+)\)", entry.value)
-            settings[aliases.get(key, key)] = launch.variable(variable[1]) if variable else entry
-
     for name in launch.command.env.variables:
         if name.startswith("UWSGI_"):
-            take(name[6:].lower().replace("_", "-"), launch.variable(name))
+            yield name.removeprefix("UWSGI_").lower().replace("_", "-"), launch.variable(name)
     for position, word in enumerate(launch.arguments):
         pair = Launch(launch.command, "", launch.words[position : position + 2])
         flag = word.partition("=")[0] if word.startswith("--") else word[:2]
         if word.startswith("-"):
-            take(flag.lstrip("-"), pair.option(flag))
+            yield flag.lstrip("-"), pair.option(flag)
         elif word.endswith(".ini"):
-            take("ini", Const(word))
+            yield "ini", Const(word)
+
+
+def _uwsgi_file(launch: Launch, text: Text, wanted: str) -> Iterator[tuple[str, Value | None]]:
+    applies: bool | None = True
+    subject = None
+    for section, key, value in ini_lines(text):
+        if key.startswith(("if-", "endif")):
+            subject = launch.variable(value.value)
+            applies = {"if-env": bool(subject), "if-not-env": not subject, "endif": True}.get(key)
+        elif section == wanted and applies is not False:
+            variable = re.fullmatch(r"\$\((\w+)\)", value.value)
+            read = launch.variable(variable[1]) if variable else value
+            yield key, Unknown() if applies is None else subject if value.value == "%(_)" else read
+
+
+def _uwsgi(launch: Launch, container: Container) -> None:
+    aliases = {"p": "processes", "workers": "processes", "w": "module", "wsgi": "module"}
+    settings: dict[str, Value | None] = {}
+    doubt = launch.command.env.doubt("UWSGI_PROCESSES")
+    for name, value in _uwsgi_options(launch):
+        found: Iterable[tuple[str, Value | None]] = [(name, value)]
+        if name == "ini":
+            path, _, section = string(value).partition(":")
+            text = Files(container, launch.directory).read(path)
+            doubt = doubt if text and text.complete else "its ini file leaves uWSGI's defaults"
+            found = _uwsgi_file(launch, text, section or "uwsgi") if text else []
+        settings.update((aliases.get(key, key), each) for key, each in found)
     users = settings.get("gevent") or settings.get("threads")
     launch.concurrency = Concurrency(
         count("UWSGI_PROCESSES", settings.get("processes"), doubt=doubt),

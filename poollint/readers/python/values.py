@@ -12,6 +12,7 @@ from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.urls import is_embedded
 
 MAX_OPTIONS = 8
+MAX_NESTED_ITEMS = 20_000  # shared out among the levels, when a whole structure is gone through
 clock = itertools.count()
 
 
@@ -261,7 +262,8 @@ def truth(value: Value) -> bool | None:
     if isinstance(value, Const):
         return bool(value.value)
     if isinstance(value, Collection):
-        return True if value.entries() else None if value.is_open else False
+        items = (item for key, item in value.table.items() if key is not REST)
+        return True if not all(map(is_missing, items)) else None if value.is_open else False
     if isinstance(value, Unknown):
         truths = {truth(option) for option in value.options}
         return truths.pop() if len(truths) == 1 else None
@@ -277,14 +279,19 @@ def same(one: Value, other: Value) -> bool:
     return one is other or (table is not None and table is getattr(other, "table", None))
 
 
-def merge(one: Value, other: Value, condition: Trace, presumed: bool = False) -> Value:
+def merge(
+    one: Value, other: Value, condition: Trace, presumed: bool = False, room: int = MAX_NESTED_ITEMS
+) -> Value:
     """The value after a branch. With `presumed`, `one` is right unless an assumption fails."""
     if same(one, other):
         return one if one is other else one.traced(other.trace)
-    if isinstance(one, Dict) and isinstance(other, Dict) and one.kind == other.kind == "dict":
-        keys = dict.fromkeys([*one.table, *other.table])
-        pairs = {key: (one.get(key, MISSING), other.get(key, MISSING)) for key in keys}
-        return dict_of({key: merge(a, b, condition, presumed) for key, (a, b) in pairs.items()})
+    fits = one.kind == other.kind == "dict" and len(getattr(one, "table", ())) < room
+    if fits and isinstance(one, Dict) and isinstance(other, Dict):
+        keys, merged = dict.fromkeys([*one.table, *other.table]), Dict(origin=one.origin)
+        for key in keys:
+            pair = one.get(key, MISSING), other.get(key, MISSING)
+            merged.table[key] = merge(*pair, condition, presumed, room // len(keys))
+        return merged
     if presumed:
         return one.traced(condition.influence)
     for value, rival in ((one, other), (other, one)):

@@ -87,7 +87,9 @@ def _conventional_pool(
     options = Options(LIBRARY, dict_of(given), next(origins, container.origin))
     # The code may well rewrite the scheme, so the URL is only read for its driver and options.
     url = _left_alone(from_text(handed.variable), "the URL") if handed and handed.url else Unknown()
-    pool = engine_pool(url, options, Surroundings(Environ.of(env), Versions()))
+    pool = engine_pool(
+        url, options, Surroundings(Environ.of(env), Versions.of(container.application))
+    )
     reading.problems += [problem for problem in options.problems if problem.aspect != "url"]
     if pool:
         pool.address = (

@@ -26,7 +26,16 @@ class Versions:
         self._ranges: dict[str, tuple[Release, Release] | None] = {}
 
     @staticmethod
-    def of(application: Application) -> Versions:
+    def of(application: Application | None) -> Versions:
+        if application is None:
+            return Versions()
+        if "python.versions" not in application.parsed:
+            application.parsed["python.versions"] = Versions._read(application)
+        versions: Versions = application.parsed["python.versions"]
+        return versions
+
+    @staticmethod
+    def _read(application: Application) -> Versions:
         """Lock files first, since they hold exact releases."""
         tree, root = application.tree, application.root
         folders = dict.fromkeys((root, application.context))

@@ -154,6 +154,7 @@ def set_attribute(machine: Machine, owner: Value, name: str, value: Value) -> No
         for option in owner.options:
             set_attribute(machine, option, name, value)
         owner.table = owner.table or Table()
+        machine.escapes += not isinstance(value, Const | Unknown)
     if hook := CALLS.get(f"{owner.kind}.__setattr__"):
         hook(Call(machine, [Const(name), value], Dict(), value.origin, owner))
     elif not isinstance(owner, Collection) and (table := getattr(owner, "table", None)) is not None:
@@ -207,6 +208,7 @@ def set_item(machine: Machine, owner: Value, key: Value, value: Value) -> None:
     if isinstance(owner, Unknown):
         for option in owner.options:
             set_item(machine, option, key, value)
+        machine.escapes += not isinstance(value, Const | Unknown)
     elif isinstance(owner, Instance) and (hook := defined(machine, owner, "__setitem__")):
         calls.invoke(machine, hook, value.origin, key, value)
     elif isinstance(owner, Collection) and (plain(key) is not None or is_none(key)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
@@ -47,6 +48,7 @@ from poollint.readers.python.values import (
 from poollint.readers.python.versions import Versions
 
 MAX_CALL_DEPTH = 30
+MAX_SECONDS = 20
 _MAX_CATCH_DISTANCE = 3
 _BROAD = ("Exception", "BaseException", "")
 
@@ -131,6 +133,7 @@ class Machine:
         self.runs_unseen_code = False  # by a name that is not known, or in another process
         self.walked: dict[str, bool] = {}  # modules that are imported, and whether for certain
 
+        self._deadline = time.thread_time() + MAX_SECONDS
         self._journal: list[tuple[Table, object, Value | None]] = []
         self._branch_start = 0
 
@@ -149,6 +152,9 @@ class Machine:
 
     def step(self) -> None:
         self.steps_left -= 1
+        # Steps differ in cost, and source can be written so that each is as dear as it can be.
+        if not self.steps_left % 1024 and time.thread_time() > self._deadline:
+            self.steps_left = self.start_steps = -1
         if self.steps_left < 0:
             raise LimitReachedError
 
@@ -160,8 +166,9 @@ class Machine:
             return
         if table.born < self._branch_start:
             self._journal.append((table, key, old))
-        if isinstance(value, Handle) and value.client and table.born < (self.request_start or 0):
-            value.client.is_kept = True
+        if isinstance(value, Handle | Instance) and table.born < (self.request_start or 0):
+            for client in self.clients[self.frames[-1].first_client :]:
+                client.is_kept = True
         self.oldest_write = min(self.oldest_write, table.born)
         _put(table, key, value)
 

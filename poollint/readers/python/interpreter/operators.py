@@ -74,7 +74,8 @@ def computed(result: object, origin: Origin, *parts: Value) -> Value:
 
 
 def joined(parts: list[Value], origin: Origin) -> Value:
-    return computed("".join(as_string(part).value for part in parts), origin, *parts)
+    texts = [as_string(part).value for part in parts]
+    return computed("".join(texts) if sum(map(len, texts)) <= MAX_STRING else None, origin, *parts)
 
 
 def binary(op: ast.operator, left: Value, right: Value, origin: Origin) -> Value:

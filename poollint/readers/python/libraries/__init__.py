@@ -1,45 +1,7 @@
 """Models of libraries, one file for each. Importing a file enters it in the interpreter's table."""
 
-from poollint.readers.python.libraries import (
-    alembic,
-    argparse,
-    asyncpg,
-    builtins,
-    callbacks,
-    celery,
-    click,
-    containers,
-    django,
-    documents,
-    dotenv,
-    drivers,
-    flask,
-    psycopg,
-    pydantic,
-    sessions,
-    sqlalchemy,
-    stdlib,
-    urls,
-)
+from importlib import import_module
+from pkgutil import iter_modules
 
-__all__ = [
-    "alembic",
-    "argparse",
-    "asyncpg",
-    "builtins",
-    "callbacks",
-    "celery",
-    "click",
-    "containers",
-    "django",
-    "documents",
-    "dotenv",
-    "drivers",
-    "flask",
-    "psycopg",
-    "pydantic",
-    "sessions",
-    "sqlalchemy",
-    "stdlib",
-    "urls",
-]
+for _library in iter_modules(__path__):
+    import_module(f"{__name__}.{_library.name}")

@@ -23,14 +23,14 @@ from poollint.readers.python.values import (
 )
 
 
-@model("asyncpg.create_pool databases.Database")
+@model("asyncpg.create_pool buildpg.create_pool buildpg.create_pool_b databases.Database")
 def _create_pool(call: Call) -> Value:
     machine, options = call.machine, Options("asyncpg", call.keywords, call.origin)
     target = call.arg(0, "dsn", call.keywords.get("url"))
     url = url_of(target, call.keywords, machine.environ, "postgresql")
     if url is None:
         return machine.open(None, call, options)
-    is_own = call.name.startswith("asyncpg")
+    is_own = not call.name.startswith("databases")
     for name in ("min_size", "max_size") if not is_own else ():
         if name in url.parameters:
             in_url = converted(target.but(value=url.parameters[name], literal=False), int)

@@ -60,7 +60,7 @@ _TRIGGERS = {name: trigger for trigger, names in _CALLED_BY.items() for name in 
 _NEVER = re.compile(r"shutdown|teardown|cleanup$|_stop$|atexit|after_serving|signal$|fixture|wraps")
 _STARTS_SERVER = ("run", "run_app", "serve", "serve_forever", "run_simple", "runserver")
 _FORKS = re.compile(
-    r"multiprocessing\..*(?:Process|Pool)$|.*\.ProcessPoolExecutor$|os\.fork|gunicorn"
+    r"multiprocessing.*\.(?:Process|Pool)$|.*\.ProcessPoolExecutor$|os\.fork|gunicorn"
 )
 _LOADS_CODE = re.compile(
     r"subprocess|runpy|pkgutil|importlib|os\.(?:exec|system)|.*(?:__import__|\.exec$)"
@@ -74,7 +74,7 @@ def hand_over(call: Call) -> Value:
     words = call.name.replace("()", "").split(".")
     if words[-1] in _STARTS_SERVER and words[0] not in ("subprocess", "anyio", "trio", "uvloop"):
         call.machine.launch.role |= Role.WEB
-    if _FORKS.match(call.name):
+    if _FORKS.match(call.name) and not call.machine.launch.role:
         call.machine.launch.doubt_processes("the processes that it starts open no pools")
     call.machine.runs_unseen_code |= bool(_LOADS_CODE.match(call.name))
     holds_client = any(isinstance(value, Handle | Instance) for value in call.everything)
@@ -87,7 +87,8 @@ def hand_over(call: Call) -> Value:
         if trigger in (Trigger.ONCE, Trigger.THREAD) and "run_sync" not in names:
             following = call.args[place + 1 :] if isinstance(place, int) else []
             args = following or operators.elements(call.keywords.get("args"))[0]
-            register(call.machine, value, trigger, *args)
+            in_request = call.machine.request_start is not None
+            register(call.machine, value, Trigger.THREAD if in_request else trigger, *args)
         elif (trigger or not is_wrapper) and not any(map(_NEVER.search, names)):
             register(call.machine, value, trigger or Trigger.UNKNOWN)
     return call.unknown()
@@ -119,6 +120,14 @@ def _register_methods(machine: Machine, value: Value, cls: Class, trigger: Trigg
         is_public = is_view or not str(name).startswith("_")
         if isinstance(member, Function) and not member.flavour and is_public:
             machine.callbacks.append(Callback(member.but(receiver=instance), called))
+
+
+@model("threading.Thread.start")
+def _start_thread(call: Call) -> Value:
+    """Of a subclass, which has its work in run()."""
+    if run := attributes.defined(call.machine, call.receiver, "run"):
+        register(call.machine, run, Trigger.THREAD)
+    return NONE
 
 
 @model("*.on_event *.add_event_handler")
@@ -188,6 +197,7 @@ def _thread_local(call: Call) -> Value:
 
 @model("local.object.__setattr__")
 def _forget(call: Call) -> Value:
+    call.machine.escapes += 1
     return NONE
 
 

@@ -135,11 +135,17 @@ def _copy(call: Call) -> Value:
     return copied(call.receiver)
 
 
-def copied(value: Value, depth: int = 0) -> Value:
-    """A copy, which goes `depth` levels further down."""
+def copied(value: Value, room: int = 0) -> Value:
+    """A copy, which is a deep one as far as `room` items go."""
     if not isinstance(value, Collection | Instance):
         return value
-    entries = {key: copied(item, depth - 1) if depth else item for key, item in value.table.items()}
+    room //= len(value.table) + 1
+    fits = {
+        key for key, item in value.table.items() if len(getattr(item, "table", None) or ()) < room
+    }
+    entries = {
+        key: copied(item, room) if key in fits else item for key, item in value.table.items()
+    }
     return value.but(table=type(value.table)(entries))
 
 

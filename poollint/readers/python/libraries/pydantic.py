@@ -20,12 +20,14 @@ from poollint.readers.python.interpreter.objects import (
     Class,
     Function,
     Instance,
+    Module,
     Scope,
 )
 from poollint.readers.python.libraries import dotenv
 from poollint.readers.python.libraries.containers import copied
 from poollint.readers.python.libraries.documents import parsed
-from poollint.readers.python.libraries.stdlib import declaration, default_in, fields_of
+from poollint.readers.python.libraries.pydantic_settings import VERSION_1, Variables
+from poollint.readers.python.libraries.stdlib import as_field, declaration, default_in
 from poollint.readers.python.libraries.urls import build_url
 from poollint.readers.python.options import keywords_in
 from poollint.readers.python.values import (
@@ -34,9 +36,7 @@ from poollint.readers.python.values import (
     Const,
     Dict,
     Items,
-    Seq,
     Table,
-    Trace,
     Unknown,
     Value,
     as_string,
@@ -50,8 +50,7 @@ from poollint.readers.python.values import (
 )
 
 _MAX_PREFIX = 100
-_VERSION_1 = "pydantic.BaseSettings"
-_SETTINGS = ("pydantic_settings.BaseSettings", _VERSION_1)
+_SETTINGS = ("pydantic_settings.BaseSettings", VERSION_1)
 _MODELS = (*_SETTINGS, "pydantic.BaseModel")
 _DSNS = "PostgresDsn MySQLDsn MariaDBDsn AnyUrl MultiHostUrl Url"
 
@@ -60,18 +59,13 @@ def _methods(names: str) -> list[str]:
     return [each(base, names) for base in _MODELS]
 
 
-@model("pydantic_settings.SettingsConfigDict pydantic.ConfigDict")
-def _config(call: Call) -> Value:
-    return call.keywords
-
-
 @model("pydantic.Field")
 def _field(call: Call) -> Value:
     default = call.arg(0, "default", MISSING)
-    is_required = isinstance(default, Unknown) and not (default.name or default.trace.reads)
-    return dict_of({**call.keywords.table, "default": MISSING if is_required else default}).but(
-        kind="field"
-    )
+    # `...` marks a field that is required.
+    if isinstance(default, Unknown) and not (default.name or default.trace.reads):
+        default = MISSING
+    return Dict(Items({**call.keywords.table, "default": default}), kind="field")
 
 
 @model("pydantic.AliasChoices")
@@ -121,79 +115,11 @@ def _validator(call: Call) -> Value:
     return mark(call) if isinstance(call.arg(0), Function) else Builtin(mark)
 
 
-def _configuration(cls: Class) -> dict[str, Value]:
-    config: dict[str, Value] = {}
-    for ancestor in reversed(cls.lineage):
-        for source in (
-            ancestor.table.get("Config"),
-            ancestor.table.get("model_config"),
-            ancestor.keywords,
-        ):
-            layers = (
-                [each.table for each in reversed(source.lineage)]
-                if isinstance(source, Class)
-                else []
-            )
-            for table in [source.table] if isinstance(source, Dict) else layers:
-                config.update(table)
-    return config
-
-
-class _Variables:
-    """The environment and .env files, as one settings class looks names up in them."""
-
-    def __init__(self, call: Call, cls: Class) -> None:
-        self.machine = call.machine
-        self.is_version_1 = cls.kind == _VERSION_1
-        given = {key[1:]: v for key, v in call.keywords.entries().items() if str(key)[:1] == "_"}
-        self.config = dict_of(_configuration(cls) | given)
-        self.fold = str if truth(self.config.get("case_sensitive")) else str.upper
-        self.delimiter = string(self.config.get("env_nested_delimiter"))
-        named = self.config.get("env_file")
-        paths = operators.elements(named)[0] if isinstance(named, Seq) else [named]
-        files = [dotenv.entries_in(self.machine, path) for path in filter(truth, paths)]
-        self.file = {
-            self.fold(name): value for file in files for name, value in file.entries().items()
-        }
-        self.spelling = {self.fold(str(name)): name for name in self.machine.environ.table}
-        hooks = ("settings_customise_sources", "customise_sources", "secrets_dir")
-        has_hook = any(n in self.config.table or not is_missing(declaration(cls, n)) for n in hooks)
-        has_more = has_hook or any(file.is_open for file in files)
-        self.doubt = (
-            Trace(assumed=f"the other sources of {cls.name} leave it") if has_more else None
-        )
-
-    def names(self, name: str, declared: Value, prefix: str) -> list[str]:
-        if prefix:
-            return [self.fold(prefix + name)]
-        field = declared if isinstance(declared, Dict) and declared.kind == "field" else Dict()
-        alias = field.get("validation_alias", field.get("alias"))
-        own = [string(self.config.get("env_prefix")) + name]
-        if self.is_version_1:
-            alias = field.get("env")
-        aliases = operators.elements(alias)[0] if isinstance(alias, Seq) else [alias]
-        named = [string(each) for each in aliases if string(each)]
-        by_name = truth(self.config.get("populate_by_name", self.config.get("validate_by_name")))
-        return [self.fold(each) for each in (named + own if by_name or not named else named)]
-
-    def find(self, names: list[str], default: Value) -> Value:
-        """MISSING where nothing sets it and it has no default."""
-        environ = self.machine.environ
-        is_set = [name for name in names if name in self.spelling]
-        if truth(self.config.get("env_ignore_empty")):
-            is_set = [name for name in is_set if truth(environ.get(self.spelling[name]))]
-        below = next((self.file[name] for name in names if name in self.file), default)
-        below = below.traced(self.doubt) if self.doubt else below
-        if is_set:
-            return environ.get(self.spelling[is_set[0]], below)
-        return below if names[0] in self.spelling else environ.get(names[0], below)
-
-
 @model(*_methods("__init__"))
 def _initialise(call: Call) -> Value:
     instance = call.receiver
     if isinstance(instance, Instance) and (cls := instance.cls):
-        variables = _Variables(call, cls) if cls.kind in _SETTINGS else None
+        variables = Variables(call, cls) if cls.kind in _SETTINGS else None
         given = call.keywords.table.values()
         if not variables and given and all(isinstance(value, Unknown) for value in given):
             # Data rather than configuration, so its validators have nothing to work on.
@@ -203,14 +129,13 @@ def _initialise(call: Call) -> Value:
 
 
 def _populate(
-    call: Call, instance: Instance, cls: Class, variables: _Variables | None, prefix: str
+    call: Call, instance: Instance, cls: Class, variables: Variables | None, prefix: str
 ) -> None:
     """`prefix` is set for a nested model, whose variables start with its parent field's name."""
     members = [each for ancestor in reversed(cls.lineage) for each in ancestor.table.values()]
     validators = [f for f in members if isinstance(f, Function) and "validates" in f.table]
-    for name in fields_of(cls):
+    for name, (node, scope) in _annotations(cls).items():
         call.machine.step()
-        node, scope = next(c.annotations[name] for c in cls.lineage if name in c.annotations)
         declared = _with_annotated(call.machine, scope, node, declaration(cls, name))
         names = variables.names(name, declared, prefix) if variables else []
         value = call.keywords.get(name, MISSING)
@@ -222,10 +147,21 @@ def _populate(
             value = _nested(call, nested, value, variables, names)
         elif is_missing(value):
             value = call.machine.environ.required(names[0]) if names else Unknown()
-            value = NONE if cls.kind == _VERSION_1 and "Optional" in ast.unparse(node) else value
+            value = NONE if cls.kind == VERSION_1 and "Optional" in ast.unparse(node) else value
         value = _coerced(_validated(call, instance, validators, name, value, before=True), node)
         instance.table[name] = _validated(call, instance, validators, name, value, before=False)
     _finish(call, instance, validators)
+
+
+def _annotations(cls: Class) -> dict[str, tuple[ast.expr, Scope]]:
+    found: dict[str, tuple[ast.expr, Scope]] = {}
+    for ancestor in reversed(cls.lineage):
+        found |= ancestor.annotations
+        # Version 1 makes a field of a plain assignment too, of its default's type.
+        for name, value in ancestor.table.items() if cls.kind == VERSION_1 else ():
+            if isinstance(value, Const) and name not in found:
+                found[name] = ast.Name(type(value.value).__name__), Scope(Module("", None), Table())
+    return found
 
 
 def _with_annotated(machine: Machine, scope: Scope, node: ast.expr, declared: Value) -> Value:
@@ -233,13 +169,8 @@ def _with_annotated(machine: Machine, scope: Scope, node: ast.expr, declared: Va
     if isinstance(node, ast.Subscript) and statements.dotted_name(node.value).endswith("Annotated"):
         for extra in operators.elements(expressions.peek(machine, scope, node))[0]:
             if isinstance(extra, Dict) and extra.kind == "field":
-                own = (
-                    declared.table
-                    if isinstance(declared, Dict) and declared.kind == "field"
-                    else {"default": declared}
-                )
-                given = {key: value for key, value in own.items() if not is_missing(value)}
-                return extra.but(table=Items(extra.table | given))
+                own = as_field(declared).entries()
+                return extra.but(table=Items(extra.table | own))
     return declared
 
 
@@ -269,11 +200,10 @@ def _model_in(machine: Machine, scope: Scope, annotation: ast.expr) -> Class | N
 
 
 def _nested(
-    call: Call, cls: Class, value: Value, variables: _Variables | None, names: list[str]
+    call: Call, cls: Class, value: Value, variables: Variables | None, names: list[str]
 ) -> Value:
     prefix = names[0] + variables.delimiter if variables and variables.delimiter else ""
-    known_names = [*variables.spelling, *variables.file] if variables else []
-    is_set = prefix and any(name.startswith(prefix) for name in known_names)
+    is_set = variables and prefix and variables.any_starts_with(prefix)
     given = parsed(value, "json") if isinstance(plain(value), str) else value
     if is_none(value) and not is_set:
         return value
@@ -288,7 +218,7 @@ def _nested(
     keywords = Dict() if is_missing(given) or isinstance(given, Instance) else keywords_in(given)
     inner = call.with_args(keywords=keywords)
     if cls.kind in _SETTINGS and not is_set:
-        _populate(inner, instance, cls, _Variables(inner, cls), "")
+        _populate(inner, instance, cls, Variables(inner, cls), "")
     else:
         _populate(inner, instance, cls, variables if prefix else None, prefix)
     return instance

@@ -6,7 +6,7 @@ import re
 
 from poollint.model.finding import Remedy
 from poollint.model.pool import Feature, Habit, Observation, SessionUse
-from poollint.model.text import Text
+from poollint.model.text import HOLE, Text
 from poollint.readers.python.interpreter import (
     calls,
 )
@@ -22,6 +22,7 @@ from poollint.readers.python.interpreter.objects import (
     Call,
     Function,
     Handle,
+    Instance,
     Note,
 )
 from poollint.readers.python.values import (
@@ -77,6 +78,13 @@ def run_hook(call: Call, hook: Value, handle: Handle) -> None:
 def _part(machine: Machine, handle: Value) -> Value:
     """Some libraries make these methods, which works too, since a handle can be called."""
     return handle
+
+
+@getter("handle.dialect")
+def _dialect(machine: Machine, handle: Value) -> Value:
+    client = handle_of(handle).client
+    name = client and (client.pool.address.engine if client.pool else "sqlite")
+    return Instance(Table({"name": Const(name or HOLE)}), kind="sqlalchemy.Dialect")
 
 
 @getter("handle.closed handle._closed")

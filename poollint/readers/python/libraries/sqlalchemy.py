@@ -52,7 +52,8 @@ def open_engine(call: Call, url: Value, options: Options, name: str = "") -> Han
     if handle.client:
         handle.client.autobegins = True
     handle.table["url"] = as_string(url).but(kind="url")
-    handle.autocommits = string(options.get("isolation_level")).upper() == "AUTOCOMMIT"
+    level = keywords_in(options.get("execution_options")).get("isolation_level")
+    handle.autocommits = string(options.given.get("isolation_level", level)).upper() == "AUTOCOMMIT"
     return handle
 
 

@@ -21,6 +21,7 @@ from poollint.readers.python.interpreter.objects import (
 )
 from poollint.readers.python.libraries.containers import copied
 from poollint.readers.python.values import (
+    MAX_NESTED_ITEMS,
     MISSING,
     NONE,
     Const,
@@ -108,7 +109,7 @@ def _cast(call: Call) -> Value:
 
 @model("copy.copy copy.deepcopy")
 def _copy(call: Call) -> Value:
-    return copied(call.arg(0), 4 if call.name.endswith("deepcopy") else 0)
+    return copied(call.arg(0), MAX_NESTED_ITEMS if call.name.endswith("deepcopy") else 0)
 
 
 @model("functools.lru_cache functools.cache async_lru.alru_cache")
@@ -196,7 +197,7 @@ def _field(call: Call) -> Value:
     return call.keywords.but(kind="field")
 
 
-def fields_of(cls: Class) -> list[str]:
+def _fields_of(cls: Class) -> list[str]:
     return list(dict.fromkeys(name for each in reversed(cls.lineage) for name in each.annotations))
 
 
@@ -204,19 +205,24 @@ def declaration(cls: Class, name: str) -> Value:
     return next((each.table[name] for each in cls.lineage if name in each.table), MISSING)
 
 
-def default_in(declared: Value, call: Call) -> Value:
-    """A field's default, which may be given through field() or Field()."""
-    if not (isinstance(declared, Dict) and declared.kind == "field"):
+def as_field(declared: Value) -> Dict:
+    """The arguments of a field() or Field(); any other declaration is just a default."""
+    if isinstance(declared, Dict) and declared.kind == "field":
         return declared
-    factory = declared.table.get("default_factory") or declared.table.get("factory")
-    return calls.call(factory, call.with_args()) if factory else declared.get("default", MISSING)
+    return dict_of({"default": declared})
+
+
+def default_in(declared: Value, call: Call) -> Value:
+    field = as_field(declared)
+    factory = field.table.get("default_factory") or field.table.get("factory")
+    return calls.call(factory, call.with_args()) if factory else field.get("default", MISSING)
 
 
 @model("typing.NamedTuple.__init__")
 def _initialise_fields(call: Call) -> Value:
     instance = call.receiver
     if isinstance(instance, Instance) and instance.cls:
-        for position, name in enumerate(fields_of(instance.cls)):
+        for position, name in enumerate(_fields_of(instance.cls)):
             value = call.arg(position, name, MISSING)
             if any(map(is_missing, options_of(value))):
                 default = default_in(declaration(instance.cls, name), call)
