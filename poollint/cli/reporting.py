@@ -97,7 +97,7 @@ def write_report(view: View, format_name: str, output: str | None) -> None:
     render: Callable[[View], str] = getattr(
         importlib.import_module(f"poollint.reports.{module}"), name
     )
-    emit(render(view), output)
+    emit(view.locator.batched(lambda: render(view)), output)
 
 
 def exit_status(view: View, fail_on: str) -> int:

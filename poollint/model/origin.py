@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 Keys = tuple[str | int, ...]
 
@@ -16,6 +16,15 @@ class Span(NamedTuple):
     width: int
 
 
+class Trace(Protocol):
+    """Finds the values or patch line behind a field of a rendered object, where it can."""
+
+    def find(self, keys: Keys, span: Span | None) -> Origin | None: ...
+
+    def expect(self, keys: Keys, span: Span | None) -> Callable[[], None] | None:
+        """The slow work that `find` would have to do. Fields that can share it return the same."""
+
+
 class Document(NamedTuple):
     """A file, one YAML document of a file, a rendered object, or an object in a cluster."""
 
@@ -23,8 +32,7 @@ class Document(NamedTuple):
     position: int = 0
     label: str = ""  # such as "Deployment shop/orders"
     secret: bool = False  # its lines are never quoted
-    # Set on rendered objects: finds the values or patch line behind a field, where it can.
-    trace: Callable[[Keys, Span | None], Origin | None] | None = None
+    trace: Trace | None = None  # set on rendered objects
 
 
 class Origin(NamedTuple):

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import operator
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from poollint.model.finding import InputError
-from poollint.model.origin import Keys, Origin, Span, in_file
+from poollint.model.origin import Keys, Origin, Span, Trace, in_file
 from poollint.model.text import Text
 from poollint.sources.manifests import SUFFIXES
 from poollint.sources.tree import STDIN, Tree
@@ -16,6 +18,7 @@ from poollint.sources.tree import STDIN, Tree
 if TYPE_CHECKING:
     from ruamel.yaml.nodes import Node
 
+T = TypeVar("T")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -35,13 +38,31 @@ class Locator:
         self._tree = tree
         self._lines: dict[str, list[str]] = {}
         self._roots: dict[str, list[Node]] = {}
+        self._put_off: dict[Callable[[], None], None] | None = None  # while a draft is written
+
+    def batched(self, write: Callable[[], T]) -> T:
+        """What `write` returns, with all the rendered values that it places traced at once.
+
+        A draft shows which those are, so `write` may be called twice.
+        """
+        self._put_off = work = {}
+        try:
+            draft = write()
+        finally:
+            self._put_off = None
+        if not work:
+            return draft
+        from poollint.sources.threads import map_in_threads
+
+        map_in_threads(operator.call, work)
+        return write()
 
     def place(self, origin: Origin, *, of_key: bool = False) -> Place:
         """Where the value is, or with `of_key` the YAML key that holds it."""
         document = origin.document
         if document is None:
             return Place(None, within=f"default of {origin.default_of}" * bool(origin.default_of))
-        if document.trace and (traced := document.trace(origin.keys, origin.span)):
+        if document.trace and (traced := self._traced(document.trace, origin)):
             place = self.place(traced)
             # The key that holds a traced value may have another name than the rendered one.
             place = place._replace(width=0) if of_key else place
@@ -73,6 +94,12 @@ class Locator:
             return place.within
         where = ":".join(map(str, filter(None, (self.shown(place.path), place.line, place.column))))
         return f"{where} ({place.within})" if place.within else where
+
+    def _traced(self, trace: Trace, origin: Origin) -> Origin | None:
+        if self._put_off is not None and (work := trace.expect(origin.keys, origin.span)):
+            self._put_off[work] = None
+            return None
+        return trace.find(origin.keys, origin.span)
 
     def _bytes(self, path: str) -> bytes:
         try:

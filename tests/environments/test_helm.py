@@ -344,6 +344,21 @@ class TestTracing:
         assert found.place(text.at(2, 5, 2)) == ("api/values.yaml", 1, "20")
         assert found.place(text.at(2, 14, 2)) == ("api/values.yaml", 2, "20")
 
+    def test_a_sum_is_not_taken_for_another_value_that_is_traced_with_it(self, find):
+        template = deployment(replicas="{{ .Values.a }}", pool="{{ add .Values.a 1 }}")
+        files = chart("api", values="a: 9\nb: 10\n") | {"api/templates/deployment.yaml": template}
+        found = find(files)
+        assert found.lines(found.one(), REPLICAS, POOL) == [1, None]
+
+    def test_a_value_that_chooses_a_branch_does_not_mislead_the_others(self, find):
+        pool = (
+            "{{ if gt (int .Values.pods) 5 }}{{ .Values.many }}{{ else }}{{ .Values.few }}{{ end }}"
+        )
+        template = deployment(replicas="{{ .Values.pods }}", pool=pool)
+        files = chart("api", values="pods: 2\nmany: 10\nfew: 10\n")
+        found = find(files | {"api/templates/deployment.yaml": template})
+        assert found.lines(found.one(), REPLICAS, POOL) == [1, 3]
+
     def test_an_alias_leads_to_its_anchor(self, find):
         found = find(chart("api", values="size: &size 12\npool: *size\n"))
         assert found.place(found.one().origin.child(*POOL)) == ("api/values.yaml", 1, "12")

@@ -214,6 +214,19 @@ patches:
         assert found.place(origin.child(*REPLICAS)) == (path, line, value)
         assert found.place(origin.child(*POOL)) == ("k8s/base/deployment.yaml", 22, "10")
 
+    def test_a_name_that_cannot_be_marked_costs_the_other_values_nothing(self, find):
+        found = find(base() | overlay(PROD, scaled(7)))
+        name, url = ("metadata", "name"), (*CONTAINER, "env", 0, "value")
+        lines = found.lines(found.one(environment="prod"), name, url, REPLICAS, POOL)
+        assert lines == [None, 20, 5, 22]
+
+    def test_objects_that_change_places_when_marked_are_not_confused(self, find):
+        text = f"{deployment('api')}---\n{deployment('api2')}"
+        found = find(base() | {"k8s/base/deployment.yaml": text})
+        first, _ = found.all("Deployment")
+        label = ("spec", "selector", "matchLabels", "app")
+        assert found.lines(first, label, (*CONTAINER, "name"), REPLICAS, POOL) == [9, 16, 6, 22]
+
     def test_a_mapping_is_found_in_the_base_though_a_patch_moved_it(self, find):
         patch = header("apps/v1", "Deployment", "api") + (
             "spec: {template: {spec: {containers: [{name: proxy, image: proxy}]}}}\n"

@@ -120,6 +120,11 @@ class Found:
         (found,) = self.all(kind, environment)
         return found
 
+    def lines(self, one, *fields):
+        """The line of each field, when they are traced together as a report's are."""
+        locator = Locator(self.tree)
+        return locator.batched(lambda: [locator.place(one.origin.child(*f)).line for f in fields])
+
     def place(self, origin):
         """The path, the line, and the characters that --fix would replace."""
         locator = Locator(self.tree)

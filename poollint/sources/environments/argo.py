@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from poollint.model.origin import Keys, Origin
+from poollint.model.origin import NOWHERE, Keys, Origin
 from poollint.sources.environments.application_sets import generated
 from poollint.sources.environments.delivery import Delivery, repository_root, use_local_copy
 from poollint.sources.environments.listing import Listing
-from poollint.sources.environments.unit import UNTRACED, Inline, string, strings
+from poollint.sources.environments.unit import Inline, string, strings
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping
 from poollint.sources.tree import join
 
@@ -32,7 +32,7 @@ def deliveries(source: KubeObject, listing: Listing) -> Iterator[Delivery]:
             is_literal = all(
                 part.get(k) == dig(source.body, *written, k) for k in ("helm", "kustomize")
             )
-            origin = source.origin.child(*written) if is_literal else UNTRACED
+            origin = source.origin.child(*written) if is_literal else NOWHERE
             if "path" in part or "chart" in part:
                 delivery = Delivery(source, name, None, namespace=namespace, cluster=cluster)
                 yield _delivery(delivery, part, origin, listing)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import os
 import posixpath
 import tarfile
 import zlib
@@ -113,7 +112,7 @@ def _vendored(bench: Workbench, files: Files, chart: Chart, depth: int) -> list[
 
 
 def _read_directory(bench: Workbench, directory: str) -> Files:
-    """Read from the disk: what `helm dependency build` vendors is usually ignored by git."""
+    """Unlisted files too: what `helm dependency build` vendors is usually ignored by git."""
     tree = bench.tree
     rules = join(directory, ".helmignore")
     lines = tree.read(rules).value.splitlines() if tree.is_file(rules) else []
@@ -130,19 +129,14 @@ def _read_directory(bench: Workbench, directory: str) -> Files:
         real = tree.absolute(path)
         if any(tree.absolute(join(directory, up)) == real for up in list(lineage(folder))[1:]):
             continue  # a link to a directory above it
-        try:
-            entries = sorted(os.scandir(real), key=lambda entry: entry.name)
-        except OSError as error:
-            raise InputError(str(error.strerror).lower(), in_file(path)) from None
-        for entry in entries:
-            name = join(folder, entry.name)
-            if os.path.isdir(entry):
-                if not ignored.match_file(f"{name}/") and not os.path.exists(
-                    f"{entry.path}/pyvenv.cfg"
-                ):
-                    pending.append(name)
-            elif not ignored.match_file(name):
+        for entry, is_directory in sorted(tree.entries(path).items()):
+            name = join(folder, entry)
+            if ignored.match_file(f"{name}/" if is_directory else name):
+                continue
+            if not is_directory:
                 files[name] = bench.read(join(directory, name))
+            elif not tree.is_file(join(path, f"{entry}/pyvenv.cfg")):
+                pending.append(name)
     return files
 
 

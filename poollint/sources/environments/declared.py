@@ -50,16 +50,14 @@ def _exists(tree: Tree, recipe: Recipe) -> bool:
 
 def _at(tree: Tree, path: str, environment: DeclaredEnvironment, config: Config) -> list[Unit]:
     """Whatever is there, so that a directory with a kustomization is not read patch by patch."""
-    if path == STDIN:
-        part = Tree(tree.root, [STDIN], {STDIN: tree.read_bytes(STDIN)})
-    elif (target := Path(tree.root, path)).exists() and target.resolve().is_relative_to(tree.root):
-        # The tree may list only a part of what the environment is made of.
-        listed = tree.under(path) if is_within(path, scope_of(tree)) else []
-        part = Tree(tree.root, listed) if listed else walk(Path(tree.root), [str(target)], config)
-    else:
-        return [_missing(path, "file", environment)]
-    part.consumed = tree.consumed
-    return Discovery(list_files(part, with_examples=False)).units()
+    files = [path] if path in tree else tree.under(path)
+    # The tree may list only a part of what the environment is made of.
+    if path != STDIN and not (files and is_within(path, scope_of(tree))):
+        target = Path(tree.root, path)
+        if not (target.exists() and target.resolve().is_relative_to(tree.root)):
+            return [_missing(path, "file", environment)]
+        files = list(filter(tree.is_file, walk(Path(tree.root), [str(target)], config).paths))
+    return Discovery(list_files(tree.part(files), with_examples=False)).units()
 
 
 def _missing(path: str, what: str, environment: DeclaredEnvironment) -> Unit:

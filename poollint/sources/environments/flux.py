@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
-from poollint.model.origin import Document, Keys, Origin, Span
+from poollint.model.origin import NOWHERE, Document, Keys, Origin, Span
 from poollint.model.text import HOLE
 from poollint.sources.environments.delivery import (
     Delivery,
@@ -17,7 +18,7 @@ from poollint.sources.environments.delivery import (
 )
 from poollint.sources.environments.listing import Listing
 from poollint.sources.environments.tracing import followed
-from poollint.sources.environments.unit import UNTRACED, Inline, map_scalars, string, strings
+from poollint.sources.environments.unit import Inline, map_scalars, string, strings
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping
 from poollint.sources.tree import join
 
@@ -81,7 +82,7 @@ def _add_values(delivery: Delivery, reference: Json, lookup: Lookup) -> None:
     text = string(holder.body, "data", key) if holder else HOLE
     origin = holder.origin.child("data", key) if holder else delivery.source.origin
     if target := string(reference, "targetPath"):
-        delivery.inline += (Inline.of("parameters", [{"name": target, "value": text}], UNTRACED),)
+        delivery.inline += (Inline.of("parameters", [{"name": target, "value": text}], NOWHERE),)
     elif holder:
         delivery.inline += (Inline.of("values", text, origin),)
     else:
@@ -101,6 +102,29 @@ def _variables(source: KubeObject, lookup: Lookup) -> Variables:
         for name, value in mapping(holder.body, *keys).items():
             variables.values[name] = str(value), holder.origin.child(*keys, name)
     return variables
+
+
+@dataclass(slots=True, eq=False)
+class _SubstitutedTrace:
+    written: KubeObject
+    variables: Variables
+
+    def find(self, keys: Keys, span: Span | None) -> Origin | None:
+        return followed(self._source(keys)._replace(span=span))
+
+    def expect(self, keys: Keys, span: Span | None) -> Callable[[], None] | None:
+        source = self._source(keys)
+        trace = source.document.trace if source.document else None
+        return trace.expect(source.keys, span) if trace else None
+
+    def _source(self, keys: Keys) -> Origin:
+        """The field as it is written, or the variable that is all of it."""
+        text = string(self.written.body, *keys)
+        if "${" not in text:
+            return self.written.origin.child(*keys)
+        whole = _VARIABLE.fullmatch(text)
+        value, origin = self.variables.values.get(whole["name"] if whole else "", ("", NOWHERE))
+        return origin if value else NOWHERE
 
 
 def substituted(one: KubeObject, variables: Variables) -> KubeObject:
@@ -131,20 +155,13 @@ def substituted(one: KubeObject, variables: Variables) -> KubeObject:
         is_text = is_text or not {"args", "command", "parameters", "annotations"}.isdisjoint(keys)
         return int(text) if re.fullmatch(r"\d{1,18}", text) and not is_text else text
 
-    def trace(keys: Keys, span: Span | None) -> Origin | None:
-        written = dig(one.body, *keys)
-        if not isinstance(written, str) or "${" not in written:
-            return followed(one.origin.child(*keys)._replace(span=span))
-        whole = _VARIABLE.fullmatch(written)
-        given = variables.values.get(whole["name"]) if whole else None
-        return followed(given[1]._replace(span=span)) if given and given[0] else None
-
     body = map_scalars(one.body, substitute)
     if body == one.body:
         return one
     name = string(body, "metadata", "name") or one.name
     namespace = string(body, "metadata", "namespace") if "${" in one.namespace else one.namespace
     label = f"{one.kind} {namespace}/{name}"
+    trace = _SubstitutedTrace(one, variables)
     origin = Origin(Document(one.origin.path, 0, label, one.kind == "Secret", trace))
     assumed = one.assumed or next(iter(doubts), "")
     return replace(one, name=name, namespace=namespace, body=body, origin=origin, assumed=assumed)

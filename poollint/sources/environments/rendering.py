@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
-from poollint.model.origin import Document, in_file
-from poollint.sources.environments.tracing import Tracer
+from poollint.model.origin import Document, Origin, in_file
+from poollint.sources.environments.tracing import ObjectTrace, Tracer
 from poollint.sources.environments.unit import Recipe, Unit, in_namespace
 from poollint.sources.environments.workbench import DATABASE_WORDS, UNRELATED, Workbench
 from poollint.sources.manifests import objects_in
 from poollint.sources.objects import KubeObject
+from poollint.sources.threads import map_in_threads
 from poollint.sources.tree import Tree
 
 _WORKLOAD_WORDS = re.compile(
@@ -38,12 +36,7 @@ class Renderer:
         """Give each unit that has a recipe its objects and problems."""
         recipes = dict.fromkeys(unit.recipe for unit in units)
         new = [recipe for recipe in recipes if recipe and recipe not in self._results]
-        # One more than the cores, since each thread also waits for its turn at the interpreter.
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8) + 1)
-        try:
-            self._results.update(zip(new, pool.map(self._render, new), strict=True))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        self._results.update(zip(new, map_in_threads(self._render, new), strict=True))
         for unit in units:
             if unit.recipe:
                 unit.objects, unit.problems, unit.failed = self._results[unit.recipe]
@@ -58,14 +51,10 @@ class Renderer:
         def remake(altered: dict[str, bytes], changed: Recipe) -> list[KubeObject]:
             return _make(Workbench(self._tree, altered), changed)[0]
 
-        tracer = Tracer(recipe, bench.inputs, remake, Counter(one.type for one in objects))
-        ranks: Counter[tuple[str, str]] = Counter()
+        tracer = Tracer(recipe, bench.inputs, objects, remake)
         for one in objects:
-            trace = tracer.for_object(one, ranks[one.type])
-            ranks[one.type] += 1
-            secret = one.kind == "Secret"
-            document = Document(one.origin.path, 0, f"{one.kind} {one.id}", secret, trace)
-            one.origin = one.origin._replace(document=document, keys=())
+            label, trace = f"{one.kind} {one.id}", ObjectTrace(tracer, one)
+            one.origin = Origin(Document(one.origin.path, 0, label, one.kind == "Secret", trace))
         return Result(objects, bench.problems)
 
 

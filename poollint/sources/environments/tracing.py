@@ -2,165 +2,213 @@
 
 Every place in the inputs that spells the value gets a different marker, and the unit is rendered
 again. The marker that arrives in the field names the one place that a person would edit. If none
-arrives the value is computed, and there is no such place.
+arrives the value is computed, and there is no such place. Values that are wanted together share
+one render.
 """
 
 from __future__ import annotations
 
 import base64
 import re
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
-
-import orjson
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from poollint.model.finding import InputError
-from poollint.model.origin import Document, Keys, Origin, Span, in_file
-from poollint.sources.environments.unit import Inline, Recipe, map_scalars, string
+from poollint.model.origin import Document, Keys, Origin, Span
+from poollint.sources.environments.markers import Markers
+from poollint.sources.environments.unit import Recipe, string
 from poollint.sources.manifests import objects_in
 from poollint.sources.objects import GroupKind, KubeObject, dig, items
 from poollint.sources.yaml import load_documents
 
-MAX_PLACES = 2000
-_FIRST_MARKER = 301  # small enough for a template that loops over it
-_UNMARKED = ("Chart.yaml", "requirements.yaml", ".md", ".txt", ".lock", ".schema.json", ".tgz")
+_ACTION = re.compile(rb"\{\{.*?\}\}", re.S)
+# Template code that may choose by a value, or that hands it to other code which may.
+_CHOOSES = re.compile(
+    rb"\b(?:eq|ne|lt|le|gt|ge|min|max|has\w*|contains|regex\w+|index|get|until|include|template)\s|="
+)
 
 
-@dataclass(slots=True)
-class _Experiment:
-    """One value, marked wherever the inputs spell it."""
+class Field(NamedTuple):
+    """Characters on one line of a rendered value."""
 
+    one: KubeObject
+    keys: Keys
+    span: Span
     value: str
-    places: dict[str, Origin] = field(default_factory=dict)  # by marker
-    objects: list[KubeObject] = field(default_factory=list)
-
-    def mark(self, text: str, origin: Origin) -> str:
-        starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", text))]
-
-        def marker(match: re.Match[str]) -> str:
-            line = bisect_right(starts, match.start())
-            before = text[starts[line - 1] : match.start()]
-            # In a template's code, only a default is a value: `indent 4` is not.
-            in_code = before.rfind("{{") > before.rfind("}}")
-            if len(self.places) >= MAX_PLACES or (
-                in_code and not re.search(r'default\s+"?$', before)
-            ):
-                return match[0]
-            number = str(_FIRST_MARKER + len(self.places))
-            suffix = self.value.lstrip("0123456789")
-            made = number + suffix if suffix != self.value else self.value + number
-            column = len(before.removeprefix("\ufeff")) + 1
-            whole = text == self.value
-            self.places[made] = origin if whole else origin.at(line, column, len(self.value))
-            return made
-
-        # Not within a name, a version or a JSON pointer: svc-10, 1.10, /env/10/value.
-        return re.sub(rf"(?<![\w.])(?<!\w[/-]){re.escape(self.value)}(?!\w|[.-]\w)", marker, text)
-
-    def mark_inline(self, inline: Inline) -> Inline:
-        def mark_scalar(keys: Keys, value: Any) -> Any:
-            marked = self.mark(str(value), inline.origin.child(*keys))
-            if marked == str(value):
-                return value
-            return int(marked) if type(value) is int and marked.isdigit() else marked
-
-        body = map_scalars(orjson.loads(inline.json), mark_scalar)
-        return inline._replace(json=orjson.dumps(body))
-
-    def place_of(self, line: str, start: int, marked: str) -> Origin | None:
-        """The place whose marker stands where the value starts in `line`, if nothing else moved."""
-        markers = "|".join(map(re.escape, self.places))
-        restored, found = "", None
-        for number, part in enumerate(re.split(rf"(?<!\d)({markers})(?!\d)", marked)):
-            is_marker = number % 2 and not line.startswith(part, len(restored))
-            if is_marker and len(restored) == start:
-                found = self.places[part]
-            restored += self.value if is_marker else part
-        return found if restored == line else None
 
 
-@dataclass(slots=True)
+@dataclass
 class Tracer:
+    """The experiments on one unit."""
+
     recipe: Recipe
     inputs: dict[str, bytes]
+    objects: list[KubeObject]
     remake: Callable[[dict[str, bytes], Recipe], list[KubeObject]]
-    census: Counter[GroupKind]
-    _experiments: dict[str, _Experiment] = field(default_factory=dict)
+    _wanted: dict[Field, None] = field(default_factory=dict)
+    _found: dict[Field, Origin | None] = field(default_factory=dict)
+    _alone: dict[str, _Experiment] = field(default_factory=dict)  # by value
 
-    def for_object(
-        self, one: KubeObject, rank: int
-    ) -> Callable[[Keys, Span | None], Origin | None]:
-        """`rank` is the object's place among those of its kind, which outlasts a change of name."""
-        return partial(self._trace, one, rank)
+    def expect(self, wanted: Field) -> Callable[[], None] | None:
+        if wanted in self._found:
+            return None
+        self._wanted[wanted] = None
+        return self._find_together
 
-    def _trace(self, one: KubeObject, rank: int, keys: Keys, span: Span | None) -> Origin | None:
-        if isinstance(dig(one.body, *keys), dict | list):
-            return self._in_base(one, keys) if self.recipe.tool == "kustomize" else None
-        lines = _lines_at(one, keys)
-        span = span or (Span(1, 1, len(lines[0])) if len(lines) == 1 else None)
-        if span is None or span.line > len(lines):
-            return None
-        line, start = lines[span.line - 1], span.column - 1
-        if not (value := line[start : start + span.width]).strip():
-            return None
-        experiment = self._experiment(value)
-        peers = [other for other in experiment.objects if other.type == one.type]
-        if len(peers) != self.census[one.type] or not _same_shape(one.body, peers[rank].body, keys):
-            return None
-        marked = _lines_at(peers[rank], keys)
-        if len(marked) != len(lines):
-            return None
-        place = experiment.place_of(line, start, marked[span.line - 1])
-        return followed(place) if place else None
+    def find(self, wanted: Field) -> Origin | None:
+        if wanted not in self._found:
+            if wanted.value not in self._alone:
+                self._alone[wanted.value] = self._experiment([wanted.value])
+            self._found[wanted] = self._alone[wanted.value].source_of(wanted)
+        return self._found[wanted]
 
-    def _experiment(self, value: str) -> _Experiment:
-        if value not in self._experiments:
-            experiment = self._experiments[value] = _Experiment(value)
-            altered = {}
-            for path, data in self.inputs.items():
-                if value.encode() in data and not path.endswith(_UNMARKED):
-                    with suppress(UnicodeDecodeError):
-                        altered[path] = experiment.mark(data.decode(), in_file(path)).encode()
-            inline = tuple(map(experiment.mark_inline, self.recipe.inline))
-            if experiment.places:
-                with suppress(InputError):
-                    experiment.objects = self.remake(altered, self.recipe._replace(inline=inline))
-        return self._experiments[value]
+    def _find_together(self) -> None:
+        fields, self._wanted = self._wanted, {}
+        values = {each.value for each in fields} - self._alone.keys()
+        values = {value for value in values if not self._may_steer(value)}
+        # A marked name may break the render, which should not cost the numbers their answer.
+        numbers = {value for value in values if value[0].isdigit()}
+        for group in (numbers, values - numbers):
+            if len(group) > 1:
+                experiment = self._experiment(sorted(group))
+                for each in fields:
+                    if each.value in group and (source := experiment.source_of(each)):
+                        self._found[each] = source
+        for each in fields:
+            self.find(each)
 
-    def _in_base(self, one: KubeObject, keys: Keys) -> Origin | None:
+    def _experiment(self, values: Collection[str]) -> _Experiment:
+        markers, objects = Markers(values), []
+        files = markers.in_files(self.inputs)
+        recipe = self.recipe._replace(inline=tuple(map(markers.in_inline, self.recipe.inline)))
+        if markers.spellings:
+            with suppress(InputError):
+                objects = self.remake(files, recipe)
+        return _Experiment(markers, objects, self.objects)
+
+    def _may_steer(self, value: str) -> bool:
+        """Whether marking it might send a template down another branch, to another value's twin."""
+        texts = (*self.inputs.values(), *(inline.json for inline in self.recipe.inline))
+        holder = re.compile(
+            rb"""\b(\w+)"?(?::|","value":)\s*["']?%s\b""" % re.escape(value.encode())
+        )
+        return bool(self._deciding) and any(
+            not self._deciding.isdisjoint(holder.findall(text)) for text in texts
+        )
+
+    @cached_property
+    def _deciding(self) -> set[bytes]:
+        """The words in template code that chooses."""
+        actions = (action for text in self.inputs.values() for action in _ACTION.findall(text))
+        return {w for code in actions if _CHOOSES.search(code) for w in re.findall(rb"\w+", code)}
+
+    def in_base(self, one: KubeObject, keys: Keys) -> Origin | None:
         """Where a mapping or list is written in the manifest that the object started from."""
-        sources: list[KubeObject] = []
-        for path, data in self.inputs.items():
-            if one.kind.encode() in data:
-                with suppress(InputError):
-                    for position, body in enumerate(load_documents(data, path)):
-                        sources += objects_in(body, Origin(Document(path, position)))
-        sources = [s for s in sources if s.type == one.type and s.name and s.name in one.name]
-        if self.census[one.type] > 1 and len({source.name for source in sources}) > 1:
+        sources = [
+            source
+            for source in self._manifests[one.type]
+            if source.name and source.name in one.name
+        ]
+        has_peers = any(other.type == one.type for other in self.objects if other is not one)
+        if has_peers and len({source.name for source in sources}) > 1:
             sources = [source for source in sources if source.name == one.name]
         if len({source.name for source in sources}) != 1:
             return None
         # Resources are read before patches, so the base comes first.
-        found = (
-            s.origin.child(*own) for s in sources if (own := _keys_in(s, one, keys)) is not None
-        )
-        return next(found, None)
+        for source in sources:
+            if (own := _keys_in(source, one, keys)) is not None:
+                return source.origin.child(*own)
+        return None
+
+    @cached_property
+    def _manifests(self) -> dict[GroupKind, list[KubeObject]]:
+        found = defaultdict(list)
+        for path, data in self.inputs.items() if self.recipe.tool == "kustomize" else ():
+            with suppress(InputError):
+                for position, body in enumerate(load_documents(data, path)):
+                    for one in objects_in(body, Origin(Document(path, position))):
+                        found[one.type].append(one)
+        return found
 
 
-def followed(origin: Origin) -> Origin | None:
+@dataclass(slots=True, eq=False)
+class ObjectTrace:
+    """The trace of one rendered object."""
+
+    tracer: Tracer
+    one: KubeObject
+
+    def expect(self, keys: Keys, span: Span | None) -> Callable[[], None] | None:
+        wanted = self._field(keys, span)
+        return self.tracer.expect(wanted) if wanted else None
+
+    def find(self, keys: Keys, span: Span | None) -> Origin | None:
+        if isinstance(dig(self.one.body, *keys), dict | list):
+            return self.tracer.in_base(self.one, keys)
+        wanted = self._field(keys, span)
+        return followed(self.tracer.find(wanted)) if wanted else None
+
+    def _field(self, keys: Keys, span: Span | None) -> Field | None:
+        lines = _lines_at(self.one, keys)
+        if span is None and len(lines) == 1:
+            span = Span(1, 1, len(lines[0]))
+        if span is None or span.line > len(lines):
+            return None
+        value = lines[span.line - 1][span.column - 1 :][: span.width]
+        return Field(self.one, keys, span, value) if value.strip() else None
+
+
+class _Experiment:
+    """A render of marked inputs. It has no objects if that failed."""
+
+    def __init__(
+        self, markers: Markers, objects: list[KubeObject], plain: list[KubeObject]
+    ) -> None:
+        self._markers = markers
+        self._plain = {(one.type, one.id) for one in plain}
+        self._by_id: dict[tuple[GroupKind, str], list[KubeObject]] = defaultdict(list)
+        for one in objects:
+            self._by_id[one.type, markers.unmarked(one.id)].append(one)
+
+    def source_of(self, wanted: Field) -> Origin | None:
+        one, keys, span, value = wanted
+        twins = self._by_id.get((one.type, one.id)) or self._renamed(one)
+        if len(twins) != 1 or not _same_shape(one.body, twins[0].body, keys):
+            return None
+        plain, marked = _lines_at(one, keys), _lines_at(twins[0], keys)
+        if len(plain) != len(marked):
+            return None
+        arrivals = self._markers.arrivals(plain[span.line - 1], marked[span.line - 1]) or {}
+        spelling = arrivals.get(span.column - 1)
+        return spelling.origin if spelling and spelling.value == value else None
+
+    def _renamed(self, one: KubeObject) -> list[KubeObject]:
+        """The last word of a name may be random, or a hash of the object's content."""
+        stem = one.id.rpartition("-")[0]
+        return [
+            twin
+            for (kind, name), twins in self._by_id.items()
+            if kind == one.type and name.rpartition("-")[0] == stem
+            if len(name) == len(one.id) and (kind, name) not in self._plain
+            for twin in twins
+        ]
+
+
+def followed(origin: Origin | None) -> Origin | None:
     """An origin in a file, given one that may be in another rendered object."""
-    trace = origin.document.trace if origin.document else None
-    return trace(origin.keys, origin.span) if trace else origin
+    if origin is None or origin.document is None:
+        return None
+    trace = origin.document.trace
+    return trace.find(origin.keys, origin.span) if trace else origin
 
 
 def _lines_at(one: KubeObject, keys: Keys) -> list[str]:
     value = dig(one.body, *keys)
-    if value is None or isinstance(value, bool):
+    if value is None or isinstance(value, bool | dict | list):
         return []
     if one.kind == "Secret" and keys[:1] == ("data",):
         try:

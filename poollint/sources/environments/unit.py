@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import orjson
 
 from poollint.model.finding import Problem
-from poollint.model.origin import Document, Keys, Origin
+from poollint.model.origin import Keys, Origin
 from poollint.sources.objects import Json, KubeObject, dig
 from poollint.sources.yaml import load_documents
 
@@ -20,9 +20,6 @@ DELIVERING = {
     ("helm.toolkit.fluxcd.io", "HelmRelease"),
 }
 
-# For input that no file spells out, so that nothing is traced into it.
-UNTRACED = Origin(Document(None, trace=lambda keys, span: None))
-
 Role = Literal["values", "parameters", "kustomization"]
 
 
@@ -31,7 +28,7 @@ class Inline(NamedTuple):
 
     role: Role
     json: bytes
-    origin: Origin
+    origin: Origin  # NOWHERE if no file spells it out
 
     @staticmethod
     def of(role: Role, body: Any, origin: Origin) -> Inline:
