@@ -119,7 +119,8 @@ class Options:
             return unlimited(quantity(value.but(value=0), name, unit))
         if isinstance(value.value, str):
             what = f"{name} is given a string, and {self.library} raises TypeError on it"
-            self.report(Trouble.INVALID, name, what, "convert the value with int()")
+            cure = f"convert {name} with int() in {self.origin.path or 'the code'}"
+            self.report(Trouble.INVALID, name, what, cure)
             value = converted(value, float) or value
         elif value.value is None:
             what = f"{name} is None, and {self.library} raises TypeError on it"
