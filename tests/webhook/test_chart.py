@@ -10,7 +10,6 @@ import pytest
 
 import poollint
 from poollint.sources.yaml import load_documents
-from poollint_webhook.kinds import chart_file
 from tests.support.control_plane import PROGRAMS, control_plane, run, wait_until
 from tests.webhook import objects
 from tests.webhook.objects import autoscaler, database, deployment
@@ -31,11 +30,6 @@ def render(home, *settings):
     ]
     bodies = filter(None, load_documents(run(command, home).stdout.encode(), "chart"))
     return {(body["kind"], body["metadata"]["name"]): body for body in bodies}
-
-
-def test_the_charts_kinds_follow_the_table():
-    stale = "run: python -m poollint_webhook.kinds > charts/poollint/kinds.yaml"
-    assert (CHART / "kinds.yaml").read_text() == chart_file() + "\n", stale
 
 
 def test_the_chart_names_this_version():

@@ -20,7 +20,7 @@ from tests.webhook.objects import URL, database, deployment, review
 from tests.webhook.relay import Relay
 from tests.webhook.release import POOLLINT, UNGUARDED, Webhook
 
-pytestmark = pytest.mark.needs(*PROGRAMS)
+pytestmark = [pytest.mark.needs(*PROGRAMS), pytest.mark.xdist_group("webhook")]
 RECORDED = sorted((Path(__file__).parents[1] / "data/admission").glob("*.json"))
 
 

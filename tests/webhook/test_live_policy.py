@@ -11,7 +11,7 @@ from tests.webhook import objects
 from tests.webhook.objects import POOL_SIZE, URL, autoscaler, config_map, database, deployment
 from tests.webhook.release import UNGUARDED
 
-pytestmark = pytest.mark.needs(*PROGRAMS)
+pytestmark = [pytest.mark.needs(*PROGRAMS), pytest.mark.xdist_group("webhook")]
 OVERRIDE = "poollint.io/override-until"
 AS_SRE = "--as=dana", "--as-group=sre", "--as-group=system:masters"
 

@@ -12,7 +12,7 @@ from tests.webhook import objects
 from tests.webhook.objects import POOL_SIZE, autoscaler, config_map, database, deployment
 from tests.webhook.release import Webhook
 
-pytestmark = pytest.mark.needs(*PROGRAMS)
+pytestmark = [pytest.mark.needs(*PROGRAMS), pytest.mark.xdist_group("webhook")]
 
 
 def together(plane, requests, meanwhile=lambda: None):
