@@ -13,7 +13,6 @@ from poollint.cli.common import check_paths
 from poollint.errors import CannotRunError
 from poollint.model.database import Database
 from poollint.model.fleet import Client, Fleet
-from poollint.model.quantity import Quantity
 from poollint.reports.safe import printable
 from poollint.sources.walk import CONFIG_NAMES, find_root
 
@@ -75,15 +74,13 @@ def _workloads(fleets: list[Fleet]) -> Section:
     section: Section = defaultdict(dict)
     for client in (client for fleet in fleets for client in fleet.clients):
         if client.workload and not client.pool.shadowed:
-            for key, why in _missing(client, client.workload.scale.steady()).items():
+            for key, why in _missing(client).items():
                 section[client.workload.id][key] = f" # {printable(why)}"
     return section
 
 
-def _missing(client: Client, pods: Quantity) -> dict[str, str]:
-    pool = client.pool
-    terms = {"pool_size": pool.per_process(), "processes": pool.processes, "max_pods": pods}
-    missing = {key: term.unknowns[0] for key, term in terms.items() if term.unknowns}
+def _missing(client: Client) -> dict[str, str]:
+    missing = {key: term.unknowns[0] for key, term in client.unknown_terms().items()}
     if client.database and not client.pooler and not _can_be_named(client.database):
         missing["database"] = "its host cannot be read: write a key of databases, or host[:port]"
     return missing

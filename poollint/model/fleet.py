@@ -39,6 +39,15 @@ class Client:
     def request_budget(self) -> Quantity | None:
         return self.workload.traffic.request_budget if self.workload else None
 
+    def unknown_terms(self) -> dict[str, Quantity]:
+        """Each by the key of poollint.yaml that would supply it."""
+        if self.workload is None or self.pool.shadowed:
+            return {}
+        terms = {"pool_size": self.pool.per_process(), "processes": self.pool.processes}
+        if not self.workload.scale.no_ceiling:
+            terms["max_pods"] = self.workload.scale.steady()
+        return {key: term for key, term in terms.items() if term.unknowns}
+
     def connections(self, pods: Quantity, vary: Vary = as_is) -> Quantity:
         if self.pool.shadowed:
             return ZERO

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
@@ -10,6 +11,13 @@ from poollint.model.finding import Remedy
 from poollint.model.origin import NOWHERE, Origin, default_of
 from poollint.model.quantity import ONE, Quantity, Vary, as_is, known, least
 from poollint.model.text import Gap
+
+_LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1|0\.0\.0\.0|/(?!cloudsql/).*")
+
+
+def is_local(host: str | None) -> bool:
+    """Loopback or a Unix socket: whatever answers runs in the same pod."""
+    return host is not None and _LOOPBACK.fullmatch(host) is not None
 
 
 @dataclass(slots=True)
@@ -25,6 +33,12 @@ class Address:
     gap: Gap | None = None  # why the host is unknown, or what may override a fallback host
     assumed: str = ""  # set where the host is only a fallback
     other_hosts: tuple[str, ...] = ()  # a multi-host URL: any one may get the whole pool
+    secrets: tuple[str, ...] = ()  # where the host was not read: the pod's unreadable Secrets
+
+    @property
+    def is_read(self) -> bool:
+        """Whether the host alone says where it leads."""
+        return bool(self.host and not self.assumed and not is_local(self.host))
 
 
 class Feature(Enum):

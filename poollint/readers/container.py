@@ -20,6 +20,12 @@ class Env:
     def get(self, name: str) -> Text | None:
         return self.variables.get(name)
 
+    @property
+    def secrets(self) -> tuple[str, ...]:
+        """The unreadable Secrets that it draws on."""
+        gaps = (*self.unseen, *(gap for text in self.variables.values() for gap in text.gaps))
+        return tuple(dict.fromkeys(gap.secret for gap in gaps if gap.secret))
+
     def doubt(self, name: str) -> str:
         """Why a default for the unset variable `name` is only assumed; empty if it is known."""
         return f"{name} is not set elsewhere ({self.unseen[0].reason})" if self.unseen else ""

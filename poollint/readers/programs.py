@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from poollint.model.finding import InputError
-from poollint.model.pool import Pool
+from poollint.model.pool import Address, Pool
 from poollint.model.quantity import unknown
 from poollint.readers import jvm, other_stacks, pgbouncer, python, servers
 from poollint.readers.container import Container
@@ -23,16 +23,27 @@ _READERS = (
 
 def read_program(container: Container) -> Reading:
     try:
-        container.commands = commands_of(container)
-        for read in _READERS:
-            if (reading := read(container)) is not None:
-                return reading
+        reading = _claimed(container) or _suspected(container)
     except InputError as error:
         return Reading(problems=[error.problem()])
-    why = "its pool size is not in sight"
-    return Reading(
-        [
-            Pool("unknown", address.origin, address, unknown(why), tentative=True)
-            for address in other_hosts_in(container.env)
-        ]
-    )
+    for pool in reading.pools:
+        if not pool.address.is_read:
+            pool.address.secrets = container.env.secrets
+    return reading
+
+
+def _claimed(container: Container) -> Reading | None:
+    container.commands = commands_of(container)
+    for read in _READERS:
+        if (reading := read(container)) is not None:
+            return reading
+    return None
+
+
+def _suspected(container: Container) -> Reading:
+    """A host or a Secret with no telling name may still turn out to be a database's."""
+    addresses = other_hosts_in(container.env)
+    if container.env.secrets:
+        addresses.append(Address(engine="", origin=container.origin))
+    size = unknown("its pool size is not in sight")
+    return Reading([Pool("unknown", each.origin, each, size, tentative=True) for each in addresses])

@@ -21,7 +21,10 @@ def annotated(env, **keys):
     [
         (
             "databases:\n  a:\n    max_conections: 5",
-            "poollint.yaml:3: databases.a.max_conections: unknown key; did you mean max_connections?",
+            (
+                "poollint.yaml:3: databases.a.max_conections: unknown key; did you mean"
+                " max_connections?"
+            ),
         ),
         ("workloads: {a/b: {hold_time: 40}}", "with its unit"),
         ("workloads: {app: {}}", "namespace/name"),
@@ -96,7 +99,10 @@ def test_a_wrong_annotation_is_reported_and_the_others_count(lint):
     "new",
     [
         "  replicas: 6  # poollint: ignore[fleet-over-budget] sized for a migration",
-        "  # poollint: ignore[pool-too-small, fleet-over-budget] sized for a migration\n  # until May\n  replicas: 6",
+        (
+            "  # poollint: ignore[pool-too-small, fleet-over-budget] sized for a migration\n  #"
+            " until May\n  replicas: 6"
+        ),
     ],
 )
 def test_a_suppressed_workload_still_counts(lint, new):
@@ -113,3 +119,8 @@ def test_a_suppression_elsewhere_is_stale(lint):
 def test_raising_a_severity_never_makes_a_guess_an_error(lint):
     files = {"a.yaml": manifest(deployment("app", hikari(None), 12), cluster())}
     assert lint(files | {"poollint.yaml": "rules: {fleet-over-budget: error}"}).status == 0
+
+
+def test_an_annotation_may_add_what_the_manifest_does_not_show(lint):
+    result = lint(annotated(hikari(20), pool_size="30"))
+    assert (result.peak, result.rules()) == (60, set())

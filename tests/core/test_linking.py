@@ -149,3 +149,25 @@ def test_any_host_of_a_failover_url_may_get_the_whole_pool(lint):
     )
     assert peaks(result) == {"shop/db": 50, "shop/spare": 50}
     assert result.finding("fleet-over-budget")["severity"] == "warning"
+
+
+def test_whoever_uses_a_declared_secret_is_a_client(lint):
+    sources = [{"secretRef": {"name": name}} for name in ("creds", "mail")]
+    size = {"SPRING_DATASOURCE_HIKARI_MAXIMUMPOOLSIZE": 7}
+    users = deployment("a", size, surge=0, envFrom=sources), deployment("b", envFrom=sources)
+    config = "databases: {main: {secrets: [shop/creds], max_connections: 50}}"
+    result = lint(
+        {"a.yaml": manifest(*users, deployment("c", envFrom=sources[1:])), "poollint.yaml": config}
+    )
+    assert (peaks(result), result.finding("value-unresolved")["subject"]) == ({"main": 7}, "shop/b")
+
+
+def test_the_only_loose_files_are_taken_for_the_only_outside_hosts(lint):
+    ini = f"[databases]\n* = host=x.example.com\n[pgbouncer]\n{TRANSACTION}"
+    files = {"pgbouncer.ini": ini, "postgresql.conf": "max_connections = 20\n"}
+    result = lint({"a.yaml": manifest(app("pool.example.com:6432", size=50)), **files})
+    assert (peaks(result), result.status) == ({"x.example.com": 20}, 0)
+    assert (
+        "postgresql.conf configures x.example.com"
+        in result.finding("fleet-over-budget")["assumptions"]
+    )

@@ -47,14 +47,24 @@ def files():
             reading("from-secret", "url", "SPRING_DATASOURCE_URL"),
             reading("wrong-key", "size", SIZE),
             deployment("raw-at", {"DATABASE_URL": f"postgresql://u:a@{PLANTED}@db-rw/shop"}),
-            deployment("raw-slash", {"DATABASE_URL": f"postgresql://u:a@{PLANTED}/{PLANTED}@db-rw/shop"}),
+            deployment(
+                "raw-slash", {"DATABASE_URL": f"postgresql://u:a@{PLANTED}/{PLANTED}@db-rw/shop"}
+            ),
             deployment("dsn", {"DB_DSN": f"host=db-rw dbname=shop user=u password={PLANTED}"}),
-            deployment("ado", {"DB": f"Host=db-rw;Database=shop;Password={PLANTED};MaxPoolSize=500"}),
+            deployment(
+                "ado", {"DB": f"Host=db-rw;Database=shop;Password={PLANTED};MaxPoolSize=500"}
+            ),
             deployment("pooled", pooled),
-            *pgbouncer("pool_mode = transaction", f"* = host=db-rw password={PLANTED} pool_size=90"),
+            *pgbouncer(
+                "pool_mode = transaction", f"* = host=db-rw password={PLANTED} pool_size=90"
+            ),
         ),
-        "k8s/one-line.json": json.dumps(deployment("line", {"P": PLANTED, **hikari(90), "Q": PLANTED})),
-        "k8s/broken.yaml": f"apiVersion: v1\nkind: Secret\nstringData:\n  a: {PLANTED}: {PLANTED}\n",
+        "k8s/one-line.json": json.dumps(
+            deployment("line", {"P": PLANTED, **hikari(90), "Q": PLANTED})
+        ),
+        "k8s/broken.yaml": (
+            f"apiVersion: v1\nkind: Secret\nstringData:\n  a: {PLANTED}: {PLANTED}\n"
+        ),
         "k8s/alias.yaml": f"apiVersion: v1\nkind: Secret\nstringData:\n  a: *{PLANTED}\n",
         "k8s/unquoted.yaml": f'apiVersion: v1\nkind: ConfigMap\ndata:\n  a: "{PLANTED}\n',
         "a/hikari.properties": f"jdbcUrl={url}\npassword={PLANTED}\nconnectionTimeout=0\n",
@@ -65,12 +75,15 @@ def files():
         "c/pgbouncer.ini": f"[databases]\na = host=h password=a {PLANTED}=b\n[pgbouncer]\n",
         "a/postgresql.conf": f'primary_conninfo = "password={PLANTED}"\n',
         "one/requirements.txt": "sqlalchemy\n",
-        "one/main.py": f'{ENGINE}a = create_engine("postgresql://u:{PLANTED}@h/a", max_overflow=-1)\n'
-        f'b = create_engine(URL.create("postgresql", "u", "{PLANTED}", "h"), pool_timeout=None)\n'
-        f'key = "{PLANTED}"; c = create_engine("postgresql://h/c", pool_size=0)  # {PLANTED}\n',
+        "one/main.py": (
+            f'{ENGINE}a = create_engine("postgresql://u:{PLANTED}@h/a", max_overflow=-1)\nb ='
+            f' create_engine(URL.create("postgresql", "u", "{PLANTED}", "h"),'
+            f' pool_timeout=None)\nkey = "{PLANTED}"; c = create_engine("postgresql://h/c",'
+            f" pool_size=0)  # {PLANTED}\n"
+        ),
         "two/requirements.txt": "sqlalchemy\n",
         "two/main.py": f'{ENGINE}a = create_engine("postgresql://u:{PLANTED}@h/a" "\n',
-    }  # fmt: skip
+    }
 
 
 @pytest.mark.parametrize(

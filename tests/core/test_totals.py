@@ -217,7 +217,10 @@ def test_an_assumed_pool_size_only_warns_and_is_named(check):
 
 def test_declared_margin_other_clients_and_draining_policy(check):
     app = deployment("app", hikari(10, "db.example.com"), 4)
-    config = "databases: {db: {hosts: [db.example.com], max_connections: 100, margin: 10, other_clients: {bi: 8}}}\n"
+    config = (
+        "databases: {db: {hosts: [db.example.com], max_connections: 100, margin: 10, other_clients:"
+        " {bi: 8}}}\n"
+    )
     result = check(app, **{"poollint.yaml": config})
     assert (result.peak, result.database["usable_connections"], result.status) == (58, 87, 0)
     result = check(app, **{"poollint.yaml": config + "policy: {count_terminating_pods: true}"})

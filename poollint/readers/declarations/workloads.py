@@ -42,11 +42,8 @@ def apply_declarations(
     workload: Workload, found: list[DeclaredWorkload], container: Container, problems: list[Problem]
 ) -> None:
     declared = replace(found[0])
-    for weaker in found[1:]:
-        for field in fields(declared):
-            setattr(
-                declared, field.name, getattr(declared, field.name) or getattr(weaker, field.name)
-            )
+    for name in (field.name for field in fields(declared)):
+        setattr(declared, name, next(filter(None, (getattr(each, name) for each in found)), None))
     workload.traffic = _traffic(declared, problems)
     workload.database = declared.database.value if declared.database else ""
     if declared.pool_size or declared.database:
@@ -54,22 +51,21 @@ def apply_declarations(
     if declared.pool_size:
         _size_pools(workload, declared.pool_size, container, problems)
     if declared.processes:
-        processes = total(filter(None, terms := evaluate(declared.processes, container.env)))
+        first, rest = evaluate(declared.processes, container.env)
+        processes = first + rest if rest else first
         for pool in _serving(workload):
-            if _prevails(processes, pool.processes, declared.processes.name, problems):
-                pool.processes = processes if terms[1] else terms[0]
+            if _prevails(processes, pool.processes, declared.processes.name, workload, problems):
+                pool.processes = processes
     if pods := declared.max_pods:
-        scale = workload.scale
+        scale, read = workload.scale, workload.scale.steady()
         # A scaler out of sight may raise a count that was read, so a higher one is no conflict.
-        if pods.value >= scale.steady().at_least or _prevails(
-            pods, scale.steady(), pods.name, problems
-        ):
+        if pods.value >= read.at_least or _prevails(pods, read, pods.name, workload, problems):
             scale.ceilings = [each for each in scale.ceilings if each.is_known] + [pods]
             scale.no_ceiling = ""
 
 
 def _traffic(declared: DeclaredWorkload, problems: list[Problem]) -> Traffic:
-    classes, rate, hold = declared.traffic, declared.peak_rps, declared.hold_time
+    classes, rate, hold = declared.traffic or (), declared.peak_rps, declared.hold_time
     if rate and hold:
         classes = (TrafficClass("requests", rate, hold), *classes)
     elif rate:
@@ -92,13 +88,12 @@ def _ensure_pool(workload: Workload, declared: DeclaredWorkload, container: Cont
     """Declaring a pool size or a database says that there is a pool, seen or not."""
     if _serving(workload):
         return
-    gap = container.env.unseen[0] if container.env.unseen else Gap("no variable names its host")
-    hinted = [pool for pool in workload.pools if pool.tentative]
-    address = (
-        hinted[0].address
-        if len(hinted) == 1 and not declared.database
-        else Address(engine="", gap=gap)
-    )
+    hinted = [pool.address for pool in workload.pools if pool.tentative and pool.address.host]
+    if len(hinted) == 1 and not declared.database:
+        address = hinted[0]
+    else:
+        gap = next(iter(container.env.unseen), Gap("no variable names its host"))
+        address = Address(engine="", gap=gap, secrets=container.env.secrets)
     pool = Pool("unknown", declared.origin, address, unknown("its pool size is not in sight"))
     workload.pools = [each for each in workload.pools if not each.tentative] + [pool]
 
@@ -109,7 +104,8 @@ def _size_pools(
     size, overflow = evaluate(text, container.env)
     declared = size + overflow if overflow else size
     pools = _serving(workload)
-    if not _prevails(declared, total(pool.per_process() for pool in pools), text.name, problems):
+    read = total(pool.per_process() for pool in pools)
+    if not _prevails(declared, read, text.name, workload, problems):
         return
     # The figure is for all of a process's pools, so each server gets it once.
     first = {pool.address.host: pool for pool in reversed(pools)}
@@ -124,10 +120,15 @@ def _size_pools(
                 pool.threads = None
 
 
-def _prevails(declared: Quantity, read: Quantity, name: str, problems: list[Problem]) -> bool:
+def _prevails(
+    declared: Quantity, read: Quantity, name: str, workload: Workload, problems: list[Problem]
+) -> bool:
     """Whether a declared figure replaces the one that was read. A disagreement is reported."""
     too_low = declared.value < read.at_least
-    if not declared.unknowns and (too_low or (read.is_known and declared.value != read.value)):
+    # An annotation is there to add what only the source shows, such as a second pool.
+    may_add = name.startswith(ANNOTATION_PREFIX) and not workload.source
+    too_high = read.is_known and declared.value > read.value and not may_add
+    if not declared.unknowns and (too_low or too_high):
         proven = count(read.at_least) if read.is_known else f"at least {count(read.at_least)}"
         message = f"{name} declares {count(declared.value)}, but {proven} was read"
         cure = "bound the pool itself" if read.value == UNLIMITED else "correct or remove it"

@@ -87,6 +87,23 @@ class Directory:
             self._outside[key] = Database(name, address.origin, limit, ZERO, address.engine)
         return self._outside[key]
 
+    def loose_pooler(self) -> Pooler | None:
+        found = [each for each in self.poolers if not (each.namespace or each.hosts)]
+        return found[0] if len(found) == 1 else None
+
+    def adopt_loose_limit(self) -> None:
+        """One postgresql.conf that nothing mounts, and one server with no limit, likely match."""
+        files = [each for each in self.databases.values() if each.name == each.origin.path]
+        servers = [each for each in self._outside.values() if each.hosts and each.engine != "mysql"]
+        if len(files) == len(servers) == 1:
+            (file,), (server,) = files, servers
+            why = f"{file.name} configures {server.name}"
+            server.max_connections = file.max_connections.assuming(why)
+            server.reserved, server.origin = file.reserved, file.origin
+            server.cutoffs = [
+                each._replace(limit=each.limit.assuming(why)) for each in file.cutoffs
+            ]
+
     def _on_port(self, found: list[Endpoint], point: Point, port: int | None) -> list[Endpoint]:
         service = self._context.objects.get(SERVICE, point.namespace, point.name)
         ports = [each for _, each in items(service.body, "spec", "ports")] if service else []

@@ -9,13 +9,13 @@ from poollint.model.database import Database
 from poollint.model.finding import Trouble
 from poollint.model.fleet import Client, Fleet
 from poollint.model.load import Load
-from poollint.model.pool import Address, Pool
+from poollint.model.pool import Address, Pool, is_local
 from poollint.model.pooler import Entry, Pooler
 from poollint.model.quantity import ONE
 from poollint.model.workload import Scale, Workload
 from poollint.readers.kind import Context
 from poollint.readers.link.directory import Directory
-from poollint.readers.link.points import declared_address, is_local, is_read
+from poollint.readers.link.points import declared_address
 from poollint.readers.link.router import Route, Router
 from poollint.readers.reading import Reading
 
@@ -48,6 +48,7 @@ class _Linker:
                 self._add_loose(pool)
         for pooler, entry, route in self._chained:
             self._add_chained(pooler, entry, route)
+        self._directory.adopt_loose_limit()
         self._tidy()
         fleet.problems += self._directory.problems
         fleet.partial = any(
@@ -74,9 +75,10 @@ class _Linker:
                 address = declared_address(workload, address, self._context)
             route = self._router.route(address, workload.namespace, pod, workload.id)
             declared = self._directory.declared.get(workload.database)
-            if declared and (route.is_outside or not (is_read(address) or is_local(address.host))):
+            if declared and (route.is_outside or not (address.is_read or is_local(address.host))):
                 route = Route(declared, "declared")
-            if pool.tentative and route.is_outside:
+            reached = (each.pooler or each.database for each in self.fleet.clients[before:])
+            if pool.tentative and (route.is_outside or route.endpoint in reached):
                 continue
             client = self._add_client(workload, pool, address, route)
             if client and route.is_outside and not (client.database and client.database.hosts):

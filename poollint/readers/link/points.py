@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from poollint.model.database import Database
-from poollint.model.pool import Address
+from poollint.model.pool import Address, is_local
 from poollint.model.pooler import Pooler
 from poollint.model.text import Text
 from poollint.model.workload import Workload
@@ -18,7 +18,6 @@ from poollint.readers.urls import address_from
 from poollint.sources.objects import SERVICE, KubeObject, Objects, dig
 
 Endpoint = Database | Pooler
-_LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1|0\.0\.0\.0|/(?!cloudsql/).*")
 _IN_CLUSTER = re.compile(r"(?:[^.]+\.)?([^.]+)\.([^.]+)\.svc(?:\..*)?|([^.:/]+)(?:\.([^.:/]+))?")
 _POD = re.compile(r".+-\d+")
 _MAX_ALIASES = 4
@@ -37,10 +36,6 @@ class Way(NamedTuple):
 
     points: tuple[Point, ...]
     balancer: KubeObject | None = None  # the LoadBalancer Service that it enters by
-
-
-def is_local(host: str | None) -> bool:
-    return host is not None and _LOOPBACK.fullmatch(host) is not None
 
 
 @lru_cache(maxsize=4096)
@@ -77,15 +72,11 @@ def way_to(host: str, namespace: str, objects: Objects) -> Way:
 
 def declared_address(workload: Workload, address: Address, context: Context) -> Address:
     """`address`, or where its host cannot be read, the host that the workload declares."""
-    if not workload.database or workload.database in context.config.databases or is_read(address):
+    if not workload.database or workload.database in context.config.databases or address.is_read:
         return address
     place, _, name = workload.database.partition("/")
     parts = {"host": place, "dbname": name or address.database or "", "user": address.user or ""}
     return address_from(parts, address.engine, Text(place, workload.origin))
-
-
-def is_read(address: Address) -> bool:
-    return bool(address.host and not address.assumed and not is_local(address.host))
 
 
 def points_of(endpoint: Endpoint) -> Iterator[Point]:
@@ -124,6 +115,7 @@ def meeting_points(reading: Reading, context: Context) -> set[Hashable]:
     for address, namespace in addresses:
         if address.gap and address.gap.secret:
             points.add(Point("secret", address.gap.secret))
+        points |= {Point("secret", secret) for secret in address.secrets}
         for host in filter(None, (address.host, *address.other_hosts)):
             if not is_local(host):
                 found = way_to(host, namespace, context.objects).points

@@ -5,14 +5,15 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from poollint.model.database import Cutoff, Database, Proxy
-from poollint.model.pool import Address
+from poollint.model.pool import Address, is_local
 from poollint.readers.hops import load_balancer_cutoffs, mesh_cutoffs
 from poollint.readers.kind import Context
 from poollint.readers.link.directory import Directory
-from poollint.readers.link.points import Endpoint, Point, Way, host_points, is_local, way_to
+from poollint.readers.link.points import Endpoint, Point, Way, host_points, way_to
 from poollint.readers.reading import Reading, Tunnel
 from poollint.sources.objects import dig, mapping
 
+_PGBOUNCER_PORT = 6432
 _USUAL_PORTS = (None, 5432, 3306)
 
 
@@ -42,6 +43,12 @@ class Router:
             route = self.by_host(host, address, namespace, pod.in_mesh)
             if not (address.assumed and route.is_outside and gap and gap.secret):
                 return route._replace(assumed=address.assumed) if address.assumed else route
+        used = {self._directory.by_secret(each, ""): each for each in address.secrets}
+        if len(found := [each for each in used if each]) == 1:
+            # An operator's Secret may give just the password, for a host that is elsewhere.
+            is_declared = found[0] in self._directory.declared.values()
+            doubt = "" if is_declared else f"{owner} connects straight to {found[0].name}"
+            return Route(found[0], f"Secret {used[found[0]]}", assumed=doubt)
         if gap and gap.secret:
             name = f"the database in Secret {gap.secret}" + f" ({gap.key})" * bool(gap.key)
             database = self._directory.outside((gap.secret, gap.key), name, address)
@@ -85,6 +92,10 @@ class Router:
         if last and (endpoint := directory.by_name_alone(last.name)):
             doubt = f"{endpoint.name} is deployed in namespace {last.namespace}"
             return Route(endpoint, f"Service {last.name}", assumed=doubt)
+        if ("bouncer" in host or port == _PGBOUNCER_PORT) and (pooler := directory.loose_pooler()):
+            return Route(
+                pooler, "the only pgbouncer.ini", assumed=f"{pooler.name} configures {host}"
+            )
         name = hosts[-1].name
         key = (last.name, last.namespace) if last else (name,)
         if last and ("." not in name or ".svc" in name):

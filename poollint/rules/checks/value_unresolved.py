@@ -31,12 +31,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     """
     for client in fleet.clients:
         workload, pool = client.workload, client.pool
-        if workload is None or pool.shadowed:
-            continue
-        terms = {"pool_size": pool.per_process(), "processes": pool.processes}
-        if not workload.scale.no_ceiling:
-            terms["max_pods"] = workload.scale.steady()
-        if missing := {key: term for key, term in terms.items() if term.unknowns}:
+        if workload and (missing := client.unknown_terms()):
             reasons = dict.fromkeys(why for term in missing.values() for why in term.unknowns)
             keys = ", ".join(f"{key}: N" for key in missing)
             target = client.pooler or client.database
