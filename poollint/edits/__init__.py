@@ -1,0 +1,1 @@
+"""Changes to users' files: --fix and annotate."""
