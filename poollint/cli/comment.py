@@ -58,9 +58,12 @@ def command(
     try:
         _say(_publish(thread, view, _marker(view, paths, environment)))
     except ForgeError as error:
-        is_read_only = error.status == 403
-        _say(f"no comment was posted: {error}" + f"; {thread.token_advice}" * is_read_only)
+        _say(
+            f"no comment was posted: {error}"
+            + f"; {thread.token_advice}" * (error.status in (401, 403))
+        )
         _summarise(view)
+        is_read_only = error.status == 403
         return status if is_read_only else status or CANNOT_RUN
     return status
 

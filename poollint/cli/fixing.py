@@ -9,6 +9,7 @@ import click
 from poollint.cli.progress import progress
 from poollint.edits.files import replace_file, unified_diff
 from poollint.edits.fixes import plan_fixes
+from poollint.errors import CannotRunError
 from poollint.model.config import Config
 from poollint.reports.safe import is_secret, printable
 from poollint.sources.places import Locator
@@ -20,6 +21,9 @@ def apply_fixes(tree: Tree, config: Config, environment: str | None, *, writes: 
     with progress("trying fixes"):
         plan = plan_fixes(tree, config, environment)
     shown = Locator(tree).shown
+    for path, (old, _) in plan.files.items():
+        if tree.read_bytes(path) != old:
+            raise CannotRunError(f"{shown(path)} was edited meanwhile, so nothing was fixed")
     for path, (old, new) in plan.files.items():
         if writes:
             replace_file(tree, path, new)

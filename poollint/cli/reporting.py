@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -14,22 +14,15 @@ from poollint.cli.common import F, emit, read_config, without_collection
 from poollint.cli.progress import progress
 from poollint.model.config import Config
 from poollint.model.finding import Severity
+from poollint.reports import json, text
 from poollint.reports.view import View
 from poollint.sources.places import Locator
 from poollint.sources.tree import Tree
 from poollint.sources.walk import find_root, walk
 
-# Each is imported only when it is asked for.
-_FORMATS = {
-    "text": ("change", "as_text"),
-    "json": ("change", "as_json"),
-    "sarif": ("sarif", "render"),
-    "github": ("github", "render"),
-    "gitlab": ("gitlab", "render"),
-    "markdown": ("markdown", "render"),
-}
+_FORMATS = ("text", "json", "sarif", "github", "gitlab", "markdown")
 _OPTIONS = (
-    click.option("--format", "format_name", type=click.Choice(list(_FORMATS)), default="text"),
+    click.option("--format", "format_name", type=click.Choice(_FORMATS), default="text"),
     click.option("--output", "-o", metavar="FILE", help="Write the report to a file."),
     click.option(
         "--fail-on",
@@ -93,11 +86,18 @@ def check_checkout(
 
 
 def write_report(view: View, format_name: str, output: str | None) -> None:
-    module, name = _FORMATS[format_name]
-    render: Callable[[View], str] = getattr(
-        importlib.import_module(f"poollint.reports.{module}"), name
-    )
-    emit(view.locator.batched(lambda: render(view)), output)
+    """A plain check imports no other format."""
+    if format_name not in ("text", "json"):
+        written = importlib.import_module(f"poollint.reports.{format_name}").render(view)
+    elif view.comparison:
+        from poollint.reports.change import as_json, as_text
+
+        written = as_text(view) if format_name == "text" else as_json(view)
+    elif format_name == "text":
+        written = text.render(view.report, view.locator, verbose=view.verbose)
+    else:
+        written = json.render(view.report, view.locator)
+    emit(written, output)
 
 
 def exit_status(view: View, fail_on: str) -> int:

@@ -52,6 +52,7 @@ class _Planner:
         # A value may be shared with a part of the repository that was not asked for.
         whole = [] if tree.is_whole("") else [walk(Path(tree.root), [tree.root], config)]
         self._trees = [tree, *whole]
+        self._originals: dict[str, bytes] = {}
         self._state = self._checked({})
 
     def plan(self) -> Plan:
@@ -64,8 +65,8 @@ class _Planner:
             if not applied:
                 break
             plan.fixes += applied
-        read = self._trees[0].read_bytes
-        plan.files = {path: (read(path), data) for path, data in sorted(self._state.files.items())}
+        fixed = sorted(self._state.files.items())
+        plan.files = {path: (self._originals[path], data) for path, data in fixed}
         return plan
 
     def _candidates(self, plan: Plan) -> list[Fix]:
@@ -99,7 +100,9 @@ class _Planner:
         by_path = defaultdict(list)
         for fix in applied + batch:
             by_path[fix.splice.path].append(fix.splice)
-        files = {path: spliced(start.tree.read_bytes(path), each) for path, each in by_path.items()}
+        read = {path: start.tree.read_bytes(path) for path in by_path}
+        self._originals = read | self._originals
+        files = {path: spliced(read[path], splices) for path, splices in by_path.items()}
         state = self._checked(start.files | files)
         objection = _objection(self._state.reports, state.reports, batch)
         if not objection:

@@ -94,8 +94,7 @@ def notes(report: Report, comparison: Comparison | None) -> Iterator[str]:
 
 def as_text(view: View) -> str:
     report, locator, _, comparison, verbose = view
-    if comparison is None:
-        return text.render(report, locator, verbose=verbose)
+    assert comparison
     lines = list(provenance(report, locator)) if verbose else []
     shown = comparison.present if verbose else {"new": comparison.new, "worse": comparison.worse}
     for verdict, findings in shown.items():
@@ -123,8 +122,7 @@ def closing(view: View) -> Iterator[str]:
 
 def as_json(view: View) -> str:
     report, locator, _, comparison, _ = view
-    if comparison is None:
-        return json.render(report, locator)
+    assert comparison
     body, verdict = json.as_json(report, locator), verdicts(comparison)
     for finding, written in zip(report.findings, body["findings"], strict=True):
         written["change"] = verdict[id(finding)]

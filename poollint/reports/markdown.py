@@ -10,7 +10,7 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from poollint.model.comparison import Shift
-from poollint.model.finding import Finding, Severity
+from poollint.model.finding import Finding
 from poollint.model.quantity import UNLIMITED
 from poollint.model.units import count
 from poollint.reports.change import (
@@ -33,7 +33,6 @@ MAX_BYTES = 60_000  # GitHub refuses more than 65,536 characters
 _IN_FULL = 5
 _DATABASES_SHOWN = 10
 _MARKS_SHOWN = 6
-_SIGNS = {Severity.ERROR: "❌", Severity.WARNING: "⚠️", Severity.INFO: "\N{INFORMATION SOURCE}"}
 
 
 def render(view: View, limit: int = MAX_BYTES) -> str:
@@ -56,11 +55,11 @@ class _Comment:
         if comparison:
             fixed = listed(comparison.fixed, view.verbose)
             old = listed(comparison.better + comparison.unchanged, view.verbose)
-            title = f"✅ {count(len(fixed))} fixed"
+            title = f"{count(len(fixed))} fixed"
             parts += self._folded(title, fixed, self._gone, 0.08, is_open=len(fixed) <= _IN_FULL)
             parts += self._folded(f"{counted(old)} already there", old, self._in_brief, 0.15)
         remarks = list(notes(view.report, comparison))
-        parts += self._folded("Not checked", remarks, lambda note: f"- Note: {prose(note)}", 0.05)
+        parts += self._folded("Not checked", remarks, lambda note: f"- {prose(note)}", 0.05)
         return "\n\n".join(parts) + "\n"
 
     def _title(self) -> str:
@@ -96,13 +95,13 @@ class _Comment:
         return line + f", from {', '.join(map(code, moves(shift)))}" * bool(moves(shift))
 
     def _in(self, environment: str) -> str:
-        return f" in {code(environment)}:" * self._view.names_environments
+        return f" ({code(environment)})" * self._view.names_environments
 
     def _in_full(self, finding: Finding) -> str:
         places = list(islice(marks(finding, self._view), _MARKS_SHOWN))
         parts = [
             f"#### {self._tag(finding)}",
-            f"**{finding.severity.label.capitalize()}:** {prose(headline(finding, self._view))}",
+            prose(headline(finding, self._view)),
             "\n".join(f"- {_link(mark)} {prose(mark.label)}".rstrip() for mark in places),
             block(working(finding)) if finding.working else "",
             *(f"**Assumed:** {prose(why)}" for why in finding.assumptions[:_MARKS_SHOWN]),
@@ -123,8 +122,8 @@ class _Comment:
 
     def _tag(self, finding: Finding) -> str:
         verdict = self._verdicts.get(id(finding), "unchanged")
-        suffix = f" ({verdict})" * (verdict != "unchanged")
-        return f"{_SIGNS[finding.severity]} {code(finding.rule)}{suffix}"
+        kind = f"{verdict} {finding.severity.label}".removeprefix("unchanged ")
+        return f"{kind.capitalize()} {code(finding.rule)}"
 
     def _folded(
         self,

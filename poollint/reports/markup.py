@@ -10,13 +10,13 @@ from poollint.reports.safe import printable
 _MAX_LENGTH = 400
 # A word or a number. Letters mixed with digits could name a commit, or an issue as GH-1 does.
 _PLAIN = re.compile(
-    r"(?![a-fA-F]{7}|www)[A-Za-z]+(?:['-][A-Za-z]+)*|\d{1,3}(?:,\d{3})*(?:\.\d+)?%?|\d{4,6}"
+    r"(?![a-fA-F]{7}|www|[a-z]+[A-Z])[A-Za-z]+(?:['-][A-Za-z]+)*|\d{1,3}(?:,\d{3})*(?:\.\d+)?%?|\d{4,6}"
 )
 _PUNCTUATED = re.compile(r"(\(?)(.+?)((?:'s)?[),.;:]*)")
 
 
 def prose(text: str) -> str:
-    """A sentence, in which all but plain words and numbers is code. It must not start a line."""
+    """A sentence, in which all but plain words and numbers is code."""
     return " ".join(map(_word, _cut(printable(text)).split()))
 
 

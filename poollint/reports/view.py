@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from poollint.model.comparison import Comparison
 from poollint.model.finding import Finding
 from poollint.model.report import Report
 from poollint.sources.places import Locator
+
+if TYPE_CHECKING:
+    from poollint.model.comparison import Comparison
 
 
 class View(NamedTuple):

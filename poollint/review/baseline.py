@@ -16,6 +16,7 @@ from poollint.model.origin import NOWHERE, Document, Origin, in_file
 from poollint.model.report import Report
 from poollint.model.text import Text
 from poollint.review.declarations import with_new_annotations, with_new_declarations
+from poollint.review.touched import route
 from poollint.sources.altered import AlteredTree, Changes, File
 from poollint.sources.places import Locator
 from poollint.sources.tree import Tree, join
@@ -39,7 +40,7 @@ class Baseline(NamedTuple):
     """Plain data, since it passes between processes."""
 
     standings: list[Standing]
-    connections: dict[tuple[str, str], float]  # each pool's peak, by environment and name
+    connections: dict[tuple[str, ...], float]  # each pool's peak, by its route
     failure: str
 
 
@@ -61,7 +62,7 @@ def check_base(base: Base) -> Baseline:
         for each in standings(report)
     ]
     connections = {
-        (each.fleet.environment, client.name): each.load.connections(client).value
+        route(each.fleet, client): each.load.connections(client).value
         for each in report.assessments
         for client in each.fleet.clients
         if client.workload

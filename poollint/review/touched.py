@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from poollint.model.finding import Finding, InputError, Label
-from poollint.model.fleet import Client
+from poollint.model.fleet import Client, Fleet
 from poollint.model.load import Load
 from poollint.model.origin import in_file
 from poollint.model.report import Report
@@ -26,7 +26,7 @@ class Touched:
     after: Tree
     locator: Locator
     report: Report
-    connections: Mapping[tuple[str, str], float]  # at the base, by environment and pool
+    connections: Mapping[tuple[str, ...], float]  # at the base, by route
     _lines: dict[str, list[int]] = field(default_factory=dict)
 
     def leading(self, finding: Finding) -> Finding:
@@ -80,24 +80,37 @@ class Touched:
 
     def _candidates(self, finding: Finding) -> Iterator[Label]:
         """A total's labels show its largest terms, and the one that grew may be the smallest."""
-        for environment in finding.environments:
-            for load, client in self._grown.get((environment, finding.subject), ()):
+        grown = [
+            pair
+            for environment in finding.environments
+            for pair in self._grown.get((environment, finding.subject), ())
+        ]
+        for load, client in grown:
+            if client.subject != finding.subject:
                 yield from client_labels(load, client)
                 yield from scale_labels(load, client.pooler) if client.pooler else ()
         yield from finding.labels
+        for _, client in grown:
+            if target := client.pooler or client.database:
+                yield Label(client.pool.address.origin, f"leads to {target.name}")
 
     @cached_property
     def _grown(self) -> Mapping[tuple[str, str], list[tuple[Load, Client]]]:
-        """The pools that ask for more than they did, by environment and by what they reach."""
+        """The pools that ask for more or go elsewhere, by environment and each name on the way."""
         index = defaultdict(list)
         for each in self.report.assessments:
-            name = each.fleet.environment
             for client in each.fleet.clients:
-                was = self.connections.get((name, client.name), 0)
+                environment, _, *targets = way = route(each.fleet, client)
+                was = self.connections.get(way, 0)
                 if client.workload and each.load.connections(client).value > was:
-                    for target in (client.database, client.pooler):
-                        index[name, target.name if target else ""].append((each.load, client))
+                    for name in (client.subject, *targets):
+                        index[environment, name].append((each.load, client))
         return index
+
+
+def route(fleet: Fleet, client: Client) -> tuple[str, ...]:
+    targets = (each.name for each in (client.pooler, client.database) if each)
+    return fleet.environment, client.name, *targets
 
 
 def _read(tree: Tree, path: str) -> list[bytes]:

@@ -33,7 +33,7 @@ class AlteredTree(Tree):
         self._changes = changes
 
     def absolute(self, path: str) -> str:
-        return os.path.join(self.root, self._followed(path))
+        return super().absolute(self._followed(path))
 
     def is_file(self, path: str) -> bool:
         try:

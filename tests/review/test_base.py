@@ -6,7 +6,7 @@ import pytest
 
 from tests.review.history import changes, commit, git, line_of, scaled, shop
 from tests.support.files import places, run_cli
-from tests.support.manifests import cluster, deployment, hikari, hpa, manifest
+from tests.support.manifests import cluster, deployment, hikari, hpa, manifest, pgbouncer
 
 OVER = "fleet-over-budget"
 BASE = ("--base", "HEAD")
@@ -158,6 +158,18 @@ def test_a_lowered_limit_or_a_changed_strategy_leads(repo, lint):
     surging = manifest(deployment("orders", hikari(10), surge=1))
     finding = lint(shop() | {"orders.yaml": surging}, *BASE).finding(OVER)
     assert places(finding)[0] == ("orders.yaml", line_of(repo, "orders.yaml", "maxSurge"))
+
+
+def test_a_new_address_leads_when_it_brings_the_finding(repo, lint):
+    def orders(host):
+        return {"orders.yaml": manifest(deployment("orders", hikari(host=host), 10, 0))}
+
+    pooler = pgbouncer("pool_mode = transaction", version="1.18.0")
+    servers = manifest(cluster(), cluster(500, "large"), *pooler)
+    commit(repo, orders("large-rw") | {"db.yaml": servers})
+    for host, rule in (("db-rw", OVER), ("pgbouncer:6432", "txn-prepared-statements")):
+        finding = lint(orders(host), *BASE).finding(rule)
+        assert places(finding)[0] == ("orders.yaml", line_of(repo, "orders.yaml", "jdbc:"))
 
 
 def test_a_first_overlay_inherits_the_debt(repo, lint):

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from poollint.edits.fixes import plan_fixes
 from tests.support.files import run_cli, write
 from tests.support.manifests import cluster, config_map, deployment, hikari, manifest, pgbouncer
 
@@ -198,6 +199,17 @@ def test_a_failed_write_leaves_the_file_whole(repo, monkeypatch):
     monkeypatch.setattr(os, "fsync", full)
     run = assert_fixes(repo, fleet(hikari(CONNECTIONTIMEOUT=30000)))
     assert (run.status, run.err) == (2, "poollint: k8s.yaml: No space left on device\n")
+
+
+def test_a_file_that_is_saved_meanwhile_is_not_overwritten(repo, monkeypatch):
+    def slowly(*args):
+        plan = plan_fixes(*args)
+        write(repo, {"k8s.yaml": "# saved\n"})
+        return plan
+
+    monkeypatch.setattr("poollint.cli.fixing.plan_fixes", slowly)
+    write(repo, fleet(hikari(CONNECTIONTIMEOUT=30000)))
+    assert (run_cli("check", "--fix").status, contents(repo)) == (2, {"k8s.yaml": b"# saved\n"})
 
 
 def test_the_diff_writes_nothing_and_applies(repo):

@@ -53,7 +53,7 @@ def test_the_comment_opens_with_each_database(repo, monkeypatch):
     assert databases == "- `shop/db: 92 -> 102 of 92` **10 over**, from `shop/orders: 90 -> 100`"
     line = line_of(repo, "hpa.yaml", "maxReplicas")
     assert f"(https://git.example.com/acme/shop/blob/abc/hpa.yaml#L{line}) 10 pods" in rest
-    assert "<details open><summary>✅ 1 fixed</summary>" in rest
+    assert "<details open><summary>1 fixed</summary>" in rest
     assert "<details><summary>1 warning already there</summary>" in rest
 
 
@@ -73,7 +73,7 @@ def test_hundreds_of_findings_stay_under_the_limit(repo):
     assert summaries[:4] == [
         "190 more databases",
         "95 more",
-        "✅ 100 fixed",
+        "100 fixed",
         "100 errors already there",
     ]
     assert comment.count("<details") == comment.count("</details>")
@@ -107,7 +107,7 @@ def test_any_sentence_stays_text():
     ]
     for _ in range(2000):
         text = "".join(rng.choices(pieces, k=rng.randrange(1, 12)))
-        tokens = inlines(f"Note: {prose(text)}")
+        tokens = inlines(prose(text))
         assert {each.type for each in tokens} <= {"text", "code_inline"}, text
         assert not any(ACTIVE.search(t.content) for t in tokens if t.type == "text"), text
 
