@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import importlib
-import os
 import pkgutil
 import sys
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from poollint.errors import CannotRunError
 from poollint.model.config import Config
@@ -15,6 +16,9 @@ from poollint.model.finding import Finding, Severity
 from poollint.model.fleet import Fleet
 from poollint.rules import checks
 from poollint.rules.definition import Rule
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 ENTRY_POINT_GROUP = "poollint.rules"
 
@@ -55,18 +59,24 @@ def run(fleet: Fleet, config: Config) -> list[Finding]:
 
 
 def _installed() -> Iterator[Rule]:
-    from importlib.metadata import distributions
-
     # The working directory is usually the repository under check, whose code must never run.
-    path = [each for each in sys.path if os.path.realpath(each) != os.path.realpath(".")]
-    for distribution in distributions(path=path):
-        for entry_point in distribution.entry_points.select(group=ENTRY_POINT_GROUP):
-            try:
-                found = entry_point.load()
-            except Exception as error:
-                raise CannotRunError(
-                    f"the rule {entry_point.value} failed to load: {error}"
-                ) from error
-            if not isinstance(found, Rule):
-                raise CannotRunError(f"{entry_point.value} is not a function decorated with @rule")
-            yield found
+    directories = {Path(each).resolve() for each in sys.path} - {Path.cwd().resolve()}
+    for listing in (
+        path for each in sorted(directories) for path in each.glob("*-info/entry_points.txt")
+    ):
+        # importlib.metadata takes a tenth of a small run to import, so it waits for a match.
+        if ENTRY_POINT_GROUP.encode() in listing.read_bytes():
+            from importlib.metadata import Distribution
+
+            entry_points = Distribution.at(listing.parent).entry_points
+            yield from map(_loaded, entry_points.select(group=ENTRY_POINT_GROUP))
+
+
+def _loaded(entry_point: EntryPoint) -> Rule:
+    try:
+        found = entry_point.load()
+    except Exception as error:
+        raise CannotRunError(f"the rule {entry_point.value} failed to load: {error}") from error
+    if not isinstance(found, Rule):
+        raise CannotRunError(f"{entry_point.value} is not a function decorated with @rule")
+    return found
