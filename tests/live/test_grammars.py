@@ -7,7 +7,7 @@ import pytest
 from poollint.model.finding import Trouble
 from poollint.model.origin import in_file
 from poollint.model.text import Text
-from poollint.readers.pgbouncer import read_ini
+from poollint.readers.pgbouncer.ini import read_ini
 from poollint.readers.pgbouncer.keys import GLOBAL_KEYS, Type
 from poollint.readers.servers import read_loose
 from poollint.sources.tree import Tree

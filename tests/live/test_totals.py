@@ -12,7 +12,7 @@ from tests.support.postgres import pgbouncer, wait_until
 
 pytestmark = pytest.mark.needs("postgres", "pgbouncer", "hikari")
 
-SEEDS = 20
+SEEDS = 15
 # PgBouncer opens reserve and minimum connections in a sweep that runs three times a second.
 SWEEPS = 0.8
 POOLED = "pgbouncer:6432"

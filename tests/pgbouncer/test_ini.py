@@ -8,7 +8,7 @@ from poollint.model.finding import Trouble
 from poollint.model.origin import Span, in_file
 from poollint.model.text import HOLE, Text
 from poollint.readers.container import Env
-from poollint.readers.pgbouncer import read_ini
+from poollint.readers.pgbouncer.ini import read_ini
 from poollint.readers.pgbouncer.keys import GLOBAL_KEYS
 
 ORACLE = json.loads((Path(__file__).parents[1] / "data/oracles/pgbouncer.json").read_text())

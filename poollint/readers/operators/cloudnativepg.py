@@ -8,7 +8,6 @@ from poollint.model.text import HOLE
 from poollint.readers.kind import Context, Kind
 from poollint.readers.kubernetes.scale import deployment_scale
 from poollint.readers.operators import common
-from poollint.readers.pgbouncer.settings import version_in
 from poollint.readers.reading import Reading
 from poollint.readers.servers.parameters import Parameters
 from poollint.sources.objects import KubeObject, dig, items
@@ -40,9 +39,10 @@ def read_cluster(obj: KubeObject, context: Context) -> Reading:
 def read_pooler(obj: KubeObject, context: Context) -> Reading:
     containers = items(obj.body, "spec", "template", "spec", "containers")
     images = [each.get("image") for _, each in containers if each.get("name") == "pgbouncer"]
-    version = version_in(str(images[0] if images else dig(obj.body, "spec", "pgbouncer", "image")))
-    settings = common.pooler(obj, obj.name, version, auth_user="cnpg_pooler_pgbouncer")
-    settings.pooler.settings.words["auth_dbname"] = common.preset(obj, "auth_dbname", "postgres")
+    image = images[0] if images else dig(obj.body, "spec", "pgbouncer", "image")
+    settings = common.pooler(
+        obj, obj.name, image, auth_user="cnpg_pooler_pgbouncer", auth_dbname="postgres"
+    )
     mode = common.scalar(obj, "spec", "pgbouncer", "poolMode")
     settings.set("pool_mode", mode or common.preset(obj, "poolMode", "session"))
     key = "ignore_startup_parameters"

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from poollint.model.database import Database
 from poollint.model.finding import Problem
 from poollint.model.origin import Origin, default_of
-from poollint.model.pooler import Version
 from poollint.model.quantity import Quantity
 from poollint.model.text import Text
 from poollint.readers.kubernetes.fields import KUBERNETES, count_at
-from poollint.readers.pgbouncer.settings import Settings
 from poollint.readers.reading import Reading
 from poollint.readers.servers.parameters import Parameters
 from poollint.readers.servers.replicas import replicas
 from poollint.readers.servers.templates import as_applied
 from poollint.sources.objects import KubeObject, dig, mapping
+
+if TYPE_CHECKING:
+    from poollint.readers.pgbouncer.settings import Settings
 
 PORT = 5432
 
@@ -71,14 +73,18 @@ def read_only(server: Database, services: list[str], servers: Quantity) -> Datab
     return database
 
 
-def pooler(obj: KubeObject, service: str, version: Version | None, **presets: str) -> Settings:
+def pooler(obj: KubeObject, service: str, image: object, **presets: str) -> Settings:
     """A PgBouncer that looks every login up in the database, as all the operators' do."""
-    settings = Settings(f"{obj.namespace}/{service}", obj.origin, version)
+    from poollint.readers.pgbouncer.settings import Settings, version_in
+
+    settings = Settings(f"{obj.namespace}/{service}", obj.origin, version_in(str(image)))
     settings.pooler.namespace, settings.pooler.services = obj.namespace, [service]
     settings.pooler.listed_users = frozenset()
     settings.doubt(obj.assumed)
     for key, value in {"listen_port": str(PORT), **presets}.items():
         settings.set(key, preset(obj, key, value))
+    # An operator that ships an older release does not write keys which that release lacks.
+    settings.problems.clear()
     return settings
 
 

@@ -7,7 +7,6 @@ from poollint.model.text import Gap
 from poollint.readers.kind import Context, Kind
 from poollint.readers.kubernetes.scale import deployment_scale
 from poollint.readers.operators import common
-from poollint.readers.pgbouncer.settings import version_in
 from poollint.readers.reading import Reading
 from poollint.readers.servers.parameters import Parameters
 from poollint.sources.objects import KubeObject, dig, items
@@ -49,7 +48,7 @@ def _pooler(obj: KubeObject, context: Context) -> Reading:
     settings = common.pooler(
         obj,
         f"{obj.name}-pgbouncer",
-        version_in(str(dig(obj.body, *_POOLER, "image"))),
+        dig(obj.body, *_POOLER, "image"),
         auth_user="_crunchypgbouncer",
         ignore_startup_parameters="extra_float_digits",
     )

@@ -11,7 +11,6 @@ from poollint.model.quantity import ONE, Quantity, Setting, assumed, derive, kno
 from poollint.readers.kind import Context, Kind
 from poollint.readers.kubernetes.scale import deployment_scale
 from poollint.readers.operators import common
-from poollint.readers.pgbouncer.settings import version_in
 from poollint.readers.reading import Reading
 from poollint.readers.servers.parameters import Parameters
 from poollint.sources.objects import KubeObject, dig, mapping
@@ -60,20 +59,18 @@ def _pooler(obj: KubeObject, context: Context, suffix: str) -> Reading:
     settings = common.pooler(
         obj,
         f"{obj.name}-pooler{suffix}",
-        None,
+        dig(obj.body, *_POOLER, "dockerImage"),
         auth_user="pooler",
         auth_dbname="postgres",
         max_client_conn="10000",
         idle_transaction_timeout="600",
-        max_prepared_statements="200",
         ignore_startup_parameters="extra_float_digits,options",
     )
     pooler, numbers = settings.pooler, settings.pooler.settings.numbers
-    pooler.version = version_in(str(dig(obj.body, *_POOLER, "dockerImage")))
     doubt = "the operator's own configuration keeps its pooler defaults"
-    numbers["max_prepared_statements"] = numbers["max_prepared_statements"].assuming(
-        "the operator's pooler image is a recent one"
-    )
+    if pooler.since((1, 21)):
+        tracked = known(200, default_of("Zalando's pooler image"))
+        numbers["max_prepared_statements"] = tracked.assuming("its pooler image is a recent one")
     mode = common.scalar(obj, *_POOLER, "mode") or common.preset(obj, "mode", "transaction")
     mode.assumed = mode.assumed or ("" if mode.origin.document else doubt)
     settings.set("pool_mode", mode)

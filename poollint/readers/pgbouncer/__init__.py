@@ -1,7 +1,40 @@
-"""PgBouncer: its ini file, and the images that write one from variables."""
+"""PgBouncer: its ini file, and the images that write one from variables.
 
-from poollint.readers.pgbouncer.container import read_pooler
-from poollint.readers.pgbouncer.ini import read_ini
-from poollint.readers.pgbouncer.loose import read_file, read_loose
+The readers are imported only once there is something for them to read.
+"""
 
-__all__ = ["read_file", "read_ini", "read_loose", "read_pooler"]
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from poollint.model.pooler import Version
+from poollint.readers.container import Container
+from poollint.readers.reading import Reading
+from poollint.readers.servers.clues import clues
+from poollint.sources.tree import Tree
+
+
+def read_pooler(container: Container) -> Reading | None:
+    if not (6432 in container.ports or "bouncer" in container.name + clues(container)):
+        return None
+    from poollint.readers.pgbouncer.container import read_container
+
+    return read_container(container)
+
+
+def read_file(tree: Tree, path: str, version: Version | None) -> Reading:
+    """A file that poollint.yaml declares. Raises InputError."""
+    from poollint.readers.pgbouncer.loose import read_in_tree
+
+    return read_in_tree(tree, path, version, set())
+
+
+def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
+    """A Pooler, named by its path, for each .ini file of PgBouncer's that nothing mounts."""
+    names = (name for name in tree.names if name.endswith(".ini"))
+    paths = [path for path in tree.named(*names) if not used(path)]
+    if not paths:
+        return Reading()
+    from poollint.readers.pgbouncer.loose import read_files
+
+    return read_files(tree, paths)

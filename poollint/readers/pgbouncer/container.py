@@ -13,16 +13,14 @@ from poollint.readers.pgbouncer.images import IMAGES, pool_variables, read_varia
 from poollint.readers.pgbouncer.ini import MAIN_SECTION, read_ini
 from poollint.readers.pgbouncer.settings import DEFAULT_PORT, version_in
 from poollint.readers.reading import Reading
-from poollint.readers.servers.startup import Server, clues, variable
+from poollint.readers.servers.startup import Server, variable
 from poollint.readers.servers.templates import ELSEWHERE, is_from_template
 
 _PGBOUNCER = Server(re.compile(r"pg[-_]?bouncer"), ("pgbouncer",), DEFAULT_PORT)
 _USUAL_PATH = "/etc/pgbouncer/pgbouncer.ini"
 
 
-def read_pooler(container: Container) -> Reading | None:
-    if not (container.files or "bouncer" in container.name or "bouncer" in clues(container)):
-        return None
+def read_container(container: Container) -> Reading | None:
     image = _PGBOUNCER.image_of(container) or _renamed(container)
     if image is None:
         return None
@@ -37,8 +35,7 @@ def _renamed(container: Container) -> str | None:
     names = f"{container.name} {container.image}".lower()
     if container.is_init or re.search(r"exporter|metrics|reload|config|watch|sync", names):
         return None
-    is_likely = "bouncer" in names or DEFAULT_PORT in container.ports
-    is_pooler = container.name == "pgbouncer" or (is_likely and _mounted(container))
+    is_pooler = container.name == "pgbouncer" or _mounted(container)
     return container.image.lower() if is_pooler and _could_serve(container) else None
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable
 
 from poollint.model.finding import InputError
 from poollint.model.origin import in_file
@@ -15,16 +14,14 @@ from poollint.readers.servers.templates import ELSEWHERE, is_template
 from poollint.sources.tree import Tree, join
 
 
-def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
+def read_files(tree: Tree, paths: list[str]) -> Reading:
     readings: dict[str, Reading] = {}
     included: set[str] = set()
-    for path in tree.named(*(name for name in tree.names if name.endswith(".ini"))):
-        if used(path):
-            continue
+    for path in paths:
         is_named = posixpath.basename(path) == "pgbouncer.ini"
         try:
             if is_named or _is_pgbouncers(tree.read(path).value):
-                readings[path] = read_file(tree, path, None, included.add)
+                readings[path] = read_in_tree(tree, path, None, included)
         except InputError as error:
             readings[path] = Reading(problems=[error.problem()] if is_named else [])
     whole = Reading()
@@ -34,10 +31,8 @@ def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
     return whole
 
 
-def read_file(
-    tree: Tree, path: str, version: Version | None, on_include: Callable[[str], object] = str
-) -> Reading:
-    """A file of the tree, whose includes are looked for beside it. Raises InputError."""
+def read_in_tree(tree: Tree, path: str, version: Version | None, included: set[str]) -> Reading:
+    """Its includes are looked for beside it, and added to `included`."""
     directory = posixpath.dirname(path)
 
     def include(target: str) -> Text | None:
@@ -45,7 +40,7 @@ def read_file(
         found = join(directory, posixpath.basename(target) if is_absolute else target)
         for candidate in (found, join("", target)):
             if tree.is_file(candidate):
-                on_include(candidate)
+                included.add(candidate)
                 return tree.read(candidate)
         gap = Gap(f"{posixpath.basename(target)} is not in sight")
         return Text.unknown(gap, in_file(path), target) if is_absolute else None

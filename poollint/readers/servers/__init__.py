@@ -1,27 +1,29 @@
-"""Database servers that run in containers, and the sidecars that lead to managed ones."""
+"""Database servers that run in containers, and the sidecars that lead to managed ones.
+
+Each reader is imported only once there is something for it to read.
+"""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from poollint.model.finding import InputError
 from poollint.readers.container import Container
 from poollint.readers.reading import Reading
-from poollint.readers.servers.cloud_sql import PROXY, read_proxy
-from poollint.readers.servers.loose import read_loose
-from poollint.readers.servers.mysql import MYSQL, read_mysql
-from poollint.readers.servers.postgres import POSTGRES, read_postgres
-from poollint.readers.servers.startup import clues
+from poollint.readers.servers.clues import clues
+from poollint.sources.tree import Tree
 
-__all__ = ["read_loose", "read_server"]
-
-_CLUE = re.compile(r"post|pg|sql|maria|percona|timescale|paradedb|citus|gce-proxy")
+_CLUE = re.compile(r"postg|postmaster|pg|sql|maria|percona|timescale|paradedb|citus|gce-proxy")
 
 
 def read_server(container: Container) -> Reading | None:
-    listens = POSTGRES.port in container.ports or MYSQL.port in container.ports
-    if not (listens or _CLUE.search(clues(container))):
+    if not (5432 in container.ports or 3306 in container.ports or _CLUE.search(clues(container))):
         return None
+    from poollint.readers.servers.cloud_sql import PROXY, read_proxy
+    from poollint.readers.servers.mysql import MYSQL, read_mysql
+    from poollint.readers.servers.postgres import POSTGRES, read_postgres
+
     if PROXY.search(container.image):
         return read_proxy(container)
     try:
@@ -32,3 +34,13 @@ def read_server(container: Container) -> Reading | None:
     except InputError as error:
         return Reading(problems=[error.problem()])
     return None
+
+
+def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
+    """A Database, named by its path, for each postgresql.conf that nothing mounts."""
+    paths = [path for path in tree.named("postgresql.conf") if not used(path)]
+    if not paths:
+        return Reading()
+    from poollint.readers.servers.loose import read_files
+
+    return read_files(tree, paths)

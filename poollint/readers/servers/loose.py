@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable
 from functools import partial
 
 from poollint.model.finding import InputError
@@ -17,12 +16,9 @@ from poollint.readers.servers.templates import ELSEWHERE, is_template
 from poollint.sources.tree import Tree
 
 
-def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
-    """A Database, named by its path, for each postgresql.conf that nothing mounts."""
+def read_files(tree: Tree, paths: list[str]) -> Reading:
     reading = Reading()
-    for path in tree.named("postgresql.conf"):
-        if used(path):
-            continue
+    for path in paths:
         try:
             found = _read(tree, path, None)
             is_filled_in = found.problems and is_template(tree, path, tree.read(path))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from poollint.model.text import Text
 from poollint.readers.container import Container
+from poollint.readers.servers.clues import base_image
 from poollint.readers.servers.templates import as_applied
 from poollint.readers.servers.values import piece
 
@@ -85,20 +86,6 @@ def _program(word: Text) -> str:
 
 def written_command(container: Container) -> list[Text]:
     return [*(container.command or ()), *(container.args or ())]
-
-
-def clues(container: Container) -> str:
-    """The names that could give a server away, so that most containers need only one search."""
-    found = container.image + base_image(container) if container.application else container.image
-    for command in container.commands:
-        found += command.argv[0].value if command.argv else ""
-    return found + container.command[0].value if container.command else found
-
-
-def base_image(container: Container) -> str:
-    """What the container's Dockerfile builds on, where that is in the checked tree."""
-    application = container.application
-    return str(application.parsed.get("base_image", "")).lower() if application else ""
 
 
 def build_mentions(container: Container, words: str) -> bool:
