@@ -86,18 +86,20 @@ def check_checkout(
 
 
 def write_report(view: View, format_name: str, output: str | None) -> None:
+    emit(view.locator.batched(lambda: _written(view, format_name)), output)
+
+
+def _written(view: View, format_name: str) -> str:
     """A plain check imports no other format."""
     if format_name not in ("text", "json"):
-        written = importlib.import_module(f"poollint.reports.{format_name}").render(view)
-    elif view.comparison:
+        return str(importlib.import_module(f"poollint.reports.{format_name}").render(view))
+    if view.comparison:
         from poollint.reports.change import as_json, as_text
 
-        written = as_text(view) if format_name == "text" else as_json(view)
-    elif format_name == "text":
-        written = text.render(view.report, view.locator, verbose=view.verbose)
-    else:
-        written = json.render(view.report, view.locator)
-    emit(written, output)
+        return as_text(view) if format_name == "text" else as_json(view)
+    if format_name == "text":
+        return text.render(view.report, view.locator, verbose=view.verbose)
+    return json.render(view.report, view.locator)
 
 
 def exit_status(view: View, fail_on: str) -> int:
