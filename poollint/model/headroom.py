@@ -10,6 +10,8 @@ from poollint.model.fleet import Client, Fleet
 from poollint.model.limits import Limit, all_limits, serving_pods
 from poollint.model.load import Load, load_of
 from poollint.model.narrowing import Narrower, Owner, Part, PartLoad
+from poollint.model.origin import Origin
+from poollint.model.pool import Pool
 from poollint.model.pooler import Pooler
 from poollint.model.quantity import UNLIMITED, Quantity, as_is, known
 from poollint.model.traffic import COMFORTABLE_USE, pooled_traffic, use_of
@@ -34,7 +36,8 @@ class Headroom:
         if any(setting in owner.scale.ceilings for setting in settings):
             poolers = (client.pooler for client in self.clients_of(owner))
             owners |= {each: None for each in poolers if each and each.scale is owner.scale}
-        clients = [client for each in owners for client in self.clients_of(each)]
+        spared = _spared(owner, settings)
+        clients = [c for each in owners for c in self.clients_of(each) if id(c.pool) not in spared]
         return WhatIf(self._narrower.part(clients, owners), self.limits, settings, set(owners))
 
     def readers_of(self, setting: Quantity) -> Sequence[Owner]:
@@ -57,8 +60,8 @@ class Headroom:
         return index
 
     @cached_property
-    def _readers(self) -> Mapping[Hashable, list[Owner]]:
-        index: dict[Hashable, list[Owner]] = defaultdict(list)
+    def _readers(self) -> Mapping[Origin, list[Owner]]:
+        index: dict[Origin, list[Owner]] = defaultdict(list)
         fleet = self.load.fleet
         for workload in fleet.workloads:
             for origin in {setting.origin for setting in settings_of(workload)}:
@@ -160,13 +163,29 @@ def settings_of(workload: Workload) -> Iterator[Quantity]:
             yield pool.overflow
 
 
-def setting_key(quantity: Quantity) -> Hashable:
+def setting_key(quantity: Quantity) -> Origin | Quantity:
     """Equal for quantities that one edit changes together."""
     return quantity.origin if _shared(quantity) else quantity
 
 
 def _shared(quantity: Quantity) -> bool:
     return bool(quantity.origin.document and quantity.setting and quantity.setting.literal)
+
+
+def _spared(owner: Owner, settings: Sequence[Quantity]) -> set[int]:
+    """Pools made elsewhere in the workload have equal defaults, but an edit leaves them alone."""
+
+    def sizes(pool: Pool) -> list[Quantity]:
+        return [pool.size, pool.overflow] if pool.overflow else [pool.size]
+
+    pools = owner.pools if isinstance(owner, Workload) else []
+    edited = {p.origin for p in pools if any(a is b for a in sizes(p) for b in settings)}
+    lines = {setting.origin for setting in settings if setting.origin.document}
+    return {
+        id(pool)
+        for pool in (pools if edited else ())
+        if pool.origin not in edited and not any(size.origin in lines for size in sizes(pool))
+    }
 
 
 def _rest(whole: Quantity, changing: Quantity) -> Quantity:
