@@ -95,7 +95,7 @@ _WEBHOOK = (
     ),
     (
         "PoollintCacheStale",
-        "poollint_cache_age_seconds > 180",
+        "poollint_cache_age_seconds > 120",
         "5m",
         "The webhook has lost sight of the cluster",
     ),

@@ -28,6 +28,8 @@ class Shop:
     settings: str
     pooler_pods: int
     count_terminating_pods: bool
+    entries: str = "* = host=db-rw"
+    version: str = "1.25.2"
 
     def with_replicas(self, name, replicas):
         return self._with(
@@ -48,7 +50,9 @@ class Shop:
         objects = [
             cluster(self.limit),
             config_map("sizes", {"size": str(self.shared_size)}),
-            *pgbouncer(self.settings, replicas=self.pooler_pods, surge=1),
+            *pgbouncer(
+                self.settings, self.entries, self.version, replicas=self.pooler_pods, surge=1
+            ),
         ]
         for each in self.services:
             shared = {"configMapKeyRef": {"name": "sizes", "key": "size"}}
@@ -97,4 +101,9 @@ def generate(seed):
             settings[key] = value
     ini = "\n".join(f"{key} = {value}" for key, value in settings.items())
     limit, pods = draw.randint(50, 250), draw.randint(1, 3)
-    return Shop(services, draw.randint(1, 6), limit, ini, pods, draw.random() < 0.2)
+    own = draw.choice(["", "user=carol", "pool_size=12", "max_db_connections=25"])
+    entries = f"orders = host=db-rw {own}\n* = host=db-rw"
+    version = "1.25.2" if "max_user_client_connections" in ini else "1.21.0"
+    return Shop(
+        services, draw.randint(1, 6), limit, ini, pods, draw.random() < 0.2, entries, version
+    )

@@ -3,7 +3,16 @@ import re
 import pytest
 
 from tests.support.files import run_cli, write
-from tests.support.manifests import cluster, deployment, hikari, hpa, manifest, pgbouncer
+from tests.support.manifests import (
+    cluster,
+    deployment,
+    hikari,
+    hpa,
+    manifest,
+    pgbouncer,
+    resource,
+    template,
+)
 
 TRAFFIC = {"poollint.io/peak-rps": "300", "poollint.io/hold-time": "40ms"}
 
@@ -84,7 +93,7 @@ def test_behind_a_pooler_the_client_limit_can_be_what_stops_growth(answer):
     budget = answer({"a.yaml": manifest(cluster(), app, *pooler)}, "budget")
     most = row(budget)["most_replicas"]
     assert (most["value"], most["stopped_by"]) == (10, "shop/pgbouncer max_client_conn")
-    assert [(each["clients"], each["room"]) for each in budget["pooler_limits"]] == [(20, 100)]
+    assert [(each["clients"], each["allowed"]) for each in budget["pooler_limits"]] == [(20, 100)]
 
 
 def test_a_sidecar_pooler_grows_with_its_workload(answer, lint):
@@ -125,6 +134,30 @@ def test_what_if(answer, change, peak, saturating):
     budget = answer(shop(), "budget", "--set", f"shop/checkout.{change}")
     assert budget["databases"][0]["peak_connections"] == peak
     assert row(budget)["saturating_hold_ms"] == saturating
+
+
+def test_one_engine_grows_while_another_keeps_the_same_default(answer, lint):
+    def files(options=""):
+        engines = f"a = create_engine(URL{options})\nb = create_engine(URL)\n"
+        return {
+            "app/main.py": "from sqlalchemy import create_engine\n"
+            f"URL = 'postgresql://app@db-rw/shop'\n{engines}",
+            "app/Dockerfile": 'FROM python:3\nCOPY . .\nCMD ["python", "main.py"]\n',
+            "app/requirements.txt": "sqlalchemy\n",
+            "a.yaml": manifest(cluster(200), deployment("app", None, 2, surge=0)),
+        }
+
+    assert [each["largest_pool"]["value"] for each in answer(files(), "budget")["workloads"]] == [
+        81,
+        81,
+    ]
+    assert (lint(files(", pool_size=71")).status, lint(files(", pool_size=72")).status) == (0, 1)
+
+
+def test_a_bare_pod_has_no_replicas_to_raise(answer):
+    pod = resource("v1", "Pod", "lone", spec=template("lone", hikari(2))["spec"])
+    lone = row(answer(shop(pod), "budget"), "shop/lone")
+    assert (lone["most_replicas"], lone["largest_pool"]["value"]) == (None, 32)
 
 
 def test_traffic_can_be_given_where_none_is_declared(answer):

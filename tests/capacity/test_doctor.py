@@ -273,6 +273,20 @@ def test_no_error_quotes_the_dsn(server, dsn, message):
     assert SECRET not in run.out + run.err
 
 
+def test_a_wrong_password(server, refusal):
+    with pgbouncer(INI, server, auth_type="plain") as pooler:
+        message = refusal({}, "doctor", pooler.url(f"app:{SECRET}"))
+    assert message == "poollint: could not connect: the password is wrong or missing\n"
+
+
+def test_a_session_in_another_encoding(server):
+    server.query("CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0")
+    with psycopg.connect(server.url(database="latin")) as connection:
+        connection.execute("SELECT 'é' AS a")
+        (idle,) = doctor(server, "--samples=1")["oldest_idle_transactions"]
+    assert idle["last_statement"] == "SELECT ? AS a"
+
+
 def test_an_unquoted_dsn_is_not_echoed(server, refusal):
     message = refusal({}, "doctor", f"host={HOST} port={server.port}", f"password={SECRET}")
     assert "in quotes" in message

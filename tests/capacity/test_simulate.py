@@ -116,7 +116,10 @@ def test_the_replay_agrees_with_stepping_through_each_millisecond(simulate, seed
     assert result["mean_wait_ms"] == pytest.approx(sum(waits) / len(waits), abs=0.001)
 
 
-MIXED = "--pool-size 20 --rps 200 --hold 20ms --class reports=1@35s --acquire-timeout 2s --duration 2min"
+MIXED = (
+    "--pool-size 20 --rps 200 --hold 20ms --class reports=1@35s "
+    "--acquire-timeout 2s --duration 2min"
+)
 
 
 def test_reports_starve_fast_requests_in_one_pool(simulate):

@@ -62,7 +62,7 @@ def _limit(limit: Limit) -> Json:
         "setting": limit.setting.name,
         "scope": limit.scope,
         "clients": number(limit.demand, partial=True),
-        "room": number(limit.capacity),
+        "allowed": number(limit.capacity),
         "certainty": _certainty(limit.demand, limit.capacity),
     }
 
@@ -74,7 +74,7 @@ def _room(room: Room) -> Json:
         "replicas": number(room.replicas),
         "pool_size": number(room.client.pool.max_size()),
         "pool_size_shared_by": room.shared_by,
-        "most_replicas": _most(room.most_replicas),
+        "most_replicas": room.most_replicas and _most(room.most_replicas),
         "largest_pool": room.largest_pool and _most(room.largest_pool),
         "hold_time_ms": _time(room.hold_time),
         "saturating_hold_ms": _time(room.saturating_hold),

@@ -64,7 +64,7 @@ def _environment(budget: Budget) -> Iterator[_Markup]:
     if budget.pooler_limits:
         yield _tag("section", _tag("h3", "Pooler limits"), _table(wording.pooler_table(budget)))
     if budget.rooms:
-        notes = ["Most and largest each change one setting alone.", *wording.footnotes(budget)]
+        notes = ["most and largest each change one setting alone", *wording.footnotes(budget)]
         table = _table(wording.room_table(budget))
         yield _tag("section", _tag("h3", "Room to grow"), table, *_notes(notes))
 

@@ -12,7 +12,7 @@ from poollint.model.headroom import Headroom, WhatIf, setting_key
 from poollint.model.limits import Limit
 from poollint.model.pool import Pool, PoolKind
 from poollint.model.pooler import Pooler
-from poollint.model.quantity import UNLIMITED, Quantity, known
+from poollint.model.quantity import ONE, UNLIMITED, ZERO, Quantity, known
 from poollint.model.traffic import use_of
 from poollint.model.workload import Workload
 
@@ -29,7 +29,7 @@ class Most(NamedTuple):
 class Room(NamedTuple):
     client: Client
     replicas: Quantity
-    most_replicas: Most
+    most_replicas: Most | None  # None for a bare Pod
     largest_pool: Most | None  # None for a client that has no pool to size
     shared_by: int  # the workloads that take their pool size from the same line
     hold_time: Quantity | None
@@ -106,12 +106,14 @@ def limit_name(limit: Limit) -> str:
 class _Search:
     def __init__(self, headroom: Headroom) -> None:
         self._headroom = headroom
-        self._pools: dict[Hashable, Most] = {}
+        self._pools: dict[object, Most] = {}
         self._unknowns: dict[Hashable, str] = {}
 
-    def most_replicas(self, workload: Workload) -> Most:
+    def most_replicas(self, workload: Workload) -> Most | None:
         """With the workload's own count and every autoscaler's maximum at that figure."""
         ceilings = workload.scale.ceilings
+        if ceilings in ([ONE], [ZERO]):
+            return None
         what_if = self._headroom.of(workload, *ceilings)
         return self._most(workload, what_if, lambda replicas: [replicas] * len(ceilings))
 

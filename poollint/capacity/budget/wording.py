@@ -29,12 +29,12 @@ def verdict(load: Load, account: Account) -> str:
     if limit.capacity.unknowns:
         return "its limit is unknown"
     about = "about " * bool(demand.assumptions or limit.capacity.assumptions)
-    is_whole = load.is_complete(account.database) and demand.value < UNLIMITED
+    is_partial = not load.is_complete(account.database) or demand.value == UNLIMITED
     if limit.excess > 0:
-        return f"{about if is_whole else 'at least '}{count(limit.excess)} over"
+        return f"{'at least ' * is_partial}{about}{count(limit.excess)} over"
     if demand.value == UNLIMITED:
         return "a client has no bound"
-    return f"{about if is_whole else 'at most '}{count(abs(limit.excess))} free"
+    return f"{'at most ' * is_partial}{about}{count(abs(limit.excess))} free"
 
 
 def headline(load: Load, account: Account) -> str:
@@ -71,7 +71,7 @@ def pooler_table(budget: Budget) -> Table:
         )
         for limit in budget.pooler_limits
     ]
-    return Table(("limit", "clients", "room", ""), rows, range(1, 3))
+    return Table(("limit", "clients", "allowed", ""), rows, range(1, 3))
 
 
 def room_table(budget: Budget) -> Table:
@@ -85,7 +85,7 @@ def _room_row(room: Room) -> tuple[str, ...]:
     return (
         room.client.name,
         cell(room.replicas),
-        _most(room.most_replicas),
+        _most(room.most_replicas) if room.most_replicas else "-",
         cell(room.client.pool.max_size()),
         _most(largest) + "*" * (room.shared_by > 1) if largest else "-",
         _time(room.hold_time),

@@ -32,7 +32,7 @@ _SETTINGS = """
 """
 # Without pg_read_all_stats, another role's session shows little more than its names.
 _SESSIONS = """
-    SELECT pid, state, query, usename, datname, application_name,
+    SELECT pid, state, textsend(query) AS query, usename, datname, application_name,
         coalesce(backend_type = 'client backend', usename IS NOT NULL AND datname IS NOT NULL)
             AS is_client,
         backend_type, coalesce(host(client_addr), 'a local socket') AS address,
@@ -116,7 +116,8 @@ def _session(row: Record) -> Session:
         row["state_ms"],
         row["transaction_ms"],
         blockers,
-        "" if is_hidden else without_literals(row["query"] or ""),
+        # As bytes, since it is in the encoding of the other session's database.
+        "" if is_hidden else without_literals((row["query"] or b"").decode(errors="replace")),
     )
 
 
