@@ -41,14 +41,23 @@ def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) ->
         failure=baseline.failure,
     )
     touched = Touched(base.changes, base.tree, locator, report, baseline.connections)
-    for at, finding in enumerate(report.findings):
+    judged = []
+    for finding in report.findings:
         found = {verdicts[finding.identity, finding.message, e] for e in finding.environments}
         verdict = next(name for name in result.present if name in found)
         is_unread = finding.rule == Trouble.NOT_CHECKED.value
         if verdict == "unchanged" and is_unread and touched.reaches(finding):
             # Nobody can say what an edit does to a file that cannot be read.
             verdict = "worse"
-        if verdict in ("new", "worse") and finding.severity > Severity.INFO:
-            report.findings[at] = finding = touched.leading(finding)
+        judged.append((verdict, finding))
+    report.findings = locator.batched(
+        lambda: [
+            touched.leading(finding)
+            if verdict in ("new", "worse") and finding.severity > Severity.INFO
+            else finding
+            for verdict, finding in judged
+        ]
+    )
+    for (verdict, _), finding in zip(judged, report.findings, strict=True):
         result.present[verdict].append(finding)
     return result
