@@ -45,7 +45,8 @@ class Locator:
 
         A draft shows which those are, so `write` may be called twice.
         """
-        self._put_off = work = {}
+        work: dict[Callable[[], None], None] = {}
+        self._put_off = work
         try:
             draft = write()
         finally:
@@ -61,7 +62,7 @@ class Locator:
         """Where the value is, or with `of_key` the YAML key that holds it."""
         document = origin.document
         if document is None:
-            return Place(None, within=f"default of {origin.default_of}" * bool(origin.default_of))
+            return Place(None, within=origin.default_of and f"default of {origin.default_of}")
         if document.trace and (traced := self._traced(document.trace, origin)):
             place = self.place(traced)
             # The key that holds a traced value may have another name than the rendered one.

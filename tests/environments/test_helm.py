@@ -88,6 +88,20 @@ def test_services_that_share_a_chart_are_added(find):
     assert found.replicas["prod"] == {"orders": 5, "billing": 5}
 
 
+def test_values_beside_a_chart_are_services_if_their_images_are_called_so(find):
+    files = chart("chart", "service", values_common="replicas: 3\n")
+    for name in ("orders", "billing"):
+        files[f"chart/values-{name}.yaml"] = f"image: {{repository: acme/{name}-api}}\n"
+    assert find(files).replicas == {"default": {"orders": 3, "billing": 3}}
+    found = find({"chart/values-orders-prod.yaml": "replicas: 8\n"})
+    assert found.replicas["prod"] == {"orders": 8, "billing": 3}
+
+
+def test_values_for_regions_are_alternatives(find):
+    files = {f"api/values-{name}-prod.yaml": f"image: {name}.gcr.io/api\n" for name in ("eu", "us")}
+    assert list(find(chart("api") | files).replicas) == ["default", "eu-prod", "us-prod"]
+
+
 def test_bare_values_stand_in_as_assumed_where_a_chart_lacks_an_environment(find):
     files = chart("a", "a", values_prod="replicas: 6\n") | chart(
         "b", "b", values_dev="replicas: 1\n"

@@ -167,11 +167,11 @@ def test_a_built_in_transformer_is_given_its_file(find):
 
 @pytest.mark.needs("helm")
 def test_a_local_chart_is_inflated_and_not_counted_twice(find):
-    inflate = "helmCharts:\n  - name: api\n    valuesFile: big.yaml\n"
+    inflate = "helmCharts:\n  - name: api\n    releaseName: shop\n    valuesFile: big.yaml\n"
     files = {KUSTOMIZATION: inflate, f"{PROD}/big.yaml": "replicas: 8\n"}
     found = find(files | chart(f"{PROD}/charts/api"))
     origin = found.one(environment="prod").origin
-    assert found.replicas == {"prod": {"api": 8}}
+    assert found.replicas == {"prod": {"shop": 8}}
     assert found.place(origin.child(*REPLICAS)) == (f"{PROD}/big.yaml", 1, "8")
 
 

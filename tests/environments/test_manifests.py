@@ -2,7 +2,7 @@
 
 import pytest
 
-from poollint.sources.environments import fold, is_called
+from poollint.sources.environments import fold, is_called, passed_over
 from poollint.sources.environments.naming import environment_of
 from tests.support.environments import cluster, deployment, header, settings
 
@@ -24,6 +24,8 @@ SERVICE = header("v1", "Service", "postgres")
         ("services/dev-portal/k8s", ""),
         ("services/products", ""),
         ("jobs/load-test", ""),
+        ("services/link-preview/k8s", ""),
+        ("k8s-test", "test"),
         ("", ""),
     ],
 )
@@ -170,8 +172,34 @@ def test_tests_and_examples_are_checked_when_they_are_all_that_is_asked_for(find
     assert find({}, "tests/shop").replicas == {"default": {"api": 2}}
 
 
-def test_test_is_an_environment_among_manifests(find):
-    files = {"k8s/test/a.yaml": deployment(replicas=1), "k8s/prod/a.yaml": deployment()}
+@pytest.mark.parametrize("name", ["services/examples", "services/sample", "apps/docs", "demo"])
+def test_a_service_is_counted_whatever_it_is_called(find, name):
+    found = find({f"{name}/k8s/a.yaml": deployment("a"), "api/k8s/api.yaml": deployment()})
+    assert (found.replicas, passed_over(found.tree)) == ({"default": {"a": 2, "api": 2}}, [])
+
+
+def test_directories_with_workloads_that_are_not_counted_can_be_named(find):
+    files = {"examples/k8s/a.yaml": deployment("a"), "shop/e2e/b.yaml": deployment("b")}
+    found = find(files | {"tests/data.yaml": "a: b\n", "k8s/api.yaml": deployment()})
+    assert passed_over(found.tree) == ["examples", "shop/e2e"]
+    assert passed_over(find({}, "examples").tree) == []
+
+
+def test_regions_that_run_the_same_application_are_not_merged(find):
+    files = {f"prod/{name}/all.yaml": f"{deployment()}---\n{deployment(name)}" for name in "ab"}
+    assert find(files).replicas == {"prod/a": {"api": 2, "a": 2}, "prod/b": {"api": 2, "b": 2}}
+
+
+def test_a_region_takes_from_its_stage_what_only_the_stage_has(find):
+    files = {"a/prod-eu/a.yaml": deployment("a"), "b/prod/b.yaml": deployment("b")}
+    assert find(files).replicas == {"prod": {"b": 2}, "prod-eu": {"a": 2, "b?": 2}}
+    # Now prod is an alternative to it.
+    assert find({"a/prod/a.yaml": deployment("other")}).replicas["prod-eu"] == {"a": 2}
+
+
+@pytest.mark.parametrize("above", ["k8s/", "infra/", ""])
+def test_test_is_an_environment_beside_prod(find, above):
+    files = {f"{above}test/a.yaml": deployment(replicas=1), f"{above}prod/a.yaml": deployment()}
     assert find(files).replicas == {"prod": {"api": 2}, "test": {"api": 1}}
 
 

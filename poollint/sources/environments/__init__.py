@@ -5,13 +5,13 @@ from __future__ import annotations
 from poollint.model.config import Config
 from poollint.sources.environments.discovery import Discovery
 from poollint.sources.environments.grouping import assemble, group
-from poollint.sources.environments.listing import list_files
+from poollint.sources.environments.listing import list_files, passed_over
 from poollint.sources.environments.naming import fold, is_called
 from poollint.sources.environments.unit import Environment
 from poollint.sources.objects import GroupKind
 from poollint.sources.tree import Tree
 
-__all__ = ["Environment", "find_environments", "fold", "is_called"]
+__all__ = ["Environment", "find_environments", "fold", "is_called", "passed_over"]
 
 
 def find_environments(

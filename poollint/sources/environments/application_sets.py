@@ -82,12 +82,8 @@ def _generate(generator: Json, listing: Listing) -> list[Parameters]:
 
 
 def _is_chosen(directory: str, rules: list[Json]) -> bool:
-    matching = [
-        rule
-        for rule in rules
-        for pattern in [string(rule, "path")]
-        if pattern.count("/") == directory.count("/") and fnmatchcase(directory, pattern)
-    ]
+    alike = (rule for rule in rules if string(rule, "path").count("/") == directory.count("/"))
+    matching = [rule for rule in alike if fnmatchcase(directory, string(rule, "path"))]
     return bool(directory and matching) and not any(rule.get("exclude") for rule in matching)
 
 

@@ -32,20 +32,15 @@ def declared_units(tree: Tree, config: Config) -> dict[str, list[Unit]]:
 def _to_render(tree: Tree, environment: DeclaredEnvironment) -> list[Unit]:
     recipes = [Recipe("kustomize", path) for path in environment.overlays]
     recipes += [Recipe("helm", *chart) for chart in environment.charts]
-    return [
-        Unit(recipe.path, recipe=recipe)
-        if _exists(tree, recipe)
-        else _missing(
-            recipe.path, "chart" if recipe.tool == "helm" else "kustomization", environment
-        )
-        for recipe in recipes
-    ]
-
-
-def _exists(tree: Tree, recipe: Recipe) -> bool:
-    if recipe.tool == "helm":
-        return tree.is_file(join(recipe.path, "Chart.yaml"))
-    return kustomization_in(tree, recipe.path) is not None
+    units = []
+    for recipe in recipes:
+        if recipe.tool == "helm" and not tree.is_file(join(recipe.path, "Chart.yaml")):
+            units.append(_missing(recipe.path, "chart", environment))
+        elif recipe.tool == "kustomize" and kustomization_in(tree, recipe.path) is None:
+            units.append(_missing(recipe.path, "kustomization", environment))
+        else:
+            units.append(Unit(recipe.path, recipe=recipe))
+    return units
 
 
 def _at(tree: Tree, path: str, environment: DeclaredEnvironment, config: Config) -> list[Unit]:

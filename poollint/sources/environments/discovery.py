@@ -46,8 +46,8 @@ class Discovery:
         objects, problems = read_manifests(self._listing.tree, self._loose_paths())
         for one in objects:
             self._files[one.origin.path or ""].append(one)
-        sources = any(one.type in DELIVERING for one in objects)
-        self._follow([unit_of_file(*entry) for entry in self._files.items()] if sources else [])
+        if any(one.type in DELIVERING for one in objects):
+            self._follow([unit_of_file(path, own) for path, own in self._files.items()])
         # What is nearest the root tends to deliver the rest, which then is rendered only once.
         candidates = self._undelivered()
         top = min((unit.path.count("/") for unit in candidates), default=0)
@@ -82,7 +82,7 @@ class Discovery:
 
     def _undelivered(self) -> list[Unit]:
         used = self._used()
-        spoken_for = used | self._overlays.charts | self._overlays.files
+        spoken_for = used | self._overlays.files
         return [unit for unit in self._kustomized if unit.path not in used] + [
             unit for unit in self._charted if unit.path not in spoken_for
         ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ import orjson
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.sources.environments import argo, flux, naming, values_files
 from poollint.sources.environments.delivery import Delivery, is_left_out
-from poollint.sources.environments.helm import mentions_database
+from poollint.sources.environments.hints import mentions_database
 from poollint.sources.environments.kustomization import FILE_NAMES, kustomization_in
 from poollint.sources.environments.listing import Listing
 from poollint.sources.environments.loose import ByFile
@@ -57,15 +58,7 @@ class GitOps:
                 for one in unit.objects
                 if one.type == CONFIG_MAP
             }
-            new = [
-                delivered
-                for unit, above in wave
-                for source in unit.objects
-                if source.type in DELIVERING
-                if not (above and (source.kind, source.name) in above.chain)
-                for delivery in self._deliveries(source, [unit, *(above.holders if above else [])])
-                if (delivered := self._deliver(delivery, unit, above))
-            ]
+            new = [found for unit, above in wave for found in self._asked_by(unit, above)]
             self._renderer.fill([delivered.unit for delivered in new])
             for delivered in new:
                 _finish(delivered)
@@ -102,9 +95,20 @@ class GitOps:
         return [
             delivered
             for delivered in self._all
-            for outermost in delivered.chain[:1]
-            if outermost not in nested or used[delivered.holders[-1].path] <= {outermost}
+            if delivered.chain[0] not in nested
+            or used[delivered.holders[-1].path] <= {delivered.chain[0]}
         ]
+
+    def _asked_by(self, unit: Unit, above: Delivered | None) -> Iterator[Delivered]:
+        """`above` is how the unit itself is delivered, if it is."""
+        holders = [unit, *above.holders] if above else [unit]
+        outer = above.chain if above else []
+        for source in unit.objects:
+            link = source.kind, source.name
+            if source.type in DELIVERING and link not in outer:
+                for delivery in self._deliveries(source, holders):
+                    if delivered := self._deliver(delivery, holders, [*outer, link]):
+                        yield delivered
 
     def _deliveries(self, source: KubeObject, holders: list[Unit]) -> list[Delivery]:
         if source.type[0] == "argoproj.io":
@@ -120,21 +124,20 @@ class GitOps:
         return [delivery] if delivery else []
 
     def _deliver(
-        self, delivery: Delivery, holder: Unit, above: Delivered | None
+        self, delivery: Delivery, holders: list[Unit], chain: list[tuple[str, str]]
     ) -> Delivered | None:
         path, source = delivery.path, delivery.source
-        name = _environment(delivery, holder.name)
-        holders = [holder, *(above.holders if above else [])]
-        chain = [*(above.chain if above else []), (source.kind, source.name)]
+        name = _environment(delivery, holders[0].name)
         what = (delivery.name, name, path, delivery.namespace, delivery.values_files)
         seen = (what, chain[0], source.origin.path, holders[-1].path)
         if seen in self._seen or (path is not None and is_left_out(self._listing, path)):
             return None
         self._seen.add(seen)
-        place = (path or source.origin.path or "", *delivery.values_files)[-1]
+        files = delivery.values_files
+        place = files[-1] if files else path or source.origin.path or ""
         unit = Unit(place, name, label=naming.fold(delivery.name))
         uses = [] if path is None else self._prepare(unit, delivery, path)
-        return Delivered(delivery, unit, holders, chain, [*uses, *delivery.values_files])
+        return Delivered(delivery, unit, holders, chain, [*uses, *files])
 
     def _prepare(self, unit: Unit, delivery: Delivery, path: str) -> list[str]:
         """Give the unit its recipe or its objects. Returns what it is made from."""
@@ -176,13 +179,12 @@ class GitOps:
         def outermost(file: str) -> str | None:
             return next((d for d in reversed(list(naming.lineage(file))) if d in nested), None)
 
-        files = [
-            file
-            for file in below
-            for relative in [file[len(path) :].lstrip("/")]
-            if file in self._files and outermost(file) is None and delivery.wanted(relative)
-            if (delivery.recurse or "/" not in relative) and not naming.is_example(file)
-        ]
+        def is_applied(file: str) -> bool:
+            relative = file[len(path) :].lstrip("/")
+            is_reached = (delivery.recurse or "/" not in relative) and outermost(file) is None
+            return is_reached and delivery.wanted(relative) and not naming.is_example(file)
+
+        files = [file for file in below if file in self._files and is_applied(file)]
         return files, sorted(d for d in nested if outermost(d) == d)
 
     def _may_reach_database(self, delivery: Delivery) -> bool:

@@ -8,8 +8,15 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
-from poollint.sources.environments.hints import without_misleading_hints
-from poollint.sources.environments.naming import DEFAULT, fold, lineage
+from poollint.sources.environments.hints import IMAGE, may_be_client, without_misleading_hints
+from poollint.sources.environments.naming import (
+    DEFAULT,
+    above_stage,
+    fold,
+    image_name,
+    lineage,
+    stage_in,
+)
 from poollint.sources.environments.unit import Environment, Unit, string
 from poollint.sources.objects import GroupKind, KubeObject, ObjectKey, dig
 
@@ -36,8 +43,13 @@ def group(units: list[Unit], defining: frozenset[GroupKind]) -> list[Environment
             named[unit.name].append(unit)
             for directory in lineage(unit.path) if camps and not unit.yields else ():
                 names_below[directory].add(unit.name)
-    stand_ins = {unit: _as_stand_in(unit) for unit in units if unit.stands_in}
-    lacking = {name: _lacking(own, stand_ins, claims) for name, own in named.items()}
+    stand_ins = [unit for unit in units if unit.stands_in]
+    borrowed = {name: _from_stage(name, named, claims) for name in named}
+    lacking = {
+        name: _lacking(own + borrowed[name], stand_ins, claims) for name, own in named.items()
+    }
+    for name, lent in borrowed.items():
+        lacking[name] += [_as_guess(unit, f"{unit.path} is for {name} too") for unit in lent]
     for camp, own in camps.items():
         # helm/postgres, a rival of k8s/postgres, belongs with the environments under helm/.
         for name in names_below.get(camp.home) or [camp.label]:
@@ -76,11 +88,10 @@ def _claim_copies(defined: dict[Unit, list[KubeObject]], claims: Claims) -> None
     alike: dict[Claim, list[tuple[Unit, KubeObject]]] = defaultdict(list)
     for unit, objects in defined.items():
         for one in objects:
-            image = string(one.body, "spec", "template", "spec", "containers", 0, "image")
-            repository = re.split("[:@]", posixpath.basename(image))[0]
+            image = image_name(string(one.body, *IMAGE))
             parts = re.sub(r"-(?:deployment|deploy|app)$", "", one.name).split("-")
             for start in range(len(parts) if unit.is_chart else 1) if image else ():
-                alike[repository, *parts[start:]].append((unit, one))
+                alike[image, *parts[start:]].append((unit, one))
     for claim, holders in alike.items():
         if len({unit.is_chart for unit, _ in holders}) == 2:
             for unit, one in holders:
@@ -125,12 +136,12 @@ def _split(name: str, units: list[Unit], claims: Claims) -> dict[str, list[Unit]
     """Rivals that came by the same name. Two services may well include the same database."""
     firm = [unit for unit in units if not unit.yields]
     first: dict[Claim, KubeObject] = {}
-    contested = {
-        claim
-        for unit in firm
-        for claim, one in claims[unit].items()
-        if first.setdefault(claim, one).body != one.body
-    }
+    contested = set()
+    for unit in firm:
+        for claim, one in claims[unit].items():
+            if claim in first and (first[claim].body != one.body or may_be_client(one)):
+                contested.add(claim)
+            first.setdefault(claim, one)
     camps, rest = _separate(units, firm, contested, claims)
     if not camps:
         return {name: units}
@@ -147,23 +158,34 @@ def _split(name: str, units: list[Unit], claims: Claims) -> dict[str, list[Unit]
     }
 
 
-def _as_stand_in(unit: Unit) -> Unit:
-    chart = unit.recipe.path if unit.recipe else ""
-    doubt = f"the chart in {chart or '.'} runs here with its default values"
-    return replace(unit.assuming(doubt), yields=True, stands_in=False)
+def _from_stage(name: str, named: dict[str, list[Unit]], claims: Claims) -> list[Unit]:
+    """The units of prod, for prod-eu. There are none where prod is an alternative to it."""
+    stage = stage_in(name)
+    if stage == name or stage not in named or name.startswith(f"{stage}/"):
+        return []
+
+    def signs(units: list[Unit]) -> set[object]:
+        homes = {above_stage(unit.path) for unit in units}
+        return {*homes, *((one.type, one.name) for unit in units for one in claims[unit].values())}
+
+    return named[stage] if signs(named[stage]).isdisjoint(signs(named[name])) else []
 
 
-def _lacking(own: list[Unit], stand_ins: dict[Unit, Unit], claims: Claims) -> list[Unit]:
-    """The stand-ins for charts that have no values for an environment."""
-    present = {(unit.recipe.path, unit.recipe.release) for unit in own if unit.recipe}
-    charts = {unit.recipe.path for unit in own if unit.recipe and unit.label}
+def _lacking(own: list[Unit], stand_ins: list[Unit], claims: Claims) -> list[Unit]:
+    """The bare values of charts that have none for an environment."""
+    releases = {(unit.recipe.path, unit.recipe.release) for unit in own if unit.recipe}
+    delivered = {unit.recipe.path for unit in own if unit.recipe and unit.label}
     taken = {claim for unit in own for claim in claims[unit]}
     return [
-        stand_in
-        for unit, stand_in in stand_ins.items()
-        if unit.recipe and (unit.recipe.path, unit.recipe.release) not in present
-        if unit.recipe.path not in charts and taken.isdisjoint(claims[unit])
+        _as_guess(unit, f"the chart in {unit.recipe.path or '.'} runs here with its default values")
+        for unit in stand_ins
+        if unit.recipe and (unit.recipe.path, unit.recipe.release) not in releases
+        if unit.recipe.path not in delivered and taken.isdisjoint(claims[unit])
     ]
+
+
+def _as_guess(unit: Unit, doubt: str) -> Unit:
+    return replace(unit.assuming(doubt), yields=True, stands_in=False)
 
 
 def assemble(name: str, own: list[Unit], shared: list[Unit]) -> Environment:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -18,6 +18,7 @@ from poollint.sources.environments.helm_failures import (
     explain,
     template_named,
 )
+from poollint.sources.environments.hints import mentions_database
 from poollint.sources.environments.unit import (
     Inline,
     Recipe,
@@ -27,7 +28,6 @@ from poollint.sources.environments.unit import (
     strings,
 )
 from poollint.sources.environments.workbench import (
-    DATABASE_WORDS,
     UNRELATED,
     RefusedError,
     Rendered,
@@ -45,6 +45,19 @@ _ASKS_FOR_API = re.compile(rb'APIVersions\.Has\s+"([\w./-]+)"')
 _UNLIKELY_API = re.compile(r"openshift|^(?:\w+|networking\.k8s\.io)/v\d(?:alpha|beta)")
 
 
+class _Missing(NamedTuple):
+    """A dependency that is switched on but absent."""
+
+    owner: Chart
+    dependency: Dependency
+    matters: bool  # a database is involved
+
+    def error(self) -> InputError:
+        cause = f"the dependency {self.dependency.alias} is not in its charts directory"
+        cure = f"run `helm dependency build {self.owner.home or '.'}` before poollint"
+        return InputError(cause, self.dependency.origin, cure)
+
+
 def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Recipe]:
     """The chart's objects, and the recipe with the values that turned out to be unset."""
     chart = load_chart(bench, recipe.path)
@@ -60,15 +73,15 @@ def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Reci
             wanted = awaited(chart, refusal.complaint, _merged(chart, layers, recipe))
             if not wanted or len(recipe.unset) > MAX_UNSET_VALUES:
                 if missing and "no template" in refusal.complaint:
-                    raise _not_vendored(*missing[0][:2]) from None
+                    raise missing[0].error() from None
                 raise explain(chart, refusal.complaint, _cure(recipe)) from None
             recipe = recipe._replace(unset=(*recipe.unset, *wanted))
             _report_unset(bench, wanted)
-    for owner, dependency, matters in missing:
-        error = _not_vendored(owner, dependency)
-        message = f"{owner.path_of('Chart.yaml')} was not checked in full: {error}"
-        doubt = "" if matters else UNRELATED
-        bench.leave_out(message, error.origin, error.cure, dependency.alias, doubt)
+    for absent in missing:
+        error = absent.error()
+        message = f"{absent.owner.path_of('Chart.yaml')} was not checked in full: {error}"
+        doubt = "" if absent.matters else UNRELATED
+        bench.leave_out(message, error.origin, error.cure, absent.dependency.alias, doubt)
     if recipe.unset:
         rendered = _without_made_up_numbers(rendered, chart, layers, recipe)
     return rendered, recipe
@@ -158,28 +171,19 @@ def _merged(chart: Chart, layers: list[Any], recipe: Recipe) -> Json:
     return reduce(_merge, [*defaults, *layers, *parameters, *unset], {})
 
 
-def _missing(
-    chart: Chart, layers: list[Any], recipe: Recipe
-) -> list[tuple[Chart, Dependency, bool]]:
-    """Dependencies that are switched on but absent, and whether a database is involved."""
+def _missing(chart: Chart, layers: list[Any], recipe: Recipe) -> list[_Missing]:
     family = chart.family()
     if not any(member.missing for member in family.values()):
         return []
     values = _merged(chart, layers, recipe)
-    return [
-        (member, dependency, mentions_database(string(dependency.body, "name"), own))
-        for keys, member in family.items()
-        for dependency in member.missing
-        for own in [dig(values, *keys, dependency.alias)]
-        if _is_enabled(dependency.body, dig(values, *keys), values)
-    ]
-
-
-def mentions_database(chart: str, values: Any) -> bool:
-    """Whether a chart that is out of sight may be a database, or a client of one."""
-    if "operator" in chart or chart == "cloudnative-pg":
-        return False
-    return DATABASE_WORDS.search(orjson.dumps([chart, values])) is not None
+    missing = []
+    for keys, member in family.items():
+        for dependency in member.missing:
+            if _is_enabled(dependency.body, dig(values, *keys), values):
+                own = dig(values, *keys, dependency.alias)
+                matters = mentions_database(string(dependency.body, "name"), own)
+                missing.append(_Missing(member, dependency, matters))
+    return missing
 
 
 def _is_enabled(dependency: Json, own: Any, values: Json) -> bool:
@@ -189,12 +193,6 @@ def _is_enabled(dependency: Json, own: Any, values: Json) -> bool:
             return found
     tags = [dig(values, "tags", tag) for _, tag in strings(dependency, "tags")]
     return True in tags or False not in tags
-
-
-def _not_vendored(chart: Chart, dependency: Dependency) -> InputError:
-    cause = f"the dependency {dependency.alias} is not in its charts directory"
-    cure = f"run `helm dependency build {chart.home or '.'}` before poollint"
-    return InputError(cause, dependency.origin, cure)
 
 
 def _cure(recipe: Recipe) -> str:

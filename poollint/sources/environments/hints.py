@@ -1,4 +1,4 @@
-"""Example and placeholder Secrets, which may point at a database but must never invent one."""
+"""Signs of a database. An example or placeholder Secret may point at one, but never invent one."""
 
 from __future__ import annotations
 
@@ -6,9 +6,18 @@ import base64
 import re
 from contextlib import suppress
 
+import orjson
+
 from poollint.sources.environments.naming import is_example
-from poollint.sources.environments.unit import scalars
+from poollint.sources.environments.unit import scalars, string
 from poollint.sources.objects import CONFIG_MAP, SECRET, SERVICE, KubeObject, dig
+
+IMAGE = ("spec", "template", "spec", "containers", 0, "image")
+DATABASE_WORDS = re.compile(
+    rb"postgres|pgbouncer|mysql|mariadb|jdbc:|spring.datasource|hikari|sqlalchemy|cloud.?sql|cnpg"
+    rb"|database.?(?:url|uri|host)|db.?(?:url|uri|host|pool)|pool.?size",
+    re.I,
+)
 
 _URL_HOST = re.compile(r"(?:sql|postgres|mariadb)[\w+]*://(?:[^\s/]*@)?([^\s/:?;,]+)", re.I)
 _HOST_KEY = re.compile(
@@ -19,6 +28,21 @@ _PLACEHOLDER = re.compile(
     r"|change[_-]?(?:me|this|it)|replace|placeholder|^x{3,}|^todo$|^host(?:name)?$",
     re.I,
 )
+
+
+def mentions_database(chart: str, values: object) -> bool:
+    """Whether a chart that is out of sight may be a database, or a client of one."""
+    if "operator" in chart or chart == "cloudnative-pg":
+        return False
+    return DATABASE_WORDS.search(orjson.dumps([chart, values])) is not None
+
+
+def may_be_client(one: KubeObject) -> bool:
+    """Whether it looks like an application with a database, and not like the database itself."""
+    if one.kind != "Deployment" or DATABASE_WORDS.search(string(one.body, *IMAGE).encode()):
+        return False
+    text = orjson.dumps(one.body)
+    return b'"envFrom"' in text or DATABASE_WORDS.search(text) is not None
 
 
 def without_misleading_hints(objects: list[KubeObject]) -> list[KubeObject]:

@@ -58,6 +58,18 @@ def references(body: Any) -> Iterator[Reference]:
                 yield from _within(entry, (key, position), "data" if use == "data" else "file")
 
 
+def chart_directory(body: Any, entry: Any, directory: str) -> str:
+    """Where the chart of an entry under helmCharts is kept."""
+    home = join(directory, string(body, "helmGlobals", "chartHome") or "charts")
+    return join(home, string(entry, "name"))
+
+
+def chart_values(entry: Any, directory: str) -> list[str]:
+    """The values files of an entry under helmCharts."""
+    more = (path for _, path in strings(entry, "additionalValuesFiles"))
+    return [join(directory, path) for path in (string(entry, "valuesFile"), *more) if path]
+
+
 def is_inline(entry: str) -> bool:
     return "\n" in entry or entry.startswith("{")
 

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import posixpath
 import re
-from typing import Any
 
 import orjson
 
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin, in_file
+from poollint.sources.environments.hints import DATABASE_WORDS
 from poollint.sources.environments.kustomization import (
     PLUGINS,
     Reference,
+    chart_directory,
+    chart_values,
     is_inline,
     kustomization_in,
     references,
@@ -20,7 +22,6 @@ from poollint.sources.environments.kustomization import (
 from poollint.sources.environments.naming import parent
 from poollint.sources.environments.unit import Inline, Recipe, load_mapping, string, strings
 from poollint.sources.environments.workbench import (
-    DATABASE_WORDS,
     MAX_DEPTH,
     UNRELATED,
     RefusedError,
@@ -228,13 +229,10 @@ class _Copy:
 
 def _chart_recipe(body: Json, entry: Json, directory: str, origin: Origin) -> Recipe:
     """How an entry under helmCharts is rendered."""
-    home = join(directory, string(body, "helmGlobals", "chartHome") or "charts")
-    files: list[Any] = [entry.get("valuesFile")]
-    files += [path for _, path in strings(entry, "additionalValuesFiles")]
     return Recipe(
         "helm",
-        join(home, string(entry, "name")),
-        tuple(join(directory, path) for path in files if isinstance(path, str)),
+        chart_directory(body, entry, directory),
+        tuple(chart_values(entry, directory)),
         string(entry, "releaseName"),
         string(entry, "namespace") or string(body, "namespace"),
         (Inline.of("values", mapping(entry, "valuesInline"), origin.child("valuesInline")),),

@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
-from poollint.sources.environments.naming import holds_examples, holds_tests, parent
+from poollint.model.finding import InputError
+from poollint.sources.environments import naming
+from poollint.sources.environments.naming import parent
 from poollint.sources.manifests import SUFFIXES
 from poollint.sources.tree import STDIN, Tree
+
+_WORKLOAD = re.compile(rb"^kind: *[\"']?(?:Deployment|StatefulSet|Rollout)\b", re.M)
 
 
 @dataclass
@@ -43,16 +50,53 @@ def scope_of(tree: Tree) -> str:
 
 
 def list_files(tree: Tree, with_examples: bool) -> Listing:
-    """Only what lies below the scope is judged by its name, so `check tests/shop` checks it."""
+    directories, scope = _directories(tree), scope_of(tree)
+    left_out = _left_out(directories, scope, with_examples)
+    kept = {name: paths for name, paths in directories.items() if name not in left_out}
+    return Listing(tree, scope, kept)
+
+
+def passed_over(tree: Tree) -> list[str]:
+    """The directories of tests and examples with a workload that nothing has read."""
+    directories, found = _directories(tree), set()
+    for directory, named in _left_out(directories, scope_of(tree), with_examples=False).items():
+        for path in directories[directory]:
+            if named not in found and path not in tree.consumed:
+                with suppress(InputError):
+                    if _WORKLOAD.search(tree.read_bytes(path)):
+                        found.add(named)
+    return sorted(found)
+
+
+def _directories(tree: Tree) -> dict[str, list[str]]:
     directories = defaultdict(list)
     for path in tree.paths:
         if path.lower().endswith(SUFFIXES) or path == STDIN or path.endswith("Kustomization"):
-            directories[path.rpartition("/")[0]].append(path)
-    scope = scope_of(tree)
-    kept = {
-        directory: paths
-        for directory, paths in directories.items()
-        if not holds_tests(directory, scope)
-        and (with_examples or not holds_examples(directory[len(scope) :]))
-    }
-    return Listing(tree, scope, kept)
+            directories[parent(path)].append(path)
+    return directories
+
+
+def _left_out(directories: Collection[str], scope: str, with_examples: bool) -> dict[str, str]:
+    """Each directory that is not deployed, with the one at or above it whose name says so.
+
+    Only what lies below the scope is judged by its name, so `check tests/shop` checks it.
+    """
+
+    @cache
+    def holders_of_prod() -> set[str]:
+        every = {above for directory in directories for above in naming.lineage(directory)}
+        return {parent(each) for each in every if naming.fold(posixpath.basename(each)) == "prod"}
+
+    @cache
+    def named(directory: str) -> str:
+        if len(directory) <= len(scope):
+            return ""
+        above, _, name = directory.rpartition("/")
+        if outer := named(above):
+            return outer
+        names = name.lower(), posixpath.basename(above).lower()
+        if naming.is_for_tests(*names):
+            return "" if names[0] == "test" and above in holders_of_prod() else directory
+        return directory if naming.is_for_examples(*names) and not with_examples else ""
+
+    return {directory: named(directory) for directory in directories if named(directory)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import NamedTuple
 
 from poollint.model.finding import Problem
 from poollint.sources.environments import naming
@@ -11,6 +12,12 @@ from poollint.sources.environments.unit import Unit
 from poollint.sources.objects import CONFIG_MAP, SECRET, KubeObject, ObjectKey, dig, items
 
 ByFile = dict[str, list[KubeObject]]
+ByKey = dict[ObjectKey, KubeObject]
+
+
+class _Variant(NamedTuple):
+    path: str  # of its first file
+    objects: ByKey
 
 
 def loose_units(files: ByFile, problems: list[Problem], kustomized: set[str]) -> list[Unit]:
@@ -72,31 +79,30 @@ def _directory_units(directory: str, files: ByFile) -> list[Unit]:
     objects = [one for own in files.values() for one in own]
     if len({one.key for one in objects}) == len(objects) or not (clashing := _clashing(files)):
         return [Unit(directory, name, objects=objects)]
-    # Files that give one object differently are alternatives, and each has all the others.
-    variants: dict[str, tuple[str, dict[ObjectKey, KubeObject]]] = {}
-    common = {}
+    return _alternatives(directory, name, files, clashing)
+
+
+def _alternatives(directory: str, name: str, files: ByFile, clashing: set[str]) -> list[Unit]:
+    """Files that give one object differently are alternatives, and each has all the others."""
+    common: ByKey = {}
+    staged: dict[str, _Variant] = {}
+    plain: list[_Variant] = []
     for path in sorted(files, key=lambda path: (len(naming.stem(path)), path)):
         own = {one.key: one for one in files[path]}
         if stage := naming.stage_in(naming.stem(path)):
-            variants.setdefault(stage, (path, {}))[1].update(own)
-        elif path in clashing:
-            fits = (
-                v for v, (_, held) in variants.items() if v[:1] == "/" and not held.keys() & own
-            )
-            variants.setdefault(next(fits, f"/{path}"), (path, {}))[1].update(own)
-        else:
+            staged.setdefault(stage, _Variant(path, {})).objects.update(own)
+        elif path not in clashing:
             common.update(own)
-    plain = [label for label in variants if label[:1] == "/"]
-    usual = variants[plain[0]][1] if plain else {}
-    units = []
-    for label, (path, own) in variants.items():
-        objects = list(((common if label in plain else common | usual) | own).values())
-        if label not in plain:
-            units.append(Unit(path, label, objects=objects))
-        elif label == plain[0]:
-            units.append(Unit(directory, name, objects=objects, label=naming.DEFAULT))
+        elif fits := [variant for variant in plain if variant.objects.keys().isdisjoint(own)]:
+            fits[0].objects.update(own)
         else:
-            units.append(Unit(path, name, objects=objects))
+            plain.append(_Variant(path, own))
+    units = [Unit(path, name, objects=[*(common | own).values()]) for path, own in plain]
+    if plain:  # the one with the shortest name is the usual one, which a stage's files amend
+        units[0] = replace(units[0], path=directory, label=naming.DEFAULT)
+        common |= plain[0].objects
+    for stage, (path, own) in staged.items():
+        units.append(Unit(path, stage, objects=[*(common | own).values()]))
     return units
 
 

@@ -31,15 +31,17 @@ def place(units: list[Unit], everything: list[Unit]) -> list[Unit]:
         if unit.recipe and not unit.recipe.namespace
         if (own := [one for one in unit.objects if one.namespace == "default"])
     }
-    offered, called = _Index(), _Index()
+    if not floating:
+        return []
     names = (name for _, own in floating.values() for one in own for _, name in _offers(one))
     has_server = any(map(_SERVER.search, names))
-    for unit in everything if floating else ():
+    offered, called = _Index(), _Index()
+    for unit in everything:
         for one in unit.objects:
             for name in _offers(one):
                 offered.add(unit, name, one.namespace)
-            for found in map(_IN_CLUSTER.fullmatch, database_hosts(one) if has_server else ()):
-                if found:
+            for host in database_hosts(one) if has_server else ():
+                if found := _IN_CLUSTER.fullmatch(host):
                     called.add(unit, ("Service", found[1]), found[2])
     placed = []
     for unit, (recipe, own) in floating.items():

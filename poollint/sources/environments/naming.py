@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 DEFAULT = "default"
 
@@ -28,6 +29,9 @@ _TESTS = {
     *(".github", ".gitlab", ".circleci", ".devcontainer", "skeleton"),
 }
 _EXAMPLES = {"example", "examples", "sample", "samples", "doc", "docs"}
+_SERVICE_FOLDERS = {"services", "microservices"}
+# link-preview, code-sandbox and load-test are services, though k8s-test is an environment.
+_ORDINARY_WORDS = {"test", "preview", "sandbox"}
 _EXAMPLE_FILE = re.compile(
     r"[._-](?:example|sample|template|tmpl|tpl|dist)s?\.|^(?:example|sample)[._-](?:secret|config)",
     re.I,
@@ -56,6 +60,16 @@ def stage_in(name: str) -> str:
     return next((word for word in reversed(words(name)) if word in _SPELLINGS), "")
 
 
+def above_stage(path: str) -> str:
+    """The start of a path, up to the first name in it that mentions a stage."""
+    return "/".join(takewhile(lambda name: not stage_in(name), path.split("/")))
+
+
+def image_name(image: str) -> str:
+    """Without its registry and tag."""
+    return re.split("[:@]", posixpath.basename(image))[0]
+
+
 def environment_of(directory: str) -> str:
     if not _TELLING.search(directory := directory.lower()):
         return ""
@@ -74,28 +88,28 @@ def environment_of(directory: str) -> str:
 def _stage_among(segments: list[str]) -> str:
     for segment in reversed(segments):
         parts = words(segment)
-        # prod-eu is an environment, but dev-portal, local-path and load-test are services.
-        if parts and parts[0] in ("prod", "staging"):
+        if not parts:
+            continue
+        # prod-eu is an environment, but dev-portal and local-path are services.
+        if parts[0] in ("prod", "staging"):
             return fold(segment)
-        if parts and parts[-1] in _SPELLINGS and (len(parts) == 1 or parts[-1] != "test"):
-            return parts[-1]
+        *before, last = parts
+        if last in _SPELLINGS and (
+            last not in _ORDINARY_WORDS or set(before) <= DEPLOYMENT_FOLDERS
+        ):
+            return last
     return ""
 
 
-def holds_tests(directory: str, scope: str) -> bool:
-    """Tests, CI files and project scaffolds are not deployed, but k8s/test is an environment."""
-    below = directory[len(scope) :].lstrip("/")
-    if "{{" in below:
-        return True
-    segments = below.lower().split("/")
-    return not _TESTS.isdisjoint(segments) and any(
-        segment in _TESTS and not (segment == "test" and above in DEPLOYMENT_FOLDERS)
-        for above, segment in zip([posixpath.basename(scope), *segments], segments, strict=False)
-    )
+def is_for_tests(name: str, above: str) -> bool:
+    """Of a directory, and the one that it is in. k8s/test is an environment."""
+    return "{{" in name or (name in _TESTS and not (name == "test" and above in DEPLOYMENT_FOLDERS))
 
 
-def holds_examples(directory: str) -> bool:
-    return not _EXAMPLES.isdisjoint(directory.lower().split("/"))
+def is_for_examples(name: str, above: str) -> bool:
+    """services/sample and charts/docs are services."""
+    is_service = above in _SERVICE_FOLDERS or (name == "docs" and above in ("apps", "charts"))
+    return name in _EXAMPLES and not is_service
 
 
 def is_example(path: str) -> bool:

@@ -7,7 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from poollint.model.finding import InputError
-from poollint.sources.environments.kustomization import FILE_NAMES, kustomization_in, references
+from poollint.sources.environments.kustomization import (
+    FILE_NAMES,
+    chart_directory,
+    chart_values,
+    kustomization_in,
+    references,
+)
 from poollint.sources.environments.listing import Listing
 from poollint.sources.environments.naming import environment_of, lineage, parent
 from poollint.sources.environments.unit import Recipe, Unit, load_mapping, string
@@ -20,7 +26,7 @@ class Kustomization:
     body: Json = field(default_factory=dict)
     bases: list[str] = field(default_factory=list)  # directories, components among them
     resources: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)  # its own, and all that it names
+    files: list[str] = field(default_factory=list)  # its own, and all that it names, charts too
 
 
 class Overlays:
@@ -32,12 +38,8 @@ class Overlays:
         self._listed += self._enclosing(listing.scope)
         self.directories = self.reached_from(self._listed)
         self.files = {path for found in self.directories for path in self[found].files}
-        self.charts = {
-            join(found, join(string(body, "helmGlobals", "chartHome") or "charts", name))
-            for found in self.directories
-            for body in [self[found].body]
-            for name in (string(entry, "name") for _, entry in items(body, "helmCharts"))
-        }
+        for directory in filter(self._only_gathers, self._listed):
+            self.files.difference_update(self[directory].resources)
 
     def __getitem__(self, directory: str) -> Kustomization:
         if directory not in self._known:
@@ -71,9 +73,7 @@ class Overlays:
         found = self[directory]
         names = {environment_of(base) for base in found.bases} - {""}
         plain = found.body.keys() <= {"apiVersion", "kind", "resources", "bases"}
-        if gathers := plain and len(names) > 1 and not environment_of(directory):
-            self.files.difference_update(found.resources)
-        return gathers
+        return plain and len(names) > 1 and not environment_of(directory)
 
     def _enclosing(self, scope: str) -> list[str]:
         """The kustomization that is not to be checked itself, but uses a file that is."""
@@ -102,11 +102,17 @@ def _read(tree: Tree, directory: str) -> Kustomization:
     # Flux objects are often kept in a file of the same name.
     if "fluxcd.io" not in string(found.body, "apiVersion"):
         found.files.append(path)
+    for _, entry in items(found.body, "helmCharts"):
+        found.files += [
+            chart_directory(found.body, entry, directory),
+            *chart_values(entry, directory),
+        ]
     for reference in references(found.body):
         target = join(directory, reference.target)
         if reference.use in ("resource", "plugin") and kustomization_in(tree, target):
             found.bases.append(target)
         else:
             found.files.append(target)
-            found.resources += [target] * (reference.use == "resource")
+            if reference.use == "resource":
+                found.resources.append(target)
     return found

@@ -17,6 +17,13 @@ from poollint.sources.objects import Json, items
 from poollint.sources.tree import join
 
 _OWN_FOLDERS = ("templates", "charts", "crds", "ci", "files")
+_NAMING_KEYS = (
+    ("image",),
+    ("image", "repository"),
+    ("name",),
+    ("nameOverride",),
+    ("fullnameOverride",),
+)
 _USED_KEY = re.compile(rb"\.Values\.(\w+)")
 
 
@@ -89,28 +96,46 @@ class Releases:
         near = next(self._below[above] for above in lineage(directory) if above in self._below)
         holder = [above for above in lineage(directory) if above in self._charts][:1]
         keys = self._load(path).keys()
-        chosen = (
-            chart
-            for charts, share in ((named, 0.5), (named & near, 0.5), (holder, 0.5), (near, 0.8))
-            if len(charts) == 1
-            for chart in charts
-            if keys and len(keys & self._keys_of(chart)) >= share * len(keys)
-        )
-        return next(chosen, None)
+        for charts, share in ((named, 0.5), (named & near, 0.5), (holder, 0.5), (near, 0.8)):
+            if keys and len(charts) == 1:
+                (chart,) = charts
+                if len(keys & self._keys_of(chart)) >= share * len(keys):
+                    return chart
+        return None
 
     def _by_release(self, chart: str, paths: list[str]) -> dict[str, list[str]]:
         """Several services may share a chart, each with values in a place named after it."""
+        services = self._services_among(paths)
         releases = defaultdict(list)
         for path in paths:
             names = [] if parent(path) == chart else values_files.names_in(path, chart)
+            if values_files.subject_of(path) in services:
+                names = [values_files.subject_of(path)]
             is_own = not names or not self._names_of(chart).isdisjoint(names)
             releases["" if is_own else names[0]].append(path)
-        others = releases.keys() - {""}
-        if len(others) > 1:
-            return releases
-        # A lone name is only a folder's. Its bare values are more likely for another chart.
-        staged = [p for name in others for p in releases[name] if values_files.environment_of(p)]
-        return {"": releases[""] + staged}
+        own = releases.pop("", [])
+        if len(releases) < 2:
+            # A lone name is only a folder's. Its bare values are more likely for another chart.
+            staged = [
+                p for each in releases.values() for p in each if values_files.environment_of(p)
+            ]
+            return {"": own + staged}
+        if all(parent(path) == chart and values_files.is_common(path, "", "") for path in own):
+            return {name: own + each for name, each in releases.items()}
+        return {"": own, **releases}
+
+    def _services_among(self, paths: list[str]) -> set[str]:
+        """values-orders.yaml is for a service if its image is called so; values-eu.yaml is not."""
+        services = set()
+        for path in paths:
+            values, subject = self._load(path), values_files.subject_of(path)
+            names = (naming.image_name(string(values, *keys)) for keys in _NAMING_KEYS)
+            if subject and any(
+                words(name)[: len(words(subject))] == words(subject) for name in names
+            ):
+                services.add(subject)
+        others = {values_files.subject_of(path) for path in paths} - services - naming.SHARED
+        return services if len(services) > 1 and not others else set()
 
     def _names_of(self, chart: str) -> set[str]:
         names = (posixpath.basename(chart), string(self._charts[chart], "name"))
@@ -147,13 +172,12 @@ class Releases:
 
 def _units_of(chart: str, release: str, paths: list[str]) -> list[Unit]:
     own = naming.environment_of(chart)
-    common = [path for path in paths if values_files.is_common(path, own)]
-    units = [
-        Unit(path, name, Recipe("helm", chart, (*common, path), release))
-        for path in paths
-        if path not in common
-        for name in [values_files.environment_of(path, release, posixpath.basename(chart))]
-    ]
+    common = [path for path in paths if values_files.is_common(path, own, release)]
+    units = []
+    for path in paths:
+        if path not in common:
+            name = values_files.environment_of(path, release, posixpath.basename(chart))
+            units.append(Unit(path, name, Recipe("helm", chart, (*common, path), release)))
     if any(unit.name == own for unit in units):
         return units
     stands_in = bool(units) and not own

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.origin import Document, Origin, in_file
+from poollint.sources.environments.hints import DATABASE_WORDS
 from poollint.sources.environments.tracing import ObjectTrace, Tracer
 from poollint.sources.environments.unit import Recipe, Unit, in_namespace
-from poollint.sources.environments.workbench import DATABASE_WORDS, UNRELATED, Workbench
+from poollint.sources.environments.workbench import UNRELATED, Workbench
 from poollint.sources.manifests import objects_in
 from poollint.sources.objects import KubeObject
 from poollint.sources.threads import map_in_threads

@@ -69,7 +69,7 @@ class Tracer:
     def _find_together(self) -> None:
         fields, self._wanted = self._wanted, {}
         values = {each.value for each in fields} - self._alone.keys()
-        values = {value for value in values if not self._may_steer(value)}
+        values = {value for value in values if not (self._deciding and self._may_steer(value))}
         # A marked name may break the render, which should not cost the numbers their answer.
         numbers = {value for value in values if value[0].isdigit()}
         for group in (numbers, values - numbers):
@@ -93,12 +93,9 @@ class Tracer:
     def _may_steer(self, value: str) -> bool:
         """Whether marking it might send a template down another branch, to another value's twin."""
         texts = (*self.inputs.values(), *(inline.json for inline in self.recipe.inline))
-        holder = re.compile(
-            rb"""\b(\w+)"?(?::|","value":)\s*["']?%s\b""" % re.escape(value.encode())
-        )
-        return bool(self._deciding) and any(
-            not self._deciding.isdisjoint(holder.findall(text)) for text in texts
-        )
+        # The key before it, in YAML or JSON, or the name of the Argo CD parameter that it is.
+        key = re.compile(rb"""\b(\w+)"?(?::|","value":)\s*["']?%s\b""" % re.escape(value.encode()))
+        return any(self._deciding.intersection(key.findall(text)) for text in texts)
 
     @cached_property
     def _deciding(self) -> set[bytes]:
@@ -108,6 +105,8 @@ class Tracer:
 
     def in_base(self, one: KubeObject, keys: Keys) -> Origin | None:
         """Where a mapping or list is written in the manifest that the object started from."""
+        if self.recipe.tool != "kustomize":
+            return None
         sources = [
             source
             for source in self._manifests[one.type]
@@ -127,7 +126,7 @@ class Tracer:
     @cached_property
     def _manifests(self) -> dict[GroupKind, list[KubeObject]]:
         found = defaultdict(list)
-        for path, data in self.inputs.items() if self.recipe.tool == "kustomize" else ():
+        for path, data in self.inputs.items():
             with suppress(InputError):
                 for position, body in enumerate(load_documents(data, path)):
                     for one in objects_in(body, Origin(Document(path, position))):

@@ -40,9 +40,7 @@ class Recipe(NamedTuple):
 
     tool: Literal["helm", "kustomize"]
     path: str  # the directory of the chart or kustomization
-    files: tuple[
-        str, ...
-    ] = ()  # values files, or the resources of a directory with no kustomization
+    files: tuple[str, ...] = ()  # values files, or the resources of a plain directory
     release: str = ""
     namespace: str = ""
     inline: tuple[Inline, ...] = ()

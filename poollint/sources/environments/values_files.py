@@ -24,9 +24,9 @@ def may_be_values(path: str, beside_chart: bool) -> bool:
     return "/values/" in f"/{path}" or bool(naming.environment_of(parent(path)))
 
 
-def is_common(path: str, charts_environment: str) -> bool:
+def is_common(path: str, charts_environment: str, release: str) -> bool:
     """Whether it lies under each environment's own file, as values-common.yaml does."""
-    is_bare = _suffix(path) in ("", *naming.SHARED)
+    is_bare = _suffix(path) in ("", release, *naming.SHARED)
     return is_bare and naming.environment_of(parent(path)) in ("", charts_environment)
 
 
@@ -41,6 +41,11 @@ def environment_of(path: str, *not_environments: str) -> str:
     return suffix or directory
 
 
+def subject_of(path: str) -> str:
+    """What the file's name says besides "values" and a stage: a service, or else a region."""
+    return _without_stage(_suffix(path))
+
+
 def names_in(path: str, chart: str) -> list[str]:
     """What may be a service's name in the path, innermost first, apart from the chart's own."""
     environment = naming.environment_of(parent(path))
@@ -49,12 +54,12 @@ def names_in(path: str, chart: str) -> list[str]:
     # In values-eu.yaml alone, the suffix is the environment.
     if environment or stage_in(_suffix(path)) or not chart:
         parts.insert(0, _suffix(path))
-    names = (
-        "-".join(word for word in words(part) if not stage_in(word))
-        for part in parts
-        if fold(part) != environment
-    )
+    names = (_without_stage(part) for part in parts if fold(part) != environment)
     return [name for name in names if name not in _GENERIC]
+
+
+def _without_stage(name: str) -> str:
+    return "-".join(word for word in words(name) if not stage_in(word))
 
 
 def _suffix(path: str) -> str:

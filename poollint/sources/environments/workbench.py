@@ -23,11 +23,6 @@ MAX_BYTES = 64 * 1024 * 1024  # of one render's input, and of its output
 MAX_MEMORY = 2 * 1024 * 1024 * 1024
 MAX_DEPTH = 32  # of bases within bases, and of charts within charts
 
-DATABASE_WORDS = re.compile(
-    rb"postgres|pgbouncer|mysql|mariadb|jdbc:|spring.datasource|hikari|sqlalchemy|cloud.?sql|cnpg"
-    rb"|database.?(?:url|uri|host)|db.?(?:url|uri|host|pool)|pool.?size",
-    re.I,
-)
 UNRELATED = "it matters, though nothing in sight ties it to a database"
 
 
