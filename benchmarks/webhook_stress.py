@@ -27,7 +27,7 @@ from tests.webhook.release import Release, Webhook
 USABLE = 100
 RIVALS = 5  # on each contested database
 DISRUPTIONS = 5
-ALLOWED_GROWTH = 1.05
+ALLOWED_GROWTH = 1.05  # from the middle of the run, when the allocator has warmed up
 OUTAGE = OSError, http.client.HTTPException
 
 
@@ -185,7 +185,8 @@ def stress(seconds, clients):
         ]
 
     grew = any(
-        last > ALLOWED_GROWTH * settled for settled, last in zip(memory[1], memory[-1], strict=True)
+        last > ALLOWED_GROWTH * settled
+        for settled, last in zip(memory[DISRUPTIONS // 2], memory[-1], strict=True)
     )
     print(f"requests by status (0 is no answer): {dict(sorted(run.statuses.items()))}")
     print(f"over-admissions in {run.snapshots} snapshots: {len(run.excesses)}", *run.excesses[:3])

@@ -209,6 +209,26 @@ def test_a_declared_size_counts_as_a_raise_only_when_it_comes_with_a_new_image(s
     assert stand.errors(with_value(larger, IMAGE, "app:2")) == ["fleet-over-budget"]
 
 
+def test_an_object_that_only_the_linker_reads_is_judged(stand):
+    injected = "spec", "template", "metadata", "labels", "sidecar.istio.io/inject"
+    env = {
+        "SPRING_DATASOURCE_HIKARI_MAXLIFETIME": "600000",
+        "SPRING_DATASOURCE_HIKARI_KEEPALIVETIME": "0",
+    }
+    stand.store(with_value(deployment("shop", "app", env=env), injected, "true"))
+
+    def rule(idle):
+        policy = {"connectionPool": {"tcp": {"idleTimeout": idle}}}
+        spec = {"host": "db-rw.shop.svc.cluster.local", "trafficPolicy": policy}
+        return objects.make(
+            "networking.istio.io/v1beta1", "DestinationRule", "shop", "db", spec=spec
+        )
+
+    assert not stand.trial(rule("5m")).is_harmless()
+    assert stand.errors(rule("5m")) == ["lifetime-over-idle-timeout"]
+    assert stand.errors(rule("20m")) == []
+
+
 def test_an_annotation_cannot_lower_a_size_that_was_read(stand):
     claimed = with_value(deployment("shop", "app", 11), DECLARED_SIZE, "1")
     assert stand.errors(claimed) == ["fleet-over-budget"]

@@ -99,6 +99,8 @@ class Index:
             outcomes.append(reading)
             if has_content(reading):
                 points |= meeting_points(reading, context)
+                if not chosen:
+                    link(ENVIRONMENT, [reading], context)  # to learn what linking looks up
             keys |= view.keys
             references |= view.references
             branches: list[Choice] = []

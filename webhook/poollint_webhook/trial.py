@@ -40,10 +40,11 @@ class Trial:
         self.change = change
         self.generation = index.cache.generation
         self._index = index
-        references = references_of(self._object(change.old)) | references_of(
-            self._object(change.new)
+        old, new = self._object(change.old), self._object(change.new)
+        self._readers = sorted(
+            index.cache.readers_of(change.key, {*references_of(old), *references_of(new)})
         )
-        self._readers = sorted(index.cache.readers_of(change.key, {*references}))
+        self._is_autoscaler = any(reference[0] == "scales" for reference in references_of(new))
         self.after = self._survey(change.new)
 
     @cached_property
@@ -63,7 +64,10 @@ class Trial:
     def is_harmless(self) -> bool:
         if not any(has_content(survey.expected) for survey in self.after.values()):
             return not self._may_matter_later()
-        return self.change.kind.type != SERVICE and all(
+        # What a Service or a mesh rule does shows only when the readings are linked.
+        kind = self.change.kind
+        shows_in_readings = bool(kind.read) or kind.type == CONFIG_MAP or self._is_autoscaler
+        return shows_in_readings and all(
             at_most_scales_down(self.before[key].expected, after.expected)
             and self.before[key].points == after.points
             for key, after in self.after.items()
@@ -71,16 +75,11 @@ class Trial:
 
     def is_overridden(self) -> bool:
         """By the object's own annotation, or by that of every workload which it feeds."""
-        fed = [
-            self._index.cache.observed(k)
-            for k, s in self.after.items()
-            if has_content(s.expected) and k != self.change.key
-        ]
-        return in_force(self.change.new) or (
-            not self.change.kind.read
-            and bool(fed)
-            and all(obj and in_force(obj.body) for obj in fed)
-        )
+        if in_force(self.change.new):
+            return True
+        keys = (key for key, survey in self.after.items() if has_content(survey.expected))
+        fed = [] if self.change.kind.read else list(map(self._index.cache.observed, keys))
+        return bool(fed) and all(obj and in_force(obj.body) for obj in fed)
 
     def verdict(self, body: Json | None = None) -> Verdict:
         """On the change as it was asked for, or on it with `body` as the new object."""
@@ -101,18 +100,17 @@ class Trial:
     def _may_matter_later(self) -> bool:
         """Whether it could add demand together with an object that has not arrived yet."""
         change, cache = self.change, self._index.cache
+        lacks_input = any(key[0] == CONFIG_MAP and key not in cache.stored for key in self.inputs)
         if change.kind.read:
-            return any(key[0] == CONFIG_MAP and key not in cache.stored for key in self.inputs)
-        if change.kind.type == CONFIG_MAP:
-            old, new = mapping(change.old, "data"), mapping(change.new, "data")
-            edited = (pair for pair in new.items() if old.get(pair[0]) != pair[1])
-            return not self._readers and any(is_database_setting(*pair) for pair in edited)
+            return lacks_input
+        if self._is_autoscaler:
+            return mapping(change.old, "spec") != mapping(change.new, "spec")
+        if self._readers and not lacks_input:
+            return False
         if change.kind.type == SERVICE:
-            return not self._readers and _may_lead_to_a_database(change.new)
-        scales = any(
-            reference[0] == "scales" for reference in references_of(self._object(change.new))
-        )
-        return scales and dig(change.old, "spec") != dig(change.new, "spec")
+            return _may_lead_to_a_database(change.new)
+        old, new = mapping(change.old, "data"), mapping(change.new, "data")
+        return any(is_database_setting(*pair) for pair in new.items() - old.items())
 
     @cached_property
     def _assessed_before(self) -> Assessment:
