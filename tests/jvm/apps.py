@@ -32,6 +32,9 @@ def pom(*dependencies, boot="3.5.0", parent=None, own="com.acme:app", extra=""):
     )
 
 
+PLAIN = {"pom.xml": pom("com.zaxxer:HikariCP:5.1.0", DRIVER, boot=None)}
+
+
 def tree_of(files):
     data = {
         path: text if isinstance(text, bytes) else text.encode() for path, text in files.items()

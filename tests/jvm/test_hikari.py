@@ -165,3 +165,13 @@ def test_a_mounted_file_is_the_whole_pool_if_it_names_the_database(head, is_whol
     assert (pool.size.value, pool.size.is_known, pool.max_lifetime.is_known) == (6, True, is_whole)
     assert not pool.keepalive.is_known
     assert pool.origin.path == "/etc/app/hikari.properties"
+
+
+@pytest.mark.parametrize(("value", "refused"), [("-1", False), ("5s", False), ("never", True)])
+def test_the_start_up_timeout_must_be_a_number(value, refused):
+    reading = loose({"hikari.properties": f"{HEAD}initializationFailTimeout={value}\n"})
+    assert troubles(reading) == ["setting-invalid"] * refused
+
+
+def test_two_spellings_that_agree_give_their_value():
+    assert size(loose({"hikari.properties": f"{HEAD}maximumPoolSize=7\nMaximumPoolSize=7"})) == 7

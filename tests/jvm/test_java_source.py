@@ -2,13 +2,12 @@ import pytest
 
 from poollint.model.pool import Feature, Habit
 from tests.jvm.apps import (
-    DRIVER,
+    PLAIN,
     RESOURCES,
     URL,
     H,
     java,
     only_pool,
-    pom,
     read,
     size,
     spring,
@@ -16,7 +15,6 @@ from tests.jvm.apps import (
     uses,
 )
 
-PLAIN = {"pom.xml": pom("com.zaxxer:HikariCP:5.1.0", DRIVER, boot=None)}
 TWO_BEANS = java(
     "Sources",
     """

@@ -109,7 +109,7 @@ def test_r2dbc_turns_the_automatic_pool_off():
     }
 
 
-def test_further_data_sources_of_an_unseen_image_are_assumed():
+def test_a_further_data_source_of_an_unseen_image_is_proven_by_its_size():
     env = BLIND | {
         "SPRING_DATASOURCE_REPLICA_JDBC_URL": "jdbc:postgresql://ro/app",
         "SPRING_DATASOURCE_REPLICA_MAXIMUM_POOL_SIZE": "4",
@@ -117,7 +117,14 @@ def test_further_data_sources_of_an_unseen_image_are_assumed():
     found = {
         pool.address.host: (pool.size.value, pool.size.is_known) for pool in read(env=env).pools
     }
-    assert found == {"db": (10, False), "ro": (4, False)}
+    assert found == {"db": (10, False), "ro": (4, True)}
+
+
+def test_a_further_url_alone_is_only_assumed_to_have_a_pool():
+    reading = read({"pom.xml": pom(JPA, DRIVER), PROPERTIES: f"app.datasource.url={URL}"})
+    assert only_pool(reading).size.assumptions == (
+        "the application builds a HikariCP pool from app.datasource",
+    )
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ class Versions(NamedTuple):
 
 
 NO_VERSIONS = Versions()
+QUARKUS = r"(?:io|com\.redhat)\.quarkus\b"
 _FRAMEWORKS = ("org.springframework", "io.quarkus", "io.micronaut")
 _DRIVERS = {
     "postgresql": r"[:-]postgresql$|-pg-client$|:postgres-socket-factory$",

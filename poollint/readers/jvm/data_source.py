@@ -12,6 +12,7 @@ from poollint.readers.jvm.profiles import holds
 from poollint.readers.jvm.settings import Settings
 
 DIRECT = "DriverManager"
+CONDITIONAL = "@(?:Profile|Conditional)"
 
 
 class Guard(NamedTuple):
@@ -52,10 +53,12 @@ class DataSource:
     file: Text | None = None  # the name of a HikariCP properties file that it starts from
     is_bean: bool = False
     is_primary: bool = False
+    is_additional: bool = False  # a bean that is no default candidate, so Boot's own stays
     guard: Guard = UNGUARDED
     doubt: str = ""  # why it may not be created, or not as it was read
     opaque: str = ""  # why settings that were not seen are unknown, and not defaults
     repeated: bool = False  # made in a loop or on demand, so that there can be any number
+    per_request: bool = False  # made by a request's handler, which neither keeps nor closes it
 
 
 class Statement(NamedTuple):

@@ -9,22 +9,22 @@ from poollint.model.origin import Origin
 from poollint.model.pool import Address, Pool
 from poollint.model.quantity import UNLIMITED, Quantity, unknown
 from poollint.readers.jvm.build import Version
-from poollint.readers.jvm.section import MAX_INT, Parser, Section, leaves, rewrite
+from poollint.readers.jvm.section import MAX_INT, Section, leaves, rewrite
 
 LIBRARY = "HikariCP"
 SIZE, MINIMUM_IDLE = "maximum-pool-size", "minimum-idle"
 WAIT, VALIDATION = "connection-timeout", "validation-timeout"
 LIFETIME, KEEPALIVE, IDLE = "max-lifetime", "keepalive-time", "idle-timeout"
-LEAK = "leak-detection-threshold"
-NUMBERS = (SIZE, MINIMUM_IDLE, WAIT, VALIDATION, LIFETIME, KEEPALIVE, IDLE, LEAK)
+LEAK, START = "leak-detection-threshold", "initialization-fail-timeout"
+NUMBERS = (SIZE, MINIMUM_IDLE, WAIT, VALIDATION, LIFETIME, KEEPALIVE, IDLE, LEAK, START)
 _OTHERS = """
     allow-pool-suspension auto-commit catalog connection-init-sql connection-test-query credentials
     credentials-provider credentials-provider-class-name data-source data-source-class-name
     data-source-j-n-d-i data-source-properties driver-class-name exception-override
     exception-override-class-name health-check-properties health-check-registry
-    initialization-fail-timeout isolate-internal-queries jdbc-url metric-registry
-    metrics-tracker-factory password pool-name read-only register-mbeans scheduled-executor schema
-    thread-factory transaction-isolation username
+    isolate-internal-queries jdbc-url metric-registry metrics-tracker-factory password pool-name
+    read-only register-mbeans scheduled-executor schema thread-factory transaction-isolation
+    username
 """
 KEYS = leaves((*NUMBERS, *_OTHERS.split()))
 
@@ -40,18 +40,14 @@ _HOUSEKEEPING_PERIOD = 30_000  # idle connections are looked for only this often
 
 
 def hikari_pool(
-    section: Section,
-    origin: Origin,
-    address: Address,
-    version: Version | None,
-    time: Parser | None = None,
+    section: Section, origin: Origin, address: Address, version: Version | None
 ) -> Pool:
     """The corrections come in the order of HikariConfig.validate(), each seeing those before."""
-    size = _at_least(section, SIZE, section.number(SIZE, 10, 1, largest=MAX_INT), 1)
-    wait = section.number(WAIT, 30_000, _SHORTEST_WAIT, time)
+    size = _at_least(section, SIZE, section.size(SIZE, 10), 1)
+    wait = section.time(WAIT, 30_000, _SHORTEST_WAIT)
     if wait.value in (0, MAX_INT):
         wait = never(wait)
-    lifetime = _lifetime(section, time)
+    lifetime = _lifetime(section)
     pool = Pool(
         LIBRARY,
         origin,
@@ -59,14 +55,16 @@ def hikari_pool(
         size,
         acquire_timeout=_at_least(section, WAIT, wait, _SHORTEST_WAIT),
         max_lifetime=lifetime,
-        keepalive=_keepalive(section, lifetime, version, time),
+        keepalive=_keepalive(section, lifetime, version),
     )
     if VALIDATION in section.values:
-        _at_least(section, VALIDATION, section.number(VALIDATION, 0, 0, time), _SHORTEST_WAIT)
+        _at_least(section, VALIDATION, section.time(VALIDATION, 0), _SHORTEST_WAIT)
+    if START in section.values:
+        section.time(START, 1)  # any number will do
     if LEAK in section.values:
-        _check_leak_threshold(section, lifetime, time)
+        _check_leak_threshold(section, lifetime)
     if MINIMUM_IDLE in section.values or IDLE in section.values:
-        _shrink(pool, section, lifetime, version, time)
+        _shrink(pool, section, lifetime, version)
     return pool
 
 
@@ -112,28 +110,24 @@ def _outlives(section: Section, leaf: str, lifetime: Quantity, margin: int = 0) 
     if leaf in section.values:
         fault = f"is too long for a lifetime of {lifetime.value} ms, so HikariCP turns it off"
         remedy = Remedy(f"set {section.values[leaf].text.name} below {lifetime.value - margin}")
-        section.report(Trouble.OVERRIDDEN, leaf, fault, remedy)
-        if lifetime.assumptions:
-            section.problems[-1].assumed = lifetime.assumptions[0]
+        section.report(Trouble.OVERRIDDEN, leaf, fault, remedy, *lifetime.assumptions)
 
 
-def _lifetime(section: Section, time: Parser | None) -> Quantity:
-    lifetime = section.number(LIFETIME, _DEFAULT_LIFETIME, _SHORTEST_LIFETIME, time)
+def _lifetime(section: Section) -> Quantity:
+    lifetime = section.time(LIFETIME, _DEFAULT_LIFETIME, _SHORTEST_LIFETIME)
     if _too_short(section, LIFETIME, lifetime, _SHORTEST_LIFETIME, "it becomes 30 minutes"):
         return _becomes(lifetime, _DEFAULT_LIFETIME)
     return lifetime if lifetime.value else never(lifetime)
 
 
-def _keepalive(
-    section: Section, lifetime: Quantity, version: Version | None, time: Parser | None
-) -> Quantity | None:
+def _keepalive(section: Section, lifetime: Quantity, version: Version | None) -> Quantity | None:
     if version and version < KEEPALIVE_SINCE:
         if KEEPALIVE in section.values:
             fault = "does nothing: HikariCP has no keepalive before 4.0"
             section.report(Trouble.IGNORED, KEEPALIVE, fault, Remedy("upgrade HikariCP"))
         return None
     default = 0 if version and version <= _LAST_SEEN_WITH_KEEPALIVE_OFF else 120_000
-    keepalive = section.number(KEEPALIVE, default, _SHORTEST_LIFETIME, time)
+    keepalive = section.time(KEEPALIVE, default, _SHORTEST_LIFETIME)
     if _too_short(section, KEEPALIVE, keepalive, _SHORTEST_LIFETIME, "keepalive is off"):
         return never(keepalive)
     if keepalive.value == 0:
@@ -148,21 +142,19 @@ def _keepalive(
     return keepalive
 
 
-def _check_leak_threshold(section: Section, lifetime: Quantity, time: Parser | None) -> None:
-    leak = section.number(LEAK, 0, 0, time)
+def _check_leak_threshold(section: Section, lifetime: Quantity) -> None:
+    leak = section.time(LEAK, 0)
     if leak.value <= 0 or _too_short(section, LEAK, leak, 2000, "leak detection is off"):
         return
     if leak.value > lifetime.value and not lifetime.unknowns:
         _outlives(section, LEAK, lifetime)
 
 
-def _shrink(
-    pool: Pool, section: Section, lifetime: Quantity, version: Version | None, time: Parser | None
-) -> None:
-    idle = _at_least(section, IDLE, section.number(IDLE, _DEFAULT_IDLE, 10_000, time), 0)
+def _shrink(pool: Pool, section: Section, lifetime: Quantity, version: Version | None) -> None:
+    idle = _at_least(section, IDLE, section.time(IDLE, _DEFAULT_IDLE, 10_000), 0)
     if MINIMUM_IDLE not in section.values:
         return
-    floor = _at_least(section, MINIMUM_IDLE, section.number(MINIMUM_IDLE, 0, largest=MAX_INT), 0)
+    floor = _at_least(section, MINIMUM_IDLE, section.size(MINIMUM_IDLE, 0, 0), 0)
     if version and version < _SIZE_IGNORES_MINIMUM_IDLE_SINCE and SIZE not in section.values:
         pool.size = floor if floor.value or floor.unknowns else pool.size
     if floor.unknowns or pool.size.unknowns or lifetime.unknowns:
@@ -170,9 +162,7 @@ def _shrink(
     if floor.value > pool.size.value:
         fault = f"is {floor.value}, so HikariCP lowers it to the pool size of {pool.size.value}"
         remedy = Remedy(f"remove {floor.name}, or set {pool.size.name} to {floor.value} or more")
-        section.report(Trouble.OVERRIDDEN, MINIMUM_IDLE, fault, remedy)
-        if pool.size.assumptions:
-            section.problems[-1].assumed = pool.size.assumptions[0]
+        section.report(Trouble.OVERRIDDEN, MINIMUM_IDLE, fault, remedy, *pool.size.assumptions)
     if floor.value >= pool.size.value or not idle.value:
         return
     if idle.value + 1000 > lifetime.value:

@@ -11,18 +11,12 @@ from poollint.readers.jvm.build import Version
 from poollint.readers.jvm.files import problem_of, read_properties
 from poollint.readers.jvm.look_alikes import meant_key
 from poollint.readers.jvm.names import camel, flat
-from poollint.readers.jvm.section import Parser, Section, java_number, suffixed_time
+from poollint.readers.jvm.section import Section, java_number, suffixed_time
 from poollint.readers.jvm.settings import Value
 
 _LAST_WITHOUT_SUFFIXES = (6, 0, 0)
 _DRIVER = "dataSource."
 _MARK = "\ufeff"
-
-
-def time_parser(version: Version | None) -> Parser:
-    if version and version <= _LAST_WITHOUT_SUFFIXES:
-        return java_number
-    return suffixed_time
 
 
 def load_hikari_file(file: Text, section: Section, version: Version | None) -> dict[str, Value]:
@@ -33,6 +27,9 @@ def load_hikari_file(file: Text, section: Section, version: Version | None) -> d
         section.problems.append(problem_of(error))
         section.opaque = f"{file.name} cannot be read"
         return {}
+    takes_suffixes = not version or version > _LAST_WITHOUT_SUFFIXES
+    section.parse_size = java_number
+    section.parse_time = suffixed_time if takes_suffixes else java_number
     driver = {}
     for name, text in entries.items():
         key = hikari.KEYS.get(flat(name), "")
@@ -42,7 +39,8 @@ def load_hikari_file(file: Text, section: Section, version: Version | None) -> d
         elif key and camel(key) == name[0].lower() + name[1:] and not is_too_new:
             # HikariCP applies maxLifetime and MaxLifetime in the order of a hash table.
             twice = Text.unknown(Gap(f"{name} is set under two spellings"), text.origin, name)
-            section.values[key] = Value(twice if key in section.values else text)
+            differs = key in section.values and section.values[key].text.value != text.value
+            section.values[key] = Value(twice if differs else text)
         elif text.complete or text.name.isascii():
             section.problems.append(_unknown_key(text, entries))
     # A file that names its own database is no fragment for code to complete.
@@ -56,10 +54,8 @@ def load_hikari_file(file: Text, section: Section, version: Version | None) -> d
 def _unknown_key(text: Text, entries: dict[str, Text]) -> Problem:
     name = text.name
     if name.startswith(_MARK):
-        cause, remedy = (
-            "the byte-order mark as part of the first key",
-            Remedy("save it without the mark"),
-        )
+        cause = "the byte-order mark as part of the first key"
+        remedy = Remedy("save it without the mark")
     else:
         # A line that is no setting at all may be a stray password.
         is_a_name = (

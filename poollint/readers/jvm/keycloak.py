@@ -34,7 +34,7 @@ _BITNAMI = {
 _SCHEMES = {"postgres": "postgresql", "mssql": "sqlserver", "dev-file": "h2", "dev-mem": "h2"}
 
 
-def keycloak_settings(files: Locations, startup: Startup) -> Settings:
+def read_settings(files: Locations, startup: Startup) -> Settings:
     variables = startup.env.variables
     sources = [
         argument_source(startup.arguments, "kc.", spaced=True),
@@ -51,7 +51,7 @@ def keycloak_settings(files: Locations, startup: Startup) -> Settings:
     return settings
 
 
-def open_keycloak(runtime: Runtime) -> None:
+def open_pools(runtime: Runtime) -> None:
     settings = runtime.settings
     if not (settings.has_under("kc.db") or settings.gap("")):
         return  # it keeps its data in a file

@@ -36,7 +36,7 @@ def _read(obj: KubeObject, context: Context) -> Reading:
         scale = autoscaled(obj, context, instances, reading.problems)
         origin = obj.origin.child("metadata", "name")
         workload = Workload(obj.kind, obj.namespace, obj.name, origin, scale, reading.pools)
-        if declared := declarations_for(obj, obj, (), context.config, reading.problems):
+        if declared := declarations_for(obj, obj, (), context, reading.problems):
             apply_declarations(workload, declared, container, reading.problems)
         reading.pools, reading.workloads = [], [workload]
     for problem in reading.problems:

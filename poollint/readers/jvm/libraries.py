@@ -10,7 +10,7 @@ from poollint.model.origin import Origin
 from poollint.model.pool import Address, Pool, PoolKind
 from poollint.model.quantity import UNLIMITED, Quantity, known, unknown
 from poollint.readers.jvm import hikari
-from poollint.readers.jvm.section import MAX_INT, Parser, Section, duration, leaves
+from poollint.readers.jvm.section import Parser, Section, duration, leaves, spring_number
 
 
 class Limit(NamedTuple):
@@ -26,7 +26,7 @@ class Library:
     wait: Limit | None = None
     lifetime: Limit | None = None
     keepalive: Limit | None = None
-    time: Parser | None = None  # None where a time is a plain number
+    time: Parser = spring_number
     unit: int = 1
     pre_ping: bool | None = False
     is_jdbc: bool = True
@@ -46,7 +46,7 @@ class Library:
 
     def pool(self, section: Section, origin: Origin, address: Address) -> Pool:
         if self.size:
-            size = section.number(*self.size, 1, largest=MAX_INT)
+            size = section.size(*self.size)
             size = hikari.never(size) if size.value < 0 else size
         else:
             size = unknown(f"poollint does not read the settings of {self.name}", origin)
@@ -62,7 +62,7 @@ class Library:
         )
 
     def _time(self, section: Section, limit: Limit | None) -> Quantity | None:
-        time = limit and section.number(*limit, self.unit, self.time, self.unit)
+        time = limit and section.time(*limit, self.unit, self.unit)
         return hikari.never(time) if time and time.value <= 0 else time or None
 
 

@@ -5,13 +5,16 @@ from __future__ import annotations
 import posixpath
 import re
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from poollint.model.finding import InputError, Problem
 from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.container import Container
 from poollint.readers.jvm.files import problem_of, read_documents
-from poollint.readers.jvm.project import Project
 from poollint.readers.jvm.settings import Source
+
+if TYPE_CHECKING:
+    from poollint.readers.jvm.project import Project
 
 EXTENSIONS = ("yaml", "yml", "properties")  # lowest first
 _BUILD_TOKEN = re.compile(r"(?<![\w.])@[\w.-]+@")

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from poollint.model.finding import Edit, Problem, Remedy, Trouble
 from poollint.model.text import Text
 from poollint.readers.conventions import meaning_of
 from poollint.readers.jvm import hikari
 from poollint.readers.jvm.names import camel, flat, remembered, spring_variable
-from poollint.readers.jvm.project import Project
 from poollint.readers.jvm.section import Section, spring_number
 from poollint.readers.jvm.settings import Settings, Source
+
+if TYPE_CHECKING:
+    from poollint.readers.jvm.project import Project
 
 _ALIASES = {
     hikari.SIZE: "maxpoolsize poolsize maxsize maximumsize maxactive maxtotal maxconnections "

@@ -15,6 +15,7 @@ from poollint.readers.jvm.build import Build, is_in_house
 from poollint.sources.tree import Tree
 
 MAX_PARENTS = 20
+_PROPERTY = re.compile(r"\$\{([^${}]+)\}")
 _KNOWN_PARENTS = ("org.springframework.boot:", "io.micronaut", "org.sonatype.oss:", "org.apache:")
 
 
@@ -96,9 +97,7 @@ def _add_management(
 
 def _filled(value: str, properties: dict[str, str]) -> str:
     for _ in range(5):
-        value = re.sub(r"\$\{([^${}]+)\}", lambda name: properties.get(name[1], name[0]), value)[
-            :200
-        ]
+        value = _PROPERTY.sub(lambda name: properties.get(name[1], name[0]), value)[:200]
     return value
 
 

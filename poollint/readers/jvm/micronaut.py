@@ -13,12 +13,11 @@ from poollint.readers.jvm.runtime import Runtime
 from poollint.readers.jvm.settings import Settings
 from poollint.readers.jvm.startup import Startup, argument_source
 
-GROUP = r"io\.micronaut\b"
 _DEDUCED_IN_A_POD = ("cloud", "k8s")
 _DATA_SOURCE = re.compile(r"datasources[._]((?<=\.)[\w-]+(?=\.)|[a-z0-9]+)[._].+", re.I)
 
 
-def micronaut_settings(files: Locations, startup: Startup) -> Settings:
+def read_settings(files: Locations, startup: Startup) -> Settings:
     sources = [argument_source(startup.arguments), *startup.sources]
     outside = startup.settings(sources, micronaut_binding, files)
     environments = outside.listed("micronaut.environments")
@@ -30,7 +29,7 @@ def micronaut_settings(files: Locations, startup: Startup) -> Settings:
     return outside.over(documents + unproven(environments))
 
 
-def open_micronaut(runtime: Runtime) -> None:
+def open_pools(runtime: Runtime) -> None:
     settings, build = runtime.settings, runtime.project and runtime.project.build
     library = HIKARI
     if build and not build.has("micronaut-jdbc-hikari"):

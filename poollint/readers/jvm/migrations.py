@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from poollint.model.finding import Remedy
-from poollint.model.origin import Origin, default_of
-from poollint.model.pool import MIGRATION_CONNECTIONS, Address, Feature, Pool, PoolKind, SessionUse
-from poollint.model.quantity import known
+from poollint.model.pool import Feature, Pool, PoolKind, SessionUse
 from poollint.readers.jvm.jdbc import add_driver, find_target, is_local
 from poollint.readers.jvm.runtime import Runtime
 
@@ -16,18 +14,12 @@ _SEEN_TO_SET_SEARCH_PATH = (4, 29)
 _LAST_TO_SET_SEARCH_PATH = (5, 0, 1)
 
 
-def _migration_pool(library: str, origin: Origin, address: Address) -> Pool:
-    size = known(MIGRATION_CONNECTIONS, default_of(library))
-    return Pool(library, origin, address, size, name=library.lower(), kind=PoolKind.MIGRATION)
-
-
 def only_migrating(pools: list[Pool], tool: str) -> list[Pool]:
     """What is left of an application's pools when its image is run as a migration."""
     if own := [pool for pool in pools if pool.kind is PoolKind.MIGRATION]:
         return own
-    brief = _migration_pool(tool, pools[0].origin, pools[0].address)
-    brief.session_uses = pools[0].session_uses
-    return [brief]
+    main = pools[0]
+    return [Pool.migration(tool, main.origin, main.address, *main.session_uses)]
 
 
 def add_spring_migrations(runtime: Runtime) -> None:
@@ -52,7 +44,7 @@ def add_migrations(runtime: Runtime, tool: str, prefix: str, url_key: str, user_
     if url and url.text.value and not is_local(url):
         target = find_target(settings, url, user, "", url.text.origin)
         target.address.user = target.address.user or (main.pool.address.user if main else None)
-        pool = _migration_pool(tool, url.text.origin, target.address)
+        pool = Pool.migration(tool, url.text.origin, target.address)
         add_driver(pool, target, runtime.versions.pgjdbc, "")
         runtime.reading.pools.append(pool)
     elif main and not url:
@@ -78,13 +70,8 @@ def _flyway_lock(runtime: Runtime, prefix: str, pool: Pool, cure: str) -> Sessio
         return SessionUse(Feature.ADVISORY_LOCK, what, pool.address.origin, remedy)
     if setting and runtime.settings.is_off(key) and not (boot and boot < _LOCK_SETTING_SINCE_BOOT):
         what = f"{setting.text.name} makes Flyway take a session advisory lock"
-        return SessionUse(
-            Feature.ADVISORY_LOCK,
-            what,
-            setting.text.origin,
-            Remedy(cure),
-            assumed=setting.text.assumed,
-        )
+        origin, doubt = setting.text.origin, setting.text.assumed
+        return SessionUse(Feature.ADVISORY_LOCK, what, origin, Remedy(cure), assumed=doubt)
     return None
 
 

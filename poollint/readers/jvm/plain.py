@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 
 from poollint.model.text import Text
+from poollint.readers.handed import addresses_in
 from poollint.readers.jvm.data_source import DataSource
-from poollint.readers.jvm.libraries import HIKARI
+from poollint.readers.jvm.libraries import HIKARI, library_of
 from poollint.readers.jvm.locations import Locations
 from poollint.readers.jvm.names import exact_binding
 from poollint.readers.jvm.runtime import Runtime
@@ -15,17 +16,21 @@ from poollint.readers.jvm.signs import is_hikari_file
 from poollint.readers.jvm.startup import Startup
 
 
-def plain_settings(files: Locations, startup: Startup) -> Settings:
+def read_settings(files: Locations, startup: Startup) -> Settings:
     return startup.settings(startup.sources, exact_binding, files)
 
 
-def open_hikari_files(runtime: Runtime) -> None:
+def open_pools(runtime: Runtime) -> None:
     """With no code seen to load one, a HikariCP file that is shipped is taken for the pool."""
     paths = [] if runtime.opened else _hikari_files(runtime)
     for path in paths:
         name = posixpath.basename(path) if len(paths) > 1 else ""
         origin = (runtime.files.find(path) or runtime.container).origin
         runtime.open(DataSource(origin, name=name, file=Text(path, origin)), HIKARI)
+    project, env = runtime.project, runtime.settings.env
+    if project and project.build.engines and not (paths or runtime.opened or addresses_in(env)):
+        # It connects through some other library, and no variable shows the next reader that.
+        runtime.open(DataSource(runtime.container.origin), library_of("?"))
 
 
 def _hikari_files(runtime: Runtime) -> list[str]:

@@ -8,9 +8,11 @@ from functools import cached_property
 
 from poollint.model.finding import InputError, Problem
 from poollint.readers.container import Application
-from poollint.readers.jvm.build import Build, Versions
-from poollint.readers.jvm.data_source import Code
+from poollint.readers.jvm.build import QUARKUS, Build
+from poollint.readers.jvm.data_source import CONDITIONAL, Code
+from poollint.readers.jvm.java import read_code
 from poollint.readers.jvm.settings import Settings, Source
+from poollint.readers.jvm.signs import Framework, sign_in
 from poollint.sources.tree import join
 
 _SETTINGS_FILE = (".properties", ".yml", ".yaml", ".xml", ".conf")
@@ -31,7 +33,7 @@ class Project:
         self.documents: dict[str, list[Source]] = {}  # parsed, by class-path location
         self._found: dict[bytes, list[str]] = {}
         self.build = self._read_build()
-        self.versions: Versions = self.build.versions()
+        self.versions = self.build.versions()
 
     def _read_build(self) -> Build:
         try:
@@ -47,6 +49,20 @@ class Project:
         except InputError as error:
             self.problems.append(error.problem())
             return Build([self.root], closed=False)
+
+    @cached_property
+    def framework(self) -> Framework | None:
+        build = self.build
+        if build.uses(QUARKUS):
+            return Framework.QUARKUS
+        if build.uses(r"io\.micronaut\b"):
+            return Framework.MICRONAUT
+        if build.uses(r"org\.springframework\.boot") or self.matching(rb"@SpringBootApplication"):
+            return Framework.SPRING
+        if build.closed and self.sources:
+            return Framework.PLAIN
+        files = (data for path, data in self.settings_files.items() if "/application" in path)
+        return next(filter(None, (sign_in(data.decode(errors="replace")) for data in files)), None)
 
     @cached_property
     def resources(self) -> dict[str, str]:
@@ -106,6 +122,18 @@ class Project:
         pattern = re.compile(rb'@Config(?:urationProperties|Mapping)\([^)"]*"([\w.-]+)')
         return {found.decode() for data in self.sources.values() for found in pattern.findall(data)}
 
+    @cached_property
+    def property_sources(self) -> list[tuple[str, str]]:
+        """Each location that a @PropertySource names, with why it may not be loaded."""
+        found = []
+        for path in self.matching(rb"@PropertySource"):
+            code = self.sources[path].decode(errors="replace")
+            doubt = f"the class in {path} is in use" * bool(re.search(CONDITIONAL, code))
+            for arguments in re.findall(r"(?m)^[^/*\n]*?@PropertySources?\(([^)]*)", code):
+                locations = re.findall(r'"([^"]*[.:][^"]*)"', arguments)
+                found += [(each, doubt) for each in locations]
+        return found
+
     def mentions(self, name: str, *, in_settings: bool = False) -> bool:
         """Whether its code, or a placeholder in its settings, spells out this name in any way."""
         spelt = "[._-]?".join(re.findall("[A-Za-z0-9]+", name)).encode()
@@ -115,10 +143,9 @@ class Project:
 
     def has_own_bean(self, settings: Settings) -> bool:
         """A DataSource bean of its own turns off Spring Boot's."""
-        return any(each.is_bean and each.guard.passes(settings) for each in self.code.data_sources)
+        own = (each for each in self.code.data_sources if each.is_bean and not each.is_additional)
+        return any(each.guard.passes(settings) for each in own)
 
     @cached_property
     def code(self) -> Code:
-        from poollint.readers.jvm.java import read_code
-
         return read_code(self)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from poollint.readers.jvm.build import Version
+from poollint.readers.jvm.build import QUARKUS, Version
 from poollint.readers.jvm.data_source import DataSource
 from poollint.readers.jvm.libraries import AGROAL, VERTX, Library, Limit, unpool
 from poollint.readers.jvm.locations import Locations
@@ -16,7 +16,6 @@ from poollint.readers.jvm.runtime import Opened, Runtime
 from poollint.readers.jvm.settings import Settings, Source
 from poollint.readers.jvm.startup import Startup
 
-GROUP = r"(?:io|com\.redhat)\.quarkus\b"
 _LAST_WITH_20 = (3, 29, 99)
 _FIRST_SEEN_WITH_50 = (3, 33)
 _AGROAL_OF_20 = replace(AGROAL, size=Limit("max-size", 20))
@@ -27,7 +26,7 @@ _DATA_SOURCE = re.compile(
 )
 
 
-def quarkus_settings(files: Locations, startup: Startup) -> Settings:
+def read_settings(files: Locations, startup: Startup) -> Settings:
     outside = startup.settings(startup.sources, quarkus_binding, files)
     external = ["./config/"] if files.directory else files.likely_directories("application")
 
@@ -54,7 +53,7 @@ def _for_profile(document: Source, profile: str) -> Source:
     return Source(values)
 
 
-def open_quarkus(runtime: Runtime) -> None:
+def open_pools(runtime: Runtime) -> None:
     settings, build = runtime.settings, runtime.project and runtime.project.build
     has_reactive = not build or build.has(r"quarkus-reactive-\w+-client")
     may_hide_jdbc = not build or not (build.closed or has_reactive)
@@ -69,7 +68,7 @@ def open_quarkus(runtime: Runtime) -> None:
         reactive = reactive and (not has_jdbc or settings.has(f"{base}.reactive.url"))
         wants_jdbc = not reactive or settings.has(f"{base}.jdbc.url")
         if has_jdbc and wants_jdbc and not settings.is_off(f"{base}.jdbc"):
-            _open_agroal(runtime, name, base, build.platform(GROUP) if build else None)
+            _open_agroal(runtime, name, base, build.platform(QUARKUS) if build else None)
         if reactive:
             _open(runtime, f"{name} reactive".strip(), base, "reactive", VERTX)
     for tool in ("Flyway", "Liquibase"):

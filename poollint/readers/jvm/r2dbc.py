@@ -8,14 +8,13 @@ from poollint.readers.jvm.libraries import R2DBC, unpool
 from poollint.readers.jvm.runtime import Opened, Runtime
 from poollint.readers.jvm.settings import Value
 
-BASE = "spring.r2dbc"
-URL = f"{BASE}.url"
+_BASE = "spring.r2dbc"
 _SIZE = "max-size"
 
 
 def open_r2dbc(runtime: Runtime) -> None:
     prefix = R2DBC.spring_prefix
-    source = DataSource(runtime.container.origin, name="r2dbc", base=BASE, prefix=prefix)
+    source = DataSource(runtime.container.origin, name="r2dbc", base=_BASE, prefix=prefix)
     opened = runtime.open(source, R2DBC)
     url = opened.target.url if opened else None
     if opened and url and url.text.value.startswith("r2dbc:pool:"):
@@ -30,4 +29,4 @@ def _size_from_url(opened: Opened, url: Value) -> None:
         section.refuse(key, "cannot be used with an r2dbc:pool: URL", remedy)
     if size := opened.target.parameters.get("maxSize"):
         section.values[_SIZE] = Value(size, literal=False)
-        opened.pool.size = section.number(_SIZE, 0, 1)
+        opened.pool.size = section.size(_SIZE, 0)

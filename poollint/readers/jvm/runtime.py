@@ -5,25 +5,27 @@ from __future__ import annotations
 import posixpath
 import re
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from poollint.model.origin import Origin
-from poollint.model.pool import Pool
-from poollint.model.quantity import assumed, unknown
+from poollint.model.pool import Pool, PoolKind
+from poollint.model.quantity import UNLIMITED, assumed, known, unknown
 from poollint.model.text import HOLE, Text
 from poollint.readers.container import Container
 from poollint.readers.conventions import POOL_SIZE, meaning_of
 from poollint.readers.jvm import hikari, names
 from poollint.readers.jvm.build import NO_VERSIONS, Versions
 from poollint.readers.jvm.data_source import DIRECT, DataSource
-from poollint.readers.jvm.hikari_file import load_hikari_file, time_parser
 from poollint.readers.jvm.jdbc import Target, add_driver, find_target, is_local, url_problems
 from poollint.readers.jvm.libraries import HIKARI, UNPOOLED, Library, unpool
 from poollint.readers.jvm.locations import Locations
-from poollint.readers.jvm.project import Project
-from poollint.readers.jvm.section import Section, duration, java_number, spring_number
+from poollint.readers.jvm.section import Section, duration, spring_number
 from poollint.readers.jvm.session_settings import add_session_settings
 from poollint.readers.jvm.settings import Settings, Value
 from poollint.readers.reading import Reading
+
+if TYPE_CHECKING:
+    from poollint.readers.jvm.project import Project
 
 _ADDRESS_PARTS = ("serverName", "portNumber", "databaseName")
 _OWN_PREFIXES = ("SPRING", "QUARKUS", "DATASOURCES", "KC_", "spring")
@@ -90,7 +92,7 @@ class Runtime:
 
     def _gather(self, source: DataSource, library: Library, section: Section) -> dict[str, Value]:
         """Fills in the pool's settings, later ones over earlier, and returns the driver's."""
-        section.opaque = source.opaque
+        section.opaque, section.parse_time = source.opaque, library.time
         properties = self._load_file(source.file, section) if source.file else {}
         self._set_in_code(section, source.under)
         for name, text in source.driver_properties.items():
@@ -110,7 +112,8 @@ class Runtime:
             named = posixpath.basename(path) if HOLE not in path else "its HikariCP file"
             section.opaque = file.why_unknown if file else f"{named} is not in sight"
             return {}
-        section.parse = java_number
+        from poollint.readers.jvm.hikari_file import load_hikari_file
+
         return load_hikari_file(file, section, self.versions.hikari)
 
     def _set_in_code(self, section: Section, texts: dict[str, Text]) -> None:
@@ -156,15 +159,15 @@ class Runtime:
         self, source: DataSource, library: Library, section: Section, origin: Origin, target: Target
     ) -> Pool:
         if library is HIKARI:
-            version = self.versions.hikari
-            time = time_parser(version) if source.file else None
-            pool = hikari.hikari_pool(section, origin, target.address, version, time)
+            pool = hikari.hikari_pool(section, origin, target.address, self.versions.hikari)
         else:
             pool = library.pool(section, origin, target.address)
         if source.type == DIRECT:
             pool.size = assumed(1, "it opens one direct connection at a time", origin, at_least=1)
         elif library is UNPOOLED:
             unpool(pool)
+        elif source.per_request:
+            pool.kind, pool.size = PoolKind.PER_REQUEST, known(UNLIMITED, origin)
         if source.repeated:
             pool.size = unknown(f"{origin.path} makes any number of pools at run time", origin)
         return pool

@@ -66,7 +66,8 @@ class Section:
     prefix: str  # empty where the library's own camelCase names are used, in a file or in code
     values: dict[str, Value]  # by kebab-case key
     problems: list[Problem] = field(default_factory=list)
-    parse: Parser = spring_number
+    parse_time: Parser = spring_number
+    parse_size: Parser = spring_number
     opaque: str = ""  # why a setting that is not in sight is unknown, and not its default
     is_whole: bool = False  # nothing out of sight adds to these settings
 
@@ -84,19 +85,19 @@ class Section:
         style = self.settings.by_variables, self.settings.binding is spring_binding
         return _default(self.library, self.prefix, leaf, value, unit, minimum, *style)
 
-    def number(
-        self,
-        leaf: str,
-        default: float,
-        minimum: float = 0,
-        parse: Parser | None = None,
-        unit: int = 1,
-        largest: int = MAX_LONG,
+    def size(self, leaf: str, default: int, minimum: int = 1) -> Quantity:
+        return self._number(leaf, default, minimum, 1, self.parse_size, MAX_INT)
+
+    def time(self, leaf: str, default: int, minimum: int = 0, unit: int = 1) -> Quantity:
+        return self._number(leaf, default, minimum, unit, self.parse_time, MAX_LONG)
+
+    def _number(
+        self, leaf: str, default: int, minimum: int, unit: int, parse: Parser, largest: int
     ) -> Quantity:
         value = self.values.get(leaf)
         if value is None:
             return self.default(leaf, default, minimum, unit)
-        text, parse = value.text, parse or self.parse
+        text = value.text
         number = parse(text.value)
         name, fallback = value.variable, parse(value.fallback) if value.fallback else default
         if not name:
@@ -118,12 +119,10 @@ class Section:
     def refuse(self, leaf: str, fault: str, remedy: Remedy) -> None:
         self.report(Trouble.INVALID, leaf, f"{fault}, so the application will not start", remedy)
 
-    def report(self, trouble: Trouble, leaf: str, fault: str, remedy: Remedy) -> None:
+    def report(self, trouble: Trouble, leaf: str, fault: str, remedy: Remedy, *doubts: str) -> None:
         text = self.values[leaf].text
-        message = f"{text.name} {fault}"
-        self.problems.append(
-            Problem(trouble, message, text.origin, remedy, text.name, text.assumed)
-        )
+        message, doubt = f"{text.name} {fault}", doubts[0] if doubts else text.assumed
+        self.problems.append(Problem(trouble, message, text.origin, remedy, text.name, doubt))
 
 
 def rewrite(value: Value, text: str) -> Edit | None:

@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from poollint.model.finding import Remedy
 from poollint.model.pool import Habit, Observation
 from poollint.readers.jvm import hikari
 from poollint.readers.jvm.data_source import Code, DataSource, Statement
-from poollint.readers.jvm.libraries import HIKARI, UNPOOLED, Library, library_of
+from poollint.readers.jvm.libraries import HIKARI, UNPOOLED, library_of
 from poollint.readers.jvm.runtime import Opened, Runtime, cast_doubt
+from poollint.readers.jvm.spring import default_library
 
 
-def open_from_code(runtime: Runtime, code: Code, default: Library, *, has_beans: bool) -> None:
+def open_with_code(
+    runtime: Runtime, code: Code, open_pools: Callable[[Runtime], None], has_beans: bool
+) -> None:
+    """The code's own data sources come first, since they can turn off the framework's."""
+    _open_own(runtime, code, has_beans)
+    open_pools(runtime)
+    _add_usage(runtime, code)
+
+
+def _open_own(runtime: Runtime, code: Code, has_beans: bool) -> None:
+    default = default_library(runtime) if has_beans else HIKARI
     active = [each for each in code.data_sources if each.guard.passes(runtime.settings)]
     for source in sorted(active, key=lambda each: (not each.is_primary, not each.is_bean)):
         library = library_of(source.type) if source.type else default
@@ -18,7 +31,7 @@ def open_from_code(runtime: Runtime, code: Code, default: Library, *, has_beans:
         if "Embedded" in source.type or (is_incidental and library is UNPOOLED):
             continue
         opened = runtime.open(source, library)
-        if opened and is_incidental:
+        if opened and is_incidental and not source.per_request:
             doubt = f"the pool that {source.origin.path} builds outside any bean is opened once"
             cast_doubt(opened.pool, doubt)
     names = [each.pool.name for each in runtime.opened]
@@ -27,7 +40,7 @@ def open_from_code(runtime: Runtime, code: Code, default: Library, *, has_beans:
             each.pool.name = f"{each.pool.name} {position + 1}".strip()
 
 
-def add_usage(runtime: Runtime, code: Code) -> None:
+def _add_usage(runtime: Runtime, code: Code) -> None:
     pooled = list(runtime.opened)
     for statement in code.statements:
         if statement.guard.passes(runtime.settings):
@@ -62,7 +75,7 @@ def _add_statement(
 
 def _carrier(runtime: Runtime, source: DataSource) -> Opened | None:
     """A direct connection is counted only here, where it is seen to hold a session."""
-    for opened in runtime.opened:
+    for opened in sorted(runtime.opened, key=lambda each: each.source is not source):
         if (opened.source.origin, opened.source.name) == (source.origin, source.name):
             return opened
     return runtime.open(source, UNPOOLED) if library_of(source.type) is UNPOOLED else None

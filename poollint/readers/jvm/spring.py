@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
-from poollint.model.finding import Remedy
+from poollint.model.finding import InputError, Problem, Remedy
 from poollint.model.pool import Habit, Observation
-from poollint.readers.jvm import r2dbc
+from poollint.model.text import Gap
 from poollint.readers.jvm.build import Build
 from poollint.readers.jvm.data_source import DataSource
+from poollint.readers.jvm.files import problem_of, read_json
+from poollint.readers.jvm.hikari import SIZE
 from poollint.readers.jvm.libraries import DBCP2, HIKARI, TOMCAT, Library, library_of
+from poollint.readers.jvm.locations import Locations
 from poollint.readers.jvm.migrations import add_spring_migrations
-from poollint.readers.jvm.names import remembered
-from poollint.readers.jvm.project import Project
+from poollint.readers.jvm.names import remembered, spring_binding
 from poollint.readers.jvm.runtime import Runtime
-from poollint.readers.jvm.settings import Settings
+from poollint.readers.jvm.settings import Settings, Source
+from poollint.readers.jvm.startup import Startup, argument_source
+
+if TYPE_CHECKING:
+    from poollint.readers.jvm.project import Project
 
 BASE = "spring.datasource"
 _URL = f"{BASE}.url"
 _TYPE = f"{BASE}.type"
+_R2DBC_URL = "spring.r2dbc.url"
+_JSON = "SPRING_APPLICATION_JSON"
 _OPEN_IN_VIEW = "spring.jpa.open-in-view"
 _HIKARI_SINCE_BOOT = (2,)
 _BRINGS_JDBC = (
@@ -36,12 +45,40 @@ _FURTHER_URL = re.compile(
 )
 
 
-def open_spring(runtime: Runtime) -> None:
-    """Runs after the data sources that the application's own code builds have been opened."""
+def read_settings(files: Locations, startup: Startup) -> Settings:
+    outside = _outside_the_files(startup, files.problems)
+    if root := startup.env.get("SERVICE_BINDING_ROOT"):
+        from poollint.readers.jvm.bindings import binding_sources
+
+        outside[:0] = bound = binding_sources(files, root.value)
+        startup.hidden = next((each.gap for each in bound if each.gap), startup.hidden)
+    settings = startup.settings(outside, spring_binding, files)
+    if files.project is None and not files.container.files:
+        return settings
+    from poollint.readers.jvm.spring_config import Loader
+
+    return Loader(files, settings, files.project.build.boot if files.project else None).settings()
+
+
+def _outside_the_files(startup: Startup, problems: list[Problem]) -> list[Source]:
+    sources = startup.sources
+    inline = startup.properties.values.get("spring.application.json") or startup.env.get(_JSON)
+    if inline and inline.value.strip():
+        try:
+            sources.insert(0, read_json(inline))
+        except InputError as error:
+            startup.hidden = inline.gaps[0] if inline.gaps else Gap(f"{inline.name} cannot be read")
+            problems += [problem_of(error)] if inline.complete else []
+    return [argument_source(startup.arguments), *sources] if startup.arguments else sources
+
+
+def open_pools(runtime: Runtime) -> None:
     settings, project = runtime.settings, runtime.project
     is_reactive = _is_reactive(settings, project)
     if is_reactive:
-        r2dbc.open_r2dbc(runtime)
+        from poollint.readers.jvm.r2dbc import open_r2dbc
+
+        open_r2dbc(runtime)
     if not (project and project.has_own_bean(settings)):
         has_further = _open_further(runtime)
         if not is_reactive and _has_automatic_pool(runtime, has_further):
@@ -72,7 +109,7 @@ def _on_class_path(build: Build) -> Library:
 
 
 def _is_reactive(settings: Settings, project: Project | None) -> bool:
-    has_url = settings.has(r2dbc.URL)
+    has_url = settings.has(_R2DBC_URL)
     if project is None:
         return has_url
     return project.build.has("r2dbc") and (has_url or not project.build.has(_BRINGS_JDBC))
@@ -118,19 +155,21 @@ def _further_prefix(name: str, in_env: bool) -> str:
 
 
 def _open_further(runtime: Runtime) -> bool:
-    """Code that is out of sight chooses these prefixes, so a URL under one is the only sign."""
+    """Code that is out of sight chooses these prefixes, so only the keys under one show it."""
     settings, project = runtime.settings, runtime.project
     if project and settings.has(_URL) and not project.code.unread:
         return False
     prefixes = [
         _further_prefix(name, each.is_env) for each in settings.sources for name in each.values
     ]
-    for base in dict.fromkeys(filter(None, prefixes)):
+    bound = {name for each in runtime.opened for name in (each.source.base, each.source.prefix)}
+    for base in dict.fromkeys(each for each in prefixes if each and each not in bound):
         url = settings.get(f"{base}.url") or settings.get(f"{base}.jdbc-url")
         if url and (url.text.value.startswith("jdbc:") or not url.text.complete):
             nested = filter(settings.has_under, (f"{base}.hikari", f"{base}.configuration"))
             source = DataSource(url.text.origin, name=base, base=base, prefix=next(nested, base))
-            source.doubt = f"the application builds a HikariCP pool from {base}"
+            if not settings.has(f"{source.prefix}.{SIZE}"):
+                source.doubt = f"the application builds a HikariCP pool from {base}"
             runtime.open(source, HIKARI, url)
     return bool(runtime.opened)
 

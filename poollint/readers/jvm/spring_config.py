@@ -1,56 +1,34 @@
-"""Spring Boot's property sources, in the order in which they win."""
+"""Spring Boot's configuration files, in the order in which they win."""
 
 from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from poollint.model.finding import InputError, Problem, Remedy, Trouble
+from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.model.origin import NOWHERE
 from poollint.model.text import HOLE, Gap, Text
-from poollint.readers.jvm.bindings import binding_sources
-from poollint.readers.jvm.files import problem_of, read_json
 from poollint.readers.jvm.locations import EXTENSIONS, Locations
-from poollint.readers.jvm.names import flat, spring_binding
+from poollint.readers.jvm.names import flat
 from poollint.readers.jvm.profiles import active_profiles, holds, unproven
 from poollint.readers.jvm.settings import Settings, Source
-from poollint.readers.jvm.startup import Startup, argument_source
 
 MAX_IMPORTS = 100
 _CONFIG_DATA_SINCE = (2, 4)
 _STEERING = ("springconfig", "springprofiles")
-_JSON = "SPRING_APPLICATION_JSON"
 _REMOTE = re.compile(r"(?!file:|classpath\*?:|configtree:)[a-z][\w+-]*:")
 _ONLY_SECRETS = re.compile(r"vault|secret|sm:")
 _BOOTSTRAP_CLIENTS = r"spring-cloud-.*(?:starter-config|config-client|-config$|kubernetes.*-all)"
 
 
-def spring_settings(files: Locations, startup: Startup) -> Settings:
-    project = files.project
-    outside = _outside_the_files(startup, files.problems)
-    if root := startup.env.get("SERVICE_BINDING_ROOT"):
-        outside[:0] = bound = binding_sources(files, root.value)
-        startup.hidden = next((each.gap for each in bound if each.gap), startup.hidden)
-    settings = startup.settings(outside, spring_binding, files)
-    if project is None and not files.container.files:
-        return settings
-    return _Loader(files, settings, project.build.boot if project else None).settings()
-
-
-def _outside_the_files(startup: Startup, problems: list[Problem]) -> list[Source]:
-    sources = startup.sources
-    inline = startup.properties.values.get("spring.application.json") or startup.env.get(_JSON)
-    if inline and inline.value.strip():
-        try:
-            sources.insert(0, read_json(inline))
-        except InputError as error:
-            startup.hidden = inline.gaps[0] if inline.gaps else Gap(f"{inline.name} cannot be read")
-            problems += [problem_of(error)] if inline.complete else []
-    return [argument_source(startup.arguments), *sources] if startup.arguments else sources
+def _on_class_path(location: str) -> str:
+    return location if location.startswith(("file:", "classpath")) else f"classpath:{location}"
 
 
 @dataclass(slots=True)
-class _Loader:
+class Loader:
     """Reads the files twice, as Spring does: first to learn the profiles, then with them."""
 
     files: Locations
@@ -94,7 +72,15 @@ class _Loader:
             self.loaded[:0] = bootstrap[:1]
             if project.build.has(_BOOTSTRAP_CLIENTS):
                 self._add_remote("configserver:")
+        if project and self.profiles is not None:
+            self.loaded[:0] = self._named_in_code(project.property_sources)
         return self._current()
+
+    def _named_in_code(self, locations: list[tuple[str, str]]) -> Iterator[Source]:
+        for written, doubt in locations[:MAX_IMPORTS]:
+            location = self._current().expand(Text(written, NOWHERE)).text.value
+            for document in self._documents(_on_class_path(location), ""):
+                yield replace(document, doubt=doubt)
 
     @property
     def _stems(self) -> list[str]:
@@ -179,11 +165,9 @@ class _Loader:
         elif _REMOTE.match(target):
             self._add_remote(target)
         else:
-            if not target.startswith(("file:", "classpath", "/")) and not self._documents(
-                target, ""
-            ):
+            if not (target.startswith("/") or self._documents(target, "")):
                 # A bare name is relative to the importing file, which is nearly always packaged.
-                target = f"classpath:{target}"
+                target = _on_class_path(target)
             if target == location and not self._documents(target, ""):
                 gap = Gap(f"the imported {posixpath.basename(target)} is not in sight")
                 self.loaded.append(Source({}, gap=gap))

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from poollint.readers.jvm.data_source import Code
+from poollint.model.text import HOLE, Text
+from poollint.readers import sql
+from poollint.readers.jvm.data_source import CONDITIONAL, Code, Guard, Statement
 
 if TYPE_CHECKING:
     from poollint.readers.jvm.project import Project
@@ -18,10 +21,16 @@ _BUILDS_DATA_SOURCE = (
     rb"new [\w.]*DataSource\s*\(",
     rb"@Bean[^;{]{0,400}DataSource\s+\w+\s*\(",
 )
+_SETS_PROPERTIES = rb'\.(?:setProperty|put|properties)\(\s*"spring\.datasource\.'
+SENDS_SQL = (
+    r"execute(?:Query|(?:Large)?Update)?|addBatch|prepare(?:Statement|Call|dQuery)|query\w*|sql"
+    r"|create(?:Native\w*Query|SQLQuery|Statement|Query|Update)|(?:batchU|u)pdate|fetch\w*"
+)
 _SUPPLIES_BEANS = rb"@Bean[^;{]{0,400}(?:DataSource|Hikari|JdbcTemplate|ConfigurationProperties)"
 _SESSION_SQL = (
     rb'"(?:[^"\n]{0,200};)?\s*(?i:set|listen|prepare)\s',
     rb"_(?i:advisory_lock|config\s*\()",
+    rb"\.setSchema\(",
     rb" (?i:temp(?:orary)? table|with hold)",
     rb'"""[^"]{0,2000};\s*(?i:set|listen|prepare)\s',
 )
@@ -37,8 +46,10 @@ _REMOTE = (
 def read_code(project: Project) -> Code:
     code = Code(connects_directly=bool(project.matching(rb"DriverManager\s*\.\s*getConnection")))
     builders = project.matching(*_BUILDS_DATA_SOURCE)
-    code.unread = next((path for path in builders if not path.endswith(".java")), "")
-    to_run = _with_users(project, builders + project.matching(*_SESSION_SQL), b"", r"\.")
+    unread = [path for path in builders if not path.endswith(".java")]
+    code.unread = next(iter(unread + project.matching(_SETS_PROPERTIES)), "")
+    with_sql = project.matching(*_SESSION_SQL)
+    to_run = _with_users(project, builders + with_sql, b"", "[.(]")
     remote = _with_users(project, project.matching(*_REMOTE), b"Transactional", r"\s")
     transactional = [path for path in remote if b"Transactional" in project.sources[path]]
     if to_run or transactional:
@@ -49,7 +60,28 @@ def read_code(project: Project) -> Code:
         classes = Classes(project.sources)
         find_connections(classes, to_run, _java(project.matching(_SUPPLIES_BEANS)), code)
         code.remote_calls = remote_calls(classes, transactional)
+    for path in with_sql:
+        if not path.endswith(".java"):
+            code.statements += _literal_statements(project.tree.read(path))
     return code
+
+
+def _literal_statements(file: Text) -> Iterator[Statement]:
+    """Kotlin is not parsed, but SQL that is written out where it is sent needs no parser."""
+    call = rf'\b(?:{SENDS_SQL}|exec|Query)(?:<\w+>)?\(\s*(?:"""([^"]*)"""|"([^"\n]*)")'
+    text = re.sub(r"(?sm)^[ \t]*(?://[^\n]*|/\*.*?(?:\*/|\Z))", _blanked, file.value)
+    guard = Guard(doubt=f"the class in {file.name} is in use" * bool(re.search(CONDITIONAL, text)))
+    line = done = 0
+    for match in re.finditer(call, text):
+        line, done = line + text.count("\n", done, match.start()), match.start()
+        origin = file.origin.at(line + 1, done - text.rfind("\n", 0, done), 0)
+        written = re.sub(r"\$(?:\{[^{}]*\}|\w+)", HOLE, match[1] or match[2] or "")
+        for use in sql.session_uses(Text(written, origin)):
+            yield Statement(use, None, guard)
+
+
+def _blanked(comment: re.Match[str]) -> str:
+    return "\n" * comment[0].count("\n")
 
 
 def _java(paths: list[str]) -> list[str]:

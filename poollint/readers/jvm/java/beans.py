@@ -15,7 +15,7 @@ from poollint.readers.jvm.java.classes import Annotations, Classes, JavaClass, a
 from poollint.readers.jvm.java.evaluate import Evaluator, Frame, type_of
 from poollint.readers.jvm.names import kebab
 
-_SCALARS = ("String", "int", "Integer", "long", "Long", "boolean", "Boolean", "Duration")
+SCALARS = ("String", "int", "Integer", "long", "Long", "boolean", "Boolean", "Duration")
 _USUALLY_TRUE = ("ConditionalOnMissingBean", "ConditionalOnClass", "ConditionalOnProperty")
 
 
@@ -74,7 +74,7 @@ class Injector(Evaluator):
             if "#{" in written.value:
                 return values.unfollowed(written.origin)
             return written if type == "String" else values.Number(written.value, written.origin)
-        if type in _SCALARS:
+        if type in SCALARS:
             prefix = self.prefix(annotations_of(owner.node), owner)
             is_bound = prefix and name in owner.fields and not name.isupper()
             origin = owner.origin(declaration)
@@ -110,7 +110,7 @@ class Injector(Evaluator):
         if name not in declared.fields:
             return None
         declaration, initial = declared.fields[name]
-        if (type := type_of(declaration)) not in _SCALARS:
+        if (type := type_of(declaration)) not in SCALARS:
             nested = self.classes.find(type, declared)
             return Bound(key, nested) if nested else None
         if initial:

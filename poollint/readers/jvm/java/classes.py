@@ -51,11 +51,8 @@ def annotations_of(node: Node) -> Annotations:
         if annotation.type.endswith("annotation"):
             arguments = found.setdefault(simple_name(part(annotation, "name")), {})
             for each in children(annotation.child_by_field_name("arguments")):
-                value = each.child_by_field_name("value")
-                named = each.type == "element_value_pair" and value is not None
-                arguments[part(each, "key") if named else "value"] = (
-                    value if named and value else each
-                )
+                is_pair = each.type == "element_value_pair"
+                arguments[part(each, "key") or "value"] = each.children[-1] if is_pair else each
     return found
 
 
@@ -66,7 +63,7 @@ class JavaClass:
     data: bytes
     node: Node
     outer: JavaClass | None
-    # A field's declaration, which has its type and annotations_of, and its initial value.
+    # A field's declaration, which has its type and annotations, and its initial value.
     fields: dict[str, tuple[Node, Node | None]] = field(default_factory=dict)
     methods: list[Node] = field(default_factory=list)  # constructors and initializers too
 
@@ -84,8 +81,9 @@ class JavaClass:
             current = current.outer
 
     def method(self, name: str, arity: int) -> Node | None:
+        """A constructor goes by the name of its class."""
         for method in self.methods:
-            is_named = method.type == "method_declaration" and part(method, "name") == name
+            is_named = part(method, "name") == name
             if is_named and len(children(method.child_by_field_name("parameters"))) == arity:
                 return method
         return None

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field
 
@@ -11,16 +13,20 @@ from tree_sitter import Node
 from poollint.model.text import HOLE, Text
 from poollint.readers import sql
 from poollint.readers.jvm.data_source import DIRECT, UNGUARDED, Code, DataSource, Guard, Statement
-from poollint.readers.jvm.java import values
-from poollint.readers.jvm.java.beans import Bean, Bound, Injector
-from poollint.readers.jvm.java.classes import Classes, JavaClass, annotations_of, part, simple_name
-from poollint.readers.jvm.java.evaluate import Frame, TooComplexError
+from poollint.readers.jvm.java import SENDS_SQL, values
+from poollint.readers.jvm.java.beans import SCALARS, Bean, Bound, Injector
+from poollint.readers.jvm.java.classes import (
+    Classes,
+    JavaClass,
+    annotations_of,
+    children,
+    part,
+    simple_name,
+    spelling,
+)
+from poollint.readers.jvm.java.evaluate import Frame, TooComplexError, type_of
 from poollint.readers.jvm.names import kebab
 
-_SENDS_SQL = re.compile(
-    r"execute(?:Query|(?:Large)?Update)?|addBatch|prepare(?:Statement|Call|dQuery)|query\w*|sql"
-    r"|create(?:Native\w*Query|SQLQuery|Statement|Query|Update)|(?:batchU|u)pdate|fetch\w*"
-)
 _SQL_ANNOTATIONS = ("Query", "NativeQuery", "Select", "Update", "SqlQuery", "SqlUpdate")
 _OWN_POOL = re.compile(
     r"(?:Hikari|Basic|DriverManager|SimpleDriver|PGSimple|Druid|ComboPooled)DataSource"
@@ -30,6 +36,14 @@ _TUNING = ("setMaximumPoolSize", "setMaxLifetime")
 _INJECTS = {"Autowired", "Inject"}
 _BUILDER_SETTERS = ("url", "username", "driverClassName")
 _HANDS_OVER_SETTINGS = ("ofInstance", "copyProperties", "copyStateTo", "bind")
+_HANDLES_REQUESTS = re.compile(
+    r"(?:Get|Post|Put|Patch|Delete|Request)Mapping|GET|POST|PUT|PATCH|DELETE|Get|Post|Put"
+    r"|Scheduled|(?:Kafka|Rabbit|Jms|Sqs)Listener"
+)
+_WHILE_EMPTY = re.compile(
+    r"if\s*\((?:this\.)?(\w+)\s*==\s*null|\{\s*if\s*\((?:this\.)?(\w+)\s*!=\s*null[^;]*return\b"
+)
+_READS_A_FILE = ("FileInputStream", "FileReader", "InputStreamReader", "BufferedReader")
 
 
 @dataclass(slots=True)
@@ -43,6 +57,7 @@ class _Handle:
 class _Properties:
     entries: dict[str, Text] = field(default_factory=dict)
     is_whole: bool = True
+    file: Text | None = None  # loaded before the entries are put
 
 
 def find_connections(classes: Classes, paths: list[str], with_beans: list[str], code: Code) -> None:
@@ -61,26 +76,29 @@ def find_connections(classes: Classes, paths: list[str], with_beans: list[str], 
                 code.unread = owner.path
     code.unread = code.unread or next(filter(None, finder.untraced.values()), "")
     # A helper was also read by itself, with its parameters unknown. Its callers' readings stand.
-    code.data_sources = [each for entry, each in finder.opened if entry not in finder.called]
+    sources = (each for entry, each in finder.opened if entry not in finder.called)
+    code.data_sources = list({finder.lazy.get(each, each): each for each in sources}.values())
     found = (each for entry, each in finder.statements if entry not in finder.called)
     code.statements = list({(each.use[:3], each.source): each for each in found}.values())
 
 
 class _Finder(Injector):
     def __init__(self, classes: Classes, owners: list[JavaClass]) -> None:
-        super().__init__(classes, owners)
         self.opened: list[tuple[int, DataSource]] = []  # each with the method that was entered
         self.statements: list[tuple[int, Statement]] = []
         self.untraced: dict[int, str] = {}  # by call: its file, if what it tunes was never found
+        self.lazy: dict[DataSource, tuple[int, int]] = {}  # the same for each reading of one pool
+        self._looked_after: set[DataSource] = set()  # closed, or handed to code that may keep them
         self._entry = 0
         self._guard: Guard = UNGUARDED
         self._selves: dict[JavaClass, DataSource] = {}
+        super().__init__(classes, owners)  # last, since it already evaluates the beans' names
 
     def enter(self, owner: JavaClass, method: Node) -> None:
         self.steps = self.branches = self.repeats = 0
         self._entry, self._guard = method.id, self.guard(owner, method)
-        for name, (_, initial) in owner.fields.items():
-            if initial and "DataSource" in part(initial, "type"):
+        for name, (declaration, initial) in owner.fields.items():
+            if initial and "DataSource" in part(initial, "type") + part(declaration, "type"):
                 self.field_value(owner, name)
         marks = annotations_of(method)
         for name in _SQL_ANNOTATIONS:
@@ -91,28 +109,69 @@ class _Finder(Injector):
         else:
             is_injected = method.type == "constructor_declaration" or marks.keys() & _INJECTS
             self.run(owner, method, None if is_injected else [], 0)
+        if any(map(_HANDLES_REQUESTS.fullmatch, marks)):
+            self._mark_per_request(method.id)
+
+    def _mark_per_request(self, handler: int) -> None:
+        in_fields = (handle.source for handle in map(_handle, self._fields.values()) if handle)
+        kept = {*self._looked_after, *self.lazy, *in_fields}
+        for entry, source in self.opened:
+            source.per_request |= entry == handler and source not in kept
+
+    @contextmanager
+    def _once(self, entry: int, guard: Guard) -> Iterator[None]:
+        """For code that runs one time, whatever branch or loop is the first to need it."""
+        around = self._entry, self._guard, self.branches, self.repeats
+        self._entry, self._guard, self.branches, self.repeats = entry, guard, 0, 0
+        yield
+        self._entry, self._guard, self.branches, self.repeats = around
+
+    def initial(self, node: Node | None, owner: JavaClass) -> object:
+        with self._once(0, self._guard):
+            return super().initial(node, owner)
+
+    def value(self, node: Node | None, frame: Frame) -> object:
+        if not (node and _is_lazy(node, frame.owner)):
+            return super().value(node, frame)
+        before = len(self.opened)
+        with self._once(self._entry, self._guard):
+            for child in node.named_children:
+                self.value(child, frame)
+        for position, (_, source) in enumerate(self.opened[before:]):
+            self.lazy.setdefault(source, (node.id, position))
+        return None
+
+    def arguments(self, node: Node, frame: Frame, receiver: object = None) -> list[object]:
+        """A template lends its own connection to a callback."""
+        for each in children(node.child_by_field_name("arguments")):
+            names = re.findall(r"\w+", part(each, "parameters"))
+            if each.type == "lambda_expression" and names and isinstance(receiver, _Handle):
+                frame.variables[names[-1]] = receiver
+        return super().arguments(node, frame, receiver)
+
+    def _on_resource(self, node: Node, frame: Frame) -> None:
+        self._on_variable_declarator(node, frame)
+        if isinstance(source := frame.variables[part(node, "name")], DataSource):
+            self._looked_after.add(source)
 
     def make(self, bean: Bean) -> object:
-        around = self._entry, self._guard, self.branches, self.repeats
-        self._entry, self._guard = 0, self.guard(bean.owner, bean.method)
-        self.branches = self.repeats = 0
-        before = len(self.opened)
-        made = self.run(bean.owner, bean.method, None, 0)
-        prefix, type = self.prefix(bean.marks, bean.owner), bean.type
-        is_traced = self.opened[before:] or isinstance(made, DataSource | _Handle)
-        wraps_another = "DataSource " in part(bean.method, "parameters")
-        if type.endswith("DataSource") and not (is_traced or wraps_another):
-            made = self._open(DataSource(bean.owner.origin(bean.method), type="?"))
+        before, prefix, type = len(self.opened), self.prefix(bean.marks, bean.owner), bean.type
+        with self._once(0, self.guard(bean.owner, bean.method)):
+            made = self.run(bean.owner, bean.method, None, 0)
+            is_traced = self.opened[before:] or isinstance(made, DataSource | _Handle)
+            wraps_another = "DataSource " in part(bean.method, "parameters")
+            if type.endswith("DataSource") and not (is_traced or wraps_another):
+                made = self._open(DataSource(bean.owner.origin(bean.method), type="?"))
         for _, source in self.opened[before:]:
             source.is_bean = source.is_bean or type.endswith("DataSource")
             source.name = source.name or bean.name
+            source.is_additional = spelling(bean.marks["Bean"].get("defaultCandidate")) == "false"
         if isinstance(made, DataSource):
             made.is_primary = made.is_primary or "Primary" in bean.marks
             if prefix:
                 made.prefix, made.under, made.values = prefix, made.under | made.values, {}
         elif prefix:
             made = Bound(prefix, self.classes.find(type, bean.owner))
-        self._entry, self._guard, self.branches, self.repeats = around
         return made
 
     def this(self, owner: JavaClass) -> object:
@@ -129,6 +188,8 @@ class _Finder(Injector):
         name, origin = simple_name(type), frame.owner.origin(node)
         if name in ("Properties", "HashMap"):
             return _Properties(is_whole=not given)
+        if name in _READS_A_FILE and given:
+            return given[0]
         if name == "HikariConfig":
             return _configured(DataSource(origin, name), given)
         if _OWN_POOL.fullmatch(name) or _OWN_POOL.fullmatch(type):
@@ -139,8 +200,10 @@ class _Finder(Injector):
         name, origin = part(node, "name"), frame.owner.origin(node)
         owner = simple_name(part(node, "object"))
         texts = [values.text_of(each, origin) for each in given]
-        if _SENDS_SQL.fullmatch(name) and texts:
+        if re.fullmatch(SENDS_SQL, name) and texts:
             self._send(texts[0], _handle(receiver))
+        if name == "setSchema" and _is_connection(owner, frame.owner):
+            self._send(Text(f"SET search_path TO {HOLE}", origin), _handle(receiver))
         if (owner, name) == ("DataSourceBuilder", "create"):
             return DataSource(origin)
         if (owner, name) == (DIRECT, "getConnection") and texts:
@@ -151,9 +214,9 @@ class _Finder(Injector):
                 self.untraced[node.id] = ""
         if isinstance(receiver, DataSource):
             return self._configure(receiver, name, given, texts)
-        for each in given:
-            is_open = isinstance(each, DataSource) and each.type != "HikariConfig"
-            if isinstance(each, DataSource) and (name in _HANDS_OVER_SETTINGS or not is_open):
+        for each in (each for each in given if isinstance(each, DataSource)):
+            self._looked_after.add(each)
+            if name in _HANDS_OVER_SETTINGS or each.type == "HikariConfig":
                 each.opaque = f"{name}() in {frame.owner.name} may change the pool's settings"
         if isinstance(receiver, Bound):
             if name == "initializeDataSourceBuilder":
@@ -167,8 +230,10 @@ class _Finder(Injector):
     def _put(self, properties: _Properties, name: str, texts: list[Text]) -> None:
         if name in ("put", "setProperty") and len(texts) == 2 and texts[0].complete:
             properties.entries[texts[0].value] = self._as_set(texts[1], texts[0].value)
-        elif name in ("put", "setProperty", "putAll", "load"):
-            properties.is_whole = False
+        elif name == "load" and texts and not (properties.file or properties.entries):
+            properties.file = texts[0]
+        elif name in ("put", "setProperty", "putAll", "load", "remove"):
+            properties.is_whole, properties.file = False, None
 
     def _configure(
         self, source: DataSource, name: str, given: list[object], texts: list[Text]
@@ -178,7 +243,7 @@ class _Finder(Injector):
         elif name == "setDataSourceProperties" and given:
             properties = given[0] if isinstance(given[0], _Properties) else _Properties({}, False)
             source.driver_properties |= properties.entries
-            if not properties.is_whole:
+            if properties.file or not properties.is_whole:
                 source.driver_properties[HOLE] = texts[0]
         elif texts and (name.startswith("set") or name in _BUILDER_SETTERS):
             key = kebab(name.removeprefix("set").replace("URL", "Url"))
@@ -187,6 +252,8 @@ class _Finder(Injector):
             source.type = texts[0].name
         elif name == "build" and not any(source is each for _, each in self.opened):
             self._open(source)
+        elif name == "close":
+            self._looked_after.add(source)
         elif name == "getConnection":
             return _Handle(source)
         elif name.startswith("get"):
@@ -199,7 +266,7 @@ class _Finder(Injector):
         if self.branches and values.is_bare_look_up(text):
             # The condition is taken to be that the variable is set.
             text = values.with_default(text, Text("", text.origin))
-        doubtful = self.branches and "${" not in text.value
+        doubtful = self.branches and values.is_constant(text)
         doubt = f"the branch that calls {name} is taken" if doubtful else ""
         return Text(text.value, text.origin, name, text.gaps, doubt)
 
@@ -218,6 +285,21 @@ class _Finder(Injector):
             self.statements.append((self._entry, statement))
 
 
+def _is_lazy(node: Node, owner: JavaClass) -> bool:
+    """Whether a statement makes an object for a field, and only while that field is empty."""
+    if node.type not in ("if_statement", "block") or node.child_by_field_name("alternative"):
+        return False
+    test = _WHILE_EMPTY.match(spelling(node))
+    name = (test[1] or test[2]) if test else ""
+    if name not in owner.fields or type_of(owner.fields[name][0]) in SCALARS:
+        return False
+    return re.search(rf"\b{name}\s*=[^=]", spelling(node)) is not None
+
+
+def _is_connection(variable: str, owner: JavaClass) -> bool:
+    return variable.encode() in re.findall(rb"Connection\s+(\w+)", owner.data)
+
+
 def _handle(value: object) -> _Handle | None:
     if isinstance(value, DataSource):
         return _Handle(value)
@@ -233,6 +315,7 @@ def _configured(source: DataSource, given: list[object]) -> DataSource:
         made.values, made.driver_properties = dict(first.values), dict(first.driver_properties)
         return made
     if isinstance(first, _Properties):
+        source.file = first.file if "Hikari" in source.type else None
         for key, text in first.entries.items():
             into = source.driver_properties if key.startswith("dataSource.") else source.values
             into[key.removeprefix("dataSource.") if "." in key else kebab(key)] = text

@@ -104,11 +104,16 @@ class Evaluator(ABC):
         if (owner, name) not in self._fields:
             self._fields[owner, name] = None  # in case it refers to itself
             declaration, initial = owner.fields[name]
-            value = self.injected(declaration, name, owner) or self.value(initial, Frame(owner))
-            plain = isinstance(value, Text) and "${" not in value.value
-            if not (plain and _can_change(owner, declaration, name)):
+            value = self.injected(declaration, name, owner) or self.initial(initial, owner)
+            if not (values.is_constant(value) and _can_change(owner, declaration, name)):
                 self._fields[owner, name] = value
         return self._fields[owner, name]
+
+    def initial(self, node: Node | None, owner: JavaClass) -> object:
+        return self.value(node, Frame(owner))
+
+    def arguments(self, node: Node, frame: Frame, receiver: object = None) -> list[object]:
+        return [self.value(each, frame) for each in children(node.child_by_field_name("arguments"))]
 
     def _on_string_literal(self, node: Node, frame: Frame) -> object:
         return values.string(spelling(node), frame.owner.origin(node, trim=1))
@@ -117,9 +122,9 @@ class Evaluator(ABC):
         return values.Number(re.sub("[_lL]", "", spelling(node)), frame.owner.origin(node))
 
     def _on_true(self, node: Node, frame: Frame) -> object:
-        return Text(node.type.removesuffix("_literal"), frame.owner.origin(node))
+        return Text(spelling(node), frame.owner.origin(node))
 
-    _on_false = _on_true
+    _on_false = _on_method_reference = _on_true
 
     def _on_class_literal(self, node: Node, frame: Frame) -> object:
         return Text("class", frame.owner.origin(node), spelling(node).removesuffix(".class"))
@@ -180,8 +185,6 @@ class Evaluator(ABC):
         frame.variables[name] = self.value(node.child_by_field_name("value"), frame)
         frame.levels[name] = self.branches
 
-    _on_resource = _on_variable_declarator
-
     def _on_assignment_expression(self, node: Node, frame: Frame) -> object:
         target, origin = part(node, "left"), frame.owner.origin(node)
         value = self.value(node.children[-1], frame) or values.unfollowed(origin)
@@ -191,9 +194,10 @@ class Evaluator(ABC):
             value = values.combine(symbol[:-1], *sides, origin)
         if self.branches > frame.levels.get(target, 0):
             value = values.either(old, value, origin)
+        stays_injected = old and not values.is_constant(old) and value == values.unfollowed(origin)
         if target in frame.variables:
             frame.variables[target] = value
-        elif name in frame.owner.fields and not (old and value == values.unfollowed(origin)):
+        elif name in frame.owner.fields and not stays_injected:
             self._fields[frame.owner, name] = value
         return value
 
@@ -204,15 +208,22 @@ class Evaluator(ABC):
             frame.result = values.either(frame.result, value, origin)
 
     def _on_object_creation_expression(self, node: Node, frame: Frame) -> object:
-        given = self._arguments(node, frame)
+        given = self.arguments(node, frame)
         if node.children[-1].type == "class_body":
             self.value(node.children[-1], frame)
+        owner = self.classes.find(type_of(node), frame.owner)
+        constructor = owner and owner.method(owner.name, len(given))
+        if owner and constructor and frame.depth < MAX_CALL_DEPTH:
+            # Fields are kept by class, so one instance's must not stand for all the others.
+            fields = {key: value for key, value in self._fields.items() if key[0] is owner}
+            self.call(owner, constructor, given, frame.depth + 1)
+            self._fields |= fields
         return self.create(part(node, "type"), given, node, frame)
 
     def _on_method_invocation(self, node: Node, frame: Frame) -> object:
         target, name = node.child_by_field_name("object"), part(node, "name")
         receiver = self.value(target, frame) if target else self.this(frame.owner)
-        given = self._arguments(node, frame)
+        given = self.arguments(node, frame, receiver)
         own = target is None or target.type == "this"
         for owner in frame.owner.enclosing() if own else [receiver]:
             method = owner.method(name, len(given)) if isinstance(owner, JavaClass) else None
@@ -227,9 +238,6 @@ class Evaluator(ABC):
     def call(self, owner: JavaClass, method: Node, given: list[object], depth: int) -> object:
         self.called.add(method.id)
         return self.run(owner, method, given, depth)
-
-    def _arguments(self, node: Node, frame: Frame) -> list[object]:
-        return [self.value(each, frame) for each in children(node.child_by_field_name("arguments"))]
 
 
 def _can_change(owner: JavaClass, declaration: Node, name: str) -> bool:

@@ -25,25 +25,14 @@ _OPERATORS: dict[str, Callable[[int, int], int]] = {
     "/": operator.floordiv,
 }
 _BARE_PLACEHOLDER = re.compile(r"\$\{[^:{}]+\}")
-_LOOK_UPS = (
-    "getenv",
-    "getProperty",
-    "getRequiredProperty",
-    "getInteger",
-    "getLong",
-    "getOrDefault",
+_LOOK_UP = re.compile(r"get(?:env|(?:Required)?Property|Integer|Long|OrDefault)")
+_KEEPS_VALUE = re.compile(r"::(?:parseInt|parseLong|valueOf|trim|strip)$")
+_UNCHANGED = re.compile(r"trim|strip(?:Indent)?|toString|(?:int|long)Value|toMillis|get")
+# A stream stands for the name of its file.
+_WRAPS = re.compile(
+    r"parse(?:Int|Long)|valueOf|toString|ofNullable|requireNonNull|getResourceAsStream"
 )
 _NUMBER_TYPES = ("Integer", "Long")
-_UNCHANGED = (
-    "trim",
-    "strip",
-    "toString",
-    "intValue",
-    "longValue",
-    "stripIndent",
-    "toMillis",
-    "get",
-)
 
 
 class Number(Text):
@@ -85,6 +74,10 @@ def combine(symbol: str, left: Text, right: Text, origin: Origin) -> Text:
     return Number(str(_OPERATORS[symbol](first, second)), origin)
 
 
+def is_constant(value: object) -> bool:
+    return isinstance(value, Text) and "${" not in value.value
+
+
 def is_bare_look_up(text: Text) -> bool:
     return _BARE_PLACEHOLDER.fullmatch(text.value) is not None
 
@@ -114,13 +107,13 @@ def library_call(
 ) -> Text | None:
     """The JDK's and Spring's own methods. `owner` is the receiver as it is written."""
     owner = owner.rpartition(".")[2] if "(" not in owner else owner
-    if (name in _LOOK_UPS and given) or (name == "get" and given and owner.endswith("getenv()")):
+    if given and (_LOOK_UP.fullmatch(name) or (name == "get" and owner.endswith("getenv()"))):
         return _look_up(owner, name, given, origin)
     if name == "toMillis" and given and owner in _MILLISECONDS:
         return combine("*", given[0], Number(str(_MILLISECONDS[owner]), origin), origin)
     if owner == "Duration" and given and name[2:].upper() in _MILLISECONDS:
         return combine("*", given[0], Number(str(_MILLISECONDS[name[2:].upper()]), origin), origin)
-    if given and name in ("parseInt", "parseLong", "valueOf", "toString", "ofNullable"):
+    if given and _WRAPS.fullmatch(name):
         kind = Number if owner in _NUMBER_TYPES and name != "toString" else Text
         return kind(given[0].value, given[0].origin, gaps=given[0].gaps)
     if name in ("requireNonNullElse", "firstNonNull", "defaultIfBlank") and len(given) == 2:
@@ -131,9 +124,11 @@ def library_call(
         return None
     if name == "formatted":
         return _formatted(receiver, given, origin)
+    if name == "filter" or (name == "map" and given and _KEEPS_VALUE.search(given[0].value)):
+        return receiver
     if name == "orElse" and given:
         return with_default(receiver, given[0])
-    return receiver if name in _UNCHANGED and not given else None
+    return receiver if _UNCHANGED.fullmatch(name) and not given else None
 
 
 def _look_up(owner: str, name: str, given: list[Text], origin: Origin) -> Text | None:
