@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -24,10 +25,16 @@ from poollint.readers.reading import Reading
 from poollint.readers.store import Store
 from poollint.readers.suppressions import Suppressions
 from poollint.readers.terraform import read_terraform
-from poollint.sources.environments import Environment, find_environments, fold, is_called
+from poollint.sources.environments import (
+    Environment,
+    find_environments,
+    fold,
+    is_called,
+    passed_over,
+)
 from poollint.sources.objects import KubeObject
 from poollint.sources.places import Locator
-from poollint.sources.tree import Tree
+from poollint.sources.tree import STDIN, Tree
 
 
 def read_config(text: Text, directory: str = "") -> Config:
@@ -57,12 +64,17 @@ def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None 
     environments = find_environments(tree, config, DEFINING) or [Environment("default", [], [])]
     applications = Applications(tree, config)
     applications.expect(image for each in environments for image in images_in(each.objects))
-    read = {each.name: _read(each, config, applications) for each in environments}
+    has_prod = any(_may_be_prod(each.name) for each in environments)
+    quiet = _without_traffic(config) if has_prod else config
+    read = {
+        each.name: _read(each, config if _may_be_prod(each.name) else quiet, applications)
+        for each in environments
+    }
     declared = read_declared_poolers(tree, config)
     unused = read_unused(
         tree, applications, [declared, *(r for _, each in read.values() for r in each)]
     )
-    unused.problems += applications.problems
+    unused.problems += applications.problems + tree.unlisted
     terraform = read_terraform(tree, config)
 
     names = _chosen(list(read), wanted)
@@ -78,12 +90,16 @@ def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None 
     assessments = [assess(fleet, config) for fleet in fleets]
 
     suppressions = Suppressions(tree, locator)
+    if tree.with_directives:
+        locator.batched(lambda: [suppressions.covers(f) for a in assessments for f in a.findings])
     suppressed = [finding for each in assessments for finding in _suppress(each, suppressions)]
     if not wanted:
-        stale = Fleet(main, problems=suppressions.stale())
+        stale = Fleet(main, problems=suppressions.stale(config))
         assessments[names.index(main)].findings += rules.run(stale, config)
     report = _report(assessments, sum(len(each.objects) for each in environments))
     report.suppressed = merged(suppressed)
+    report.passed_over = [] if config.environments else passed_over(tree)
+    report.is_partial = bool(tree.paths != [STDIN] and not tree.is_whole(config.directory))
     return report
 
 
@@ -92,11 +108,10 @@ def _read(
 ) -> tuple[Context, list[Reading]]:
     store = Store(environment.objects)
     context = Context(store, config, applications)
+    if applications:
+        store.place_stray_scalers()
     readings = [Reading(problems=environment.problems + store.problems)]
-    # In a fixed order, so that the order of files and documents never matters.
-    for key in sorted(key for key in store.objects if key[0] in DEFINING):
-        if reading := _read_guarded(store.objects[key], context):
-            readings.append(reading)
+    readings += filter(None, (_read_guarded(obj, context) for obj in store.defining))
     return context, readings
 
 
@@ -117,6 +132,18 @@ def _read_guarded(obj: KubeObject, context: Context) -> Reading | None:
         )
 
 
+def _may_be_prod(environment: str) -> bool:
+    return "prod" in map(fold, re.split("[-_/]", environment))
+
+
+def _without_traffic(config: Config) -> Config:
+    """A declared peak is production's, which no other environment is sized for."""
+    quiet = {
+        key: replace(each, peak_rps=None, traffic=()) for key, each in config.workloads.items()
+    }
+    return replace(config, workloads=quiet)
+
+
 def _chosen(names: list[str], wanted: str | None) -> list[str]:
     chosen = [name for name in names if wanted is None or is_called(name, wanted)]
     if not chosen:
@@ -135,13 +162,16 @@ def _unmatched(config: Config, fleets: list[Fleet]) -> Iterator[Problem]:
     if any(fleet.partial for fleet in fleets):
         return
     workloads = {each.id for fleet in fleets for each in fleet.workloads}
+    workloads |= {each.name for fleet in fleets for each in fleet.poolers}
+    poolers = {client.pooler.name for f in fleets for client in f.clients if client.pooler}
     databases = {client.database.name for f in fleets for client in f.clients if client.database}
-    databases |= {each.name for fleet in fleets for each in fleet.backends.values()}
+    databases |= {each.name for fleet in fleets for each in fleet.databases}
     for kind, declared, found in (
         ("workload with a pool", config.workloads, workloads),
         ("database that a client reaches", config.databases, databases),
+        ("pooler that a client reaches", config.poolers, poolers),
     ):
-        for name in declared.keys() - found:
+        for name in sorted(declared.keys() - found):
             message = f"{name} is declared, but it matches no {kind}"
             remedy = Remedy("correct its name, hosts or secrets, or remove it")
             yield Problem(Trouble.STALE, message, declared[name].origin, remedy, subject=name)
@@ -173,7 +203,7 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
         )
         if same := by_text.get(key):
             names = tuple(dict.fromkeys(same.environments + finding.environments))
-            by_text[key] = replace(same, environments=names)
+            by_text[key] = replace(same, environments=names, labels=same.labels + finding.labels)
         else:
             by_text[key] = finding
     return sorted(by_text.values(), key=lambda each: (-each.severity, each.identity, each.message))

@@ -111,13 +111,16 @@ def read_config(path: Path | None, root: Path) -> Config:
 
 def emit(text: str, output: str | None = None) -> None:
     """Write to a file, or to standard output with colour only on a terminal that wants it."""
-    if output is None or output == "-":
-        click.echo(text, nl=False, color=False if os.environ.get("NO_COLOR") else None)
-        return
     try:
-        Path(output).write_text(click.unstyle(text), "utf-8")
+        if output is None or output == "-":
+            click.echo(text, nl=False, color=False if os.environ.get("NO_COLOR") else None)
+        else:
+            Path(output).write_text(click.unstyle(text), "utf-8")
+    except BrokenPipeError:
+        # The reader has seen enough, as with `| head`; the exit status must still be the check's.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        raise CannotRunError(f"{output}: {error.strerror}") from None
+        raise CannotRunError(f"{output or 'standard output'}: {error.strerror}") from None
 
 
 @contextmanager
@@ -132,7 +135,7 @@ def without_collection() -> Iterator[None]:
 
 
 def _read_stdin() -> bytes:
-    data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b""
     if len(data) > MAX_FILE_BYTES:
         raise CannotRunError(f"standard input is over the limit of {MAX_FILE_BYTES >> 20} MiB")
     if not data.strip():

@@ -8,7 +8,7 @@ from poollint.model.database import Cutoff, Database, Proxy
 from poollint.model.finding import Problem
 from poollint.model.pool import Pool
 from poollint.model.pooler import Entry, Pooler
-from poollint.model.quantity import ZERO, Quantity, Vary, as_is
+from poollint.model.quantity import ZERO, Quantity, Vary, as_is, greatest, total
 from poollint.model.workload import Workload
 
 
@@ -25,6 +25,8 @@ class Client:
     cutoffs: tuple[Cutoff, ...] = ()  # hops between the pool and whatever it connects to
     route: str = ""  # how the link was made, for --verbose
     assumed: str = ""  # why the link is not proven
+    # Of an init container: its pod's other clients of the same server, which it makes way for.
+    followed_by: tuple[Client, ...] = ()
 
     @property
     def subject(self) -> str:
@@ -37,22 +39,32 @@ class Client:
 
     @property
     def request_budget(self) -> Quantity | None:
-        return self.workload.traffic.request_budget if self.workload else None
+        if self.workload is None or self.pool.shadowed:
+            return None
+        return self.workload.traffic.request_budget
+
+    @property
+    def is_counted(self) -> bool:
+        return not self.pool.shadowed or self.pool.stage == "init"
 
     def unknown_terms(self) -> dict[str, Quantity]:
         """Each by the key of poollint.yaml that would supply it."""
-        if self.workload is None or self.pool.shadowed:
+        if self.workload is None or not self.is_counted:
             return {}
         terms = {"pool_size": self.pool.per_process(), "processes": self.pool.processes}
         if not self.workload.scale.no_ceiling:
-            terms["max_pods"] = self.workload.scale.steady()
+            terms["max_pods"] = self.workload.scale.peak()
         return {key: term for key, term in terms.items() if term.unknowns}
 
     def connections(self, pods: Quantity, vary: Vary = as_is) -> Quantity:
-        if self.pool.shadowed:
-            return ZERO
-        per_pod = self.pool.per_process(vary) * vary(self.pool.processes)
-        return (per_pod * pods).assuming(self.assumed)
+        return (self._per_pod(vary) * pods).assuming(self.assumed) if self.is_counted else ZERO
+
+    def _per_pod(self, vary: Vary) -> Quantity:
+        own = self.pool.per_process(vary) * vary(self.pool.processes)
+        if not self.followed_by:
+            return own
+        later = total(client._per_pod(vary) for client in self.followed_by)
+        return greatest(own - later, ZERO)
 
 
 @dataclass(slots=True, eq=False)

@@ -37,7 +37,12 @@ class Headroom:
             poolers = (client.pooler for client in self.clients_of(owner))
             owners |= {each: None for each in poolers if each and each.scale is owner.scale}
         spared = _spared(owner, settings)
-        clients = [c for each in owners for c in self.clients_of(each) if id(c.pool) not in spared]
+        clients = [
+            client
+            for each in owners
+            for client in self.clients_of(each)
+            if id(client.pool) not in spared or client.followed_by
+        ]
         return WhatIf(self._narrower.part(clients, owners), self.limits, settings, set(owners))
 
     def readers_of(self, setting: Quantity) -> Sequence[Owner]:

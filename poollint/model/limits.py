@@ -11,8 +11,8 @@ from poollint.model.database import Database
 from poollint.model.fleet import Client
 from poollint.model.load import Load
 from poollint.model.pooler import Pooler
-from poollint.model.quantity import UNLIMITED, ZERO, Quantity, total
-from poollint.model.server_pools import server_caps
+from poollint.model.quantity import UNLIMITED, Quantity, total
+from poollint.model.server_pools import capped_groups, server_caps
 from poollint.model.workload import Scale
 
 
@@ -97,20 +97,16 @@ def session_limits(load: Load, pooler: Pooler) -> Iterator[Limit]:
         if pool.clients and pooler.mode(pool.entry, pool.user).value == "session"
     ]
     for pool in pools:
-        size = pool.size(vary)
-        limit = _limit(
-            load, LimitKind.SESSION, pooler, pool.name, pool.clients, size, pool.reserve()
-        )
+        # Its own size, unless a cap on it alone is tighter.
+        caps = [cap for each in server_caps([pool]) for cap in each.values()]
+        tighter = (cap for cap in caps if vary(cap).value < pool.capacity(vary).value)
+        setting = min(tighter, key=lambda cap: vary(cap).value, default=pool.size_setting)
         doubt = pool.merged or pooler.mode(pool.entry, pool.user).assumed
-        yield limit._replace(demand=limit.demand.assuming(doubt), setting=pool.size_setting)
-    by_database, by_account = server_caps(pools)
-    capped: dict[tuple[str, Quantity], list[Client]] = defaultdict(list)
-    for pool in pools:
-        if pool.database in by_database:
-            capped[f"database {pool.database}", by_database[pool.database]] += pool.clients
-        if pool.account in by_account:
-            capped[f"user {pool.account}", by_account[pool.account]] += pool.clients
-    for (scope, cap), clients in capped.items():
+        demand = bounded_connections(load, pool.clients).assuming(doubt)
+        capacity = pool.usable(vary) * serving_pods(load, pooler)
+        yield Limit(LimitKind.SESSION, pooler, pool.name, demand, capacity, setting, pool.clients)
+    for scope, cap, members in capped_groups(pools):
+        clients = [client for pool in members for client in pool.clients]
         yield _limit(load, LimitKind.SESSION, pooler, scope, clients, cap)
 
 
@@ -135,9 +131,8 @@ def _limit(
     scope: str,
     clients: list[Client],
     setting: Quantity,
-    extra: Quantity = ZERO,
 ) -> Limit:
-    capacity = (load.vary_for(pooler)(setting) + extra) * serving_pods(load, pooler)
+    capacity = load.vary_for(pooler)(setting) * serving_pods(load, pooler)
     return Limit(
         kind, pooler, scope, bounded_connections(load, clients), capacity, setting, clients
     )

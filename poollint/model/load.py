@@ -101,9 +101,11 @@ class Load:
     def _sum(self, database: Database, moment: Moment) -> Iterator[Term]:
         proxied = defaultdict(list)
         for client in self.fleet.databases[database]:
-            if client.pooler or client.pool.shadowed:
+            if client.pooler or not client.is_counted:
                 continue
             connections = self.connections(client, moment)
+            if client.followed_by and not connections.value and not client.unknown_terms():
+                continue
             if client.proxy:
                 proxied[client.proxy].append(connections)
             else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from poollint.model.finding import Remedy
 from poollint.model.origin import NOWHERE, Origin, default_of
@@ -34,6 +34,10 @@ class Address:
     assumed: str = ""  # set where the host is only a fallback
     other_hosts: tuple[str, ...] = ()  # a multi-host URL: any one may get the whole pool
     secrets: tuple[str, ...] = ()  # where the host was not read: the pod's unreadable Secrets
+
+    @property
+    def usual_port(self) -> int:
+        return self.port or (3306 if self.engine == "mysql" else 5432)
 
     @property
     def is_read(self) -> bool:
@@ -112,8 +116,9 @@ class Pool:
     idle_in_transaction_timeout: Quantity | None = None
     session_uses: tuple[SessionUse, ...] = ()
     observations: tuple[Observation, ...] = ()
-    # Never open at the same time as a larger pool on the same server, as in an init container.
+    # Closed before the serving pools open, or counted within one of them.
     shadowed: bool = False
+    stage: Literal["main", "sidecar", "init"] = "main"  # the kind of container that it is in
     # Only a host name in some variable: a client only if that host is a known database.
     tentative: bool = False
 

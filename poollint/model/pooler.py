@@ -102,7 +102,7 @@ class Pooler:
         """A limit where 0 inherits the global value, and a global 0 is no limit."""
         own = section.numbers.get(key, ZERO) if section else ZERO
         limit = own if own.value or own.unknowns else self.number(key)
-        return limit if limit.value else None
+        return limit if limit.value or limit.unknowns else None
 
     def mode(self, entry: Entry, user: str) -> Text:
         own = self.user_settings(entry, user).words.get("pool_mode")

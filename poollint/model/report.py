@@ -24,6 +24,8 @@ class Report:
     findings: list[Finding]  # worst first; one that holds in several environments stands once
     objects: int = 0  # Kubernetes objects read
     suppressed: list[Finding] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)  # directories of tests and examples
+    is_partial: bool = False  # only some of the repository was checked
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity is severity for finding in self.findings)

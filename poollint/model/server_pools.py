@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from poollint.model.fleet import Client
@@ -52,7 +53,10 @@ class ServerPool:
         size = vary(self.size_setting)
         if size.value > 0 or size.unknowns:
             return size
-        return known(UNLIMITED if self.pooler.since((1, 24)) else 1, size.origin, size.setting)
+        size = known(UNLIMITED if self.pooler.since((1, 24)) else 1, size.origin, size.setting)
+        if self.pooler.version is None:
+            return size.assuming(f"{self.pooler.name} is PgBouncer 1.24 or later", at_least=1)
+        return size
 
     def reserve(self) -> Quantity:
         timeout = self.pooler.number("reserve_pool_timeout")
@@ -138,6 +142,18 @@ def server_caps(pools: Sequence[ServerPool]) -> tuple[dict[str, Quantity], dict[
     return entries, users
 
 
+def capped_groups(pools: Sequence[ServerPool]) -> Iterator[tuple[str, Quantity, list[ServerPool]]]:
+    """Each cap's scope, its value, and the pools that share it."""
+    by_database, by_account = server_caps(pools)
+    groups: dict[tuple[str, Quantity], list[ServerPool]] = defaultdict(list)
+    for pool in pools:
+        if pool.database in by_database:
+            groups[f"database {pool.database}", by_database[pool.database]].append(pool)
+        if pool.account in by_account:
+            groups[f"user {pool.account}", by_account[pool.account]].append(pool)
+    return ((scope, cap, members) for (scope, cap), members in groups.items())
+
+
 def server_connections(
     pools: Sequence[ServerPool],
     connections: Callable[[Client], Quantity],
@@ -159,4 +175,5 @@ def server_connections(
     most = derive(flow, demands + caps)
     for pool in pools:
         most = most.assuming(pool.merged, at_least=most.at_least)
-    return most
+    # A cap could be among the settings that are out of sight.
+    return most.assuming(pools[0].pooler.unseen) if pools and most.value and not caps else most

@@ -23,18 +23,19 @@ class Use(NamedTuple):
     classes: tuple[TrafficClass, ...]
     in_use: float  # across the whole workload
     processes: Quantity  # across the whole workload
-    size: Quantity  # per process, all its pools together
+    size: Quantity  # per process: all its pools together, as far as its threads can use them
 
     @property
     def per_process(self) -> float:
         return round(self.in_use / self.processes.value, 9)
 
     @property
+    def is_thread_bound(self) -> bool:
+        return self.size.value < total(pool.max_size() for pool in self.pools).value
+
+    @property
     def busy(self) -> float:
         """The share of the pools that is in use."""
-        threads = self.pools[0].threads
-        if threads and threads.value <= self.size.value:
-            return 0  # every thread can have a connection, so none waits for the pool
         return round(self.per_process / self.size.value, 9)
 
 
@@ -50,7 +51,7 @@ def use_of(workload: Workload, vary: Vary = as_is) -> Use | None:
     if not pools:
         return None
     processes = workload.scale.steady(vary) * vary(pools[0].processes)
-    size = total(pool.max_size(vary) for pool in pools)
+    size = total(pool.per_process(vary) for pool in pools)
     if processes.unknowns or size.unknowns or not processes.value or not size.value:
         return None
     return Use(pools, workload.traffic.classes, in_use(workload.traffic.classes), processes, size)

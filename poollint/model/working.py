@@ -63,7 +63,7 @@ def client_row(
     if pool.processes.value != 1:
         factors.append(f"{figure(pool.processes)} processes")
     factors.append(pool_formula(pool))
-    formula = " × ".join(factors)
+    formula = " × ".join(factors) + ", beyond its main containers" * bool(client.followed_by)
     return Row(
         client.name, formula, figure(result), _doubt(result), workload.origin, workload.namespace
     )
@@ -72,7 +72,7 @@ def client_row(
 def pods_formula(load: Load, owner: Workload | Pooler, moment: Moment | None = None) -> str:
     steady, pods = load.pods(owner, Scale.steady), load.pods(owner, moment)
     if pods.unknowns or pods.value == steady.value:
-        return "? pods" if pods.unknowns else plural(pods.value, "pod")
+        return f"{figure(pods)} pods" if pods.unknowns else plural(pods.value, "pod")
     is_draining = (moment or load.budgeted) is Scale.draining and owner.scale.drains
     extra = "draining" if is_draining else "in a release" if owner.scale.twin else "surge"
     return f"({count(steady.value)} + {count(pods.value - steady.value)} {extra}) pods"

@@ -27,7 +27,7 @@ HOPS = {
 _PREFIX = "service.beta.kubernetes.io/"
 
 
-def load_balancer_cutoffs(service: KubeObject, port: int | None) -> Iterator[Cutoff]:
+def load_balancer_cutoffs(service: KubeObject, port: int) -> Iterator[Cutoff]:
     annotations = mapping(service.body, "metadata", "annotations")
 
     def cutoff(name: str, milliseconds: float | None, key: str) -> Iterator[Cutoff]:
@@ -46,7 +46,7 @@ def load_balancer_cutoffs(service: KubeObject, port: int | None) -> Iterator[Cut
         "eks.amazonaws.com/nlb",
     )
     if is_classed or setting(key) in ("nlb", "nlb-ip", "external"):
-        listener = f"aws-load-balancer-listener-attributes.TCP-{port or 5432}"
+        listener = f"aws-load-balancer-listener-attributes.TCP-{port}"
         own = re.search(r"tcp\.idle_timeout\.seconds=(\d{1,6})", setting(listener))
         yield from cutoff(name, int(own[1]) * 1000, listener) if own else cutoff(name, default, key)
         return

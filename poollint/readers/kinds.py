@@ -10,7 +10,7 @@ from poollint.readers.jvm import keycloak_operator
 from poollint.readers.kind import Context, Kind
 from poollint.readers.kubernetes import routes, scale, workloads
 from poollint.readers.reading import Reading
-from poollint.sources.objects import GroupKind, Json, KubeObject, items
+from poollint.sources.objects import GroupKind, Json, KubeObject, dig, items
 
 KINDS: dict[GroupKind, Kind] = {
     kind.type: kind
@@ -30,20 +30,35 @@ DEFINING = frozenset(type for type, kind in KINDS.items() if kind.read)
 _COUNTED = DEFINING | {("serving.knative.dev", "Revision"), ("flagger.app", "Canary")}
 
 
+def defines_something(obj: KubeObject) -> bool:
+    if obj.type in KINDS:
+        return obj.type in DEFINING
+    return isinstance(dig(obj.body, "spec", "template", "spec", "containers"), list)
+
+
 def read_object(obj: KubeObject, context: Context) -> Reading | None:
     """None for an object that defines nothing, or whose controlling owner is counted instead."""
-    kind = KINDS.get(obj.type)
-    if kind is None or kind.read is None or is_owned(obj.body):
+    read = KINDS[obj.type].read if obj.type in KINDS else workloads.read_unlisted
+    if read is None or any(_is_in_sight(*owner, obj, context) for owner in _owners(obj.body)):
         return None
-    return kind.read(obj, context)
+    return read(obj, context)
 
 
 def is_owned(body: Json) -> bool:
-    return any(
-        owner.get("controller")
-        and (str(owner.get("apiVersion")).rpartition("/")[0], owner.get("kind")) in _COUNTED
-        for _, owner in items(body, "metadata", "ownerReferences")
-    )
+    return any(_owners(body))
+
+
+def _owners(body: Json) -> Iterator[tuple[GroupKind, str]]:
+    for _, owner in items(body, "metadata", "ownerReferences"):
+        type = str(owner.get("apiVersion")).rpartition("/")[0], str(owner.get("kind"))
+        if owner.get("controller") and type in _COUNTED:
+            yield type, str(owner.get("name"))
+
+
+def _is_in_sight(type: GroupKind, name: str, owned: KubeObject, context: Context) -> bool:
+    """A cluster shows every owner, and a file may hold only what it owns."""
+    is_from_file = owned.origin.path and type in DEFINING
+    return not is_from_file or context.objects.get(type, owned.namespace, name) is not None
 
 
 def images_in(objects: Iterable[KubeObject]) -> Iterator[str]:

@@ -14,7 +14,7 @@ from poollint.model.text import HOLE, Text
 _WORTH_READING = re.compile(
     r"\b(?:set|listen|prepare|temp|temporary|hold)\b|advisory|set_config", re.I
 )
-_NAME = rf'[\w."{HOLE}]+'
+_NAME = rf'(?:"[^"]*"|[\w.{HOLE}])+'
 _SET = re.compile(
     rf"SET (?:SESSION )?(?:(?P<name>{_NAME}) (?:=|TO) "
     r"|(?P<form>TIME ZONE|NAMES|SCHEMA|ROLE|AUTHORIZATION|CHARACTERISTICS) )"
@@ -27,7 +27,9 @@ _FORMS = {
     "AUTHORIZATION": "session_authorization",
     "CHARACTERISTICS": "default_transaction_isolation",
 }
-_SET_CONFIG = re.compile(r"\bSET_CONFIG \( (?:'(?P<name>[\w.]+)'|[^,]+) , [^,]* , FALSE \)")
+_SET_CONFIG = re.compile(
+    r"\bSET_CONFIG \( (?:'(?P<name>[\w.]+)'|[^,]+) , (?:[^(),]|\([^()]*\))* , FALSE \)"
+)
 DIRECT = "use a connection that goes straight to the server, or through a session-mode pool"
 _STATEMENTS = (
     (rf"^LISTEN {_NAME}$", Feature.LISTEN, "it runs LISTEN", f"for LISTEN, {DIRECT}"),
@@ -44,7 +46,10 @@ _STATEMENTS = (
         "use pg_advisory_xact_lock inside a transaction",
     ),
     (
-        r"^CREATE (?:GLOBAL |LOCAL )?TEMP(?:ORARY)? TABLE (?!.*ON COMMIT DROP)",
+        (
+            r"^CREATE (?:GLOBAL |LOCAL )?TEMP(?:ORARY)? TABLE (?!.*ON COMMIT DROP)|\bINTO"
+            r" TEMP(?:ORARY)? (?=.*\bFROM\b|\w+$)(?<!INSERT INTO TEMP )"
+        ),
         Feature.SESSION_OBJECT,
         "it creates a temporary table that outlives the transaction",
         "add ON COMMIT DROP, and use the table in the same transaction",
@@ -132,10 +137,12 @@ def startup_uses(parameters: dict[str, str], origin: Origin) -> list[SessionUse]
 def timeouts_in(text: Text) -> dict[str, Quantity]:
     """The statement and idle-transaction timeouts that a SET or an `options` string gives."""
     return {
-        name.lower(): known(
-            float(number) * POSTGRES_TIME_UNITS[unit.lower() or "ms"] or UNLIMITED,
-            text.origin,
-            Setting(name.lower(), literal=False),
-        ).assuming(text.assumed)
+        name.lower(): (
+            known(
+                float(number) * POSTGRES_TIME_UNITS[unit.lower() or "ms"] or UNLIMITED,
+                text.origin,
+                Setting(name.lower(), literal=False),
+            ).assuming(text.assumed)
+        )
         for name, number, unit in _TIMEOUT.findall(text.value)
     }

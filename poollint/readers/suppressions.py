@@ -6,12 +6,13 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
+from poollint.model.config import Config
 from poollint.model.finding import Finding, Problem, Remedy, Trouble
 from poollint.model.origin import Origin, in_file
 from poollint.sources.places import Locator
 from poollint.sources.tree import Tree
 
-_DIRECTIVE = re.compile(r"(?:#|;|//|!)\s*poollint:\s*ignore\[([\w, -]*)\]", re.I)
+_DIRECTIVE = re.compile(r"(?:#|;|//|!)\s*poollint:\s*ignore\b(?:\[([\w, -]*)\])?", re.I)
 _COMMENT = re.compile(r"\s*(?:#|;|//|!)")
 
 
@@ -26,6 +27,7 @@ class Suppressions:
     def __init__(self, tree: Tree, locator: Locator) -> None:
         self._locator = locator
         self._at: dict[tuple[str, str | None, int | None], list[_Suppression]] = defaultdict(list)
+        self._all: list[_Suppression] = []
         for path in sorted(tree.with_directives):
             self._scan(path, locator.lines(path))
         self._rules = {rule for rule, _, _ in self._at}
@@ -37,8 +39,12 @@ class Suppressions:
             target = target if _COMMENT.match(line) else number
             if match := _DIRECTIVE.search(line):
                 origin = in_file(path).at(number, match.start() + 1, len(match[0]))
-                for rule in match[1].lower().replace(",", " ").split():
-                    self._at[rule, path, target].append(_Suppression(rule, origin))
+                # A variable's name and its value are on two lines.
+                covered = (target, target + 1) if "- name:" in lines[target - 1] else (target,)
+                for rule in (match[1] or "").lower().replace(",", " ").split() or [""]:
+                    self._all.append(suppression := _Suppression(rule, origin))
+                    for each in covered:
+                        self._at[rule, path, each].append(suppression)
 
     def covers(self, finding: Finding) -> bool:
         if finding.rule not in self._rules:
@@ -49,17 +55,17 @@ class Suppressions:
             suppression.used = True
         return bool(found)
 
-    def stale(self) -> list[Problem]:
-        remedy = Remedy("remove it, or move it to a line that the finding points at")
-        return [
-            Problem(
-                Trouble.STALE,
-                f"the suppression of {each.rule} matches nothing",
-                each.origin,
-                remedy,
-                each.rule,
-            )
-            for suppressions in self._at.values()
-            for each in suppressions
-            if not each.used
-        ]
+    def stale(self, config: Config) -> list[Problem]:
+        is_off = {rule for rule, severity in config.rules.items() if severity is None}
+        return [_stale(each) for each in self._all if not (each.used or each.rule in is_off)]
+
+
+def _stale(suppression: _Suppression) -> Problem:
+    rule, origin = suppression.rule, suppression.origin
+    if not rule:
+        remedy = Remedy("write it as `poollint: ignore[rule] reason`")
+        return Problem(Trouble.STALE, "a suppression names no rule", origin, remedy)
+    remedy = Remedy("correct the rule's name, move it to a line of the finding, or remove it")
+    return Problem(
+        Trouble.STALE, f"the suppression of {rule} matches nothing", origin, remedy, rule
+    )

@@ -18,8 +18,10 @@ _ENGINES = {
 }
 _EMBEDDED = re.compile(r"(?:jdbc:|r2dbc:)?(?:sqlite3?|h2|hsqldb|derby|duckdb|spatialite)\b", re.I)
 # SQLAlchemy's grammar, not urllib's: a password may hold / ? and #, and ends at its first @.
+# But host:port/name?key=a@b has no password before the host, and its tail may be one.
 _URL = re.compile(
-    rf"(?P<scheme>[\w+:{HOLE}-]+)://(?:(?P<user>[^:/]*)(?::[^@]*)?@)?"
+    rf"(?P<scheme>[\w+:{HOLE}-]+)://"
+    r"(?:(?![^:/@]*(?::\d*)?/[^@]*\?[^@]*=)(?P<user>[^:/]*)(?::[^@]*)?@)?"
     r"(?P<hosts>[^/?]*)(?:/(?P<database>[^?]*))?(?:\?(?P<query>.*))?",
     re.S,
 )
@@ -32,8 +34,11 @@ _JDBC = re.compile(
 _HOST = re.compile(
     rf"(?:\[(?P<v6>[\da-fA-F:]+)\]|(?P<name>[\w.%-]+))(?::(?P<port>\d{{1,5}}|{HOLE}))?"
 )
-_STRAY_AT = re.compile(r"[^/?]*+(?:[/?][^=]*@|\?[^&]*@[^&]*/)", re.S)
+_STRAY_AT = re.compile(r"[^/?]*+(?:/[^?]*@|\?[^&=]*@|\?[^&]*@[^&]*/)", re.S)
 _SECOND_AT = Gap("the URL has a second @; one in a password must be written %40")
+_PLACEHOLDER = re.compile(
+    r"(?i:change[-_]?(?:me|this)|replace[-_]?(?:me|with)|placeholder|^your[-_]|^todo\b|^x{3,}\b)|[$<{]"
+)
 _LIBPQ_PAIR = re.compile(r"(\w+)\s*=\s*('(?:\\.|[^'\\])*'|\S*)")
 _PLAIN_NAME = re.compile(r"[\w.$ @-]+")
 
@@ -61,7 +66,7 @@ def parse_url(text: Text) -> Url | None:
     if engine is None and HOLE not in match["scheme"]:
         return None
     driver = "jdbc" if is_jdbc else match["scheme"].partition("+")[2]
-    if not is_jdbc and _STRAY_AT.match(value, match.start("hosts")):
+    if _STRAY_AT.match(value, match.start("hosts")):
         # What stands where the host should is the rest of a password, so none of it is kept.
         return Url(Address(engine=engine or "", origin=text.origin, gap=_SECOND_AT), driver, {})
     parameters: dict[str, str] = {}
@@ -98,7 +103,9 @@ def address_from(parts: dict[str, str], engine: str, text: Text) -> Address:
     address.database, address.user = _name(parts.get("dbname")), _name(parts.get("user"))
     hosts, port = parts.get("host", ""), parts.get("port", "").partition(",")[0]
     found = [_HOST.fullmatch(host) for host in hosts.split(",")]
-    if hosts.startswith("/") and HOLE not in hosts:
+    if _PLACEHOLDER.search(hosts):
+        address.gap = Gap("its host is a placeholder")
+    elif hosts.startswith("/") and HOLE not in hosts:
         address.host = hosts
     elif matches := [match for match in found if match] if all(found) else []:
         names = [unquote(match["v6"] or match["name"]).lower() for match in matches]

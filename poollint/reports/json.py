@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
 import orjson
@@ -21,6 +22,7 @@ from poollint.reports.summary import gaps
 from poollint.rules.sessions import mode_of
 from poollint.sources.places import Locator
 
+_TOO_MANY_FOR_JSON = 2**63
 Json = dict[str, Any]
 
 
@@ -30,7 +32,12 @@ def render(report: Report, locator: Locator) -> str:
 
 def dumps(value: Any) -> str:
     options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
-    return orjson.dumps(value, option=options).decode().replace(HOLE, "?")
+    try:
+        text = orjson.dumps(value, option=options).decode()
+    except TypeError:
+        # A file name that is not UTF-8, which only the slower encoder can escape.
+        text = json.dumps(value, indent=2).replace(json.dumps(HOLE)[1:-1], HOLE) + "\n"
+    return text.replace(HOLE, "?")
 
 
 def as_json(report: Report, locator: Locator) -> Json:
@@ -50,7 +57,7 @@ def number(quantity: Quantity | None, *, partial: bool = False) -> int | str | N
     """An integer, "unlimited", or None if unknown. `partial` gives the sum of what is known."""
     if quantity is None or (quantity.unknowns and not partial and quantity.value != UNLIMITED):
         return None
-    return "unlimited" if quantity.value == UNLIMITED else round(quantity.value)
+    return "unlimited" if quantity.value >= _TOO_MANY_FOR_JSON else max(0, round(quantity.value))
 
 
 def finding_json(finding: Finding, locator: Locator) -> Json:

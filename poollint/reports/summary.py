@@ -41,6 +41,12 @@ def some(names: list[str]) -> str:
 def gaps(report: Report) -> Iterator[str]:
     """What a clean run has not shown."""
     fleets = [each.fleet for each in report.assessments]
+    if report.is_partial:
+        yield "only part of the repository was checked; whatever lies elsewhere is in no total"
+    if report.passed_over:
+        yield (
+            f"not checked, as tests or examples (name one to check it): {some(report.passed_over)}"
+        )
     if not any(fleet.clients for fleet in fleets):
         found = f"in {plural(report.objects, 'Kubernetes object')} or any other file"
         nothing = "no Kubernetes object and no pool configuration was found"

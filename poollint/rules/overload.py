@@ -46,7 +46,13 @@ def pooler_finding(headroom: Headroom, limit: Limit, message: str, *others: Reme
         labels,
         client_rows(load, limit.clients)
         + shortfall(limit, "room", f"{plural(pods, 'pod')} × {each}"),
-        [*remedies, *others] or [Remedy(f"cut {count(limit.excess)} connections from these pools")],
+        [*remedies, *others]
+        or [
+            Remedy(
+                f"cut {plural(limit.excess, 'connection')} from these pools, or raise each limit on"
+                " them"
+            )
+        ],
         limit.assumptions,
         aspect=limit.scope,
         excess=excess_of(limit),

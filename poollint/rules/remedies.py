@@ -14,6 +14,7 @@ from poollint.model.pool import PoolKind
 from poollint.model.quantity import UNLIMITED, Quantity
 from poollint.model.units import count, duration
 from poollint.model.working import largest_first
+from poollint.model.workload import Workload
 
 _CLIENTS_TRIED = 3
 
@@ -47,10 +48,9 @@ def shrink_clients(headroom: Headroom, limit: Limit) -> list[Remedy]:
     clients = (each for each in limit.clients if each.pool.kind is PoolKind.POOLED)
     for client in islice(largest_first(headroom.load, clients), _CLIENTS_TRIED):
         assert client.workload
-        ceiling = max(client.workload.scale.ceilings, key=lambda each: each.value)
         remedies = [
             *islice(_shrink_pool(headroom, limit, client), 1),
-            *lower(headroom, limit, client.workload, ceiling),
+            *_shrink_scale(headroom, limit, client.workload),
         ]
         if remedies:
             return [each._replace(text=f"in {client.name}, {each.text}") for each in remedies]
@@ -65,7 +65,34 @@ def lower(
     what_if = headroom.of(owner, setting)
     value = what_if.largest(limit)
     if value is not None and least <= value < setting.value and what_if.harms_nothing(value):
-        yield set_to(setting, value, f" (peak {count(what_if.limit(limit, value).demand.value)})")
+        peak, readers = what_if.limit(limit, value).demand.value, len(headroom.readers_of(setting))
+        shared = f"; {readers} workloads read that line" if readers > 1 else ""
+        yield set_to(setting, value, f" (peak {count(peak)}{shared})")
+
+
+def _shrink_scale(headroom: Headroom, limit: Limit, workload: Workload) -> Iterator[Remedy]:
+    """Every ceiling above the most that fits has to come down."""
+    ceilings = sorted(workload.scale.ceilings, key=lambda each: -each.value)
+    # Lowering a declaration would change the report and not the pods.
+    if any(
+        each.setting is None or each.unknowns or each.name.endswith("pods") for each in ceilings
+    ):
+        return
+    what_if = headroom.of(workload, *ceilings)
+
+    def capped(most: float) -> list[float]:
+        return [min(most, each.value) for each in ceilings]
+
+    least = max(1, *(int(each.setting.minimum) for each in ceilings if each.setting))
+    most = what_if.search(capped, least, limit)
+    if most is None or most >= ceilings[0].value or not what_if.harms_nothing(*capped(most)):
+        return
+    peak = f" (peak {count(what_if.limit(limit, *capped(most)).demand.value)})"
+    names = [each.name for each in ceilings if each.value > most]
+    if len(names) == 1:
+        yield set_to(ceilings[0], most, peak)
+    else:
+        yield Remedy(f"set {' and '.join(names)} to {count(most)}{peak}")
 
 
 def _shrink_pool(headroom: Headroom, limit: Limit, client: Client) -> Iterator[Remedy]:
@@ -85,9 +112,9 @@ def _shrink_pool(headroom: Headroom, limit: Limit, client: Client) -> Iterator[R
 
 
 def raise_setting(headroom: Headroom, limit: Limit, owner: Owner, value: float) -> list[Remedy]:
-    if limit.setting.setting and headroom.of(owner, limit.setting).harms_nothing(value):
-        return [set_to(limit.setting, value)]
-    return []
+    what_if = headroom.of(owner, limit.setting)
+    is_enough = limit.setting.setting and what_if.limit(limit, value).excess <= 0
+    return [set_to(limit.setting, value)] if is_enough and what_if.harms_nothing(value) else []
 
 
 def resize(headroom: Headroom, client: Client, target: int) -> list[Remedy]:

@@ -6,17 +6,19 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
+from zlib import crc32
 
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import Document, Origin
-from poollint.sources.objects import SECRET, KubeObject
+from poollint.sources.objects import SECRET, KubeObject, dig
 from poollint.sources.parallel import in_parallel
 from poollint.sources.tree import STDIN, Tree
 from poollint.sources.yaml import from_quick_json, load_exactly, quick_json, quietly
 
-SUFFIXES = (".yaml", ".yml", ".json")
-_TOP_LEVEL_KEY = rb"""(?:^(?:\xef\xbb\xbf)?|\r|[{,]\s*)["']?%s["']?[ \t]*:"""
+_TOP_LEVEL_KEY = rb"""(?:^(?:\xef\xbb\xbf)?[ \t]*|\r|[{,]\s*)["']?%s["']?[ \t]*:"""
 _KIND, _API_VERSION = (re.compile(_TOP_LEVEL_KEY % key, re.M) for key in (b"kind", b"apiVersion"))
+_NO_DOCUMENTS = b"[]"
+_WORKLOADS = "Deployment", "StatefulSet", "DaemonSet", "Job"
 _TEMPLATE = re.compile(rb"\{\{|\{%|<%|^\s*\$\{|^#@", re.M)
 
 
@@ -24,19 +26,17 @@ def read_manifests(tree: Tree, paths: Iterable[str]) -> tuple[list[KubeObject], 
     """The objects in those of `paths` that are manifests. Other files are passed over."""
     objects: list[KubeObject] = []
     problems: list[Problem] = []
-    files = [path for path in paths if path.lower().endswith(SUFFIXES) or path == STDIN]
+    files = list(filter(tree.may_be_manifest, paths))
     with quietly():
         for path, quick in zip(files, in_parallel(partial(_skim, tree), files), strict=True):
-            data, before = b"", len(objects)
-            try:
-                documents = from_quick_json(quick)
-                if documents is None:
-                    data = tree.read_bytes(path)
-                    documents = load_exactly(data, path)
-                for position, body in enumerate(documents):
+            before = len(objects)
+            for position, body in enumerate(
+                from_quick_json(quick) or _closer_look(tree, path, quick, problems)
+            ):
+                try:
                     objects += objects_in(body, Origin(Document(path, position)))
-            except InputError as error:
-                problems += _unreadable(error, data, path)
+                except InputError as error:
+                    problems.append(error.problem())
             if len(objects) > before:
                 tree.consumed.add(path)
     return objects, problems
@@ -50,24 +50,39 @@ def _skim(tree: Tree, path: str) -> bytes | None:
         return None
     # The second spelling is UTF-16, which PowerShell writes and kubectl reads.
     if b"kind" not in data and b"k\0i\0n\0d" not in data and path != STDIN:
-        return b"[]"
+        return _NO_DOCUMENTS
     return None if path in tree.with_directives else quick_json(data)
 
 
-def _unreadable(error: InputError, data: bytes, path: str) -> list[Problem]:
-    problem = error.problem()
-    if not data:
-        is_data = path.lower().endswith(".json") and "limit" in str(error)
-        problem.assumed = "it is a manifest" if is_data else ""
-        return [problem]
-    data = data.replace(b"\0", b"")
-    if path != STDIN and not (_KIND.search(data) and _API_VERSION.search(data)):
+def _closer_look(tree: Tree, path: str, quick: bytes | None, problems: list[Problem]) -> list[Any]:
+    if quick == _NO_DOCUMENTS:
         return []
-    if _TEMPLATE.search(data):
-        cure = "render it and pipe the result to `poollint check -`, or exclude it in poollint.yaml"
-        problem = InputError("it is a template for another tool", error.origin, cure).problem()
-        problem.assumed = "it holds something that uses a database"
-    return [problem]
+    try:
+        data = tree.read_bytes(path)
+    except InputError as error:
+        problems.append(error.problem())
+        problems[-1].assumed = "it is a manifest" if path.lower().endswith(".json") else ""
+        return []
+    try:
+        return load_exactly(data, path)
+    except InputError as error:
+        data = data.replace(b"\0", b"")
+        if path == STDIN or (_KIND.search(data) and _API_VERSION.search(data)):
+            problems.append(_template(error) if _is_template(data, error) else error.problem())
+        return []
+
+
+def _is_template(data: bytes, error: InputError) -> bool:
+    """A parser stumbles on a template's own line, or on the next."""
+    line = error.origin.span.line if error.origin.span else 1
+    return any(map(_TEMPLATE.search, data.splitlines()[max(0, line - 2) : line]))
+
+
+def _template(error: InputError) -> Problem:
+    cure = "render it and pipe the result to `poollint check -`, or exclude it in poollint.yaml"
+    problem = InputError("it is a template for another tool", error.origin, cure).problem()
+    problem.assumed = "it holds something that uses a database"
+    return problem
 
 
 def objects_in(body: Any, origin: Origin, namespace: str = "default") -> Iterator[KubeObject]:
@@ -75,8 +90,15 @@ def objects_in(body: Any, origin: Origin, namespace: str = "default") -> Iterato
     if isinstance(body, list) and any(_is_object(item) for item in body):
         cure = "wrap the objects in a `kind: List`, or separate them with ---"
         raise InputError("kubectl refuses a bare array of objects", origin, cure)
-    if not _is_object(body):
-        return
+    if not (_is_object(body) and "metadata" in body):
+        if dig(body, "kind") in _WORKLOADS and dig(body, "spec", "template", "spec", "containers"):
+            missing = "metadata" if _is_object(body) else "apiVersion"
+            raise InputError(f"its {body['kind']} has no {missing}", origin.child("kind"))
+        if not _is_object(body):
+            if body is not None and origin.path == STDIN:
+                cure = "check the command before the pipe"
+                raise InputError("a document is not a Kubernetes object", origin, cure)
+            return
     kind = body["kind"]
     if kind.endswith("List") and isinstance(body.get("items"), list):
         implied = {"apiVersion": body["apiVersion"], "kind": kind.removesuffix("List")}
@@ -87,7 +109,10 @@ def objects_in(body: Any, origin: Origin, namespace: str = "default") -> Iterato
     metadata = body.get("metadata")
     if not isinstance(metadata, dict):
         return
-    name = str(metadata.get("name") or metadata.get("generateName") or "")
+    name = str(metadata.get("name") or "")
+    if not name and (prefix := metadata.get("generateName")):
+        # The API server gives each its own name, so two with one prefix are two objects.
+        name = f"{prefix}{crc32(repr((origin.document or '')[:2]).encode()) % 0xFFFF:04x}"
     group_kind = body["apiVersion"].rpartition("/")[0], kind
     if group_kind == SECRET and origin.document:
         origin = origin._replace(document=origin.document._replace(secret=True))

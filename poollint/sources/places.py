@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from poollint.model.finding import InputError
 from poollint.model.origin import Keys, Origin, Span, Trace, in_file
 from poollint.model.text import Text
-from poollint.sources.manifests import SUFFIXES
 from poollint.sources.tree import STDIN, Tree
 
 if TYPE_CHECKING:
@@ -71,7 +70,7 @@ class Locator:
         if document.path is None or document.label or self._tree is None:
             return Place(document.path, within=f"{document.label} {dotted(origin.keys)}".strip())
         span = origin.span
-        if not (origin.keys or span) and document.path.endswith((*SUFFIXES, STDIN)):
+        if not (origin.keys or span) and self._tree.may_be_manifest(document.path):
             origin = origin.child("metadata", "name")
         if origin.keys:
             span = self._yaml_span(document.path, document.position, origin, of_key)

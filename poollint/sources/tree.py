@@ -11,12 +11,13 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Self
 
-from poollint.model.finding import InputError
+from poollint.model.finding import InputError, Problem
 from poollint.model.origin import in_file
 from poollint.model.text import Text
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 STDIN = "<stdin>"
+_MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
 
 
 class Tree:
@@ -32,6 +33,8 @@ class Tree:
         self._listed = set(paths)
         self._piped = piped or {}
         self.directories = [""]  # those that were listed whole
+        self.given = {STDIN}  # the files that were named one by one
+        self.unlisted: list[Problem] = []  # what the listing could not include
         self.consumed: set[str] = set()  # manifests, and what a chart or an overlay takes in
         self.with_directives: set[str] = set()  # files read so far that may hold a suppression
 
@@ -59,6 +62,10 @@ class Tree:
         # "0" is the character after "/".
         start, end = (bisect_left(self.paths, directory + mark) for mark in "/0")
         return self.paths[start:end]
+
+    def may_be_manifest(self, path: str) -> bool:
+        """As with kubectl, a file that is named is read whatever its suffix."""
+        return path.lower().endswith(_MANIFEST_SUFFIXES) or path in self.given
 
     def is_whole(self, directory: str) -> bool:
         """Whether all of `directory` is being checked, and not just a part of it."""

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from poollint.errors import CannotRunError
 from poollint.model.config import Config
-from poollint.sources.tree import STDIN, Tree
+from poollint.model.finding import InputError, Problem
+from poollint.model.origin import in_file
+from poollint.sources.tree import STDIN, Tree, join
 
 CONFIG_NAMES = ("poollint.yaml", "poollint.yml")
 VENDORED = frozenset(
@@ -39,50 +41,65 @@ def find_root(targets: Sequence[str]) -> tuple[Path, Path | None]:
 
 def walk(root: Path, targets: Sequence[str], config: Config, stdin: bytes | None = None) -> Tree:
     """`targets` are paths that exist under `root`. One that is named is read even if ignored."""
-    skip = _git_ignored(root) if targets else frozenset()
-    excluded = excluded_by(config)
-    paths = set() if stdin is None else {STDIN}
-    directories = []
-    for target in targets:
-        path = Path(target).resolve().relative_to(root).as_posix()
-        if os.path.isdir(target):
-            directories.append("" if path == "." else path)
-            paths.update(_files(str(root), "" if path == "." else f"{path}/", skip, excluded))
-        elif not (excluded and excluded(path)):
-            paths.add(path)
-    tree = Tree(str(root), list(paths), None if stdin is None else {STDIN: stdin})
-    tree.directories = directories
+    walker = _Walker(str(root), _git_ignored(root) if targets else frozenset(), excluded_by(config))
+    relative = {Path(target).resolve().relative_to(root).as_posix(): target for target in targets}
+    directories = [join("", path) for path, target in relative.items() if os.path.isdir(target)]
+    given = {path for path, target in relative.items() if not os.path.isdir(target)}
+    paths = {path for path in given if not (walker.excluded and walker.excluded(path))}
+    for directory in directories:
+        paths.update(walker.files(directory and f"{directory}/"))
+    piped = {} if stdin is None else {STDIN: stdin}
+    tree = Tree(str(root), [*paths, *piped], piped)
+    tree.directories, tree.given, tree.unlisted = directories, tree.given | given, walker.unlisted
     return tree
 
 
-def _files(
-    root: str, top: str, skip: frozenset[str], excluded: Callable[[str], bool] | None
-) -> Iterator[str]:
-    pending = [top]
-    while pending:
-        prefix = pending.pop()
+class _Walker:
+    def __init__(
+        self, root: str, ignored: frozenset[str], excluded: Callable[[str], bool] | None
+    ) -> None:
+        self._root, self._ignored, self.excluded = root, ignored, excluded
+        self.unlisted: list[Problem] = []
+
+    def files(self, top: str) -> Iterator[str]:
+        pending, excluded = [top], self.excluded
+        while pending:
+            prefix = pending.pop()
+            entries = self._entries(prefix)
+            if "pyvenv.cfg" in entries and prefix != top:
+                continue
+            for name, entry in entries.items():
+                is_directory = entry.is_dir(follow_symlinks=False)
+                path = f"{prefix}{name}/" if is_directory else prefix + name
+                if path in self._ignored or (excluded and excluded(path)):
+                    continue
+                if is_directory:
+                    if name not in VENDORED:
+                        pending.append(path)
+                elif entry.is_file(follow_symlinks=False) or self._can_follow(entry, path):
+                    yield path
+
+    def _entries(self, prefix: str) -> dict[str, os.DirEntry[str]]:
         try:
-            with os.scandir(f"{root}/{prefix}") as listing:
-                entries = {entry.name: entry for entry in listing}
+            with os.scandir(f"{self._root}/{prefix}") as listing:
+                return {entry.name: entry for entry in listing}
         except OSError as error:
             cure = "make it readable, or list it under exclude in poollint.yaml"
-            raise CannotRunError(f"{prefix or '.'}: {error.strerror}; {cure}") from None
-        if "pyvenv.cfg" in entries and prefix != top:
-            continue
-        for name, entry in entries.items():
-            is_directory = entry.is_dir(follow_symlinks=False)
-            path = f"{prefix}{name}/" if is_directory else prefix + name
-            if path in skip or (excluded and excluded(path)):
-                continue
-            if is_directory:
-                if name not in VENDORED:
-                    pending.append(path)
-            elif entry.is_file(follow_symlinks=False) or _links_within(entry.path, root):
-                yield path
+            self._leave_out(InputError(str(error.strerror).lower(), in_file(prefix or "."), cure))
+            return {}
 
+    def _can_follow(self, entry: os.DirEntry[str], path: str) -> bool:
+        if os.path.isfile(entry) and Path(entry).resolve().is_relative_to(self._root):
+            return True
+        if entry.is_symlink() and path.lower().endswith((".yaml", ".yml")):
+            cure = "check a directory that holds its target too, or exclude it in poollint.yaml"
+            self._leave_out(InputError("it links to no file of this tree", in_file(path), cure))
+        return False
 
-def _links_within(path: str, root: str) -> bool:
-    return os.path.isfile(path) and Path(path).resolve().is_relative_to(root)
+    def _leave_out(self, error: InputError) -> None:
+        problem = error.problem()
+        problem.assumed = "it holds something that uses a database"
+        self.unlisted.append(problem)
 
 
 def _git_ignored(root: Path) -> frozenset[str]:

@@ -23,10 +23,11 @@ _INDICATORS = b"&*!@`\0"
 _NODE_PROPERTY = re.compile(rb"(?:^[ \t]*|[:?-][ \t]+|[\[{,][ \t]*)[&*!@`]|\0", re.M)
 # rapidyaml writes these as strings whether or not they were quoted. The first pattern is a
 # quick sieve for the second.
-_SHORT_WORD = re.compile(rb'"[yYnNoOTF~<0-9+-][0-9a-fA-FxXoOsSnNrRuUlL_<]*+"')
+_SHORT_WORD = re.compile(rb'"[yYnNoOTF~<0-9+.-][0-9a-fA-FxXoOsSnNrRuUlL_<.iI]*+"')
 _AMBIGUOUS = re.compile(
     rb'"(?:[yYnN~]|[yY]es|YES|[nN]o|NO|[oO]n|ON|[oO]ff|OFF|True|TRUE|False|FALSE|Null|NULL|<<'
-    rb'|[-+]?(?:0[0-9xXoObB]|[0-9]+_)[0-9a-fA-F_]*)"'
+    rb"|[-+]?\.(?i:inf|nan)"
+    rb'|[-+]?(?:0[0-9xXoObB]|[0-9]+_)[0-9a-fA-F_.]*)"'
 )
 _stderr_lock = threading.RLock()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from typing import Any
 
@@ -51,6 +52,6 @@ def _plain(text: str) -> Any:
         return int(digits, 0)
     if _OCTAL.fullmatch(digits):
         return int(digits, 8)
-    if _FLOAT.fullmatch(digits):
+    if _FLOAT.fullmatch(digits) and math.isfinite(float(digits)):
         return int(digits) if digits.lstrip("+-").isdigit() and len(digits) < 20 else float(digits)
     return text

@@ -50,6 +50,9 @@ def files():
             deployment(
                 "raw-slash", {"DATABASE_URL": f"postgresql://u:a@{PLANTED}/{PLANTED}@db-rw/shop"}
             ),
+            deployment("raw-equals", {"DATABASE_URL": f"postgres://u:a@{PLANTED}/b==@db-rw/shop"}),
+            deployment("query-at", {"DATABASE_URL": f"postgres://db-rw:1/a?password=a@{PLANTED}"}),
+            deployment("jdbc-at", hikari(5, "u:1234", f"{PLANTED}@db-rw")),
             deployment("dsn", {"DB_DSN": f"host=db-rw dbname=shop user=u password={PLANTED}"}),
             deployment(
                 "ado", {"DB": f"Host=db-rw;Database=shop;Password={PLANTED};MaxPoolSize=500"}

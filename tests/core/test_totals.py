@@ -75,7 +75,7 @@ def test_a_remedy_counts_every_workload_that_shares_the_line(check):
         deployment(name, None, 4, 0, envFrom=[{"configMapRef": {"name": "pool"}}]) for name in "ab"
     ]
     assert (
-        "to 11 (peak 88)"
+        "to 11 (peak 88; 2 workloads"
         in check(shared, *users, cluster()).finding("fleet-over-budget")["remedies"][0]
     )
 

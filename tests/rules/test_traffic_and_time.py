@@ -44,7 +44,8 @@ def test_the_same_held_600_ms(lint):
     finding = lint(serving(300, "600ms", 20)).finding("pool-too-small")
     assert "needs 30 connections per pod (180 in all)" in finding["message"]
     assert (
-        finding["working"][-1]["note"] == "serves 33.3/s of 50/s; the backlog grows 16.7/s, to 500"
+        finding["working"][-1]["note"]
+        == "serves 33.3/s of 50/s; the backlog grows 16.7/s, to 500 after 30 s"
     )
     assert finding["remedies"][0].endswith("to 38")
 
@@ -117,6 +118,7 @@ ISTIO = {
         (ingress("app", NGINX), "error"),
         (ingress("other", NGINX), None),
         (ingress("app", None), None),
+        (http_route("2s", None), "warning"),
         (http_route("2s"), "error"),
         (http_route("2s", "1m"), None),
         (resource("networking.istio.io/v1", "VirtualService", "web", "edge", spec=ISTIO), "error"),

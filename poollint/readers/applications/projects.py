@@ -65,6 +65,8 @@ def language_of(program: str) -> str:
 
 
 def is_deployable(path: str) -> bool:
+    # services/docs is a service that happens to be called docs.
+    path = re.sub(r"(?:^|/)(?:(?:micro)?services|apps)/[^/]+", "", path)
     return not re.search(_NOT_DEPLOYED, path)
 
 

@@ -42,6 +42,16 @@ def _namespaced(value: str) -> str:
     return value
 
 
+def _pattern(value: str) -> str:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        GitIgnoreSpec.from_lines([value])
+    except (ValueError, re.error):
+        raise ValueError("write a gitignore pattern") from None
+    return value
+
+
 def _hops(value: Any) -> Any:
     named = dict.fromkeys(map(str, value)) if isinstance(value, list) else value
     for name, limit in named.items() if isinstance(named, dict) else ():
@@ -168,7 +178,7 @@ class ConfigModel(Model):
     environments: dict[str, EnvironmentModel] = {}
     rules: dict[str, Literal["off", "info", "warning", "error"]] = {}
     policy: PolicyModel = PolicyModel()
-    exclude: list[str] = []
+    exclude: list[Annotated[str, AfterValidator(_pattern)]] = []
     """Files not to read, as gitignore patterns."""
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import fields, replace
 
-from poollint.model.config import ANNOTATION_PREFIX, Config, DeclaredWorkload
+from poollint.model.config import ANNOTATION_PREFIX, DeclaredWorkload
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import Keys
 from poollint.model.pool import Address, Pool, PoolKind
@@ -14,16 +14,18 @@ from poollint.model.units import count
 from poollint.model.workload import Traffic, TrafficClass, Workload
 from poollint.readers.container import Container
 from poollint.readers.declarations.sums import evaluate
+from poollint.readers.kind import Context
 from poollint.sources.objects import KubeObject, mapping
 
 _FOR_THE_WEBHOOK = f"{ANNOTATION_PREFIX}override"
 
 
 def declarations_for(
-    obj: KubeObject, holder: KubeObject, template: Keys, config: Config, problems: list[Problem]
+    obj: KubeObject, holder: KubeObject, template: Keys, context: Context, problems: list[Problem]
 ) -> list[DeclaredWorkload]:
     """Strongest first: poollint.yaml, the workload's annotations, its pod template's."""
-    found = [config.workloads[obj.id]] if config.workloads and obj.id in config.workloads else []
+    declared = context.config.workloads.get(obj.id)
+    found = [declared] if declared and not _is_namesake_job(obj, context) else []
     places = [(obj, ("metadata", "annotations")), (holder, (*template, "metadata", "annotations"))]
     for owner, keys in places if template else places[:1]:
         ours = {
@@ -36,6 +38,14 @@ def declarations_for(
 
             found.append(read_annotations(ours, owner.origin.child(*keys), problems))
     return found
+
+
+def _is_namesake_job(obj: KubeObject, context: Context) -> bool:
+    """A name that a service shares with its Job means the service."""
+    return obj.kind.endswith("Job") and any(
+        context.objects.get(("apps", kind), obj.namespace, obj.name)
+        for kind in ("Deployment", "StatefulSet", "DaemonSet")
+    )
 
 
 def apply_declarations(
@@ -62,6 +72,8 @@ def apply_declarations(
         if pods.value >= read.at_least or _prevails(pods, read, pods.name, workload, problems):
             scale.ceilings = [each for each in scale.ceilings if each.is_known] + [pods]
             scale.no_ceiling = ""
+            if scale.twin and scale.twin.steady().unknowns:
+                scale.twin = replace(scale.twin, ceilings=[pods])
 
 
 def _traffic(declared: DeclaredWorkload, problems: list[Problem]) -> Traffic:

@@ -10,6 +10,7 @@ from poollint.model.finding import Problem
 from poollint.model.origin import Keys, Origin
 from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.container import Container, Env
+from poollint.readers.kubernetes.fields import refused
 from poollint.readers.kubernetes.stores import as_text, entries_of, gap
 from poollint.sources.objects import (
     CONFIG_MAP,
@@ -36,6 +37,7 @@ class PodReader:
         self._objects = objects
         self._problems = problems
         self.spec = mapping(obj.body, *keys)
+        self.unread: list[Problem] = []  # faults that may hide a pool
 
     def containers(self) -> list[Container]:
         """The main containers first."""
@@ -68,6 +70,12 @@ class PodReader:
 
     def _env(self, spec: Json, origin: Origin) -> Env:
         env = Env()
+        for field in ("env", "envFrom"):
+            if isinstance(spec.get(field), dict):
+                cure = 'start each entry with "- "'
+                self.unread.append(
+                    refused(self._obj, origin.child(field), field, "is not a list", cure)
+                )
         for _, source in items(spec, "envFrom"):
             type, field = (
                 (SECRET, "secretRef") if "secretRef" in source else (CONFIG_MAP, "configMapRef")

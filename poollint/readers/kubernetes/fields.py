@@ -14,6 +14,16 @@ from poollint.sources.objects import KubeObject, dig, mapping
 KUBERNETES = default_of("Kubernetes")
 # envsubst, Helm, sed and the like fill these in before the API server sees them.
 PLACEHOLDER = re.compile(rf"[${{<@#{HOLE}]|^%|^_*[A-Z][A-Z\d_]*$")
+# Where a slip of indentation can leave a field of a workload.
+_WRONG_DEPTHS = (
+    (),
+    ("metadata",),
+    ("spec",),
+    ("spec", "selector"),
+    ("spec", "strategy"),
+    ("spec", "template"),
+    ("spec", "template", "spec"),
+)
 _MAX_COUNT = 2**31 - 1
 
 
@@ -47,18 +57,36 @@ def count_at(
 
 
 def report_misspelling(obj: KubeObject, keys: Keys, problems: list[Problem]) -> bool:
-    """For a field that is absent: is it, or the way to it, there in another letter case?"""
+    """For a field that is absent: is it there under another spelling, or in another place?"""
     for depth, name in enumerate(keys):
         parent = mapping(obj.body, *keys[:depth])
         if isinstance(name, int) or name in parent:
             continue
         for key in parent:
-            if key.lower().replace("_", "") == name.lower():
+            if key.lower().replace("_", "").rstrip("s") == name.lower().rstrip("s"):
                 origin = obj.origin.child(*keys[:depth], key)
                 problems.append(refused(obj, origin, key, "is not a field", f"write {name}"))
                 return True
         break
+    for place in _WRONG_DEPTHS if keys[:-1] in _WRONG_DEPTHS else ():
+        if place != keys[:-1] and keys[-1] in mapping(obj.body, *place):
+            origin, name = obj.origin.child(*place, keys[-1]), str(keys[-1])
+            cure = f"indent it as {'.'.join(map(str, keys))}"
+            problems.append(refused(obj, origin, name, "is in the wrong place", cure))
+            return True
     return False
+
+
+def not_checked(obj: KubeObject, why: str) -> Problem:
+    """Only a warning, since nothing shows that the object uses a database."""
+    return Problem(
+        Trouble.NOT_CHECKED,
+        f"{obj.kind} {obj.id} was not checked: {why}",
+        obj.origin.child("metadata", "name"),
+        Remedy("correct it, or list its file under exclude in poollint.yaml"),
+        assumed="it uses a database",
+        subject=obj.id,
+    )
 
 
 def refused(obj: KubeObject, origin: Origin, name: str, fault: str, cure: str) -> Problem:

@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 from poollint.model.finding import Problem
 from poollint.model.origin import Keys, Origin
-from poollint.model.pool import Pool, PoolKind
+from poollint.model.pool import Pool
 from poollint.model.workload import Scale, Workload
 from poollint.readers.container import Container
 from poollint.readers.declarations.workloads import apply_declarations, declarations_for
 from poollint.readers.kind import Context
 from poollint.readers.kubernetes.containers import PodReader
-from poollint.readers.kubernetes.fields import report_misspelling, whole
+from poollint.readers.kubernetes.fields import not_checked, report_misspelling, whole
 from poollint.readers.kubernetes.routes import request_budget, services_selecting
 from poollint.readers.programs import read_program
 from poollint.readers.reading import Reading
@@ -36,12 +36,13 @@ def read_pods(
     pod = PodReader(holder, (*template, "spec"), context.objects, refusals)
     containers = pod.containers()
     if not containers:
-        report_misspelling(holder, (*template, "spec", "containers"), reading.problems)
+        if not report_misspelling(holder, (*template, "spec", "containers"), reading.problems):
+            reading.problems.append(not_checked(obj, "it has no containers where they belong"))
         return reading
     workload = Workload(
         obj.kind, obj.namespace, obj.name, obj.origin.child("metadata", "name"), Scale([])
     )
-    declared = declarations_for(obj, holder, template, context.config, reading.problems)
+    declared = declarations_for(obj, holder, template, context, reading.problems)
     source = next((each.source for each in declared if each.source), None)
     starting: list[Pool] = []
     users = []
@@ -51,23 +52,28 @@ def read_pods(
             if container.application and not workload.link:
                 workload.source, workload.link = container.application.root or ".", link
         found = read_program(container)
+        for pool in found.pools:
+            if container.is_init and not pool.shadowed:
+                pool.stage, pool.shadowed = "init", True
+            elif not container.is_init and "initContainers" in container.origin.keys:
+                pool.stage = "sidecar"
         (starting if container.is_init else workload.pools).extend(found.pools)
         users += [container] * bool(found.pools and not container.is_init)
         reading.add(found)
     reading.pools = []
     if not (workload.pools or starting or declared or reading.endpoints):
+        reading.problems += pod.unread
         return _owned(reading, workload)
 
     workload.scale = read_scale(obj, context, refusals)
     workload.scale.slow_to_stop = _slow_to_stop(pod.spec, holder, template)
     if declared:
         apply_declarations(workload, declared, (users or containers)[0], reading.problems)
-    if starting:
-        workload.pools += _shadowed(starting, workload.pools)
+    workload.pools += starting
     metadata = mapping(holder.body, *template, "metadata")
     _connect(reading, workload, metadata, containers, context)
     if reading.endpoints or not all(pool.tentative for pool in workload.pools):
-        reading.problems += refusals
+        reading.problems += refusals + pod.unread
     return _owned(reading, workload)
 
 
@@ -100,23 +106,6 @@ def _owned(reading: Reading, workload: Workload) -> Reading:
     for problem in reading.problems:
         problem.subject = problem.subject or workload.id
     return reading
-
-
-def _shadowed(starting: list[Pool], running: list[Pool]) -> list[Pool]:
-    """Init containers run one at a time and before the rest, so only the largest use counts."""
-    for pool in sorted(starting, key=_per_pod, reverse=True):
-        rivals = [each for each in running if each.address.host == pool.address.host]
-        if rivals and _per_pod(pool) <= sum(map(_per_pod, rivals)):
-            pool.shadowed = True
-        elif pool.kind is PoolKind.POOLED:
-            for each in rivals:
-                each.shadowed = each.per_process().is_known and each.processes.is_known
-        running = [*running, pool]
-    return starting
-
-
-def _per_pod(pool: Pool) -> float:
-    return (pool.per_process() * pool.processes).value
 
 
 def _slow_to_stop(spec: Json, holder: KubeObject, template: Keys) -> Origin | None:

@@ -42,9 +42,12 @@ def request_budget(services: list[KubeObject], objects: Objects) -> Quantity | N
         for service in services
         for route in objects.referring(("routes", service.namespace, service.name))
         for backend, timeout in _backends(route)
-        if timeout and backend == (service.namespace, service.name)
+        if backend == (service.namespace, service.name)
     ]
-    return max(timeouts, key=lambda timeout: timeout.value, default=None)
+    longest = max(filter(None, timeouts), key=lambda timeout: timeout.value, default=None)
+    if longest and None in timeouts:
+        return longest.assuming("callers by its routes with no timeout wait no longer")
+    return longest
 
 
 def service_name(host: str, namespace: str) -> tuple[str, str]:
@@ -99,7 +102,7 @@ def _timeout(route: KubeObject, keys: Keys, bare_unit: str = "") -> Quantity | N
 
 
 def _routed_to(route: KubeObject) -> set[Reference]:
-    return {("routes", *backend) for backend, timeout in _backends(route) if timeout}
+    return {("routes", *backend) for backend, _ in _backends(route)}
 
 
 def _service_references(service: KubeObject) -> Iterator[Reference]:

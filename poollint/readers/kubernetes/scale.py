@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from poollint.model.finding import Problem
 from poollint.model.origin import Keys
-from poollint.model.quantity import ZERO, Quantity, known, unknown
+from poollint.model.quantity import ZERO, Quantity, Setting, known, unknown
 from poollint.model.workload import Scale, Surge
 from poollint.readers.kind import Context, Kind
 from poollint.readers.kubernetes.fields import (
@@ -33,9 +33,13 @@ def target_of(obj: KubeObject, field: str) -> Reference:
     return "scales", obj.namespace, group, kind, str(target.get("name"))
 
 
-def scalers_of(obj: KubeObject, context: Context) -> list[KubeObject]:
-    reference = "scales", obj.namespace, obj.type[0], obj.kind.lower(), obj.name
-    return list(context.objects.referring(reference))
+def scales(obj: KubeObject) -> Reference:
+    """The reference by which a scaler names this object."""
+    return "scales", obj.namespace, obj.type[0], obj.kind.lower(), obj.name
+
+
+def scalers_of(obj: KubeObject, context: Context) -> Iterable[KubeObject]:
+    return context.objects.referring(scales(obj))
 
 
 def deployment_scale(
@@ -50,7 +54,15 @@ def deployment_scale(
     scale = autoscaled(obj, context, replicas, problems)
     strategy = mapping(obj.body, *strategy_keys) if strategy_keys else {}
     keys = (*strategy_keys, "rollingUpdate")
-    if strategy.get("type") == "Recreate":
+    if (type := strategy.get("type")) not in (None, "RollingUpdate", "Recreate"):
+        if not PLACEHOLDER.search(str(type)):
+            origin, cure = (
+                obj.origin.child(*strategy_keys, "type"),
+                "write RollingUpdate or Recreate",
+            )
+            problems.append(refused(obj, origin, "type", "is not a strategy", cure))
+        scale.surge = DEFAULT_SURGE._replace(assumed=f"{obj.id} has a rolling update")
+    elif type == "Recreate":
         if strategy.get("rollingUpdate") is not None:
             origin, fault = obj.origin.child(*keys), "is not allowed with Recreate"
             problems.append(refused(obj, origin, "rollingUpdate", fault, "remove rollingUpdate"))
@@ -76,7 +88,7 @@ def autoscaled(
         if scaler.kind == "HorizontalPodAutoscaler":
             ceilings.append(_ceiling(scaler, "minReplicas", "maxReplicas", None, problems))
         elif scaler.kind == "ScaledObject":
-            ceilings.append(keda_ceiling(scaler, problems))
+            ceilings += [keda_ceiling(scaler, problems), *_paused_at(scaler)]
         elif scaler.kind == "Rollout" and dig(scaler.body, "spec", "workloadRef", "scaleDown") in (
             "onsuccess",
             "progressively",
@@ -92,6 +104,12 @@ def keda_ceiling(scaler: KubeObject, problems: list[Problem]) -> Quantity:
     return ceiling
 
 
+def _paused_at(scaler: KubeObject) -> Iterator[Quantity]:
+    keys = "metadata", "annotations", "autoscaling.keda.sh/paused-replicas"
+    if re.fullmatch("[0-9]{1,9}", pods := str(dig(scaler.body, *keys))):
+        yield known(int(pods), scaler.origin.child(*keys), Setting(keys[-1]))
+
+
 def _ceiling(
     scaler: KubeObject, low: str, high: str, default: int | None, problems: list[Problem]
 ) -> Quantity:
@@ -105,9 +123,12 @@ def _ceiling(
 
 def _flagger_primary(canary: KubeObject, target: Scale, problems: list[Problem]) -> Scale:
     keys = "spec", "autoscalerRef", "primaryScalerReplicas", "maxReplicas"
-    if dig(canary.body, *keys) is None:
+    if dig(canary.body, *keys) is not None:
+        return replace(target, ceilings=[count_at(canary, keys, None, problems)])
+    if target.steady().at_most:
         return replace(target)
-    return replace(target, ceilings=[count_at(canary, keys, None, problems)])
+    why = "Flagger has parked it, and its primary's replicas are not in sight"
+    return replace(target, ceilings=[unknown(why, canary.origin.child("metadata", "name"))])
 
 
 def surge_at(obj: KubeObject, keys: Keys, default: Surge, problems: list[Problem]) -> Surge:

@@ -10,7 +10,7 @@ from poollint.model.origin import Keys
 from poollint.model.quantity import ONE, Setting, known, unknown
 from poollint.model.workload import Scale, Surge
 from poollint.readers.kind import Context, Kind
-from poollint.readers.kubernetes.fields import KUBERNETES, count_at, whole
+from poollint.readers.kubernetes.fields import KUBERNETES, count_at, not_checked, whole
 from poollint.readers.kubernetes.pods import ScaleReader, read_pods
 from poollint.readers.kubernetes.scale import (
     DEFAULT_SURGE,
@@ -48,9 +48,12 @@ def _job(
     obj: KubeObject, context: Context, problems: list[Problem], spec: Keys = ("spec",)
 ) -> Scale:
     pods = count_at(obj, (*spec, "parallelism"), 1, problems)
-    completions = whole(dig(obj.body, *spec, "completions"))
-    if completions is not None and completions < pods.value:
-        pods = count_at(obj, (*spec, "completions"), None, problems)
+    if dig(obj.body, *spec, "completions") is not None:
+        completions = count_at(obj, (*spec, "completions"), None, problems)
+        if completions.unknowns:
+            pods = pods.assuming(f"{obj.id} has as many completions as its parallelism", at_least=1)
+        elif completions.value < pods.value:
+            pods = completions
     return Scale([pods])
 
 
@@ -63,6 +66,8 @@ def _cron_job(obj: KubeObject, context: Context, problems: list[Problem]) -> Sca
 
 def _scaled_job(obj: KubeObject, context: Context, problems: list[Problem]) -> Scale:
     each = _job(obj, context, problems, ("spec", "jobTargetRef")).steady()
+    if each.unknowns:
+        return Scale([each])
     return Scale([keda_ceiling(obj, problems)], pods_each=int(each.value) or 1)
 
 
@@ -119,7 +124,22 @@ def _read_rollout(obj: KubeObject, context: Context) -> Reading:
         if borrowed
         else obj
     )
-    return read_pods(obj, context, _rollout, _TEMPLATE, holder) if holder else Reading()
+    if holder is None:
+        return Reading(
+            problems=[not_checked(obj, "the Deployment that it borrows is not in sight")]
+        )
+    return read_pods(obj, context, _rollout, _TEMPLATE, holder)
+
+
+def read_unlisted(obj: KubeObject, context: Context) -> Reading:
+    """Any other kind with a pod template, such as a DeploymentConfig or a CloneSet."""
+    return read_pods(obj, context, _unlisted, _TEMPLATE)
+
+
+def _unlisted(obj: KubeObject, context: Context, problems: list[Problem]) -> Scale:
+    pods = count_at(obj, _REPLICAS, 1, [])
+    pods = pods.assuming(f"a {obj.kind} runs only its replicas", at_least=pods.at_least)
+    return autoscaled(obj, context, pods, problems)
 
 
 def _borrowed(obj: KubeObject) -> Iterator[Reference]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -20,7 +21,7 @@ from poollint.readers.link.points import Endpoint, Point, declared_points, point
 from poollint.readers.reading import Reading
 from poollint.sources.objects import SERVICE, items
 
-_SUPERUSER_SLOTS = known(3, default_of("PostgreSQL"), Setting("superuser_reserved_connections"))
+SUPERUSER_SLOTS = known(3, default_of("PostgreSQL"), Setting("superuser_reserved_connections"))
 
 
 class Directory:
@@ -35,6 +36,8 @@ class Directory:
         self._at: dict[Point, list[Endpoint]] = defaultdict(list)
         self._ports: dict[Endpoint, dict[str, int]] = {}
         self._outside: dict[tuple[str, ...], Database] = {}
+        self._members: dict[str, Database] = {}
+        self._namesakes: dict[str, list[tuple[str, Endpoint]]] = defaultdict(list)
         for reading in readings:
             for database in reading.databases:
                 self.databases[database] = copy = replace(database, hosts=[*database.hosts])
@@ -50,6 +53,9 @@ class Directory:
 
     def _add(self, endpoint: Endpoint, reading: Reading) -> None:
         self._ports[endpoint] = reading.ports
+        if endpoint.namespace and endpoint.origin.path:
+            for name in endpoint.services or [endpoint.name.rpartition("/")[2]]:
+                self._namesakes[name].append((endpoint.namespace, endpoint))
         for point in points_of(endpoint):
             self._at[point].append(endpoint)
 
@@ -75,10 +81,28 @@ class Directory:
         through_proxy = [match for match in matches if match[1]]
         return (through_proxy or matches)[0] if len(through_proxy or matches) == 1 else None
 
-    def by_name_alone(self, name: str) -> Endpoint | None:
-        """The Service of that name in files that give no namespace, and so can go in any."""
-        found = self.at(Point("service", name, "default"))
-        return found[0] if len(found) == 1 and found[0].origin.path else None
+    def by_name_alone(self, wanted: Point) -> Endpoint | None:
+        """In files: a server with no Service in sight, or where one side gives no namespace."""
+        found = {
+            endpoint
+            for namespace, endpoint in self._namesakes.get(wanted.name, ())
+            if namespace == wanted.namespace or "default" in (namespace, wanted.namespace)
+        }
+        return found.pop() if len(found) == 1 else None
+
+    def named(self, name: str) -> Database | None:
+        """By its declared key, or by the name that reports give it."""
+        found = (each for each in self.databases.values() if each.name == name)
+        return self.declared.get(name) or next(found, None)
+
+    def member(self, database: Database, label: str, service: str) -> Database:
+        """Each pod of a StatefulSet is a server of its own; the first stands for the Service."""
+        if label == service or not re.fullmatch(r".+-[1-9]\d*", label):
+            return database
+        name = f"{database.namespace}/{label}"
+        return self._members.setdefault(
+            name, replace(database, name=name, hosts=[], other_clients={})
+        )
 
     def outside(self, key: tuple[str, ...], name: str, address: Address) -> Database:
         """A database that clients name and that nothing in sight defines."""
@@ -107,7 +131,7 @@ class Directory:
     def _on_port(self, found: list[Endpoint], point: Point, port: int | None) -> list[Endpoint]:
         service = self._context.objects.get(SERVICE, point.namespace, point.name)
         ports = [each for _, each in items(service.body, "spec", "ports")] if service else []
-        chosen = [each for each in ports if each.get("port") == (port or 5432)] or ports[:1]
+        chosen = [each for each in ports if each.get("port") == port] or ports[:1]
         target = (chosen[0].get("targetPort") or chosen[0].get("port")) if chosen else port
         return [each for each in found if each.port == self._ports[each].get(str(target), target)]
 
@@ -117,14 +141,17 @@ class Directory:
         database = self._read_as(name, declared, points)
         if database is None:
             limit = unknown(f"{name} is declared without max_connections")
-            database = Database(name, declared.origin, limit, _SUPERUSER_SLOTS, engine="")
+            database = Database(name, declared.origin, limit, SUPERUSER_SLOTS, engine="")
         self.declared[name] = database
         database.name, database.secrets = name, [*database.secrets, *declared.secrets]
         database.hosts += declared.hosts
         database.max_connections = self._agreed(
             name, database.max_connections, declared.max_connections
         )
-        database.reserved = declared.reserved or database.reserved
+        if declared.reserved and declared.reserved.value >= database.reserved.value:
+            database.reserved = declared.reserved
+        else:
+            database.reserved = self._agreed(name, database.reserved, declared.reserved)
         database.margin = declared.margin or database.margin
         database.cores = declared.cores or database.cores
         database.other_clients = database.other_clients | declared.other_clients
@@ -158,13 +185,13 @@ class Directory:
             return declared  # a default can be changed by ALTER SYSTEM, which no file shows
         if declared.value != read.value:
             message = (
-                f"{name} is declared with max_connections {count(declared.value)}, but"
+                f"{name} is declared with {declared.name} {count(declared.value)}, but"
                 f" {count(read.value)} was read"
             )
             remedy = Remedy("remove the declaration; the value that was read is used")
             self.problems.append(
                 Problem(
-                    Trouble.STALE, message, declared.origin, remedy, "max_connections", subject=name
+                    Trouble.STALE, message, declared.origin, remedy, declared.name, subject=name
                 )
             )
         return read

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from poollint.model.database import Database
-from poollint.model.finding import Trouble
+from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.fleet import Client, Fleet
 from poollint.model.load import Load
 from poollint.model.pool import Address, Pool, is_local
 from poollint.model.pooler import Entry, Pooler
-from poollint.model.quantity import ONE
+from poollint.model.quantity import ONE, ZERO
 from poollint.model.workload import Scale, Workload
 from poollint.readers.kind import Context
-from poollint.readers.link.directory import Directory
+from poollint.readers.link.directory import SUPERUSER_SLOTS, Directory
 from poollint.readers.link.points import declared_address
 from poollint.readers.link.router import Route, Router
 from poollint.readers.reading import Reading
@@ -66,30 +67,57 @@ class _Linker:
                 self.fleet.databases.setdefault(route.endpoint, [])
             elif route.endpoint is not pooler:
                 self._chained.append((pooler, entry, route))
+            for host in entry.address.other_hosts:
+                other = self._router.by_host(host, entry.address, pooler.namespace, None)
+                if other.endpoint not in (route.endpoint, pooler):
+                    doubt = f"{pooler.name} sends all its connections to {host}"
+                    self._chained.append((pooler, entry, other._replace(assumed=doubt)))
 
     def _add_workload(self, workload: Workload, pod: Reading) -> None:
         before = len(self.fleet.clients)
+        declared = self._directory.named(workload.database) if workload.database else None
         for pool in workload.pools:
-            address = pool.address
-            if workload.database:
-                address = declared_address(workload, address, self._context)
-            route = self._router.route(address, workload.namespace, pod, workload.id)
-            declared = self._directory.declared.get(workload.database)
-            if declared and (route.is_outside or not (address.is_read or is_local(address.host))):
-                route = Route(declared, "declared")
-            reached = (each.pooler or each.database for each in self.fleet.clients[before:])
-            if pool.tentative and (route.is_outside or route.endpoint in reached):
-                continue
-            client = self._add_client(workload, pool, address, route)
-            if client and route.is_outside and not (client.database and client.database.hosts):
-                self._adrift.append(client)
-            for host in address.other_hosts:
-                other = self._router.by_host(host, address, workload.namespace, pod.in_mesh)
-                if other.endpoint is not route.endpoint:
-                    doubt = f"{workload.id} fails over to {host}"
-                    self._add_client(workload, pool, address, other._replace(assumed=doubt))
-        if len(self.fleet.clients) > before:
+            self._add_pool(workload, pool, pod, declared, self.fleet.clients[before:])
+        clients = self.fleet.clients[before:]
+        if clients:
             self.fleet.workloads.append(workload)
+        if declared and all(client.database not in (declared, None) for client in clients):
+            message = (
+                f"{workload.id} is declared to use {declared.name}, but its host leads elsewhere"
+            )
+            remedy = Remedy("remove the declaration; the host that was read is used")
+            problem = Problem(Trouble.STALE, message, workload.origin, remedy, "database")
+            self.fleet.problems.append(replace(problem, subject=workload.id))
+
+    def _add_pool(
+        self,
+        workload: Workload,
+        pool: Pool,
+        pod: Reading,
+        declared: Database | None,
+        earlier: list[Client],
+    ) -> None:
+        address = pool.address
+        if workload.database and not declared:
+            address = declared_address(workload, address, self._context)
+        route = self._router.route(address, workload.namespace, pod, workload.id)
+        if declared and (route.is_outside or not (address.is_read or is_local(address.host))):
+            route = Route(declared, "declared")
+        alongside = [each for each in earlier if (each.pooler or each.database) is route.endpoint]
+        if pool.tentative and (route.is_outside or alongside):
+            return
+        client = self._add_client(workload, pool, address, route)
+        if client and pool.stage == "init":
+            client.followed_by = tuple(
+                e for e in alongside if e.is_counted and e.pool.stage != "sidecar"
+            )
+        if client and route.is_outside and not (client.database and client.database.hosts):
+            self._adrift.append(client)
+        for host in address.other_hosts:
+            other = self._router.by_host(host, address, workload.namespace, pod.in_mesh)
+            if other.endpoint is not route.endpoint:
+                doubt = f"{workload.id} fails over to {host}"
+                self._add_client(workload, pool, address, other._replace(assumed=doubt))
 
     def _add_client(
         self, workload: Workload | None, pool: Pool, address: Address, route: Route
@@ -98,7 +126,10 @@ class _Linker:
             workload, pool, None, None, None, route.proxy, route.cutoffs, route.how, route.assumed
         )
         if isinstance(route.endpoint, Database):
-            client.database = route.endpoint
+            client.database = database = route.endpoint
+            if address.engine == "mysql" and database.reserved is SUPERUSER_SLOTS:
+                # Declared with no engine. MySQL's administrator slot is an extra one.
+                database.engine, database.reserved = "mysql", ZERO
         elif address.database == _ADMIN_CONSOLE:
             return None
         else:
@@ -117,6 +148,8 @@ class _Linker:
             if len(pooler.entries) > 1:
                 client.assumed = f"{client.subject} uses {pooler.name}'s entry {client.entry.name}"
         if client.entry:
+            if pooler.users and not (address.user or client.entry.address.user):
+                client.assumed = f"{client.subject} logs in as a user with no line in [users]"
             client.database = self.fleet.backends.get((pooler, client.entry.name))
 
     def _add_loose(self, pool: Pool) -> None:
@@ -128,7 +161,7 @@ class _Linker:
             self.fleet.strays.setdefault(client.database, []).append(client)
 
     def _add_chained(self, pooler: Pooler, entry: Entry, route: Route) -> None:
-        """A pooler in front of another is a client of it, with a pool for each of its own."""
+        """A pooler is a client of another pooler, or of an entry's further hosts, pool for pool."""
         load = Load(self.fleet)
         namespace, _, name = pooler.name.rpartition("/")
         workload = Workload("Pooler", namespace, name, pooler.origin, Scale([ONE]))

@@ -119,7 +119,7 @@ def meeting_points(reading: Reading, context: Context) -> set[Hashable]:
         for host in filter(None, (address.host, *address.other_hosts)):
             if not is_local(host):
                 found = way_to(host, namespace, context.objects).points
-                bare |= {*found, Point("host", f"{host}:{address.port or 5432}")}
+                bare |= {*found, Point("host", f"{host}:{address.usual_port}")}
                 # The same short name in two namespaces is two servers, unless it is declared.
                 points |= {
                     each

@@ -59,12 +59,14 @@ class Router:
         return Route(database, why, is_outside=True)
 
     def by_host(self, host: str, address: Address, namespace: str, in_mesh: bool | None) -> Route:
-        key = host, address.port, namespace, in_mesh
+        key = host, address.usual_port, namespace, in_mesh
         if key not in self._routes:
             way = way_to(host, namespace, self._objects)
             route = self._follow(host, way, address)
             cutoffs = [*self._mesh(way, namespace, in_mesh)]
-            cutoffs += load_balancer_cutoffs(way.balancer, address.port) if way.balancer else ()
+            cutoffs += (
+                load_balancer_cutoffs(way.balancer, address.usual_port) if way.balancer else ()
+            )
             reached = route.endpoint
             if isinstance(reached, Database) and not route.proxy and host not in reached.hosts:
                 reached.hosts.append(host)
@@ -75,23 +77,28 @@ class Router:
         directory, port = self._directory, address.port
         services = [point for point in way.points if point.kind == "service"]
         hosts = [point for point in way.points if point.kind == "host"]
-        for point in (Point("host", f"{host}:{port or 5432}"), *services, *hosts):
-            if found := directory.at(point, port):
+        for point in (Point("host", f"{host}:{address.usual_port}"), *services, *hosts):
+            if found := directory.at(point, address.usual_port):
                 how = (
                     f"Service {point.namespace}/{point.name}"
                     if point.namespace
                     else "declared host"
                 )
                 doubt = f"{how}, which selects several servers, leads to {found[0].name}"
+                if point.kind == "service" and isinstance(found[0], Database):
+                    found = [
+                        directory.member(found[0], host.partition(".")[0], point.name),
+                        *found[1:],
+                    ]
                 match = directory.by_pattern(host)
                 proxy = match[1] if match and match[0] is found[0] else None
                 return Route(found[0], how, proxy, assumed=doubt if len(found) > 1 else "")
         if match := directory.by_pattern(hosts[-1].name):
             return Route(match[0], "the only Terraform resource that fits its host", match[1])
         last = services[-1] if services and way.points[-1].kind == "service" else None
-        if last and (endpoint := directory.by_name_alone(last.name)):
-            doubt = f"{endpoint.name} is deployed in namespace {last.namespace}"
-            return Route(endpoint, f"Service {last.name}", assumed=doubt)
+        if last and (endpoint := directory.by_name_alone(last)):
+            doubt = f"{last.name} in namespace {last.namespace} leads to {endpoint.name}"
+            return Route(endpoint, "its name alone", assumed=doubt)
         if ("bouncer" in host or port == _PGBOUNCER_PORT) and (pooler := directory.loose_pooler()):
             return Route(
                 pooler, "the only pgbouncer.ini", assumed=f"{pooler.name} configures {host}"
@@ -106,9 +113,8 @@ class Router:
 
     def _beside(self, address: Address, namespace: str, pod: Reading, owner: str) -> Route | None:
         """Localhost is a sidecar: a pooler, a tunnel, or the server itself."""
-        port = address.port or (3306 if address.engine == "mysql" else 5432)
         neighbours: list[Endpoint | Tunnel] = [*pod.endpoints, *pod.tunnels]
-        listening = [each for each in neighbours if each.port == port]
+        listening = [each for each in neighbours if each.port == address.usual_port]
         for each in listening or [each for each in neighbours if each.port is None]:
             if isinstance(each, Database):
                 return Route(self._directory.databases[each], "the server in its pod")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from poollint.model.finding import Finding, Label, Remedy, Severity
 from poollint.model.fleet import Fleet
 from poollint.model.pool import PoolKind
-from poollint.model.quantity import UNLIMITED
+from poollint.model.quantity import UNLIMITED, Quantity
 from poollint.model.units import duration
 from poollint.model.working import label
 from poollint.rules.definition import rule
@@ -41,7 +41,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     """
     for client in fleet.clients:
         wait, traffic = client.pool.acquire_timeout, client.workload and client.workload.traffic
-        if not (traffic and wait and (budget := traffic.request_budget)) or wait.unknowns:
+        if not (traffic and wait and (budget := client.request_budget)) or wait.unknowns:
             continue
         hold = traffic.hold_time.value if traffic.hold_time else 0
         left = budget.value - hold
@@ -58,8 +58,17 @@ def check(fleet: Fleet) -> Iterator[Finding]:
                 Label(budget.origin, "request budget"),
             ],
             remedies=set_time(wait, left // 200 * 100 or left // 2, left)
-            or [Remedy("raise the request budget, or shorten the hold")],
+            or [
+                Remedy(
+                    f"raise the request budget above {duration(hold + _least(wait))}, then lower"
+                    " the wait"
+                )
+            ],
             assumptions=wait.assumptions + budget.assumptions,
             aspect=client.pool.name,
             excess=wait.value - left,
         )
+
+
+def _least(wait: Quantity) -> float:
+    return wait.setting.minimum if wait.setting else 0

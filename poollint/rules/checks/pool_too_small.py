@@ -8,11 +8,12 @@ from poollint.model.fleet import Client, Fleet
 from poollint.model.headroom import headroom_of
 from poollint.model.limits import serving_pods
 from poollint.model.load import load_of
-from poollint.model.quantity import UNLIMITED, as_is, known
-from poollint.model.server_pools import ServerPool
+from poollint.model.quantity import UNLIMITED, Quantity, as_is, known
+from poollint.model.server_pools import ServerPool, capped_groups
 from poollint.model.traffic import COMFORTABLE_USE, Use, crowding, in_use, pooled_traffic, use_of
-from poollint.model.units import count, duration
+from poollint.model.units import count, duration, figure
 from poollint.model.working import label
+from poollint.model.workload import TrafficClass
 from poollint.rules.definition import rule
 from poollint.rules.remedies import resize, set_to
 from poollint.rules.sessions import is_multiplexed
@@ -51,99 +52,107 @@ def check(fleet: Fleet) -> Iterator[Finding]:
             yield _application_pool(fleet, client, use)
     load = load_of(fleet)
     for pooler in fleet.poolers:
-        for pool in load.server_pools(pooler):
-            if is_multiplexed(pooler.mode(pool.entry, pool.user)):
-                yield from _pooler_pool(fleet, pool)
+        pools = load.server_pools(pooler)
+        pools = [each for each in pools if is_multiplexed(pooler.mode(each.entry, each.user))]
+        for pool in pools:
+            yield from _pooler_pools(
+                fleet, pool.name, [pool], pool.usable(as_is), pool.size_setting
+            )
+        for name, cap, members in capped_groups(pools):
+            if len(members) > 1:
+                yield from _pooler_pools(fleet, name, members, cap, cap)
 
 
 def _application_pool(fleet: Fleet, client: Client, use: Use) -> Finding:
-    assert client.workload
-    classes, pool = client.workload.traffic.classes, client.pool
+    pool, size, needed = client.pool, count(use.size.value), count(_rounded_up(use.per_process))
     each = "process" if pool.processes.value != 1 else "pod"
-    working = [
-        Row(
-            c.name,
-            f"{count(c.peak_rps.value)}/s × {duration(c.hold_time.value)}",
-            count(in_use([c])),
-            origin=c.peak_rps.origin,
-        )
-        for c in classes
-    ]
-    working.append(
-        Row(
-            f"needed per {each}",
-            f"{count(use.in_use)} / {count(use.processes.value)}",
-            count(use.per_process),
-        )
-    )
-    working.append(Row("pool", "", count(use.size.value), _outcome(client, use)))
-    remedies = (
-        resize(headroom_of(fleet), client, _comfortable(use.per_process))
-        if len(use.pools) == 1
-        else []
-    )
-    needs = f"{count(use.per_process)} connections per {each} ({count(use.in_use)} in all)"
+    enough = _comfortable(use.per_process)
     is_proven = use.in_use > use.size.at_most * use.processes.at_most
+    doubts = () if is_proven else use.size.assumptions + use.processes.assumptions
+    has, remedies = f"its pool has {size}", []
+    if use.is_thread_bound:
+        has = f"its threads can use {size}"
+        doubts += (f"{client.subject} starts no threads of its own",)
+        remedies = [Remedy(f"run {enough} threads in each process, with a pool to match")]
+    elif len(use.pools) == 1:
+        remedies = resize(headroom_of(fleet), client, enough)
+    message = f"{client.subject} needs {needed} connections per {each} ({count(use.in_use)} in all)"
     return Finding(
         client.subject,
-        (
-            f"{client.subject} needs {needs} but its pool has {count(use.size.value)}"
-            if use.busy > 1
-            else (
-                f"the pool of {client.subject} is {use.busy:.0%} busy at peak, so bursts will queue"
-            )
-        ),
+        f"{message} but {has}" if use.busy > 1 else f"{message} and {has}, so bursts will queue",
         [
-            label(pool.size, f"{count(use.size.value)} per {each}", pool.origin),
-            Label(classes[0].peak_rps.origin, "traffic"),
+            label(pool.size, f"{size} per {each}", pool.origin),
+            Label(use.classes[0].peak_rps.origin, "traffic"),
         ],
-        working,
+        [
+            *map(_class_row, use.classes),
+            Row(f"needed per {each}", f"{count(use.in_use)} / {figure(use.processes)}", needed),
+            Row("available", "", size, _outcome(client, use)),
+        ],
         [*remedies, _shorter_hold(use.busy)],
-        () if is_proven else use.size.assumptions + use.processes.assumptions,
+        doubts,
         Severity.ERROR if use.busy > 1 else Severity.WARNING,
         excess=use.busy,
     )
 
 
+def _class_row(traffic: TrafficClass) -> Row:
+    formula = f"{count(traffic.peak_rps.value)}/s × {duration(traffic.hold_time.value)}"
+    return Row(traffic.name, formula, count(in_use([traffic])), origin=traffic.peak_rps.origin)
+
+
 def _outcome(client: Client, use: Use) -> str:
-    assert client.workload
     if use.busy <= 1:
-        return f"{use.busy:.0%} busy"
-    arriving = (
-        sum(each.peak_rps.value for each in client.workload.traffic.classes) / use.processes.value
-    )
+        return f"{_percent(use.busy)} busy"
+    arriving = sum(each.peak_rps.value for each in use.classes) / use.processes.value
     served, wait = arriving / use.busy, client.pool.acquire_timeout
     outcome = (
         f"serves {count(served)}/s of {count(arriving)}/s; the backlog grows"
         f" {count(arriving - served)}/s"
     )
     if wait and 0 < wait.value < UNLIMITED:
-        outcome += f", to {count(round((arriving - served) * wait.value / 1000))}"
+        outcome += (
+            f", to {count(round((arriving - served) * wait.value / 1000))} after"
+            f" {duration(wait.value)}"
+        )
     return outcome
 
 
-def _pooler_pool(fleet: Fleet, pool: ServerPool) -> Iterator[Finding]:
-    load, pooler = load_of(fleet), pool.pooler
-    needed, capacity = pooled_traffic(pool), pool.usable(as_is) * serving_pods(load, pooler)
+def _pooler_pools(
+    fleet: Fleet, name: str, pools: list[ServerPool], per_pod: Quantity, setting: Quantity
+) -> Iterator[Finding]:
+    pooler = pools[0].pooler
+    pods = serving_pods(load_of(fleet), pooler)
+    needed, capacity = sum(map(pooled_traffic, pools)), per_pod * pods
     if capacity.unknowns or not capacity.value or needed <= capacity.value * COMFORTABLE_USE:
         return
-    busy, size = round(needed / capacity.value, 9), pool.size_setting
-    enough = _comfortable(needed / serving_pods(load, pooler).value)
-    is_capped = pool.usable(lambda each: known(enough) if each == size else each).value < enough
-    fits = (
-        size.setting and not is_capped and headroom_of(fleet).of(pooler, size).harms_nothing(enough)
-    )
+    busy, enough = round(needed / capacity.value, 9), _comfortable(needed / pods.value)
+    remedies = [_shorter_hold(busy)]
+    raised = pools[0].usable(lambda each: known(enough) if each == setting else each)
+    is_enough = setting.setting and (len(pools) > 1 or raised.value >= enough)
+    if is_enough and headroom_of(fleet).of(pooler, setting).harms_nothing(enough):
+        remedies.insert(0, set_to(setting, enough))
+    doubts = () if needed > capacity.at_most else capacity.assumptions
     yield Finding(
         pooler.name,
-        f"traffic to {pool.name} needs {count(needed)} server connections, and {pooler.name} has"
-        f" {count(capacity.value)}",
-        [label(size, f"{count(capacity.value)} across its pods", pooler.origin)],
-        remedies=[*([set_to(size, enough)] if fits else []), _shorter_hold(busy)],
-        assumptions=(pool.merged, *(() if needed > capacity.at_most else capacity.assumptions)),
+        f"traffic to {name} needs {count(_rounded_up(needed))} server connections, and"
+        f" {pooler.name} has {count(capacity.value)}",
+        [label(setting, f"{count(capacity.value)} across its pods", pooler.origin)],
+        remedies=remedies,
+        assumptions=(*doubts, *(pool.merged for pool in pools)),
         severity=Severity.ERROR if busy > 1 else Severity.WARNING,
-        aspect=pool.name,
+        aspect=name,
         excess=busy,
     )
+
+
+def _rounded_up(value: float) -> float:
+    """So that a shortfall never prints as an exact fit."""
+    return math.ceil(round(value * 10, 6)) / 10
+
+
+def _percent(share: float) -> str:
+    return f"{math.ceil(round(share * 100, 6))}%"
 
 
 def _comfortable(in_use: float) -> int:

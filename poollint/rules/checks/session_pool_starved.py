@@ -3,14 +3,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from poollint.model.finding import Finding, Remedy, Severity
-from poollint.model.fleet import Fleet
+from poollint.model.fleet import Client, Fleet
 from poollint.model.headroom import headroom_of
-from poollint.model.limits import session_limits
+from poollint.model.limits import Limit, session_limits
 from poollint.model.load import load_of
 from poollint.model.pool import Feature
+from poollint.model.pooler import Pooler
 from poollint.model.units import count
 from poollint.rules.definition import rule
 from poollint.rules.overload import pooler_finding
+from poollint.rules.sessions import mode_of
 
 
 @rule("session-pool-starved", Severity.ERROR)
@@ -38,16 +40,31 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     """
     load = load_of(fleet)
     for pooler in fleet.poolers:
+        # A cap over the clients of just one pool is already part of that pool's limit.
+        first: dict[frozenset[Client], Limit] = {}
         for limit in session_limits(load, pooler):
-            if limit.excess <= 0:
+            if first.setdefault(frozenset(limit.clients), limit) is not limit or limit.excess <= 0:
                 continue
             message = (
                 f"{pooler.name} is in session mode, where {count(limit.demand.value)} clients of "
                 f"{limit.scope} share {count(limit.capacity.value)} server connections"
             )
-            uses = {use.feature for client in limit.clients for use in client.pool.session_uses}
-            if pooler.number("max_prepared_statements").at_least:
-                uses.discard(Feature.NAMED_STATEMENTS)
-            can_switch = uses <= {Feature.STARTUP_PARAMETER}
-            switch = [Remedy(f"set {pooler.spelt('pool_mode')} to transaction")] * can_switch
+            can_switch = _can_share(pooler, fleet.poolers[pooler])
+            switch = [Remedy(_switch(pooler, limit.clients[0]))] * can_switch
             yield pooler_finding(headroom_of(fleet), limit, message, *switch)
+
+
+def _can_share(pooler: Pooler, clients: list[Client]) -> bool:
+    """Whether transaction mode is sure to break none of the pooler's clients."""
+    uses = {use.feature for client in clients for use in client.pool.session_uses}
+    if pooler.number("max_prepared_statements").at_least:
+        uses.discard(Feature.NAMED_STATEMENTS)
+    sections = (None, *pooler.users.values())
+    drops_idle = any(pooler.cap(section, "client_idle_timeout") for section in sections)
+    return uses <= {Feature.STARTUP_PARAMETER} and not drops_idle
+
+
+def _switch(pooler: Pooler, client: Client) -> str:
+    if mode_of(client) == pooler.word("pool_mode"):
+        return f"set {pooler.spelt('pool_mode')} to transaction"
+    return "set pool_mode to transaction on this pool's own line of [databases] or [users]"

@@ -56,11 +56,19 @@ def _pooler(pooler: Pooler, clients: list[Client]) -> Iterator[Finding]:
         *(each.settings for each in pooler.entries.values()),
     ]
     figures = [
-        pooler.scale.steady(),
         *(each for section in sections for each in section.numbers.values()),
     ]
     reasons = [why for each in figures for why in each.unknowns]
     reasons += [mode.why_unknown for mode in map(mode_of, clients) if mode and not mode.complete]
+    is_sidecar = any(
+        client.workload and client.workload.scale is pooler.scale for client in clients
+    )
+    if not is_sidecar and (pods := pooler.scale.steady()).unknowns:
+        remedy = Remedy(f"add to poollint.yaml: workloads: {{{pooler.name}: {{max_pods: N}}}}")
+        message = f"the pods of {pooler.name} are not known: {pods.unknowns[0]}"
+        yield Finding(
+            pooler.name, message, [label(pods, "", pooler.origin)], [], [remedy], aspect="pods"
+        )
     if not pooler.entries:
         reasons.append(pooler.unseen or "it lists no database")
     if reasons:

@@ -13,8 +13,7 @@ from functools import cache, cached_property
 from poollint.model.finding import InputError
 from poollint.sources.environments import naming
 from poollint.sources.environments.naming import parent
-from poollint.sources.manifests import SUFFIXES
-from poollint.sources.tree import STDIN, Tree
+from poollint.sources.tree import Tree
 
 _WORKLOAD = re.compile(rb"^kind: *[\"']?(?:Deployment|StatefulSet|Rollout)\b", re.M)
 
@@ -71,7 +70,7 @@ def passed_over(tree: Tree) -> list[str]:
 def _directories(tree: Tree) -> dict[str, list[str]]:
     directories = defaultdict(list)
     for path in tree.paths:
-        if path.lower().endswith(SUFFIXES) or path == STDIN or path.endswith("Kustomization"):
+        if tree.may_be_manifest(path) or path.endswith("Kustomization"):
             directories[parent(path)].append(path)
     return directories
 
