@@ -52,6 +52,11 @@ def test_the_shared_database_is_just_large_enough(lint, limit, status):
     assert lint(MONOREPO | {"platform/database.yaml": cluster(limit=limit)}).status == status
 
 
+def test_a_workload_among_examples_is_not_passed_over_in_silence(lint):
+    report = lint({"k8s/api.yaml": deployment(), "examples/a.yaml": deployment("a")})
+    assert [note for note in report["notes"] if note.endswith(": examples")]
+
+
 def test_env_selects_one_environment_in_any_spelling(lint):
     report = lint(MONOREPO, "--env", "stage")
     assert (peaks(report), report.status) == ({"staging": 55}, 0)

@@ -162,6 +162,7 @@ class TestFlux:
         origin = found.one(environment="prod").origin
         assert found.replicas == {"prod": {"shop/api": 9}, "staging": {"shop/api": 3}}
         assert found.place(origin.child(*POOL)) == ("clusters/production/vars.yaml", 7, "10")
+        assert found.lines(found.one(environment="prod"), POOL, (*POOL[:-2], 0, "value")) == [7, 20]
 
     def test_a_variable_from_a_secret_is_unknown(self, find):
         build = {"substituteFrom": [{"kind": "Secret", "name": "vars"}]}

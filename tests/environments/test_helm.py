@@ -97,6 +97,14 @@ def test_values_beside_a_chart_are_services_if_their_images_are_called_so(find):
     assert found.replicas["prod"] == {"orders": 8, "billing": 3}
 
 
+def test_an_environments_files_are_one_release_unless_they_set_the_same_things(find):
+    files = {"envs/prod/values.yaml": "replicas: 3\n", "envs/prod/a.yaml": "replicas: 4\n"}
+    found = find(chart("api") | files | {"envs/prod/values-b.yaml": "pool: 20\n"})
+    assert found.replicas == {"default": {"api": 2}, "prod": {"api": 4}}
+    assert dig(found.one(environment="prod").body, *POOL) == "20"
+    assert find({"envs/prod/values-b.yaml": "replicas: 5\n"}).replicas["prod"]["b"] == 5
+
+
 def test_values_for_regions_are_alternatives(find):
     files = {f"api/values-{name}-prod.yaml": f"image: {name}.gcr.io/api\n" for name in ("eu", "us")}
     assert list(find(chart("api") | files).replicas) == ["default", "eu-prod", "us-prod"]
@@ -261,6 +269,14 @@ def test_local_dependencies_render_without_writing_to_the_checkout(find):
     assert found.one("ConfigMap").origin.path == TEMPLATE
     assert found.place(found.one().origin.child(*REPLICAS)) == ("shop/values.yaml", 2, "7")
     assert find({}).tree.paths == sorted(files)
+
+
+def test_an_umbrella_chart_sets_the_values_of_the_charts_within_it(find):
+    files = {"shop/Chart.yaml": "apiVersion: v2\nname: shop\nversion: 1.0.0\n"}
+    files["shop/values-prod.yaml"] = "api:\n  replicas: 8\n"
+    found = find(files | chart("shop/charts/api"))
+    assert found.replicas == {"default": {"shop": 2}, "prod": {"shop": 8}}
+    assert found.lines(found.one(environment="prod"), REPLICAS, POOL) == [2, 2]
 
 
 def test_a_vendored_archive_is_rendered_though_it_is_not_listed(find):

@@ -165,6 +165,11 @@ def test_a_built_in_transformer_is_given_its_file(find):
     assert found.replicas == {"prod": {"api": 9}}
 
 
+def test_a_kustomization_of_the_bare_base_is_not_added_to_its_renamed_overlays(find):
+    files = base() | overlay("k8s", base="base") | overlay(PROD, "namePrefix: prod-\n")
+    assert find(files).replicas == {"default": {"api": 2}, "prod": {"prod-api": 2}}
+
+
 @pytest.mark.needs("helm")
 def test_a_local_chart_is_inflated_and_not_counted_twice(find):
     inflate = "helmCharts:\n  - name: api\n    releaseName: shop\n    valuesFile: big.yaml\n"

@@ -26,6 +26,7 @@ SERVICE = header("v1", "Service", "postgres")
         ("jobs/load-test", ""),
         ("services/link-preview/k8s", ""),
         ("k8s-test", "test"),
+        ("prod-manifests", "prod"),
         ("", ""),
     ],
 )
@@ -117,6 +118,14 @@ def test_files_of_one_directory_that_define_a_workload_twice_are_alternatives(fi
         }
     )
     assert found.replicas == {"default": {"api": 1, "mail": 2}, "prod": {"api": 6, "mail": 2}}
+
+
+@pytest.mark.parametrize(("whole", "part"), ["ab", "ba"])
+def test_a_file_keeps_the_database_that_only_its_alternative_defines(find, whole, part):
+    files = {f"{whole}.yaml": f"{deployment()}---\n{cluster()}---\n{deployment('mail')}"}
+    found = find(files | {f"{part}.yaml": deployment(replicas=9)})
+    assert {"api": 9} in found.replicas.values()
+    assert [len(found.all("Cluster", name)) for name in found.environments] == [1, 1]
 
 
 def test_an_all_in_one_file_is_an_alternative_to_all_of_the_separate_ones(find):

@@ -37,9 +37,15 @@ def mentions_database(chart: str, values: object) -> bool:
     return DATABASE_WORDS.search(orjson.dumps([chart, values])) is not None
 
 
+def is_server(one: KubeObject) -> bool:
+    """Whether it looks like a database or a pooler."""
+    signs = f"{one.type[0]} {one.kind} {string(one.body, *IMAGE)}"
+    return one.kind.endswith("Cluster") or DATABASE_WORDS.search(signs.encode()) is not None
+
+
 def may_be_client(one: KubeObject) -> bool:
-    """Whether it looks like an application with a database, and not like the database itself."""
-    if one.kind != "Deployment" or DATABASE_WORDS.search(string(one.body, *IMAGE).encode()):
+    """Whether it looks like an application with a database."""
+    if one.kind != "Deployment" or is_server(one):
         return False
     text = orjson.dumps(one.body)
     return b'"envFrom"' in text or DATABASE_WORDS.search(text) is not None

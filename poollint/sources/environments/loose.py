@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from poollint.model.finding import Problem
 from poollint.sources.environments import naming
+from poollint.sources.environments.hints import is_server
 from poollint.sources.environments.unit import Unit
-from poollint.sources.objects import CONFIG_MAP, SECRET, KubeObject, ObjectKey, dig, items
+from poollint.sources.objects import CONFIG_MAP, SECRET, SERVICE, KubeObject, ObjectKey, dig, items
 
 ByFile = dict[str, list[KubeObject]]
 ByKey = dict[ObjectKey, KubeObject]
@@ -97,6 +98,9 @@ def _alternatives(directory: str, name: str, files: ByFile, clashing: set[str]) 
             fits[0].objects.update(own)
         else:
             plain.append(_Variant(path, own))
+    # A file that has only the application still needs the database and the settings.
+    for variant in reversed(plain):
+        common |= {key: one for key, one in variant.objects.items() if _may_be_lent(one)}
     units = [Unit(path, name, objects=[*(common | own).values()]) for path, own in plain]
     if plain:  # the one with the shortest name is the usual one, which a stage's files amend
         units[0] = replace(units[0], path=directory, label=naming.DEFAULT)
@@ -104,6 +108,10 @@ def _alternatives(directory: str, name: str, files: ByFile, clashing: set[str]) 
     for stage, (path, own) in staged.items():
         units.append(Unit(path, stage, objects=[*(common | own).values()]))
     return units
+
+
+def _may_be_lent(one: KubeObject) -> bool:
+    return one.type in (SERVICE, SECRET, CONFIG_MAP) or is_server(one)
 
 
 def _clashing(files: ByFile) -> set[str]:

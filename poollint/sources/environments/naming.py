@@ -30,7 +30,7 @@ _TESTS = {
 }
 _EXAMPLES = {"example", "examples", "sample", "samples", "doc", "docs"}
 _SERVICE_FOLDERS = {"services", "microservices"}
-# link-preview, code-sandbox and load-test are services, though k8s-test is an environment.
+# link-preview, code-sandbox and load-test are services.
 _ORDINARY_WORDS = {"test", "preview", "sandbox"}
 _EXAMPLE_FILE = re.compile(
     r"[._-](?:example|sample|template|tmpl|tpl|dist)s?\.|^(?:example|sample)[._-](?:secret|config)",
@@ -87,17 +87,15 @@ def environment_of(directory: str) -> str:
 
 def _stage_among(segments: list[str]) -> str:
     for segment in reversed(segments):
-        parts = words(segment)
+        # k8s-test and prod-manifests say no more than test and prod do.
+        parts = [word for word in words(segment) if word not in DEPLOYMENT_FOLDERS]
         if not parts:
             continue
         # prod-eu is an environment, but dev-portal and local-path are services.
-        if parts[0] in ("prod", "staging"):
+        if len(parts) > 1 and parts[0] in ("prod", "staging"):
             return fold(segment)
-        *before, last = parts
-        if last in _SPELLINGS and (
-            last not in _ORDINARY_WORDS or set(before) <= DEPLOYMENT_FOLDERS
-        ):
-            return last
+        if parts[-1] in _SPELLINGS and (len(parts) == 1 or parts[-1] not in _ORDINARY_WORDS):
+            return parts[-1]
     return ""
 
 

@@ -15,7 +15,7 @@ from poollint.sources.environments.kustomization import (
     references,
 )
 from poollint.sources.environments.listing import Listing
-from poollint.sources.environments.naming import environment_of, lineage, parent
+from poollint.sources.environments.naming import DEFAULT, environment_of, is_within, lineage, parent
 from poollint.sources.environments.unit import Recipe, Unit, load_mapping, string
 from poollint.sources.objects import Json, items
 from poollint.sources.tree import Tree, join
@@ -63,7 +63,20 @@ class Overlays:
         roots = [d for d in listed if all(_is_variant(other, d) for other in includers[d])]
         # Kustomizations that include each other have no root, and must not pass in silence.
         roots += sorted(set(listed) - self.reached_from(roots))[:1]
-        return [unit_for(directory) for directory in roots if not self.is_component(directory)]
+        units = [unit_for(directory) for directory in roots if not self.is_component(directory)]
+        named = [unit.path for unit in units if unit.name]
+        for unit in units:
+            if not unit.name and self._is_bare_form(unit.path, named):
+                unit.name = DEFAULT
+        return units
+
+    def _is_bare_form(self, directory: str, overlays: list[str]) -> bool:
+        """Whether it only builds the bases of overlays below it, which may rename what is there."""
+        found = self[directory]
+        if found.resources or not found.bases:
+            return False
+        below = [overlay for overlay in overlays if is_within(overlay, directory)]
+        return self.reached_from(below).issuperset(found.bases)
 
     def is_component(self, directory: str) -> bool:
         return self[directory].body.get("kind") == "Component"

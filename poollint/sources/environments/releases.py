@@ -7,14 +7,18 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 
 from poollint.model.finding import InputError
 from poollint.sources.environments import naming, values_files
 from poollint.sources.environments.listing import Listing
 from poollint.sources.environments.naming import lineage, parent, words
-from poollint.sources.environments.unit import Recipe, Unit, load_mapping, string
+from poollint.sources.environments.unit import Recipe, Unit, load_mapping, scalars, string
 from poollint.sources.objects import Json, items
 from poollint.sources.tree import join
+
+# Values files that are passed together, by the path of one file that could stand for them all.
+Stacks = dict[str, list[str]]
 
 _OWN_FOLDERS = ("templates", "charts", "crds", "ci", "files")
 _NAMING_KEYS = (
@@ -24,6 +28,7 @@ _NAMING_KEYS = (
     ("nameOverride",),
     ("fullnameOverride",),
 )
+_NO_SUBJECT = {"", *naming.SHARED}
 _USED_KEY = re.compile(rb"\.Values\.(\w+)")
 
 
@@ -65,13 +70,12 @@ class Releases:
             for _, dependency in items(metadata, "dependencies")
             if (repository := string(dependency, "repository")).startswith("file://")
         }
-        return [
-            unit
-            for chart, paths in values.items()
-            for release, own in self._by_release(chart, paths).items()
-            for unit in _units_of(chart, release, own)
-            if unit.path not in subcharts
-        ]
+        units = []
+        for chart, paths in values.items():
+            stacks = self._stacks(paths)
+            for release, own in self._by_release(chart, list(stacks)).items():
+                units += _units_of(chart, release, {path: stacks[path] for path in own})
+        return [unit for unit in units if unit.path not in subcharts]
 
     def _values_files(self) -> list[str]:
         return [
@@ -103,6 +107,23 @@ class Releases:
                     return chart
         return None
 
+    def _stacks(self, paths: list[str]) -> Stacks:
+        """An environment's values may be split into files that each set something else."""
+        stacks = {path: [path] for path in paths}
+        layers = defaultdict(list)
+        for path in paths:
+            # Those beside a chart are its alternatives, wherever the chart is.
+            if values_files.may_be_layer(path) and parent(path) not in self._charts:
+                layers[parent(path)].append(path)
+        for directory, own in layers.items():
+            parts = [path for path in own if values_files.subject_of(path) not in _NO_SUBJECT]
+            keys = [key for path in parts for key in scalars(self._load(path))]
+            if len(own) > 1 and len(keys) == len(set(keys)):
+                for path in own:
+                    del stacks[path]
+                stacks[join(directory, "values.yaml")] = sorted(own, key=lambda path: path in parts)
+        return stacks
+
     def _by_release(self, chart: str, paths: list[str]) -> dict[str, list[str]]:
         """Several services may share a chart, each with values in a place named after it."""
         services = self._services_among(paths)
@@ -116,26 +137,21 @@ class Releases:
         own = releases.pop("", [])
         if len(releases) < 2:
             # A lone name is only a folder's. Its bare values are more likely for another chart.
-            staged = [
-                p for each in releases.values() for p in each if values_files.environment_of(p)
-            ]
-            return {"": own + staged}
+            return {"": own + list(filter(values_files.environment_of, chain(*releases.values())))}
         if all(parent(path) == chart and values_files.is_common(path, "", "") for path in own):
             return {name: own + each for name, each in releases.items()}
         return {"": own, **releases}
 
     def _services_among(self, paths: list[str]) -> set[str]:
         """values-orders.yaml is for a service if its image is called so; values-eu.yaml is not."""
-        services = set()
-        for path in paths:
-            values, subject = self._load(path), values_files.subject_of(path)
-            names = (naming.image_name(string(values, *keys)) for keys in _NAMING_KEYS)
-            if subject and any(
-                words(name)[: len(words(subject))] == words(subject) for name in names
-            ):
-                services.add(subject)
-        others = {values_files.subject_of(path) for path in paths} - services - naming.SHARED
-        return services if len(services) > 1 and not others else set()
+        subjects = {path: values_files.subject_of(path) for path in paths}
+        services = {name for path, name in subjects.items() if name and self._deploys(path, name)}
+        is_all = set(subjects.values()) <= services | naming.SHARED
+        return services if len(services) > 1 and is_all else set()
+
+    def _deploys(self, path: str, service: str) -> bool:
+        names = (naming.image_name(string(self._load(path), *keys)) for keys in _NAMING_KEYS)
+        return any(f"{name}-".startswith(f"{service}-") for name in names)
 
     def _names_of(self, chart: str) -> set[str]:
         names = (posixpath.basename(chart), string(self._charts[chart], "name"))
@@ -170,14 +186,15 @@ class Releases:
         ]
 
 
-def _units_of(chart: str, release: str, paths: list[str]) -> list[Unit]:
+def _units_of(chart: str, release: str, stacks: Stacks) -> list[Unit]:
     own = naming.environment_of(chart)
-    common = [path for path in paths if values_files.is_common(path, own, release)]
+    shared = [path for path in stacks if values_files.is_common(path, own, release)]
+    common = [file for path in shared for file in stacks[path]]
     units = []
-    for path in paths:
-        if path not in common:
+    for path, files in stacks.items():
+        if path not in shared:
             name = values_files.environment_of(path, release, posixpath.basename(chart))
-            units.append(Unit(path, name, Recipe("helm", chart, (*common, path), release)))
+            units.append(Unit(files[-1], name, Recipe("helm", chart, (*common, *files), release)))
     if any(unit.name == own for unit in units):
         return units
     stands_in = bool(units) and not own

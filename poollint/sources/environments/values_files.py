@@ -41,6 +41,11 @@ def environment_of(path: str, *not_environments: str) -> str:
     return suffix or directory
 
 
+def may_be_layer(path: str) -> bool:
+    """Whether its directory alone gives its environment, as for envs/prod/replicas.yaml."""
+    return bool(naming.environment_of(parent(path))) and not stage_in(_suffix(path))
+
+
 def subject_of(path: str) -> str:
     """What the file's name says besides "values" and a stage: a service, or else a region."""
     return _without_stage(_suffix(path))
