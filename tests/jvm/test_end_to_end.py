@@ -1,5 +1,8 @@
 """From manifests and source to findings, with their places."""
 
+import subprocess
+import sys
+
 from tests.jvm.apps import DRIVER, JPA, PROPERTIES, H, java, pom
 from tests.support.manifests import (
     cluster,
@@ -71,3 +74,18 @@ def test_the_keycloak_operators_resource(lint):
 
     assert peak() == (300, {"fleet-over-budget"})
     assert peak(poolMaxSize=30) == (90, set())
+
+
+def test_variables_alone_load_no_reader_of_source_or_of_another_framework(tmp_path):
+    (tmp_path / "web.yaml").write_text(manifest(deployment("web", hikari())))
+    script = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr));"
+        "from poollint.cli import main; main()"
+    )
+    command = [sys.executable, "-c", script, "check", "."]
+    loaded = subprocess.run(
+        command, cwd=tmp_path, capture_output=True, text=True, check=False
+    ).stderr.split()
+    ours = {name.removeprefix("poollint.readers.jvm.") for name in loaded}
+    assert "spring" in ours
+    assert not ours & {"keycloak", "micronaut", "quarkus", "java", "project", "spring_config"}

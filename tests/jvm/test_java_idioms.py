@@ -132,6 +132,11 @@ def test_properties_loaded_from_a_file_are_read_as_that_file():
         ('@PropertySource("classpath:db.properties")', "", (7, True)),
         ('@PropertySource(value = {"${which:db}.properties"})', "", (7, True)),
         ('@PropertySource("classpath:db.properties")', f"{H}.maximum-pool-size=9", (9, True)),
+        (
+            '@PropertySources({@PropertySource("a.x"), @PropertySource("db.properties")})',
+            "",
+            (7, True),
+        ),
         ('@Profile("eu") @PropertySource("classpath:db.properties")', "", (7, False)),
         ('// @PropertySource("classpath:db.properties")\n', "", (10, True)),
     ],
@@ -198,3 +203,26 @@ def test_a_bean_may_be_named_by_a_constant():
     body = f"""class Db {{ static final String NAME = "main"; {MAKE}
       @Bean(Db.NAME) DataSource ds() {{ return make(7); }} }}"""
     assert only_pool(spring("", java("Db", body))).name == "main"
+
+
+@pytest.mark.parametrize(("setting", "is_unknown"), [("", False), ("maximumPoolSize = 50", True)])
+def test_no_default_stands_for_a_size_that_kotlin_sets(setting, is_unknown):
+    files = {"src/main/kotlin/Db.kt": f"@Bean fun ds() = HikariDataSource().apply {{ {setting} }}"}
+    found = only_pool(spring("", files)).size
+    assert (bool(found.unknowns), bool(found.assumptions)) == (is_unknown, not is_unknown)
+
+
+def test_a_class_that_extends_the_configuration_is_bound_to_its_prefix():
+    body = """@ConfigurationProperties("app") class Db extends HikariConfig {
+      @Bean DataSource ds() { return new HikariDataSource(this); } }"""
+    assert size(spring(f"app.jdbc-url={URL}\napp.maximum-pool-size=7", java("Db", body))) == 7
+
+
+@pytest.mark.parametrize(("threshold", "names"), [("0", False), ("5", True)])
+def test_driver_properties_are_followed_through_a_properties_object(threshold, names):
+    body = f"""class Db {{ void main() {{ Properties driver = new Properties();
+      driver.put("prepareThreshold", "{threshold}");
+      HikariDataSource ds = new HikariDataSource(); ds.setJdbcUrl("{URL}");
+      ds.setDataSourceProperties(driver); }} }}"""
+    found = uses(only_pool(read(PLAIN | java("Db", body))), Feature.NAMED_STATEMENTS)
+    assert [use.assumed for use in found] == [""] * names

@@ -12,7 +12,6 @@ from poollint.readers.jvm.profiles import holds
 from poollint.readers.jvm.settings import Settings
 
 DIRECT = "DriverManager"
-CONDITIONAL = "@(?:Profile|Conditional)"
 
 
 class Guard(NamedTuple):
@@ -35,6 +34,11 @@ class Guard(NamedTuple):
 
 
 UNGUARDED = Guard()
+
+
+def doubt_of_class(path: str, code: str) -> str:
+    """For code that is searched and not parsed, so that its conditions cannot be told."""
+    return f"the class in {path} is in use" if "@Profile" in code or "@Conditional" in code else ""
 
 
 @dataclass(slots=True, eq=False)

@@ -9,13 +9,14 @@ from functools import cached_property
 from poollint.model.finding import InputError, Problem
 from poollint.readers.container import Application
 from poollint.readers.jvm.build import QUARKUS, Build
-from poollint.readers.jvm.data_source import CONDITIONAL, Code
+from poollint.readers.jvm.data_source import Code, doubt_of_class
 from poollint.readers.jvm.java import read_code
 from poollint.readers.jvm.settings import Settings, Source
 from poollint.readers.jvm.signs import Framework, sign_in
 from poollint.sources.tree import join
 
 _SETTINGS_FILE = (".properties", ".yml", ".yaml", ".xml", ".conf")
+_COMMENT = re.compile(r"(?sm)^[ \t]*(?://[^\n]*|/\*.*?(?:\*/|\Z))")
 
 
 def project_of(application: Application) -> Project:
@@ -107,6 +108,11 @@ class Project:
                 self._found[pattern] = [path for path, data in self.sources.items() if search(data)]
         return sorted({path for pattern in patterns for path in self._found[pattern]})
 
+    def uncommented(self, path: str) -> str:
+        """A source file without the comments that start a line. Each line keeps its number."""
+        code = self.sources[path].decode(errors="replace")
+        return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), code)
+
     @cached_property
     def has_profile_settings(self) -> bool:
         """Whether the choice of profile can change a data source."""
@@ -127,9 +133,9 @@ class Project:
         """Each location that a @PropertySource names, with why it may not be loaded."""
         found = []
         for path in self.matching(rb"@PropertySource"):
-            code = self.sources[path].decode(errors="replace")
-            doubt = f"the class in {path} is in use" * bool(re.search(CONDITIONAL, code))
-            for arguments in re.findall(r"(?m)^[^/*\n]*?@PropertySources?\(([^)]*)", code):
+            code = self.uncommented(path)
+            doubt = doubt_of_class(path, code)
+            for arguments in re.findall(r"@PropertySource\(([^)]*)", code):
                 locations = re.findall(r'"([^"]*[.:][^"]*)"', arguments)
                 found += [(each, doubt) for each in locations]
         return found
@@ -140,6 +146,12 @@ class Project:
         placeholder = re.compile(rb"(?i)\$\{" + spelt)
         in_files = in_settings and any(map(placeholder.search, self.settings_files.values()))
         return in_files or bool(self.matching(rb'["{](?i:' + spelt + b")"))
+
+    @property
+    def unread_size(self) -> str:
+        """Why no default can stand for the size: code that was not followed sets it."""
+        sets_it = b"aximumPoolSize" in self.sources.get(self.code.unread, b"")
+        return f"its size is set in {self.code.unread}, which is not followed" if sets_it else ""
 
     def has_own_bean(self, settings: Settings) -> bool:
         """A DataSource bean of its own turns off Spring Boot's."""

@@ -141,6 +141,7 @@ def _is_excluded(settings: Settings, project: Project) -> bool:
 def _open_automatic(runtime: Runtime) -> None:
     library = default_library(runtime)
     source = DataSource(runtime.container.origin, base=BASE, prefix=library.spring_prefix)
+    source.opaque = runtime.project.unread_size if runtime.project else ""
     if runtime.open(source, library):
         runtime.opened.insert(0, runtime.opened.pop())
 

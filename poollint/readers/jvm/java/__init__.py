@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from poollint.model.origin import in_file
 from poollint.model.text import HOLE, Text
 from poollint.readers import sql
-from poollint.readers.jvm.data_source import CONDITIONAL, Code, Guard, Statement
+from poollint.readers.jvm.data_source import Code, Guard, Statement, doubt_of_class
 
 if TYPE_CHECKING:
     from poollint.readers.jvm.project import Project
@@ -62,26 +63,21 @@ def read_code(project: Project) -> Code:
         code.remote_calls = remote_calls(classes, transactional)
     for path in with_sql:
         if not path.endswith(".java"):
-            code.statements += _literal_statements(project.tree.read(path))
+            code.statements += _literal_statements(path, project.uncommented(path))
     return code
 
 
-def _literal_statements(file: Text) -> Iterator[Statement]:
+def _literal_statements(path: str, code: str) -> Iterator[Statement]:
     """Kotlin is not parsed, but SQL that is written out where it is sent needs no parser."""
     call = rf'\b(?:{SENDS_SQL}|exec|Query)(?:<\w+>)?\(\s*(?:"""([^"]*)"""|"([^"\n]*)")'
-    text = re.sub(r"(?sm)^[ \t]*(?://[^\n]*|/\*.*?(?:\*/|\Z))", _blanked, file.value)
-    guard = Guard(doubt=f"the class in {file.name} is in use" * bool(re.search(CONDITIONAL, text)))
-    line = done = 0
-    for match in re.finditer(call, text):
-        line, done = line + text.count("\n", done, match.start()), match.start()
-        origin = file.origin.at(line + 1, done - text.rfind("\n", 0, done), 0)
+    guard = Guard(doubt=doubt_of_class(path, code))
+    line, done = 1, 0
+    for match in re.finditer(call, code):
+        line, done = line + code.count("\n", done, match.start()), match.start()
+        origin = in_file(path).at(line, done - code.rfind("\n", 0, done), 0)
         written = re.sub(r"\$(?:\{[^{}]*\}|\w+)", HOLE, match[1] or match[2] or "")
         for use in sql.session_uses(Text(written, origin)):
             yield Statement(use, None, guard)
-
-
-def _blanked(comment: re.Match[str]) -> str:
-    return "\n" * comment[0].count("\n")
 
 
 def _java(paths: list[str]) -> list[str]:
