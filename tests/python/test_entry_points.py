@@ -162,7 +162,7 @@ def test_an_application_that_migrates_as_it_starts_has_both_pools():
 
 @pytest.mark.parametrize(
     ("command", "more"),
-    [("dramatiq app.main", ""), ("python -m app.main", "import multiprocessing as m; m.Pool(4)")],
+    [("arq app.main", ""), ("python -m app.main", "import multiprocessing as m; m.Pool(4)")],
 )
 def test_processes_that_are_not_counted_leave_the_count_assumed(command, more):
     assert figure(only_pool(f"{engine(7)}\n{more}", command).processes) == ("assumed", 1)

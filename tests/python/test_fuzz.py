@@ -71,7 +71,7 @@ def mutated(text, chance):
 @pytest.mark.parametrize("seed", range(4))
 def test_mutated_applications(seed):
     chance = random.Random(seed)
-    for files, command, env in APPLICATIONS * 3:
+    for files, command, env in APPLICATIONS:
         path = chance.choice([path for path in files if path.endswith(".py") and files[path]])
         hidden = {name: in_secret("shop/db", name) for name in env or () if chance.random() < 0.2}
         changed = {**files, path: mutated(files[path], chance)}

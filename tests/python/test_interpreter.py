@@ -284,11 +284,11 @@ def test_a_start_that_never_ends_is_cut_short_and_says_so(monkeypatch):
     assert "too long to follow" in cut.size.unknowns[0]
 
 
-def test_modules_that_do_not_lead_to_a_database_are_never_parsed():
+def test_a_large_application_leaves_unparsed_what_leads_to_no_database():
     files = {
         "app/main.py": "from app import db, views\nimport lib\nlib.serve(views.router)",
         "app/db.py": PRELUDE + ENGINE.format(7),
-        "app/views.py": "router = 1",
+        "app/views.py": "router = 1\n" * 10_000,
     }
     container = container_with(files)
     read_pools(container)
@@ -342,3 +342,69 @@ def test_an_engine_in_a_branch_of_a_handler_is_doubted_only_if_something_may_kee
 )
 def test_values_that_would_explode_are_given_up(hostile):
     assert sizes(f"import copy\n{hostile}\n{ENGINE.format(7)}") == [7]
+
+
+def test_a_large_application_reads_the_environment_in_the_order_of_its_imports():
+    files = {
+        "app/main.py": "from app import conf, views\nimport dotenv\ndotenv.load_dotenv()\n"
+        + PRELUDE
+        + ENGINE.format("conf.SIZE"),
+        "app/conf.py": "import os\nSIZE = int(os.getenv('SIZE', 7))",
+        "app/views.py": "router = 1\n" * 10_000,
+        ".env": "SIZE=40",
+    }
+    assert sizes(files) == [7]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "{k: int(v) for k in ['pool_size'] if (v := os.getenv(k.upper()))}",
+        "{'pool_size': int({'POOL_SIZE': 5, **os.environ}['POOL_SIZE'])}",
+    ],
+)
+def test_a_secret_may_set_what_is_looked_for_in_a_roundabout_way(options):
+    source = f"create_engine(URL, **{options})"
+    assert (sizes(source), sizes(source, unseen=[UNSEEN])) == ([15], [("assumed", 15)])
+
+
+def test_a_library_that_is_not_first_in_its_import_is_noticed():
+    files = {"app/main.py": "import os, asyncpg\nasyncpg.create_pool(os.getenv('DATABASE_URL'))"}
+    assert sizes(files) == [10]
+
+
+@pytest.mark.parametrize(
+    "brief",
+    [
+        "e = create_engine(URL); e.connect(); e.dispose()",
+        "e = create_engine(URL); (lambda: e.dispose())()",
+        "with psycopg_pool.ConnectionPool(URL) as pool: pool.connection()",
+        "psycopg.connect(URL)",
+    ],
+)
+@pytest.mark.parametrize(("handlers", "each"), [(1, ("assumed", 1)), (3, UNLIMITED)])
+def test_a_brief_client_beside_a_pool_is_unbounded_only_if_it_is_common(brief, handlers, each):
+    routes = "".join(f"@app.get('/')\ndef route{n}(): check()\n" for n in range(handlers))
+    source = f"import psycopg, psycopg_pool\n{FASTAPI}\ndef check():\n    {brief}\n{routes}"
+    _, pool = read(source + ENGINE.format(7)).pools
+    assert (pool.kind, figure(pool.per_process())) == (PoolKind.UNPOOLED, each)
+
+
+def test_a_default_argument_is_made_once():
+    getter = f"def get_engine(made=[]):\n    if not made:\n        made.append({ENGINE.format(7)})"
+    assert sizes(FASTAPI + getter + HANDLERS) == [7]
+
+
+@pytest.mark.parametrize(
+    ("name", "use"),
+    [
+        ("DB_POOL_SIZE", "logging.getLogger().info('%s', os.getenv('DB_POOL_SIZE'))"),
+        ("MAX_OVERFLOW", ""),
+        ("DB_POOL_PRE_PING", ""),
+    ],
+)
+def test_a_variable_that_reaches_no_pool_is_ignored(name, use):
+    engine = "create_engine(URL, max_overflow=int(os.getenv('DB_MAX_OVERFLOW', 1)))"
+    env = {"DATABASE_URL": URL, name: "1", "REDIS_MAX_OVERFLOW": "1"}
+    reading = read(f"import logging\n{use}\n{engine}", env=env)
+    assert [problem.aspect for problem in reading.problems] == [name]

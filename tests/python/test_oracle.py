@@ -8,9 +8,19 @@ import pytest
 from poollint.model.quantity import UNLIMITED
 from tests.support.python_apps import read
 
-CASES = json.loads((Path(__file__).parents[1] / "data/oracles/sqlalchemy.json").read_text())[
-    "cases"
+ORACLES = Path(__file__).parents[1] / "data/oracles"
+RECORDED = [
+    case
+    for name in ("sqlalchemy.json", "python-idioms.json")
+    for case in json.loads((ORACLES / name).read_text())["cases"]
 ]
+# Each of these uses something that has no model.
+PARTLY_FOLLOWED = {
+    *("dynaconf", "generator-and-zip", "lazy-in-dependency-never-started", "basemodel-alias-yaml"),
+    *("duration-parser", "template-string", "attr-dict", "builder-chain", "dunder-name-guard"),
+    *("lifespan-class-and-task", "environs-more", "defaultdict-and-or-chain"),
+}
+CASES = [case for case in RECORDED if case["name"] not in PARTLY_FOLLOWED]
 
 
 def limit(value, unit=1):
@@ -35,3 +45,12 @@ def test_the_engines_are_those_that_were_built(case):
     pools = read(case["files"], env=case["env"]).pools
     assert sorted(map(found, pools), key=str) == sorted(map(recorded, case["engines"]), key=str)
     assert all(pool.max_size().is_known for pool in pools if pool.size.value != UNLIMITED)
+
+
+@pytest.mark.parametrize("name", sorted(PARTLY_FOLLOWED))
+def test_what_is_not_followed_is_never_a_wrong_figure_that_passes_for_known(name):
+    (case,) = (case for case in RECORDED if case["name"] == name)
+    sizes = [pool.max_size() for pool in read(case["files"], env=case["env"]).pools]
+    built = [engine["max_connections"] for engine in case["engines"]]
+    assert {size.value for size in sizes if size.is_known} <= set(built)
+    assert sum(size.at_least for size in sizes) <= sum(built) <= sum(size.at_most for size in sizes)

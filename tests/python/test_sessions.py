@@ -173,3 +173,33 @@ def test_sql_for_another_dialect_is_quiet():
             engine.connect().execute("SET wait_timeout = 1")
     """
     assert only_pool(source).session_uses == ()
+
+
+@pytest.mark.parametrize(
+    ("event", "listener", "prepares"),
+    [
+        ("connect", "lambda conn, record: setattr(conn, 'prepare_threshold', None)", False),
+        ("connect", "lambda conn, record: setattr(conn, 'prepare_threshold', 0)", True),
+        ("do_connect", "lambda d, r, args, given: given.update(prepare_threshold=None)", False),
+        ("do_connect", "lambda d, r, args, given: given.update(password='x')", True),
+    ],
+)
+def test_a_listener_may_turn_prepared_statements_off(event, listener, prepares):
+    source = f"event.listen(create_engine(URL), '{event}', {listener})"
+    pool = only_pool(source, env={"DATABASE_URL": "postgresql+psycopg://db/shop"})
+    assert [use.feature for use in pool.session_uses] == [Feature.NAMED_STATEMENTS] * prepares
+
+
+def test_a_listener_of_an_async_engine_runs_sql_through_its_adapter():
+    listener = "lambda conn, _: conn.run_async(lambda c: c.execute('SET search_path TO a'))"
+    (use,) = only_pool(f"event.listen(create_engine(URL), 'connect', {listener})").session_uses
+    assert (use.parameter, use.assumed) == ("search_path", "")
+
+
+def test_sql_past_the_limit_on_steps_is_still_checked_and_says_so(monkeypatch):
+    lines = '"""SET a TO b"""', 'print("Set a to b")', 'db.execute(text(f"LISTEN {name}"))'
+    assert [use.assumed for use in in_handler(*lines).session_uses] == [""]
+    monkeypatch.setattr("poollint.readers.python.process.HANDLER_STEPS", 3)
+    (use,) = in_handler(*lines).session_uses
+    assert use.feature is Feature.LISTEN
+    assert "too large to follow" in use.assumed

@@ -38,8 +38,9 @@ def read_pools(container: Container) -> Reading | None:
 
         if names_a_library(container, application):
             from poollint.readers.python.application import read_application
+            from poollint.readers.python.sharing import read_once
 
-            reading = read_application(container, application)
+            reading = read_once(read_application, container, application)
     return reading or _read_mounted(container) or _read_variables(container, names)
 
 

@@ -29,15 +29,8 @@ _QUEUE_ONLY = ("pool_size", "max_overflow", "pool_timeout")
 _NUMBERS = (*_QUEUE_ONLY, "pool_recycle")
 _POOL_ARGUMENTS = {
     *_NUMBERS,
-    *[
-        "pool",
-        "poolclass",
-        "pool_pre_ping",
-        "pool_use_lifo",
-        "pool_reset_on_return",
-        "pool_logging_name",
-    ],
-    *("pool_events", "echo_pool"),
+    *("pool", "poolclass", "pool_pre_ping", "pool_use_lifo", "pool_reset_on_return"),
+    *("pool_logging_name", "pool_events", "echo_pool"),
 }
 _LOOKS_LIKE_ONE = re.compile(
     r".*(?:pool|overflow|recycle|pre_ping).*|(?:connect_)?timeout|max_(?:size|connections)"
@@ -53,10 +46,16 @@ class Surroundings(NamedTuple):
 
 def engine_pool(target: Value, options: Options, around: Surroundings) -> Pool | None:
     """None for SQLite, which is left out of every total."""
-    keywords = keywords_in(options.get("connect_args"))
-    url = url_of(target, keywords, around.environ)
+    url = url_of(target, keywords_in(options.get("connect_args")), around.environ)
     if url is None:
         return None
+    pool = pool_at(url, options, around)
+    _check_arguments(options)
+    _check_url(options, target, url, around.versions)
+    return pool
+
+
+def pool_at(url: Url, options: Options, around: Surroundings) -> Pool:
     pool = Pool(LIBRARY, options.origin, url.address, known(1, options.origin))
     pool_class = options.get("poolclass")
     name = pool_class.name if isinstance(pool_class, Unknown) else pool_class.kind
@@ -70,8 +69,7 @@ def engine_pool(target: Value, options: Options, around: Surroundings) -> Pool |
         recycle = options.seconds("pool_recycle", -1)
         pool.max_lifetime = unlimited(recycle) if recycle.value < 0 else recycle
     pool.pre_ping = options.switch("pool_pre_ping")
-    _check_arguments(options, target, url, around.versions)
-    _add_driver(pool, url, keywords, around)
+    _add_driver(pool, url, keywords_in(options.get("connect_args")), around)
     return pool
 
 
@@ -102,7 +100,7 @@ def _size_unqueued(pool: Pool, options: Options, pool_class: str) -> None:
     pool.kind = PoolKind.UNPOOLED if pool_class == "NullPool" else PoolKind.POOLED
 
 
-def _check_arguments(options: Options, target: Value, url: Url, versions: Versions) -> None:
+def _check_arguments(options: Options) -> None:
     for name in map(str, options.given.entries()):
         if name not in _POOL_ARGUMENTS and _LOOKS_LIKE_ONE.fullmatch(name):
             what = f"create_engine has no argument {name}, and raises TypeError"
@@ -111,6 +109,9 @@ def _check_arguments(options: Options, target: Value, url: Url, versions: Versio
     if string(ping).strip().lower() in ("false", "0", "no", "off"):
         what = "pool_pre_ping is a string, and any string that is not empty turns it on"
         options.report(Trouble.OVERRIDDEN, "pool_pre_ping", what, "remove it to turn it off")
+
+
+def _check_url(options: Options, target: Value, url: Url, versions: Versions) -> None:
     refused = [
         (name, f"{name} in the URL is no pool setting, and the driver refuses it", _cure_for(name))
         for name in url.parameters

@@ -100,7 +100,7 @@ def start(machine: Machine, application: Application) -> bool:
     if script := _console_scripts(application).get(launch.program):
         calls.call(modules.imported(machine, str(script)), call)
         return True
-    # A runner that has no model, such as dramatiq or arq, is given the application by name.
+    # A runner that has no model, such as arq, is given the application by name.
     launch.targets = [word for word in launch.positional_targets() if re.search("[.:]", word)]
     if launch.targets:
         launch.role = Role.WEB | Role.WORKER

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
-from poollint.model.text import Gap
+from poollint.model.text import Gap, Text
 from poollint.readers.container import Env
 from poollint.readers.conventions import names_a_database
 from poollint.readers.handed import addresses_in
@@ -28,6 +30,33 @@ _MAIN_URL = re.compile(r"(?i)(?:^|_)(?:DATABASE|DB|POSTGRES(?:QL)?|PG)_?(?:URL|U
 _SECOND_SERVER = re.compile(r"(?i)REPLICA|READ|TEST|(?:^|_)RO_")
 
 
+@dataclass(slots=True)
+class WatchedEnv(Env):
+    """It notes the variables whose values are looked at."""
+
+    read: set[str] = field(default_factory=set)
+
+    def get(self, name: str) -> Text | None:
+        self.read.add(name)
+        return self.variables.get(name)
+
+
+class _Variables(Items):
+    """The same, for the table behind os.environ."""
+
+    def __init__(self, entries: Mapping[str, Value], read: set[str] | None = None) -> None:
+        super().__init__(entries)
+        self._read = set() if read is None else read
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        self._read.add(key)
+        return super().get(key, default)
+
+    def items(self) -> Any:
+        self._read.update(self)
+        return super().items()
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class Environ(Dict):
     env: Env
@@ -36,8 +65,9 @@ class Environ(Dict):
 
     @staticmethod
     def of(env: Env) -> Environ:
-        variables = Items((name, from_text(text, name)) for name, text in env.variables.items())
-        return Environ(variables, env=env)
+        variables = {name: from_text(text, name) for name, text in env.variables.items()}
+        read = env.read if isinstance(env, WatchedEnv) else None
+        return Environ(_Variables(variables, read), env=env)
 
     def get(self, key: object, default: Value = NONE) -> Value:
         name = str(key)

@@ -16,32 +16,11 @@ from poollint.readers.python.values import Const, from_text
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*")
 _TARGET = re.compile(r"[A-Za-z_./][\w./-]*(?::[A-Za-z_][\w.]*(?:\(.*\))?)?")
 # Options whose values look like an application's name.
-_NOT_TARGETS = frozenset(
-    [
-        "-k",
-        "--worker-class",
-        "-c",
-        "--config",
-        "-n",
-        "--name",
-        "--chdir",
-        "--pythonpath",
-        "--app-dir",
-        "-u",
-        "--user",
-        "-g",
-        "--group",
-        "-b",
-        "--bind",
-        "--host",
-        "--logger-class",
-        "--log-config",
-        "--log-level",
-        "--env-file",
-        "--interface",
-        "--loop",
-    ]
-)
+_NOT_TARGETS = {
+    *("-k", "--worker-class", "-c", "--config", "-n", "--name", "-u", "--user", "-g", "--group"),
+    *("--chdir", "--pythonpath", "--app-dir", "-b", "--bind", "--host", "--interface", "--loop"),
+    *("--logger-class", "--log-config", "--log-level", "--env-file"),
+}
 
 
 class Role(Flag):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from poollint.model.finding import Problem
-from poollint.model.pool import PoolKind
+from poollint.model.pool import PoolKind, SessionUse
 from poollint.model.quantity import UNLIMITED, known
 from poollint.readers.python.interpreter import attributes, calls, modules
 from poollint.readers.python.interpreter.machine import Machine, doubted
@@ -14,11 +14,13 @@ from poollint.readers.python.interpreter.objects import (
     Callback,
     Client,
     Function,
+    Note,
     Trigger,
 )
 from poollint.readers.python.launch import Role
 from poollint.readers.python.pools import doubt_size
 from poollint.readers.python.project import OPENS, tells
+from poollint.readers.python.unreached import uses_written_in
 from poollint.readers.python.values import Value, clock
 
 START_STEPS = 500_000
@@ -71,6 +73,10 @@ class Process:
             if not is_certain:
                 self.guess(partial(modules.start, machine, location), f"{location} is imported")
         self._enter_lost_functions()
+        if self._skipped_handlers or machine.relevance.is_cut_short or not self.is_complete:
+            seen = {_line(note.what) for note in machine.notes if isinstance(note.what, SessionUse)}
+            written = uses_written_in(machine.project, machine.relevance.leading)
+            machine.notes += [Note(use) for use in written if _line(use) not in seen]
 
     def _due(self) -> list[Callback]:
         role = self.machine.launch.role
@@ -118,6 +124,7 @@ class Process:
         escapes = machine.escapes
         for client in machine.made_again(first, partial(self._handle, handler)):
             if is_concurrent or not client.is_brief:
+                client.handlers = 1
                 _make_per_request(client, client.conditional and machine.escapes > escapes)
         _drop_repeats(machine.clients, first)
 
@@ -185,6 +192,10 @@ class Process:
         calls.invoke(machine, callee, function.origin)
 
 
+def _line(use: SessionUse) -> object:
+    return use.origin.document, use.origin.span and use.origin.span.line
+
+
 def _key(function: Value) -> object:
     return function.table.born if isinstance(function, Function) else function
 
@@ -227,7 +238,10 @@ def _drop_repeats(clients: list[Client], first: int, is_guess: bool = False) -> 
     kept = clients[:first]
     for client in clients[first:]:
         client.rival = next((each for each in kept if _repeats(client, each, is_guess)), None)
-        kept += [] if client.rival else [client]
+        if client.rival is None:
+            kept.append(client)
+        elif client.rival.handlers:
+            client.rival.handlers += 1
     clients[:] = kept
 
 

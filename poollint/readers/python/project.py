@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -14,12 +13,10 @@ from poollint.readers.container import Application, Container
 from poollint.readers.python.syntax import Source
 from poollint.sources.tree import Tree, join
 
-# Source that is evaluated without being asked for by name, nearest to a database library first.
-MAX_EAGER_BYTES = 1_200_000
-
 _LIBRARY = re.compile(
-    rb"(?:import|from)[ \t]+(?:flask_sqlalchemy|sqlalchemy|sqlmodel|django|psycopg|asyncpg|aiopg"
-    rb"|pymysql|MySQLdb|mysql\.connector|aiomysql|asyncmy|peewee|playhouse|tortoise|databases\b)"
+    rb"(?:import[ \t][\w., \t]{0,200}?\b|from[ \t]+)"
+    rb"(?:flask_sqlalchemy|sqlalchemy|sqlmodel|django|psycopg|asyncpg|aiopg|pg8000|pymysql|MySQLdb"
+    rb"|mysql\.connector|aiomysql|asyncmy|peewee|playhouse|tortoise|databases\b)"
 )
 _IMPORT = re.compile(
     r"\n([ \t]*)(?:from[ \t]+(\.*)([\w.]*)[ \t]+import\b[ \t]*(\([^()]*\)|.*)|import[ \t]+(.+))"
@@ -31,14 +28,14 @@ OPENS = re.compile(
 )
 _DRIVERS = (
     *("sqlalchemy", "sqlmodel", "psycopg", "asyncpg", "aiopg", "mysql", "MySQL", "asyncmy"),
-    *("peewee", "playhouse", "tortoise", "databases", "db.init_app("),
+    *("peewee", "playhouse", "tortoise", "databases", "pg8000", "db.init_app("),
 )
 # What else changes the outcome when it runs: the environment, dynamic imports, sessions.
 _TELLING_WORDS = (
     *("dotenv", "environ[", "environ.setdefault", "environ.update", "read_env", "init_app"),
     *("import_module", "Celery(", "uvicorn.run", "django.setup", "_application(", "listens_for"),
     *("event.listen", "add_listener", "advisory", "set_config", ".begin(", "atomic", ".iterator("),
-    *("pool_size", "POOL_SIZE", "max_overflow", "SQLALCHEMY_", "DATABASES"),
+    *("pool_size", "POOL_SIZE", "max_overflow", "SQLALCHEMY_", "DATABASES", "prepare_threshold"),
     *("LISTEN", '"listen ', "'listen ", "PREPARE ", "TEMP", "WITH HOLD", "withhold"),
     *('"SET ', "'SET ", '"set ', "'set ", "  SET "),
 )
@@ -51,6 +48,7 @@ class Outline(NamedTuple):
     imports: dict[str, bool]  # location to whether the import is unconditional
     opens: bool  # it may open a pool or a connection
     tells: bool
+    reads_environment: bool
 
 
 def source_folders(container: Container, application: Application) -> list[str]:
@@ -143,6 +141,7 @@ class Project:
                 | self._imports(text, path or ""),
                 _mentions(text, _DRIVERS) and OPENS.search(text) is not None,
                 tells(text),
+                _mentions(text, ("getenv", "environ", "BaseSettings")),
             )
         return self._outlines[location]
 
@@ -165,41 +164,3 @@ def tells(text: str) -> bool:
 
 def _mentions(text: str, words: Iterable[str]) -> bool:
     return any(word in text for word in words)
-
-
-class Relevance:
-    """Of the modules that an entry point can import, those that lead to a database."""
-
-    def __init__(self, project: Project) -> None:
-        self.project = project
-        self.leading: set[str] = set()
-        self.eager: set[str] = set()  # as many of those as the limit allows
-        self._importers: dict[str, list[str]] = defaultdict(list)
-        self._reached: set[str] = set()
-        self._bytes = 0
-
-    @property
-    def is_cut_short(self) -> bool:
-        return len(self.eager) < len(self.leading)
-
-    def reach(self, starts: Iterable[str]) -> None:
-        outline = self.project.outline
-        new = [start for start in dict.fromkeys(starts) if start not in self._reached]
-        self._reached.update(new)
-        for location in new:
-            for imported in outline(location).imports:
-                self._importers[imported].append(location)
-                if imported not in self._reached:
-                    self._reached.add(imported)
-                    new.append(imported)
-        queue = [location for location in new if outline(location).opens]
-        opening = len(queue)
-        queue += [location for location in new if outline(location).tells]
-        queue += [each for each in new if not self.leading.isdisjoint(outline(each).imports)]
-        for position, location in enumerate(queue):
-            if location not in self.leading:
-                self.leading.add(location)
-                queue += self._importers[location]
-                if position < opening or self._bytes < MAX_EAGER_BYTES:
-                    self.eager.add(location)
-                    self._bytes += outline(location).size

@@ -23,6 +23,7 @@ from poollint.readers.python.values import (
     converted,
     is_none,
     string,
+    unknown_because,
 )
 
 _GREEN = re.compile("gevent|eventlet", re.I)
@@ -254,6 +255,15 @@ def _rq(launch: Launch, container: Container) -> None:
     launch.concurrency = Concurrency(count("--num-workers", workers), ONE)
 
 
+def _dramatiq(launch: Launch, container: Container) -> None:
+    launch.role, launch.targets = Role.WORKER, launch.positional_targets()
+    each_cpu = unknown_because("Dramatiq starts a process for each of the node's CPUs")
+    launch.concurrency = Concurrency(
+        count("--processes", launch.option("-p", "--processes"), each_cpu),
+        count("--threads", launch.option("-t", "--threads"), default=8),
+    )
+
+
 def _flask(launch: Launch, container: Container) -> None:
     launch.role = Role.WEB if "run" in launch.arguments else Role.SCRIPT
     named = string(launch.option("-A", "--app") or launch.variable("FLASK_APP"))
@@ -286,6 +296,7 @@ SERVERS: dict[str, Callable[[Launch, Container], None]] = {
     "granian": _granian,
     "uwsgi": _uwsgi,
     "celery": _celery,
+    "dramatiq": _dramatiq,
     "rq": _rq,
     "rqworker": _rq,
     "flask": _flask,

@@ -81,6 +81,10 @@ class Value:
     trace: Trace = CLEAN
     kind: str = ""  # the prefix of its methods in the table of models
 
+    @property
+    def may_be_false(self) -> bool:
+        return False
+
     def but(self, **changes: Any) -> Self:
         changed = object.__new__(type(self))
         vars(changed).update(vars(self), **changes)
@@ -129,8 +133,9 @@ class Collection(Value):
     table: Table = field(default_factory=Items)
 
     def get(self, key: object, default: Value = NONE) -> Value:
-        found = self.table.get(key) or self.table.get(REST) or MISSING
-        return filled(found, default).traced(self.trace)
+        found = self.table.get(key) or self.table.get(REST)
+        value = filled(found, default) if found else default
+        return value if self.trace is CLEAN else value.traced(self.trace)
 
     def entries(self) -> dict[Any, Value]:
         """The items that are, or may be, there."""
@@ -267,7 +272,7 @@ def truth(value: Value) -> bool | None:
     if isinstance(value, Unknown):
         truths = {truth(option) for option in value.options}
         return truths.pop() if len(truths) == 1 else None
-    return True
+    return None if value.may_be_false else True
 
 
 def same(one: Value, other: Value) -> bool:

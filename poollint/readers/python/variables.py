@@ -9,8 +9,7 @@ from poollint.readers.applications.images import never_connects
 from poollint.readers.container import Container
 from poollint.readers.handed import Handed, handed_in
 from poollint.readers.other_stacks.tools import is_for_migrations, tool_in, tool_of
-from poollint.readers.python.engines import LIBRARY, Surroundings, engine_pool
-from poollint.readers.python.environ import Environ
+from poollint.readers.python.engines import LIBRARY, Surroundings, pool_at
 from poollint.readers.python.launch import split_command
 from poollint.readers.python.options import Options
 from poollint.readers.python.pools import as_migration, doubt_size, only_migrates
@@ -30,12 +29,17 @@ from poollint.readers.python.values import (
 )
 from poollint.readers.python.versions import Versions
 from poollint.readers.reading import Reading
+from poollint.readers.urls import Url
 
 _MEANINGS = {
     "pool_size": conventions.POOL_SIZE,
     "max_overflow": conventions.OVERFLOW,
     "pool_timeout": conventions.ACQUIRE_TIMEOUT,
     "pool_recycle": conventions.RECYCLE,
+}
+_LEFT_ALONE = {
+    name: value.traced(Trace(assumed=f"the application leaves {name} as it is"))
+    for name, value in {**dict.fromkeys(_MEANINGS, MISSING), "connect_args": Dict()}.items()
 }
 
 
@@ -49,18 +53,17 @@ def read_variables(container: Container, is_sqlalchemy: bool) -> Reading | None:
     reading = Reading()
     if any(split_command(command).migrates for command in container.commands if command.argv):
         direct = max(handed, key=is_for_migrations, default=None)
-        if pool := _conventional_pool(container, direct, Reading()):
-            reading.pools.append(as_migration(pool))
+        reading.pools.append(as_migration(_conventional_pool(container, direct, Reading())))
     if only_migrates(container):
         return reading if reading.pools else None
     serving = [each for each in handed if not is_for_migrations(each)] or handed[:1]
     for position, each in enumerate(serving or [None]):
-        if pool := _conventional_pool(container, each, reading):
-            pool.processes, pool.threads = concurrency_of(container)
-            if each and position:
-                pool.name = each.variable.name
-                doubt_size(pool, f"{pool.name} has a pool of its own")
-            reading.pools.append(pool)
+        pool = _conventional_pool(container, each, reading)
+        pool.processes, pool.threads = concurrency_of(container)
+        if each and position:
+            pool.name = each.variable.name
+            doubt_size(pool, f"{pool.name} has a pool of its own")
+        reading.pools.append(pool)
     return reading
 
 
@@ -72,34 +75,24 @@ def _only_shares_variables(container: Container) -> bool:
     return runs_nothing or never_connects(container.image) or bool(tool and not tool.migrates)
 
 
-def _conventional_pool(
-    container: Container, handed: Handed | None, reading: Reading
-) -> Pool | None:
+def _conventional_pool(container: Container, handed: Handed | None, reading: Reading) -> Pool:
     env, beside = container.env, handed.variable.name if handed else ""
-    given: dict[str, Value] = {}
+    given = dict(_LEFT_ALONE)
     for name, meaning in _MEANINGS.items():
-        text = conventions.conventional(env, meaning, beside)
-        given[name] = _number(text) if text else _left_alone(MISSING, name)
+        if text := conventions.conventional(env, meaning, beside):
+            given[name] = _number(text)
     ping = next((text for name, text in env.variables.items() if name.endswith("PRE_PING")), None)
     given["pool_pre_ping"] = as_switch(from_text(ping)) if ping else Unknown()
-    given["connect_args"] = _left_alone(Dict(), "connect_args")
     origins = (value.origin for value in given.values() if value.origin.document)
     options = Options(LIBRARY, dict_of(given), next(origins, container.origin))
-    # The code may well rewrite the scheme, so the URL is only read for its driver and options.
-    url = _left_alone(from_text(handed.variable), "the URL") if handed and handed.url else Unknown()
-    pool = engine_pool(
-        url, options, Surroundings(Environ.of(env), Versions.of(container.application))
-    )
-    reading.problems += [problem for problem in options.problems if problem.aspect != "url"]
-    if pool:
-        pool.address = (
-            handed.address if handed else Address(engine="", gap=next(iter(env.unseen), None))
-        )
+    address = handed.address if handed else Address(engine="", gap=next(iter(env.unseen), None))
+    url = (handed and handed.url) or Url(Address(engine=""), "", {})
+    startup = env.get("PGOPTIONS")
+    environ = dict_of({"PGOPTIONS": from_text(startup, startup.name)} if startup else {})
+    pool = pool_at(url, options, Surroundings(environ, Versions.of(container.application)))
+    pool.address = address
+    reading.problems += options.problems
     return pool
-
-
-def _left_alone(value: Value, name: str) -> Value:
-    return value.traced(Trace(assumed=f"the application leaves {name} as it is"))
 
 
 def _number(text: Text) -> Value:

@@ -12,6 +12,7 @@ from poollint.readers.python.interpreter import calls, modules
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.models import ATTRIBUTES, CALLS, is_modelled, look_up
 from poollint.readers.python.interpreter.objects import (
+    NAMED_TUPLE,
     Builtin,
     Call,
     Class,
@@ -19,12 +20,14 @@ from poollint.readers.python.interpreter.objects import (
     Handle,
     Import,
     Instance,
+    Member,
     Module,
     class_of,
 )
 from poollint.readers.python.interpreter.operators import computed, elements, items_of, update
 from poollint.readers.python.values import (
     MISSING,
+    NONE,
     REST,
     Collection,
     Const,
@@ -38,6 +41,7 @@ from poollint.readers.python.values import (
     is_none,
     one_of,
     plain,
+    string,
     unknown_because,
 )
 
@@ -81,7 +85,7 @@ def defined(machine: Machine, owner: Value, name: str) -> Value | None:
         return stored
     cls = class_of(owner)
     lineage = cls.lineage if cls else []
-    if isinstance(owner, Instance) and owner.after:
+    if isinstance(owner, Class | Instance) and owner.after:
         lineage = lineage[lineage.index(owner.after) + 1 :] if owner.after in lineage else []
         owner = owner.but(after=None)
     for ancestor in lineage:
@@ -112,17 +116,20 @@ def _kinds(value: Value) -> tuple[str, ...]:
 def _bound(machine: Machine, member: Value, owner: Value, name: str) -> Value:
     if isinstance(member, Builtin):
         return member.but(receiver=owner)
+    if isinstance(member, Instance) and (hook := defined(machine, member, "__get__")):
+        instance = owner if isinstance(owner, Instance) else NONE
+        return calls.invoke(machine, hook, member.origin, instance, class_of(owner) or NONE)
     if not isinstance(member, Function) or member.receiver or member.flavour == "staticmethod":
         return member
     if member.flavour == "classmethod":
-        return member.but(receiver=owner.cls if isinstance(owner, Instance) else owner)
-    if not isinstance(owner, Instance):
+        return member.but(receiver=class_of(owner))
+    if not isinstance(owner, Instance | Member):
         return member
     method = member.but(receiver=owner)
     if not member.flavour.endswith("property"):
         return method
     value = calls.invoke(machine, method, member.origin)
-    if member.flavour == "cached_property":
+    if member.flavour == "cached_property" and isinstance(owner, Instance):
         machine.store(owner.table, name, value)
     return value
 
@@ -157,6 +164,8 @@ def set_attribute(machine: Machine, owner: Value, name: str, value: Value) -> No
         machine.escapes += not isinstance(value, Const | Unknown)
     if hook := CALLS.get(f"{owner.kind}.__setattr__"):
         hook(Call(machine, [Const(name), value], Dict(), value.origin, owner))
+    elif isinstance(owner, Instance) and (setter := defined(machine, owner, f"{name}.setter")):
+        calls.invoke(machine, setter, value.origin, value)
     elif not isinstance(owner, Collection) and (table := getattr(owner, "table", None)) is not None:
         machine.store(table, name, value)
 
@@ -193,13 +202,16 @@ def look_up_item(machine: Machine, owner: Value, key: Value, default: Value) -> 
         return unknown_because("a variable's name cannot be told", key.origin)
     if isinstance(owner, Dict) and (index is not None or is_none(key)):
         return owner.get(index, default).traced(key.trace.influence)
-    if isinstance(owner, Seq) and isinstance(index, int):
+    if (isinstance(owner, Seq) or owner.kind == NAMED_TUPLE) and isinstance(index, int):
         found, rest = elements(owner)
         if index < 0 and rest:
             return rest
         return found[index] if -len(found) <= index < len(found) else rest or default
+    if isinstance(index, int) and -len(string(owner)) <= index < len(string(owner)):
+        return computed(string(owner)[index], owner.origin, owner)
     if isinstance(owner, Collection):
-        choices = list(owner.table.values())[:9] + ([] if is_missing(default) else [default])
+        choices = [each for _, each in owner.table.items()][:9]
+        choices += [] if is_missing(default) else [default]
         return one_of(choices, key.trace) if choices else default
     return computed(None, owner.origin, owner, key)
 

@@ -186,8 +186,9 @@ def _identity(machine: Machine, value: Value, depth: int) -> object:
 def _enter(function: Function, args: list[Value], given: Call) -> Value:
     machine, node = given.machine, function.node
     reentered = sum(1 for frame in machine.frames if frame.function and frame.function.node is node)
-    # A decorator's wrapper is entered once for each function that it wraps.
-    recurses = reentered > 3 or (reentered > 1 and not node.args.vararg)
+    # A decorator's wrapper is entered for each function that it wraps, and a merge for each level.
+    may_nest = node.args.vararg or any(isinstance(arg, Dict) for arg in args)
+    recurses = reentered > (4 if may_nest else 1)
     if recurses or len(machine.frames) > MAX_CALL_DEPTH:
         return unknown_because(f"calls of {function.name}() nest too deeply to follow")
     machine.entered.add(node)
@@ -262,7 +263,9 @@ def _bind_arguments(function: Function, args: list[Value], given: Call, table: T
 
 def _default(function: Function, parameter: ast.arg, node: ast.expr | None, given: Call) -> Value:
     """A parameter's default, else whatever a framework would inject for it."""
-    value = expressions.evaluate(given.machine, function.scope, node) if node else MISSING
+    if node and node not in function.defaults:
+        function.defaults[node] = expressions.evaluate(given.machine, function.scope, node)
+    value = modules.force(given.machine, function.defaults[node]) if node else MISSING
     if node and value.kind not in INJECTED and "is_command" not in function.table:
         return value
     annotation = parameter.annotation

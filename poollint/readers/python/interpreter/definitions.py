@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 
-from poollint.readers.python.interpreter import calls, expressions, statements
+from poollint.readers.python.interpreter import attributes, calls, expressions, statements
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.models import is_modelled, short_name
-from poollint.readers.python.interpreter.objects import Call, Class, Function, Scope
-from poollint.readers.python.values import Dict, Unknown, Value, dict_of
+from poollint.readers.python.interpreter.objects import Call, Class, Function, Instance, Scope
+from poollint.readers.python.values import Const, Dict, Unknown, Value, dict_of
 
 _MAX_ANCESTORS = 50
 # Bases that give a class no behaviour of its own.
@@ -18,9 +18,14 @@ _INERT = ("builtins.", "typing.", "abc.", "typing_extensions.")
 def define_function(
     machine: Machine, scope: Scope, node: ast.FunctionDef | ast.AsyncFunctionDef
 ) -> None:
-    if any(statements.dotted_name(each).endswith(".setter") for each in node.decorator_list):
-        return
     function = Function(node.name, node, scope, origin=scope.place(node))
+    for default in (*node.args.defaults, *node.args.kw_defaults):
+        # A name may be bound anew before the call. Anything else can wait for it.
+        if isinstance(default, ast.Name | ast.Attribute):
+            function.defaults[default] = expressions.peek(machine, scope, default)
+    if any(statements.dotted_name(each).endswith(".setter") for each in node.decorator_list):
+        statements.bind(machine, scope, f"{node.name}.setter", function)
+        return
     machine.defined.append(function)
     statements.bind(machine, scope, node.name, _decorated(machine, scope, node, function))
 
@@ -36,7 +41,19 @@ def define_class(machine: Machine, scope: Scope, node: ast.ClassDef) -> None:
     cls.lineage = [cls, *reversed(dict.fromkeys(reversed(ancestors)))][:_MAX_ANCESTORS]
     cls.kind = _kind(bases)
     statements.execute(machine, Scope(scope.module, cls.table, scope.enclosing, cls), node.body)
+    _announce(machine, cls)
     statements.bind(machine, scope, node.name, _decorated(machine, scope, node, cls))
+
+
+def _announce(machine: Machine, cls: Class) -> None:
+    """Tell its descriptors and its bases that a class has been made."""
+    for name, member in list(cls.table.items()):
+        if isinstance(member, Instance) and (
+            hook := attributes.defined(machine, member, "__set_name__")
+        ):
+            calls.invoke(machine, hook, cls.origin, cls, Const(name))
+    if hook := attributes.defined(machine, cls.but(after=cls), "__init_subclass__"):
+        calls.call(hook.but(receiver=cls), Call(machine, [], cls.keywords, cls.origin))
 
 
 def _kind(bases: list[Value]) -> str:

@@ -7,7 +7,15 @@ import builtins
 from collections.abc import Callable
 from typing import Any
 
-from poollint.readers.python.interpreter import attributes, calls, modules, operators, statements
+from poollint.readers.python.interpreter import (
+    attributes,
+    calls,
+    formatting,
+    loops,
+    modules,
+    operators,
+    statements,
+)
 from poollint.readers.python.interpreter.machine import Exit, Machine
 from poollint.readers.python.interpreter.models import last_name
 from poollint.readers.python.interpreter.objects import Call, Function, Instance, Scope
@@ -20,6 +28,7 @@ from poollint.readers.python.values import (
     Table,
     Unknown,
     Value,
+    as_string,
     dict_of,
     is_none,
     plain,
@@ -129,7 +138,7 @@ def _placed(value: Value, scope: Scope, node: ast.expr) -> Value:
 
 
 def _sequence(machine: Machine, scope: Scope, node: ast.List | ast.Tuple | ast.Set) -> Value:
-    return operators.concatenated(
+    made = operators.concatenated(
         [
             evaluate(machine, scope, element.value)
             if isinstance(element, ast.Starred)
@@ -137,6 +146,7 @@ def _sequence(machine: Machine, scope: Scope, node: ast.List | ast.Tuple | ast.S
             for element in node.elts[: operators.MAX_ITEMS + 1]
         ]
     )
+    return operators.distinct(made) if isinstance(node, ast.Set) else made
 
 
 def _dict(machine: Machine, scope: Scope, node: ast.Dict) -> Value:
@@ -178,28 +188,42 @@ def _comprehension(
         found, rest = operators.elements(evaluate(machine, inner, generator.iter))
         for element in [*found, rest] if rest else found:
             statements.assign(machine, inner, generator.target, element)
-            tests = {truth(evaluate(machine, inner, test)) for test in generator.ifs}
+            test = _passes(machine, inner, generator.ifs)
             first_client = len(machine.clients)
-            if False not in tests:
-                produce(level + 1, is_sure and element is not rest and None not in tests)
+            if truth(test) is not False:
+                produce(level + 1, is_sure and element is not rest and bool(truth(test)))
+            elif test.trace.assumed and isinstance(made, Dict):
+                made.table.setdefault(REST, MISSING.traced(test.trace.influence))
             if element is rest:
-                machine.multiply_clients(first_client, statements.UNKNOWN_LOOP)
+                machine.multiply_clients(first_client, loops.UNKNOWN_LOOP)
 
     produce(0, True)
-    return made
+    return operators.distinct(made) if isinstance(node, ast.SetComp) else made
+
+
+def _passes(machine: Machine, scope: Scope, filters: list[ast.expr]) -> Value:
+    test = operators.all_of([evaluate(machine, scope, each) for each in filters])
+    machine.consumed |= test.trace.reads
+    return test
 
 
 def _joined(machine: Machine, scope: Scope, node: ast.JoinedStr) -> Value:
-    parts = [part.value if isinstance(part, ast.FormattedValue) else part for part in node.values]
-    values = [
+    parts = [
         Const(part.value) if isinstance(part, ast.Constant) else evaluate(machine, scope, part)
-        for part in parts
+        for part in node.values
     ]
-    return operators.joined(values, scope.place(node))
+    return operators.joined(parts, scope.place(node))
+
+
+def _field(machine: Machine, scope: Scope, node: ast.FormattedValue) -> Value:
+    spec = as_string(evaluate(machine, scope, node.format_spec)).value if node.format_spec else ""
+    return formatting.with_format(evaluate(machine, scope, node.value), spec)
 
 
 def _binary(machine: Machine, scope: Scope, node: ast.BinOp) -> Value:
     left, right = evaluate(machine, scope, node.left), evaluate(machine, scope, node.right)
+    if isinstance(node.op, ast.Mod) and isinstance(left, Const) and isinstance(left.value, str):
+        return formatting.percent(left, right, scope.place(node))
     return operators.binary(node.op, left, right, scope.place(node))
 
 
@@ -207,6 +231,8 @@ def _unary(machine: Machine, scope: Scope, node: ast.UnaryOp) -> Value:
     value, origin = evaluate(machine, scope, node.operand), scope.place(node)
     if isinstance(node.op, ast.Not):
         return operators.negation(value, origin)
+    if isinstance(node.op, ast.UAdd):
+        return value
     if isinstance(node.op, ast.USub) and isinstance(plain(value), int | float):
         is_literal = isinstance(node.operand, ast.Constant)
         return Const(-plain(value), is_literal, origin=origin, trace=value.trace)
@@ -253,8 +279,7 @@ def _compare(machine: Machine, scope: Scope, node: ast.Compare) -> Value:
     values = [evaluate(machine, scope, part) for part in (node.left, *node.comparators)]
     pairs = zip(node.ops, values, values[1:], strict=False)
     results = [operators.compare(op, left, right, scope.place(node)) for op, left, right in pairs]
-    decisive = (result for wanted in (False, None) for result in results if truth(result) is wanted)
-    return next(decisive, results[-1])
+    return results[0] if len(results) == 1 else operators.all_of(results)
 
 
 def _conditional(machine: Machine, scope: Scope, node: ast.IfExp) -> Value:
@@ -282,6 +307,7 @@ _VISITORS: dict[type[ast.expr], Callable[[Machine, Scope, Any], Value]] = {
     ast.Dict: _dict,
     **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), _comprehension),
     ast.JoinedStr: _joined,
+    ast.FormattedValue: _field,
     ast.BinOp: _binary,
     ast.UnaryOp: _unary,
     ast.BoolOp: _boolean,

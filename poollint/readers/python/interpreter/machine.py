@@ -29,7 +29,8 @@ from poollint.readers.python.interpreter.objects import (
 from poollint.readers.python.launch import Launch
 from poollint.readers.python.options import Options
 from poollint.readers.python.pools import doubt_size, either
-from poollint.readers.python.project import Project, Relevance
+from poollint.readers.python.project import Project
+from poollint.readers.python.relevance import Relevance
 from poollint.readers.python.values import (
     CLEAN,
     MISSING,
@@ -188,7 +189,12 @@ class Machine:
         self.notes += [Note(problem, client) for problem in options.problems]
         self.consumed |= trace_of(options.given.table.values()).reads
         self.remembered.clear()
-        return Handle(client=client, table=client.table, origin=call.origin)
+        return Handle(client=client, table=client.table, is_whole=True, origin=call.origin)
+
+    def is_local(self, client: Client) -> bool:
+        """Whether the function or the request that is under way made it."""
+        is_requests = self.request_start is not None and client.table.born > self.request_start
+        return is_requests or client in self.clients[self.frames[-1].first_client :]
 
     def made_again(self, first: int, repeat: Callable[[], object]) -> list[Client]:
         """Of the clients made since `first`, those that running the same code again remakes."""

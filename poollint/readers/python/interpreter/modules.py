@@ -9,12 +9,12 @@ from poollint.model.origin import in_file
 from poollint.model.pool import Address, Pool
 from poollint.model.quantity import unknown
 from poollint.model.text import Text
-from poollint.readers.python.interpreter import attributes, statements
+from poollint.readers.python.interpreter import attributes, calls, operators, statements
 from poollint.readers.python.interpreter.machine import Frame, Machine
 from poollint.readers.python.interpreter.models import CALLS, is_modelled, short_name
 from poollint.readers.python.interpreter.objects import Client, Import, Module, Scope
 from poollint.readers.python.syntax import Source
-from poollint.readers.python.values import Const, Unknown, Value, unknown_because
+from poollint.readers.python.values import Const, Unknown, Value, string, unknown_because
 
 MAX_LOADED_BYTES = 8_000_000
 # Past this, handlers no longer pull in modules that have nothing to do with a database.
@@ -162,6 +162,8 @@ def _member(machine: Machine, module: Module, name: str) -> Value:
     location = f"{module.location}/{name}".lstrip("/")
     if name.isidentifier() and machine.project.exists(location):
         return Import(location)
+    if not name.startswith("__") and (hook := module.table.get("__getattr__")):
+        return calls.invoke(machine, hook, module.origin, Const(name))
     # A folder such as alembic/ does not hide the library of that name.
     outside = star_with(module, name) or machine.project.name(module.location)
     return attributes.attribute(machine, Unknown(outside, trace=module.trace), name)
@@ -174,9 +176,18 @@ def star_with(module: Module, name: str) -> str:
     return next(known, module.stars[-1] if module.stars else "")
 
 
+def _fail_if_own(machine: Machine, dotted: str, level: int) -> None:
+    """A library is taken to be installed, but the application's own modules are all in sight."""
+    if level or "local" in dotted or machine.project.locate(dotted.partition(".")[0]):
+        machine.fail("ImportError")
+        machine.fail("ModuleNotFoundError")
+
+
 def import_modules(machine: Machine, scope: Scope, node: ast.Import) -> None:
     for alias in node.names:
         top = alias.name.partition(".")[0]
+        if machine.project.locate(alias.name) is None:
+            _fail_if_own(machine, alias.name, 0)
         value = named(machine, alias.name)
         statements.bind(
             machine, scope, alias.asname or top, value if alias.asname else named(machine, top)
@@ -186,11 +197,8 @@ def import_modules(machine: Machine, scope: Scope, node: ast.Import) -> None:
 def import_names(machine: Machine, scope: Scope, node: ast.ImportFrom) -> None:
     project, dotted = machine.project, node.module or ""
     location = project.locate(dotted, project.file(scope.module.location) or "", node.level)
-    if location is None and (
-        node.level or "local" in dotted or project.locate(dotted.partition(".")[0])
-    ):
-        machine.fail("ImportError")
-        machine.fail("ModuleNotFoundError")
+    if location is None:
+        _fail_if_own(machine, dotted, node.level)
     base = named(machine, dotted) if location is None else Import(location)
     if location is not None:
         start(machine, location)
@@ -201,6 +209,9 @@ def import_names(machine: Machine, scope: Scope, node: ast.ImportFrom) -> None:
         if location is not None and project.exists(inner := f"{location}/{alias.name}".lstrip("/")):
             start(machine, inner)
         value = attributes.attribute(machine, base, alias.name)
+        if location is not None and (module := loaded(machine, location)):
+            # The name keeps this value, whatever the module does to its own later.
+            value = module.table.get(alias.name, value)
         statements.bind(machine, scope, alias.asname or alias.name, value)
 
 
@@ -209,6 +220,8 @@ def _import_all(machine: Machine, scope: Scope, module: Value) -> None:
         scope.module.stars.append(module.name)
     elif isinstance(module, Module):
         scope.module.stars += module.stars
+        listed, rest = operators.elements(module.table.get("__all__", Unknown()))
+        public = {*map(string, listed)}
         for name, value in list(module.table.items()):
-            if isinstance(name, str) and not name.startswith("_"):
+            if name in public or (rest and isinstance(name, str) and not name.startswith("_")):
                 statements.bind(machine, scope, name, value)

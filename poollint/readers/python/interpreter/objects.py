@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from poollint.model.finding import Problem
 from poollint.model.origin import Origin
-from poollint.model.pool import Observation, Pool, SessionUse
+from poollint.model.pool import Feature, Observation, Pool, SessionUse
 from poollint.model.text import Text
 from poollint.readers.python.syntax import Source
-from poollint.readers.python.values import NONE, Dict, Table, Unknown, Value
+from poollint.readers.python.values import NONE, Const, Dict, Table, Unknown, Value
 
 if TYPE_CHECKING:
     from poollint.readers.python.interpreter.machine import Machine
+
+NAMED_TUPLE = "typing.NamedTuple"
 
 
 @dataclass(eq=False, repr=False)
@@ -62,6 +64,7 @@ class Function(Value):
     receiver: Value | None = None
     flavour: str = ""  # the decorator that changes how it binds, such as "classmethod"
     cache: Table | None = None
+    defaults: dict[ast.expr, Value] = field(default_factory=dict)  # each is evaluated once
 
 
 @dataclass(eq=False, repr=False)
@@ -73,6 +76,7 @@ class Class(Value):
     annotations: dict[str, tuple[ast.expr, Scope]] = field(default_factory=dict)
     instances: list[Instance] = field(default_factory=list)
     lineage: list[Class] = field(default_factory=list)  # itself first, in the order of look-up
+    after: Class | None = None  # set on super(): look-up starts past this class
 
 
 @dataclass(eq=False, repr=False)
@@ -81,11 +85,26 @@ class Instance(Value):
 
     table: Table = field(default_factory=Table)
     cls: Class | None = None
-    after: Class | None = None  # set on super(): look-up starts past this class
+    after: Class | None = None  # as on Class
+
+    @property
+    def may_be_false(self) -> bool:
+        lineage = self.cls.lineage if self.cls else ()
+        return any("__bool__" in cls.table or "__len__" in cls.table for cls in lineage)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Member(Const):
+    """Of an enumeration. It stands for its value too."""
+
+    name: str
+    cls: Class
 
 
 def class_of(value: Value) -> Class | None:
-    return value.cls if isinstance(value, Instance) else value if isinstance(value, Class) else None
+    if isinstance(value, Instance | Member):
+        return value.cls
+    return value if isinstance(value, Class) else None
 
 
 @dataclass(eq=False, repr=False)
@@ -138,6 +157,7 @@ class Client:
     rival: Client | None = None  # what stands for it, once it is known to be an alternative
     conditional: bool = False  # made in a branch that could not be decided
     is_kept: bool = False  # stored where it outlives the request that made it
+    handlers: int = 0  # how many make it anew each time that they run
     is_used: bool = False
     is_single: bool = False  # one connection, with no pool
     is_closed: bool = False
@@ -155,6 +175,7 @@ class Handle(Value):
 
     client: Client | None
     table: Table
+    is_whole: bool = False  # the client itself, and nothing that was got from it
     in_transaction: bool = False
     autocommits: bool = False
     is_setup: bool = False  # handed to a hook that runs for every connection or transaction
@@ -162,7 +183,8 @@ class Handle(Value):
 
 
 class Note(NamedTuple):
-    what: Problem | SessionUse | Observation | Text  # a Text is SQL that may set a timeout
+    # A Text is SQL that may set a timeout, and a Feature is one that the code turns off.
+    what: Problem | SessionUse | Observation | Text | Feature
     client: Client | None = None
 
 

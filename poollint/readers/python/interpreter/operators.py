@@ -6,13 +6,15 @@ import ast
 import operator
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from poollint.model.origin import Origin
+from poollint.model.origin import NOWHERE, Origin
 from poollint.model.text import HOLE
+from poollint.readers.python.environ import Environ
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.models import last_name
+from poollint.readers.python.interpreter.objects import NAMED_TUPLE, Class, Instance, Member
 from poollint.readers.python.values import (
     MISSING,
     NONE,
@@ -58,8 +60,6 @@ _ORDER: dict[type[ast.cmpop], Callable[[Any, Any], Any]] = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
-_PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[-\d.]*([sdirf%])")
-_BRACE_FIELD = re.compile(r"\{\{|\}\}|\{(\w*)([^{}]*)\}")
 
 
 def computed(result: object, origin: Origin, *parts: Value) -> Value:
@@ -84,8 +84,6 @@ def binary(op: ast.operator, left: Value, right: Value, origin: Origin) -> Value
         return path_of([left, right], origin)
     if isinstance(op, ast.Add) and str in kinds:
         return joined([left, right], origin)
-    if isinstance(op, ast.Mod) and isinstance(left, Const) and isinstance(left.value, str):
-        return _percent(left, right, origin)
     if isinstance(op, ast.BitOr) and (isinstance(left, Dict) or isinstance(right, Dict)):
         return dict_of(items_of(left) | items_of(right))
     if isinstance(op, ast.Add | ast.BitOr) and (isinstance(left, Seq) or isinstance(right, Seq)):
@@ -125,6 +123,10 @@ def elements(value: Value) -> tuple[list[Value], Value | None]:
         return [Const(key) for key in value.entries()], Unknown() if value.is_open else None
     if isinstance(value, Seq):
         return list(value.entries().values()), value.table.get(REST)
+    if isinstance(value, Instance) and value.kind == NAMED_TUPLE:
+        return list(value.table.values()), None
+    if isinstance(value, Class) and value.kind.startswith("enum."):
+        return [each for each in value.table.values() if isinstance(each, Member)], None
     return [], Unknown(origin=value.origin, trace=value.trace)
 
 
@@ -135,42 +137,11 @@ def concatenated(parts: list[Value]) -> Seq:
     return seq_of(items[:MAX_ITEMS], Unknown() if len(items) > MAX_ITEMS else rest)
 
 
-def _percent(template: Const, given: Value, origin: Origin) -> Value:
-    positional = iter(elements(given)[0] if isinstance(given, Seq) else [given])
-
-    def field(match: re.Match[str]) -> Value:
-        if match[2] == "%":
-            return Const("%")
-        named = match[1] and isinstance(given, Dict) and given.get(match[1], Unknown())
-        return named or next(positional, Unknown())
-
-    return substituted(template, _PERCENT_FIELD, field, origin)
-
-
-def formatted(template: Const, args: list[Value], keywords: Dict, origin: Origin) -> Value:
-    numbered, positional = dict(enumerate(args)), iter(args)
-
-    def field(match: re.Match[str]) -> Value:
-        if match[1] is None:
-            return Const(match[0][0])
-        if match[2] not in ("", "!s", ":s", ":d"):
-            return Unknown()
-        if match[1].isdecimal():
-            return numbered.get(int(match[1][:3]), Unknown())
-        return keywords.get(match[1], Unknown()) if match[1] else next(positional, Unknown())
-
-    return substituted(template, _BRACE_FIELD, field, origin)
-
-
-def substituted(
-    template: Const, pattern: re.Pattern[str], field: Callable[[re.Match[str]], Value], at: Origin
-) -> Value:
-    parts: list[Value] = []
-    end = 0
-    for match, _ in zip(pattern.finditer(template.value), range(MAX_ITEMS), strict=False):
-        parts += [Const(template.value[end : match.start()]), field(match)]
-        end = match.end()
-    return joined([*parts, template.but(value=template.value[end:])], at)
+def distinct(value: Value) -> Seq:
+    """What set() gives."""
+    found, rest = elements(value)
+    keyed = {id(each) if plain(each) is None else (plain(each),): each for each in found}
+    return seq_of(keyed.values(), rest)
 
 
 def compare(op: ast.cmpop, left: Value, right: Value, origin: Origin) -> Value:
@@ -248,8 +219,7 @@ def _contains(container: Value, item: Value) -> bool | None:
         sure = len(absent) == 1 and (plain(item) in container.table or not container.is_open)
         return not absent.pop() if sure else None
     found, rest = elements(container)
-    results = {equal(item, each) for each in found}
-    return True if True in results else None if None in results or rest else False
+    return some([*(equal(item, each) for each in found), None if rest else False])
 
 
 def negation(value: Value, origin: Origin) -> Value:
@@ -274,8 +244,40 @@ def update(machine: Machine, target: Dict, source: Value) -> None:
     added = items_of(source)
     if isinstance(added.get(REST), Unknown):
         added = {key: value.traced(OVERWRITABLE) for key, value in target.table.items()} | added
+    elif isinstance(source, Environ):
+        added |= {key: source.get(key, value) for key, value in target.entries().items()}
+        added[REST] = MISSING.traced(Trace(assumed=source.env.doubt("the variable")))
     elif source.trace.assumed:
         added = {REST: MISSING.traced(source.trace.influence)} | added
     for key, value in added.items():
         kept = target.table.get(key)
         machine.store(target.table, key, filled(value, kept) if kept else value)
+
+
+def any_of(tests: list[Value]) -> Value:
+    return computed(some(map(truth, tests)), NOWHERE, *tests)
+
+
+def all_of(tests: list[Value]) -> Value:
+    return negation(any_of([negation(test, NOWHERE) for test in tests]), NOWHERE)
+
+
+def some(answers: Iterable[bool | None]) -> bool | None:
+    """any(), where None is an answer that cannot be told."""
+    found = set(answers)
+    return True if True in found else None if None in found else False
+
+
+def unpacked(value: Value, starred: list[bool]) -> list[Value] | None:
+    """A sequence shared out among targets, of which one may be starred. None if it cannot be."""
+    found, rest = elements(value)
+    if True in starred and len(found) >= len(starred) - 1:
+        start = starred.index(True)
+        end = len(found) - (len(starred) - start - 1)
+        found[start:end] = [seq_of(found[start:end])]
+    return found if len(found) == len(starred) and not rest else None
+
+
+def listed(value: Value) -> list[Value]:
+    """The items of an argument that takes one value or several."""
+    return elements(value)[0] if isinstance(value, Seq) else [value]

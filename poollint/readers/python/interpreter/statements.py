@@ -11,8 +11,10 @@ from poollint.readers.python.interpreter import (
     calls,
     definitions,
     expressions,
+    loops,
     modules,
     operators,
+    patterns,
 )
 from poollint.readers.python.interpreter.machine import Exit, Machine, RaisedError
 from poollint.readers.python.interpreter.objects import Scope
@@ -26,13 +28,10 @@ from poollint.readers.python.values import (
     Unknown,
     Value,
     plain,
-    seq_of,
     truth,
 )
 
-UNKNOWN_LOOP = "a pool is made on each turn of a loop whose length is not known"
 _LEAVING = (ast.Return, ast.Continue, ast.Break)
-_MAX_TURNS = 200
 _EXITS = ("sys.exit", "exit", "quit", "os._exit", "SystemExit")
 
 
@@ -47,8 +46,8 @@ def execute(machine: Machine, scope: Scope, body: list[ast.stmt]) -> Exit | None
                 # What follows an early return is the other branch.
                 rest = body[position + 1 :]
                 then, otherwise = (arm if _leaves(arm) else arm + rest for arm in (then, otherwise))
-                return _either(machine, scope, test, then, otherwise, is_guard=True)
-            exit = _either(machine, scope, test, then, otherwise)
+                return either(machine, scope, test, then, otherwise, is_guard=True)
+            exit = either(machine, scope, test, then, otherwise)
         else:
             executor = _EXECUTORS.get(type(node))
             exit = executor(machine, scope, node) if executor else None
@@ -61,7 +60,7 @@ def _leaves(body: list[ast.stmt]) -> bool:
     return bool(body) and isinstance(body[-1], _LEAVING)
 
 
-def _either(
+def either(
     machine: Machine,
     scope: Scope,
     test: Value,
@@ -87,13 +86,17 @@ def assign(machine: Machine, scope: Scope, target: ast.expr, value: Value) -> No
         owner, key = (expressions.evaluate(machine, scope, n) for n in (target.value, target.slice))
         attributes.set_item(machine, owner, key, value)
     elif isinstance(target, ast.Starred):
-        assign(machine, scope, target.value, Unknown(trace=value.trace))
+        assign(machine, scope, target.value, value)
     elif isinstance(target, ast.Tuple | ast.List):
-        is_aligned = True
-        for position, element in enumerate(target.elts):
-            is_aligned = is_aligned and not isinstance(element, ast.Starred)
-            index = Const(position if is_aligned else position - len(target.elts))
-            assign(machine, scope, element, attributes.item(machine, value, index, value.origin))
+        starred = [isinstance(element, ast.Starred) for element in target.elts]
+        parts = operators.unpacked(value, starred) or [
+            Unknown(trace=value.trace)
+            if any(starred[: position + 1])
+            else attributes.item(machine, value, Const(position), value.origin)
+            for position in range(len(starred))
+        ]
+        for element, part in zip(target.elts, parts, strict=True):
+            assign(machine, scope, element, part)
 
 
 def _assign(machine: Machine, scope: Scope, node: ast.Assign) -> None:
@@ -113,6 +116,9 @@ def _augment(machine: Machine, scope: Scope, node: ast.AugAssign) -> None:
     old, operand = (expressions.evaluate(machine, scope, n) for n in (node.target, node.value))
     if isinstance(old, Dict):
         operators.update(machine, old, operand)
+    elif isinstance(old, Seq) and isinstance(node.value, ast.List):
+        # Tuples are kept as lists too, but only a list can have a list added to it.
+        calls.invoke(machine, attributes.attribute(machine, old, "extend"), old.origin, operand)
     else:
         assign(
             machine, scope, node.target, operators.binary(node.op, old, operand, scope.place(node))
@@ -183,7 +189,7 @@ def _try(machine: Machine, scope: Scope, node: ast.Try) -> Exit | None:
         following, cause = raised.handler.body, raised.cause
     finally:
         machine.catchers.pop()
-    exit = exit or _either(machine, scope, Const(True, trace=cause), following, [])
+    exit = exit or either(machine, scope, Const(True, trace=cause), following, [])
     return (
         exit if exit and exit.kind == "yield" else execute(machine, scope, node.finalbody) or exit
     )
@@ -222,80 +228,6 @@ def _with(machine: Machine, scope: Scope, node: ast.With | ast.AsyncWith) -> Exi
     return exit
 
 
-def _for(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor) -> Exit | None:
-    iterable = expressions.evaluate(machine, scope, node.iter)
-    found, rest = operators.elements(iterable)
-    is_count = isinstance(node.iter, ast.Call) and dotted_name(node.iter.func) == "range"
-    if is_count and any(isinstance(inner, ast.Break | ast.Return) for inner in ast.walk(node)):
-        # A loop of retries, whose first attempt is taken to succeed.
-        assign(machine, scope, node.target, found[0] if found else Unknown())
-        return _after_loop(execute(machine, scope, node.body))
-    for element in found[:_MAX_TURNS]:
-        assign(machine, scope, node.target, element)
-        exit = execute(machine, scope, node.body)
-        if exit and exit.kind != "continue":
-            return _after_loop(exit)
-    if rest or len(found) > _MAX_TURNS:
-        assign(machine, scope, node.target, rest or Unknown())
-        first_client = len(machine.clients)
-        machine.escapes += 1
-        if exit := _some_turns(machine, scope, node.body):
-            return exit
-        if machine.made_again(first_client, lambda: _some_turns(machine, scope, node.body)):
-            machine.multiply_clients(first_client, UNKNOWN_LOOP)
-    return execute(machine, scope, node.orelse)
-
-
-def _while(machine: Machine, scope: Scope, node: ast.While) -> Exit | None:
-    test = expressions.evaluate(machine, scope, node.test)
-    machine.escapes += 1
-    if truth(test) is False:
-        return execute(machine, scope, node.orelse)
-    if isinstance(node.test, ast.Constant):
-        return _after_loop(execute(machine, scope, node.body))
-    return _some_turns(machine, scope, node.body)
-
-
-def _some_turns(machine: Machine, scope: Scope, body: list[ast.stmt]) -> Exit | None:
-    """One turn stands for them all, and what it changes is no longer known."""
-    return _after_loop(_either(machine, scope, Unknown(), body, [], is_guard=True))
-
-
-def _after_loop(exit: Exit | None) -> Exit | None:
-    return exit if exit and exit.kind in ("return", "yield") else None
-
-
-def _match(machine: Machine, scope: Scope, node: ast.Match) -> Exit | None:
-    subject = expressions.evaluate(machine, scope, node.subject)
-
-    def matches(pattern: ast.pattern) -> Value:
-        if isinstance(pattern, ast.MatchAs) and pattern.pattern is None:
-            bind(machine, scope, pattern.name or "_", subject)
-            return Const(True)
-        wanted: list[Value] = [
-            expressions.evaluate(machine, scope, each.value)
-            if isinstance(each, ast.MatchValue)
-            else Const(each.value)
-            if isinstance(each, ast.MatchSingleton)
-            else Unknown()
-            for each in (pattern.patterns if isinstance(pattern, ast.MatchOr) else [pattern])
-        ]
-        return operators.compare(ast.In(), subject, seq_of(wanted), subject.origin)
-
-    def attempt(cases: list[ast.match_case]) -> Exit | None:
-        if not cases:
-            return None
-        test = matches(cases[0].pattern)
-        if cases[0].guard and truth(test) is not False:
-            guard = expressions.evaluate(machine, scope, cases[0].guard)
-            test = test if truth(guard) else guard
-        return machine.branch(
-            test, lambda: execute(machine, scope, cases[0].body), lambda: attempt(cases[1:])
-        )
-
-    return attempt(node.cases)
-
-
 def _declare(machine: Machine, scope: Scope, node: ast.Global | ast.Nonlocal) -> None:
     for name in node.names:
         owner = scope.parent if isinstance(node, ast.Nonlocal) else None
@@ -316,11 +248,11 @@ _EXECUTORS: dict[type[ast.stmt], Callable[[Machine, Scope, Any], Exit | None]] =
     ast.Continue: lambda *_: Exit("continue"),
     **dict.fromkeys((ast.Try, ast.TryStar), _try),
     **dict.fromkeys((ast.With, ast.AsyncWith), _with),
-    **dict.fromkeys((ast.For, ast.AsyncFor), _for),
-    ast.While: _while,
-    ast.Match: _match,
     **dict.fromkeys((ast.Global, ast.Nonlocal), _declare),
     # Looked up late, since these modules and this one import each other.
+    **dict.fromkeys((ast.For, ast.AsyncFor), lambda *where: loops.execute_for(*where)),
+    ast.While: lambda *where: loops.execute_while(*where),
+    ast.Match: lambda *where: patterns.execute_match(*where),
     ast.Import: lambda *where: modules.import_modules(*where),
     ast.ImportFrom: lambda *where: modules.import_names(*where),
     **dict.fromkeys(

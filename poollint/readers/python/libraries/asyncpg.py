@@ -62,4 +62,4 @@ def _acquire(call: Call) -> Value:
         before = pool.acquire_timeout
         if not before or before.value == UNLIMITED or wait.value > before.value:
             pool.acquire_timeout = wait
-    return call.receiver
+    return call.receiver.but(is_whole=False)

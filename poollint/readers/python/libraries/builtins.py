@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import compress
 from typing import Any
 
 from poollint.readers.python.interpreter import (
@@ -14,6 +15,7 @@ from poollint.readers.python.interpreter import (
     operators,
 )
 from poollint.readers.python.interpreter.models import (
+    CALLS,
     each,
     last_name,
     model,
@@ -25,6 +27,7 @@ from poollint.readers.python.interpreter.objects import (
     Function,
     Instance,
     Module,
+    class_of,
 )
 from poollint.readers.python.values import (
     NONE,
@@ -122,9 +125,36 @@ def _dict(call: Call) -> Value:
     return made
 
 
-@model(each("builtins", "list tuple set frozenset sorted reversed iter"))
+@model(each("builtins", "list tuple iter"))
 def _list(call: Call) -> Value:
     return operators.concatenated(call.args[:1])
+
+
+@model("builtins.set builtins.frozenset")
+def _set(call: Call) -> Value:
+    return operators.distinct(_list(call))
+
+
+@model("builtins.sorted builtins.reversed")
+def _ordered(call: Call) -> Value:
+    found, rest = operators.elements(call.arg(0))
+    if call.name.endswith("reversed"):
+        return seq_of(reversed(found), rest)
+    with suppress(TypeError):
+        found.sort(key=plain, reverse=bool(truth(call.keywords.get("reverse"))))
+    return seq_of(found, rest)
+
+
+@model("builtins.map builtins.filter")
+def _map(call: Call) -> Value:
+    function, (found, rest) = call.arg(0), operators.elements(call.arg(1))
+    if rest or len(call.args) != 2:
+        return CALLS["*"](call)
+    results = [e if is_none(function) else calls.call(function, call.with_args(e)) for e in found]
+    if call.name.endswith("map"):
+        return seq_of(results)
+    truths = [truth(result) for result in results]
+    return seq_of(compress(found, truths), Unknown() if None in truths else None)
 
 
 @model("builtins.next builtins.anext")
@@ -159,25 +189,34 @@ def _pairs(call: Call) -> Value:
 @model("builtins.any builtins.all")
 def _quantifier(call: Call) -> Value:
     found, rest = operators.elements(call.arg(0))
-    decisive, truths = call.name.endswith("any"), {truth(value) for value in found}
-    result = decisive if decisive in truths else None if rest or None in truths else not decisive
-    return operators.computed(result, call.origin, *found)
+    combine = operators.any_of if call.name.endswith("any") else operators.all_of
+    return combine([*found, Unknown()] if rest else found)
 
 
 @model("builtins.isinstance")
 def _isinstance(call: Call) -> Value:
     value, wanted = call.arg(0), call.arg(1)
-    types = operators.elements(wanted)[0] if isinstance(wanted, Seq) else [wanted]
-    results = {_is_a(value, modules.force(call.machine, kind)) for kind in types}
-    result = True if True in results else None if None in results else False
+    types = operators.listed(wanted)
+    result = operators.some(_is_a(value, modules.force(call.machine, kind)) for kind in types)
     return operators.computed(result, call.origin, value)
+
+
+@model("builtins.issubclass")
+def _issubclass(call: Call) -> Value:
+    """Code asks this of a pool class before it gives it a size."""
+    names = [arg.name if isinstance(arg, Unknown) else "" for arg in call.args]
+    if len(names) == 2 and all(name.endswith("Pool") for name in names):
+        is_one = names[1].endswith(".Pool") or names[0].endswith(last_name(names[1]))
+        return operators.computed(is_one, call.origin, *call.args)
+    return call.unknown()
 
 
 def _is_a(value: Value, wanted: Value) -> bool | None:
     if isinstance(value, Unknown):
         return None
     if isinstance(wanted, Class):
-        return isinstance(value, Instance) and value.cls is not None and wanted in value.cls.lineage
+        cls = None if isinstance(value, Class) else class_of(value)
+        return cls is not None and wanted in cls.lineage
     name = last_name(wanted.name) if isinstance(wanted, Unknown) else ""
     if name in _TYPES:
         return isinstance(value, Const) and isinstance(value.value, _TYPES[name])
@@ -234,9 +273,24 @@ def _new(call: Call) -> Value:
     return calls.new_instance(cls) if isinstance(cls, Class) else Unknown()
 
 
+@model("builtins.type")
+def _type(call: Call) -> Value:
+    value = call.arg(0)
+    builtin = type(plain(value)).__name__
+    return class_of(value) or (Unknown(f"builtins.{builtin}") if builtin in _TYPES else Unknown())
+
+
 @model("builtins.globals")
 def _globals(call: Call) -> Value:
     return Dict(call.machine.here.table)
+
+
+@model("builtins.dir")
+def _dir(call: Call) -> Value:
+    value = call.arg(0)
+    if not isinstance(value, Class | Instance | Module):
+        return call.unknown()
+    return seq_of(map(Const, sorted(map(str, attributes.members(value)))))
 
 
 @model("builtins.vars")
@@ -249,7 +303,7 @@ def _vars(call: Call) -> Value:
 def _super(call: Call) -> Value:
     frame = call.machine.frames[-1]
     receiver = frame.function and frame.function.receiver
-    if frame.function and isinstance(receiver, Instance):
+    if frame.function and isinstance(receiver, Class | Instance):
         return receiver.but(after=frame.function.scope.cls)
     return Unknown("builtins.super()")
 
@@ -262,6 +316,7 @@ def _flavoured(call: Call) -> Value:
     )
 
 
-@model("builtins.print")
+@model("builtins.print", *(each(log, "debug info") for log in ("logging", "loguru", "structlog")))
 def _print(call: Call) -> Value:
+    """A setting that is only printed configures nothing."""
     return NONE

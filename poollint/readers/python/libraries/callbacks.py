@@ -130,12 +130,21 @@ def _start_thread(call: Call) -> Value:
     return NONE
 
 
+@model("fastapi.FastAPI")
+def _fastapi(call: Call) -> Value:
+    """With a lifespan, it no longer runs its start-up events."""
+    if isinstance(lifespan := call.keywords.get("lifespan"), Function):
+        call.machine.shared["lifespan"] = lifespan
+    return hand_over(call)
+
+
 @model("*.on_event *.add_event_handler")
 def _on_event(call: Call) -> Value:
     """It is used both as f(event, function) and as the decorator f(event)."""
+    is_ignored = call.name.startswith("fastapi.FastAPI()") and "lifespan" in call.machine.shared
 
     def add(applied: Call) -> Value:
-        for arg in applied.args if "start" in string(call.arg(0)) else ():
+        for arg in applied.args if "start" in string(call.arg(0)) and not is_ignored else ():
             register(call.machine, arg, Trigger.SERVER_START)
         return Unknown()
 
@@ -146,6 +155,8 @@ def _on_event(call: Call) -> Value:
 @model("fastapi.Depends fastapi.Security")
 def _depends(call: Call) -> Value:
     provider = call.arg(0, "dependency")
+    if provider.kind == "dependency":
+        return provider
     if isinstance(provider, Function):
         register(call.machine, provider, Trigger.REQUEST)
     return Instance(Table({"provider": provider}), kind="dependency")

@@ -7,10 +7,10 @@ from itertools import takewhile
 from poollint.model.text import HOLE
 from poollint.readers.python.interpreter import (
     attributes,
+    formatting,
     operators,
 )
-from poollint.readers.python.interpreter.machine import Machine
-from poollint.readers.python.interpreter.models import each, getter, model
+from poollint.readers.python.interpreter.models import each, model
 from poollint.readers.python.interpreter.objects import (
     Call,
     Instance,
@@ -21,7 +21,6 @@ from poollint.readers.python.values import (
     Collection,
     Const,
     Dict,
-    Seq,
     Unknown,
     Value,
     as_string,
@@ -66,17 +65,16 @@ def _pieces(text: Const, pieces: list[str]) -> Value:
 @model("str.startswith str.endswith")
 def _has_affix(call: Call) -> Value:
     text, wanted = as_string(call.receiver), call.arg(0)
-    affixes = operators.elements(wanted)[0] if isinstance(wanted, Seq) else [wanted]
+    affixes = operators.listed(wanted)
     where = call.name.removesuffix("swith")
-    results = {operators.fits(text.value, string(each) or None, where) for each in affixes}
-    result = True if True in results else None if None in results else False
+    result = operators.some(operators.fits(text.value, string(a) or None, where) for a in affixes)
     return operators.computed(result, call.origin, text)
 
 
 @model("str.format")
 def _format(call: Call) -> Value:
     text = as_string(call.receiver)
-    return operators.formatted(text, call.args, call.keywords, text.origin)
+    return formatting.formatted(text, call.args, call.keywords, text.origin)
 
 
 @model("str.join")
@@ -90,12 +88,6 @@ def _join(call: Call) -> Value:
 @model("str.execution_options str.columns str.as_string")
 def _itself(call: Call) -> Value:
     return call.receiver
-
-
-@getter("const.value")
-def _member_value(machine: Machine, member: Value) -> Value:
-    """An enumeration's member is kept as its value."""
-    return member
 
 
 def _collection(call: Call) -> Collection:
@@ -157,13 +149,36 @@ def _clear(call: Call) -> Value:
     return NONE
 
 
-@model("list.append list.add list.insert list.extend list.update")
+@model("list.append list.extend")
 def _append(call: Call) -> Value:
     table = _collection(call).table
-    is_many = call.name in ("extend", "update")
-    found, rest = operators.elements(call.arg(0)) if is_many else (call.args[-1:], None)
+    found, rest = operators.elements(call.arg(0)) if call.name == "extend" else (call.args, None)
     for item in found:
         call.machine.store(table, len(table) if len(table) < operators.MAX_ITEMS else REST, item)
     if rest:
         call.machine.store(table, REST, rest)
     return NONE
+
+
+@model(each("list", "add update insert pop remove discard reverse sort"))
+def _rearrange(call: Call) -> Value:
+    """Sets are kept as lists."""
+    found, rest = operators.elements(call.receiver)
+    index = plain(call.arg(0, default=Const(-1)))
+    result: Value = Unknown()
+    if call.name in ("add", "update"):
+        added = call.arg(0) if call.name == "update" else seq_of(call.args)
+        both = operators.concatenated([call.receiver, added])
+        found, rest = operators.elements(operators.distinct(both))
+    elif call.name == "insert":
+        position = index if isinstance(index, int) and abs(index) < len(found) else len(found)
+        found.insert(position, call.arg(1))
+    elif call.name in ("remove", "discard") and index is not None:
+        found = [item for item in found if plain(item) != index]
+    elif call.name == "pop" and not rest and index in range(-len(found), len(found)):
+        result = found.pop(int(index))
+    else:
+        found, rest = [], Unknown()
+    _clear(call)
+    _append(call.with_args(seq_of(found, rest)).on(call.receiver, "extend"))
+    return result

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import configparser
 import json
 import posixpath
@@ -119,10 +120,13 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("json", "orjson", "ujson"), json.loads),
     **dict.fromkeys(("tomllib", "tomli", "toml"), tomllib.loads),
     **dict.fromkeys(("yaml", "ruamel"), _yaml),
+    "ast": ast.literal_eval,
 }
 
 
-@model(*(each(library, "load loads safe_load full_load") for library in _PARSERS))
+@model(
+    *(each(library, "load loads safe_load full_load") for library in _PARSERS), "ast.literal_eval"
+)
 def _load(call: Call) -> Value:
     text, library = call.arg(0), call.name.partition(".")[0]
     if call.name == "toml.load":
@@ -133,7 +137,7 @@ def _load(call: Call) -> Value:
 def parsed(text: Value, library: str) -> Value:
     if string(text):
         is_file = not (text.origin.keys or text.origin.span) and "tom" not in library
-        with suppress(ValueError, InputError, RecursionError):
+        with suppress(ValueError, TypeError, SyntaxError, MemoryError, InputError, RecursionError):
             return from_data(_PARSERS[library](string(text)), text, is_file)
     return Unknown(origin=text.origin, trace=text.trace)
 
@@ -146,7 +150,7 @@ def _parser(call: Call) -> Value:
 @model("ini.read ini.read_file ini.read_string")
 def _read_ini(call: Call) -> Value:
     given = call.arg(0)
-    for source in operators.elements(given)[0] if isinstance(given, Seq) else [given]:
+    for source in operators.listed(given):
         text = contents(call.machine, source) if call.name == "read" else source
         if isinstance(call.receiver, Dict) and (text or not isinstance(given, Seq)):
             read_ini(call.machine, call.receiver, text)

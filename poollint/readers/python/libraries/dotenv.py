@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
-from poollint.readers.python.files import dotenv_entries
+from poollint.readers.python.files import dotenv_entries, ini_lines
 from poollint.readers.python.interpreter import (
     attributes,
     calls,
+    formatting,
     operators,
 )
 from poollint.readers.python.interpreter.machine import Machine
@@ -33,6 +34,7 @@ from poollint.readers.python.values import (
     as_switch,
     as_text,
     converted,
+    dict_of,
     is_missing,
     is_none,
     not_a_number,
@@ -65,7 +67,7 @@ def entries_in(machine: Machine, path: Value, search: bool = False) -> Dict:
         return machine.environ.get(match[1], entries.get(match[1], Const(match[2] or "")))
 
     for name, entry in dotenv_entries(as_text(text or NONE)).items():
-        expanded = operators.substituted(entry, _REFERENCE, reference, entry.origin)
+        expanded = formatting.substituted(entry, _REFERENCE, reference, entry.origin)
         entries.table[name] = expanded if "${" in entry.value else entry
     return entries
 
@@ -109,9 +111,16 @@ def cast(value: Value, to: str) -> Value:
 
 
 def _cast_by(call: Call, value: Value, to: Value) -> Value:
-    if isinstance(to, Function):
+    if isinstance(to, Function | Builtin):
         return calls.call(to, call.with_args(value))
     return cast(value, last_name(to.name)) if isinstance(to, Unknown) else value
+
+
+def _each_cast_by(call: Call, value: Value, to: Value) -> Value:
+    if not isinstance(value, Seq):
+        return value
+    found, rest = operators.elements(value)
+    return seq_of((_cast_by(call, item, to) for item in found), rest)
 
 
 def variable(machine: Machine, name: Value, default: Value) -> Value:
@@ -142,7 +151,7 @@ def read_variable(call: Call) -> Value:
     prefixed = Const(string(state.get("prefix")) + string(name)) if string(name) else name
     value = variable(call.machine, prefixed, default)
     if call.name != "__call__":
-        return cast(value, call.name)
+        return _each_cast_by(call, cast(value, call.name), call.keywords.get("subcast"))
     to = call.arg(1, "cast", scheme.get(0)) if typed_first else NONE
     if is_none(to) and typed_first:
         return cast(value, type(plain(default)).__name__)
@@ -176,8 +185,18 @@ def _layered(call: Call, file: Dict, name: Value, default: Value, to: Value) -> 
 
 @model("decouple.config")
 def _decouple(call: Call) -> Value:
-    file = entries_in(call.machine, NONE, search=True)
-    return _layered(call, file, call.arg(0), call.arg(1, "default", MISSING), call.arg(2, "cast"))
+    file, name = entries_in(call.machine, NONE, search=True), call.arg(0)
+    if text := contents(call.machine, Const("settings.ini")):
+        lines = ini_lines(as_text(text))
+        file = dict_of({key.upper(): v for section, key, v in lines if section == "settings"})
+    return _layered(call, file, name, call.arg(1, "default", MISSING), call.arg(2, "cast"))
+
+
+@model("decouple.Csv")
+def _csv(call: Call) -> Value:
+    return Builtin(
+        lambda given: _each_cast_by(call, cast(given.arg(0), "list"), call.arg(0, "cast"))
+    )
 
 
 @model("starlette.Config")

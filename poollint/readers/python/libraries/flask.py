@@ -199,7 +199,7 @@ def _has_hooks(extension: Value) -> bool:
 
 def _defaults(url: Value, recent: bool | None, doubted: list[str]) -> Dict:
     defaults = dict.fromkeys(doubted, MISSING.traced(Trace(assumed=f"{_PRODUCT} is 3.0 or later")))
-    if as_string(url).value.startswith(("mysql", "mariadb")):
+    if as_string(url).value.startswith("mysql"):
         mysql = {"pool_recycle": 7200} | ({"pool_size": 10} if recent is False else {})
         defaults |= {name: Const(n, True, origin=default_of(_PRODUCT)) for name, n in mysql.items()}
     return dict_of(defaults)

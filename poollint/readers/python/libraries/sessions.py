@@ -31,6 +31,7 @@ from poollint.readers.python.values import (
     Table,
     Unknown,
     Value,
+    is_none,
     options_of,
     plain,
     string,
@@ -102,7 +103,7 @@ def _derive(call: Call) -> Value:
     handle = handle_of(call.keywords.get("bind", call.receiver))
     if handle.client:
         handle.client.is_used = True
-    return handle
+    return handle.but(is_whole=False)
 
 
 @model("handle.execution_options")
@@ -141,15 +142,17 @@ def _release(call: Call) -> Value:
     closes = call.name in ("dispose", "closeall") or (
         call.name == "close" and not (client and client.autobegins)
     )
-    if closes and client and client in machine.clients[machine.frames[-1].first_client :]:
+    if closes and client and machine.is_local(client):
         client.is_closed = True
     return NONE
 
 
 @model("handle.__exit__")
 def _exit(call: Call) -> Value:
-    client = handle_of(call.receiver).client
-    if client and client.is_single:
+    """A pool that is itself the subject of a `with` closes at its end."""
+    handle = handle_of(call.receiver)
+    client = handle.client
+    if client and (client.is_single or (handle.is_whole and call.machine.is_local(client))):
         client.is_closed = True
     return NONE
 
@@ -172,6 +175,22 @@ def _execute(call: Call) -> Value:
             if handle.is_setup:
                 machine.notes.append(Note(sql, client))
     return Unknown("rows()", origin=call.origin)
+
+
+@model("handle.run_async handle.run_sync")
+def _run_with(call: Call) -> Value:
+    if isinstance(function := call.arg(0), Function):
+        return calls.call(function, call.with_args(call.receiver, *call.args[1:]))
+    return NONE
+
+
+@model("handle.__setattr__")
+def set_option(call: Call) -> Value:
+    handle, name, value = handle_of(call.receiver), string(call.arg(0)), call.arg(1)
+    if name == "prepare_threshold" and is_none(value):
+        call.machine.notes.append(Note(Feature.NAMED_STATEMENTS, handle.client))
+    call.machine.store(handle.table, name, value)
+    return NONE
 
 
 @model("handle.add_listener")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from poollint.readers.python.engines import LIBRARY, Surroundings, engine_pool, options_from_config
+from poollint.readers.python.interpreter import calls
 from poollint.readers.python.interpreter.models import each, last_name, model
 from poollint.readers.python.interpreter.objects import (
     Builtin,
     Call,
     Handle,
 )
-from poollint.readers.python.libraries.sessions import handle_of, run_hook
+from poollint.readers.python.libraries.sessions import handle_of, run_hook, set_option
 from poollint.readers.python.options import Options, keywords_in
 from poollint.readers.python.values import (
     NONE,
@@ -17,6 +18,7 @@ from poollint.readers.python.values import (
     Const,
     Dict,
     Table,
+    Unknown,
     Value,
     as_string,
     dict_of,
@@ -87,7 +89,7 @@ def _from_config(call: Call) -> Value:
 @model(_both(_SESSION_MAKERS))
 def _session(call: Call) -> Value:
     bound = handle_of(call.arg(0, "bind", call.keywords.get("session_factory")))
-    return bound.but(table=Table())
+    return bound.but(table=Table(), is_whole=False)
 
 
 @model("handle.configure")
@@ -112,8 +114,16 @@ def _advisory_lock(call: Call) -> Value:
 @model("sqlalchemy.listens_for sqlalchemy.listen")
 def _listen(call: Call) -> Value:
     def attach(function: Value) -> Value:
-        if string(call.arg(1, "identifier")) in _CONNECTION_EVENTS:
-            run_hook(call, function, handle_of(call.arg(0, "target")))
+        target, event = handle_of(call.arg(0, "target")), string(call.arg(1, "identifier"))
+        if event in _CONNECTION_EVENTS:
+            run_hook(call, function, target)
+        elif event == "do_connect":
+            given = Dict()
+            calls.invoke(
+                call.machine, function, call.origin, Unknown(), Unknown(), Unknown(), given
+            )
+            for name, value in given.entries().items():
+                set_option(call.with_args(Const(name), value).on(target, ""))
         return function
 
     if call.name.endswith("listen"):

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+import warnings
+from contextlib import suppress
 
 from poollint.readers.python.interpreter import (
     attributes,
     calls,
+    formatting,
     modules,
     operators,
 )
@@ -15,27 +18,20 @@ from poollint.readers.python.interpreter.models import each, getter, model
 from poollint.readers.python.interpreter.objects import (
     Builtin,
     Call,
-    Class,
     Function,
     Instance,
 )
 from poollint.readers.python.libraries.containers import copied
 from poollint.readers.python.values import (
     MAX_NESTED_ITEMS,
-    MISSING,
-    NONE,
     Const,
     Dict,
     Table,
-    Unknown,
     Value,
     as_string,
     as_switch,
     dict_of,
-    filled,
     from_text,
-    is_missing,
-    options_of,
     plain,
     seq_of,
     string,
@@ -63,7 +59,7 @@ def _expand(call: Call) -> Value:
         return call.machine.environ.get(match[1] or match[2], Const(match[0]))
 
     text = as_string(call.arg(0))
-    return operators.substituted(text, _VARIABLE, variable, text.origin)
+    return formatting.substituted(text, _VARIABLE, variable, text.origin)
 
 
 @getter("sys.argv")
@@ -145,11 +141,6 @@ def _import_string(call: Call) -> Value:
     return modules.imported(call.machine, name) if name else call.unknown()
 
 
-@model("enum.Enum.__new__ enum.StrEnum.__new__ enum.IntEnum.__new__")
-def _member(call: Call) -> Value:
-    return call.arg(0)
-
-
 @model("types.SimpleNamespace argparse.Namespace")
 def _namespace(call: Call) -> Value:
     return Instance(Table(call.keywords.entries()))
@@ -164,7 +155,8 @@ def _timedelta(call: Call) -> Value:
         return call.unknown()
     seconds = sum(_SECONDS_IN[unit] * amount for unit, amount in amounts.items())
     total = operators.computed(seconds, call.origin, *call.everything)
-    return Instance(Table({"total_seconds": Builtin(lambda _: total)}))
+    part = operators.computed(seconds % 86400 // 1, call.origin, total)
+    return Instance(Table({"total_seconds": Builtin(lambda _: total), "seconds": part}))
 
 
 @model("distutils.strtobool")
@@ -174,74 +166,20 @@ def _strtobool(call: Call) -> Value:
 
 @model("re.sub")
 def _substitute(call: Call) -> Value:
-    """Only for the plain patterns that rewrite a URL's scheme, so no pattern can run for long."""
-    pattern, replacement, text = string(call.arg(0)), string(call.arg(1)), call.arg(2)
-    is_plain = re.fullmatch(r"\^?(?:[\w:/]|\\\+){1,40}", pattern) and len(replacement) < 99
-    if not (is_plain and isinstance(text, Const)):
-        return call.unknown()
-    result = re.sub(pattern, lambda _: replacement, as_string(text).value)
-    return operators.computed(result, text.origin, text)
+    """Only for patterns too simple to run for long, such as those that rewrite a URL's scheme."""
+    pattern, replacement, text = string(call.arg(0)), plain(call.arg(1)), as_string(call.arg(2))
+    bare = re.sub(r"\\.", "x", pattern)
+    is_simple = 0 < len(pattern) < 60 and not re.search(r"\{|\)[+*]|[+*].*[+*]", bare)
+    is_short = len(text.value) < 500 and isinstance(replacement, str) and len(replacement) < 99
+    if is_simple and is_short and pattern.count("?") + pattern.count("|") < 6:
+        with suppress(re.error, IndexError), warnings.catch_warnings(action="ignore"):
+            return operators.computed(re.sub(pattern, replacement, text.value), text.origin, text)
+    return call.unknown()
 
 
-@model("dataclasses.dataclass pydantic.dataclass attr.s attr.define attrs.define attrs.frozen")
-def _dataclass(call: Call) -> Value:
-    cls = call.arg(0)
-    if not isinstance(cls, Class):
-        return Builtin(_dataclass)
-    cls.table.setdefault("__init__", Builtin(_initialise_fields))
-    return cls
-
-
-@model("dataclasses.field attr.ib attr.field attrs.field")
-def _field(call: Call) -> Value:
-    return call.keywords.but(kind="field")
-
-
-def _fields_of(cls: Class) -> list[str]:
-    return list(dict.fromkeys(name for each in reversed(cls.lineage) for name in each.annotations))
-
-
-def declaration(cls: Class, name: str) -> Value:
-    return next((each.table[name] for each in cls.lineage if name in each.table), MISSING)
-
-
-def as_field(declared: Value) -> Dict:
-    """The arguments of a field() or Field(); any other declaration is just a default."""
-    if isinstance(declared, Dict) and declared.kind == "field":
-        return declared
-    return dict_of({"default": declared})
-
-
-def default_in(declared: Value, call: Call) -> Value:
-    field = as_field(declared)
-    factory = field.table.get("default_factory") or field.table.get("factory")
-    return calls.call(factory, call.with_args()) if factory else field.get("default", MISSING)
-
-
-@model("typing.NamedTuple.__init__")
-def _initialise_fields(call: Call) -> Value:
-    instance = call.receiver
-    if isinstance(instance, Instance) and instance.cls:
-        for position, name in enumerate(_fields_of(instance.cls)):
-            value = call.arg(position, name, MISSING)
-            if any(map(is_missing, options_of(value))):
-                default = default_in(declaration(instance.cls, name), call)
-                value = filled(value, filled(default, Unknown()))
-            instance.table[name] = value
-        if hook := attributes.defined(call.machine, instance, "__post_init__"):
-            calls.call(hook, call.with_args())
-    return NONE
-
-
-@model("dataclasses.asdict")
-def _asdict(call: Call) -> Value:
-    value = call.arg(0)
-    return dict_of(value.table) if isinstance(value, Instance) else call.unknown()
-
-
-@model("dataclasses.replace")
-def _replace(call: Call) -> Value:
-    value = copied(call.arg(0))
-    if isinstance(value, Instance):
-        value.table.update(call.keywords.entries())
-    return value
+@model("collections.ChainMap")
+def _chain(call: Call) -> Value:
+    made = Dict()
+    for layer in reversed(call.args):
+        operators.update(call.machine, made, layer)
+    return made

@@ -119,6 +119,8 @@ def _set(call: Call) -> Value:
         rest = url.but(value=url.value.partition("://")[2] or HOLE)
         url = as_string(operators.joined([scheme, Const("://"), rest], url.origin))
     changes.pop("password", None)
+    if path := changes.pop("path", None):
+        changes["database"] = as_string(path).but(value=as_string(path).value.lstrip("/"))
     if not (changes or call.args) or HOLE in url.value.rpartition("@")[2].partition("/")[0]:
         return url.but(kind="url")
     parts = url_parts(url)
