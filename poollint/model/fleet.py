@@ -8,7 +8,7 @@ from poollint.model.database import Cutoff, Database, Proxy
 from poollint.model.finding import Problem
 from poollint.model.pool import Pool
 from poollint.model.pooler import Entry, Pooler
-from poollint.model.quantity import ZERO, Quantity, Vary, as_is, greatest, total
+from poollint.model.quantity import ONE, ZERO, Quantity, Vary, as_is, greatest, total
 from poollint.model.workload import Workload
 
 
@@ -60,7 +60,8 @@ class Client:
         return (self._per_pod(vary) * pods).assuming(self.assumed) if self.is_counted else ZERO
 
     def _per_pod(self, vary: Vary) -> Quantity:
-        own = self.pool.per_process(vary) * vary(self.pool.processes)
+        own, processes = self.pool.per_process(vary), vary(self.pool.processes)
+        own = own if processes is ONE else own * processes
         if not self.followed_by:
             return own
         later = total(client._per_pod(vary) for client in self.followed_by)

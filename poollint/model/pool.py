@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from poollint.model.finding import Remedy
@@ -15,6 +16,7 @@ from poollint.model.text import Gap
 _LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1|0\.0\.0\.0|/(?!cloudsql/).*")
 
 
+@lru_cache(maxsize=1024)
 def is_local(host: str | None) -> bool:
     """Loopback or a Unix socket: whatever answers runs in the same pod."""
     return host is not None and _LOOPBACK.fullmatch(host) is not None

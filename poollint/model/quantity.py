@@ -124,10 +124,11 @@ _BOUNDS = (attrgetter("value"), attrgetter("at_least"), attrgetter("at_most"))
 
 def derive(formula: Callable[[Sequence[float]], float], terms: Sequence[Quantity]) -> Quantity:
     """Apply a formula that never falls when a term rises, to the figure and to both bounds."""
-    assumptions = tuple(dict.fromkeys(why for term in terms for why in term.assumptions))
-    unknowns = tuple(dict.fromkeys(why for term in terms for why in term.unknowns))
-    if not (assumptions or unknowns):
+    doubtful = [term for term in terms if term.assumptions or term.unknowns]
+    if not doubtful:
         return known(formula([term.value for term in terms]))
+    assumptions = tuple(dict.fromkeys(why for term in doubtful for why in term.assumptions))
+    unknowns = tuple(dict.fromkeys(why for term in doubtful for why in term.unknowns))
     value, at_least, at_most = (formula([bound(term) for term in terms]) for bound in _BOUNDS)
     if at_least == at_most:
         return known(at_least)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from poollint.model.origin import NOWHERE, Origin
 from poollint.model.pool import Pool
-from poollint.model.quantity import UNLIMITED, Quantity, Vary, as_is, derive, greatest
+from poollint.model.quantity import UNLIMITED, Quantity, Vary, as_is, derive, greatest, known
 
 
 class Surge(NamedTuple):
@@ -38,15 +38,21 @@ class Scale:
     no_ceiling: str = ""  # why more pods than were counted may run, as a clause
 
     def steady(self, vary: Vary = as_is) -> Quantity:
-        ceilings = [vary(ceiling) for ceiling in self.ceilings]
-        top = max(ceilings, key=lambda ceiling: ceiling.value)
+        ceilings = self.ceilings if vary is as_is else [vary(each) for each in self.ceilings]
         if self.pods_each != 1:
             return derive(lambda counts: max(counts) * self.pods_each, ceilings)
-        return top if all(ceiling.is_known for ceiling in ceilings) else greatest(*ceilings)
+        top = ceilings[0]
+        for ceiling in ceilings:
+            if ceiling.assumptions or ceiling.unknowns:
+                return greatest(*ceilings)
+            top = ceiling if ceiling.value > top.value else top
+        return top
 
     def peak(self, vary: Vary = as_is) -> Quantity:
         pods, surge = self.steady(vary), self.surge
-        if surge:
+        if surge and not (surge.assumed or pods.assumptions or pods.unknowns):
+            pods = known(surge.peak(pods.value), pods.origin)
+        elif surge:
             proven = pods.at_least if surge.assumed else surge.peak(pods.at_least)
             doubts = (*pods.assumptions, surge.assumed) if surge.assumed else pods.assumptions
             most = surge.peak(pods.at_most)

@@ -39,9 +39,10 @@ def defines_something(obj: KubeObject) -> bool:
 def read_object(obj: KubeObject, context: Context) -> Reading | None:
     """None for an object that defines nothing, or whose controlling owner is counted instead."""
     read = KINDS[obj.type].read if obj.type in KINDS else workloads.read_unlisted
-    if read is None or any(_is_in_sight(*owner, obj, context) for owner in _owners(obj.body)):
-        return None
-    return read(obj, context)
+    for owner in _owners(obj.body) if "ownerReferences" in obj.body["metadata"] else ():
+        if _is_in_sight(*owner, obj, context):
+            return None
+    return read(obj, context) if read else None
 
 
 def is_owned(body: Json) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote, unquote_plus
 
@@ -99,25 +100,35 @@ def _parse_pairs(text: Text) -> Url | None:
 
 def address_from(parts: dict[str, str], engine: str, text: Text) -> Address:
     """An address from libpq's host, port, dbname and user. `text` is what they were read from."""
-    address = Address(engine=engine, origin=text.origin, assumed=text.assumed)
-    address.database, address.user = _name(parts.get("dbname")), _name(parts.get("user"))
-    hosts, port = parts.get("host", ""), parts.get("port", "").partition(",")[0]
-    found = [_HOST.fullmatch(host) for host in hosts.split(",")]
-    if _PLACEHOLDER.search(hosts):
-        address.gap = Gap("its host is a placeholder")
-    elif hosts.startswith("/") and HOLE not in hosts:
-        address.host = hosts
-    elif matches := [match for match in found if match] if all(found) else []:
-        names = [unquote(match["v6"] or match["name"]).lower() for match in matches]
-        address.host, address.other_hosts = names[0], tuple(names[1:])
-        port = port or matches[0]["port"] or ""
-    elif HOLE in hosts:
-        address.gap = host_gap(text)
-    elif hosts:
-        address.gap = _SECOND_AT if "@" in hosts else Gap("its host is not a valid name")
-    if port.isascii() and port.isdigit() and len(port) <= 5:
-        address.port = int(port)
-    return address
+    hosts = parts.get("host", "")
+    # An @ here means that this is part of a password, which must not stay in a cache.
+    names, port, gap = ((), "", _SECOND_AT) if "@" in hosts else _hosts(hosts)
+    port = parts.get("port", "").partition(",")[0] or port
+    return Address(
+        names[0] if names else None,
+        int(port) if port.isascii() and port.isdigit() and len(port) <= 5 else None,
+        _name(parts.get("dbname")),
+        _name(parts.get("user")),
+        engine,
+        text.origin,
+        host_gap(text) if not names and HOLE in hosts else gap,
+        text.assumed,
+        names[1:],
+    )
+
+
+@lru_cache(maxsize=1024)
+def _hosts(written: str) -> tuple[tuple[str, ...], str, Gap | None]:
+    """The names and the first one's port; or no names, and why."""
+    if _PLACEHOLDER.search(written):
+        return (), "", Gap("its host is a placeholder")
+    if written.startswith("/") and HOLE not in written:
+        return (written,), "", None
+    matches = [match for host in written.split(",") if (match := _HOST.fullmatch(host))]
+    if len(matches) > written.count(","):
+        names = tuple(unquote(match["v6"] or match["name"]).lower() for match in matches)
+        return names, matches[0]["port"] or "", None
+    return (), "", Gap("its host is not a valid name") if written else None
 
 
 def host_gap(text: Text) -> Gap:

@@ -28,8 +28,8 @@ def facing(client: Client) -> list[Cutoff]:
     elif client.database:
         # In session mode a close by the server reaches the client.
         found += [cutoff for cutoff in client.database.cutoffs if not cutoff.silent]
-    real = (cutoff for cutoff in found if 0 < cutoff.limit.value < UNLIMITED)
-    return sorted(real, key=lambda cutoff: cutoff.limit.value)
+    real = [cutoff for cutoff in found if 0 < cutoff.limit.value < UNLIMITED]
+    return sorted(real, key=lambda cutoff: cutoff.limit.value) if real else real
 
 
 def lifetime_finding(client: Client, lifetime: Quantity, cutoff: Cutoff, what: str) -> Finding:

@@ -28,9 +28,10 @@ def declarations_for(
     found = [declared] if declared and not _is_namesake_job(obj, context) else []
     places = [(obj, ("metadata", "annotations")), (holder, (*template, "metadata", "annotations"))]
     for owner, keys in places if template else places[:1]:
-        ours = {
+        annotations = mapping(owner.body, *keys)
+        ours = annotations and {
             key: value
-            for key, value in mapping(owner.body, *keys).items()
+            for key, value in annotations.items()
             if key.startswith(ANNOTATION_PREFIX) and not key.startswith(_FOR_THE_WEBHOOK)
         }
         if ours:
@@ -92,7 +93,7 @@ def _serving(workload: Workload) -> list[Pool]:
     return [
         pool
         for pool in workload.pools
-        if pool.kind is not PoolKind.MIGRATION and not pool.tentative
+        if pool.kind is not PoolKind.MIGRATION and not pool.tentative and pool.stage != "init"
     ]
 
 
@@ -107,7 +108,7 @@ def _ensure_pool(workload: Workload, declared: DeclaredWorkload, container: Cont
         gap = next(iter(container.env.unseen), Gap("no variable names its host"))
         address = Address(engine="", gap=gap, secrets=container.env.secrets)
     pool = Pool("unknown", declared.origin, address, unknown("its pool size is not in sight"))
-    workload.pools = [each for each in workload.pools if not each.tentative] + [pool]
+    workload.pools = [pool, *(each for each in workload.pools if not each.tentative)]
 
 
 def _size_pools(

@@ -29,42 +29,39 @@ _SERVICE_HOST = re.compile(r"([A-Z\d_]+)_SERVICE_HOST")
 
 
 class PodReader:
-    def __init__(
-        self, obj: KubeObject, keys: Keys, objects: Objects, problems: list[Problem]
-    ) -> None:
-        self._obj = obj
-        self._keys = keys
+    def __init__(self, holder: KubeObject, template: Keys, objects: Objects) -> None:
+        self.holder, self.template = holder, template
         self._objects = objects
-        self._problems = problems
-        self.spec = mapping(obj.body, *keys)
-        self.unread: list[Problem] = []  # faults that may hide a pool
+        self.origin = holder.origin.child(*template, "spec")
+        self.spec = mapping(holder.body, *template, "spec")
+        self.metadata = mapping(holder.body, *template, "metadata")
+        self.refusals: list[Problem] = []  # values that the API server would refuse
+        self.unread: list[Problem] = []  # those that may hide a pool
 
     def containers(self) -> list[Container]:
         """The main containers first."""
         found = []
         for field in ("containers", "initContainers"):
-            for position, spec in items(self.spec, field):
-                origin = self._obj.origin.child(*self._keys, field, position)
-                found.append(container := self._container(spec, origin))
+            for position, spec in items(self.spec, field) if field in self.spec else ():
+                found.append(container := self._container(spec, self.origin.child(field, position)))
                 container.is_init = field != "containers" and spec.get("restartPolicy") != "Always"
-        for container in found:
-            container.job = self._obj.name if self._obj.kind == "Job" else ""
-            container.initialisers = [
-                each for each in found if each.is_init and each is not container
-            ]
+        initialisers = [each for each in found if each.is_init]
+        for container in found if initialisers else ():
+            container.initialisers = [each for each in initialisers if each is not container]
         return found
 
     def _container(self, spec: Json, origin: Origin) -> Container:
         env = self._env(spec, origin)
         name, image = str(spec.get("name") or ""), str(spec.get("image") or "")
-        container = Container(name, image, origin, self._obj.namespace, env)
+        container = Container(name, image, origin, self.holder.namespace, env)
         container.command = self._words(spec, "command", origin, env)
         container.args = self._words(spec, "args", origin, env)
         container.directory = str(spec.get("workingDir") or "")
+        container.job = self.holder.name if self.holder.kind == "Job" else ""
         for _, port in items(spec, "ports"):
             if isinstance(number := port.get("containerPort"), int):
                 container.ports[number] = str(port.get("name") or "")
-        for _, mount in items(spec, "volumeMounts"):
+        for _, mount in items(spec, "volumeMounts") if "volumeMounts" in spec else ():
             self._mount(container, mount)
         return container
 
@@ -74,7 +71,7 @@ class PodReader:
             if isinstance(spec.get(field), dict):
                 cure = 'start each entry with "- "'
                 self.unread.append(
-                    refused(self._obj, origin.child(field), field, "is not a list", cure)
+                    refused(self.holder, origin.child(field), field, "is not a list", cure)
                 )
         for _, source in items(spec, "envFrom"):
             type, field = (
@@ -83,7 +80,7 @@ class PodReader:
             name, prefix = dig(source, field, "name"), str(source.get("prefix") or "")
             entries = self._entries(type, name)
             if entries is None:
-                env.unseen = (gap(type, self._obj.namespace, name), *env.unseen)
+                env.unseen = (gap(type, self.holder.namespace, name), *env.unseen)
                 continue
             for key, text in entries.items():
                 text.name = prefix + key
@@ -105,7 +102,7 @@ class PodReader:
         elif "configMapKeyRef" in source:
             type, reference = CONFIG_MAP, mapping(source, "configMapKeyRef")
         elif dig(source, "fieldRef", "fieldPath") == "metadata.namespace":
-            return Text(self._obj.namespace, origin, name)
+            return Text(self.holder.namespace, origin, name)
         else:
             return Text.unknown(Gap(f"{name} is set on the node"), origin, name)
         store, key = reference.get("name"), str(reference.get("key"))
@@ -116,7 +113,7 @@ class PodReader:
         if entries is not None and reference.get("optional"):
             return None
         why = "is not in sight" if entries is None else f"has no key {key}"
-        return Text.unknown(gap(type, self._obj.namespace, store, key, why), origin, name)
+        return Text.unknown(gap(type, self.holder.namespace, store, key, why), origin, name)
 
     def _words(self, spec: Json, field: str, origin: Origin, env: Env) -> list[Text] | None:
         words = spec.get(field)
@@ -129,10 +126,10 @@ class PodReader:
 
     def _expanded(self, value: Any, origin: Origin, name: str, env: Env) -> Text:
         if value.__class__ is not str:
-            value = as_text(self._obj, value, origin, name or "an argument", self._problems)
+            value = as_text(self.holder, value, origin, name or "an argument", self.refusals)
         if "$" not in value:
-            return Text(value, origin, name, (), self._obj.assumed)
-        parts = [Text(value, origin, assumed=self._obj.assumed)]
+            return Text(value, origin, name, (), self.holder.assumed)
+        parts = [Text(value, origin, assumed=self.holder.assumed)]
 
         def substitute(match: re.Match[str]) -> str:
             if match[1] is None:
@@ -170,7 +167,7 @@ class PodReader:
             entries = self._entries(type, name) if name else None
             if entries is None:
                 if name:
-                    container.unseen_mounts[path] = gap(type, self._obj.namespace, name)
+                    container.unseen_mounts[path] = gap(type, self.holder.namespace, name)
                 continue
             chosen = {
                 str(item.get("path")): str(item.get("key")) for _, item in items(store, "items")
@@ -182,4 +179,4 @@ class PodReader:
                     ]
 
     def _entries(self, type: GroupKind, name: Any) -> dict[str, Text] | None:
-        return entries_of(self._objects, type, self._obj.namespace, name, self._problems)
+        return entries_of(self._objects, type, self.holder.namespace, name, self.refusals)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from poollint.model.config import DeclaredWorkload
 from poollint.model.finding import Problem
 from poollint.model.origin import Keys, Origin
-from poollint.model.pool import Pool
 from poollint.model.workload import Scale, Workload
+from poollint.readers.applications import Applications
 from poollint.readers.container import Container
 from poollint.readers.declarations.workloads import apply_declarations, declarations_for
 from poollint.readers.kind import Context
@@ -31,50 +32,70 @@ def read_pods(
     holder: KubeObject | None = None,
 ) -> Reading:
     """`holder` has the pod template, where `obj` borrows another object's."""
-    holder = holder or obj
-    reading, refusals = Reading(), list[Problem]()
-    pod = PodReader(holder, (*template, "spec"), context.objects, refusals)
+    pod = PodReader(holder or obj, template, context.objects)
+    reading = _read_pods(obj, pod, context, read_scale)
+    for problem in reading.problems:
+        problem.subject = problem.subject or obj.id
+    return reading
+
+
+def _read_pods(
+    obj: KubeObject, pod: PodReader, context: Context, read_scale: ScaleReader
+) -> Reading:
     containers = pod.containers()
+    reading = Reading(problems=pod.unread)
     if not containers:
-        if not report_misspelling(holder, (*template, "spec", "containers"), reading.problems):
+        keys = (*pod.template, "spec", "containers")
+        if not report_misspelling(pod.holder, keys, reading.problems):
             reading.problems.append(not_checked(obj, "it has no containers where they belong"))
         return reading
-    workload = Workload(
-        obj.kind, obj.namespace, obj.name, obj.origin.child("metadata", "name"), Scale([])
-    )
-    declared = declarations_for(obj, holder, template, context, reading.problems)
-    source = next((each.source for each in declared if each.source), None)
-    starting: list[Pool] = []
-    users = []
+    origin = obj.origin.child("metadata", "name")
+    workload = Workload(obj.kind, obj.namespace, obj.name, origin, Scale([]))
+    declared = declarations_for(obj, pod.holder, pod.template, context, reading.problems)
+    if context.applications:
+        _attach_source(workload, containers, context.applications, declared)
+    main = _read_containers(containers, reading)
+    workload.pools, reading.pools = reading.pools, []
+    if not (workload.pools or declared or reading.endpoints):
+        return reading
+
+    workload.scale = read_scale(obj, context, pod.refusals)
+    workload.scale.slow_to_stop = _slow_to_stop(pod)
+    if declared:
+        apply_declarations(workload, declared, main, reading.problems)
+    _connect(reading, workload, pod.metadata, containers, context)
+    # What the API server would refuse is poollint's business only where a database is involved.
+    if pod.refusals and (reading.endpoints or not all(pool.tentative for pool in workload.pools)):
+        reading.problems += pod.refusals
+    return reading
+
+
+def _attach_source(
+    workload: Workload,
+    containers: list[Container],
+    applications: Applications,
+    declared: list[DeclaredWorkload],
+) -> None:
+    source = next((each.source for each in declared if each.source), None) if declared else None
     for container in containers:
-        if context.applications:
-            link = context.applications.attach(container, workload.id, declared=source)
-            if container.application and not workload.link:
-                workload.source, workload.link = container.application.root or ".", link
+        link = applications.attach(container, workload.id, declared=source)
+        if container.application and not workload.link:
+            workload.source, workload.link = container.application.root or ".", link
+
+
+def _read_containers(containers: list[Container], reading: Reading) -> Container:
+    """Returns the container that declarations are about: the first with a serving pool."""
+    main = None
+    for container in containers:
         found = read_program(container)
         for pool in found.pools:
             if container.is_init and not pool.shadowed:
                 pool.stage, pool.shadowed = "init", True
-            elif not container.is_init and "initContainers" in container.origin.keys:
-                pool.stage = "sidecar"
-        (starting if container.is_init else workload.pools).extend(found.pools)
-        users += [container] * bool(found.pools and not container.is_init)
+            elif not container.is_init:
+                pool.stage = "sidecar" if "initContainers" in container.origin.keys else "main"
+                main = main or container
         reading.add(found)
-    reading.pools = []
-    if not (workload.pools or starting or declared or reading.endpoints):
-        reading.problems += pod.unread
-        return _owned(reading, workload)
-
-    workload.scale = read_scale(obj, context, refusals)
-    workload.scale.slow_to_stop = _slow_to_stop(pod.spec, holder, template)
-    if declared:
-        apply_declarations(workload, declared, (users or containers)[0], reading.problems)
-    workload.pools += starting
-    metadata = mapping(holder.body, *template, "metadata")
-    _connect(reading, workload, metadata, containers, context)
-    if reading.endpoints or not all(pool.tentative for pool in workload.pools):
-        reading.problems += refusals + pod.unread
-    return _owned(reading, workload)
+    return main or containers[0]
 
 
 def _connect(
@@ -96,24 +117,15 @@ def _connect(
         reading.workloads.append(workload)
         inject = dig(metadata, "labels", _INJECT) or dig(metadata, "annotations", _INJECT)
         reading.in_mesh = None if inject is None else inject == "true"
-        if budget := not workload.traffic.request_budget and request_budget(
-            services, context.objects
-        ):
+        budget = workload.traffic.request_budget or request_budget(services, context.objects)
+        if budget:
             workload.traffic = workload.traffic._replace(request_budget=budget)
 
 
-def _owned(reading: Reading, workload: Workload) -> Reading:
-    for problem in reading.problems:
-        problem.subject = problem.subject or workload.id
-    return reading
-
-
-def _slow_to_stop(spec: Json, holder: KubeObject, template: Keys) -> Origin | None:
-    for position, container in items(spec, "containers"):
+def _slow_to_stop(pod: PodReader) -> Origin | None:
+    for position, container in items(pod.spec, "containers"):
         if "lifecycle" in container and dig(container, "lifecycle", "preStop"):
-            return holder.origin.child(
-                *template, "spec", "containers", position, "lifecycle", "preStop"
-            )
-    if (whole(spec.get("terminationGracePeriodSeconds")) or 0) > _DEFAULT_GRACE_SECONDS:
-        return holder.origin.child(*template, "spec", "terminationGracePeriodSeconds")
+            return pod.origin.child("containers", position, "lifecycle", "preStop")
+    if (whole(pod.spec.get("terminationGracePeriodSeconds")) or 0) > _DEFAULT_GRACE_SECONDS:
+        return pod.origin.child("terminationGracePeriodSeconds")
     return None

@@ -44,6 +44,8 @@ def request_budget(services: list[KubeObject], objects: Objects) -> Quantity | N
         for backend, timeout in _backends(route)
         if backend == (service.namespace, service.name)
     ]
+    if not timeouts:
+        return None
     longest = max(filter(None, timeouts), key=lambda timeout: timeout.value, default=None)
     if longest and None in timeouts:
         return longest.assuming("callers by its routes with no timeout wait no longer")

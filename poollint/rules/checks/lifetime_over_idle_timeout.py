@@ -41,10 +41,10 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     """
     for client in fleet.clients:
         pool, lifetime = client.pool, client.pool.max_lifetime
-        if lifetime is None or lifetime.unknowns:
+        if lifetime is None or lifetime.unknowns or not (cutoffs := facing(client)):
             continue
         retired = min(lifetime.value, pool.idle_timeout.at_most if pool.idle_timeout else UNLIMITED)
-        met = [each for each in facing(client) if not each.by_age and retired >= each.limit.value]
+        met = [each for each in cutoffs if not each.by_age and retired >= each.limit.value]
         if not met:
             continue
         cutoff = next((each for each in met if not _cover(client, each)), met[0])

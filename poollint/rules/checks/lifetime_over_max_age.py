@@ -34,6 +34,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
         lifetime = client.pool.max_lifetime
         if lifetime is None or lifetime.unknowns:
             continue
-        cutoff = next((each for each in facing(client) if each.by_age), None)
-        if cutoff and lifetime.value > cutoff.limit.value:
-            yield lifetime_finding(client, lifetime, cutoff, "ends them")
+        for cutoff in facing(client):
+            if cutoff.by_age and lifetime.value > cutoff.limit.value:
+                yield lifetime_finding(client, lifetime, cutoff, "ends them")
+                break

@@ -29,7 +29,12 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 
     Declare a generous figure instead, so that the workload still counts.
     """
+    load = load_of(fleet)
+    # A sum that is whole has no unknown term, unless a pooler's or a proxy's cap hides one.
+    whole = {database for database in fleet.databases if not load.demand(database).unknowns}
     for client in fleet.clients:
+        if client.database in whole and not (client.pooler or client.proxy):
+            continue
         workload, pool = client.workload, client.pool
         if workload and (missing := client.unknown_terms()):
             reasons = dict.fromkeys(why for term in missing.values() for why in term.unknowns)
@@ -40,7 +45,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
                 workload.id,
                 f"{client.name} is not counted in full{against}: {'; '.join(reasons)}",
                 [label(term, "", pool.origin) for term in missing.values()],
-                [client_row(load_of(fleet), client)],
+                [client_row(load, client)],
                 [Remedy(f"add to poollint.yaml: workloads: {{{workload.id}: {{{keys}}}}}")],
                 aspect=pool.name,
             )
