@@ -82,7 +82,8 @@ def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None 
     fleets = []
     for name in names:
         context, readings = read[name]
-        shared = [declared, *_for_environment(terraform, name), *[unused] * (name == main)]
+        shared = [declared, *_for_environment(terraform, name)]
+        shared += [unused] if name == main else []
         fleets.append(link(name, readings + shared, context))
     is_whole = tree.is_whole(config.directory) and not wanted
     if is_whole:

@@ -63,7 +63,7 @@ def client_row(
     if pool.processes.value != 1:
         factors.append(f"{figure(pool.processes)} processes")
     factors.append(pool_formula(pool))
-    formula = " × ".join(factors) + ", beyond its main containers" * bool(client.followed_by)
+    formula = " × ".join(factors) + (", beyond its main containers" if client.followed_by else "")
     return Row(
         client.name, formula, figure(result), _doubt(result), workload.origin, workload.namespace
     )
@@ -108,10 +108,9 @@ def _pooler_formula(load: Load, pooler: Pooler, database: Database, moment: Mome
 
 
 def usable_formula(database: Database) -> str:
-    parts = [figure(database.max_connections)]
-    parts += [f"{figure(database.reserved)} reserved"] * bool(database.reserved.value)
-    parts += [f"{figure(database.margin)} margin"] * bool(database.margin.value)
-    return " - ".join(parts)
+    held_back = {"reserved": database.reserved, "margin": database.margin}
+    parts = [f"{figure(slots)} {name}" for name, slots in held_back.items() if slots.value]
+    return " - ".join([figure(database.max_connections), *parts])
 
 
 def _doubt(quantity: Quantity) -> str:
@@ -123,7 +122,9 @@ def label(quantity: Quantity, text: str, fallback: Origin) -> Label:
     origin = quantity.origin
     if origin.document:
         return Label(origin, text)
-    whose = f"the default of {origin.default_of}" + f" for {quantity.name}" * bool(quantity.name)
+    whose = f"the default of {origin.default_of}" + (
+        f" for {quantity.name}" if quantity.name else ""
+    )
     return Label(fallback, f"{text} ({whose})" if origin.default_of else text)
 
 
@@ -154,4 +155,5 @@ def subtotal(name: str, rows: Iterable[Row], note: str = "") -> Row:
     """Several terms as one line, so that a shortened sum still adds up."""
     figures = [row.figure.replace(",", "") for row in rows]
     known_part = sum(float(each.rstrip("+?").replace("unlimited", "inf") or 0) for each in figures)
-    return Row(name, "", count(known_part) + "+?" * any("?" in each for each in figures), note)
+    mark = "+?" if any("?" in each for each in figures) else ""
+    return Row(name, "", count(known_part) + mark, note)

@@ -124,7 +124,7 @@ def startup_uses(parameters: dict[str, str], origin: Origin) -> list[SessionUse]
     return [
         SessionUse(
             Feature.STARTUP_PARAMETER,
-            f"it sends {name} {'in options ' * in_options}at login",
+            f"it sends {name} {'in options ' if in_options else ''}at login",
             origin,
             Remedy(f"stop sending it, and use {_role_default(name)}"),
             name,

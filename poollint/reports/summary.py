@@ -23,7 +23,8 @@ def database_line(load: Load, database: Database) -> str:
     terms = load.terms(database) if not demand.is_known else []
     missing = [term_name(term) for term in terms if term.connections.unknowns]
     missing += [client.name for client in load.fleet.strays.get(database, ())]
-    missing += ["inputs that were not checked"] * load.fleet.partial
+    if load.fleet.partial:
+        missing.append("inputs that were not checked")
     guessed = [
         term_name(t) for t in terms if t.connections.assumptions and not t.connections.unknowns
     ]
@@ -45,7 +46,7 @@ def gaps(report: Report) -> Iterator[str]:
         yield "only part of the repository was checked; whatever lies elsewhere is in no total"
     if report.passed_over:
         yield (
-            f"not checked, as tests or examples (name one to check it): {some(report.passed_over)}"
+            f"not checked, as tests, examples or fragments (name one to check it): {some(report.passed_over)}"
         )
     if not any(fleet.clients for fleet in fleets):
         found = f"in {plural(report.objects, 'Kubernetes object')} or any other file"

@@ -127,7 +127,7 @@ def resize(headroom: Headroom, client: Client, target: int) -> list[Remedy]:
     if extra < target:
         value = max(target - extra, size.setting.minimum)
         fits = headroom.of(workload, size).harms_nothing(value)
-        return [set_to(size, value, f" ({target} with overflow)" * bool(extra))] if fits else []
+        return [set_to(size, value, f" ({target} with overflow)" if extra else "")] if fits else []
     assert overflow
     if not (overflow.setting and headroom.of(workload, size, overflow).harms_nothing(target, 0)):
         return []

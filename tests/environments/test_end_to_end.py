@@ -112,3 +112,10 @@ environments:
         namespace: default
 """
     assert peaks(lint(MONOREPO | {"poollint.yaml": config})) == {"live": 90}
+
+
+def test_fragments_that_a_build_merges_are_named_and_not_judged(lint):
+    fragment = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: app}\nspec: {replicas: 2}\n"
+    result = lint({"src/main/kubernetes/common.yml": fragment})
+    assert result.rules() == set()
+    assert "src/main/kubernetes" in result["notes"][0]

@@ -59,7 +59,9 @@ def open_pools(runtime: Runtime) -> None:
     may_hide_jdbc = not build or not (build.closed or has_reactive)
     has_jdbc = may_hide_jdbc or (build and build.has(r"quarkus-(?:jdbc-|agroal)"))
     has_default = build and build.engines
-    for name in settings.groups("quarkus.datasource", _DATA_SOURCE) or [""] * bool(has_default):
+    for name in settings.groups("quarkus.datasource", _DATA_SOURCE) or (
+        [""] if has_default else []
+    ):
         base = f"quarkus.datasource.{name}".rstrip(".")
         is_embedded = settings.string(f"{base}.db-kind") in ("h2", "derby", "sqlite")
         if is_embedded or settings.is_off(f"{base}.active"):

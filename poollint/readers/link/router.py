@@ -50,7 +50,7 @@ class Router:
             doubt = "" if is_declared else f"{owner} connects straight to {found[0].name}"
             return Route(found[0], f"Secret {used[found[0]]}", assumed=doubt)
         if gap and gap.secret:
-            name = f"the database in Secret {gap.secret}" + f" ({gap.key})" * bool(gap.key)
+            name = f"the database in Secret {gap.secret}" + (f" ({gap.key})" if gap.key else "")
             database = self._directory.outside((gap.secret, gap.key), name, address)
             database.secrets = [gap.secret]
             return Route(database, f"Secret {gap.secret}, which cannot be read", is_outside=True)

@@ -36,10 +36,14 @@ def check(fleet: Fleet) -> Iterator[Finding]:
         peak = figure(load.demand(database))
         asked = f"can be asked for {peak} connections" if peak != "?" else "has clients"
         address = clients[0].pool.address
-        why = "" if database.hosts or database.namespace else f" ({clients[0].route})"
+        why = (
+            ""
+            if database.hosts or database.secrets or database.namespace
+            else f" ({clients[0].route})"
+        )
         yield Finding(
             database.name,
-            f"{database.name} {asked}, and its limit is unknown" + why * (not database.secrets),
+            f"{database.name} {asked}, and its limit is unknown{why}",
             [Label(database.origin if database.origin.document else address.origin, "")],
             [*database_rows(load, database), Row("peak demand", "", peak)],
             [Remedy(f"add to poollint.yaml: {_lines(database, clients[0])}")],

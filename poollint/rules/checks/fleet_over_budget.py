@@ -51,7 +51,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
         limit = server_limit(load, database)
         if limit.excess <= 0:
             continue
-        asked = "at least " * bool(limit.demand.unknowns) + count(limit.demand.value)
+        asked = ("at least " if limit.demand.unknowns else "") + count(limit.demand.value)
         usable = count(max(0, limit.capacity.value))
         terms = sorted(load.terms(database), key=lambda term: -term.connections.value)
         owners = list(dict.fromkeys(term.owner for term in terms))[:CLIENTS_SHOWN]

@@ -50,7 +50,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
                 f"{limit.scope} share {count(limit.capacity.value)} server connections"
             )
             can_switch = _can_share(pooler, fleet.poolers[pooler])
-            switch = [Remedy(_switch(pooler, limit.clients[0]))] * can_switch
+            switch = [Remedy(_switch(pooler, limit.clients[0]))] if can_switch else []
             yield pooler_finding(headroom_of(fleet), limit, message, *switch)
 
 

@@ -72,7 +72,8 @@ def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Reci
         except RefusedError as refusal:
             wanted = awaited(chart, refusal.complaint, _merged(chart, layers, recipe))
             if not wanted or len(recipe.unset) > MAX_UNSET_VALUES:
-                if missing and "no template" in refusal.complaint:
+                # Its templates and default values are missing too, and helm would stop at it first.
+                if missing:
                     raise missing[0].error() from None
                 raise explain(chart, refusal.complaint, _cure(recipe)) from None
             recipe = recipe._replace(unset=(*recipe.unset, *wanted))

@@ -15,6 +15,8 @@ from poollint.sources.environments import naming
 from poollint.sources.environments.naming import parent
 from poollint.sources.tree import Tree
 
+# Quarkus and JKube merge these into the manifests that their builds write.
+_FRAGMENTS = re.compile(r"(?:^|/)src/main/(?:kubernetes|jkube|fabric8)$")
 _WORKLOAD = re.compile(rb"^kind: *[\"']?(?:Deployment|StatefulSet|Rollout)\b", re.M)
 
 
@@ -93,6 +95,8 @@ def _left_out(directories: Collection[str], scope: str, with_examples: bool) -> 
         above, _, name = directory.rpartition("/")
         if outer := named(above):
             return outer
+        if _FRAGMENTS.search(directory):
+            return directory
         names = name.lower(), posixpath.basename(above).lower()
         if naming.is_for_tests(*names):
             return "" if names[0] == "test" and above in holders_of_prod() else directory
