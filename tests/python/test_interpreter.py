@@ -27,6 +27,8 @@ SECRET_URL = {"DATABASE_URL": in_secret("shop/db", "url")}
         ("size = 0\nfor step in (1, 2, 4):\n    size += step", 7),
         ("size, _ = divisions = (7, 9)", 7),
         ("*_, size = [1, 2, 7]", 7),
+        ("size = 7 if type(1) is int and object() is not object() else 1", 7),
+        ("import pathlib\nsize = 1 if isinstance('a', pathlib.Path) else 7", 7),
         ("size = (lambda n, by=2: n + by)(5)", 7),
         ("size = sum(n for n in range(5) if n != 3)", 7),
         ("size = {k.lower(): v for k, v in {'A': 7}.items()}['a']", 7),

@@ -10,6 +10,7 @@ from dataclasses import replace
 from poollint.model.origin import default_of
 from poollint.model.pool import Pool
 from poollint.readers.container import Container
+from poollint.readers.python.conversions import as_switch, converted, from_data, from_text
 from poollint.readers.python.engines import Surroundings, engine_pool
 from poollint.readers.python.environ import Environ
 from poollint.readers.python.options import Options
@@ -22,11 +23,7 @@ from poollint.readers.python.values import (
     Trace,
     Unknown,
     Value,
-    as_switch,
-    converted,
     dict_of,
-    from_data,
-    from_text,
     string,
     truth,
     unknown_because,

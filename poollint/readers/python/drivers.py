@@ -6,13 +6,13 @@ from poollint.model.finding import Remedy
 from poollint.model.origin import Origin
 from poollint.model.pool import Feature, Pool, SessionUse
 from poollint.model.text import HOLE, Text
+from poollint.readers.python.conversions import as_text
 from poollint.readers.python.values import (
     MISSING,
     Collection,
     Const,
     Dict,
     Value,
-    as_text,
     is_missing,
     is_none,
     plain,

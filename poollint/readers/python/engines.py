@@ -10,17 +10,9 @@ from poollint.model.origin import Origin
 from poollint.model.pool import Pool, PoolKind
 from poollint.model.quantity import UNLIMITED, Setting, assumed, known, unknown
 from poollint.readers.python import drivers
+from poollint.readers.python.conversions import as_string, converted
 from poollint.readers.python.options import Options, keywords_in, unlimited, url_of, why_unknown
-from poollint.readers.python.values import (
-    Dict,
-    Unknown,
-    Value,
-    as_string,
-    converted,
-    dict_of,
-    is_none,
-    string,
-)
+from poollint.readers.python.values import Dict, Unknown, Value, dict_of, is_none, string
 from poollint.readers.python.versions import Versions
 from poollint.readers.urls import Url
 

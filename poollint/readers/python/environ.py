@@ -11,6 +11,7 @@ from poollint.model.text import Gap, Text
 from poollint.readers.container import Env
 from poollint.readers.conventions import names_a_database
 from poollint.readers.handed import addresses_in
+from poollint.readers.python.conversions import from_text
 from poollint.readers.python.values import (
     NONE,
     Const,
@@ -19,7 +20,6 @@ from poollint.readers.python.values import (
     Items,
     Trace,
     Value,
-    from_text,
     hole,
     is_missing,
     plain,

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from poollint.model.finding import InputError
 from poollint.model.text import HOLE, Text
 from poollint.readers.container import Container
-from poollint.readers.python.values import Const, from_text
+from poollint.readers.python.conversions import from_text
+from poollint.readers.python.values import Const
 from poollint.sources.tree import join
 
 # Where the checked tree is taken to be when no Dockerfile says where its files go.

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from poollint.model.quantity import ONE, Quantity
 from poollint.model.text import Text
 from poollint.readers.container import Command
-from poollint.readers.python.values import Const, from_text
+from poollint.readers.python.conversions import from_text
+from poollint.readers.python.values import Const
 
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*")
 _TARGET = re.compile(r"[A-Za-z_./][\w./-]*(?::[A-Za-z_][\w.]*(?:\(.*\))?)?")

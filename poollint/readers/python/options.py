@@ -11,6 +11,7 @@ from poollint.model.origin import Origin, default_of
 from poollint.model.pool import Address
 from poollint.model.quantity import UNLIMITED, Quantity, Setting, assumed, known, unknown
 from poollint.model.text import HOLE, Gap
+from poollint.readers.python.conversions import as_string, as_text, converted
 from poollint.readers.python.values import (
     MISSING,
     NONE,
@@ -20,9 +21,6 @@ from poollint.readers.python.values import (
     Trace,
     Unknown,
     Value,
-    as_string,
-    as_text,
-    converted,
     dict_of,
     is_missing,
     is_none,

@@ -9,14 +9,9 @@ from poollint.model.finding import Problem
 from poollint.model.pool import PoolKind, SessionUse
 from poollint.model.quantity import UNLIMITED, known
 from poollint.readers.python.interpreter import attributes, calls, modules
-from poollint.readers.python.interpreter.machine import Machine, doubted
-from poollint.readers.python.interpreter.objects import (
-    Callback,
-    Client,
-    Function,
-    Note,
-    Trigger,
-)
+from poollint.readers.python.interpreter.branches import doubted
+from poollint.readers.python.interpreter.machine import Machine
+from poollint.readers.python.interpreter.objects import Callback, Client, Function, Note, Trigger
 from poollint.readers.python.launch import Role
 from poollint.readers.python.pools import doubt_size
 from poollint.readers.python.project import OPENS, tells

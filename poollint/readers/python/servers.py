@@ -11,20 +11,11 @@ from poollint.model.origin import default_of
 from poollint.model.quantity import ONE, Quantity, Setting, known, unknown
 from poollint.model.text import HOLE, Text
 from poollint.readers.container import Command, Container
+from poollint.readers.python.conversions import as_string, as_text, converted
 from poollint.readers.python.files import Files, ini_lines
 from poollint.readers.python.launch import Concurrency, Launch, Role, split_command
 from poollint.readers.python.options import quantity
-from poollint.readers.python.values import (
-    Const,
-    Unknown,
-    Value,
-    as_string,
-    as_text,
-    converted,
-    is_none,
-    string,
-    unknown_because,
-)
+from poollint.readers.python.values import Const, Unknown, Value, is_none, string, unknown_because
 
 _GREEN = re.compile("gevent|eventlet", re.I)
 

@@ -66,7 +66,7 @@ def _words_and_files(container: Container) -> list[Text]:
 def _shape(container: Container) -> object:
     """All that an evaluation can depend on but the variables' values."""
     return (
-        container.repository,
+        container.repository.rpartition("/")[2],
         only_migrates(container),
         *((len(each.argv), each.directory, each.is_setup) for each in container.commands),
         container.directory,

@@ -9,24 +9,13 @@ from poollint.readers.applications.images import never_connects
 from poollint.readers.container import Container
 from poollint.readers.handed import Handed, handed_in
 from poollint.readers.other_stacks.tools import is_for_migrations, tool_in, tool_of
+from poollint.readers.python.conversions import as_switch, converted, from_text, not_a_number
 from poollint.readers.python.engines import LIBRARY, Surroundings, pool_at
 from poollint.readers.python.launch import split_command
 from poollint.readers.python.options import Options
 from poollint.readers.python.pools import as_migration, doubt_size, only_migrates
 from poollint.readers.python.servers import concurrency_of
-from poollint.readers.python.values import (
-    MISSING,
-    Const,
-    Dict,
-    Trace,
-    Unknown,
-    Value,
-    as_switch,
-    converted,
-    dict_of,
-    from_text,
-    not_a_number,
-)
+from poollint.readers.python.values import MISSING, Const, Dict, Trace, Unknown, Value, dict_of
 from poollint.readers.python.versions import Versions
 from poollint.readers.reading import Reading
 from poollint.readers.urls import Url

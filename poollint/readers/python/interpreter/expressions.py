@@ -7,6 +7,7 @@ import builtins
 from collections.abc import Callable
 from typing import Any
 
+from poollint.readers.python.conversions import as_string
 from poollint.readers.python.interpreter import (
     attributes,
     calls,
@@ -16,6 +17,7 @@ from poollint.readers.python.interpreter import (
     operators,
     statements,
 )
+from poollint.readers.python.interpreter.branches import branch
 from poollint.readers.python.interpreter.machine import Exit, Machine
 from poollint.readers.python.interpreter.models import last_name
 from poollint.readers.python.interpreter.objects import Call, Function, Instance, Scope
@@ -28,7 +30,6 @@ from poollint.readers.python.values import (
     Table,
     Unknown,
     Value,
-    as_string,
     dict_of,
     is_none,
     plain,
@@ -51,7 +52,9 @@ def peek(machine: Machine, scope: Scope, node: ast.expr) -> Value:
 def choose(
     machine: Machine, test: Value, then: Callable[[], Value], otherwise: Callable[[], Value]
 ) -> Value:
-    exit = machine.branch(test, lambda: Exit("return", then()), lambda: Exit("return", otherwise()))
+    exit = branch(
+        machine, test, lambda: Exit("return", then()), lambda: Exit("return", otherwise())
+    )
     return exit.value if exit else Unknown()
 
 
@@ -202,6 +205,8 @@ def _comprehension(
 
 
 def _passes(machine: Machine, scope: Scope, filters: list[ast.expr]) -> Value:
+    if not filters:
+        return Const(True)
     test = operators.all_of([evaluate(machine, scope, each) for each in filters])
     machine.consumed |= test.trace.reads
     return test

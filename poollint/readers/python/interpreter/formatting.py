@@ -7,12 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from poollint.model.origin import Origin
-from poollint.readers.python.interpreter.operators import (
-    MAX_ITEMS,
-    computed,
-    joined,
-    listed,
-)
+from poollint.readers.python.interpreter.operators import MAX_ITEMS, computed, joined, listed
 from poollint.readers.python.values import Const, Dict, Unknown, Value, plain
 
 _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?([-\d.]*[sdirf%])")

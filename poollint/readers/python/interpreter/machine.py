@@ -1,16 +1,14 @@
-"""The interpreter's state: its limits, its record of effects, and how it takes both branches."""
+"""The interpreter's state: its limits, and its record of effects."""
 
 from __future__ import annotations
 
 import ast
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from itertools import zip_longest
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from poollint.model.finding import Problem
-from poollint.model.pool import Pool, SessionUse
+from poollint.model.pool import Pool
 from poollint.model.quantity import unknown
 from poollint.readers.container import Container
 from poollint.readers.python.environ import Environ
@@ -28,24 +26,9 @@ from poollint.readers.python.interpreter.objects import (
 )
 from poollint.readers.python.launch import Launch
 from poollint.readers.python.options import Options
-from poollint.readers.python.pools import doubt_size, either
 from poollint.readers.python.project import Project
 from poollint.readers.python.relevance import Relevance
-from poollint.readers.python.values import (
-    CLEAN,
-    MISSING,
-    NONE,
-    Const,
-    Items,
-    Table,
-    Trace,
-    Value,
-    clock,
-    is_none,
-    merge,
-    trace_of,
-    truth,
-)
+from poollint.readers.python.values import CLEAN, NONE, Table, Trace, Value, is_none, trace_of
 from poollint.readers.python.versions import Versions
 
 MAX_CALL_DEPTH = 30
@@ -72,9 +55,6 @@ class Exit(NamedTuple):
     value: Value = NONE
 
 
-Arm = Callable[[], Exit | None]
-
-
 @dataclass(slots=True)
 class Frame:
     module: Module
@@ -88,16 +68,6 @@ class Holding(NamedTuple):
 
     handle: Handle
     in_transaction: bool
-
-
-class Outcome(NamedTuple):
-    """What one branch did, after it has been undone."""
-
-    exit: Exit | None
-    writes: dict[tuple[int, object], tuple[Table, Value | None]]
-    clients: list[Client]
-    notes: list[Note]
-    callbacks: list[Callback]
 
 
 class Machine:
@@ -135,8 +105,8 @@ class Machine:
         self.walked: dict[str, bool] = {}  # modules that are imported, and whether for certain
 
         self._deadline = time.thread_time() + MAX_SECONDS
-        self._journal: list[tuple[Table, object, Value | None]] = []
-        self._branch_start = 0
+        self.journal: list[tuple[Table, object, Value | None]] = []  # for a branch to undo
+        self.branch_start = 0
 
     @property
     def here(self) -> Module:
@@ -165,13 +135,13 @@ class Machine:
         if isinstance(old, Handle) and value and is_none(value):
             # Clean-up code, which would make a lazy singleton count twice.
             return
-        if table.born < self._branch_start:
-            self._journal.append((table, key, old))
+        if table.born < self.branch_start:
+            self.journal.append((table, key, old))
         if isinstance(value, Handle | Instance) and table.born < (self.request_start or 0):
             for client in self.clients[self.frames[-1].first_client :]:
                 client.is_kept = True
         self.oldest_write = min(self.oldest_write, table.born)
-        _put(table, key, value)
+        put(table, key, value)
 
     def fail(self, exception: str, cause: Trace = CLEAN) -> None:
         """Raise, if a handler close by catches it. Otherwise evaluation just goes on."""
@@ -217,124 +187,8 @@ class Machine:
             if client.pool and not client.is_closed:
                 client.pool.size, client.pool.overflow = unknown(why, client.pool.origin), None
 
-    def branch(self, test: Value, then: Arm, otherwise: Arm, is_guard: bool = False) -> Exit | None:
-        """Take the arm that `test` picks, or both where that is not known or only assumed."""
-        self.consumed |= test.trace.reads
-        taken = truth(test)
-        first, second = (otherwise, then) if taken is False else (then, otherwise)
-        if taken is not None and not test.trace.assumed:
-            exit = first()
-            # A check that fails here passes in production, given what is injected at run time.
-            return second() if exit and exit.kind == "raise" else exit
-        one, other = self._attempt(first), self._attempt(second)
-        for kept, dropped in ((one, other), (other, one)):
-            if dropped.exit and dropped.exit.kind == "raise":
-                self._adopt(kept)
-                return kept.exit
-        presumed = taken is not None
-        self._merge_writes(one, other, test.trace, presumed)
-        self._merge_effects(one, other, test, presumed, is_guard)
-        return self._merge_exits(one.exit, other.exit, test.trace, presumed)
 
-    def _attempt(self, arm: Arm) -> Outcome:
-        outer = self._journal, self._branch_start
-        marks = len(self.clients), len(self.notes), len(self.callbacks)
-        journal = self._journal = []
-        self._branch_start = next(clock)
-        try:
-            exit = arm()
-        except RaisedError:
-            exit = Exit("raise")
-        finally:
-            self._journal, self._branch_start = outer
-        writes = {(table.born, key): (table, table.get(key)) for table, key, _ in journal}
-        for table, key, old in reversed(journal):
-            _put(table, key, old)
-        made = self.clients[marks[0] :], self.notes[marks[1] :], self.callbacks[marks[2] :]
-        del self.clients[marks[0] :], self.notes[marks[1] :], self.callbacks[marks[2] :]
-        return Outcome(exit, writes, *made)
-
-    def _adopt(self, outcome: Outcome) -> None:
-        for (_, key), (table, value) in outcome.writes.items():
-            self.store(table, key, value)
-        self.clients += outcome.clients
-        self.notes += outcome.notes
-        self.callbacks += outcome.callbacks
-
-    def _merge_writes(self, one: Outcome, other: Outcome, trace: Trace, presumed: bool) -> None:
-        for place, (table, written) in (other.writes | one.writes).items():
-            key = place[1]
-            untouched = table, table.get(key)
-            mine, theirs = (
-                one.writes.get(place, untouched)[1],
-                other.writes.get(place, untouched)[1],
-            )
-            if isinstance(table, Items):
-                mine, theirs = mine or MISSING, theirs or MISSING
-            one_sided = place not in one.writes or place not in other.writes
-            if not presumed and one_sided and table.born < (self.request_start or 0):
-                # Sooner or later some request takes the branch, and its write stays.
-                self.store(table, key, written)
-            elif mine and theirs and table is not self.modules:
-                self.store(table, key, merge(mine, theirs, trace, presumed))
-            elif presumed and isinstance(mine, Const):
-                self.store(table, key, mine.traced(trace.influence))
-            else:
-                self.store(table, key, mine if presumed else mine or theirs)
-
-    def _merge_effects(
-        self, one: Outcome, other: Outcome, test: Value, presumed: bool, is_guard: bool
-    ) -> None:
-        gaps, why = test.trace.gaps, test.trace.assumed
-        why = why or (f"a branch is taken that cannot be told: {gaps[0].reason}" if gaps else "")
-        # With neither, it tests data rather than configuration, and goes both ways in time.
-        both_happen = not why and (is_guard or self.request_start is not None)
-        client_doubt = why or "a branch is taken that cannot be told"
-        for mine, theirs in zip_longest(one.clients, other.clients):
-            client: Client = mine or theirs
-            if presumed and not mine:
-                self.passed_over.append(client)
-                continue
-            if mine and theirs:
-                theirs.rival = mine
-                mine.is_kept = mine.is_kept or theirs.is_kept
-            if mine and theirs and mine.pool and theirs.pool:
-                mine.pool = either(mine.pool, theirs.pool, client_doubt, presumed)
-            else:
-                sqlite_is_doubted = not presumed or test.trace.guesses
-                client.pool = client.pool or (theirs.pool if theirs and sqlite_is_doubted else None)
-                if client.pool and not both_happen:
-                    doubt_size(client.pool, client_doubt)
-            client.conditional = client.conditional or not presumed
-            self.clients.append(client)
-        notes = one.notes if presumed else one.notes + other.notes
-        self.notes += [doubted(note, why) for note in notes]
-        self.callbacks += one.callbacks if presumed else one.callbacks + other.callbacks
-
-    def _merge_exits(
-        self, one: Exit | None, other: Exit | None, trace: Trace, presumed: bool
-    ) -> Exit | None:
-        if one and other and one.kind == other.kind:
-            return Exit(one.kind, merge(one.value, other.value, trace, presumed))
-        leaving = [exit for exit in (one, other) if exit and exit.kind in ("return", "yield")]
-        if presumed and one in leaving:
-            return one and Exit(one.kind, one.value.traced(trace.influence))
-        self.frames[-1].early_exits += [(exit, trace) for exit in leaving]
-        if presumed:
-            return one
-        return one and other and (other if one in leaving else one)
-
-
-def doubted(note: Note, why: str) -> Note:
-    what = note.what
-    if why and isinstance(what, SessionUse):
-        return note._replace(what=what._replace(assumed=what.assumed or why))
-    if why and isinstance(what, Problem):
-        return note._replace(what=replace(what, assumed=what.assumed or why))
-    return note
-
-
-def _put(table: Table, key: object, value: Value | None) -> None:
+def put(table: Table, key: object, value: Value | None) -> None:
     if value is None:
         table.pop(key, None)
     else:

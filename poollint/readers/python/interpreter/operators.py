@@ -11,6 +11,7 @@ from typing import Any
 
 from poollint.model.origin import NOWHERE, Origin
 from poollint.model.text import HOLE
+from poollint.readers.python.conversions import as_string
 from poollint.readers.python.environ import Environ
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.models import last_name
@@ -26,7 +27,6 @@ from poollint.readers.python.values import (
     Trace,
     Unknown,
     Value,
-    as_string,
     dict_of,
     filled,
     is_missing,
@@ -45,6 +45,7 @@ MAX_ITEMS = 2_000
 _MAX_NUMBER = 10**15
 OVERWRITABLE = Trace(assumed="settings that cannot be followed leave it as it is")
 
+_WELL_KNOWN = re.compile(r"builtins\.(?:str|int|float|bool|list|dict)|.*Pool|pathlib\.Path")
 _ARITHMETIC: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -166,17 +167,14 @@ def _compare(op: ast.cmpop, left: Value, right: Value) -> bool | None:
 
 
 def equal(left: Value, right: Value) -> bool | None:
+    classes = [_well_known_class(left), _well_known_class(right)]
+    if all(classes):
+        return classes[0] == classes[1]
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Unknown):
-            # What a library's class makes, or the class itself, is never None.
-            is_object = one.name[:1].isalpha() and last_name(one.name)[:1].isupper()
-            if is_object and isinstance(other, Unknown) and one.name.endswith("Pool"):
-                return (
-                    last_name(one.name) == last_name(other.name)
-                    if other.name.endswith("Pool")
-                    else None
-                )
-            return False if is_object and is_none(other) else None
+            # A library's class is never None.
+            is_class = one.name[:1].isalpha() and last_name(one.name)[:1].isupper()
+            return False if (is_class or any(classes)) and is_none(other) else None
         if isinstance(one, Const) and not one.complete:
             is_text = isinstance(other, Const) and isinstance(other.value, str) and other.value
             return fits(one.value, plain(other), "whole") if is_text else False
@@ -187,6 +185,11 @@ def equal(left: Value, right: Value) -> bool | None:
             else truth(left) == truth(right)
         )
     return same(left, right)
+
+
+def _well_known_class(value: Value) -> str:
+    match = _WELL_KNOWN.fullmatch(value.name) if isinstance(value, Unknown) else None
+    return last_name(match[0]) if match else ""
 
 
 def fits(text: str, part: str | None, where: str) -> bool | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from poollint.readers.python.interpreter import attributes, expressions, operators, statements
+from poollint.readers.python.interpreter.branches import branch
 from poollint.readers.python.interpreter.machine import Exit, Machine
 from poollint.readers.python.interpreter.models import CALLS
 from poollint.readers.python.interpreter.objects import Call, Scope
@@ -21,8 +22,11 @@ def execute_match(machine: Machine, scope: Scope, node: ast.Match) -> Exit | Non
         test = _matches(machine, scope, case.pattern, subject)
         if case.guard and truth(test) is not False:
             test = operators.all_of([test, expressions.evaluate(machine, scope, case.guard)])
-        return machine.branch(
-            test, lambda: statements.execute(machine, scope, case.body), lambda: attempt(others)
+        return branch(
+            machine,
+            test,
+            lambda: statements.execute(machine, scope, case.body),
+            lambda: attempt(others),
         )
 
     return attempt(node.cases)

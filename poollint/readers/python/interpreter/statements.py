@@ -16,6 +16,7 @@ from poollint.readers.python.interpreter import (
     operators,
     patterns,
 )
+from poollint.readers.python.interpreter.branches import branch
 from poollint.readers.python.interpreter.machine import Exit, Machine, RaisedError
 from poollint.readers.python.interpreter.objects import Scope
 from poollint.readers.python.values import (
@@ -69,7 +70,7 @@ def either(
     is_guard: bool = False,
 ) -> Exit | None:
     arms = (lambda: execute(machine, scope, then), lambda: execute(machine, scope, otherwise))
-    return machine.branch(test, *arms, is_guard)
+    return branch(machine, test, *arms, is_guard)
 
 
 def bind(machine: Machine, scope: Scope, name: str, value: Value | None) -> None:

@@ -5,28 +5,14 @@ from __future__ import annotations
 import posixpath
 import re
 
-from poollint.readers.python.interpreter import (
-    attributes,
-    modules,
-    operators,
-)
+from poollint.readers.python.interpreter import attributes, modules, operators
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.models import getter, model
-from poollint.readers.python.interpreter.objects import (
-    Call,
-)
+from poollint.readers.python.interpreter.objects import Call
 from poollint.readers.python.libraries.documents import contents, read_ini
 from poollint.readers.python.options import keywords_in
 from poollint.readers.python.pools import as_migration
-from poollint.readers.python.values import (
-    NONE,
-    Const,
-    Dict,
-    Unknown,
-    Value,
-    dict_of,
-    string,
-)
+from poollint.readers.python.values import NONE, Const, Dict, Unknown, Value, dict_of, string
 
 _SECTION = "alembic"
 

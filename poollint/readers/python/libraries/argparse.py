@@ -2,23 +2,10 @@
 
 from __future__ import annotations
 
-from poollint.readers.python.interpreter import (
-    attributes,
-    calls,
-)
+from poollint.readers.python.interpreter import attributes, calls
 from poollint.readers.python.interpreter.models import model
-from poollint.readers.python.interpreter.objects import (
-    Call,
-    Instance,
-)
-from poollint.readers.python.values import (
-    NONE,
-    Const,
-    Value,
-    is_none,
-    plain,
-    string,
-)
+from poollint.readers.python.interpreter.objects import Call, Instance
+from poollint.readers.python.values import NONE, Const, Value, is_none, plain, string
 
 _FLAGS = {"store_true": True, "store_false": False}
 

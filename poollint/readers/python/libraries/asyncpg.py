@@ -6,21 +6,13 @@ from poollint.model.origin import default_of
 from poollint.model.pool import Pool
 from poollint.model.quantity import UNLIMITED, Setting, known
 from poollint.readers.python import drivers
+from poollint.readers.python.conversions import converted
 from poollint.readers.python.interpreter.models import model
-from poollint.readers.python.interpreter.objects import (
-    Call,
-    Handle,
-)
+from poollint.readers.python.interpreter.objects import Call, Handle
 from poollint.readers.python.libraries.psycopg import pool_size
 from poollint.readers.python.libraries.sessions import run_hook
 from poollint.readers.python.options import Options, quantity, url_of
-from poollint.readers.python.values import (
-    Unknown,
-    Value,
-    converted,
-    is_none,
-    plain,
-)
+from poollint.readers.python.values import Unknown, Value, is_none, plain
 
 
 @model("asyncpg.create_pool buildpg.create_pool buildpg.create_pool_b databases.Database")

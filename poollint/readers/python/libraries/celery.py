@@ -2,28 +2,14 @@
 
 from __future__ import annotations
 
-from poollint.readers.python.interpreter import (
-    attributes,
-    modules,
-    operators,
-)
+from poollint.readers.python.interpreter import attributes, modules, operators
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.models import model
-from poollint.readers.python.interpreter.objects import (
-    Call,
-    Instance,
-)
+from poollint.readers.python.interpreter.objects import Call, Instance
 from poollint.readers.python.launch import Role
 from poollint.readers.python.libraries import django
 from poollint.readers.python.servers import celery_concurrency
-from poollint.readers.python.values import (
-    NONE,
-    Const,
-    Dict,
-    Items,
-    Value,
-    string,
-)
+from poollint.readers.python.values import NONE, Const, Dict, Items, Value, string
 
 _OLD_NAMES = {"celeryd_concurrency": "worker_concurrency", "celery_imports": "imports"}
 

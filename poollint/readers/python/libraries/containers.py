@@ -5,16 +5,10 @@ from __future__ import annotations
 from itertools import takewhile
 
 from poollint.model.text import HOLE
-from poollint.readers.python.interpreter import (
-    attributes,
-    formatting,
-    operators,
-)
+from poollint.readers.python.conversions import as_string
+from poollint.readers.python.interpreter import attributes, formatting, operators
 from poollint.readers.python.interpreter.models import each, model
-from poollint.readers.python.interpreter.objects import (
-    Call,
-    Instance,
-)
+from poollint.readers.python.interpreter.objects import Call, Instance
 from poollint.readers.python.values import (
     NONE,
     REST,
@@ -23,7 +17,6 @@ from poollint.readers.python.values import (
     Dict,
     Unknown,
     Value,
-    as_string,
     plain,
     seq_of,
     string,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from poollint.readers.python.conversions import as_string
 from poollint.readers.python.interpreter import attributes, calls, formatting, operators
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.models import each, getter, last_name, model
@@ -18,7 +19,6 @@ from poollint.readers.python.values import (
     Table,
     Unknown,
     Value,
-    as_string,
     dict_of,
     is_none,
     string,

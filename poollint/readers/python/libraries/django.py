@@ -10,12 +10,8 @@ from poollint.model.pool import Feature, Pool, PoolKind, SessionUse
 from poollint.model.quantity import UNLIMITED, known, unknown
 from poollint.model.text import Text
 from poollint.readers.python import drivers
-from poollint.readers.python.interpreter import (
-    attributes,
-    calls,
-    modules,
-    operators,
-)
+from poollint.readers.python.conversions import as_string
+from poollint.readers.python.interpreter import attributes, calls, modules, operators
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.models import getter, model
 from poollint.readers.python.interpreter.objects import (
@@ -28,14 +24,11 @@ from poollint.readers.python.interpreter.objects import (
     Trigger,
 )
 from poollint.readers.python.launch import Role
-from poollint.readers.python.libraries import dotenv
 from poollint.readers.python.libraries.callbacks import register
 from poollint.readers.python.libraries.psycopg import configure_pool
 from poollint.readers.python.libraries.sessions import handle_of
-from poollint.readers.python.libraries.urls import url_parts
 from poollint.readers.python.options import Options, keywords_in, unlimited, url_of
 from poollint.readers.python.values import (
-    MISSING,
     NONE,
     REST,
     Const,
@@ -44,8 +37,6 @@ from poollint.readers.python.values import (
     Table,
     Unknown,
     Value,
-    as_string,
-    as_switch,
     dict_of,
     plain,
     string,
@@ -58,7 +49,7 @@ from poollint.readers.urls import Url
 
 LIBRARY = "Django"
 _WITHOUT_DATABASE = ("collectstatic", "compilemessages", "compress", "check", "help")
-_PARTS = {"HOST": "host", "PORT": "port", "NAME": "database", "USER": "username"}
+PARTS = {"HOST": "host", "PORT": "port", "NAME": "database", "USER": "username"}
 
 
 def settings_module(machine: Machine) -> Value:
@@ -128,7 +119,7 @@ def _connect(call: Call, alias: str, entry: Dict) -> Value:
     origin = entry.origin if entry.origin.document else call.origin
     options, backend = Options(LIBRARY, entry, origin), as_string(entry.get("ENGINE")).value
     extra = keywords_in(entry.get("OPTIONS"))
-    keywords = dict_of({part.removesuffix("name"): entry.get(key) for key, part in _PARTS.items()})
+    keywords = dict_of({part.removesuffix("name"): entry.get(key) for key, part in PARTS.items()})
     engine = "mysql" if "mysql" in backend else "oracle" if "oracle" in backend else "postgresql"
     url = url_of(NONE, keywords, machine.environ, engine)
     if url is None or re.search("sqlite|spatialite|dummy|mongo|clickhouse", backend):
@@ -257,37 +248,3 @@ def _iterator(call: Call) -> Value:
         use = SessionUse(Feature.SESSION_OBJECT, what, call.origin, cure, assumed=doubt)
         machine.notes.append(Note(use, connection.client))
     return call.unknown()
-
-
-@getter("dj_database_url.DEFAULT_ENV")
-def _default_variable(machine: Machine, _: Value) -> Value:
-    return Const("DATABASE_URL")
-
-
-@model("dj_database_url.config dj_database_url.parse environ.Env.db_url_config")
-def _database_url(call: Call) -> Value:
-    if not call.name.endswith("url.config"):
-        return _entry(call, call.arg(0, "url"))
-    name = call.arg(0, "env", _default_variable(call.machine, NONE))
-    url = dotenv.variable(call.machine, name, call.arg(1, "default"))
-    return Dict(trace=url.trace) if truth(url) is False else _entry(call, url)
-
-
-@model("environ.Env.db environ.Env.db_url environs.Env.dj_db_url")
-def _database_variable(call: Call) -> Value:
-    name = call.arg(0, "var", Const("DATABASE_URL"))
-    return _entry(call, dotenv.variable(call.machine, name, call.arg(1, "default", MISSING)))
-
-
-def _entry(call: Call, url: Value) -> Dict:
-    """An entry of DATABASES from a URL."""
-    parts = url_parts(url)
-    query = keywords_in(parts["query"]).entries()
-    entry = {key: parts[part] for key, part in _PARTS.items()}
-    entry["ENGINE"] = call.keywords.get("engine", parts["drivername"])
-    for key in ("conn_max_age", "conn_health_checks", "disable_server_side_cursors"):
-        in_url = dotenv.cast(query.pop(key, Const(0)), "int" if key == "conn_max_age" else "bool")
-        entry[key.upper()] = call.keywords.get(key, in_url)
-    if "pool" in query:
-        query["pool"] = as_switch(query["pool"])
-    return dict_of({**entry, "OPTIONS": dict_of(query)}, call.origin)

@@ -12,16 +12,12 @@ from contextlib import suppress
 
 from poollint.model.finding import InputError
 from poollint.model.text import Gap
+from poollint.readers.python.conversions import as_switch, as_text, converted, from_data, from_text
 from poollint.readers.python.files import ini_sections
-from poollint.readers.python.interpreter import (
-    attributes,
-    operators,
-)
+from poollint.readers.python.interpreter import attributes, operators
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.models import CALLS, each, getter, model
-from poollint.readers.python.interpreter.objects import (
-    Call,
-)
+from poollint.readers.python.interpreter.objects import Call
 from poollint.readers.python.values import (
     REST,
     Const,
@@ -30,11 +26,6 @@ from poollint.readers.python.values import (
     Seq,
     Unknown,
     Value,
-    as_switch,
-    as_text,
-    converted,
-    from_data,
-    from_text,
     hole,
     is_none,
     seq_of,

@@ -4,21 +4,12 @@ from __future__ import annotations
 
 import re
 
+from poollint.readers.python.conversions import as_switch, as_text, converted, not_a_number
 from poollint.readers.python.files import dotenv_entries, ini_lines
-from poollint.readers.python.interpreter import (
-    attributes,
-    calls,
-    formatting,
-    operators,
-)
+from poollint.readers.python.interpreter import attributes, calls, formatting, operators
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.models import each, getter, last_name, model
-from poollint.readers.python.interpreter.objects import (
-    Builtin,
-    Call,
-    Function,
-    Instance,
-)
+from poollint.readers.python.interpreter.objects import Builtin, Call, Function, Instance
 from poollint.readers.python.libraries.documents import contents, parsed
 from poollint.readers.python.options import keywords_in
 from poollint.readers.python.values import (
@@ -31,13 +22,9 @@ from poollint.readers.python.values import (
     Table,
     Unknown,
     Value,
-    as_switch,
-    as_text,
-    converted,
     dict_of,
     is_missing,
     is_none,
-    not_a_number,
     plain,
     seq_of,
     string,

@@ -9,17 +9,9 @@ from poollint.model.quantity import known, unknown
 from poollint.model.text import HOLE
 from poollint.readers.python import drivers
 from poollint.readers.python.interpreter.models import model
-from poollint.readers.python.interpreter.objects import (
-    Call,
-)
+from poollint.readers.python.interpreter.objects import Call
 from poollint.readers.python.options import Options, url_of
-from poollint.readers.python.values import (
-    NONE,
-    Const,
-    Dict,
-    Value,
-    dict_of,
-)
+from poollint.readers.python.values import NONE, Const, Dict, Value, dict_of
 
 _POSTGRES = ("psycopg", "psycopg2", "asyncpg", "aiopg", "pg8000")
 _MYSQL = ("pymysql", "MySQLdb", "mysql", "aiomysql", "asyncmy")

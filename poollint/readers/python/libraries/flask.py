@@ -6,19 +6,12 @@ import re
 
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import default_of
+from poollint.readers.python.conversions import as_string, as_text
 from poollint.readers.python.engines import options_from_config
-from poollint.readers.python.interpreter import (
-    attributes,
-    modules,
-    operators,
-)
+from poollint.readers.python.interpreter import attributes, modules, operators
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.models import getter, model
-from poollint.readers.python.interpreter.objects import (
-    Call,
-    Instance,
-    Note,
-)
+from poollint.readers.python.interpreter.objects import Call, Instance, Note
 from poollint.readers.python.libraries.documents import contents, parsed
 from poollint.readers.python.libraries.sessions import handle_of
 from poollint.readers.python.libraries.sqlalchemy import open_engine
@@ -32,8 +25,6 @@ from poollint.readers.python.values import (
     Trace,
     Unknown,
     Value,
-    as_string,
-    as_text,
     dict_of,
     is_none,
     one_of,

@@ -6,24 +6,13 @@ from poollint.model.finding import Trouble
 from poollint.model.pool import Pool, PoolKind
 from poollint.model.quantity import UNLIMITED, Quantity, known
 from poollint.readers.python import drivers
-from poollint.readers.python.interpreter import (
-    operators,
-)
+from poollint.readers.python.conversions import converted
+from poollint.readers.python.interpreter import operators
 from poollint.readers.python.interpreter.models import each, model
-from poollint.readers.python.interpreter.objects import (
-    Call,
-)
+from poollint.readers.python.interpreter.objects import Call
 from poollint.readers.python.libraries.sessions import run_hook
 from poollint.readers.python.options import Options, keywords_in, url_of
-from poollint.readers.python.values import (
-    Const,
-    Unknown,
-    Value,
-    converted,
-    dict_of,
-    is_none,
-    truth,
-)
+from poollint.readers.python.values import Const, Unknown, Value, dict_of, is_none, truth
 
 
 def pool_size(options: Options, smallest: int, largest: int | None) -> Quantity:

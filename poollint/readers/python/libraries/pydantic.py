@@ -4,18 +4,10 @@ from __future__ import annotations
 
 import ast
 
-from poollint.readers.python.interpreter import (
-    calls,
-    operators,
-)
+from poollint.readers.python.conversions import as_string
+from poollint.readers.python.interpreter import calls, operators
 from poollint.readers.python.interpreter.models import each, model
-from poollint.readers.python.interpreter.objects import (
-    Builtin,
-    Call,
-    Class,
-    Function,
-    Instance,
-)
+from poollint.readers.python.interpreter.objects import Builtin, Call, Class, Function, Instance
 from poollint.readers.python.libraries.containers import copied
 from poollint.readers.python.libraries.documents import parsed
 from poollint.readers.python.libraries.pydantic_fields import VERSION_1, fields_of
@@ -31,7 +23,6 @@ from poollint.readers.python.values import (
     Dict,
     Unknown,
     Value,
-    as_string,
     dict_of,
     filled,
     is_missing,

@@ -7,24 +7,10 @@ import re
 from poollint.model.finding import Remedy
 from poollint.model.pool import Feature, Habit, Observation, SessionUse
 from poollint.model.text import HOLE, Text
-from poollint.readers.python.interpreter import (
-    calls,
-)
+from poollint.readers.python.interpreter import calls
 from poollint.readers.python.interpreter.machine import Holding, Machine
-from poollint.readers.python.interpreter.models import (
-    CALLS,
-    each,
-    getter,
-    model,
-    short_name,
-)
-from poollint.readers.python.interpreter.objects import (
-    Call,
-    Function,
-    Handle,
-    Instance,
-    Note,
-)
+from poollint.readers.python.interpreter.models import CALLS, each, getter, model, short_name
+from poollint.readers.python.interpreter.objects import Call, Function, Handle, Instance, Note
 from poollint.readers.python.values import (
     NONE,
     Const,

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
+from poollint.readers.python.conversions import as_string
 from poollint.readers.python.engines import LIBRARY, Surroundings, engine_pool, options_from_config
 from poollint.readers.python.interpreter import calls
 from poollint.readers.python.interpreter.models import each, last_name, model
-from poollint.readers.python.interpreter.objects import (
-    Builtin,
-    Call,
-    Handle,
-)
+from poollint.readers.python.interpreter.objects import Builtin, Call, Handle
 from poollint.readers.python.libraries.sessions import handle_of, run_hook, set_option
 from poollint.readers.python.options import Options, keywords_in
 from poollint.readers.python.values import (
@@ -20,7 +17,6 @@ from poollint.readers.python.values import (
     Table,
     Unknown,
     Value,
-    as_string,
     dict_of,
     string,
     unknown_because,

@@ -6,21 +6,11 @@ import re
 import warnings
 from contextlib import suppress
 
-from poollint.readers.python.interpreter import (
-    attributes,
-    calls,
-    formatting,
-    modules,
-    operators,
-)
+from poollint.readers.python.conversions import as_string, as_switch, from_text
+from poollint.readers.python.interpreter import attributes, calls, formatting, modules, operators
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.models import each, getter, model
-from poollint.readers.python.interpreter.objects import (
-    Builtin,
-    Call,
-    Function,
-    Instance,
-)
+from poollint.readers.python.interpreter.objects import Builtin, Call, Function, Instance
 from poollint.readers.python.libraries.containers import copied
 from poollint.readers.python.values import (
     MAX_NESTED_ITEMS,
@@ -28,10 +18,7 @@ from poollint.readers.python.values import (
     Dict,
     Table,
     Value,
-    as_string,
-    as_switch,
     dict_of,
-    from_text,
     plain,
     seq_of,
     string,

@@ -6,25 +6,12 @@ from collections.abc import Callable
 
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE
-from poollint.readers.python.interpreter import (
-    operators,
-)
+from poollint.readers.python.conversions import as_string, as_text
+from poollint.readers.python.interpreter import operators
 from poollint.readers.python.interpreter.machine import Machine
 from poollint.readers.python.interpreter.models import getter, model
-from poollint.readers.python.interpreter.objects import (
-    Call,
-)
-from poollint.readers.python.values import (
-    NONE,
-    Const,
-    Dict,
-    Value,
-    as_string,
-    as_text,
-    dict_of,
-    trace_of,
-    truth,
-)
+from poollint.readers.python.interpreter.objects import Call
+from poollint.readers.python.values import NONE, Const, Dict, Value, dict_of, trace_of, truth
 from poollint.readers.urls import parse_url
 
 
