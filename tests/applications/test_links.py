@@ -108,7 +108,9 @@ def test_a_placeholder_image_goes_by_the_workload_name():
     assert link(TWO | python("web"), "${IMAGE}")[0] == "web"
 
 
-@pytest.mark.parametrize("image", ["postgres:16", "redis", "bitnami/anything", "acme/pgbouncer"])
+@pytest.mark.parametrize(
+    "image", ["postgres:16", "redis", "bitnami/anything", "acme/pgbouncer", "migrate/migrate"]
+)
 def test_stock_images_are_never_linked(image):
     assert link(python("") | python("redis"), image) is None
 
@@ -119,6 +121,55 @@ def test_the_only_application_is_not_tied_to_a_third_party_image():
     assert link(files, "vendor/wiki", ["acme/x"], env={"WIKI_HOME": "/", "WIKI_KEY": "k"}) is None
     assert link(files, "acme/x", ["vendor/wiki"], env={"SHOP_POOL": "1", "SHOP_MODE": "a"})
     assert link(files, "acme/x", ["vendor/wiki"], command=["uvicorn", "app.main:app"])
+
+
+CLIENT = {"DATABASE_URL": "postgresql://db/shop"}
+
+
+@pytest.mark.parametrize(
+    ("other", "is_linked"),
+    [
+        ("acme/shop-worker", True),
+        ("acme/shop-ui", True),
+        ("acme/log-shipper", True),
+        ("mher/flower", True),
+        ("acme/billing-api", False),
+    ],
+)
+def test_the_only_application_beside_other_images(other, is_linked):
+    found = link(python("", "import sqlalchemy"), "acme/shop-api", [other], env=CLIENT)
+    assert found == (("", ONLY) if is_linked else None)
+
+
+@pytest.mark.parametrize("image", ["acme/shop-ui", "acme/shop-web", "acme/log-shipper"])
+def test_an_image_beside_the_only_application_does_not_get_its_source(image):
+    assert link(python("", "import sqlalchemy"), image, ["acme/shop-api"]) is None
+
+
+@pytest.mark.parametrize("root", ["docs", "test", "services/docs", "src/ci"])
+def test_a_service_may_be_called_docs_or_test(root):
+    assert link(TWO | python(root), f"acme/{root.rpartition('/')[2]}") == (root, NAMED)
+
+
+@pytest.mark.parametrize(
+    ("image", "root"), [("acme/pgbouncer", "pgbouncer"), ("bitnami/pgbouncer", None)]
+)
+def test_a_stock_name_under_another_maker_goes_to_its_directory(image, root):
+    files = TWO | {"pgbouncer/Dockerfile": "FROM edoburu/pgbouncer\nCOPY a.ini /etc/\n"}
+    assert link(files, image) == (root and (root, NAMED))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("build.gradle", "jib {\n from { image = 'jre' }\n to {\n  image = 'acme/bank'\n }\n}"),
+        ("build.gradle.kts", 'jib.to.image = "acme/bank:$version"'),
+        ("pom.xml", "<build><to>\n <image>acme/bank:${project.version}</image></to></build>"),
+    ],
+)
+def test_jib_names_its_module_s_image(name, text):
+    files = spring("provider") | spring("other") | {f"provider/{name}": text}
+    assert link(files, "acme/bank") == ("provider", f"provider/{name} builds its image")
 
 
 def test_a_program_of_another_language_is_not_the_only_application():

@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
 
 from poollint.readers.applications.builds import DOCKERFILE, Build, Builder
 from poollint.readers.applications.evidence import source_of
@@ -27,7 +27,7 @@ class Catalogue:
     def __init__(self, tree: Tree, projects: Projects) -> None:
         self._tree, self._projects = tree, projects
         self._builder = Builder(tree, projects)
-        self._paired: dict[str, Build | None] = {}
+        self._from_dockerfile, self.paired = cache(self._read_dockerfile), cache(self._find_paired)
         self._pairings: dict[str, list[Pairing]] = defaultdict(list)  # by image
         self._contexts: dict[str, Pairing] = {}  # by Dockerfile
         for pairing in find_pairings(tree):
@@ -40,8 +40,7 @@ class Catalogue:
     def _builds(self) -> list[Build]:
         """One for each Dockerfile, and one for each application that has none."""
         builds = [
-            self._builder.from_dockerfile(path, self._contexts.get(path))
-            for path in _dockerfiles(self._tree)
+            self._from_dockerfile(path) for path in filter(is_deployable, _dockerfiles(self._tree))
         ]
         builds = [build for build in builds if not self._is_parent(build)]
         built = {build.application.root for build in builds if build.application.language}
@@ -104,14 +103,32 @@ class Catalogue:
             if is_unused and language in READ and not build.settings:
                 yield build
 
-    def paired(self, name: str) -> Build | None:
+    def _find_paired(self, name: str) -> Build | None:
         """What the strongest build file makes an image of this name from, if it is one thing."""
-        if name not in self._paired:
-            pairings = self._pairings.get(name, [])
-            contexts = {each.context for each in pairings if each.file == pairings[0].file}
-            build = self._builder.from_pairing(pairings[0]) if len(contexts) == 1 else None
-            self._paired[name] = None if build and self._is_parent(build) else build
-        return self._paired[name]
+        pairings = self._pairings.get(name, [])
+        contexts = {each.context for each in pairings if each.file == pairings[0].file}
+        build = self._builder.from_pairing(pairings[0]) if len(contexts) == 1 else None
+        return None if build and self._is_parent(build) else build
+
+    def in_directory(self, name: str) -> Build | None:
+        """That of the one directory of this name with a Dockerfile, even if it is called docs."""
+        paths = self._by_folder_name.get(name, [])
+        if len(set(map(posixpath.dirname, paths))) != 1:
+            return None
+        builds = [self._from_dockerfile(path) for path in paths]
+        return None if self._is_parent(builds[0]) else shipped(builds, ())
+
+    @cached_property
+    def _by_folder_name(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path in _dockerfiles(self._tree):
+            above, name = posixpath.split(posixpath.dirname(path))
+            if name and is_deployable(above):
+                index[name].append(path)
+        return index
+
+    def _read_dockerfile(self, path: str) -> Build:
+        return self._builder.from_dockerfile(path, self._contexts.get(path))
 
     def at(self, directory: str, image: str) -> Build:
         """The build of a declared directory."""
@@ -155,12 +172,12 @@ def shipped(builds: list[Build], image: Words) -> Build:
     return max(builds, key=rank)
 
 
-def _dockerfiles(tree: Tree) -> Iterator[str]:
+def _dockerfiles(tree: Tree) -> Iterable[str]:
     found = (DOCKERFILE.fullmatch(name) for name in tree.names if "erfile" in name.lower())
     names = (
         each[0] for each in found if each and not _NOT_A_DOCKERFILE.fullmatch(each["after"] or "")
     )
-    return filter(is_deployable, tree.named(*names))
+    return tree.named(*names)
 
 
 def _directories(build: Build) -> set[str]:

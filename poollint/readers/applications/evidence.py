@@ -10,7 +10,7 @@ from functools import cached_property
 
 from poollint.model.finding import InputError
 from poollint.readers.applications.images import is_stock, last_segment
-from poollint.readers.applications.names import Words, words_in
+from poollint.readers.applications.names import HELPERS, Words, words_in
 from poollint.readers.applications.projects import LANGUAGES, is_deployable, language_of
 from poollint.readers.container import Application, Container
 from poollint.sources.tree import join
@@ -45,7 +45,7 @@ _COMMON = re.compile(
 def is_sidecar(container: str, image: str, workload_id: str) -> bool:
     if is_stock(image):
         return not language_of(last_segment(image))
-    helper = re.search("sidecar|proxy|agent|exporter|shipper|collector", container)
+    helper = re.search("|".join(HELPERS), container)
     return helper is not None and helper[0] not in workload_id
 
 

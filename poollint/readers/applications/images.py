@@ -13,7 +13,7 @@ _NEVER_CONNECT = frozenset(
         "minio mc ollama mailhog mailpit maildev busybox curl kubectl pause git-sync k8s-wait-for",
         "nginx nginx-unprivileged httpd caddy traefik envoy proxyv2 oauth2-proxy metrics-server",
         "prometheus alertmanager loki promtail tempo fluent-bit fluentd filebeat node-exporter",
-        "qdrant pgbouncer-exporter redis-exporter nginx-prometheus-exporter statsd-exporter",
+        "qdrant flower pgbouncer-exporter redis-exporter nginx-prometheus-exporter statsd-exporter",
     )
     for name in names.split()
 )
@@ -23,12 +23,14 @@ _OTHER_STOCK = (
     r"|mysql|mariadb|proxysql|cloud-?sql-?proxy|gce-proxy|pgadmin4?|adminer|phpmyadmin|flyway"
     r"|liquibase|logstash|clickhouse.*|haproxy|alpine|ubuntu|debian|bash|aws-cli|wait4x|localstack"
     r"|python|node|golang|ruby|openjdk|eclipse-temurin|amazoncorretto|keycloak|vault|consul"
-    r"|grafana|zipkin|opentelemetry-collector.*"
+    r"|grafana|zipkin|dbmate|goose(?:-docker)?|sqitch|opentelemetry-collector.*"
 )
 _STOCK_MAKERS = (
     r"(?:^|/)(?:bitnami(?:legacy)?|grafana|prom|prometheus[\w-]*|jaegertracing|otel|datadoghq"
     r"|datadog|istio|linkerd|hashicorp|confluentinc|argoproj|fluxcd|jetstack|cloudnative-pg"
-    r"|temporalio|amazon|hasura|metabase|curlimages|registry\.k8s\.io|k8s\.gcr\.io|docker\.elastic\.co)/"
+    r"|temporalio|amazon|hasura|metabase|curlimages|registry\.k8s\.io|k8s\.gcr\.io|docker\.elastic\.co"
+    r"|library|chainguard|edoburu|icoretech|timescale|percona|crunchydata|pgbouncer|postgis"
+    r"|pgvector|flyway|liquibase|keycloak|migrate|arigaio)/"
 )
 _PLACEHOLDER = r"[$<{]|[A-Z]{3}|placeholder|replace|change-?me|^image$|^$"
 
@@ -44,6 +46,11 @@ def never_connects(image: str) -> bool:
 def is_stock(image: str) -> bool:
     named = never_connects(image) or re.fullmatch(_OTHER_STOCK, last_segment(image))
     return bool(named or re.search(_STOCK_MAKERS, image))
+
+
+def may_be_rebuilt(image: str) -> bool:
+    """A stock name under some other maker, such as acme/postgres."""
+    return "/" in image and not re.search(_STOCK_MAKERS, image)
 
 
 def is_placeholder(image: str) -> bool:

@@ -15,12 +15,26 @@ from poollint.readers.applications.evidence import (
     modules_started_by,
     source_of,
 )
-from poollint.readers.applications.images import is_placeholder, is_stock, last_segment
-from poollint.readers.applications.names import SAME_NAME, NameIndex, Words, words_in
+from poollint.readers.applications.images import (
+    is_placeholder,
+    is_stock,
+    last_segment,
+    may_be_rebuilt,
+)
+from poollint.readers.applications.names import (
+    FRONT_ENDS,
+    HELPERS,
+    SAME_NAME,
+    NameIndex,
+    Words,
+    product,
+    words_in,
+)
 from poollint.readers.container import Container
 from poollint.readers.handed import handed_in
 
 _MANY_VARIABLES = 5
+_NAMED = "its image is named after it"
 
 
 class Link(NamedTuple):
@@ -61,14 +75,20 @@ class Links:
         return link
 
     def _rebuilt(self, container: Container) -> Link | None:
-        """A stock name under another maker, such as acme/postgres, that a build file makes."""
-        link = self._paired(last_segment(container.image))
+        """A stock name, such as acme/postgres, that the tree has a Dockerfile for."""
+        if not may_be_rebuilt(container.repository):
+            return None
+        name = last_segment(container.image)
+        link = self._paired(name) or self._in_directory(name)
         base = link.build.stage.base_image if link and link.build.stage else ""
-        is_own = "/" in container.repository and not base.startswith(container.repository)
-        return link if is_own else None
+        return None if base.startswith(container.repository) else link
 
     def _find_of_image(self, name: str) -> Link | None:
-        return self._paired(name) or self._named(words_in(name))
+        return self._paired(name) or self._named(words_in(name)) or self._in_directory(name)
+
+    def _in_directory(self, name: str) -> Link | None:
+        build = self._catalogue.in_directory(name)
+        return Link(build, _NAMED) if build else None
 
     def _paired(self, name: str) -> Link | None:
         build = self._catalogue.paired(name)
@@ -84,7 +104,7 @@ class Links:
             theirs, images = self._image_names.closest(name)
             if theirs >= likeness and set(images) != {words}:
                 return None
-        return Link(build, "its image is named after it")
+        return Link(build, _NAMED)
 
     @cached_property
     def _image_names(self) -> NameIndex[Words]:
@@ -114,7 +134,7 @@ class Links:
             return None
         root = packaged.pop()
         # Nobody leaves a placeholder for someone else's image.
-        if not is_placeholder(container.image) and self._has_rival(name, root):
+        if not is_placeholder(container.image) and self._has_rival(container, name, root):
             return None
         variables = distinctive_variables(container)
         is_foreign = not any(map(self._source(root).mentions, variables))
@@ -131,13 +151,18 @@ class Links:
             if build.application.language in READ and self._source(root).uses_database
         }
 
-    def _has_rival(self, name: str, root: str) -> bool:
+    def _has_rival(self, container: Container, name: str, root: str) -> bool:
         """Whether another image is this application's, or could as well be."""
+        own, uses_database = words_in(name), self._source(root).uses_database
+        is_client = uses_database and bool(handed_in(container.env))
         for other in self._own:
+            words = words_in(other)
+            is_twin = words == own or (is_client and product(words) == product(own) != ())
+            if is_twin or (uses_database and _keeps_no_data(words) and not _keeps_no_data(own)):
+                continue
             link = self._of_image(other)
             application = link.build.application if link else None
-            is_elsewhere = application and (application.root != root or not application.language)
-            if words_in(other) != words_in(name) and not is_elsewhere:
+            if application is None or (application.root == root and application.language):
                 return True
         return False
 
@@ -162,3 +187,7 @@ class Links:
 
     def _link(self, root: str, name: str, how: str) -> Link:
         return Link(shipped(self._catalogue.applications[root], words_in(name)), how)
+
+
+def _keeps_no_data(image: Words) -> bool:
+    return bool(image) and image[-1] in FRONT_ENDS + HELPERS

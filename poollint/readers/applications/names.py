@@ -12,6 +12,17 @@ Words = tuple[str, ...]
 SAME_NAME = 100
 # Words that tell one copy of an image from another, not one application from another.
 _FILLER = ("dev", "development", "staging", "stage", "prod", "production", "qa", "local", "image")
+# What one source is run as, each sometimes under an image name of its own.
+_ROLES = frozenset(
+    ("api", "app", "web", "server", "backend", "worker", "celery", "beat", "scheduler", "cron")
+) | {"consumer", "job", "jobs", "migrate", "migration", "migrations"}
+FRONT_ENDS = ("ui", "frontend", "webui", "dashboard")
+HELPERS = ("sidecar", "proxy", "agent", "exporter", "shipper", "collector")
+
+
+def product(name: Words) -> Words:
+    """The shop of shop-api and shop-worker."""
+    return tuple(word for word in name if word not in _ROLES)
 
 
 def words_in(name: str) -> Words:

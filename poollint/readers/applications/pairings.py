@@ -23,10 +23,12 @@ _DOCKER_BUILD = re.compile(r"\b(?:docker|podman)(?: +(?:buildx|image))? +build +
 _TILT_BUILD = re.compile(
     r"""docker_build\w*\(\s*["']([^"']+)["'],\s*(?:context\s*=\s*)?["']([^"']+)["']([^()]*)"""
 )
+_JIB_IMAGE = re.compile(r"""\bto *(?:\{[^{}]*?|\.)image *=? *["']([^"']+)|<to>\s*<image>([^<]+)""")
 _DEFINITION = re.compile(
     r"""^[ \t]*(?:export )?(\w+) *(?:[:?]?=|: ) *["']?([^\s"']+)["']? *$""", re.M
 )
 _REFERENCE = re.compile(r"\$\{\{ *(?:env\.)?([\w.-]+) *\}\}|\$[({]?(\w+)(?::-([^{}]*))?[)}]?")
+_SWITCHES = ("--push", "--load", "--pull", "--no-cache", "--rm", "--quiet", "-q")
 _MAX_BUILD_FILE = 256 * 1024
 
 
@@ -43,6 +45,7 @@ def find_pairings(tree: Tree) -> list[Pairing]:
     """Those that ship come first: compose files are for laptops."""
     readers = (
         (_skaffold, tree.named(*filter(_SKAFFOLD.fullmatch, tree.names))),
+        (_jib, tree.named("pom.xml", "build.gradle", "build.gradle.kts")),
         (_workflow, tree.under(".github/workflows")),
         (_script, tree.named(*filter(_SCRIPT.fullmatch, tree.names))),
         (_compose, tree.named(*filter(_COMPOSE.fullmatch, tree.names))),
@@ -53,7 +56,7 @@ def find_pairings(tree: Tree) -> list[Pairing]:
         for path in paths:
             try:
                 data = tree.read_bytes(path)
-                if b"build" in data and len(data) <= _MAX_BUILD_FILE:
+                if (b"build" in data or b"jib" in data) and len(data) <= _MAX_BUILD_FILE:
                     found += list(read(path, data))
             except InputError:
                 continue  # only a hint is lost: the weaker links remain
@@ -96,6 +99,11 @@ def _skaffold(path: str, data: bytes) -> Iterator[Pairing]:
                 dockerfile = join(context, _string(docker.get("dockerfile"), "Dockerfile"))
                 target, arguments = docker.get("target"), docker.get("buildArgs")
                 yield _pairing(image, path, context, dockerfile, target, arguments)
+
+
+def _jib(path: str, data: bytes) -> Iterator[Pairing]:
+    for spellings in _JIB_IMAGE.findall(data.decode(errors="replace")):
+        yield _pairing("".join(spellings), path, posixpath.dirname(path), "")
 
 
 def _compose(path: str, data: bytes) -> Iterator[Pairing]:
@@ -181,9 +189,6 @@ def _commands(path: str, directory: str, script: str) -> Iterator[Pairing]:
                 given = (word for flag, word in pairwise(words) if flag == "--build-arg")
                 values = dict(word.partition("=")[::2] for word in given if "=" in word)
                 yield _pairing(image, path, context, dockerfile, options.get("--target"), values)
-
-
-_SWITCHES = ("--push", "--load", "--pull", "--no-cache", "--rm", "--quiet", "-q")
 
 
 def _filled(value: Any, values: Json) -> str:
