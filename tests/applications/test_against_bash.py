@@ -38,6 +38,9 @@ def statement(chance, depth=0):
         f"set -- {word(chance)} {word(chance)}",
         f"report {word(chance)} {word(chance)}",
         'report "$@"',
+        f"{name}+={word(chance)}",
+        f"L{chance.choice(['=', '+='])}({word(chance)} {word(chance)}); " + 'report "${L[@]}"',
+        f"N={chance.randint(0, 9)}; report $(( (N - 4) / 2 + $N * {chance.randint(0, 9)} ))",
     ]
     if depth < 2:
         one, two = (statement(chance, depth + 1) for _ in range(2))

@@ -11,7 +11,7 @@ from poollint.model.text import Text
 from poollint.readers.launch.conditions import holds, negated
 from poollint.readers.launch.state import End, State
 from poollint.readers.launch.syntax import CannotFollowError, Script, words_under
-from poollint.readers.launch.words import hole
+from poollint.readers.launch.words import array, hole
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -72,9 +72,19 @@ class Shell:
     def _assigned(self, node: Node, state: State) -> tuple[str, Text]:
         name, sign, *value = node.children
         variable, raw = self._script.source(name), self._text(value[0] if value else sign)
-        if sign.type != "=" or (value and value[0].type == "array"):
-            return variable, hole(f"the entry script builds {variable} in steps", raw)
-        return variable, self._launcher.expander(state).word(raw) if value else raw.with_value("")
+        expander, appends = self._launcher.expander(state), sign.type == "+="
+        if name.type == "subscript":
+            variable = variable.partition("[")[0]
+            return f"{variable}[@]", hole(f"the entry script builds {variable} in steps", raw)
+        if value and value[0].type == "array":
+            state.assign(variable, hole(f"{variable} is an array", raw))
+            before = state.variables.get(f"{variable}[@]") if appends else None
+            listed = (node for node in value[0].named_children if node.type != "comment")
+            words = self._fields(listed, state)
+            return f"{variable}[@]", array([before, *words] if before else words, raw)
+        if appends:
+            raw = raw.with_value(f"${{{variable}}}{raw.value if value else ''}")
+        return variable, expander.word(raw) if value or appends else raw.with_value("")
 
     def _assignment(self, node: Node, state: State) -> State:
         state.assign(*self._assigned(node, state))

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Gap, Text
+from poollint.readers.launch.arithmetic import calculate
 
 MAX_WORD = 16_384
 _MAX_NESTING = 16
@@ -15,7 +16,9 @@ _MAX_NESTING = 16
 WORD = re.compile(r"""(?:\\.|"(?:\\.|[^"\\])*+"|'[^']*+'|\$\{[^{}]*+\}|\S)++""", re.S)
 _PLAIN = re.compile(r"""[^\\'"$`]+""")
 _NAME = re.compile(r"[A-Za-z_]\w*|[0-9@*#?$!-]", re.A)
-_BRACED = re.compile(r"(?P<name>\w+|[@*#])(?P<operator>:?[-=+?]|##?|%%?|,,|\^\^|$)", re.A)
+_BRACED = re.compile(
+    r"(?P<name>\w+(?:\[[@*]\])?|[@*#])(?P<operator>:?[-=+?]|##?|%%?|,,|\^\^|$)", re.A
+)
 _ALL_ARGUMENTS = re.compile(r'"?\$(?:@|\{@\})"?|\$\*')
 # By convention these add optional flags, so an unset one is no sign that something is missing.
 _OPTIONAL = re.compile(r"(?:OPTS|OPTIONS|ARGS|FLAGS|PARAMS|PATH)$")
@@ -68,7 +71,7 @@ class Expander:
     def word(self, raw: Text) -> Text:
         """One value, as on the right of an assignment."""
         text = self._expand(raw, quoted=False, depth=0)
-        return text.with_value(text.value.replace(_QUOTED, ""))
+        return text.with_value(text.value.replace(_QUOTED, "").replace(_SPLIT, " "))
 
     def fields(self, raw: Text) -> list[Text]:
         """The words that a shell makes of one: unquoted variables split at white space."""
@@ -129,10 +132,21 @@ class Expander:
 
     def _output(self, command: Text) -> Text:
         """Of a command, which is not run. Only the ways to name a script's directory are known."""
+        if command.value.startswith("$(("):
+            return self._arithmetic(command)
         match = _OWN_DIRECTORY.fullmatch(re.sub(r'"|-- |-P ', "", command.value))
         if match and self._arguments and self._arguments[0].value.startswith("/"):
             return command.with_value(posixpath.dirname(self._arguments[0].value) + match["up"])
         return hole("the script computes it at run time", command)
+
+    def _arithmetic(self, expression: Text) -> Text:
+        inside = excerpt(expression, 3, len(expression.value) - 2)
+        named = inside.with_value(re.sub(r"(?<![\w${])(?=[A-Za-z_])", "$", inside.value))
+        filled = self.word(named) if named.value.count("$((") == 0 else None
+        value = calculate(filled.value) if filled else None
+        if filled is None or value is None:
+            return hole("the script computes it at run time", expression)
+        return Text.built(str(value), expression.origin, [filled])
 
     def _braced(self, inside: Text, depth: int) -> Text:
         match = _BRACED.match(inside.value)
@@ -158,6 +172,8 @@ class Expander:
     def _lookup(self, name: str, at: Text) -> Text | None:
         arguments = self._arguments
         name = "0" if name == "BASH_SOURCE" else name
+        if name.endswith("]"):
+            return self._variables.get(f"{name[:-3]}[@]") or self._lookup(name[:-3], at)
         if name.isdigit():
             return arguments[int(name)] if len(name) < 4 and int(name) < len(arguments) else None
         if name in ("@", "*"):
@@ -181,6 +197,12 @@ class Expander:
     def _unset_doubt(self, name: str) -> str:
         gap = None if name.isdigit() else self._doubt(name)
         return f"{name} is not set elsewhere ({gap.reason})" if gap else ""
+
+
+def array(words: Sequence[Text], at: Text) -> Text:
+    """The value of NAME[@], which splits into its words again even between quotes."""
+    value = "".join(f"{_SPLIT}{word.value or _QUOTED}" for word in words)
+    return Text.built(value[1:] or _SPLIT, at.origin, words)
 
 
 def _joined(parts: list[Text], raw: Text) -> Text:
