@@ -105,20 +105,21 @@ def matches(thing, host):
 
 
 @pytest.mark.parametrize(
-    ("size", "real", "upper"),
+    ("size", "real"),
     [
-        ("t3.small", 191, 225),
-        ("t4g.small", 181, 225),
-        ("r6g.large", 1722, 1802),
-        ("m5.8xlarge", 5000, 5000),
+        ("t3.small", 191),
+        ("t4g.small", 181),
+        ("r6g.large", 1722),
+        ("m5.8xlarge", 5000),
     ],
 )
-def test_a_limit_derived_from_the_class_is_assumed_and_brackets_the_real_one(size, real, upper):
+def test_a_limit_derived_from_the_class_is_assumed_and_near_the_real_one(size, real):
     [database] = databases(RDS % (f'"db.{size}"', ""))
     limit = database.max_connections
     assert database.name == "aws_db_instance.orders"
     assert limit.assumptions
-    assert limit.value <= real <= limit.at_most == upper
+    assert 0.8 * real <= limit.value <= real
+    assert limit.at_most == float("inf")
     assert (database.reserved.value, database.reserved.at_least) == (9, 3)
 
 
@@ -143,12 +144,19 @@ def test_a_parameter_group_gives_a_known_limit_and_its_place():
 
 def test_a_formula_is_worked_out_for_the_class():
     [database] = databases(TUNED + GROUP % '"LEAST({DBInstanceClassMemory/19062784},400)"')
-    assert (database.max_connections.value, database.max_connections.at_most) == (360, 400)
+    assert database.max_connections.value == 360
 
 
-def test_a_parameter_group_out_of_sight_removes_the_upper_bound():
-    [database] = databases(RDS % ('"db.t3.small"', 'parameter_group_name = "shared"'))
-    assert database.max_connections.at_most == float("inf")
+@pytest.mark.parametrize(
+    ("size", "limit"),
+    [
+        ('format("db.%s.%s", "t3", "small")', 180),
+        ('join(".", ["db", "t3", "small"])', 180),
+        ('format("db.%s.%-5s", "t3", "small")', 0),
+    ],
+)
+def test_format_and_join(size, limit):
+    assert databases(RDS % (size, ""))[0].max_connections.value == limit
 
 
 @pytest.mark.parametrize(
@@ -229,7 +237,7 @@ def test_aurora_has_a_writer_its_readers_and_a_proxy():
         [False, True, False],
         [False, False, True],
     ]
-    assert readers.max_connections.at_most == 2 * writer.max_connections.at_most
+    assert readers.max_connections.value == writer.max_connections.value
     assert proxy.share.value == 60
     assert [(each.limit.value, each.by_age) for each in proxy.cutoffs] == [
         (9e5, False),
@@ -269,9 +277,9 @@ def test_the_public_modules():
         }
         """
     )
-    assert (rds.engine, rds.max_connections.at_most, rds.cutoffs[0].limit.value) == (
+    assert (rds.engine, rds.max_connections.value, rds.cutoffs[0].limit.value) == (
         "mysql",
-        1365,
+        1092,
         3e5,
     )
     assert (aurora.max_connections.at_most, aurora.proxies[0].name) == (700, "module.proxy")

@@ -10,7 +10,7 @@ from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.readers.reading import Reading
 from poollint.sources.tree import Tree
 
-_DATABASE = re.compile(
+_DATABASE = (
     rb"aws_db_instance|aws_rds_cluster|google_sql_database_instance|azurerm_postgresql_flexible"
     rb"|terraform-aws-modules/\S*rds|sql-db\S*/modules/"
 )
@@ -27,7 +27,7 @@ def read_terraform(tree: Tree, config: Config) -> dict[str, Reading]:
     with_databases = {
         directory
         for directory, contents in files.items()
-        if any(_DATABASE.search(data) for data in contents.values())
+        if any(re.search(_DATABASE, data) for data in contents.values())
     }
     if not with_databases:
         return {}

@@ -127,10 +127,10 @@ def _limit(block: Block, engine: str, flags: Flags, size: Text | None) -> Quanti
     memory = _GIB_WHEN_LARGE[family] * share * _GIB
     try:
         tree = ast.parse(formula[:200].replace("{", "(").replace("}", ")").strip(), mode="eval")
-        likely, most = (int(_formula(tree.body, memory * part)) for part in (_USABLE_MEMORY, 1))
+        limit = int(_formula(tree.body, memory * _USABLE_MEMORY))
     except (SyntaxError, ValueError, TypeError, ArithmeticError):
         return managed.no_estimate(block, size)
-    return managed.estimate(likely, size, most)
+    return managed.estimate(limit, size)
 
 
 def _formula(node: ast.expr, memory: float) -> float:
@@ -161,8 +161,7 @@ def _serverless(block: Block, size: Text) -> Quantity:
     ceiling = 2000 if word(scaling, "min_capacity") in ("0", "0.5") else 5000
     # The line through the documented limits: 189 at 1 unit, 823 at 4, 1669 at 8, 3360 at 16.
     limit = min(round(211.4 * float(most.value) - 22.4), ceiling)
-    upper = min(float(most.value) * 2 * _GIB // 9531392, ceiling)
-    return managed.estimate(limit, most.with_value(f"{most.value} capacity units"), upper)
+    return managed.estimate(limit, most.with_value(f"{most.value} capacity units"))
 
 
 def _proxy(block: Block, groups: list[Block]) -> Proxy:

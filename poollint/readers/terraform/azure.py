@@ -50,7 +50,7 @@ def _limit(block: Block) -> Quantity:
     per_core = {"D": 4, "E": 8}[series] if series else 4 if more_memory and burstable != "1" else 2
     limit = _LIMIT_BY_GIB.get(int(burstable or cores) * per_core, 5000)
     # The default is fixed when the server is created, and does not follow a resize.
-    return managed.estimate(limit, sku, at_most=5000)
+    return managed.estimate(limit, sku)
 
 
 def _pgbouncer(block: Block, flags: Flags, enabled: Text, host: str) -> Reading:

@@ -71,13 +71,10 @@ class Flags:
                 self.written[name.value.lower()] = named(value, name.value)
 
 
-def estimate(value: float, size: Text, at_most: float | None = None) -> Quantity:
+def estimate(value: float, size: Text) -> Quantity:
     """A default limit that follows from the machine's size."""
     why = f"max_connections is about {value:g}, the default for {size.value}"
-    # A size that is itself a guess bounds nothing.
-    if size.assumed:
-        return assumed(value, f"{why}, and {size.assumed}", size.origin, LIMIT)
-    return assumed(value, why, size.origin, LIMIT, at_most=at_most or value)
+    return assumed(value, f"{why}, and {size.assumed}" if size.assumed else why, size.origin, LIMIT)
 
 
 def no_estimate(block: Block, size: Text | None) -> Quantity:

@@ -14,6 +14,7 @@ from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.terraform.syntax import Source, Syntax, parts, written
 from poollint.readers.terraform.values import (
+    MAX_TEXT,
     Attribute,
     Body,
     Value,
@@ -31,7 +32,6 @@ from poollint.sources.tree import join
 MAX_STEPS = 50_000
 MAX_DEPTH = 40
 MAX_MODULE_DEPTH = 5
-MAX_TEXT = 4096
 
 
 @dataclass(eq=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
@@ -12,6 +13,7 @@ from poollint.model.text import Gap, Text
 
 MAX_REFERENCES = 10
 MAX_ITEMS = 1000
+MAX_TEXT = 4096
 
 
 class Body(ABC):
@@ -123,6 +125,8 @@ def call(function: str, arguments: list[Value]) -> Value:
         return next((each for each in arguments if each and (word(each) or not text(each))), None)
     if function == "lower" and isinstance(first, Text):
         return first.with_value(first.value.lower())
+    if function in ("format", "join") and isinstance(first, Text):
+        return _spelt(function, first, arguments[1:])
     if function == "lookup" and isinstance(first, dict) and len(arguments) > 1:
         key = text(arguments[1])
         fallback = arguments[2] if len(arguments) > 2 else None
@@ -134,3 +138,18 @@ def call(function: str, arguments: list[Value]) -> Value:
     if function == "merge" and len(maps) == len(arguments):
         return {key: item for each in maps for key, item in each.items()}
     return None
+
+
+def _spelt(function: str, pattern: Text, arguments: list[Value]) -> Text | None:
+    given = elements(arguments[0]) if function == "join" and arguments else arguments
+    parts = [part for part in map(text, given) if part]
+    if function == "join":
+        between = ["", *[pattern.value] * (len(parts) - 1), ""]
+    else:
+        between = re.split("%[sdv]", pattern.value)
+    if not len(given) == len(parts) == len(between) - 1 or "%" in "".join(between):
+        return None
+    value = "".join(gap + part.value for gap, part in zip(between, parts, strict=False))
+    value += between[-1]
+    too_long = len(value) > MAX_TEXT
+    return None if too_long else Text.built(value, pattern.origin, [pattern, *parts])
