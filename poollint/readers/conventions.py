@@ -10,16 +10,15 @@ from poollint.model.quantity import Quantity, Setting, known, unknown
 from poollint.model.text import Text
 from poollint.readers.container import Env
 
-_DATABASE_WORD = re.compile(
+_DATABASE_WORD = (
     r"DB|DATABASES?|DATASOURCE|SQL|SQLALCHEMY|JDBC|RDS|PG|PG?SQL|POSTGRES(?:QL)?|POSTGIS"
     r"|TIMESCALE(?:DB)?|PGBOUNCER|MYSQL|MARIADB|MSSQL|TYPEORM|ECTO"
 )
 # Other things that have hosts, URLs and pools, and are often called databases too.
-OTHER_STORES = re.compile(
-    r"redis|valkey|mongo|smtp|sentry|elastic|opensearch|influx|cassandra|scylla|neo4j|dynamo"
+OTHER_STORES = (
+    r"(?i)redis|valkey|mongo|smtp|sentry|elastic|opensearch|influx|cassandra|scylla|neo4j|dynamo"
     r"|clickhouse|couch|memcache|rabbit|amqp|kafka|qdrant|milvus|chroma|weaviate|cosmos|sqlite"
-    r"|arango|rethink|surreal|ldap|geoip|maxmind",
-    re.I,
+    r"|arango|rethink|surreal|ldap|geoip|maxmind"
 )
 
 
@@ -36,11 +35,9 @@ class Meaning(Enum):
 
 
 POOL_SIZE, OVERFLOW, ACQUIRE_TIMEOUT, RECYCLE = Meaning
-_ENDINGS = re.compile(
-    "(?:^|_)(?:{})$".format("|".join(f"(?P<{m.name}>{m.value})" for m in Meaning))
-)
+_ENDINGS = "(?:^|_)(?:{})$".format("|".join(f"(?P<{m.name}>{m.value})" for m in Meaning))
 # Minimums, other pools, and the limits of a server or pooler in a ConfigMap that is shared.
-_LOOK_ALIKES = re.compile(
+_LOOK_ALIKES = (
     r"(?:^|_)(?:MIN|MINIMUM|IDLE|INITIAL|THREADS?|HTTP|USE|ENABLE|PGBOUNCER)_"
     r"|^(?:POSTGRES|POSTGRESQL|MYSQL|MARIADB)_MAX_CONNECTIONS$"
 )
@@ -50,15 +47,17 @@ def words_of(name: str) -> list[str]:
     return re.findall("[A-Z0-9]+", name.upper())
 
 
+@lru_cache(maxsize=4096)
 def names_a_database(name: str) -> bool:
-    return any(map(_DATABASE_WORD.fullmatch, words_of(name))) and not OTHER_STORES.search(name)
+    has_word = any(re.fullmatch(_DATABASE_WORD, word) for word in words_of(name))
+    return has_word and not re.search(OTHER_STORES, name)
 
 
 @lru_cache(maxsize=4096)
 def meaning_of(name: str) -> Meaning | None:
     """What DB_POOL_SIZE means. REDIS_POOL_SIZE and a bare POOL_SIZE mean nothing here."""
-    match = _ENDINGS.search(name.upper())
-    if not match or not names_a_database(name) or _LOOK_ALIKES.search(name.upper()):
+    match = re.search(_ENDINGS, name.upper())
+    if not match or not names_a_database(name) or re.search(_LOOK_ALIKES, name.upper()):
         return None
     return Meaning[str(match.lastgroup)]
 

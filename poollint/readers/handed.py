@@ -15,16 +15,16 @@ from poollint.readers.container import Env
 from poollint.readers.conventions import OTHER_STORES, names_a_database
 from poollint.readers.urls import Url, address_from, host_gap, is_embedded, parse_url
 
-_HOST_NAME = re.compile(
-    r"(?P<before>PG|.*[_.-])(?:HOST|HOSTNAME|SERVER|ADDR|ADDRESS|ENDPOINT)(?P<after>_\w+)?", re.I
+_HOST_NAME = (
+    r"(?i)(?P<before>PG|.*[_.-])(?:HOST|HOSTNAME|SERVER|ADDR|ADDRESS|ENDPOINT)(?P<after>_\w+)?"
 )
-_NOT_A_HOST = re.compile(r"_(?:PORT|AUTH|METHOD|CA|CERT|KEY|SSL|TLS|VERSION|TIMEOUT|FILE|ID)", re.I)
-_URL_NAME = re.compile(r"(?:URL|URI|DSN|CONN|CONNECTION|CONN(?:ECTION)?_?STR(?:ING)?)$", re.I)
-_ALWAYS_URL_NAME = re.compile(r"ConnectionStrings(?:__|:)\w+|DSN|DATA_SOURCE_NAME", re.I)
-_PASSWORD_NAME = re.compile(r"PASS(?:WORD)?$", re.I)
-_BARE_HOST = re.compile(r"(?=[\w.-]*[a-z.])[a-z0-9][a-z0-9.-]{1,252}(?::\d{1,5})?")
+_NOT_A_HOST = r"(?i)_(?:PORT|AUTH|METHOD|CA|CERT|KEY|SSL|TLS|VERSION|TIMEOUT|FILE|ID)"
+_URL_NAME = r"(?i)(?:URL|URI|DSN|CONN|CONNECTION|CONN(?:ECTION)?_?STR(?:ING)?)$"
+_ALWAYS_URL_NAME = r"(?i)ConnectionStrings(?:__|:)\w+|DSN|DATA_SOURCE_NAME"
+_PASSWORD_NAME = r"(?i)PASS(?:WORD)?$"
+_BARE_HOST = r"(?=[\w.-]*[a-z.])[a-z0-9][a-z0-9.-]{1,252}(?::\d{1,5})?"
 # Go's MySQL driver: user:password@tcp(host:3306)/name
-_GO_MYSQL = re.compile(r"(?:(?P<user>[^:@]*+).*@)?tcp\((?P<host>[^()]*)\)/(?P<dbname>[^?]*)")
+_GO_MYSQL = r"(?:(?P<user>[^:@]*+).*@)?tcp\((?P<host>[^()]*)\)/(?P<dbname>[^?]*)"
 _SIBLINGS = {
     "port": ("PORT",),
     "dbname": ("NAME", "DATABASE", "DB", "DBNAME", "DB_NAME", "DATABASE_NAME"),
@@ -32,9 +32,9 @@ _SIBLINGS = {
     "engine": ("ENGINE", "TYPE", "DRIVER", "DIALECT", "VENDOR", "CONNECTION", "ADAPTER", "CLIENT"),
 }
 _ENGINE_SIGNS = {
-    "mysql": re.compile(r"mysql|maria|\b3306\b", re.I),
-    "sqlserver": re.compile(r"mssql|sqlserver|\b1433\b", re.I),
-    "postgresql": re.compile(r"postg|timescale|(?<![a-z])(?:pg|psql)|\b[56]432\b", re.I),
+    "mysql": r"(?i)mysql|maria|\b3306\b",
+    "sqlserver": r"(?i)mssql|sqlserver|\b1433\b",
+    "postgresql": r"(?i)postg|timescale|(?<![a-z])(?:pg|psql)|\b[56]432\b",
 }
 _MAX_URL, _MAX_ADDRESSES = 4096, 200
 _OTHER_PORTS = (6379, 8086, 9042, 9200, 27017)
@@ -76,30 +76,32 @@ def other_hosts_in(env: Env) -> list[Address]:
     return [
         address_from({"host": text.value}, "", text)
         for name, text in env.variables.items()
-        if not text.secret and _BARE_HOST.fullmatch(text.value) and _may_hold_host(name, text.value)
+        if not text.secret
+        and re.fullmatch(_BARE_HOST, text.value)
+        and _may_hold_host(name, text.value)
     ]
 
 
 def _may_hold_host(name: str, value: str) -> bool:
-    if _role(name) == "host" or _PASSWORD_NAME.search(name):
+    if _role(name) == "host" or re.search(_PASSWORD_NAME, name):
         return False
     # DB_USER=postgres does not name the Service called postgres.
-    return "." in value or ":" in value or _HOST_NAME.fullmatch(f"_{name}") is not None
+    return "." in value or ":" in value or re.fullmatch(_HOST_NAME, f"_{name}") is not None
 
 
 @lru_cache(maxsize=4096)
 def _role(name: str) -> str:
     """What a variable of this name holds: "url", "host", "password", or none of them."""
-    if _ALWAYS_URL_NAME.fullmatch(name):
-        return "" if OTHER_STORES.search(name) else "url"
+    if re.fullmatch(_ALWAYS_URL_NAME, name):
+        return "" if re.search(OTHER_STORES, name) else "url"
     if not (names_a_database(name) or name in ("PGHOST", "PGPASSWORD")):
         return ""
-    if _URL_NAME.search(name):
+    if re.search(_URL_NAME, name):
         return "url"
-    if _PASSWORD_NAME.search(name):
+    if re.search(_PASSWORD_NAME, name):
         return "password"
-    host = _HOST_NAME.fullmatch(name)
-    return "host" if host and not _NOT_A_HOST.search(host["after"] or "") else ""
+    host = re.fullmatch(_HOST_NAME, name)
+    return "host" if host and not re.search(_NOT_A_HOST, host["after"] or "") else ""
 
 
 def _urls(env: Env) -> Iterator[Handed]:
@@ -109,25 +111,33 @@ def _urls(env: Env) -> Iterator[Handed]:
             continue
         url = parse_url(text) if "://" in value or "=" in value else None
         if url and (url.address.engine or url.driver == "ado" or _role(name) == "url"):
+            if not url.address.user and value.startswith("jdbc:"):
+                url.address.user = _user_beside(env, name)
             yield Handed(url.address, text, url)
-        elif "tcp(" in value and (dsn := _GO_MYSQL.match(value)):
+        elif "tcp(" in value and (dsn := re.match(_GO_MYSQL, value)):
             yield Handed(address_from(dsn.groupdict(""), "mysql", text), text)
         elif value.startswith(HOLE) and _role(name) == "url":
             address = Address(engine=_engine(name), origin=text.origin, gap=host_gap(text))
             yield Handed(address, text)
 
 
+def _user_beside(env: Env, name: str) -> str | None:
+    """A JDBC URL seldom holds the user: FLYWAY_URL goes with FLYWAY_USER."""
+    found = (env.get(name.removesuffix("URL") + ending) for ending in _SIBLINGS["user"])
+    return next((text.value for text in found if text and text.complete), None)
+
+
 def _families(env: Env) -> Iterator[Handed]:
     """DB_HOST with its DB_PORT, DB_NAME and DB_USER, under any prefix or suffix."""
     for name, text in env.variables.items():
-        match = _HOST_NAME.fullmatch(name) if _role(name) == "host" else None
+        match = re.fullmatch(_HOST_NAME, name) if _role(name) == "host" else None
         if not match or not text.value.strip() or "://" in text.value:
             continue
         parts = {part: _sibling(env, match, endings) for part, endings in _SIBLINGS.items()}
         kind = parts.pop("engine")
         signs = f"{kind} {name} {parts['port']} {text.value}"
         address = address_from({**parts, "host": text.value.strip()}, _engine(signs), text)
-        foreign = OTHER_STORES.search(kind if address.engine else signs) or is_embedded(kind)
+        foreign = re.search(OTHER_STORES, kind if address.engine else signs) or is_embedded(kind)
         if not foreign and address.port not in _OTHER_PORTS:
             yield Handed(address, text)
 
@@ -153,7 +163,7 @@ def _credentials(env: Env) -> Iterator[Handed]:
 
 
 def _engine(signs: str) -> str:
-    return next((engine for engine, sign in _ENGINE_SIGNS.items() if sign.search(signs)), "")
+    return next((engine for engine, sign in _ENGINE_SIGNS.items() if re.search(sign, signs)), "")
 
 
 def _repeats(later: Handed, earlier: Handed) -> bool:

@@ -84,6 +84,12 @@ def test_a_migration_job_is_overhead_whatever_pool_variables_it_inherits(lint):
     assert (result.peak, result.database["overhead_connections"]) == (4, 4)
 
 
+def test_alembic_is_overhead_even_where_its_scripts_are_not_in_sight(lint):
+    pods = template("web", {"DATABASE_URL": URL}, command=["python", "-m", "alembic", "upgrade"])
+    result = lint(repository(resource("batch/v1", "Job", "prepare", spec={"template": pods})))
+    assert (result.peak, result.database["overhead_connections"]) == (2, 2)
+
+
 def test_a_conventional_size_proves_an_error_though_the_process_count_is_assumed(lint):
     fleet = manifest(
         cluster(100), deployment("api", {"DATABASE_URL": URL, "DB_POOL_SIZE": 93}, surge=0)

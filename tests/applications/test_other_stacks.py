@@ -84,11 +84,28 @@ def test_rails_reads_its_size_from_database_yml():
     assert figure(pools({"U": URL, "SIZE": "30"}, files=files)[0].size) == "30"
 
 
+@pytest.mark.parametrize(
+    ("env", "size"), [({}, "12"), ({"RAILS_ENV": "staging"}, "4"), ({"RAILS_ENV": "test"}, "1")]
+)
+def test_rails_reads_only_its_own_environment_s_section(env, size):
+    database = "default: &d\n  pool: 12\nstaging:\n  pool: 4\ntest:\n  pool: 1\nproduction: *d\n"
+    files = {"app/Gemfile": 'gem "rails"', "app/config/database.yml": database}
+    assert figure(pools({"U": URL} | env, files=files)[0].size) == size
+
+
 @pytest.mark.parametrize(("code", "size"), [("process.env.DB_POOL_SIZE", "20"), ("", "10~")])
 def test_with_the_source_in_sight_a_variable_counts_only_if_it_is_read(code, size):
     files = {"app/package.json": '{"dependencies": {"pg": "8"}}', "app/db.js": code}
     (pool,) = pools({"U": URL, "DB_POOL_SIZE": "20"}, files=files)
     assert (pool.library, figure(pool.size)) == ("node-postgres", size)
+
+
+@pytest.mark.parametrize(("tag", "locks"), [("8.5-alpine", 1), ("10", 0)])
+def test_a_tool_s_image_takes_migrate_as_its_own_subcommand(tag, locks):
+    env = {"FLYWAY_URL": "jdbc:postgresql://db/shop", "FLYWAY_USER": "owner"}
+    container = container_of(f"flyway/flyway:{tag}", env=env, args=["migrate"])
+    (pool,) = read_pools(launched(container, {})).pools
+    assert (pool.library, pool.address.user, len(pool.session_uses)) == ("Flyway", "owner", locks)
 
 
 def test_prisma_s_adapter_ignores_connection_limit():

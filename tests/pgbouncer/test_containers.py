@@ -57,6 +57,11 @@ def test_what_only_stands_beside_pgbouncer_is_not_it(image, fields):
     assert read(image, {PATH: INI % 5}, **fields) is None
 
 
+def test_with_no_backend_in_its_variables_an_image_can_only_be_running_the_mounted_file():
+    pooler = pooler_of("pgbouncer/pgbouncer:1.24.0", {PATH: INI % 5})
+    assert pooler.number("default_pool_size").at_most == 5
+
+
 def test_a_renamed_image_is_known_by_its_dockerfile():
     source = {
         "proxy/Dockerfile": f"FROM edoburu/pgbouncer:1.21.0\nCOPY pgbouncer.ini {PATH}\n",

@@ -16,7 +16,7 @@ from poollint.readers.servers.parameters import Parameters
 from poollint.sources.objects import KubeObject, dig, mapping
 
 _POOLER = ("spec", "connectionPooler")
-_MEMORY = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?)(?:([kKMGT])(i?))?")
+_MEMORY = r"([0-9]{1,15}(?:\.[0-9]+)?)(?:([kKMGT])(i?))?"
 _SHARES = {"max_db_connections": 1, "default_pool_size": 2, "reserve_pool_size": 4}
 _LIMIT = Setting("max_connections", minimum=1, literal=False)
 
@@ -45,7 +45,7 @@ def read_postgresql(obj: KubeObject, context: Context) -> Reading:
 def _limit_by_memory(obj: KubeObject) -> Quantity:
     """Spilo allows one connection for every 30 MiB of the container's memory limit."""
     memory = common.scalar(obj, "spec", "resources", "limits", "memory")
-    match = _MEMORY.fullmatch(memory.value) if memory else None
+    match = re.fullmatch(_MEMORY, memory.value) if memory else None
     if memory is None or match is None:
         why = f"the operator gives {obj.name} less than 3 GiB of memory"
         return assumed(100, why, default_of("Spilo"), _LIMIT, at_least=100, at_most=1000)

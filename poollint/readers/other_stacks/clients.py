@@ -19,7 +19,11 @@ def read_clients(container: Container) -> Reading | None:
     whole, reading, is_mine = tool_in(container), Reading(), False
     unseen = Command(container.args or [], container.env, container.directory)
     for command in container.commands or [unseen]:
-        tool = (tool_of(command.argv) if container.commands else None) or whole
+        # The `migrate` of a tool's own image is that tool's subcommand.
+        is_subcommand = whole and whole.images and not container.command
+        tool = (
+            tool_of(command.argv) if container.commands and not is_subcommand else None
+        ) or whole
         if tool:
             is_mine = True
             pool = tool_pool(tool, command.argv, command.env, container)

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from dataclasses import replace
 
 from poollint.model.origin import default_of
 from poollint.model.quantity import ONE, Quantity, Setting, assumed, known, unknown
 from poollint.model.text import Text
-from poollint.readers.container import Command, Container
+from poollint.readers.container import Command, Container, Env
 from poollint.readers.conventions import whole_number
 from poollint.readers.launch.words import excerpt
 from poollint.readers.other_stacks.recognition import source_file
 from poollint.readers.other_stacks.stacks import RAILS, UNKNOWN, Stack
 
 _RUBY_THREADS = 5
+_RAILS_ENVIRONMENTS = ("development", "test", "staging", "production")
 _PUMA_THREADS = r"(?:max_)?threads(?:_count)? *=|threads[ (]\d+ *,(?= *[\dE])"
 _RUBY_VALUE = re.compile(
     r"""ENV(?:\.fetch\(|\[)\s*["'](?P<variable>\w+)["']|(?<![\w.])(?P<number>\d{1,6})\b"""
@@ -75,6 +77,8 @@ def ruby_setting(name: str, key: str, command: Command, container: Container) ->
     """A number, or ENV.fetch("NAME") { number }, on the lines of a file that start with `key`."""
     file = source_file(container.application, name)
     lines = list(re.finditer(rf"^[ \t]*(?:{key})([^#\n]*)", file.value, re.M)) if file else []
+    if file and name.endswith(".yml"):
+        lines = _in_environment(lines, file.value, command.env)
     if file is None or not lines:
         return None
     expression = excerpt(file, *lines[-1].span(1))
@@ -82,6 +86,22 @@ def ruby_setting(name: str, key: str, command: Command, container: Container) ->
     if len({line[1].strip() for line in lines}) > 1:
         return figure.assuming(f"the last such line of {name} is the one in use")
     return figure
+
+
+def _in_environment(lines: list[re.Match[str]], yaml: str, env: Env) -> list[re.Match[str]]:
+    """Those under the pod's Rails environment, else those that all environments share."""
+    chosen = env.get("RAILS_ENV") or env.get("RACK_ENV")
+    running = chosen.value if chosen and chosen.complete else "production"
+    headings = list(re.finditer(r"(?m)^:?(\w+):", yaml))
+    own, shared = [], []
+    for line in lines:
+        above = bisect(headings, line.start(), key=re.Match.start)
+        heading = headings[above - 1][1] if above else ""
+        if heading == running:
+            own.append(line)
+        elif heading not in _RAILS_ENVIRONMENTS:
+            shared.append(line)
+    return own or shared
 
 
 def _ruby_number(expression: Text, command: Command) -> Quantity:

@@ -41,6 +41,7 @@ _TOOLS = (
         unlocked_by=r"(?i)advisory_locks=false",
         doubt="database.yml does not set advisory_locks: false",
     ),
+    Tool("Alembic", r"(?:python\S* -m )?alembic\b"),
     Tool("dbmate", r"dbmate\b", ("dbmate",)),
     Tool("goose", r"goose\b", ("/goose", "/goose-docker")),
     Tool(ANY_MIGRATION, r"(?:atlas|sqitch|tern)\b", ("arigaio/atlas", "sqitch")),

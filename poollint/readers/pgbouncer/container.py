@@ -72,6 +72,8 @@ def _read(container: Container, image: str) -> Reading:
     for each in [] if text else [stock] if stock else IMAGES:
         if variable(container, *each.backend_variables) or (runs_script and container.env.unseen):
             return read_variables(container, each, version, is_sure=runs_script)
+    if text is None and (mounted := _mounted(container)):
+        return read_ini(mounted, include, version, ELSEWHERE)
     unseen = Text.unknown(Gap("its pgbouncer.ini is not in sight"), container.origin)
     return read_ini(text or unseen, include, version)
 

@@ -26,9 +26,9 @@ _TIMEOUTS = (
 MODELLED = [*_COUNTS, *_TIMEOUTS]
 _SINCE = {"idle_session_timeout": 14, "reserved_connections": 16, "transaction_timeout": 17}
 _UNITS = {"": 1, **POSTGRES_TIME_UNITS}
-_NUMBER = re.compile(
-    r"\s*(?![+-]\.)([+-]?(?:0[xX][\da-fA-F]+|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?))\s*+([a-z]*+)\s*+",
-    re.A,
+_NUMBER = (
+    r"(?a)\s*(?![+-]\.)([+-]?(?:0[xX][\da-fA-F]+|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?))"
+    r"\s*+([a-z]*+)\s*+"
 )
 
 
@@ -100,7 +100,7 @@ class Parameters:
 
 
 def _number(written: str, units: dict[str, float], least: int, most: int) -> int | None:
-    match = _NUMBER.fullmatch(written)
+    match = re.fullmatch(_NUMBER, written)
     if match is None or match[2] not in units:
         return None
     digits, unit = match.groups()

@@ -11,18 +11,18 @@ from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.container import Container, Env
 from poollint.sources.tree import Tree
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = (
     r"\$\{(?P<braced>\w+)(?::?[-=](?P<fallback>[^{}\n]*))?\}|\$\(?(?P<bare>[A-Z_][A-Z\d_]*)\)?"
     r"|\$\{[^{}\n]*\}|\{\{[^{}\n]*\}\}|\{%[^{}\n]*%\}|%\{[^{}\n]*\}|<%[^<>\n]*%>|<[\w -]+>"
     r"|\b__[A-Z][A-Z\d_]{1,60}__\b|@[A-Z][A-Z\d_]+@|%[A-Z][A-Z\d_]+%"
     # The bare word that sed looks for.
     r"|(?<![^= ])(?:[A-Z]+(?:_[A-Z]+)+|_[a-z]\w+)\b"
 )
-_MANIFEST_PLACEHOLDER = re.compile(r"\$\{[^{}]*\}|\{\{[^{}]*\}\}")
-_TEMPLATE_LANGUAGE = re.compile(r"\{\{|\{%|%\{|<%")
-_TEMPLATE_NAME = re.compile(r"(?i)templ|tmpl|\btpl\b|\.j2$")
-_FILLER = re.compile(r"envsubst|\bsed\b|templatefile|template_file|\btpl\b|\beval\b")
-_SCRIPT = re.compile(r"(?i)\.(?:sh|bash|tf|ya?ml|tpl)$|dockerfile|makefile|entrypoint")
+_MANIFEST_PLACEHOLDER = r"\$\{[^{}]*\}|\{\{[^{}]*\}\}"
+_TEMPLATE_LANGUAGE = r"\{\{|\{%|%\{|<%"
+_TEMPLATE_NAME = r"(?i)templ|tmpl|\btpl\b|\.j2$"
+_FILLER = r"envsubst|\bsed\b|templatefile|template_file|\btpl\b|\beval\b"
+_SCRIPT = r"(?i)\.(?:sh|bash|tf|ya?ml|tpl)$|dockerfile|makefile|entrypoint"
 
 # For a template that is filled in somewhere out of sight.
 ELSEWHERE = Env(unseen=(Gap("it is filled in at start-up"),))
@@ -30,7 +30,7 @@ ELSEWHERE = Env(unseen=(Gap("it is filled in at start-up"),))
 
 def masked(line: str) -> str:
     """The line with holes over its placeholders, so that it parses and its columns stay."""
-    return _PLACEHOLDER.sub(lambda match: HOLE * len(match[0]), line)
+    return re.sub(_PLACEHOLDER, lambda match: HOLE * len(match[0]), line)
 
 
 def filled(text: Text, env: Env) -> Text:
@@ -46,7 +46,7 @@ def filled(text: Text, env: Env) -> Text:
         parts.append(part or Text.unknown(gap, text.origin, text.name))
         return parts[-1].value
 
-    value = _PLACEHOLDER.sub(value_of, text.value)
+    value = re.sub(_PLACEHOLDER, value_of, text.value)
     if len(parts) == 2 and value == parts[1].value:
         return parts[1]
     return Text.built(value, text.origin, parts, text.name)
@@ -54,28 +54,30 @@ def filled(text: Text, env: Env) -> Text:
 
 def as_applied(text: Text) -> Text:
     """A manifest's value, where ${NAME} and {{ name }} are filled in before it is applied."""
-    if not _MANIFEST_PLACEHOLDER.search(text.value):
+    if not re.search(_MANIFEST_PLACEHOLDER, text.value):
         return text
     gap = Gap(f"{text.name or 'an argument'} is filled in before the manifest is applied")
-    return replace(text, value=_MANIFEST_PLACEHOLDER.sub(HOLE, text.value), gaps=(*text.gaps, gap))
+    return replace(
+        text, value=re.sub(_MANIFEST_PLACEHOLDER, HOLE, text.value), gaps=(*text.gaps, gap)
+    )
 
 
 def is_from_template(container: Container) -> bool:
     """Whether its manifest has placeholders, so that the files beside it are filled in too."""
     values = (container.image, *(text.value for text in container.env.variables.values()))
-    return any(map(_MANIFEST_PLACEHOLDER.search, values))
+    return any(re.search(_MANIFEST_PLACEHOLDER, value) for value in values)
 
 
 def is_template(tree: Tree, path: str, text: Text) -> bool:
     """Whether a file that no container is seen to read is filled in by something first."""
-    if _TEMPLATE_LANGUAGE.search(text.value) or _TEMPLATE_NAME.search(path):
+    if re.search(_TEMPLATE_LANGUAGE, text.value) or re.search(_TEMPLATE_NAME, path):
         return True
     name = posixpath.basename(path)
-    for script in tree.named(*filter(_SCRIPT.search, tree.names)):
+    for script in tree.named(*(each for each in tree.names if re.search(_SCRIPT, each))):
         try:
             source = tree.read(script).value
         except InputError:
             continue
-        if name in source and _FILLER.search(source):
+        if name in source and re.search(_FILLER, source):
             return True
     return False

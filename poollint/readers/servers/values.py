@@ -16,12 +16,12 @@ MAX_FILES = 200
 MAX_CHARACTERS = 2**20
 MAX_REFUSALS = 10  # past this many bad lines the file is of another kind, and reading stops
 
-_C_INTEGER = re.compile(r"([+-]?)(?:0[xX]([\da-fA-F]{1,15})|(0[0-7]{0,20})|([1-9]\d{0,17}))", re.A)
+_C_INTEGER = r"(?a)([+-]?)(?:0[xX]([\da-fA-F]{1,15})|(0[0-7]{0,20})|([1-9]\d{0,17}))"
 
 
 def c_integer(written: str) -> int | None:
     """As strtol reads it with base 0: 010 is 8 and 0x10 is 16."""
-    match = _C_INTEGER.fullmatch(written)
+    match = re.fullmatch(_C_INTEGER, written)
     if match is None:
         return None
     sign, hexadecimal, octal, decimal = match.groups()
