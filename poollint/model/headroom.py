@@ -19,7 +19,8 @@ from poollint.model.workload import Workload
 
 __all__ = ["Headroom", "Owner", "WhatIf", "headroom_of", "setting_key"]
 
-_SEARCH_CEILING = 1 << 20
+_SEARCH_CEILING = 1 << 22
+_GUESSES = 8  # after which a search halves what is left
 
 
 class Headroom:
@@ -133,16 +134,12 @@ class WhatIf:
     ) -> float | None:
         """As `largest`, for a figure from which `values` gives every setting."""
 
-        def fits(value: float) -> bool:
+        def excesses(value: int) -> dict[Hashable, float]:
             limits = self.limits(*values(value))
-            return all(
-                each.excess <= 0 for each in limits if not clearing or each.key == clearing.key
-            )
+            return {e.key: e.excess for e in limits if not clearing or e.key == clearing.key}
 
-        if not fits(least):
-            return None
         now = self._settings[0].value
-        return _last_true(fits, least, max(1, least + 1, int(now) if now < UNLIMITED else 0))
+        return _last_fitting(excesses, least, now if now < UNLIMITED else least)
 
     def _load(self, values: tuple[float, ...]) -> Load:
         changes = {setting_key(old): new for old, new in zip(self._settings, values, strict=False)}
@@ -213,12 +210,24 @@ def _still_served(load: Load, owner: Owner) -> bool:
     return not before or (after is not None and after.busy <= max(COMFORTABLE_USE, before.busy))
 
 
-def _last_true(holds: Callable[[float], bool], low: int, high: int) -> float:
-    while holds(high):
-        if high >= _SEARCH_CEILING:
-            return UNLIMITED
-        low, high = high, high * 4
+def _last_fitting(
+    excesses: Callable[[int], Mapping[Hashable, float]], least: int, guess: float
+) -> float | None:
+    """The value that is within every limit where the next is not.
+
+    Demand is nearly linear in most settings, so a line through two tries lands on it or beside it.
+    """
+    value, found = least, excesses(least)
+    if any(excess > 0 for excess in found.values()):
+        return None
+    low, high, tries = least, _SEARCH_CEILING + 1, 0
     while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if holds(middle) else (low, middle)
-    return low
+        if tries >= _GUESSES or guess > high <= _SEARCH_CEILING:
+            guess = (low + high) // 2
+        last, earlier = value, found
+        value = int(max(low + 1, min(guess, high - 1)))
+        found, tries = excesses(value), tries + 1
+        low, high = (low, value) if any(each > 0 for each in found.values()) else (value, high)
+        slopes = ((e, (e - earlier.get(key, e)) / (value - last)) for key, e in found.items())
+        guess = min((value - e / s for e, s in slopes if 0 < s < UNLIMITED), default=UNLIMITED)
+    return low if low < _SEARCH_CEILING else UNLIMITED

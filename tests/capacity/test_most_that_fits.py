@@ -1,12 +1,14 @@
 """Each figure is checked by editing the files and running check on them."""
 
+import math
+import random
 from dataclasses import replace
 
 import pytest
 
 from poollint.cli.common import check_paths
 from poollint.model.database import Proxy
-from poollint.model.headroom import Headroom, setting_key
+from poollint.model.headroom import Headroom, _last_fitting, setting_key
 from poollint.model.limits import all_limits
 from poollint.model.load import Load
 from poollint.model.origin import NOWHERE
@@ -94,3 +96,19 @@ def test_the_work_grows_in_step_with_the_fleet(repo, monkeypatch, host, shared, 
         return len(calls)
 
     assert work(80) < 5 * work(20)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_search_finds_the_edge_in_few_tries(seed):
+    draw, tries = random.Random(seed), []
+    for _ in range(200):
+        size, limit, cap = draw.randint(1, 30), draw.randint(1, 10**5), draw.randint(1, 10**5)
+
+        def excesses(pods, size=size, limit=limit, cap=cap):
+            tries.append(pods)
+            demand = (pods + math.ceil(pods / 4)) * size
+            return {"clients": demand - 10**5, "server": min(demand, cap) - limit}
+
+        most = _last_fitting(excesses, 0, draw.randint(1, 50))
+        assert max(excesses(most).values()) <= 0 < max(excesses(most + 1).values())
+    assert len(tries) < 200 * 11
