@@ -8,9 +8,10 @@ from collections import defaultdict
 import click
 
 from poollint.cli.common import read_config
+from poollint.cli.fixing import print_diff
 from poollint.edits.annotations import with_annotations
 from poollint.edits.baked import Baked, find_baked
-from poollint.edits.files import replace_file, unified_diff
+from poollint.edits.files import replace_file
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import Origin
 from poollint.reports.safe import printable
@@ -50,7 +51,7 @@ def command(path: str, check: bool, diff: bool) -> int:
 
     for name, data in edited.items():
         if diff:
-            click.echo(unified_diff(name, tree.read_bytes(name), data), nl=False)
+            print_diff(tree, name, data)
         elif not check:
             replace_file(tree, name, data)
     for line in dict.fromkeys(lines + by_hand or ["nothing to annotate"]):

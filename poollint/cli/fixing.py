@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
 import click
 
 from poollint.cli.progress import progress
-from poollint.edits.files import replace_file, unified_diff
+from poollint.edits.diffs import diff_of
+from poollint.edits.files import replace_file
 from poollint.edits.fixes import plan_fixes
 from poollint.errors import CannotRunError
 from poollint.model.config import Config
-from poollint.reports.safe import is_secret, printable
+from poollint.reports.safe import printable
 from poollint.sources.places import Locator
 from poollint.sources.tree import Tree
 
@@ -24,11 +23,11 @@ def apply_fixes(tree: Tree, config: Config, environment: str | None, *, writes: 
     for path, (old, _) in plan.files.items():
         if tree.read_bytes(path) != old:
             raise CannotRunError(f"{shown(path)} was edited meanwhile, so nothing was fixed")
-    for path, (old, new) in plan.files.items():
+    for path, (_, new) in plan.files.items():
         if writes:
             replace_file(tree, path, new)
         else:
-            click.echo(unified_diff(path, old, _showable(shown(path), old, new)), nl=False)
+            print_diff(tree, path, new)
     for splice, remedy, _ in plan.fixes:
         _remark(
             f"{'fixed' if writes else 'would fix'} {shown(splice.path)}:{splice.line}: {remedy}"
@@ -39,17 +38,12 @@ def apply_fixes(tree: Tree, config: Config, environment: str | None, *, writes: 
         _remark("no finding has a fix with one right answer")
 
 
-def _showable(path: str, old: bytes, new: bytes) -> bytes:
-    """`new`, without its changes to lines that may hold a password or a control sequence."""
-    lines = []
-    pairs = zip(old.splitlines(keepends=True), new.splitlines(keepends=True), strict=True)
-    for number, (was, now) in enumerate(pairs, 1):
-        text = was.decode(errors="replace").expandtabs().rstrip()
-        if was != now and (is_secret(text) or re.search("://.*@", text) or printable(text) != text):
-            _remark(f"not in the diff, since the line may hold a password: {path}:{number}")
-            now = was
-        lines.append(now)
-    return b"".join(lines)
+def print_diff(tree: Tree, path: str, new: bytes) -> None:
+    patch, withheld = diff_of(path, tree.read_bytes(path), new)
+    click.echo(patch, nl=False)
+    for line in withheld:
+        place = f"{Locator(tree).shown(path)}:{line}"
+        _remark(f"not in the diff, since the line may hold a password: {place}")
 
 
 def _remark(text: str) -> None:

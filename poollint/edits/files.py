@@ -1,8 +1,7 @@
-"""Writing an edited file back, or showing what would change."""
+"""Writing an edited file back."""
 
 from __future__ import annotations
 
-import difflib
 import os
 import shutil
 import tempfile
@@ -29,17 +28,3 @@ def replace_file(tree: Tree, path: str, data: bytes) -> None:
             os.replace(draft, real)
     except OSError as error:
         raise CannotRunError(f"{path}: {error.strerror}") from None
-
-
-def unified_diff(path: str, old: bytes, new: bytes) -> bytes:
-    """With no lines of context, since a neighbouring line may hold a password."""
-    lines = difflib.diff_bytes(
-        difflib.unified_diff,
-        old.splitlines(keepends=True),
-        new.splitlines(keepends=True),
-        os.fsencode(f"a/{path}"),
-        os.fsencode(f"b/{path}"),
-        n=0,
-    )
-    unended = b"\n\\ No newline at end of file\n"
-    return b"".join(line if line.endswith(b"\n") else line + unended for line in lines)

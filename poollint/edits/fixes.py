@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from poollint import engine
 from poollint.edits.splices import NotEditableError, Splice, splice_for, spliced
-from poollint.model.comparison import compare
+from poollint.model.comparison import Comparison, compare
 from poollint.model.config import Config
 from poollint.model.finding import Finding, Severity
 from poollint.model.report import Report
@@ -21,6 +21,8 @@ from poollint.sources.environments import is_called
 from poollint.sources.places import Locator
 from poollint.sources.tree import Tree
 from poollint.sources.walk import walk
+
+_MAX_CHECKS = 64  # each is of the whole repository
 
 
 class Fix(NamedTuple):
@@ -34,6 +36,9 @@ class Plan:
     files: dict[str, tuple[bytes, bytes]] = field(default_factory=dict)  # as read, and as fixed
     fixes: list[Fix] = field(default_factory=list)
     left: list[tuple[str, str]] = field(default_factory=list)  # a remedy, and why it is not applied
+
+    def leave(self, fixes: list[Fix], why: str) -> None:
+        self.left += [(f"{fix.findings[0].subject}: {fix.remedy}", why) for fix in fixes]
 
 
 class _State(NamedTuple):
@@ -53,6 +58,7 @@ class _Planner:
         whole = [] if tree.is_whole("") else [walk(Path(tree.root), [tree.root], config)]
         self._trees = [tree, *whole]
         self._originals: dict[str, bytes] = {}
+        self._checks = 0
         self._state = self._checked({})
 
     def plan(self) -> Plan:
@@ -79,7 +85,7 @@ class _Planner:
             if not (remedy and remedy.edit and is_wanted and finding.severity > Severity.INFO):
                 continue
             try:
-                splice = splice_for(remedy.edit, finding, tree, locator)
+                splice = splice_for(remedy, finding, tree, locator)
             except NotEditableError as error:
                 plan.left.append((f"{finding.subject}: {remedy.text}", str(error)))
                 continue
@@ -97,6 +103,9 @@ class _Planner:
         """All together if they hold, which is usual, and otherwise each half in turn."""
         if not batch:
             return
+        if self._checks > _MAX_CHECKS:
+            plan.leave(batch, f"--fix stops after {_MAX_CHECKS} trial checks, so it was not tried")
+            return
         by_path = defaultdict(list)
         for fix in applied + batch:
             by_path[fix.splice.path].append(fix.splice)
@@ -104,33 +113,39 @@ class _Planner:
         self._originals = read | self._originals
         files = {path: spliced(read[path], splices) for path, splices in by_path.items()}
         state = self._checked(start.files | files)
-        objection = _objection(self._state.reports, state.reports, batch)
-        if not objection:
+        comparisons = [
+            compare(before.assessments, after.assessments)
+            for before, after in zip(self._state.reports, state.reports, strict=True)
+        ]
+        harm = _harm(comparisons)
+        cleared = _cleared(comparisons[0])
+        useful = [fix for fix in batch if all(each.identity in cleared for each in fix.findings)]
+        if not harm and len(useful) == len(batch):
             self._state = state
             applied += batch
+        elif not harm:
+            useless = [fix for fix in batch if fix not in useful]
+            plan.leave(useless, "a check of the edited file still finds the fault")
+            self._try(start, useful, applied, plan)
         elif len(batch) == 1:
-            plan.left.append((f"{batch[0].findings[0].subject}: {batch[0].remedy}", objection))
+            plan.leave(batch, f"then {harm.message} ({harm.rule})")
         else:
             self._try(start, batch[: len(batch) // 2], applied, plan)
             self._try(start, batch[len(batch) // 2 :], applied, plan)
 
     def _checked(self, files: dict[str, bytes]) -> _State:
+        self._checks += 1
         changes = {path: File(partial(bytes, data)) for path, data in files.items()}
         trees = [AlteredTree(each, changes) for each in self._trees]
         reports = [engine.check_tree(each, self._config, Locator(each)) for each in trees]
         return _State(files, trees[0], reports)
 
 
-def _objection(before: Sequence[Report], after: Sequence[Report], batch: list[Fix]) -> str:
-    comparisons = [
-        compare(a.assessments, b.assessments) for a, b in zip(before, after, strict=True)
-    ]
-    for finding in (each for comparison in comparisons for each in comparison.regressions):
-        if finding.severity > Severity.INFO:
-            return f"then {finding.message} ({finding.rule})"
-    asked = comparisons[0]
-    eased = {each.identity for each in asked.better if each.severity is Severity.INFO}
-    cleared = eased | {each.identity for each in asked.fixed}
-    if all(finding.identity in cleared for fix in batch for finding in fix.findings):
-        return ""
-    return "a check of the edited file still finds the fault"
+def _harm(comparisons: Sequence[Comparison]) -> Finding | None:
+    regressions = (each for comparison in comparisons for each in comparison.regressions)
+    return next((each for each in regressions if each.severity > Severity.INFO), None)
+
+
+def _cleared(comparison: Comparison) -> set[tuple[str, str, str]]:
+    eased = (each for each in comparison.better if each.severity is Severity.INFO)
+    return {each.identity for each in (*eased, *comparison.fixed)}

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from poollint.model.finding import Edit, Finding, InputError
+from poollint.model.finding import Finding, InputError, Remedy
 from poollint.sources.places import Locator
 from poollint.sources.tree import Tree
 
@@ -20,7 +20,9 @@ _ANCHOR = re.compile(r"""(?:^|[\s\[{,])&[\w-]+\s+["']?$""")
 _KEY = re.compile(r"""([\w.\[\]-]+)["']?(?:\s*[:=]\s*|\s+)["']?$""")
 _ASSIGNED = re.compile(r"^\s*(?:\w+\.)?(\w+)\s*(?::[^=]+)?\s=\s")
 _NAMES_THE_POOL = re.compile(
-    r"pool|hikari|recycle|life.?time|connection.?timeout|acqui|max_age", re.I
+    r"pool|hikari|recycle|acqui|max.?life.?time|conn_max_age|(?-i:^connectionTimeout)"
+    r"|(?:(?<![a-z])db|database|datasource|jdbc).*(?:connection.?timeout|life.?time)",
+    re.I,
 )
 _CODE = (*_EDITABLE, ".tpl", ".java", ".kt")
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
@@ -43,23 +45,26 @@ class NotEditableError(Exception):
     """Its text is a clause that says why."""
 
 
-def splice_for(edit: Edit, finding: Finding, tree: Tree, locator: Locator) -> Splice:
+def splice_for(remedy: Remedy, finding: Finding, tree: Tree, locator: Locator) -> Splice:
+    edit = remedy.edit
+    assert edit
     origin, renames = edit.origin, edit.action == "rename"
-    if renames and origin.document and origin.document.trace:
+    is_rendered = bool(origin.document and origin.document.trace)
+    if renames and is_rendered:
         raise NotEditableError("its name comes from a chart or an overlay")
     names_variable = renames and origin.keys[-3::2] == ("env", "value") and not origin.span
     if names_variable:
         origin = origin._replace(keys=(*origin.keys[:-1], "name"))
     path, line, column, width, *_ = locator.place(origin)
-    if not (path and line and column and width):
+    text = "".join(locator.lines(path)[line - 1 : line]) if path and line else ""
+    if not (path and line and column and width and text):
         raise NotEditableError("its value is not written out in one place")
-    text = "".join(locator.lines(path)[line - 1 : line])
     if not path.lower().endswith(_EDITABLE) or "\0" in text:
         raise NotEditableError("--fix does not edit this kind of file")
     lead, value, rest = text[: column - 1], text[column - 1 :][:width], text[column - 1 + width :]
     if renames:
-        if not names_variable and (key := _KEY.search(lead)):
-            column, value = key.start(1) + 1, key[1]
+        key = None if names_variable else _KEY.search(lead)
+        column, value = (key.start(1) + 1, key[1]) if key else (column, value)
         # A ConfigMap's key need not be the name of the variable that it fills.
         if value not in finding.message or value.isdigit():
             raise NotEditableError("its name is not written beside its value")
@@ -76,8 +81,14 @@ def splice_for(edit: Edit, finding: Finding, tree: Tree, locator: Locator) -> Sp
     if _NUMBER.fullmatch(edit.text):
         above = "".join(locator.lines(path)[line - 2 : line - 1])
         name = _name_of(lead, above, path)
-        if name and not _NAMES_THE_POOL.search(lead + name) and _uses(name, tree) > 1:
-            raise NotEditableError(f"{name} is used elsewhere too")
+        is_property = not (is_rendered or path.endswith(".py"))
+        # A nested key is spelt in full only in the remedy.
+        dotted = is_property and name and re.search(rf"[\w.-]+\.{re.escape(name)}\b", remedy.text)
+        name = dotted[0] if dotted else name
+        is_general = name and not _NAMES_THE_POOL.search(f"{lead.strip()} {name}")
+        # A framework reads its properties with no mention of them in any file.
+        if is_general and ((is_property and "." in name) or _uses(name, tree) > 1):
+            raise NotEditableError(f"{name} may set something else too")
     # Kubernetes wants a string in env and in a ConfigMap, where 30s is one and 30000 is not.
     is_bare_string = origin.keys and re.search(r":\s+$", lead) and not _NUMBER.fullmatch(value)
     needs_quotes = is_yaml and is_bare_string and not origin.span

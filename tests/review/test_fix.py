@@ -1,5 +1,6 @@
 """--fix and --diff."""
 
+import json
 import os
 import subprocess
 
@@ -93,8 +94,31 @@ def test_a_python_constant_with_another_use_is_left(repo):
     files = python("pool_timeout=TIMEOUT, pool_recycle=60")
     main = files["orders/main.py"] = "TIMEOUT = 30\n" + files["orders/main.py"]
     run = assert_fixes(repo, files | {"orders/main.py": main + "get(url, timeout=TIMEOUT)\n"})
-    assert "TIMEOUT is used elsewhere too" in run.err
+    assert "TIMEOUT may set something else too" in run.err
     assert_fixes(repo, files, ("= 30", "= 1"))
+
+
+@pytest.mark.parametrize(
+    ("key", "other", "is_fixed"),
+    [
+        ("app.connection-timeout", "http.timeout=${app.connection-timeout}\n", False),
+        ("server.tomcat.connection-timeout", "", False),
+        ("app.db.connection-timeout", "", True),
+    ],
+)
+def test_a_property_that_is_not_the_pools_own_is_left(repo, key, other, is_fixed):
+    text = f"{URL}{key}=30000\n{other}spring.datasource.hikari.connection-timeout=${{{key}}}\n"
+    run = assert_fixes(repo, spring(text), *[("30000", "1000")] * is_fixed)
+    assert (f"{key} may set something else too" in run.err) is not is_fixed
+
+
+@pytest.mark.parametrize(("key", "is_fixed"), [("server.tomcat", False), ("app.db", True)])
+def test_a_nested_key_is_known_by_its_whole_name(repo, key, is_fixed):
+    text = f"{key}:\n  connection-timeout: 30000\nspring.datasource:\n"
+    text += "  url: jdbc:postgresql://db-rw/shop\n"
+    text += f"  hikari:\n    connection-timeout: ${{{key}.connection-timeout}}\n"
+    files = spring(text, "orders/src/main/resources/application.yml")
+    assert_fixes(repo, files, *[("30000", "1000")] * is_fixed)
 
 
 def test_a_placeholder_keeps_its_variable(repo):
@@ -149,6 +173,13 @@ def test_one_harmful_fix_does_not_hold_back_the_others(repo):
     text = f"{URL}spring.datasource.hikari.max-pool-size=500\n"
     files = spring(text + "spring.datasource.hikari.connection-timeout=30000\n")
     assert_fixes(repo, files, ("30000", "1000"))
+
+
+def test_trial_checks_are_bounded(repo, monkeypatch):
+    monkeypatch.setattr("poollint.edits.fixes._MAX_CHECKS", 3)
+    services = [deployment(f"s{n}", hikari(None, MAXPOOLSIZE=500), surge=0) for n in range(8)]
+    run = assert_fixes(repo, {"k8s.yaml": manifest(cluster(200), *services)})
+    assert run.err.count("stops after 3 trial checks") == 8
 
 
 def environments(text, **parts):
@@ -231,6 +262,22 @@ def test_the_diff_shows_no_password(repo):
 
 
 @pytest.mark.needs("helm")
+def test_annotates_diff_shows_no_password(repo):
+    orders = json.dumps(deployment("orders", {"DB_PASSWORD": "hunter2"}))
+    write(repo, spring(URL) | {"k8s.yaml": f"{manifest(cluster())}\n---\n{orders}\n"})
+    run = run_cli("annotate", "--diff")
+    assert (run.status, run.out, "may hold a password: k8s.yaml:" in run.err) == (1, "", True)
+
+
+def test_the_diff_quotes_a_name_with_a_control_sequence(repo):
+    name = "\x1b[2J\n::error::x.yaml"
+    write(repo, {name: fleet(hikari(CONNECTIONTIMEOUT=30000))["k8s.yaml"]})
+    patch = run_cli("check", "--diff").out
+    assert "\x1b" not in patch
+    subprocess.run(["git", "apply", "--unidiff-zero"], input=patch, text=True, check=True)
+    assert "30000" not in (repo / name).read_text()
+
+
 def test_a_charts_value_is_fixed_but_no_name(repo):
     template = fleet(hikari(None, CONNECTIONTIMEOUT="WAIT", MAXPOOLSIZE="SIZE"))["k8s.yaml"]
     for name in ("wait", "size"):
