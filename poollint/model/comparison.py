@@ -13,6 +13,7 @@ from poollint.model.load import Load
 from poollint.model.report import Assessment
 from poollint.model.units import figure
 from poollint.model.working import term_name
+from poollint.model.workload import Traffic
 
 _BLIND_SPOTS = ("value-unresolved", "database-limit-unknown", Trouble.NOT_CHECKED.value)
 
@@ -46,12 +47,14 @@ class Standing(NamedTuple):
     environment: str
     findings: list[Finding]
     totals: dict[str, Total]
+    traffic: dict[str, set[str]]  # what is known of each workload's
 
     @staticmethod
     def of(assessment: Assessment) -> Standing:
         fleet = assessment.fleet
         totals = {each.name: Total.of(assessment.load, each) for each in fleet.databases}
-        return Standing(fleet.environment, assessment.findings, totals)
+        traffic = {each.id: _facts(each.traffic) for each in fleet.workloads}
+        return Standing(fleet.environment, assessment.findings, totals, traffic)
 
 
 class Shift(NamedTuple):
@@ -111,8 +114,12 @@ def _successions(
             # A moved directory renames its environment, and a first overlay splits one.
             name = max((_likeness(earlier[each], now), each) for each in gone)[1]
             succeeded.add(name)
-        yield earlier.get(name) or Standing(name, [], {}), now
-    yield from ((earlier[name], Standing(name, [], {})) for name in gone if name not in succeeded)
+        yield earlier.get(name) or _empty(name), now
+    yield from ((earlier[name], _empty(name)) for name in gone if name not in succeeded)
+
+
+def _empty(environment: str) -> Standing:
+    return Standing(environment, [], {}, {})
 
 
 def _likeness(was: Standing, now: Standing) -> tuple[int, int]:
@@ -121,7 +128,8 @@ def _likeness(was: Standing, now: Standing) -> tuple[int, int]:
 
 
 def _compare_one(comparison: Comparison, before: Standing, after: Standing) -> None:
-    blind = set()
+    # Deleting a declaration silences the rules that need it.
+    blind = {name for name, now in after.traffic.items() if before.traffic.get(name, now) - now}
     for database in sorted(before.totals.keys() | after.totals.keys()):
         was, now = before.totals.get(database), after.totals.get(database)
         if _figures(was) != _figures(now):
@@ -182,6 +190,10 @@ _LIKENESSES: tuple[Callable[[Finding], Hashable], ...] = (
     lambda finding: finding.identity,
     _whatever_its_path,
 )
+
+
+def _facts(traffic: Traffic) -> set[str]:
+    return {name for name in ("classes", "hold_time", "request_budget") if getattr(traffic, name)}
 
 
 def _weight(finding: Finding) -> tuple[int, float]:

@@ -83,6 +83,14 @@ def test_an_invalid_configuration_at_the_base_is_noted(repo, lint):
     assert "its poollint.yaml is not valid" in result["notes"][0]
 
 
+@pytest.mark.parametrize(("later", "fixed"), [("{}", False), ("{request_budget: 90s}", True)])
+def test_deleting_a_declaration_fixes_nothing(repo, lint, later, fixed):
+    commit(repo, shop() | {"poollint.yaml": "workloads: {shop/orders: {request_budget: 2s}}"})
+    result = lint({"poollint.yaml": f"workloads: {{shop/orders: {later}}}"}, *BASE)
+    gone = [each["rule"] for each in result["fixed" if fixed else "unseen"]]
+    assert "acquire-timeout-over-budget" in gone
+
+
 def outside(pods):
     return {"orders.yaml": manifest(deployment("orders", hikari(host="pg.example.com"), pods, 0))}
 
