@@ -43,6 +43,7 @@ class Api:
         if self.url.scheme not in ("http", "https") or not self.url.host:
             raise CannotRunError("the API's address must look like https://HOST/PATH")
         self._headers = {"User-Agent": f"poollint/{__version__}", **headers}
+        self._tls = httpx.create_ssl_context()  # loading the certificates is slow
 
     def call(self, method: str, path: str, body: Any = None) -> Any:
         return _json(self._send(method, path, body))
@@ -60,12 +61,20 @@ class Api:
         raise ForgeError(f"there are over {_MAX_PAGES} pages of comments")
 
     def _send(self, method: str, path: str, body: Any) -> httpx.Response:
-        url = self.url.join(path)
+        try:
+            url = self.url.join(path)
+        except (httpx.InvalidURL, ValueError):
+            raise ForgeError(f"{self.url.host} links to an address that is not valid") from None
         if (url.scheme, url.netloc) != (self.url.scheme, self.url.netloc):
             raise ForgeError(f"{self.url.host} links to another host, which gets no token")
         try:
             response = httpx.request(
-                method, url, json=body, headers=self._headers, timeout=_TIMEOUT_SECONDS
+                method,
+                url,
+                json=body,
+                headers=self._headers,
+                verify=self._tls,
+                timeout=_TIMEOUT_SECONDS,
             )
         except httpx.HTTPError as error:
             raise BusyError(f"{url.host} did not answer ({type(error).__name__})") from None

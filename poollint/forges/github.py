@@ -21,7 +21,7 @@ class GitHub(Thread):
         variables = os.environ
         self.token = (variables.get("GITHUB_TOKEN") or variables.get("GH_TOKEN", "")).strip()
         self.api = Api(
-            target.api_url or variables.get("GITHUB_API_URL") or "https://api.github.com",
+            required(target.api_url or variables.get("GITHUB_API_URL"), "--api-url"),
             {"Authorization": f"Bearer {self.token}", "Accept": "application/vnd.github+json"},
         )
         repository = required(target.repository or variables.get("GITHUB_REPOSITORY"), "--repo")

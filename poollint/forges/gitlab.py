@@ -18,7 +18,7 @@ class GitLab(Thread):
         variables = os.environ
         self.token = variables.get("GITLAB_TOKEN", "").strip()
         self.api = Api(
-            target.api_url or variables.get("CI_API_V4_URL") or "https://gitlab.com/api/v4",
+            required(target.api_url or variables.get("CI_API_V4_URL"), "--api-url"),
             {"PRIVATE-TOKEN": self.token},
         )
         # A fork's pipeline runs in another project than the one that has the merge request.

@@ -168,13 +168,15 @@ def test_the_token_goes_to_no_other_host(forge):
         for _ in range(101):
             forge.add("Looks good", "someone")
         assert "links to another host" in comment().err
+        forge.next_host = "http://127.0.0.1:port"
+        assert "links to an address that is not valid" in comment().err
         assert (other.requests, forge.writes) == ([], [])
 
 
 def test_options_stand_in_for_a_job(forge, monkeypatch):
     monkeypatch.setenv("GITLAB_TOKEN", TOKEN)
-    args = ["--forge", "gitlab", "--api-url", f"{forge.url}/api/v4"]
-    for option in (["--repo", "acme/shop"], ["--pr", "7"], ["--base", "HEAD~"]):
+    args, api = ["--forge", "gitlab"], ["--api-url", f"{forge.url}/api/v4"]
+    for option in (api, ["--repo", "acme/shop"], ["--pr", "7"], ["--base", "HEAD~"]):
         run = comment(*args)
         assert (run.status, run.err.endswith(f"give {option[0]}\n")) == (2, True)
         args += option
@@ -187,6 +189,7 @@ def test_options_stand_in_for_a_job(forge, monkeypatch):
         ("GITHUB_TOKEN", "wrong", "answered 401"),
         ("GITHUB_TOKEN", "a\nb", "no token has"),
         ("GITHUB_API_URL", "no-scheme", "must look like"),
+        ("GITHUB_API_URL", "", "give --api-url"),
         ("GITHUB_REPOSITORY", "acme/other", "answered 404"),
     ],
 )
