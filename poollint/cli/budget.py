@@ -8,13 +8,8 @@ from poollint.capacity.budget import json, page, text
 from poollint.capacity.budget.accounts import budget_of
 from poollint.capacity.budget.changes import Change, apply_changes, parse_change
 from poollint.capacity.choice import omissions
-from poollint.cli.common import (
-    check_cluster,
-    check_paths,
-    cluster_options,
-    emit,
-    repository_options,
-)
+from poollint.cli.checking import check_paths_or_cluster
+from poollint.cli.common import cluster_options, emit, repository_options
 from poollint.cli.progress import progress
 
 _FORMATS = {"text": text.render, "json": json.render, "html": page.render}
@@ -47,13 +42,8 @@ def command(
     context: str | None,
 ) -> None:
     """Show who can take how many connections, and the most that still fits."""
-    if cluster and paths:
-        raise click.UsageError("--cluster takes no PATH")
-    if cluster:
-        report = check_cluster(config_file, kubeconfig, context).report
-    else:
-        report = check_paths(paths, config_file, environment).report
-    fleets = [each.fleet for each in report.assessments]
+    checked = check_paths_or_cluster(paths, config_file, environment, cluster, kubeconfig, context)
+    fleets = [each.fleet for each in checked.report.assessments]
     applied = apply_changes(fleets, changes)
     with progress("working out the budget"):
         budgets = [budget_of(fleet) for fleet in fleets]

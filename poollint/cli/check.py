@@ -4,14 +4,9 @@ from __future__ import annotations
 
 import click
 
-from poollint.cli.common import check_cluster, check_paths, cluster_options, repository_options
-from poollint.cli.reporting import (
-    check_checkout,
-    exit_status,
-    open_tree,
-    report_options,
-    write_report,
-)
+from poollint.cli.checking import check_checkout, check_paths_or_cluster, open_tree
+from poollint.cli.common import cluster_options, repository_options
+from poollint.cli.reporting import exit_status, report_options, write_report
 from poollint.reports.view import View
 
 
@@ -40,12 +35,10 @@ def command(
     context: str | None,
 ) -> int:
     """Check a repository, manifests on standard input, or a cluster."""
-    if cluster and paths:
-        raise click.UsageError("--cluster takes no PATH")
     if fix and diff:
         raise click.UsageError("give --fix or --diff, not both")
     needs_git = base is not None or tracked
-    if (needs_git or fix or diff) and (cluster or "-" in paths):
+    if (needs_git or fix or diff) and (cluster or kubeconfig or context or "-" in paths):
         raise click.UsageError("--base, --tracked, --fix and --diff work on files only")
     if fix or diff:
         from poollint.cli.fixing import apply_fixes
@@ -54,10 +47,8 @@ def command(
     if needs_git:
         view = check_checkout(paths, config_file, environment, base, tracked)
     else:
-        report, locator, _, tree = (
-            check_cluster(config_file, kubeconfig, context)
-            if cluster
-            else check_paths(paths, config_file, environment)
+        report, locator, _, tree = check_paths_or_cluster(
+            paths, config_file, environment, cluster, kubeconfig, context
         )
         view = View(report, locator, tree.root if tree else ".")
     if output or not diff:

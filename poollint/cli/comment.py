@@ -8,8 +8,9 @@ import os
 import click
 
 from poollint.cli import CANNOT_RUN
+from poollint.cli.checking import check_checkout
 from poollint.cli.common import repository_options
-from poollint.cli.reporting import check_checkout, exit_status, report_options, write_report
+from poollint.cli.reporting import exit_status, report_options, write_report
 from poollint.forges.api import ForgeError
 from poollint.forges.github import GitHub
 from poollint.forges.gitlab import GitLab

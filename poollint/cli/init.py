@@ -31,7 +31,7 @@ def command(path: str) -> int:
     sections = {"databases": _databases(fleets), "workloads": _workloads(fleets)}
     if not any(sections.values()):
         found = any(fleet.workloads for fleet in fleets)
-        why = "no fact is missing" if found else "no workload with a pool was found"
+        why = "no fact is missing from a total" if found else "no workload with a pool was found"
         click.echo(f"{why}, so no poollint.yaml was written")
         return 0
     target = Path(path, CONFIG_NAMES[0])

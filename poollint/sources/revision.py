@@ -35,6 +35,8 @@ class Repository:
 
     def fork_point(self, ref: str) -> str:
         """Where HEAD left `ref`, so that what others have added to it since is not undone."""
+        if not ref or ref.startswith("-"):
+            raise CannotRunError(f"there is no revision {ref!r}; --base takes a branch or commit")
         commit, head = self._commit(ref), self._commit("HEAD")
         if head is None and ref == "HEAD":
             return self._nothing()

@@ -257,6 +257,7 @@ def test_nothing_leaks_through_a_transaction_pooler(server, client):
         ("postgresql://nobody:{secret}@{host}:{port}/app", "there is no such role"),
         ("postgresql+psycopg://app:{secret}@{host}:{port}/{secret}", "there is no such database"),
         ("postgresql://app:{secret}%zz@{host}:{port}/app", "the DSN is not valid"),
+        ("postgresql://app:a@{secret}@{host}:{port}/app", "write the first as %40"),
         ("mysql://app:{secret}@{host}:{port}/app", "the DSN is not valid"),
         ("host={host} port={port} password=a {secret}", "the DSN is not valid"),
         ("host={host} port={port} sslmode={secret}", "could not connect"),

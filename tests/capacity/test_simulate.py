@@ -143,6 +143,10 @@ def test_shedding_refuses_slow_work_at_90_percent(simulate):
     assert (alone["served"], alone["shed"]) == (9, 3)
 
 
+def test_a_slowdown_covers_all_of_a_burst(simulate):
+    assert simulate("--pool-size 2 --hold 1s --burst 5 --slowdown 3")["max_wait_ms"] == 6000
+
+
 def test_a_slowdown_part_way_through(simulate, repo):
     slow = "--slowdown 15 --slowdown-at 10s --slowdown-for 6s --csv requests.csv"
     assert simulate(slow, checkout())["max_queue"] == 100

@@ -132,8 +132,10 @@ def test_a_shallow_clone_is_told_what_to_fetch(repo, lint, tmp_path, ref):
     ("args", "message"),
     [
         (["--base", "nowhere"], "there is no revision nowhere"),
-        (["--base=--output=x"], "there is no revision --output=x"),
-        (["--base", ""], "there is no revision"),
+        (["--base=--output=x"], "there is no revision '--output=x'; --base takes"),
+        (["--base", ""], "there is no revision ''; --base takes"),
+        (["--context", "prod"], "need --cluster"),
+        (["--cluster", "--env", "prod"], "takes no PATH or --env"),
         (["--base", "HEAD", "-"], "work on files only"),
         (["--fix", "--diff"], "not both"),
     ],

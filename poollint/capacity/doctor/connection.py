@@ -123,6 +123,9 @@ class Connection:
 def connect(dsn: str, timeout: float) -> Iterator[Connection]:
     # As SQLAlchemy and JDBC write it.
     dsn = re.sub(r"^(?:jdbc:)?postgres(?:ql)?(?:\+\w+)?://", "postgresql://", dsn.strip())
+    if re.match(r"postgresql://[^/@]*@[^/?]*@", dsn):
+        # libpq would take the rest of the password for a host's name, and look it up.
+        raise CannotRunError("the DSN has two @ before its host; write the first as %40")
     try:
         driver = psycopg.connect(
             dsn,

@@ -59,7 +59,7 @@ def figures_of(fleet: Fleet, name: str) -> Figures:
     wait, limit = pool.acquire_timeout, _statement_timeout(clients[0])
     traffic = workload.traffic
     used = [each for each in (size, processes, pool.threads, wait, limit) if each]
-    notes = [f"the figures are those of {name} in {fleet.environment}, at its replica ceiling"]
+    notes = [f"{name} is at its replica ceiling, in the environment {fleet.environment}"]
     notes += dict.fromkeys(why for each in used for why in each.assumptions)
     notes += [f"its {len(sizes)} pools act as one"] * (len(sizes) > 1)
     notes += [f"nothing waits in {c.pooler.name}" for c in clients[:1] if c.pooler]

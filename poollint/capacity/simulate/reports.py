@@ -13,7 +13,7 @@ from poollint.capacity.simulate.figures import Queue, Result, Summary, milliseco
 from poollint.capacity.simulate.replay import Log, ticks
 from poollint.capacity.simulate.scenario import Scenario, assumptions
 from poollint.capacity.tables import columns, title
-from poollint.model.units import count, duration
+from poollint.model.units import count, duration, plural
 from poollint.reports.json import dumps
 from poollint.reports.safe import printable
 
@@ -75,7 +75,7 @@ def _demand(scenario: Scenario) -> Iterator[str]:
     needed, rate, capacity = scenario.needed, scenario.rate, scenario.capacity
     if needed:
         in_all = f" ({count(needed * scenario.processes)} in all)" * (scenario.processes > 1)
-        yield f"  {count(rate)} requests/s need {count(needed)} connections{in_all}"
+        yield f"  {count(rate)} requests/s need {plural(needed, 'connection')}{in_all}"
     if capacity and needed > scenario.pool_size:
         yield f"  the pool serves {count(capacity)}/s; the backlog grows {count(rate - capacity)}/s"
 

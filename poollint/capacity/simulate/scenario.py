@@ -29,7 +29,7 @@ class Stream(NamedTuple):
 
 class Slowdown(NamedTuple):
     factor: float
-    start: float | None = None  # by default, a third of the way through
+    start: float | None = None  # by default, a third of the way through, or all of a burst
     length: float = UNLIMITED
 
 
@@ -80,7 +80,8 @@ class Scenario:
     def slow_period(self) -> tuple[float, float]:
         if self.slowdown is None:
             return UNLIMITED, UNLIMITED
-        start = self.duration / 3 if self.slowdown.start is None else self.slowdown.start
+        usual = self.duration / 3 if self.rate else 0
+        start = usual if self.slowdown.start is None else self.slowdown.start
         return start, start + self.slowdown.length
 
     @property
