@@ -62,6 +62,14 @@ def test_with_no_backend_in_its_variables_an_image_can_only_be_running_the_mount
     assert pooler.number("default_pool_size").at_most == 5
 
 
+@pytest.mark.parametrize(("edit", "is_read"), [("", True), ("echo $MORE >> /tmp/p.ini", False)])
+def test_a_file_that_the_command_writes_whole(edit, is_read):
+    script = f"cat > /tmp/p.ini <<EOF\n{INI % '${SIZE}'}\nEOF\n{edit}\nexec pgbouncer /tmp/p.ini"
+    pooler = pooler_of("acme/pgbouncer", {}, command=["sh", "-c", script], env={"SIZE": "7"})
+    size = pooler.number("default_pool_size")
+    assert (size.is_known and size.value) == (7 if is_read else False)
+
+
 def test_a_renamed_image_is_known_by_its_dockerfile():
     source = {
         "proxy/Dockerfile": f"FROM edoburu/pgbouncer:1.21.0\nCOPY pgbouncer.ini {PATH}\n",

@@ -9,15 +9,21 @@ from functools import partial
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.container import Container, Env
+from poollint.readers.launch.syntax import MAX_SCRIPT
+from poollint.readers.launch.words import excerpt
 from poollint.readers.pgbouncer.images import IMAGES, pool_variables, read_variables
 from poollint.readers.pgbouncer.ini import MAIN_SECTION, read_ini
 from poollint.readers.pgbouncer.settings import DEFAULT_PORT, version_in
 from poollint.readers.reading import Reading
-from poollint.readers.servers.startup import Server, variable
+from poollint.readers.servers.startup import Server, variable, written_command
 from poollint.readers.servers.templates import ELSEWHERE, is_from_template
 
 _PGBOUNCER = Server(re.compile(r"pg[-_]?bouncer"), ("pgbouncer",), DEFAULT_PORT)
 _USUAL_PATH = "/etc/pgbouncer/pgbouncer.ini"
+_SCRIPT = r"(?m)\A#!|^[ \t]*(?:cat|echo|printf|tee) "
+_HERE_DOCUMENT = (
+    r"""(?m)^[ \t]*cat [^<\n]*<<-? ?['"]?(\w++).*+\n(?P<body>(?:.*+\n){1,500}?)\t*\1$"""
+)
 
 
 def read_container(container: Container) -> Reading | None:
@@ -79,14 +85,24 @@ def _read(container: Container, image: str) -> Reading:
 
 
 def _mounted(container: Container) -> Text | None:
-    """The one file in reach that has a [pgbouncer] section."""
+    """The one file in reach, or written by its script, that has a [pgbouncer] section."""
     copied = (container.file(path) for path, _ in container.copies if ".ini" in path)
-    found = [
-        text
-        for text in (*container.files.values(), *copied)
-        if text and MAIN_SECTION.search(text.value) and not text.value.startswith("#!")
-    ]
-    return found[0] if len(found) == 1 else None
+    texts = (*container.files.values(), *copied, *written_command(container))
+    found = [text for text in texts if text and MAIN_SECTION.search(text.value)]
+    files = [text for text in found if not re.search(_SCRIPT, text.value)]
+    if files or len(found) != 1:
+        return files[0] if len(files) == 1 else None
+    return _here_document(found[0])
+
+
+def _here_document(script: Text) -> Text | None:
+    """The ini file in `cat > FILE <<EOF`, if the script writes it whole and only once."""
+    if len(MAIN_SECTION.findall(script.value)) > 1 or re.search(r">>|\bsed\b", script.value):
+        return None
+    for match in re.finditer(_HERE_DOCUMENT, script.value[:MAX_SCRIPT]):
+        if MAIN_SECTION.search(match["body"]):
+            return excerpt(script, *match.span("body"))
+    return None
 
 
 def _absolute(container: Container, path: str) -> str:
