@@ -90,6 +90,13 @@ def test_alembic_is_overhead_even_where_its_scripts_are_not_in_sight(lint):
     assert (result.peak, result.database["overhead_connections"]) == (2, 2)
 
 
+def test_a_driver_alone_does_not_put_its_default_size_in_a_total(lint):
+    project = {"cart/cart.csproj": '<PackageReference Include="Npgsql" />'}
+    pods = deployment("cart", {"REDIS_ADDR": "redis:6379"})
+    result = lint(project | {"k8s.yaml": manifest(pods)})
+    assert (result.pool["max_size"], result.database["complete"]) == (None, False)
+
+
 def test_a_conventional_size_proves_an_error_though_the_process_count_is_assumed(lint):
     fleet = manifest(
         cluster(100), deployment("api", {"DATABASE_URL": URL, "DB_POOL_SIZE": 93}, surge=0)

@@ -56,11 +56,11 @@ class Client:
             size = whole_number(text)
             if stack is RAILS:
                 size = size.assuming("database.yml reads RAILS_MAX_THREADS, as generated")
-        return (
-            size
-            or self._default(stack.size)
-            or unknown(stack.no_default, self._handed.variable.origin)
-        )
+        address, variable = self._handed.address, self._handed.variable
+        if size is None and not (variable.name or address.host or env.unseen or env.secrets):
+            why = "it has a database driver, and nothing in sight shows that it connects"
+            return unknown(why, variable.origin)
+        return size or self._default(stack.size) or unknown(stack.no_default, variable.origin)
 
     def _conventional(self, meaning: Meaning) -> Quantity | None:
         text = conventional(self._command.env, meaning, self._handed.variable.name)
