@@ -79,5 +79,6 @@ class Fleet:
     # Pools that are in no total but may reach this database, so that its total is not complete.
     strays: dict[Database, list[Client]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    defined: set[str] = field(default_factory=set)  # every workload's id, with a pool or not
     partial: bool = False  # some of its manifests could not be read
     count_terminating_pods: bool = False

@@ -30,6 +30,7 @@ class Reading:
     tunnels: list[Tunnel] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     # Of an object that runs pods:
+    id: str = ""
     ports: dict[str, int] = field(default_factory=dict)  # by name, as a Service may give them
     in_mesh: bool | None = None  # whether its pods ask for an Istio sidecar, if they say
 

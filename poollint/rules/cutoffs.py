@@ -54,4 +54,5 @@ def lifetime_finding(client: Client, lifetime: Quantity, cutoff: Cutoff, what: s
         remedies=remedies or [Remedy(f"raise {limit.name or cutoff.name} above the lifetime")],
         assumptions=(*doubts, client.assumed),
         aspect=pool.name,
+        excess=lifetime.value - limit.value,
     )

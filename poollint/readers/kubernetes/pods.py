@@ -34,6 +34,7 @@ def read_pods(
     """`holder` has the pod template, where `obj` borrows another object's."""
     pod = PodReader(holder or obj, template, context.objects)
     reading = _read_pods(obj, pod, context, read_scale)
+    reading.id = obj.id
     for problem in reading.problems:
         problem.subject = problem.subject or obj.id
     return reading

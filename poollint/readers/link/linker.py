@@ -49,6 +49,7 @@ class _Linker:
                 self._add_loose(pool)
         for pooler, entry, route in self._chained:
             self._add_chained(pooler, entry, route)
+        fleet.defined = {reading.id for reading in readings}
         self._directory.adopt_loose_limit()
         self._tidy()
         fleet.problems += self._directory.problems

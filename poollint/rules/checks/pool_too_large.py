@@ -57,4 +57,5 @@ def check(fleet: Fleet) -> Iterator[Finding]:
                 resize(headroom_of(fleet), client, target)
                 or [Remedy(f"shrink the pool to {target}")],
                 use.size.assumptions + use.processes.assumptions,
+                excess=size,
             )

@@ -65,6 +65,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
                 # Other clients share the setting, so it is not for --fix to choose.
                 remedies=[remedy._replace(safe=False) for remedy in remedies],
                 assumptions=wait.assumptions + budget.assumptions,
+                excess=(wait.value or UNLIMITED) - budget.value,
             )
 
 

@@ -18,7 +18,7 @@ from poollint.sources.environments.naming import (
     stage_in,
 )
 from poollint.sources.environments.unit import Environment, Unit, string
-from poollint.sources.objects import GroupKind, KubeObject, ObjectKey, dig
+from poollint.sources.objects import SERVICE, GroupKind, KubeObject, ObjectKey, dig
 
 # What a unit defines. Two units with the same claim are rivals.
 Claim = tuple[object, ...]
@@ -62,7 +62,15 @@ def group(units: list[Unit], defining: frozenset[GroupKind]) -> list[Environment
 
 
 def _claims(units: list[Unit], defining: frozenset[GroupKind]) -> Claims:
-    defined = {unit: [one for one in unit.objects if one.type in defining] for unit in units}
+    disputed = _disputed_aliases(units)
+    defined = {
+        unit: [
+            one
+            for one in unit.objects
+            if one.type in defining or (one.name in disputed and one.type == SERVICE)
+        ]
+        for unit in units
+    }
     # With no namespace of its own, an object may be installed in that of any namesake.
     unplaced = {
         (one.type, one.name)
@@ -81,6 +89,14 @@ def _claims(units: list[Unit], defining: frozenset[GroupKind]) -> Claims:
     if any(unit.is_chart for unit in units):
         _claim_copies(defined, claims)
     return claims
+
+
+def _disputed_aliases(units: list[Unit]) -> set[str]:
+    """Service names that lead to an outside server in one unit, and elsewhere in another."""
+    targets = defaultdict(set)
+    for one in (one for unit in units for one in unit.objects if one.type == SERVICE):
+        targets[one.name].add(str(dig(one.body, "spec", "externalName")))
+    return {name for name, found in targets.items() if len(found) > 1}
 
 
 def _claim_copies(defined: dict[Unit, list[KubeObject]], claims: Claims) -> None:
