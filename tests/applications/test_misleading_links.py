@@ -97,6 +97,14 @@ def test_a_driver_alone_does_not_put_its_default_size_in_a_total(lint):
     assert (result.pool["max_size"], result.database["complete"]) == (None, False)
 
 
+def test_waiting_for_a_server_is_no_connection(lint):
+    script = "until pg_isready -h pg.$(cat /namespace).svc; do sleep 2; done"
+    wait = {"name": "wait", "image": "postgres:16", "command": ["sh", "-c", script]}
+    pods = deployment("web", image="nginx", pod={"initContainers": [wait]})
+    result = lint({"k8s.yaml": manifest(pods)})
+    assert (result["databases"], result["findings"]) == ([], [])
+
+
 def test_a_conventional_size_proves_an_error_though_the_process_count_is_assumed(lint):
     fleet = manifest(
         cluster(100), deployment("api", {"DATABASE_URL": URL, "DB_POOL_SIZE": 93}, surge=0)

@@ -162,7 +162,7 @@ def test_migrations_take_the_direct_url_and_the_server_does_not():
 @pytest.mark.parametrize(
     ("env", "command", "image", "size"),
     [
-        ({}, "pg_isready -h db -U u", "postgres:16", "1"),
+        ({}, "psql -h db -U u", "postgres:16", "1"),
         ({"PGHOST": "db"}, "pg_dump shop", "postgres:16", "1"),
         ({"PGHOST": "db"}, "pg_dump -j 4 shop", "postgres:16", "?"),
         ({"DATA_SOURCE_URI": "db:5432/shop"}, "", "quay.io/x/postgres-exporter", "1"),

@@ -82,7 +82,7 @@ def ignored_files(tree: Tree, dockerfile: str, context: str) -> Callable[[str], 
         if pattern and not pattern.startswith("#") and "\\" not in pattern:
             # Unlike git's, every pattern starts at the top.
             anchored = posixpath.normpath("/" + pattern.lstrip("!").strip().lstrip("/"))
-            patterns.append("!" * pattern.startswith("!") + anchored)
+            patterns.append(f"!{anchored}" if pattern.startswith("!") else anchored)
     try:
         spec = PathSpec.from_lines("gitignore", patterns)
     except (ValueError, re.error):

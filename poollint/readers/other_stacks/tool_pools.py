@@ -26,6 +26,8 @@ _CLIENT_FLAGS = {
 
 
 def tool_pool(tool: Tool, argv: list[Text], env: Env, container: Container) -> Pool | None:
+    if argv and argv[0].value.endswith("pg_isready"):
+        return None  # it never logs in
     origin = argv[0].origin if argv else container.origin.child("image")
     address = _address(tool, argv, env) or _mounted_address(container)
     if address is None and tool.migrates and tool.name != ANY_MIGRATION:
@@ -37,7 +39,7 @@ def tool_pool(tool: Tool, argv: list[Text], env: Env, container: Container) -> P
         remedy = Remedy("run migrations on a connection that goes straight to the server")
         lock = SessionUse(Feature.ADVISORY_LOCK, what, origin, remedy, assumed=tool.doubt)
         locks = address.engine in ("postgresql", "") and _locks(tool, argv, env, container)
-        return Pool.migration(tool.name, origin, address, *[lock] * locks)
+        return Pool.migration(tool.name, origin, address, *([lock] if locks else []))
     size = known(1, default_of(tool.name))
     if any(word.value.startswith(("-j", "--jobs")) for word in argv):
         size = unknown("it works on several connections at once", origin)
