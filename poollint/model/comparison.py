@@ -97,8 +97,12 @@ def compare(before: Sequence[Assessment], after: Sequence[Assessment]) -> Compar
 def compare_standings(before: Sequence[Standing], after: Sequence[Standing]) -> Comparison:
     """Each finding in the result is of one environment."""
     comparison = Comparison()
+    standing = set()
     for was, now in _successions(before, after):
-        _compare_one(comparison, was, now)
+        standing |= _compare_one(comparison, was, now)
+    # Where an environment was split, a finding is gone only if it is gone from every part.
+    for gone in (comparison.fixed, comparison.unseen):
+        gone[:] = [each for each in gone if id(each) not in standing]
     return comparison
 
 
@@ -127,7 +131,8 @@ def _likeness(was: Standing, now: Standing) -> tuple[int, int]:
     return len(shared), sum(was.totals[name] == now.totals[name] for name in shared)
 
 
-def _compare_one(comparison: Comparison, before: Standing, after: Standing) -> None:
+def _compare_one(comparison: Comparison, before: Standing, after: Standing) -> set[int]:
+    """Returns the ids of the earlier findings that are seen to stand."""
     # Deleting a declaration silences the rules that need it.
     blind = {name for name, now in after.traffic.items() if before.traffic.get(name, now) - now}
     for database in sorted(before.totals.keys() | after.totals.keys()):
@@ -142,19 +147,23 @@ def _compare_one(comparison: Comparison, before: Standing, after: Standing) -> N
     blind.update(finding.subject for finding in appeared)
     # An unread file, or a client whose host is lost, could bear on any total.
     all_blind = any(finding.rule != "value-unresolved" for finding in appeared)
+    standing = set()
     for earlier, later in pairs:
         if earlier is None:
             comparison.new += [later] if later else []
         elif later and _weight(later) >= _weight(earlier):
             same = _weight(later) == _weight(earlier)
             (comparison.unchanged if same else comparison.worse).append(later)
+            standing.add(id(earlier))
         elif earlier.rule not in _BLIND_SPOTS and (all_blind or earlier.subject in blind):
             comparison.unseen.append(earlier)
             comparison.unchanged += [later] if later else []
         elif later:
             comparison.better.append(later)
+            standing.add(id(earlier))
         else:
             comparison.fixed.append(earlier)
+    return standing
 
 
 def _paired(

@@ -91,6 +91,17 @@ def test_deleting_a_declaration_fixes_nothing(repo, lint, later, fixed):
     assert "acquire-timeout-over-budget" in gone
 
 
+@pytest.mark.parametrize(
+    ("prod", "qa", "expected"), [(10, 10, "unchanged"), (10, 2, "unchanged"), (9, 2, "fixed")]
+)
+def test_each_part_of_a_split_environment_inherits_the_debt(repo, lint, prod, qa, expected):
+    commit(repo, shop(10))
+    git(repo, "rm", "-q", *shop())
+    parts = {"prod": shop(prod), "qa": shop(qa)}
+    files = {f"{name}/{path}": text for name, part in parts.items() for path, text in part.items()}
+    assert changes(lint(files, *BASE)) == [(expected, OVER)]
+
+
 def outside(pods):
     return {"orders.yaml": manifest(deployment("orders", hikari(host="pg.example.com"), pods, 0))}
 
@@ -178,14 +189,6 @@ def test_a_new_address_leads_when_it_brings_the_finding(repo, lint):
     for host, rule in (("db-rw", OVER), ("pgbouncer:6432", "txn-prepared-statements")):
         finding = lint(orders(host), *BASE).finding(rule)
         assert places(finding)[0] == ("orders.yaml", line_of(repo, "orders.yaml", "jdbc:"))
-
-
-def test_a_first_overlay_inherits_the_debt(repo, lint):
-    commit(repo, shop(10))
-    for name in shop():
-        (repo / name).unlink()
-    files = {f"{env}/{name}": text for env in ("prod", "qa") for name, text in shop(10).items()}
-    assert changes(lint(files, *BASE)) == [("unchanged", OVER)]
 
 
 def test_declared_environments_are_read_from_the_base(repo, lint):
