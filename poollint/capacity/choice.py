@@ -9,6 +9,8 @@ from poollint.errors import CannotRunError
 from poollint.model.fleet import Fleet
 from poollint.reports.summary import some
 
+ORDINARY = "requests"  # the traffic class that a plain peak_rps and hold_time make
+
 
 def one_environment(fleets: Sequence[Fleet]) -> Fleet:
     """The only one, or production."""

@@ -222,7 +222,8 @@ def _last_fitting(
         return None
     low, high, tries = least, _SEARCH_CEILING + 1, 0
     while high - low > 1:
-        if tries >= _GUESSES or guess > high <= _SEARCH_CEILING:
+        overshoots = high <= _SEARCH_CEILING and guess > high
+        if overshoots or tries >= _GUESSES:
             guess = (low + high) // 2
         last, earlier = value, found
         value = int(max(low + 1, min(guess, high - 1)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from poollint.capacity import values
 from poollint.capacity.budget.room import is_chained, is_serving, sizing
-from poollint.capacity.choice import full_name
+from poollint.capacity.choice import ORDINARY, full_name
 from poollint.errors import CannotRunError
 from poollint.model.fleet import Fleet
 from poollint.model.headroom import Headroom, Owner, setting_key
@@ -25,7 +25,6 @@ _KEYS: dict[str, Callable[[str], float]] = {
     "hold_time": values.positive_time,
     "max_connections": values.whole,
 }
-_ORDINARY = "requests"
 
 
 class Change(NamedTuple):
@@ -122,8 +121,8 @@ def _set_traffic(
 ) -> None:
     """Where there are several classes, the one that changes is the ordinary or the quickest."""
     traffic = workload.traffic
-    classes = sorted(traffic.classes, key=lambda c: (c.name != _ORDINARY, c.hold_time.value))
-    name, rate, hold = classes[0] if classes else (_ORDINARY, None, traffic.hold_time)
+    classes = sorted(traffic.classes, key=lambda c: (c.name != ORDINARY, c.hold_time.value))
+    name, rate, hold = classes[0] if classes else (ORDINARY, None, traffic.hold_time)
     rate, hold = peak_rps or rate, hold_time or hold
     if not (rate and hold):
         missing = "hold_time" if rate else "peak_rps"

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from poollint.model.units import count
 
 Record = dict[str, Any]
+STUCK = 1000  # milliseconds; ordinary work waits, or pauses between statements, for less
 NEARLY_FULL = 0.9
 _NOTABLE_GROWTH = 3
 

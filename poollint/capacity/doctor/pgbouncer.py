@@ -8,6 +8,7 @@ from typing import NamedTuple
 from poollint.capacity.doctor.connection import Connection, Sampling
 from poollint.capacity.doctor.examination import (
     NEARLY_FULL,
+    STUCK,
     Cause,
     Examination,
     Login,
@@ -26,7 +27,6 @@ COUNTS = (
 )
 TIMES = ("query_wait_timeout", "client_idle_timeout", "idle_transaction_timeout", "query_timeout")
 _CONSOLE = "pgbouncer"
-_STUCK = 1000  # milliseconds
 
 
 class _Sample(NamedTuple):
@@ -61,7 +61,7 @@ def examine(connection: Connection, sampling: Sampling) -> Examination:
     queued = [{(p["database"], p["user"]) for p in s.pools if p["cl_waiting"]} for s in samples]
     for pool in pools:
         key = pool["database"], pool["user"]
-        if pool["longest_wait_ms"] >= _STUCK or all(key in each for each in queued):
+        if pool["longest_wait_ms"] >= STUCK or all(key in each for each in queued):
             full = _full_limit(pool, pools, databases, users, settings)
             found.causes.append(_waiting_cause(pool, full))
     if clients >= limit * NEARLY_FULL:

@@ -6,11 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from poollint.capacity.doctor.examination import Cause, Login, Record
+from poollint.capacity.doctor.examination import STUCK, Cause, Login, Record
 from poollint.model.units import duration, plural
 
 HIDDEN = "hidden"
-_STUCK = 1000  # milliseconds; ordinary work waits for a lock, or between statements, for less
 _LONG_IDLE = 30_000
 _SEVERAL = 3
 
@@ -74,7 +73,7 @@ def _outsider(pid: int) -> Session:
 
 def lock_causes(chains: Sequence[Chain]) -> Iterator[Cause]:
     for root, waiters, _ in chains:
-        if any(each.state_ms is None or each.state_ms >= _STUCK for each in waiters):
+        if any(each.state_ms is None or each.state_ms >= STUCK for each in waiters):
             age = f" for {duration(root.state_ms)}" if root.state_ms else ""
             state = "" if root.state == HIDDEN else f", {root.state}{age},"
             blocked = plural(len(waiters), "session")
@@ -95,7 +94,7 @@ def idle_causes(sessions: Sequence[Session]) -> Iterator[Cause]:
     held = Counter(each.login for each in sessions)
     stalled = defaultdict(list)
     for session in idle_transactions(sessions):
-        if session.state_ms and session.state_ms >= _STUCK:
+        if session.state_ms and session.state_ms >= STUCK:
             stalled[session.login].append(session.state_ms)
     for login, times in stalled.items():
         if len(times) >= min(_SEVERAL, held[login] / 2) or max(times) >= _LONG_IDLE:

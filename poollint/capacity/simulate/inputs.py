@@ -7,14 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from poollint.capacity import values
+from poollint.capacity.choice import ORDINARY
 from poollint.capacity.simulate.scenario import Scenario, Stream
 from poollint.errors import CannotRunError
 from poollint.model.fleet import Client, Fleet
 from poollint.model.pool import PoolKind
 from poollint.model.quantity import UNLIMITED, Quantity, total
 from poollint.model.units import count, plural
-
-_ORDINARY = "requests"
 
 
 @dataclass(slots=True)
@@ -116,8 +115,8 @@ def _first(*times: float | None) -> float:
 def _streams(read: Figures, typed: Figures, rps: float | None, burst: int | None) -> list[Stream]:
     """--hold, --rps and --burst are about the ordinary class: `requests`, or else the quickest."""
     streams = {stream.name: stream for stream in read.streams}
-    quickest = min(read.streams, key=lambda stream: stream.hold, default=Stream(_ORDINARY, 0))
-    ordinary = streams.get(_ORDINARY, quickest)
+    quickest = min(read.streams, key=lambda stream: stream.hold, default=Stream(ORDINARY, 0))
+    ordinary = streams.get(ORDINARY, quickest)
     if rps or burst or typed.hold:
         if not (hold := typed.hold or ordinary.hold or read.hold):
             raise CannotRunError("how long a request keeps its connection is unknown; give --hold")
