@@ -76,7 +76,8 @@ class ServerPool:
         if self.is_lookup:
             return pods * ONE
         minimum = self.pooler.pool_number(self.entry, "", "min_pool_size")
-        kept_open = least(minimum, self.size(vary)) * pods
+        # Against the size as written, so that 0, which is unlimited, keeps none open.
+        kept_open = least(minimum, vary(self.size_setting)) * pods
         return least(self.capacity(vary) * pods, greatest(clients, kept_open))
 
 

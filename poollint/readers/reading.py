@@ -13,10 +13,11 @@ from poollint.model.workload import Workload
 
 
 class Tunnel(NamedTuple):
-    """A proxy sidecar that passes a local port or socket straight on, as Cloud SQL's does."""
+    """A proxy that passes a port or socket straight on, as Cloud SQL's does."""
 
     port: int | None
     target: Address
+    services: tuple[tuple[str, str], ...] = ()  # by namespace and name: other pods use it too
 
 
 @dataclass(slots=True)

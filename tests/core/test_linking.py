@@ -171,3 +171,33 @@ def test_the_only_loose_files_are_taken_for_the_only_outside_hosts(lint):
         "postgresql.conf configures x.example.com"
         in result.finding("fleet-over-budget")["assumptions"]
     )
+
+
+def test_units_that_send_one_service_name_to_different_servers_are_rivals(lint):
+    alias = resource("v1", "Service", "pg", spec={"externalName": "rds.example.com"})
+    own = deployment("pg", image="postgres:16"), service("pg")
+    result = lint(
+        {
+            "eks/a.yaml": manifest(deployment("a", hikari(4, "pg"), surge=0), alias),
+            "laptop/b.yaml": manifest(deployment("b", hikari(9, "pg"), surge=0), *own),
+        }
+    )
+    peaks = {each["name"]: each["peak_connections"] for each in result["databases"]}
+    assert peaks == {"rds.example.com": 4, "shop/pg": 9}
+
+
+def test_a_cloud_sql_proxy_behind_a_service(lint):
+    image = "gcr.io/cloud-sql-connectors/cloud-sql-proxy:2.14"
+    proxy = (
+        deployment("sql", image=image, args=["--address=0.0.0.0", "acme:eu:orders"]),
+        service("sql"),
+    )
+    config = "databases: {orders: {hosts: ['acme:eu:orders'], max_connections: 50}}"
+    assert peaks(lint({"a.yaml": manifest(app("sql"), *proxy), "poollint.yaml": config})) == {
+        "orders": 10
+    }
+
+
+def test_an_unlimited_pool_keeps_no_minimum(lint):
+    pooler = pgbouncer(TRANSACTION + "default_pool_size = 0\nmin_pool_size = 5")
+    assert lint({"a.yaml": manifest(app("pgbouncer:6432", size=1), *pooler, cluster())}).peak == 1

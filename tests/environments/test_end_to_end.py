@@ -5,7 +5,6 @@ import pytest
 from poollint.sources.environments import helm
 from tests.support.environments import base, chart, cluster, deployment, overlay, scaled, settings
 from tests.support.files import places
-from tests.support.manifests import deployment, hikari, manifest, resource, service
 
 pytestmark = pytest.mark.needs("helm", "kustomize")
 
@@ -120,16 +119,3 @@ def test_fragments_that_a_build_merges_are_named_and_not_judged(lint):
     result = lint({"pom.xml": "<project/>", "src/main/kubernetes/common.yml": fragment})
     assert result.rules() == set()
     assert "src/main/kubernetes" in result["notes"][0]
-
-
-def test_units_that_send_one_service_name_to_different_servers_are_rivals(lint):
-    alias = resource("v1", "Service", "pg", spec={"externalName": "rds.example.com"})
-    own = deployment("pg", image="postgres:16"), service("pg")
-    result = lint(
-        {
-            "eks/a.yaml": manifest(deployment("a", hikari(4, "pg"), surge=0), alias),
-            "laptop/b.yaml": manifest(deployment("b", hikari(9, "pg"), surge=0), *own),
-        }
-    )
-    peaks = {each["name"]: each["peak_connections"] for each in result["databases"]}
-    assert peaks == {"rds.example.com": 4, "shop/pg": 9}

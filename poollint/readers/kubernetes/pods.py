@@ -57,7 +57,7 @@ def _read_pods(
         _attach_source(workload, containers, context.applications, declared)
     main = _read_containers(containers, reading)
     workload.pools, reading.pools = reading.pools, []
-    if not (workload.pools or declared or reading.endpoints):
+    if not (workload.pools or declared or reading.endpoints or reading.tunnels):
         return reading
 
     workload.scale = read_scale(obj, context, pod.refusals)
@@ -112,6 +112,9 @@ def _connect(
         server.name, server.namespace = workload.id, workload.namespace
         server.services = [service.name for service in services]
         reading.ports = {name: port for each in containers for port, name in each.ports.items()}
+    if reading.tunnels and not workload.pools:
+        names = tuple((service.namespace, service.name) for service in services)
+        reading.tunnels = [tunnel._replace(services=names) for tunnel in reading.tunnels]
     for pooler in reading.poolers:
         pooler.scale = workload.scale
     if workload.pools:

@@ -18,7 +18,7 @@ from poollint.model.quantity import ZERO, Quantity, Setting, known, unknown
 from poollint.model.units import count
 from poollint.readers.kind import Context
 from poollint.readers.link.points import Endpoint, Point, declared_points, points_of
-from poollint.readers.reading import Reading
+from poollint.readers.reading import Reading, Tunnel
 from poollint.sources.objects import SERVICE, items
 
 SUPERUSER_SLOTS = known(3, default_of("PostgreSQL"), Setting("superuser_reserved_connections"))
@@ -33,6 +33,7 @@ class Directory:
         self.databases: dict[Database, Database] = {}  # from the one that was read to its copy
         self.poolers: list[Pooler] = []
         self.declared: dict[str, Database] = {}
+        self.tunnels: dict[Point, list[Tunnel]] = defaultdict(list)
         self._at: dict[Point, list[Endpoint]] = defaultdict(list)
         self._ports: dict[Endpoint, dict[str, int]] = {}
         self._outside: dict[tuple[str, ...], Database] = {}
@@ -42,6 +43,9 @@ class Directory:
             for database in reading.databases:
                 self.databases[database] = copy = replace(database, hosts=[*database.hosts])
                 self._add(copy, reading)
+            for tunnel in reading.tunnels:
+                for namespace, name in tunnel.services:
+                    self.tunnels[Point("service", name, namespace)].append(tunnel)
             for pooler in reading.poolers:
                 self.poolers.append(pooler)
                 self._add(pooler, reading)

@@ -111,6 +111,7 @@ def meeting_points(reading: Reading, context: Context) -> set[Hashable]:
             for p in workload.pools
         ]
     addresses += [(tunnel.target, "") for tunnel in reading.tunnels]
+    points |= {Point("service", name, ns) for each in reading.tunnels for ns, name in each.services}
     bare: set[Point] = set()
     for address, namespace in addresses:
         if address.gap and address.gap.secret:

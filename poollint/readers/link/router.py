@@ -93,6 +93,12 @@ class Router:
                 match = directory.by_pattern(host)
                 proxy = match[1] if match and match[0] is found[0] else None
                 return Route(found[0], how, proxy, assumed=doubt if len(found) > 1 else "")
+        tunnels = [tunnel for point in services for tunnel in directory.tunnels.get(point, ())]
+        for tunnel in [each for each in tunnels if each.port == address.usual_port] or tunnels[:1]:
+            if tunnel.target.host != host:
+                return self.route(tunnel.target, "", Reading(), host)._replace(
+                    how=f"the proxy {host}"
+                )
         if match := directory.by_pattern(hosts[-1].name):
             return Route(match[0], "the only Terraform resource that fits its host", match[1])
         last = services[-1] if services and way.points[-1].kind == "service" else None
