@@ -132,9 +132,13 @@ def client_labels(load: Load, client: Client) -> Iterator[Label]:
     workload, pool = client.workload, client.pool
     assert workload
     each = "process" if pool.processes.value != 1 else "pod"
-    yield label(pool.size, f"{figure(pool.per_process())} per {each}", pool.origin)
-    if pool.overflow and pool.overflow.origin.document:
-        yield Label(pool.overflow.origin, f"{figure(pool.overflow)} of them overflow")
+    overflow = pool.overflow
+    if overflow and overflow.origin.document:
+        yield label(pool.size, f"{figure(pool.size)} per {each}", pool.origin)
+        yield Label(overflow.origin, f"and {figure(overflow)} overflow")
+    else:
+        more = f" + {figure(overflow)} overflow" if overflow and overflow.value else ""
+        yield label(pool.size, f"{figure(pool.size)}{more} per {each}", pool.origin)
     if pool.processes.value != 1 and pool.processes.origin.document:
         yield Label(pool.processes.origin, f"{figure(pool.processes)} processes per pod")
     yield from scale_labels(load, workload)
@@ -143,7 +147,7 @@ def client_labels(load: Load, client: Client) -> Iterator[Label]:
 def scale_labels(load: Load, owner: Workload | Pooler) -> Iterator[Label]:
     scale = owner.scale
     ceiling = max(scale.ceilings, key=lambda each: each.value)
-    text, surge = f"{figure(load.pods(owner))} pods at most", scale.surge
+    text, surge = f"{pods_formula(load, owner)} at most", scale.surge
     if surge and load.pods(owner).value > ceiling.value:
         text = f"{figure(load.pods(owner))} pods during a rollout"
         if surge.origin.document is None:

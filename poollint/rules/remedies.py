@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import islice
 
 from poollint.model.finding import Edit, Remedy
 from poollint.model.fleet import Client
 from poollint.model.headroom import Headroom, Owner
-from poollint.model.limits import Limit
+from poollint.model.limits import Limit, LimitKind
+from poollint.model.load import Load
 from poollint.model.pool import PoolKind
 from poollint.model.quantity import UNLIMITED, Quantity
 from poollint.model.units import count, duration
@@ -54,7 +56,27 @@ def shrink_clients(headroom: Headroom, limit: Limit) -> list[Remedy]:
         ]
         if remedies:
             return [each._replace(text=f"in {client.name}, {each.text}") for each in remedies]
-    return []
+    return list(_cap_every_pool(headroom.load, limit))
+
+
+def _cap_every_pool(load: Load, limit: Limit) -> Iterator[Remedy]:
+    """Where no one client can give up enough, the one size that they could all have."""
+    clients = [each for each in limit.clients if each.pool.kind is PoolKind.POOLED]
+    # Beyond a pooler or a proxy, a server's total is not the sum of its clients.
+    is_a_sum = limit.kind is not LimitKind.SERVER or not any(c.pooler or c.proxy for c in clients)
+    has_traffic = any(each.workload and each.workload.traffic.classes for each in clients)
+    if len(clients) < 2 or not is_a_sum or has_traffic or any(c.followed_by for c in clients):
+        return
+    pools = [(load.connections(each).value, each.pool.per_process().value) for each in clients]
+    pools = [(connections, size) for connections, size in pools if 0 < connections < UNLIMITED]
+
+    def peak(cap: int) -> float:
+        saved = sum(connections // size * max(0, size - cap) for connections, size in pools)
+        return limit.demand.value - saved
+
+    sizes = range(1, int(max((size for _, size in pools), default=0)))
+    if cap := bisect_right(sizes, limit.capacity.value, key=peak):
+        yield Remedy(f"cap every pool at {cap}, overflow included (peak {count(peak(cap))})")
 
 
 def lower(

@@ -225,3 +225,12 @@ def test_declared_margin_other_clients_and_draining_policy(check):
     assert (result.peak, result.database["usable_connections"], result.status) == (58, 87, 0)
     result = check(app, **{"poollint.yaml": config + "policy: {count_terminating_pods: true}"})
     assert (result.peak, result.rules()) == (88, {"fleet-over-budget"})
+
+
+def test_where_no_one_workload_can_give_up_enough_all_are_capped(check):
+    def fleet(size):
+        return check(*(deployment(name, hikari(size), 8, 0) for name in "abc"), cluster())
+
+    remedy = fleet(15).finding("fleet-over-budget")["remedies"][0]
+    assert remedy == "cap every pool at 3, overflow included (peak 72)"
+    assert (fleet(3).peak, fleet(3).status, fleet(4).status) == (72, 0, 1)
