@@ -47,14 +47,15 @@ class Standing(NamedTuple):
     environment: str
     findings: list[Finding]
     totals: dict[str, Total]
-    traffic: dict[str, set[str]]  # what is known of each workload's
+    traffic: dict[str, set[str]]  # what is known of it, for each workload with a pool
+    defined: set[str]  # every workload, with a pool or not
 
     @staticmethod
     def of(assessment: Assessment) -> Standing:
         fleet = assessment.fleet
         totals = {each.name: Total.of(assessment.load, each) for each in fleet.databases}
         traffic = {each.id: _facts(each.traffic) for each in fleet.workloads}
-        return Standing(fleet.environment, assessment.findings, totals, traffic)
+        return Standing(fleet.environment, assessment.findings, totals, traffic, fleet.defined)
 
 
 class Shift(NamedTuple):
@@ -123,7 +124,7 @@ def _successions(
 
 
 def _empty(environment: str) -> Standing:
-    return Standing(environment, [], {}, {})
+    return Standing(environment, [], {}, {}, set())
 
 
 def _likeness(was: Standing, now: Standing) -> tuple[int, int]:
@@ -145,8 +146,9 @@ def _compare_one(comparison: Comparison, before: Standing, after: Standing) -> s
     pairs = _paired(before.findings, after.findings)
     appeared = [now for was, now in pairs if now and not was and now.rule in _BLIND_SPOTS]
     blind.update(finding.subject for finding in appeared)
-    # An unread file, or a client whose host is lost, could bear on any total.
-    all_blind = any(finding.rule != "value-unresolved" for finding in appeared)
+    # An unread file, or a client whose host or pool is lost from sight, could bear on any total.
+    lost = (before.traffic.keys() - after.traffic.keys()) & after.defined
+    all_blind = bool(lost) or any(finding.rule != "value-unresolved" for finding in appeared)
     standing = set()
     for earlier, later in pairs:
         if earlier is None:

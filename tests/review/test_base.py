@@ -102,6 +102,14 @@ def test_each_part_of_a_split_environment_inherits_the_debt(repo, lint, prod, qa
     assert changes(lint(files, *BASE)) == [(expected, OVER)]
 
 
+def test_a_pool_that_goes_out_of_sight_fixes_nothing(repo, lint):
+    commit(repo, shop(10))
+    result = lint({"orders.yaml": manifest(deployment("orders", surge=0))}, *BASE)
+    assert (changes(result), OVER in [each["rule"] for each in result["unseen"]]) == ([], True)
+    (repo / "orders.yaml").unlink()
+    assert changes(lint({}, *BASE)) == [("fixed", OVER)]
+
+
 def outside(pods):
     return {"orders.yaml": manifest(deployment("orders", hikari(host="pg.example.com"), pods, 0))}
 
