@@ -56,7 +56,7 @@ def check_objects(
 ) -> Report:
     """Check objects that have no repository beside them."""
     context, readings = _read(Environment(name, list(objects), list(problems)), config, None)
-    return _report([assess(link(name, readings, context), config)], len(objects))
+    return _report([assess(link(name, readings, context), config)], objects)
 
 
 def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None = None) -> Report:
@@ -97,7 +97,7 @@ def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None 
     if not wanted:
         stale = Fleet(main, problems=suppressions.stale(config))
         assessments[names.index(main)].findings += rules.run(stale, config)
-    report = _report(assessments, sum(len(each.objects) for each in environments))
+    report = _report(assessments, [obj for each in environments for obj in each.objects])
     report.suppressed = merged(suppressed)
     report.passed_over = [] if config.environments else passed_over(tree)
     report.is_partial = bool(tree.paths != [STDIN] and not tree.is_whole(config.directory))
@@ -186,7 +186,7 @@ def _suppress(assessment: Assessment, suppressions: Suppressions) -> list[Findin
     return suppressed
 
 
-def _report(assessments: list[Assessment], objects: int) -> Report:
+def _report(assessments: list[Assessment], objects: Sequence[KubeObject]) -> Report:
     findings = merged(finding for each in assessments for finding in each.findings)
     shown = [each for each in assessments if each.fleet.clients or each.findings]
     return Report(shown or assessments[:1], findings, objects)

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML
-from ruamel.yaml.scalarstring import LiteralScalarString
+from _ruamel_yaml import CEmitter
+from ruamel.yaml import events
 
 from poollint.capacity.budget.room import saturating_hold
 from poollint.model.fleet import Fleet
@@ -122,19 +122,37 @@ def rules_file(fleet: Fleet, selector: str | None, notes: Sequence[str]) -> str:
         if (rules := list(_pool_rules(each, _selector(each, selector))))
     ]
     groups.append({"name": "poollint webhook", "rules": [_rule(*each) for each in _WEBHOOK]})
-    yaml, out = YAML(), io.StringIO()
-    yaml.width = 1 << 16
+    out = io.StringIO()
     comments = (f"Written by poollint alerts for the environment {fleet.environment}.", *notes)
     out.writelines(f"# {printable(comment)}\n" for comment in comments)
-    yaml.dump({"groups": groups}, out)
+    # The library's own dumper takes several times as long to build the same events.
+    emit = CEmitter(out, allow_unicode=True, width=1 << 16).emit
+    opening = events.StreamStartEvent(), events.DocumentStartEvent(explicit=False)
+    closing = events.DocumentEndEvent(explicit=False), events.StreamEndEvent()
+    for event in (*opening, *_events({"groups": groups}), *closing):
+        emit(event)
     return out.getvalue()
+
+
+def _events(value: Any) -> Iterator[events.Event]:
+    if isinstance(value, str):
+        style = "|" if "\n" in value else None
+        yield events.ScalarEvent(None, None, (True, True), value, style=style)
+    elif isinstance(value, list):
+        yield events.SequenceStartEvent(None, None, True)
+        yield from (event for item in value for event in _events(item))
+        yield events.SequenceEndEvent()
+    else:
+        yield events.MappingStartEvent(None, None, True)
+        yield from (event for pair in value.items() for item in pair for event in _events(item))
+        yield events.MappingEndEvent()
 
 
 def _selector(workload: Workload, template: str | None) -> str:
     if template is None:
         # Manifests that name no namespace are given one when they are applied.
         is_placed = workload.namespace != "default" and HOLE not in workload.namespace
-        template = 'namespace="{namespace}",' * is_placed + 'pod=~"{pods}"'
+        template = ('namespace="{namespace}",' if is_placed else "") + 'pod=~"{pods}"'
     name, suffix = workload.name, _POD_SUFFIXES.get(workload.kind, "-.+")
     if len(name) + len("-0123456789-") > _LONGEST_PREFIX:
         name, suffix = name[:_LONGEST_PREFIX], ".*"
@@ -237,7 +255,7 @@ class _Queries:
 def _rule(alert: str, expression: str, lasting: str, summary: str, **labels: str) -> Rule:
     return {
         "alert": alert,
-        "expr": LiteralScalarString(expression) if "\n" in expression else expression,
+        "expr": expression,
         "for": lasting,
         "labels": {"severity": "warning", **labels},
         "annotations": {"summary": summary},

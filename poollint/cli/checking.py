@@ -63,8 +63,9 @@ def check_checkout(
     tree, config, config_path = open_tree(paths, config_file, tracked)
     locator = Locator(tree)
     if base is None:
-        with without_collection(), progress("checking"):
-            return View(engine.check_tree(tree, config, locator, environment), locator, tree.root)
+        with without_collection() as kept, progress("checking"):
+            kept.append(report := engine.check_tree(tree, config, locator, environment))
+            return View(report, locator, tree.root)
     if base == "HEAD":
         # `pre-commit run --from-ref` judges commits that have been made already.
         base = os.environ.get("PRE_COMMIT_FROM_REF") or base
@@ -72,6 +73,6 @@ def check_checkout(
     changes = repository.changes(repository.fork_point(base))
     name = os.path.relpath(config_path.resolve(), tree.root) if config_path else None
     before = Base(changes, tree, config, name, bool(config_file), environment)
-    with without_collection(), reviewer(before) as review, progress("checking"):
-        report = engine.check_tree(tree, config, locator, environment)
+    with without_collection() as kept, reviewer(before) as review, progress("checking"):
+        kept.append(report := engine.check_tree(tree, config, locator, environment))
         return View(report, locator, tree.root, review(report, locator))

@@ -76,10 +76,11 @@ def check_root(
     environment: str | None = None,
     stdin: bytes | None = None,
 ) -> Checked:
-    with progress("checking"), without_collection():
+    with progress("checking"), without_collection() as kept:
         tree = walk(root, targets, config, stdin)
         locator = Locator(tree)
-        return Checked(engine.check_tree(tree, config, locator, environment), locator, config, tree)
+        kept += [report := engine.check_tree(tree, config, locator, environment), locator]
+        return Checked(report, locator, config, tree)
 
 
 def check_cluster(config_file: str | None, kubeconfig: str | None, context: str | None) -> Checked:
@@ -124,11 +125,16 @@ def emit(text: str, output: str | None = None) -> None:
 
 
 @contextmanager
-def without_collection() -> Iterator[None]:
-    """A check makes millions of objects and next to no garbage, so searching them is waste."""
+def without_collection() -> Iterator[list[object]]:
+    """A check makes millions of objects and next to no garbage, so searching them is waste.
+
+    So is freeing them just before exit. What is put in the list, a frozen cycle, never is.
+    """
+    kept: list[object] = []
+    kept.append(kept)
     gc.disable()
     try:
-        yield
+        yield kept
     finally:
         gc.freeze()
         gc.enable()

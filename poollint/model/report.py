@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from poollint.model.finding import Finding, Severity
@@ -22,7 +23,7 @@ class Assessment:
 class Report:
     assessments: list[Assessment]
     findings: list[Finding]  # worst first; one that holds in several environments stands once
-    objects: int = 0  # Kubernetes objects read
+    objects: Sequence[object] = ()  # the Kubernetes objects that were read
     suppressed: list[Finding] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)  # directories of tests and examples
     is_partial: bool = False  # only some of the repository was checked

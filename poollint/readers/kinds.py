@@ -30,9 +30,7 @@ DEFINING = frozenset(type for type, kind in KINDS.items() if kind.read)
 _COUNTED = DEFINING | {("serving.knative.dev", "Revision"), ("flagger.app", "Canary")}
 
 
-def defines_something(obj: KubeObject) -> bool:
-    if obj.type in KINDS:
-        return obj.type in DEFINING
+def has_pod_template(obj: KubeObject) -> bool:
     return isinstance(dig(obj.body, "spec", "template", "spec", "containers"), list)
 
 

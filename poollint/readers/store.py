@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from poollint.model.finding import Problem, Remedy, Trouble
-from poollint.readers.kinds import DEFINING, KINDS, defines_something
+from poollint.readers.kinds import DEFINING, KINDS, has_pod_template
 from poollint.readers.kubernetes.scale import scales
 from poollint.sources.objects import GroupKind, KubeObject, ObjectKey, Reference
 
@@ -28,10 +28,12 @@ class Store:
         self.problems: list[Problem] = []
         self._referring: dict[Reference, list[KubeObject]] = defaultdict(list)
         for obj in objects:
-            if obj.type not in KINDS and (problem := _not_served(obj)):
-                self.problems.append(problem)
-            elif obj.type in KINDS or defines_something(obj):
+            if obj.type in KINDS:
                 self.objects[obj.type, obj.namespace, obj.name] = obj
+            elif problem := _not_served(obj):
+                self.problems.append(problem)
+            elif has_pod_template(obj):
+                self.objects[obj.key] = obj
         for obj in self.objects.values():
             if refers_to := obj.type in KINDS and KINDS[obj.type].refers_to:
                 for reference in refers_to(obj):

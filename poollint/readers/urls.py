@@ -62,14 +62,13 @@ def parse_url(text: Text) -> Url | None:
     match = (_JDBC if is_jdbc else _URL).fullmatch(value)
     if match is None:
         return _parse_pairs(text) if "=" in value else None
-    schemes = re.split("[+:]", match["scheme"].lower())
-    engine = next((_ENGINES[part] for part in schemes if part in _ENGINES), None)
-    if engine is None and HOLE not in match["scheme"]:
+    engine = _engine_of(match["scheme"])
+    if engine is None:
         return None
     driver = "jdbc" if is_jdbc else match["scheme"].partition("+")[2]
-    if _STRAY_AT.match(value, match.start("hosts")):
+    if "@" in value and _STRAY_AT.match(value, match.start("hosts")):
         # What stands where the host should is the rest of a password, so none of it is kept.
-        return Url(Address(engine=engine or "", origin=text.origin, gap=_SECOND_AT), driver, {})
+        return Url(Address(engine=engine, origin=text.origin, gap=_SECOND_AT), driver, {})
     parameters: dict[str, str] = {}
     for pair in match["query"].split("&") if match["query"] else ():
         key, _, setting = pair.partition("=")
@@ -77,7 +76,14 @@ def parse_url(text: Text) -> Url | None:
         parameters[key] = (parameters[key] + "," if repeated else "") + unquote_plus(setting)
     named = {"user": unquote(match["user"] or ""), "dbname": unquote(match["database"] or "")}
     parts = {"host": match["hosts"], **named, **parameters}
-    return Url(address_from(parts, engine or "", text), driver, parameters)
+    return Url(address_from(parts, engine, text), driver, parameters)
+
+
+@lru_cache(maxsize=256)
+def _engine_of(scheme: str) -> str | None:
+    """Empty where the scheme is unknown; None where it is no database's."""
+    engines = (_ENGINES[part] for part in re.split("[+:]", scheme.lower()) if part in _ENGINES)
+    return next(engines, "" if HOLE in scheme else None)
 
 
 def _parse_pairs(text: Text) -> Url | None:

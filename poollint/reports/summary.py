@@ -45,11 +45,10 @@ def gaps(report: Report) -> Iterator[str]:
     if report.is_partial:
         yield "only part of the repository was checked; whatever lies elsewhere is in no total"
     if report.passed_over:
-        yield (
-            f"not checked, as tests, examples or fragments (name one to check it): {some(report.passed_over)}"
-        )
+        names = some(report.passed_over)
+        yield f"not checked, as tests, examples or fragments (name one to check it): {names}"
     if not any(fleet.clients for fleet in fleets):
-        found = f"in {plural(report.objects, 'Kubernetes object')} or any other file"
+        found = f"in {plural(len(report.objects), 'Kubernetes object')} or any other file"
         nothing = "no Kubernetes object and no pool configuration was found"
         yield f"no connection pool was found {found}" if report.objects else nothing
         return

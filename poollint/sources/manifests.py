@@ -87,18 +87,9 @@ def _template(error: InputError) -> Problem:
 
 def objects_in(body: Any, origin: Origin, namespace: str = "default") -> Iterator[KubeObject]:
     """The object that one document holds, or a List's items. `namespace` is for those with none."""
-    if isinstance(body, list) and any(_is_object(item) for item in body):
-        cure = "wrap the objects in a `kind: List`, or separate them with ---"
-        raise InputError("kubectl refuses a bare array of objects", origin, cure)
-    if not (_is_object(body) and "metadata" in body):
-        if dig(body, "kind") in _WORKLOADS and dig(body, "spec", "template", "spec", "containers"):
-            missing = "metadata" if _is_object(body) else "apiVersion"
-            raise InputError(f"its {body['kind']} has no {missing}", origin.child("kind"))
-        if not _is_object(body):
-            if body is not None and origin.path == STDIN:
-                cure = "check the command before the pipe"
-                raise InputError("a document is not a Kubernetes object", origin, cure)
-            return
+    if not (_is_object(body) and ("metadata" in body or "items" in body)):
+        _refuse_near_miss(body, origin)
+        return
     kind = body["kind"]
     if kind.endswith("List") and isinstance(body.get("items"), list):
         implied = {"apiVersion": body["apiVersion"], "kind": kind.removesuffix("List")}
@@ -117,6 +108,19 @@ def objects_in(body: Any, origin: Origin, namespace: str = "default") -> Iterato
     if group_kind == SECRET and origin.document:
         origin = origin._replace(document=origin.document._replace(secret=True))
     yield KubeObject(group_kind, str(metadata.get("namespace") or namespace), name, body, origin)
+
+
+def _refuse_near_miss(body: Any, origin: Origin) -> None:
+    """Anything else that is no object is some other tool's file."""
+    if isinstance(body, list) and any(_is_object(item) for item in body):
+        cure = "wrap the objects in a `kind: List`, or separate them with ---"
+        raise InputError("kubectl refuses a bare array of objects", origin, cure)
+    if dig(body, "kind") in _WORKLOADS and dig(body, "spec", "template", "spec", "containers"):
+        missing = "metadata" if _is_object(body) else "apiVersion"
+        raise InputError(f"its {body['kind']} has no {missing}", origin.child("kind"))
+    if body is not None and origin.path == STDIN and not _is_object(body):
+        cure = "check the command before the pipe"
+        raise InputError("a document is not a Kubernetes object", origin, cure)
 
 
 def _is_object(body: Any) -> bool:

@@ -16,6 +16,8 @@ from poollint.model.origin import in_file
 from poollint.model.text import Text
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
+_SMALL_FILE_BYTES = 16 * 1024
+_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 STDIN = "<stdin>"
 _MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -109,21 +111,27 @@ class Tree:
 
     def _read_file(self, path: str) -> bytes:
         try:
-            real = f"{self.root}/{path}" if path in self._listed else self.absolute(path)
-            status = os.stat(real)
-            if not stat.S_ISREG(status.st_mode):
-                raise InputError("it is not a regular file", in_file(path))
-            if status.st_size > MAX_FILE_BYTES:
-                raise InputError(
-                    f"it is over the limit of {MAX_FILE_BYTES >> 20} MiB", in_file(path)
-                )
-            descriptor = os.open(real, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+            # The listing holds only regular files; anything else could block on being opened.
+            real = f"{self.root}/{path}" if path in self._listed else self._regular(path)
+            descriptor = os.open(real, _READ_ONLY)
             try:
-                return os.read(descriptor, status.st_size)
+                data = os.read(descriptor, _SMALL_FILE_BYTES)
+                if len(data) < _SMALL_FILE_BYTES:
+                    return data
+                if (size := os.fstat(descriptor).st_size) > MAX_FILE_BYTES:
+                    limit = f"{MAX_FILE_BYTES >> 20} MiB"
+                    raise InputError(f"it is over the limit of {limit}", in_file(path))
+                return data + os.read(descriptor, size)
             finally:
                 os.close(descriptor)
         except OSError as error:
             raise InputError(str(error.strerror).lower(), in_file(path)) from None
+
+    def _regular(self, path: str) -> str:
+        real = self.absolute(path)
+        if not stat.S_ISREG(os.stat(real).st_mode):
+            raise InputError("it is not a regular file", in_file(path))
+        return real
 
     def read(self, path: str, encoding: str = "utf-8") -> Text:
         """The text as its consumer sees it. A byte-order mark stays unless `encoding` drops it."""

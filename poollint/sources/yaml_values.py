@@ -34,13 +34,14 @@ def entries(node: MappingNode) -> dict[str, tuple[Node, Node]]:
     """Each key's nodes. The last to be written wins, and that holds for `<<` too."""
     found: dict[str, tuple[Node, Node]] = {}
     for key, value in node.value:
-        if key.value != "<<":
+        if key.value == "<<":
+            for merged in reversed(value.value) if isinstance(value, SequenceNode) else [value]:
+                found |= entries(merged) if isinstance(merged, MappingNode) else {}
+        elif isinstance(key.value, str) and key.value.isalpha() and key.value not in _WORDS:
+            found[key.value] = key, value
+        else:
             name = value_of(key)
             found[str(name).lower() if isinstance(name, bool) else str(name)] = key, value
-            continue
-        for merged in reversed(value.value) if isinstance(value, SequenceNode) else [value]:
-            if isinstance(merged, MappingNode):
-                found |= entries(merged)
     return found
 
 

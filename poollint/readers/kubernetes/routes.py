@@ -31,7 +31,7 @@ def services_selecting(namespace: str, labels: Json, objects: Objects) -> list[K
         service
         for key, value in labels.items()
         for service in objects.referring(("selects", namespace, key, str(value)))
-        if all(labels.get(k) == v for k, v in service.body["spec"]["selector"].items())
+        if service.body["spec"]["selector"].items() <= labels.items()
     ]
 
 
