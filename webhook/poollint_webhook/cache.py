@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import sys
 import time
 from collections.abc import Hashable, Iterator, Mapping
@@ -68,6 +69,7 @@ class Cache:
         self.lookups = Relation()  # the keys and references that each object's reading used
         self.unread: set[ObjectKey] = set()  # objects whose readings are out of date
         self.generation = 0  # rises with every change
+        self.has_news = asyncio.Event()  # a stored object has changed
         self._listed_at: dict[GroupKind, int] = {}
         self._deleted_at: dict[str, float] = {}  # by uid, for reservations that arrive late
 
@@ -103,6 +105,7 @@ class Cache:
         self.stored[key] = Stored(version, body["metadata"]["uid"], created_at(body), data)
         if self._settle(key) or old is None or old.data != data:
             self._changed(key)
+            self.has_news.set()
 
     def remove(self, key: ObjectKey, version: int) -> None:
         old = self.stored.get(key)

@@ -6,6 +6,7 @@ import asyncio
 import re
 import signal
 import ssl
+import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -36,10 +37,13 @@ SHARE_OF_TIMEOUT = 0.6
 # Longer than the API server keeps an idle connection, so that it never reuses a closed one.
 KEEP_ALIVE_SECONDS = 120
 SHUTDOWN_SECONDS = 30
+# A ledger write comes back on a thread, which by default waits 5 ms for the busy event loop.
+SWITCH_SECONDS = 0.0005
 
 
 def serve(settings: Settings, read_config: Callable[[Path], Config]) -> None:
     logs.configure()
+    sys.setswitchinterval(SWITCH_SECONDS)
     replica = Replica(settings)
     reloaders: list[Reloader] = []
     if path := settings.config:
@@ -154,11 +158,18 @@ async def _maintain(replica: Replica, reloaders: list[Reloader]) -> None:
         replica.ledger.expire()
         await replica.refresher.settle()
 
+    async def read_news() -> None:
+        """At once, so that the next request does not have to."""
+        await replica.cache.has_news.wait()
+        replica.cache.has_news.clear()
+        await replica.refresher.read_all()
+
     settings = replica.settings
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(every(1, "reloading", reload))
         await replica.start()
         tasks.create_task(every(0.25, "reading changes", keep_current))
+        tasks.create_task(every(0, "reading a change", read_news))
         tasks.create_task(every(1, "sending Events", replica.events.send))
         tasks.create_task(every(settings.watch_seconds, "tidying", replica.tidy))
         tasks.create_task(every(settings.audit_seconds, "the audit", Audit(replica).run))
