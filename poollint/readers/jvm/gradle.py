@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 import re
 import tomllib
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from poollint.readers.jvm.build import Build, is_in_house
 from poollint.readers.jvm.files import read_properties
@@ -37,6 +38,12 @@ _PROJECT = re.compile(r"""\bproject\([^"')]*["']([\w:.-]+)["']|\bprojects\.([\w.
 _APPLIED = re.compile(r"""\bapply[ (]+from *[:=] *["'](?:\$\{?[\w.]+\}?/)?([^"'$]+)["']""")
 
 
+class _Project(NamedTuple):
+    managed: list[tuple[str, str]]
+    variables: dict[str, str]
+    script: str  # what declares its own dependencies, with the variables filled in
+
+
 @dataclass(slots=True)
 class _Root:
     """What the projects under one settings file share."""
@@ -44,16 +51,29 @@ class _Root:
     tree: Tree
     directory: str
     catalogue: dict[str, Any]
+    projects: dict[str, _Project] = field(default_factory=dict)  # read once for all their users
 
 
 def read_gradle(tree: Tree, directory: str) -> Build:
     parents = _lineage(directory)
     top = next((each for each in parents if _files(tree, each, _SETTINGS_FILES)), directory)
-    root = _Root(tree, top, _catalogue(tree, join(top, "gradle/libs.versions.toml")))
+    root = _root(tree, top)
     build = Build([directory])
     for module in build.modules:  # it grows as sibling projects are found
-        _add_project(build, root, module)
+        if module not in root.projects:
+            root.projects[module] = _read_project(root, module)
+        project = root.projects[module]
+        for name, version in project.managed:
+            build.managed[name] = build.managed.get(name) or version
+        if module == directory and build.uses("io.spring.dependency-management"):
+            build.overrides = project.variables
+        _add_dependencies(build, root, project.script)
     return build
+
+
+@lru_cache(maxsize=8)
+def _root(tree: Tree, directory: str) -> _Root:
+    return _Root(tree, directory, _catalogue(tree, join(directory, "gradle/libs.versions.toml")))
 
 
 def _lineage(directory: str) -> list[str]:
@@ -70,7 +90,7 @@ def _script(tree: Tree, paths: list[str]) -> str:
     return _COMMENT.sub(lambda match: match[1] or "", "\n".join(texts))
 
 
-def _add_project(build: Build, root: _Root, module: str) -> None:
+def _read_project(root: _Root, module: str) -> _Project:
     tree = root.tree
     above = [each for each in _lineage(module)[1:] if len(each) >= len(root.directory)]
     own = _with_conventions(root, module, _script(tree, _files(tree, module, BUILD_FILES)))
@@ -90,16 +110,17 @@ def _add_project(build: Build, root: _Root, module: str) -> None:
         return _REFERENCE.sub(lambda name: variables.get(name[1] or name[2], "?"), script)
 
     everything = filled(f"{own}\n{inherited}\n{shared}")
-    for plugin, version in _plugins(root, everything):
-        name = f"{plugin}:plugin"
-        build.managed[name] = build.managed.get(name) or variables.get(version, version)
-    for configuration, rest in _DECLARATION.findall(everything):
-        for name, version in _coordinates(root, rest):
-            if "gradle-plugin" in name or configuration in ("mavenBom", "dependency"):
-                build.managed[name] = build.managed.get(name) or version
-    if module == build.modules[0] and build.uses("io.spring.dependency-management"):
-        build.overrides = variables
-    _add_dependencies(build, root, filled(own + _for_subprojects(inherited, module)))
+    managed = [
+        (f"{plugin}:plugin", variables.get(version, version))
+        for plugin, version in _plugins(root, everything)
+    ]
+    managed += [
+        (name, version)
+        for configuration, rest in _DECLARATION.findall(everything)
+        for name, version in _coordinates(root, rest)
+        if "gradle-plugin" in name or configuration in ("mavenBom", "dependency")
+    ]
+    return _Project(managed, variables, filled(own + _for_subprojects(inherited, module)))
 
 
 def _with_conventions(root: _Root, module: str, script: str) -> str:

@@ -74,7 +74,9 @@ def _misleads(one: KubeObject, servers: set[str]) -> bool:
 
 def database_hosts(one: KubeObject) -> set[str]:
     """The hosts in an object's database URLs and in settings such as DB_HOST."""
-    hosts = set()
+    hosts: set[str] = set()
+    if one.kind == "CustomResourceDefinition":  # a schema, and often a vast one
+        return hosts
     for keys, value in scalars(one.body).items():
         if not isinstance(value, str):
             continue
