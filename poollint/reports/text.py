@@ -11,7 +11,7 @@ from poollint.model.report import Report
 from poollint.model.working import subtotal
 from poollint.reports.provenance import provenance
 from poollint.reports.safe import excerpt, printable
-from poollint.reports.summary import database_line, gaps, tally
+from poollint.reports.summary import database_line, gaps, some, tally
 from poollint.sources.places import Locator, Place
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.INFO: "cyan"}
@@ -44,7 +44,7 @@ def diagnostic(
     finding: Finding, locator: Locator, *, names_environment: bool = False, verbose: bool = False
 ) -> Iterator[str]:
     colour = _COLOURS[finding.severity]
-    where = f" [{', '.join(finding.environments)}]" if names_environment else ""
+    where = f" [{some(list(finding.environments))}]" if names_environment else ""
     title = style(f"{finding.severity.label}[{finding.rule}]", fg=colour, bold=True)
     yield title + style(printable(f": {finding.message}{where}"), bold=True)
     labels = [label for label in dict.fromkeys(finding.labels) if label.origin.document]

@@ -7,7 +7,7 @@ import ast
 from poollint.readers.python.interpreter import expressions, operators, statements
 from poollint.readers.python.interpreter.machine import Exit, Machine
 from poollint.readers.python.interpreter.objects import Scope
-from poollint.readers.python.values import Unknown, truth
+from poollint.readers.python.values import Const, Unknown, truth
 
 UNKNOWN_LOOP = "a pool is made on each turn of a loop whose length is not known"
 _MAX_TURNS = 200
@@ -60,6 +60,11 @@ def _may_leave(loop: ast.stmt) -> bool:
 
 def _some_turns(machine: Machine, scope: Scope, body: list[ast.stmt]) -> Exit | None:
     """One turn stands for them all, and what it changes is no longer known."""
+    for node in (inner for statement in body for inner in ast.walk(statement)):
+        if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+            counter = expressions.evaluate(machine, scope, node.target)
+            if isinstance(counter, Const) and isinstance(counter.value, int | float):
+                statements.assign(machine, scope, node.target, Unknown(trace=counter.trace))
     return _after_loop(statements.either(machine, scope, Unknown(), body, [], is_guard=True))
 
 
