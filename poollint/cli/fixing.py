@@ -5,11 +5,11 @@ from __future__ import annotations
 import click
 
 from poollint.cli.progress import progress
-from poollint.edits.diffs import diff_of
 from poollint.edits.files import replace_file
 from poollint.edits.fixes import plan_fixes
 from poollint.errors import CannotRunError
 from poollint.model.config import Config
+from poollint.reports.diffs import diff_of
 from poollint.reports.safe import printable
 from poollint.sources.places import Locator
 from poollint.sources.tree import Tree
