@@ -59,10 +59,8 @@ def command(
     try:
         _say(_publish(thread, view, _marker(view, paths, environment)))
     except ForgeError as error:
-        _say(
-            f"no comment was posted: {error}"
-            + f"; {thread.token_advice}" * (error.status in (401, 403))
-        )
+        advice = f"; {thread.token_advice}" if error.status in (401, 403) else ""
+        _say(f"no comment was posted: {error}{advice}")
         _summarise(view)
         is_read_only = error.status == 403
         return status if is_read_only else status or CANNOT_RUN

@@ -59,7 +59,7 @@ def moves(shift: Shift) -> list[str]:
 
 
 def _peak(total: Total | None) -> str:
-    return "0" if total is None else count(total.peak) + "+?" * (not total.is_complete)
+    return "0" if total is None else count(total.peak) + ("" if total.is_complete else "+?")
 
 
 def _limit(total: Total) -> str:
@@ -114,7 +114,7 @@ def closing(view: View) -> Iterator[str]:
         yield from text.closing(report, verbose=view.verbose)
         return
     for shift in shifts(comparison):
-        prefix = f"[{shift.environment}] " * view.names_environments
+        prefix = f"[{shift.environment}] " if view.names_environments else ""
         yield printable(prefix + shift_line(shift))
     yield from (style(printable(f"note: {each}"), dim=True) for each in notes(report, comparison))
     yield style(outcome(comparison), bold=True)

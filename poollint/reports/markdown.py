@@ -87,15 +87,16 @@ class _Comment:
     def _shift(self, shift: Shift) -> str:
         line, now = f"- {code(shift_line(shift))}{self._in(shift.environment)}", shift.after
         if now and now.usable is not None:
-            about = "about " * bool(now.assumptions)
+            about = "about " if now.assumptions else ""
             if over := excess(now):
                 line += f" **{about}{count(over)} over**" if over < UNLIMITED else " **no bound**"
             elif now.is_complete:
                 line += f" {about}{count(now.usable - now.peak)} to spare"
-        return line + f", from {', '.join(map(code, moves(shift)))}" * bool(moves(shift))
+        causes = ", ".join(map(code, moves(shift)))
+        return f"{line}, from {causes}" if causes else line
 
     def _in(self, environment: str) -> str:
-        return f" ({code(environment)})" * self._view.names_environments
+        return f" ({code(environment)})" if self._view.names_environments else ""
 
     def _in_full(self, finding: Finding) -> str:
         places = list(islice(marks(finding, self._view), _MARKS_SHOWN))

@@ -42,9 +42,8 @@ def _resolved(path: str, root: str) -> str:
 
 
 def headline(finding: Finding, view: View) -> str:
-    return printable(
-        finding.message + f" [{', '.join(finding.environments)}]" * view.names_environments
-    )
+    where = f" [{', '.join(finding.environments)}]" if view.names_environments else ""
+    return printable(finding.message + where)
 
 
 def working(finding: Finding) -> list[str]:

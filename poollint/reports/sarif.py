@@ -60,7 +60,8 @@ def _result(finding: Finding, view: View) -> Json:
         f"[{_literal(printable(mark.label or mark.path))}]({number})"
         for number, mark in enumerate(related, 1)
     ]
-    message = _literal(explained(finding, view)) + f"\nSee also: {', '.join(links)}." * bool(links)
+    see_also = f"\nSee also: {', '.join(links)}." if links else ""
+    message = _literal(explained(finding, view)) + see_also
     return {
         "ruleId": finding.rule,
         "level": _LEVELS[finding.severity],

@@ -118,7 +118,7 @@ def _chips(takers: list[Taker]) -> list[_Markup]:
 
 def _table(table: Table, footer: int = 0) -> _Markup:
     def row(cells: Sequence[str], name: str = "td") -> _Markup:
-        css = ("figure" * (at in table.figures) for at in range(len(cells)))
+        css = ("figure" if at in table.figures else "" for at in range(len(cells)))
         return _tag("tr", *(_tag(name, each, css=next(css)) for each in cells))
 
     rows = [row(each) for each in table.rows]

@@ -21,14 +21,14 @@ class Table(NamedTuple):
 
 
 def cell(quantity: Quantity) -> str:
-    return "~" * _is_assumed(quantity) + figure(quantity)
+    return _about(_is_assumed(quantity)) + figure(quantity)
 
 
 def verdict(load: Load, account: Account) -> str:
     limit, demand = account.limit, load.demand(account.database)
     if limit.capacity.unknowns:
         return "its limit is unknown"
-    about = "about " * bool(demand.assumptions or limit.capacity.assumptions)
+    about = "about " if demand.assumptions or limit.capacity.assumptions else ""
     is_partial = not load.is_complete(account.database) or demand.value == UNLIMITED
     if limit.excess > 0:
         return f"{'at least ' * is_partial}{about}{count(limit.excess)} over"
@@ -87,24 +87,28 @@ def _room_row(room: Room) -> tuple[str, ...]:
         cell(room.replicas),
         _most(room.most_replicas) if room.most_replicas else "-",
         cell(room.client.pool.max_size()),
-        _most(largest) + "*" * (room.shared_by > 1) if largest else "-",
+        _most(largest) + ("*" if room.shared_by > 1 else "") if largest else "-",
         _time(room.hold_time),
         _time(room.saturating_hold),
         "; ".join(dict.fromkeys(stops)),
     )
 
 
+def _about(assumed: object) -> str:
+    return "~" if assumed else ""
+
+
 def _most(most: Most) -> str:
     if most.value == UNLIMITED:
-        return "?" if most.unknown else "~" * bool(most.assumed) + "any"
-    mark = "≤" * bool(most.unknown and most.value) + "~" * bool(most.assumed)
+        return "?" if most.unknown else _about(most.assumed) + "any"
+    mark = ("≤" if most.unknown and most.value else "") + _about(most.assumed)
     return mark + (count(most.value) if most.value else "none")
 
 
 def _time(time: Quantity | None) -> str:
     if time is None:
         return "-"
-    return "never" if time.value == UNLIMITED else "~" * _is_assumed(time) + duration(time.value)
+    return "never" if time.value == UNLIMITED else _about(_is_assumed(time)) + duration(time.value)
 
 
 def _is_assumed(quantity: Quantity) -> bool:

@@ -29,7 +29,8 @@ class Login(NamedTuple):
     application: str
 
     def __str__(self) -> str:
-        return f"{self.user}@{self.database}" + f" ({self.application})" * bool(self.application)
+        login = f"{self.user}@{self.database}"
+        return f"{login} ({self.application})" if self.application else login
 
 
 class Drift(NamedTuple):

@@ -40,4 +40,4 @@ def without_literals(statement: str) -> str:
         position = token.end()
     shape = _BARE_VALUE.sub(r"\1?", shape).strip()
     is_cut = position < len(statement) or len(shape) > _SHOWN
-    return shape[:_SHOWN] + "…" * is_cut
+    return shape[:_SHOWN] + ("…" if is_cut else "")

@@ -74,7 +74,7 @@ def _row(name: str, summary: Summary, extras: list[str]) -> list[str]:
 def _demand(scenario: Scenario) -> Iterator[str]:
     needed, rate, capacity = scenario.needed, scenario.rate, scenario.capacity
     if needed:
-        in_all = f" ({count(needed * scenario.processes)} in all)" * (scenario.processes > 1)
+        in_all = f" ({count(needed * scenario.processes)} in all)" if scenario.processes > 1 else ""
         yield f"  {count(rate)} requests/s need {plural(needed, 'connection')}{in_all}"
     if capacity and needed > scenario.pool_size:
         yield f"  the pool serves {count(capacity)}/s; the backlog grows {count(rate - capacity)}/s"
@@ -114,4 +114,4 @@ def as_csv(scenario: Scenario, logs: Sequence[Log]) -> str:
 
 def _inert(name: str) -> str:
     """A spreadsheet would run a cell that starts as a formula does."""
-    return "'" * name.startswith(tuple("=+-@")) + printable(name)
+    return ("'" if name.startswith(tuple("=+-@")) else "") + printable(name)
