@@ -90,3 +90,19 @@ def test_a_commands_options_come_from_its_command_line(definition):
 def test_pydantic_1_makes_a_field_of_a_plain_assignment():
     source = "from pydantic import BaseSettings\nclass S(BaseSettings):\n    N = 3\nsize = S().N"
     assert size_from(source, {"N": "7"}) == 7
+
+
+@pytest.mark.parametrize(
+    ("start", "turn", "end"),
+    [
+        ("size = 2", "size += 3", ""),
+        ("size = 2", "size = size + 3", ""),
+        ("size = 2", "last = size; size = last + 3", ""),
+        ("held = {'n': 2}", "held['n'] += 3", "size = held['n']"),
+        ("class Held: n = 2", "Held.n = Held.n + 3", "size = Held.n"),
+    ],
+)
+def test_a_size_built_in_a_loop_is_known_only_if_its_turns_are(start, turn, end):
+    counter = end.removeprefix("size = ") or "size"
+    assert size_from(f"{start}\nwhile {counter} < 10:\n    {turn}\n{end}") == 11
+    assert size_from(f"{start}\nfor _ in os.listdir():\n    {turn}\n{end}") is None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from functools import lru_cache
 
 from poollint.readers.python.interpreter import expressions, operators, statements
 from poollint.readers.python.interpreter.machine import Exit, Machine
@@ -41,7 +42,7 @@ def execute_while(machine: Machine, scope: Scope, node: ast.While) -> Exit | Non
     test = expressions.evaluate(machine, scope, node.test)
     machine.escapes += 1
     counts = isinstance(node.test, ast.Compare) and not _may_leave(node)
-    if counts and any(isinstance(inner, ast.AugAssign) for inner in node.body):
+    if counts and _carried(*node.body):
         for _ in range(_MAX_TURNS):
             if not truth(test) or test.trace.assumed:
                 break
@@ -58,13 +59,26 @@ def _may_leave(loop: ast.stmt) -> bool:
     return any(isinstance(inner, ast.Break | ast.Return) for inner in ast.walk(loop))
 
 
+@lru_cache(maxsize=1024)
+def _carried(*body: ast.stmt) -> list[ast.expr]:
+    """The places that a turn both reads and sets, so that each turn may build on the last."""
+    nodes = [inner for statement in body for inner in ast.walk(statement)]
+    places = [node for node in nodes if isinstance(node, ast.Name | ast.Attribute | ast.Subscript)]
+    read: list[ast.expr] = [node for node in places if isinstance(node.ctx, ast.Load)]
+    read += [node.target for node in nodes if isinstance(node, ast.AugAssign)]
+    written = {ast.unparse(node) for node in places if isinstance(node.ctx, ast.Store)}
+    # Looking at a place must not call anything.
+    plain = (node for node in read if not any(isinstance(n, ast.Call) for n in ast.walk(node)))
+    spelt = {ast.unparse(node): node for node in plain}
+    return [node for text, node in spelt.items() if text in written]
+
+
 def _some_turns(machine: Machine, scope: Scope, body: list[ast.stmt]) -> Exit | None:
     """One turn stands for them all, and what it changes is no longer known."""
-    for node in (inner for statement in body for inner in ast.walk(statement)):
-        if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
-            counter = expressions.evaluate(machine, scope, node.target)
-            if isinstance(counter, Const) and isinstance(counter.value, int | float):
-                statements.assign(machine, scope, node.target, Unknown(trace=counter.trace))
+    for target in _carried(*body):
+        counter = expressions.evaluate(machine, scope, target)
+        if isinstance(counter, Const) and type(counter.value) in (int, float):
+            statements.assign(machine, scope, target, Unknown(trace=counter.trace))
     return _after_loop(statements.either(machine, scope, Unknown(), body, [], is_guard=True))
 
 
