@@ -145,6 +145,7 @@ def _merge_exits(
 ) -> Exit | None:
     if one and other and one.kind == other.kind:
         return Exit(one.kind, merge(one.value, other.value, trace, presumed))
+    machine.frames[-1].parted += bool(one or other)
     leaving = [exit for exit in (one, other) if exit and exit.kind in ("return", "yield")]
     if presumed and one in leaving:
         return one and Exit(one.kind, one.value.traced(trace.influence))

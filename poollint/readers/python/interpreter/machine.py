@@ -61,6 +61,7 @@ class Frame:
     function: Function | None
     first_client: int
     early_exits: list[tuple[Exit, Trace]] = field(default_factory=list)  # on some paths only
+    parted: int = 0  # counts the branches whose arms ended differently, as when one breaks
 
 
 class Holding(NamedTuple):
