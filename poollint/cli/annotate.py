@@ -7,7 +7,7 @@ from collections import defaultdict
 
 import click
 
-from poollint.cli.common import read_config
+from poollint.cli.common import find_config
 from poollint.cli.fixing import print_diff
 from poollint.edits.annotations import with_annotations
 from poollint.edits.baked import Baked, find_baked
@@ -16,7 +16,7 @@ from poollint.model.finding import InputError, Problem
 from poollint.model.origin import Origin
 from poollint.reports.safe import printable
 from poollint.sources.tree import Tree
-from poollint.sources.walk import find_root, walk
+from poollint.sources.walk import walk
 
 
 @click.command("annotate")
@@ -27,8 +27,7 @@ from poollint.sources.walk import find_root, walk
 @click.option("--diff", is_flag=True, help="Like --check, and print the changes.")
 def command(path: str, check: bool, diff: bool) -> int:
     """Write the pool settings that are baked into images onto their workloads, for the webhook."""
-    root, found = find_root([path])
-    config = read_config(found, root)
+    root, config, _ = find_config([path])
     tree = walk(root, [path], config)
     by_object, problems = defaultdict(list), list[Problem]()
     for baked in find_baked(tree, config, problems):

@@ -9,13 +9,13 @@ from pathlib import Path
 import click
 
 from poollint import engine
-from poollint.cli.common import Checked, check_cluster, check_paths, read_config, without_collection
+from poollint.cli.common import Checked, check_cluster, check_paths, find_config, without_collection
 from poollint.cli.progress import progress
 from poollint.model.config import Config
 from poollint.reports.view import View
 from poollint.sources.places import Locator
 from poollint.sources.tree import Tree
-from poollint.sources.walk import find_root, walk
+from poollint.sources.walk import walk
 
 
 def check_paths_or_cluster(
@@ -38,9 +38,7 @@ def check_paths_or_cluster(
 def open_tree(
     paths: Sequence[str], config_file: str | None, tracked: bool = False
 ) -> tuple[Tree, Config, Path | None]:
-    root, found = find_root(paths or ["."])
-    config_path = Path(config_file) if config_file else found
-    config = read_config(config_path, root)
+    root, config, config_path = find_config(paths or ["."], config_file)
     tree = walk(root, paths or ["."], config)
     if tracked:
         from poollint.sources.altered import AlteredTree

@@ -63,19 +63,8 @@ def check_paths(
 ) -> Checked:
     """`paths` are as typed: none means the working directory, and - standard input."""
     targets = [path for path in paths or ["."] if path != "-"]
-    root, found = find_root(targets)
-    config = read_config(Path(config_file) if config_file else found, root)
+    root, config, _ = find_config(targets, config_file)
     stdin = _read_stdin() if "-" in paths else None
-    return check_root(root, targets, config, environment, stdin)
-
-
-def check_root(
-    root: Path,
-    targets: Sequence[str],
-    config: Config,
-    environment: str | None = None,
-    stdin: bytes | None = None,
-) -> Checked:
     with progress("checking"), without_collection() as kept:
         tree = walk(root, targets, config, stdin)
         locator = Locator(tree)
@@ -86,13 +75,21 @@ def check_root(
 def check_cluster(config_file: str | None, kubeconfig: str | None, context: str | None) -> Checked:
     from poollint.sources.cluster import list_objects
 
-    root, found = find_root([])
-    config = read_config(Path(config_file) if config_file else found, root)
+    root, config, _ = find_config([], config_file)
     with progress("reading the cluster"):
         kinds = [kind for kind in KINDS.values() if kind.in_cluster]
         objects, problems = list_objects(kinds, kubeconfig, context)
         report = engine.check_objects(objects, config, problems=problems)
     return Checked(report, Locator(Tree(str(root), [])), config, None)
+
+
+def find_config(
+    targets: Sequence[str], config_file: str | None = None
+) -> tuple[Path, Config, Path | None]:
+    """The root above `targets`, its configuration, and the file that this came from."""
+    root, found = find_root(targets)
+    path = Path(config_file) if config_file else found
+    return root, read_config(path, root), path
 
 
 def read_config(path: Path | None, root: Path) -> Config:
