@@ -226,3 +226,11 @@ def test_driver_properties_are_followed_through_a_properties_object(threshold, n
       ds.setDataSourceProperties(driver); }} }}"""
     found = uses(only_pool(read(PLAIN | java("Db", body))), Feature.NAMED_STATEMENTS)
     assert [use.assumed for use in found] == [""] * names
+
+
+@pytest.mark.parametrize(
+    "change", ["n++;", "--n;", "while (more()) n++;", "do { n += 2; } while (more());"]
+)
+def test_a_size_that_code_counts_up_is_unknown(change):
+    members = f"static DataSource open() {{ int n = 7; {change} return make(n); }}"
+    assert only_pool(plain(members)).size.unknowns

@@ -124,3 +124,22 @@ def test_a_size_built_in_a_loop_is_known_only_if_its_turns_are(start, turn, end)
 )
 def test_one_turn_of_a_loop_is_not_taken_for_its_last(source, size):
     assert size_from(source) == size
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "size = max([1, -9, 4], key=abs)",
+        "size = sorted([1, 9], key=lambda n: -n)[0]",
+        "size = sum([1, 2], start=5)",
+        "sizes = iter([4, 5]); next(sizes); size = next(sizes)",
+    ],
+)
+def test_a_builtin_that_is_not_followed_in_full_gives_no_figure(source):
+    assert size_from(source) is None
+
+
+@pytest.mark.parametrize("read", ["size = n", "size = DATABASES['default']['n']"])
+def test_settings_that_exec_may_replace_are_assumed(read):
+    settings = "n = 3\nDATABASES = {'default': {'n': 3}}"
+    assert size_from(f"{settings}\nexec(open('local.py').read())\n{read}") == DOUBTED

@@ -24,7 +24,13 @@ from poollint.readers.jvm.java.classes import (
 MAX_STEPS = 20_000  # for one method and all that it calls
 MAX_CALL_DEPTH = 5
 _BRANCHES = ("if_statement", "switch_expression", "catch_clause")
-_REPEATS = ("for_statement", "enhanced_for_statement", "while_statement", "lambda_expression")
+_REPEATS = (
+    "do_statement",
+    "for_statement",
+    "enhanced_for_statement",
+    "while_statement",
+    "lambda_expression",
+)
 
 
 class TooComplexError(Exception):
@@ -200,6 +206,11 @@ class Evaluator(ABC):
         elif name in frame.owner.fields and not stays_injected:
             self._fields[frame.owner, name] = value
         return value
+
+    def _on_update_expression(self, node: Node, frame: Frame) -> None:
+        for name in (each.text.decode() for each in children(node) if each.text):
+            if name in frame.variables:
+                frame.variables[name] = values.unfollowed(frame.owner.origin(node))
 
     def _on_return_statement(self, node: Node, frame: Frame) -> None:
         origin = frame.owner.origin(node)

@@ -73,13 +73,18 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
 }
 
 
+def _has_options(call: Call) -> bool:
+    """Whether it has a keyword, such as key=, that changes the answer and is not followed."""
+    return bool(call.keywords.entries().keys() & {"key", "start", "ndigits"})
+
+
 @model(*_ARITHMETIC)
 def _arithmetic(call: Call) -> Value:
     values, rest = call.args, None
     if len(values) == 1 and isinstance(values[0], Seq):
         values, rest = operators.elements(values[0])
     numbers = [plain(value) for value in values]
-    if rest or not all(isinstance(number, int | float) for number in numbers):
+    if rest or _has_options(call) or not all(isinstance(number, int | float) for number in numbers):
         return operators.computed(None, call.origin, *call.args)
     try:
         result = _ARITHMETIC[short_name(call.name)](*numbers)
@@ -119,6 +124,8 @@ def _ordered(call: Call) -> Value:
         return seq_of(reversed(found), rest)
     with suppress(TypeError):
         found.sort(key=plain, reverse=bool(truth(call.keywords.get("reverse"))))
+    if _has_options(call) and all(isinstance(plain(each), int | float) for each in found):
+        return seq_of((Unknown(trace=each.trace) for each in found), rest)
     return seq_of(found, rest)
 
 
@@ -136,7 +143,9 @@ def _map(call: Call) -> Value:
 
 @model("builtins.next builtins.anext")
 def _next(call: Call) -> Value:
-    found, rest = operators.elements(call.arg(0))
+    found, rest = operators.elements(iterator := call.arg(0))
+    if isinstance(iterator, Seq) and found and isinstance(found[0], Const):
+        call.machine.store(iterator.table, 0, Unknown())  # it has moved on
     return found[0] if found else Unknown() if rest else call.arg(1, default=Unknown())
 
 

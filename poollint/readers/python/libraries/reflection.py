@@ -17,6 +17,7 @@ from poollint.readers.python.values import (
     Const,
     Dict,
     Seq,
+    Trace,
     Unknown,
     Value,
     dict_of,
@@ -126,6 +127,20 @@ def _type(call: Call) -> Value:
 @model("builtins.globals")
 def _globals(call: Call) -> Value:
     return Dict(call.machine.here.table)
+
+
+@model("builtins.exec")
+def _exec(call: Call) -> Value:
+    """Its code is not read, and may set any of the module's settings again."""
+    doubt = Trace(assumed="the code that exec() runs changes no setting")
+    tables = [call.machine.here.table]
+    for table in tables:  # it grows as nested settings are found
+        for key, value in list(table.items()):
+            if isinstance(value, Const):
+                call.machine.store(table, key, value.traced(doubt))
+            elif isinstance(value, Dict) and all(value.table is not each for each in tables):
+                tables.append(value.table)
+    return call.unknown()
 
 
 @model("builtins.dir")
