@@ -278,6 +278,7 @@ def test_the_diff_quotes_a_name_with_a_control_sequence(repo):
     assert "30000" not in (repo / name).read_text()
 
 
+@pytest.mark.needs("helm")
 def test_a_charts_value_is_fixed_but_no_name(repo):
     template = fleet(hikari(None, CONNECTIONTIMEOUT="WAIT", MAXPOOLSIZE="SIZE"))["k8s.yaml"]
     for name in ("wait", "size"):
