@@ -8,30 +8,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from poollint import rules
+from poollint.deployments import Environment, find_environments, fold, is_called, passed_over
 from poollint.errors import CannotRunError
+from poollint.linking import link
 from poollint.model.config import Config
 from poollint.model.finding import Finding, Problem, Remedy, Trouble
 from poollint.model.fleet import Fleet
 from poollint.model.load import load_of
 from poollint.model.report import Assessment, Report
 from poollint.model.text import Text
-from poollint.readers.applications import Applications
+from poollint.readers.containers.applications import Applications
+from poollint.readers.context import Context
 from poollint.readers.declarations import parse_config
-from poollint.readers.kind import Context
-from poollint.readers.kinds import DEFINING, images_in, read_object
-from poollint.readers.link import link
-from poollint.readers.loose import read_declared_poolers, read_unused
+from poollint.readers.declarations.suppressions import Suppressions
 from poollint.readers.reading import Reading
-from poollint.readers.store import Store
-from poollint.readers.suppressions import Suppressions
+from poollint.readers.registry.kinds import DEFINING, images_in, read_object
+from poollint.readers.registry.store import Store
+from poollint.readers.registry.unclaimed import read_declared_poolers, read_unused
 from poollint.readers.terraform import read_terraform
-from poollint.sources.environments import (
-    Environment,
-    find_environments,
-    fold,
-    is_called,
-    passed_over,
-)
 from poollint.sources.objects import KubeObject
 from poollint.sources.places import Locator
 from poollint.sources.tree import STDIN, Tree

@@ -10,8 +10,8 @@ import click
 from poollint.cli.common import find_config
 from poollint.cli.fixing import print_diff
 from poollint.edits.annotations import with_annotations
-from poollint.edits.baked import Baked, find_baked
 from poollint.edits.files import replace_file
+from poollint.edits.image_settings import Baked, find_baked
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import Origin
 from poollint.reports.safe import printable

@@ -19,7 +19,7 @@ from poollint.model.config import Config
 from poollint.model.origin import in_file
 from poollint.model.report import Report
 from poollint.model.text import Text
-from poollint.readers.kinds import KINDS
+from poollint.readers.registry.kinds import KINDS
 from poollint.sources.places import Locator
 from poollint.sources.tree import MAX_FILE_BYTES, Tree
 from poollint.sources.walk import find_root, walk

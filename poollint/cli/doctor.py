@@ -7,7 +7,7 @@ import os
 
 import click
 
-from poollint.capacity import values
+from poollint.capacity import arguments
 from poollint.capacity.doctor import reports
 from poollint.capacity.doctor.examination import Examination
 from poollint.cli.common import check_paths, emit, repository_options
@@ -24,7 +24,7 @@ _FORMATS = {"text": reports.as_text, "json": reports.as_json}
 )
 @click.option(
     "--interval",
-    type=values.time,
+    type=arguments.time,
     default="1s",
     metavar="TIME",
     show_default=True,
@@ -32,7 +32,7 @@ _FORMATS = {"text": reports.as_text, "json": reports.as_json}
 )
 @click.option(
     "--timeout",
-    type=values.positive_time,
+    type=arguments.positive_time,
     default="5s",
     metavar="TIME",
     show_default=True,

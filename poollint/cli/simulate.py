@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from poollint.capacity import values
+from poollint.capacity import arguments
 from poollint.capacity.choice import full_name, one_environment
 from poollint.capacity.simulate import reports
 from poollint.capacity.simulate.figures import result_of
@@ -25,10 +25,10 @@ from poollint.model.quantity import UNLIMITED
 
 _FORMATS = {"text": reports.as_text, "json": reports.as_json}
 _METAVARS = {
-    values.whole: "N",
-    values.rate: "NUMBER",
-    values.time: "TIME",
-    values.positive_time: "TIME",
+    arguments.whole: "N",
+    arguments.rate: "NUMBER",
+    arguments.time: "TIME",
+    arguments.positive_time: "TIME",
     parse_class: "NAME=RPS@HOLD",
     parse_split: "NAME=SIZE",
 }
@@ -42,21 +42,21 @@ def _option(names: str, parse: Any, meaning: str, **others: Any) -> Callable[[F]
 @click.command("simulate", epilog=f"A replay takes at most {MOST_REQUESTS:,} requests.")
 @click.argument("paths", nargs=-1, metavar="[PATH...|-]")
 @click.option("--workload", metavar="NAME", help="Take the figures from this workload's files.")
-@_option("--pool-size", values.whole, "Connections in one process's pool.")
-@_option("--hold", values.positive_time, "How long a request keeps its connection.")
-@_option("--burst", values.whole, "Requests that reach the pool at once.")
-@_option("--rps", values.rate, "Requests a second, across all processes.")
-@_option("--processes", values.whole, "Processes that share the rate, in all pods.")
-@_option("--duration wanted_duration", values.positive_time, "By default 30s, or ten holds.")
-@_option("--before", values.time, "Time spent before checkout.", default="0")
-@_option("--acquire-timeout", values.time, "How long a request will wait.")
-@_option("--statement-timeout", values.positive_time, "Cancel a longer hold.")
+@_option("--pool-size", arguments.whole, "Connections in one process's pool.")
+@_option("--hold", arguments.positive_time, "How long a request keeps its connection.")
+@_option("--burst", arguments.whole, "Requests that reach the pool at once.")
+@_option("--rps", arguments.rate, "Requests a second, across all processes.")
+@_option("--processes", arguments.whole, "Processes that share the rate, in all pods.")
+@_option("--duration wanted_duration", arguments.positive_time, "By default 30s, or ten holds.")
+@_option("--before", arguments.time, "Time spent before checkout.", default="0")
+@_option("--acquire-timeout", arguments.time, "How long a request will wait.")
+@_option("--statement-timeout", arguments.positive_time, "Cancel a longer hold.")
 @_option("--class classes", parse_class, "Another traffic class.", multiple=True)
 @_option("--split splits", parse_split, "Give a class part of the pool to itself.", multiple=True)
 @click.option("--shed", multiple=True, metavar="NAME", help="Refuse this class at 90% use.")
-@_option("--slowdown", values.rate, "Multiply every hold by this, part-way through.")
-@_option("--slowdown-at", values.time, "By default, a third of the way through.")
-@_option("--slowdown-for", values.positive_time, "By default, to the end.")
+@_option("--slowdown", arguments.rate, "Multiply every hold by this, part-way through.")
+@_option("--slowdown-at", arguments.time, "By default, a third of the way through.")
+@_option("--slowdown-for", arguments.positive_time, "By default, to the end.")
 @click.option("--random", "random_arrivals", is_flag=True, help="Poisson arrivals.")
 @click.option("--random-holds", is_flag=True, help="Exponential holds.")
 @click.option("--seed", default=0, show_default=True, help="For --random and --random-holds.")

@@ -58,7 +58,7 @@ def command(**options: Any) -> None:
     from poollint_webhook.settings import Settings
 
     try:
-        from poollint_webhook.server import serve
+        from poollint_webhook.http.server import serve
     except ModuleNotFoundError as error:
         raise CannotRunError(f"the webhook needs {error.name}; {INSTALL_EXTRA}") from None
     serve(Settings(**options), lambda path: read_config(path, path.resolve().parent))

@@ -10,10 +10,10 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin
+from poollint.parsing.yaml import load_documents
+from poollint.parsing.yaml_nodes import compose_bytes
+from poollint.parsing.yaml_values import entries
 from poollint.sources.objects import dig
-from poollint.sources.yaml import load_documents
-from poollint.sources.yaml_nodes import compose_bytes
-from poollint.sources.yaml_values import entries
 
 _BOM = "\ufeff"
 _LINE_END = re.compile(r"\r?\n|$")

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from poollint import engine
+from poollint.deployments import is_called
 from poollint.edits.splices import NotEditableError, Splice, splice_for, spliced
 from poollint.model.comparison import Comparison, compare
 from poollint.model.config import Config
 from poollint.model.finding import Finding, Severity
 from poollint.model.report import Report
 from poollint.sources.altered import AlteredTree, File
-from poollint.sources.environments import is_called
 from poollint.sources.places import Locator
 from poollint.sources.tree import Tree
 from poollint.sources.walk import walk

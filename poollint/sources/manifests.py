@@ -10,10 +10,10 @@ from zlib import crc32
 
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import Document, Origin
+from poollint.parsing.yaml import from_quick_json, load_exactly, quick_json, quietly
 from poollint.sources.objects import SECRET, KubeObject, dig
 from poollint.sources.parallel import in_parallel
 from poollint.sources.tree import STDIN, Tree
-from poollint.sources.yaml import from_quick_json, load_exactly, quick_json, quietly
 
 _TOP_LEVEL_KEY = rb"""(?:^(?:\xef\xbb\xbf)?[ \t]*|\r|[{,]\s*)["']?%s["']?[ \t]*:"""
 _KIND, _API_VERSION = (re.compile(_TOP_LEVEL_KEY % key, re.M) for key in (b"kind", b"apiVersion"))

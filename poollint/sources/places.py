@@ -108,7 +108,7 @@ class Locator:
             return b""
 
     def _yaml_span(self, path: str, position: int, origin: Origin, of_key: bool) -> Span | None:
-        from poollint.sources.yaml_nodes import compose_bytes, node_origin
+        from poollint.parsing.yaml_nodes import compose_bytes, node_origin
 
         if path not in self._roots:
             try:
@@ -143,7 +143,7 @@ def descend(node: Node, keys: Keys) -> tuple[Node | None, Node, bool]:
     """Follow `keys` as far as they go: the last key, the node reached, and whether that is all."""
     from ruamel.yaml.nodes import MappingNode, SequenceNode
 
-    from poollint.sources.yaml_values import entries
+    from poollint.parsing.yaml_values import entries
 
     key = None
     for step in keys:

@@ -1,6 +1,6 @@
 import pytest
 
-from poollint.readers.pgbouncer.settings import version_in
+from poollint.readers.poolers.pgbouncer.settings import version_in
 from tests.live.rig import pgbouncer_release
 from tests.support.postgres import postgres
 

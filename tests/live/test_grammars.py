@@ -4,12 +4,12 @@ import random
 
 import pytest
 
+from poollint.catalogue.pgbouncer_keys import GLOBAL_KEYS, Type
 from poollint.model.finding import Trouble
 from poollint.model.origin import in_file
 from poollint.model.text import Text
-from poollint.readers.pgbouncer.ini import read_ini
-from poollint.readers.pgbouncer.keys import GLOBAL_KEYS, Type
-from poollint.readers.servers import read_loose
+from poollint.readers.databases import read_loose
+from poollint.readers.poolers.pgbouncer.ini import read_ini
 from poollint.sources.tree import Tree
 from tests.support.postgres import RefusedError, pgbouncer, postgres_setting
 

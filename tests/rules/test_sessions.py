@@ -4,7 +4,7 @@ import pytest
 
 from poollint.model.origin import NOWHERE
 from poollint.model.text import HOLE, Text
-from poollint.readers.sql import session_uses
+from poollint.parsing.sql import session_uses
 from tests.support.manifests import cluster, deployment, hikari, manifest, pgbouncer
 
 TRANSACTION = "pool_mode = transaction\nignore_startup_parameters = extra_float_digits"

@@ -3,9 +3,9 @@
 from poollint.model.config import Config
 from poollint.model.origin import in_file
 from poollint.model.text import Gap, Text
-from poollint.readers.applications import Applications
-from poollint.readers.container import Container, Env
-from poollint.readers.launch import commands_of
+from poollint.readers.containers.applications import Applications
+from poollint.readers.containers.container import Container, Env
+from poollint.readers.containers.launch import commands_of
 from poollint.sources.tree import Tree
 
 MANIFEST = in_file("pod.yaml")

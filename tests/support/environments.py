@@ -2,8 +2,8 @@
 
 import textwrap
 
+from poollint.deployments import find_environments
 from poollint.model.config import Config
-from poollint.sources.environments import find_environments
 from poollint.sources.objects import dig
 from poollint.sources.places import Locator
 from poollint.sources.walk import walk

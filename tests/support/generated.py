@@ -9,7 +9,7 @@ from pathlib import Path
 
 from poollint.readers.declarations.schema import ConfigModel
 from poollint.rules import all_rules
-from poollint_webhook.kinds import chart_file
+from poollint_webhook.cluster.kinds import chart_file
 from tests.support.files import run_cli
 
 ROOT = Path(__file__).parents[2]

@@ -3,8 +3,8 @@
 from textwrap import dedent
 
 from poollint.model.text import Text
-from poollint.readers.launch import commands_of
-from poollint.readers.python import read_pools
+from poollint.readers.clients.python import read_pools
+from poollint.readers.containers.launch import commands_of
 from tests.support.containers import MANIFEST, applications_of, container_of
 
 URL = "postgresql+psycopg2://app:secret@db:5432/shop"

@@ -1,6 +1,6 @@
 """Objects as the API takes them. Each namespace has a database of its own."""
 
-from poollint.readers.kinds import KINDS
+from poollint.readers.registry.kinds import KINDS
 from poollint.sources.cluster import path_of
 
 POOL_SIZE = "SPRING_DATASOURCE_HIKARI_MAXIMUMPOOLSIZE"

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from poollint.readers.kinds import KINDS
+from poollint.readers.registry.kinds import KINDS
 from tests.support.control_plane import HOST, Program, free_ports, wait_until
 from tests.webhook import objects
 

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import poollint
-from poollint.sources.yaml import load_documents
+from poollint.parsing.yaml import load_documents
 from tests.support.control_plane import PROGRAMS, control_plane, run, wait_until
 from tests.webhook import objects
 from tests.webhook.objects import autoscaler, database, deployment

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from poollint.errors import CannotRunError
-from poollint.readers.kinds import KINDS
+from poollint.readers.registry.kinds import KINDS
 from poollint.sources.cluster import list_objects
-from poollint_webhook.review import MAX_REVIEW_BYTES
+from poollint_webhook.admission.review import MAX_REVIEW_BYTES
 from tests.support.control_plane import PROGRAMS, run, wait_until
 from tests.webhook import objects
 from tests.webhook.objects import URL, database, deployment, review

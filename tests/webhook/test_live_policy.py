@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from poollint.readers.kinds import KINDS
+from poollint.readers.registry.kinds import KINDS
 from tests.support.control_plane import PROGRAMS, wait_until
 from tests.webhook import objects
 from tests.webhook.objects import POOL_SIZE, URL, autoscaler, config_map, database, deployment

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from poollint.model.text import HOLE
-from poollint_webhook.masking import masked, masked_secret
+from poollint_webhook.cluster.masking import masked, masked_secret
 
 PLANTED = "hunter2"
 

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from poollint_webhook.review import Answer, MalformedReviewError, Outcome, parse_review
+from poollint_webhook.admission.review import Answer, MalformedReviewError, Outcome, parse_review
 from tests.webhook.objects import deployment, review
 
 

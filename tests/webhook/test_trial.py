@@ -10,11 +10,11 @@ from poollint.engine import check_objects, read_config
 from poollint.model.origin import in_file
 from poollint.model.text import Text
 from poollint.sources.cluster import cluster_object
-from poollint_webhook.cache import Cache, Collection, key_of
-from poollint_webhook.change import Change, with_value
-from poollint_webhook.index import Index
-from poollint_webhook.ledger import decode, encode
-from poollint_webhook.trial import Trial
+from poollint_webhook.admission.change import Change, with_value
+from poollint_webhook.admission.trial import Trial
+from poollint_webhook.cluster.cache import Cache, Collection, key_of
+from poollint_webhook.cluster.index import Index
+from poollint_webhook.cluster.ledger import decode, encode
 from tests.webhook import objects
 from tests.webhook.objects import URL, autoscaler, config_map, database, deployment, kind_of
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from poollint.capacity import values
+from poollint.capacity import arguments
 from poollint.capacity.budget.room import is_chained, is_serving, sizing
 from poollint.capacity.choice import ORDINARY, full_name
 from poollint.errors import CannotRunError
@@ -18,12 +18,12 @@ from poollint.model.workload import TrafficClass, Workload
 from poollint.reports.summary import some
 
 _KEYS: dict[str, Callable[[str], float]] = {
-    "max_replicas": values.whole,
-    "pool_size": values.whole,
-    "processes": values.whole,
-    "peak_rps": values.rate,
-    "hold_time": values.positive_time,
-    "max_connections": values.whole,
+    "max_replicas": arguments.whole,
+    "pool_size": arguments.whole,
+    "processes": arguments.whole,
+    "peak_rps": arguments.rate,
+    "hold_time": arguments.positive_time,
+    "max_connections": arguments.whole,
 }
 
 

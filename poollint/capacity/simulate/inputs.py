@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from poollint.capacity import values
+from poollint.capacity import arguments
 from poollint.capacity.choice import ORDINARY
 from poollint.capacity.simulate.scenario import Scenario, Stream
 from poollint.errors import CannotRunError
@@ -33,14 +33,14 @@ class Figures:
 def parse_class(text: str) -> Stream:
     if not (match := re.fullmatch(r"([\w-]+)=(.+)@(.+)", text)):
         raise ValueError("write NAME=RPS@HOLD, such as reports=1@35s")
-    return Stream(match[1], values.positive_time(match[3]), values.rate(match[2]))
+    return Stream(match[1], arguments.positive_time(match[3]), arguments.rate(match[2]))
 
 
 def parse_split(text: str) -> tuple[str, int]:
     name, _, size = text.rpartition("=")
     if not name:
         raise ValueError("write NAME=SIZE, such as reports=5")
-    return name, values.whole(size)
+    return name, arguments.whole(size)
 
 
 def figures_of(fleet: Fleet, name: str) -> Figures:

@@ -41,7 +41,7 @@ def _spelt(field: str) -> str:
 
 
 def _classes(text: Text) -> Any:
+    from poollint.parsing.yaml_nodes import compose
     from poollint.readers.declarations.config_file import plain
-    from poollint.sources.yaml_nodes import compose
 
     return next((plain(root, text) for root in compose(text)), None)

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
+from poollint.catalogue.hops import HOPS
 from poollint.errors import CannotRunError
 from poollint.model.config import (
     Config,
@@ -20,13 +21,12 @@ from poollint.model.finding import InputError, Severity
 from poollint.model.origin import Origin
 from poollint.model.quantity import Setting, known
 from poollint.model.text import Text
+from poollint.parsing.yaml_nodes import compose, node_origin
+from poollint.parsing.yaml_values import entries
 from poollint.readers.declarations import schema
 from poollint.readers.declarations.convert import declared_workload, number
-from poollint.readers.hops import HOPS
 from poollint.sources.places import descend, dotted
 from poollint.sources.tree import join
-from poollint.sources.yaml_nodes import compose, node_origin
-from poollint.sources.yaml_values import entries
 
 
 def read_config(text: Text, directory: str) -> Config:

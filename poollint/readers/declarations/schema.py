@@ -18,10 +18,10 @@ from pydantic import (
     model_validator,
 )
 
+from poollint.catalogue.hops import HOPS
 from poollint.model.origin import Keys
 from poollint.model.units import parse_duration
 from poollint.readers.declarations.sums import is_sum
-from poollint.readers.hops import HOPS
 
 
 def _duration(value: Any) -> float:

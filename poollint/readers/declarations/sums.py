@@ -6,8 +6,8 @@ import re
 
 from poollint.model.quantity import Quantity, Setting, known, total, unknown
 from poollint.model.text import Text
-from poollint.readers.container import Env
-from poollint.readers.conventions import whole_number
+from poollint.readers.containers.container import Env
+from poollint.readers.containers.conventions import whole_number
 
 _TERM = re.compile(
     r"\s*(?:(?P<number>[0-9]{1,9})|\$\{(?P<name>[\w.-]+)(?::-?(?P<fallback>[0-9]{1,9}))?\})\s*"

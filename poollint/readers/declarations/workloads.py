@@ -12,9 +12,9 @@ from poollint.model.quantity import UNLIMITED, Quantity, total, unknown
 from poollint.model.text import Gap, Text
 from poollint.model.units import count
 from poollint.model.workload import Traffic, TrafficClass, Workload
-from poollint.readers.container import Container
+from poollint.readers.containers.container import Container
+from poollint.readers.context import Context
 from poollint.readers.declarations.sums import evaluate
-from poollint.readers.kind import Context
 from poollint.sources.objects import KubeObject, mapping
 
 _FOR_THE_WEBHOOK = f"{ANNOTATION_PREFIX}override"

@@ -9,7 +9,7 @@ from typing import Any
 from poollint.model.finding import Problem
 from poollint.model.origin import Keys, Origin
 from poollint.model.text import HOLE, Gap, Text
-from poollint.readers.container import Container, Env
+from poollint.readers.containers.container import Container, Env
 from poollint.readers.kubernetes.fields import refused
 from poollint.readers.kubernetes.stores import as_text, entries_of, gap
 from poollint.sources.objects import (

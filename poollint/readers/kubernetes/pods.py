@@ -8,15 +8,15 @@ from poollint.model.config import DeclaredWorkload
 from poollint.model.finding import Problem
 from poollint.model.origin import Keys, Origin
 from poollint.model.workload import Scale, Workload
-from poollint.readers.applications import Applications
-from poollint.readers.container import Container
+from poollint.readers.containers.applications import Applications
+from poollint.readers.containers.container import Container
+from poollint.readers.context import Context
 from poollint.readers.declarations.workloads import apply_declarations, declarations_for
-from poollint.readers.kind import Context
 from poollint.readers.kubernetes.containers import PodReader
 from poollint.readers.kubernetes.fields import not_checked, report_misspelling, whole
 from poollint.readers.kubernetes.routes import request_budget, services_selecting
-from poollint.readers.programs import read_program
 from poollint.readers.reading import Reading
+from poollint.readers.registry.programs import read_program
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping
 
 ScaleReader = Callable[[KubeObject, Context, list[Problem]], Scale]

@@ -10,7 +10,7 @@ from poollint.model.finding import Problem
 from poollint.model.origin import Keys
 from poollint.model.quantity import ZERO, Quantity, Setting, known, unknown
 from poollint.model.workload import Scale, Surge
-from poollint.readers.kind import Context, Kind
+from poollint.readers.context import Context, Kind
 from poollint.readers.kubernetes.fields import (
     KUBERNETES,
     PLACEHOLDER,

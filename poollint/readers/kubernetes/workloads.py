@@ -9,7 +9,7 @@ from poollint.model.finding import Problem
 from poollint.model.origin import Keys
 from poollint.model.quantity import ONE, Setting, known, unknown
 from poollint.model.workload import Scale, Surge
-from poollint.readers.kind import Context, Kind
+from poollint.readers.context import Context, Kind
 from poollint.readers.kubernetes.fields import KUBERNETES, count_at, not_checked, whole
 from poollint.readers.kubernetes.pods import ScaleReader, read_pods
 from poollint.readers.kubernetes.scale import (

@@ -10,14 +10,14 @@ from poollint.model.database import Cutoff, Proxy
 from poollint.model.origin import default_of
 from poollint.model.quantity import Quantity, Setting, assumed, known
 from poollint.model.text import Text
-from poollint.readers.conventions import whole_number
+from poollint.readers.containers.conventions import whole_number
+from poollint.readers.databases.replicas import replicas
+from poollint.readers.databases.setting_text import named
 from poollint.readers.reading import Reading
-from poollint.readers.servers.replicas import replicas
-from poollint.readers.servers.values import named
 from poollint.readers.terraform import managed
+from poollint.readers.terraform.functions import Value, elements, member, text, word
 from poollint.readers.terraform.managed import Flags, Stack
 from poollint.readers.terraform.module import Block
-from poollint.readers.terraform.values import Value, elements, member, text, word
 
 _GIB = 2**30
 _POSTGRES_LIMIT = "LEAST({DBInstanceClassMemory/9531392},5000)"

@@ -7,12 +7,12 @@ import re
 from poollint.model.origin import default_of
 from poollint.model.quantity import Quantity, known
 from poollint.model.text import Text
-from poollint.readers.pgbouncer.settings import Settings
+from poollint.readers.poolers.pgbouncer.settings import Settings
 from poollint.readers.reading import Reading
 from poollint.readers.terraform import managed
+from poollint.readers.terraform.functions import text
 from poollint.readers.terraform.managed import Flags, Stack
 from poollint.readers.terraform.module import Block
-from poollint.readers.terraform.values import text
 
 _SERVER = "azurerm_postgresql_flexible_server"
 _AZURE = default_of("Azure")

@@ -10,9 +10,9 @@ from poollint.model.quantity import Quantity, known
 from poollint.model.text import HOLE, Text
 from poollint.readers.reading import Reading
 from poollint.readers.terraform import managed
+from poollint.readers.terraform.functions import member, text, word
 from poollint.readers.terraform.managed import Flags, Stack
 from poollint.readers.terraform.module import Block
-from poollint.readers.terraform.values import member, text, word
 
 _MODULE = r"sql-db\S*/modules/(?:postgresql|mysql|safer_mysql)"
 _SHARED_CORE = {"db-f1-micro": 25, "db-g1-small": 50}

@@ -9,12 +9,12 @@ from collections.abc import Collection, Iterable
 from poollint.model.origin import default_of
 from poollint.model.quantity import Quantity, Setting, assumed, unknown
 from poollint.model.text import HOLE, Text
+from poollint.readers.databases.mysql import mysql_database
+from poollint.readers.databases.parameters import MODELLED, Parameters
+from poollint.readers.databases.setting_text import named
 from poollint.readers.reading import Reading
-from poollint.readers.servers.mysql import mysql_database
-from poollint.readers.servers.parameters import MODELLED, Parameters
-from poollint.readers.servers.values import named
+from poollint.readers.terraform.functions import Attribute, Value, elements, text, word
 from poollint.readers.terraform.module import Block, Module
-from poollint.readers.terraform.values import Attribute, Value, elements, text, word
 
 MAX_MODULES = 200
 LIMIT = Setting("max_connections", minimum=1, literal=False)

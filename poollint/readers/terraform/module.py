@@ -12,8 +12,7 @@ from tree_sitter import Node
 
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Gap, Text
-from poollint.readers.terraform.syntax import Source, Syntax, parts, written
-from poollint.readers.terraform.values import (
+from poollint.readers.terraform.functions import (
     MAX_TEXT,
     Attribute,
     Body,
@@ -27,6 +26,7 @@ from poollint.readers.terraform.values import (
     text,
     word,
 )
+from poollint.readers.terraform.syntax import Source, Syntax, parts, written
 from poollint.sources.tree import join
 
 MAX_STEPS = 50_000

@@ -1,0 +1,1 @@
+"""What is known about libraries, products, images and servers, as data."""

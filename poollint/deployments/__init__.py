@@ -1,0 +1,31 @@
+"""Sorts a tree's manifests, charts and overlays into the environments that they deploy."""
+
+from __future__ import annotations
+
+from poollint.deployments.discovery import Discovery
+from poollint.deployments.environments.grouping import assemble, group
+from poollint.deployments.environments.naming import fold, is_called
+from poollint.deployments.listing import list_files, passed_over
+from poollint.deployments.unit import Environment
+from poollint.model.config import Config
+from poollint.sources.objects import GroupKind
+from poollint.sources.tree import Tree
+
+__all__ = ["Environment", "find_environments", "fold", "is_called", "passed_over"]
+
+
+def find_environments(
+    tree: Tree, config: Config, defining: frozenset[GroupKind]
+) -> list[Environment]:
+    """At least one. Units that both define an object of a `defining` kind are rivals."""
+    if config.environments:
+        from poollint.deployments.declared import declared_units
+
+        return [assemble(name, units, []) for name, units in declared_units(tree, config).items()]
+    listing = list_files(tree, with_examples=False)
+    units = Discovery(listing).units()
+    if any(unit.failed or any(one.type in defining for one in unit.objects) for unit in units):
+        return group(units, defining)
+    # Examples may be all that this repository has to check.
+    wider = list_files(tree, with_examples=True)
+    return group(units if wider == listing else Discovery(wider).units(), defining)

@@ -1,0 +1,62 @@
+"""The units of the environments that poollint.yaml lists."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from poollint.deployments.discovery import Discovery
+from poollint.deployments.environments.naming import is_within
+from poollint.deployments.kustomize.kustomization import kustomization_in
+from poollint.deployments.listing import list_files, scope_of
+from poollint.deployments.rendering import Renderer
+from poollint.deployments.unit import Recipe, Unit
+from poollint.model.config import Config, DeclaredEnvironment
+from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.sources.tree import STDIN, Tree, join
+from poollint.sources.walk import walk
+
+
+def declared_units(tree: Tree, config: Config) -> dict[str, list[Unit]]:
+    declared = config.environments
+    found = {name: _to_render(tree, environment) for name, environment in declared.items()}
+    Renderer(tree).fill([unit for units in found.values() for unit in units])
+    plain: dict[str, list[Unit]] = {}
+    for name, environment in declared.items():
+        for path in (*environment.paths, *([STDIN] if STDIN in tree else [])):
+            if path not in plain:
+                plain[path] = _at(tree, path, environment, config)
+            found[name] += plain[path]
+    return found
+
+
+def _to_render(tree: Tree, environment: DeclaredEnvironment) -> list[Unit]:
+    recipes = [Recipe("kustomize", path) for path in environment.overlays]
+    recipes += [Recipe("helm", *chart) for chart in environment.charts]
+    units = []
+    for recipe in recipes:
+        if recipe.tool == "helm" and not tree.is_file(join(recipe.path, "Chart.yaml")):
+            units.append(_missing(recipe.path, "chart", environment))
+        elif recipe.tool == "kustomize" and kustomization_in(tree, recipe.path) is None:
+            units.append(_missing(recipe.path, "kustomization", environment))
+        else:
+            units.append(Unit(recipe.path, recipe=recipe))
+    return units
+
+
+def _at(tree: Tree, path: str, environment: DeclaredEnvironment, config: Config) -> list[Unit]:
+    """Whatever is there, so that a directory with a kustomization is not read patch by patch."""
+    files = [path] if path in tree else tree.under(path)
+    # The tree may list only a part of what the environment is made of.
+    if path != STDIN and not (files and is_within(path, scope_of(tree))):
+        target = Path(tree.root, path)
+        if not (target.exists() and target.resolve().is_relative_to(tree.root)):
+            return [_missing(path, "file", environment)]
+        files = list(filter(tree.is_file, walk(Path(tree.root), [str(target)], config).paths))
+    return Discovery(list_files(tree.part(files), with_examples=False)).units()
+
+
+def _missing(path: str, what: str, environment: DeclaredEnvironment) -> Unit:
+    message = f"{path or '.'} was not checked: there is no {what} there"
+    remedy = Remedy("correct the path under environments in poollint.yaml")
+    problem = Problem(Trouble.NOT_CHECKED, message, environment.origin, remedy, subject=path)
+    return Unit(path, problems=[problem])

@@ -1,0 +1,129 @@
+"""Finds every unit in a tree that says nothing about its environments."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from poollint.deployments.environments import naming
+from poollint.deployments.environments.namespaces import place
+from poollint.deployments.helm.releases import Releases
+from poollint.deployments.kustomize.overlays import Kustomization, Overlays, unit_for
+from poollint.deployments.listing import Listing
+from poollint.deployments.plain_manifests import ByFile, loose_units, unit_of_file
+from poollint.deployments.unit import DELIVERING, Unit
+from poollint.sources.manifests import read_manifests
+
+if TYPE_CHECKING:
+    from poollint.deployments.gitops.follow import GitOps
+    from poollint.deployments.rendering import Renderer
+
+
+class Discovery:
+    def __init__(self, listing: Listing) -> None:
+        self._listing = listing
+        self._overlays, self._releases = Overlays(listing), Releases(listing)
+        self._files: ByFile = defaultdict(list)
+        self._kustomized, self._charted = self._overlays.units(), self._releases.units()
+        self._has_gitops = False
+
+    # What renders is imported only for a tree that needs it.
+    @cached_property
+    def _renderer(self) -> Renderer:
+        from poollint.deployments.rendering import Renderer
+
+        return Renderer(self._listing.tree)
+
+    @cached_property
+    def _gitops(self) -> GitOps:
+        from poollint.deployments.gitops.follow import GitOps
+
+        return GitOps(self._listing, self._renderer, self._files)
+
+    def units(self) -> list[Unit]:
+        objects, problems = read_manifests(self._listing.tree, self._loose_paths())
+        for one in objects:
+            self._files[one.origin.path or ""].append(one)
+        if any(one.type in DELIVERING for one in objects):
+            self._follow([unit_of_file(path, own) for path, own in self._files.items()])
+        # What is nearest the root tends to deliver the rest, which then is rendered only once.
+        candidates = self._undelivered()
+        top = min((unit.path.count("/") for unit in candidates), default=0)
+        self._follow(self._filled([unit for unit in candidates if unit.path.count("/") == top]))
+        self._follow(self._filled(self._undelivered()))
+        rendered = self._filled(self._undelivered())
+        delivered = self._gitops.units() if self._has_gitops else []
+        used = self._used()
+        files = {path: own for path, own in self._files.items() if path not in used}
+        units = rendered + delivered + loose_units(files, problems, self._overlays.directories)
+        units += self._bases_of_failures(rendered + delivered)
+        while rendered and (moved := place(rendered, units)):
+            self._filled(moved)
+        return _without_host_cluster(units) if delivered else units
+
+    def _loose_paths(self) -> list[str]:
+        return [
+            path
+            for directory, paths in self._listing.directories.items()
+            if not self._releases.owns(directory)
+            for path in paths
+            if path not in self._overlays.files
+        ]
+
+    def _follow(self, units: list[Unit]) -> None:
+        if any(one.type in DELIVERING for unit in units for one in unit.objects):
+            self._has_gitops = True
+            self._gitops.follow([unit for unit in units if not (unit.stands_in or unit.yields)])
+
+    def _used(self) -> set[str]:
+        return self._gitops.uses() if self._has_gitops else set()
+
+    def _undelivered(self) -> list[Unit]:
+        used = self._used()
+        spoken_for = used | self._overlays.files
+        return [unit for unit in self._kustomized if unit.path not in used] + [
+            unit for unit in self._charted if unit.path not in spoken_for
+        ]
+
+    def _filled(self, units: list[Unit]) -> list[Unit]:
+        if units:
+            self._renderer.fill(units)
+        return units
+
+    def _bases_of_failures(self, units: list[Unit]) -> list[Unit]:
+        """Where no overlay of a base builds, the base is the next best thing."""
+        overlays = [unit for unit in units if unit.recipe and not unit.is_chart]
+        pending = [unit for unit in overlays if unit.failed]
+        built = [base for unit in overlays if not unit.failed for base in self._parts(unit).bases]
+        done = self._overlays.reached_from(built) if pending else set()
+        tree, found = self._listing.tree, []
+        while pending:
+            below = {base for unit in pending for base in self._parts(unit).bases} - done
+            done |= below
+            for unit in pending:
+                objects, _ = read_manifests(tree, filter(tree.is_file, self._parts(unit).resources))
+                found.append(Unit(unit.path, unit.name, objects=objects))
+            bases = [unit_for(b) for b in sorted(below) if not self._overlays.is_component(b)]
+            found += [base for base in self._filled(bases) if not base.failed]
+            pending = [base for base in bases if base.failed]
+        doubt = "the kustomization that does not build leaves it as it is"
+        return [replace(unit.assuming(doubt), yields=True, problems=[]) for unit in found]
+
+    def _parts(self, unit: Unit) -> Kustomization:
+        assert unit.recipe
+        if not (files := list(unit.recipe.files)):
+            return self._overlays[unit.recipe.path]
+        return Kustomization(
+            bases=[path for path in files if path not in self._files], resources=files
+        )
+
+
+def _without_host_cluster(units: list[Unit]) -> list[Unit]:
+    """A lone cluster that runs both staging and prod is not a third environment."""
+    others = {unit.name for unit in units if unit.name and not naming.stage_in(unit.name)}
+    clusters = {unit.name for unit in units if "clusters" in unit.path.split("/")} - {""}
+    if len(clusters) == 1 and clusters <= others and any(naming.stage_in(u.name) for u in units):
+        return [replace(unit, name="") if unit.name in clusters else unit for unit in units]
+    return units

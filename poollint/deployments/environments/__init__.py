@@ -1,0 +1,1 @@
+"""Which units are deployed together, and what each such environment is called."""

@@ -1,0 +1,1 @@
+"""Argo CD and Flux, which say what is deployed where."""

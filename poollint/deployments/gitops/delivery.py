@@ -1,0 +1,72 @@
+"""What an Argo CD or Flux object asks to have deployed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from poollint.deployments.environments.naming import is_within, lineage
+from poollint.deployments.kustomize.kustomization import kustomization_in
+from poollint.deployments.listing import Listing
+from poollint.deployments.unit import Inline
+from poollint.model.origin import Origin
+from poollint.sources.objects import KubeObject
+from poollint.sources.tree import join
+
+Lookup = Callable[[str], KubeObject | None]  # a ConfigMap beside the Flux object, by name
+
+
+@dataclass(slots=True)
+class Variables:
+    """For Flux to put in place of ${NAME}."""
+
+    values: dict[str, tuple[str, Origin]] = field(default_factory=dict)
+    unseen: str = ""  # a source that may set any other
+
+
+@dataclass(slots=True)
+class Delivery:
+    source: KubeObject
+    name: str  # the source's own, or one that an ApplicationSet generates
+    path: str | None  # the directory to deploy; None if it is not in this repository
+    release: str = ""
+    namespace: str = ""
+    cluster: str = ""  # where the object may name one; Flux deploys to its own
+    values_files: tuple[str, ...] = ()
+    inline: tuple[Inline, ...] = ()
+    recurse: bool = True  # into a plain directory's subdirectories
+    wanted: Callable[[str], bool] = bool  # of a plain directory's files, by relative path
+    variables: Variables | None = None
+    assumed: str = ""
+    remote: str = ""  # what it names instead of a directory here
+
+    @property
+    def is_flux(self) -> bool:
+        return self.source.type[0].endswith("fluxcd.io")
+
+
+def repository_root(listing: Listing, path: str) -> str | None:
+    """The directory from which `path` leads to something to deploy.
+
+    A repository's address cannot be compared with a checkout's, which may be a fork or a mirror.
+    """
+    tree = listing.tree
+    for root in reversed(list(lineage(listing.scope))):
+        target = join(root, path.lstrip("/"))
+        if tree.under(target) or tree.is_file(join(target, "Chart.yaml")):
+            return root
+        if kustomization_in(tree, target) is not None:
+            return root
+    return None
+
+
+def use_local_copy(delivery: Delivery, listing: Listing) -> None:
+    """A chart that is pulled from a registry may have been published from this repository."""
+    if len(namesakes := listing.charts_called(delivery.remote)) == 1:
+        delivery.path = namesakes[0]
+        delivery.assumed = f"the published chart {delivery.remote} is the one in {delivery.path}"
+
+
+def is_left_out(listing: Listing, directory: str) -> bool:
+    """Whether it is excluded or ignored: among what is to be checked, and yet not listed."""
+    return is_within(directory, listing.scope) and not listing.tree.under(directory)

@@ -1,0 +1,167 @@
+"""Flux Kustomizations and HelmReleases."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from poollint.deployments.gitops.delivery import (
+    Delivery,
+    Lookup,
+    Variables,
+    repository_root,
+    use_local_copy,
+)
+from poollint.deployments.listing import Listing
+from poollint.deployments.tracing.experiments import followed
+from poollint.deployments.unit import Inline, map_scalars, string, strings
+from poollint.model.origin import NOWHERE, Document, Keys, Origin, Span
+from poollint.model.text import HOLE
+from poollint.sources.objects import Json, KubeObject, dig, items, mapping
+from poollint.sources.tree import join
+
+_KUSTOMIZE_SETTINGS = ("namePrefix", "nameSuffix", "patches", "components")
+_VARIABLE = re.compile(r"\$\$(?=\{)|\$\{(?P<name>\w+)(?:(?P<how>:?[=-])?(?P<rest>[^{}]*))\}")
+_SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
+
+
+def kustomization(source: KubeObject, listing: Listing, lookup: Lookup) -> Delivery | None:
+    spec, origin = mapping(source.body, "spec"), source.origin.child("spec")
+    path = string(spec, "path")
+    if string(spec, "sourceRef", "kind") == "ExternalArtifact":
+        return None  # assembled from directories, which are then checked as they stand
+    delivery = Delivery(source, source.name, None, namespace=string(spec, "targetNamespace"))
+    root = repository_root(listing, path)
+    # Every repository has a root, so that alone does not show this one to be meant.
+    if root is None or (not join("", path) and string(spec, "sourceRef", "name") != "flux-system"):
+        delivery.remote = string(spec, "sourceRef", "name")
+    else:
+        delivery.path = join(root, path.lstrip("/"))
+    if settings := {key: spec[key] for key in _KUSTOMIZE_SETTINGS if spec.get(key)}:
+        delivery.inline = (Inline.of("kustomization", settings, origin),)
+    if mapping(spec, "postBuild"):
+        delivery.variables = _variables(source, lookup)
+    return delivery
+
+
+def helm_release(source: KubeObject, listing: Listing, lookup: Lookup) -> Delivery:
+    spec, origin = mapping(source.body, "spec"), source.origin.child("spec")
+    chart, target = mapping(spec, "chart", "spec"), string(spec, "targetNamespace")
+    release = string(spec, "releaseName") or (f"{target}-{source.name}" if target else source.name)
+    delivery = Delivery(source, source.name, None, release, target or source.namespace)
+    path = string(chart, "chart")
+    is_local = path and string(chart, "sourceRef", "kind") != "HelmRepository"
+    root = repository_root(listing, path) if is_local else None
+    if root is None or not listing.tree.is_file(join(join(root, path), "Chart.yaml")):
+        delivery.remote = path or string(spec, "chartRef", "name")
+        use_local_copy(delivery, listing)
+    else:
+        delivery.path = join(root, path)
+        files = [join(root, file) for _, file in strings(chart, "valuesFiles")]
+        is_strict = chart.get("ignoreMissingValuesFiles") is not True
+        delivery.values_files = tuple(f for f in files if is_strict or listing.tree.is_file(f))
+    for _, reference in items(spec, "valuesFrom"):
+        _add_values(delivery, reference, lookup)
+    delivery.inline += (Inline.of("values", mapping(spec, "values"), origin.child("values")),)
+    if spec.get("postRenderers"):
+        delivery.assumed = f"the postRenderers of HelmRelease {source.name} do not change it"
+    return delivery
+
+
+def _config_map(reference: Json, lookup: Lookup) -> KubeObject | None:
+    """Secrets are left unread: their values would turn up in objects that are quoted."""
+    is_config_map = reference.get("kind") == "ConfigMap"
+    return lookup(string(reference, "name")) if is_config_map else None
+
+
+def _add_values(delivery: Delivery, reference: Json, lookup: Lookup) -> None:
+    holder = _config_map(reference, lookup)
+    key = string(reference, "valuesKey") or "values.yaml"
+    text = string(holder.body, "data", key) if holder else HOLE
+    origin = holder.origin.child("data", key) if holder else delivery.source.origin
+    if target := string(reference, "targetPath"):
+        delivery.inline += (Inline.of("parameters", [{"name": target, "value": text}], NOWHERE),)
+    elif holder:
+        delivery.inline += (Inline.of("values", text, origin),)
+    else:
+        name = f"{string(reference, 'kind')} {string(reference, 'name')}"
+        delivery.assumed = f"the values in {name} do not change it"
+
+
+def _variables(source: KubeObject, lookup: Lookup) -> Variables:
+    variables = Variables()
+    holders: list[tuple[KubeObject, Keys]] = []
+    for _, reference in items(source.body, "spec", "postBuild", "substituteFrom"):
+        if holder := _config_map(reference, lookup):
+            holders.append((holder, ("data",)))
+        else:
+            variables.unseen = f"{string(reference, 'kind')} {string(reference, 'name')}"
+    for holder, keys in [*holders, (source, ("spec", "postBuild", "substitute"))]:
+        for name, value in mapping(holder.body, *keys).items():
+            variables.values[name] = str(value), holder.origin.child(*keys, name)
+    return variables
+
+
+@dataclass(slots=True, eq=False)
+class _SubstitutedTrace:
+    written: KubeObject
+    variables: Variables
+
+    def find(self, keys: Keys, span: Span | None) -> Origin | None:
+        return followed(self._source(keys)._replace(span=span))
+
+    def expect(self, keys: Keys, span: Span | None) -> Callable[[], None] | None:
+        source = self._source(keys)
+        trace = source.document.trace if source.document else None
+        return trace.expect(source.keys, span) if trace else None
+
+    def _source(self, keys: Keys) -> Origin:
+        """The field as it is written, or the variable that is all of it."""
+        text = string(self.written.body, *keys)
+        if "${" not in text:
+            return self.written.origin.child(*keys)
+        whole = _VARIABLE.fullmatch(text)
+        value, origin = self.variables.values.get(whole["name"] if whole else "", ("", NOWHERE))
+        return origin if value else NOWHERE
+
+
+def substituted(one: KubeObject, variables: Variables) -> KubeObject:
+    """The object as Flux applies it."""
+    metadata = mapping(one.body, "metadata")
+    if "disabled" in (dig(metadata, "annotations", _SWITCH), dig(metadata, "labels", _SWITCH)):
+        return one
+    doubts = []
+
+    def value_of(match: re.Match[str]) -> str:
+        if match["name"] is None:
+            return "$"
+        if match["rest"] and not match["how"]:
+            return HOLE  # one of the shell's string functions
+        given = variables.values.get(match["name"])
+        if given is None and variables.unseen:
+            if not match["how"]:
+                return HOLE
+            doubts.append(f"{variables.unseen} does not set {match['name']}")
+        return (given[0] if given else "") or match["rest"]
+
+    def substitute(keys: Keys, value: Any) -> Any:
+        if not isinstance(value, str) or "${" not in value:
+            return value
+        text = _VARIABLE.sub(value_of, value)
+        # Flux substitutes into the YAML, so `replicas: ${N}` ends as a number.
+        is_text = keys[0] in ("data", "stringData", "metadata") or keys[-1] == "value"
+        is_text = is_text or not {"args", "command", "parameters", "annotations"}.isdisjoint(keys)
+        return int(text) if re.fullmatch(r"\d{1,18}", text) and not is_text else text
+
+    body = map_scalars(one.body, substitute)
+    if body == one.body:
+        return one
+    name = string(body, "metadata", "name") or one.name
+    namespace = string(body, "metadata", "namespace") if "${" in one.namespace else one.namespace
+    label = f"{one.kind} {namespace}/{name}"
+    trace = _SubstitutedTrace(one, variables)
+    origin = Origin(Document(one.origin.path, 0, label, one.kind == "Secret", trace))
+    assumed = one.assumed or next(iter(doubts), "")
+    return replace(one, name=name, namespace=namespace, body=body, origin=origin, assumed=assumed)

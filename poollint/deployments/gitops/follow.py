@@ -1,0 +1,246 @@
+"""Follows Argo CD and Flux objects to the charts, overlays and directories that they deploy."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import orjson
+
+from poollint.deployments.database_use import mentions_database
+from poollint.deployments.environments import naming
+from poollint.deployments.gitops import argo, flux
+from poollint.deployments.gitops.delivery import Delivery, is_left_out
+from poollint.deployments.helm import values_files
+from poollint.deployments.kustomize.kustomization import FILE_NAMES, kustomization_in
+from poollint.deployments.listing import Listing
+from poollint.deployments.plain_manifests import ByFile
+from poollint.deployments.rendering import Renderer
+from poollint.deployments.unit import DELIVERING, Inline, Recipe, Unit, in_namespace, load_mapping
+from poollint.deployments.workbench import UNRELATED
+from poollint.model.finding import InputError, Problem, Remedy, Trouble
+from poollint.sources.objects import CONFIG_MAP, KubeObject
+from poollint.sources.tree import join
+
+MAX_NESTING = 8  # of Applications that deploy Applications
+
+
+@dataclass(slots=True, eq=False)
+class Delivered:
+    delivery: Delivery
+    unit: Unit
+    holders: list[Unit]  # the unit that holds its Argo CD or Flux object, and so on outwards
+    chain: list[tuple[str, str]]  # the kinds and names of those objects, outermost first
+    uses: list[str]  # the directories and files that it accounts for
+
+
+class GitOps:
+    def __init__(self, listing: Listing, renderer: Renderer, files: ByFile) -> None:
+        self._listing, self._renderer, self._files = listing, renderer, files
+        self._all: list[Delivered] = []
+        self._seen: set[object] = set()
+        self._config_maps: dict[tuple[str, str, str], KubeObject] = {}
+
+    def follow(self, units: list[Unit]) -> None:
+        """Deliver what these units' objects ask for, and whatever that asks for in turn."""
+        wave: list[tuple[Unit, Delivered | None]] = [(unit, None) for unit in units]
+        for _ in range(MAX_NESTING):
+            self._config_maps |= {
+                (unit.name, one.namespace, one.name): one
+                for unit, _ in wave
+                for one in unit.objects
+                if one.type == CONFIG_MAP
+            }
+            new = [found for unit, above in wave for found in self._asked_by(unit, above)]
+            self._renderer.fill([delivered.unit for delivered in new])
+            for delivered in new:
+                _finish(delivered)
+            self._all += new
+            wave = [(delivered.unit, delivered) for delivered in new]
+
+    def units(self) -> list[Unit]:
+        """Remote charts with no sign of a database share a warning, since they come in dozens."""
+        units, unrelated = [], {}
+        kept = self._kept()
+        _keep_clusters_apart(kept)
+        for delivered in kept:
+            unit, delivery = delivered.unit, delivered.delivery
+            if delivery.path is None and self._may_reach_database(delivery):
+                unit.problems = [_not_here([delivery], "")]
+            elif delivery.path is None:
+                unrelated[delivery.name] = delivery
+            units.append(unit)
+        if unrelated:
+            units.append(Unit("", problems=[_not_here(list(unrelated.values()), UNRELATED)]))
+        return units
+
+    def uses(self) -> set[str]:
+        """The directories and files that go into what is delivered."""
+        return {path for delivered in self._kept() for path in delivered.uses}
+
+    def _kept(self) -> list[Delivered]:
+        """An object that is itself delivered counts as delivered, not as it is written."""
+        nested = {d.chain[-1] for d in self._all if len(d.chain) > 1}
+        used: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        for delivered in self._all:
+            for path in delivered.uses:
+                used[path].add(delivered.chain[-1])
+        return [
+            delivered
+            for delivered in self._all
+            if delivered.chain[0] not in nested
+            or used[delivered.holders[-1].path] <= {delivered.chain[0]}
+        ]
+
+    def _asked_by(self, unit: Unit, above: Delivered | None) -> Iterator[Delivered]:
+        """`above` is how the unit itself is delivered, if it is."""
+        holders = [unit, *above.holders] if above else [unit]
+        outer = above.chain if above else []
+        for source in unit.objects:
+            link = source.kind, source.name
+            if source.type in DELIVERING and link not in outer:
+                for delivery in self._deliveries(source, holders):
+                    if delivered := self._deliver(delivery, holders, [*outer, link]):
+                        yield delivered
+
+    def _deliveries(self, source: KubeObject, holders: list[Unit]) -> list[Delivery]:
+        if source.type[0] == "argoproj.io":
+            return list(argo.deliveries(source, self._listing))
+
+        def look_up(name: str) -> KubeObject | None:
+            environments = [*(holder.name for holder in holders), ""]
+            keys = ((environment, source.namespace, name) for environment in environments)
+            return next(filter(None, map(self._config_maps.get, keys)), None)
+
+        read = flux.helm_release if source.kind == "HelmRelease" else flux.kustomization
+        delivery = read(source, self._listing, look_up)
+        return [delivery] if delivery else []
+
+    def _deliver(
+        self, delivery: Delivery, holders: list[Unit], chain: list[tuple[str, str]]
+    ) -> Delivered | None:
+        path, source = delivery.path, delivery.source
+        name = _environment(delivery, holders[0].name)
+        what = (delivery.name, name, path, delivery.namespace, delivery.values_files)
+        seen = (what, chain[0], source.origin.path, holders[-1].path)
+        if seen in self._seen or (path is not None and is_left_out(self._listing, path)):
+            return None
+        self._seen.add(seen)
+        files = delivery.values_files
+        place = files[-1] if files else path or source.origin.path or ""
+        unit = Unit(place, name, label=naming.fold(delivery.name))
+        uses = [] if path is None else self._prepare(unit, delivery, path)
+        return Delivered(delivery, unit, holders, chain, [*uses, *files])
+
+    def _prepare(self, unit: Unit, delivery: Delivery, path: str) -> list[str]:
+        """Give the unit its recipe or its objects. Returns what it is made from."""
+        tree = self._listing.tree
+        settings = tuple(inline for inline in delivery.inline if inline.role == "kustomization")
+        is_release = delivery.source.kind == "HelmRelease" or bool(delivery.remote)
+        is_kustomization = kustomization_in(tree, path) is not None and not is_release
+        may_be_chart = is_release or not (delivery.is_flux or is_kustomization)
+        if may_be_chart and tree.is_file(join(path, "Chart.yaml")):
+            values = tuple(inline for inline in delivery.inline if inline not in settings)
+            unit.recipe = Recipe(
+                "helm", path, delivery.values_files, delivery.release, delivery.namespace, values
+            )
+            return [path]
+        files, bases = ([], [path]) if is_kustomization else self._contents(delivery, path)
+        if not (bases or (settings and files)):
+            # Flux's namespace overrides an object's own; Argo CD's is only for those with none.
+            objects = (one for file in files for one in self._files[file])
+            unit.objects = [in_namespace(o, delivery.namespace, delivery.is_flux) for o in objects]
+            return files
+        if delivery.is_flux and delivery.namespace:
+            forced = {"namespace": delivery.namespace}
+            settings += (Inline.of("kustomization", forced, delivery.source.origin),)
+        resources = () if is_kustomization else (*files, *bases)
+        unit.recipe = Recipe("kustomize", path, resources, "", delivery.namespace, settings)
+        return [*files, *bases]
+
+    def _contents(self, delivery: Delivery, path: str) -> tuple[list[str], list[str]]:
+        """A plain directory's manifests, and the kustomizations below it that Flux would build."""
+        below = self._listing.under(path)
+        nested = {
+            naming.parent(file)
+            for file in below
+            if delivery.is_flux
+            and file.rpartition("/")[2] in FILE_NAMES
+            and file not in self._files
+        }
+
+        def outermost(file: str) -> str | None:
+            return next((d for d in reversed(list(naming.lineage(file))) if d in nested), None)
+
+        def is_applied(file: str) -> bool:
+            relative = file[len(path) :].lstrip("/")
+            is_reached = (delivery.recurse or "/" not in relative) and outermost(file) is None
+            return is_reached and delivery.wanted(relative) and not naming.is_example(file)
+
+        files = [file for file in below if file in self._files and is_applied(file)]
+        return files, sorted(d for d in nested if outermost(d) == d)
+
+    def _may_reach_database(self, delivery: Delivery) -> bool:
+        tree = self._listing.tree
+        values = [inline.json.decode() for inline in delivery.inline]
+        for path in delivery.values_files:
+            with suppress(InputError):
+                values.append(orjson.dumps(load_mapping(tree.read_bytes(path), path)).decode())
+        return mentions_database(delivery.remote, values)
+
+
+def _keep_clusters_apart(kept: list[Delivered]) -> None:
+    """Where one directory goes to several clusters, each has its own in-cluster database."""
+    clusters = defaultdict(set)
+    for delivered in kept:
+        if delivered.delivery.cluster and delivered.delivery.path is not None:
+            clusters[delivered.unit.name, delivered.delivery.path].add(delivered.delivery.cluster)
+    spread = {name for (name, _), found in clusters.items() if len(found) > 1}
+    for delivered in kept:
+        unit, cluster = delivered.unit, delivered.delivery.cluster
+        if cluster and unit.name in spread:
+            unit.name = f"{unit.name}/{naming.fold(cluster)}".lstrip("/")
+
+
+def _not_here(deliveries: list[Delivery], doubt: str) -> Problem:
+    first, *others = deliveries
+    subject = f"{first.source.kind} {first.name}"
+    what = f"{subject} and {len(others)} more were" if others else f"{subject} was"
+    message = f"{what} not checked: the chart or manifests are not in this repository"
+    cure = (
+        "copy them into the repository; or declare the database, or the connections under "
+        "other_clients, in poollint.yaml and list this file under exclude"
+    )
+    origin = first.source.origin
+    subject = "remote charts" if doubt else subject
+    return Problem(Trouble.NOT_CHECKED, message, origin, Remedy(cure), "", doubt, subject)
+
+
+def _environment(delivery: Delivery, around: str) -> str:
+    """`around` is the environment of the unit that holds the Argo CD or Flux object."""
+    chart = (delivery.path or "").rpartition("/")[2]
+    names = [chart, delivery.release, *naming.words(delivery.release)[:1]]
+    not_environments = [name for name in names if not naming.stage_in(name)]
+    candidates = [
+        *(
+            values_files.environment_of(p, *not_environments)
+            for p in reversed(delivery.values_files)
+        ),
+        naming.environment_of(delivery.path or ""),
+    ]
+    own = next(filter(naming.stage_in, candidates), "") or next(filter(None, candidates), "")
+    # clusters/prod-eu may deploy apps/prod.
+    if around and (not own or own in naming.words(around)):
+        return around
+    return own or naming.stage_in(delivery.name) or naming.stage_in(delivery.namespace)
+
+
+def _finish(delivered: Delivered) -> None:
+    unit, delivery = delivered.unit, delivered.delivery
+    if delivery.variables:
+        unit.objects = [flux.substituted(one, delivery.variables) for one in unit.objects]
+    if doubt := delivery.assumed or delivery.source.assumed:
+        doubted = unit.assuming(doubt)
+        unit.objects, unit.problems = doubted.objects, doubted.problems

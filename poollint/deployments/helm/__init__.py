@@ -1,0 +1,1 @@
+"""Helm charts: finding their releases, and rendering them."""

@@ -1,0 +1,155 @@
+"""A copy of a chart that helm can render offline, with its local dependencies in place."""
+
+from __future__ import annotations
+
+import io
+import posixpath
+import tarfile
+import zlib
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import orjson
+from pathspec import GitIgnoreSpec
+
+from poollint.deployments.environments.naming import lineage, parent
+from poollint.deployments.unit import load_mapping, string
+from poollint.deployments.workbench import MAX_DEPTH, Workbench
+from poollint.model.finding import InputError
+from poollint.model.origin import Origin, in_file
+from poollint.sources.objects import Json, items
+from poollint.sources.tree import join
+
+Files = dict[str, bytes]
+
+
+class Dependency(NamedTuple):
+    body: Json
+    origin: Origin
+
+    @property
+    def alias(self) -> str:
+        return string(self.body, "alias") or string(self.body, "name")
+
+
+@dataclass(slots=True)
+class Chart:
+    name: str
+    home: str  # its directory in the tree, or the archive that it came from
+    packed: bool
+    files: Files  # without its subcharts
+    subcharts: dict[str, Chart] = field(default_factory=dict)  # by alias
+    missing: list[Dependency] = field(default_factory=list)
+
+    def path_of(self, file: str) -> str:
+        return self.home if self.packed else join(self.home, file)
+
+    def family(self, keys: tuple[str, ...] = ()) -> dict[tuple[str, ...], Chart]:
+        """This chart and all below it, by the keys under which their values go."""
+        found = {keys: self}
+        for alias, subchart in self.subcharts.items():
+            found |= subchart.family((*keys, alias))
+        return found
+
+    def copy_to(self, directory: str) -> Files:
+        files = {f"{directory}/{name}": data for name, data in self.files.items()}
+        distinct = {subchart.name: subchart for subchart in self.subcharts.values()}
+        for number, subchart in enumerate(distinct.values()):
+            files |= subchart.copy_to(f"{directory}/charts/{number}")
+        return files
+
+
+def load_chart(bench: Workbench, directory: str, depth: int = 0) -> Chart:
+    return _assemble(bench, _read_directory(bench, directory), directory, False, depth)
+
+
+def _assemble(bench: Workbench, files: Files, home: str, packed: bool, depth: int) -> Chart:
+    own = {name: data for name, data in files.items() if not name.startswith("charts/")}
+    # A schema can refer to a URL, which helm would fetch.
+    own.pop("values.schema.json", None)
+    own.pop(".helmignore", None)  # already applied, and it might hide the subcharts' copies
+    chart = Chart("", home, packed, own)
+    if depth > MAX_DEPTH:
+        cause = f"its dependencies nest over the limit of {MAX_DEPTH} deep"
+        raise InputError(cause, in_file(chart.path_of("Chart.yaml")))
+    metadata = load_mapping(own.get("Chart.yaml", b""), chart.path_of("Chart.yaml"))
+    chart.name = string(metadata, "name")
+    vendored = {sub.name: sub for sub in _vendored(bench, files, chart, depth)}
+    listing = "requirements.yaml" if "requirements.yaml" in own else "Chart.yaml"
+    listed = load_mapping(own.pop(listing, b""), chart.path_of(listing))
+    present = []
+    for position, body in items(listed, "dependencies"):
+        origin = in_file(chart.path_of(listing))
+        dependency = Dependency(body, origin if packed else origin.child("dependencies", position))
+        repository = string(body, "repository")
+        local = join(home, repository.removeprefix("file://"))
+        if repository.startswith("file://") and bench.tree.is_file(join(local, "Chart.yaml")):
+            vendored[string(body, "name")] = load_chart(bench, local, depth + 1)
+        if subchart := vendored.get(string(body, "name")):
+            chart.subcharts[dependency.alias] = subchart
+            present.append(body)
+        else:
+            chart.missing.append(dependency)
+    declared = {string(body, "name") for body in present}
+    chart.subcharts |= {name: sub for name, sub in vendored.items() if name not in declared}
+    # The cluster's version is not known, so the chart is taken to suit it.
+    own["Chart.yaml"] = orjson.dumps(metadata | {"dependencies": present, "kubeVersion": ""})
+    return chart
+
+
+def _vendored(bench: Workbench, files: Files, chart: Chart, depth: int) -> list[Chart]:
+    found = []
+    for name, data in files.items():
+        if parent(name) == "charts" and name.endswith(".tgz"):
+            archive = chart.path_of(name)
+            found.append(_assemble(bench, _unpack(bench, data, archive), archive, True, depth + 1))
+        elif parent(parent(name)) == "charts" and name.endswith("/Chart.yaml"):
+            prefix = f"{parent(name)}/"
+            inner = {n.removeprefix(prefix): d for n, d in files.items() if n.startswith(prefix)}
+            home = chart.path_of(parent(name))
+            found.append(_assemble(bench, inner, home, chart.packed, depth + 1))
+    return found
+
+
+def _read_directory(bench: Workbench, directory: str) -> Files:
+    """Unlisted files too: what `helm dependency build` vendors is usually ignored by git."""
+    tree = bench.tree
+    rules = join(directory, ".helmignore")
+    lines = tree.read(rules).value.splitlines() if tree.is_file(rules) else []
+    try:
+        ignored = GitIgnoreSpec.from_lines([".git", "node_modules", *lines])
+    except ValueError:
+        raise InputError("it has a pattern that is not valid", in_file(rules)) from None
+    files = {}
+    pending = [""]
+    while pending:
+        folder = pending.pop()
+        path = join(directory, folder)
+        bench.charge(0, path)
+        real = tree.absolute(path)
+        if any(tree.absolute(join(directory, up)) == real for up in list(lineage(folder))[1:]):
+            continue  # a link to a directory above it
+        for entry, is_directory in sorted(tree.entries(path).items()):
+            name = join(folder, entry)
+            if ignored.match_file(f"{name}/" if is_directory else name):
+                continue
+            if not is_directory:
+                files[name] = bench.read(join(directory, name))
+            elif not tree.is_file(join(path, f"{entry}/pyvenv.cfg")):
+                pending.append(name)
+    return files
+
+
+def _unpack(bench: Workbench, data: bytes, path: str) -> Files:
+    files = {}
+    try:
+        with tarfile.open(fileobj=io.BytesIO(data), mode="r:gz") as archive:
+            for member in archive:
+                bench.charge(member.size, path)
+                name = posixpath.normpath(f"/{member.name}")[1:].partition("/")[2].lstrip("/")
+                if name and member.isfile() and (content := archive.extractfile(member)):
+                    files[name] = content.read()
+    except (tarfile.TarError, EOFError, OSError, zlib.error):
+        cure = "run `helm dependency build` again"
+        raise InputError("it is not a chart archive", in_file(path), cure) from None
+    return files

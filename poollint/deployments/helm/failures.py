@@ -1,0 +1,135 @@
+"""Reads helm's complaints: which value a chart is waiting for, or else what went wrong."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from poollint.deployments.helm.chart import Chart
+from poollint.deployments.unit import scalars
+from poollint.deployments.workbench import cause_of
+from poollint.model.finding import InputError
+from poollint.model.origin import Origin, in_file
+from poollint.sources.objects import Json, dig
+
+# Values that nobody commits, and that no count of connections depends on.
+ROUTINELY_UNSET = re.compile(
+    r"(?:(?:pass|pwd|secret|token|credential|cert)\w*|key|user(?:name)?|image|tag"
+    r"|(?:secrets?|image)\.(?!enabled|create)\w+)$",
+    re.I,
+)
+
+_PLACE = re.compile(r"(?<![\w./-])([\w./-]+?/templates/[\w./-]+)(?::(\d+))?")
+_ACTION = re.compile(r"\{\{.*?\}\}", re.S)
+_FIELDS = re.compile(r"(?:\.[A-Za-z_]\w*)+")
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
+# Only names from the templates are repeated, never text that may come from a value.
+_CAUSES = {
+    r"at <(\$?[.\w]+)>:\s+nil pointer": r"\1 is not set",
+    r'function "(\w+)" not defined': r"helm has no function \1",
+    r'no template "([\w.-]+)"': r"the template \1 is not defined",
+    r"YAML parse error": "a template's output is not valid YAML",
+    r"parse error": "a template does not parse",
+    r"execution error at": "the chart refuses these values",
+    r"wrong type|invalid value|incompatible types|can't (?:evaluate|iterate)": (
+        "a value is missing or has the wrong type"
+    ),
+    r"failed to parse|cannot load values": "a values file does not parse",
+    r"Chart.yaml|chart.metadata": "Chart.yaml is not valid",
+}
+
+
+class Template(NamedTuple):
+    keys: tuple[str, ...]  # under which its chart's values go
+    chart: Chart
+    file: str
+
+    @property
+    def origin(self) -> Origin:
+        return in_file(self.chart.path_of(self.file))
+
+    @property
+    def text(self) -> str:
+        return self.chart.files.get(self.file, b"").decode(errors="replace")
+
+    def at_line(self, number: int) -> Origin:
+        lines = self.text.split("\n")
+        if self.chart.packed or not 0 < number <= len(lines):
+            return self.origin
+        line = lines[number - 1].rstrip()
+        return self.origin.at(number, len(line) - len(line.lstrip()) + 1, len(line.lstrip()))
+
+
+def template_named(chart: Chart, name: str) -> Template:
+    """The template that helm calls shop/charts/db/templates/cluster.yaml."""
+    keys: tuple[str, ...] = ()
+    parts = name.split("/")[1:]
+    while len(parts) > 2 and parts[0] == "charts" and parts[1] in chart.subcharts:
+        keys, chart, parts = (*keys, parts[1]), chart.subcharts[parts[1]], parts[2:]
+    file = "/".join(parts)
+    return Template(keys, chart, file if file in chart.files else "Chart.yaml")
+
+
+def explain(chart: Chart, complaint: str, cure: str) -> InputError:
+    template, line = _stopped_at(chart, complaint)
+    return InputError(cause_of(complaint, _CAUSES, "helm"), template.at_line(line), cure)
+
+
+def _stopped_at(chart: Chart, complaint: str) -> tuple[Template, int]:
+    """The innermost template that helm names, and its line; 0 if it gives none."""
+    places = _PLACE.findall(complaint) or [("", "")]
+    name, line = next((place for place in reversed(places) if place[1]), places[0])
+    return template_named(chart, name), int(line or 0)
+
+
+def awaited(chart: Chart, complaint: str, values: Json) -> dict[tuple[str, ...], Origin]:
+    """The unset values that stopped a render, if they look meant to be given at install time."""
+    if (place := _PLACE.search(complaint)) is None:
+        return {}
+    failing = template_named(chart, place[1])
+    if "execution error at" in complaint:
+        statements = _refusals(chart, complaint)
+    else:
+        template, number = _stopped_at(chart, complaint)
+        lines = template.text.split("\n")[number - 1 : number]
+        statements = [(line, template.at_line(number)) for line in lines]
+    return {
+        keys: origin
+        for statement, origin in statements
+        for keys in _unset_in(statement, failing.keys, values)
+        if "required" in _QUOTED.sub("", statement) or ROUTINELY_UNSET.search(".".join(keys))
+    }
+
+
+def _refusals(chart: Chart, complaint: str) -> list[tuple[str, Origin]]:
+    """The `required` and `fail` calls with this message. Helm names only the outermost include."""
+    found = []
+    for keys, member in chart.family().items():
+        for template in (Template(keys, member, f) for f in member.files if "templates/" in f):
+            text, condition = template.text, ""
+            for action in _ACTION.finditer(text):
+                code = _QUOTED.sub("", action[0])
+                if re.search(r"\bif\b", code):
+                    condition = code
+                openings = (re.split(r"[%\\]", said)[0] for said in _QUOTED.findall(action[0]))
+                if (call := re.search(r"\b(?:required|fail)\b", code)) and any(
+                    opening and f"): {opening}" in complaint for opening in openings
+                ):
+                    origin = template.at_line(text.count("\n", 0, action.start()) + 1)
+                    found.append((condition if call[0] == "fail" else code, origin))
+    return found
+
+
+def _unset_in(statement: str, prefix: tuple[str, ...], values: Json) -> list[tuple[str, ...]]:
+    found = []
+    for fields in _FIELDS.findall(_QUOTED.sub("", statement)):
+        keys = tuple(fields[1:].split("."))
+        if keys[0] == "Values":
+            found.append(keys[1:] if keys[1:2] == ("global",) else prefix + keys[1:])
+        else:  # inside `with` or `range`, where only the end of the path shows
+            found += [
+                tuple(map(str, path))
+                for path in scalars(values)
+                if path[-len(keys) :] == keys and all(isinstance(key, str) for key in path)
+            ]
+    return [keys for keys in found if keys and dig(values, *keys) in (None, "")]

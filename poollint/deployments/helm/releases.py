@@ -1,0 +1,204 @@
+"""Finds the charts, and pairs each with the values files that are meant for it."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from contextlib import suppress
+from functools import cache
+from itertools import chain
+
+from poollint.deployments.environments import naming
+from poollint.deployments.environments.naming import lineage, parent, words
+from poollint.deployments.helm import values_files
+from poollint.deployments.listing import Listing
+from poollint.deployments.unit import Recipe, Unit, load_mapping, scalars, string
+from poollint.model.finding import InputError
+from poollint.sources.objects import Json, items
+from poollint.sources.tree import join
+
+# Values files that are passed together, by the path of one file that could stand for them all.
+Stacks = dict[str, list[str]]
+
+_OWN_FOLDERS = ("templates", "charts", "crds", "ci", "files")
+_NAMING_KEYS = (
+    ("image",),
+    ("image", "repository"),
+    ("name",),
+    ("nameOverride",),
+    ("fullnameOverride",),
+)
+_NO_SUBJECT = {"", *naming.SHARED}
+_USED_KEY = re.compile(rb"\.Values\.(\w+)")
+
+
+class Releases:
+    def __init__(self, listing: Listing) -> None:
+        self._listing = listing
+        self._load = cache(self._read)
+        self._keys_of = cache(self._keys_known_to)
+        self._directories = {*map(parent, listing.named("Chart.yaml")), *self._enclosing()}
+        self._charts = {
+            chart: metadata
+            for chart in sorted(self._directories)
+            if not self.owns(chart)
+            if (metadata := self._load(join(chart, "Chart.yaml"))).get("type") != "library"
+        }
+        self._by_name: dict[str, set[str]] = defaultdict(set)
+        self._below: dict[str, set[str]] = defaultdict(set)
+        for chart in self._charts:
+            for name in self._names_of(chart):
+                self._by_name[name].add(chart)
+            for directory in lineage(chart):
+                self._below[directory].add(chart)
+
+    def owns(self, directory: str) -> bool:
+        """Whether it holds a chart's templates or subcharts, which are nothing by themselves."""
+        return bool(self._directories) and any(
+            posixpath.basename(above) in _OWN_FOLDERS and parent(above) in self._directories
+            for above in lineage(directory)
+        )
+
+    def units(self) -> list[Unit]:
+        values: dict[str, list[str]] = {chart: [] for chart in self._charts}
+        for path in self._values_files() if values else ():
+            if (chart := self._chart_for(path)) is not None:
+                values[chart].append(path)
+        subcharts = {
+            join(chart, repository.removeprefix("file://"))
+            for chart, metadata in self._charts.items()
+            for _, dependency in items(metadata, "dependencies")
+            if (repository := string(dependency, "repository")).startswith("file://")
+        }
+        units = []
+        for chart, paths in values.items():
+            stacks = self._stacks(paths)
+            for release, own in self._by_release(chart, list(stacks)).items():
+                units += _units_of(chart, release, {path: stacks[path] for path in own})
+        return [unit for unit in units if unit.path not in subcharts]
+
+    def _values_files(self) -> list[str]:
+        return [
+            path
+            for directory, paths in self._listing.directories.items()
+            if not self.owns(directory)
+            for path in paths
+            if values_files.may_be_values(path, beside_chart=directory in self._directories)
+            if not {"apiVersion", "kind"} <= self._load(path).keys()
+        ]
+
+    def _chart_for(self, path: str) -> str | None:
+        """The chart beside it, else that its path names, else the only one near it.
+
+        Values for somebody else's chart lie about too, so most keys must be ones that it knows.
+        """
+        directory = parent(path)
+        if directory in self._directories:
+            return directory if directory in self._charts else None
+        hints = values_files.names_in(path, "")
+        named = next((self._by_name[hint] for hint in hints if hint in self._by_name), set())
+        near = next(self._below[above] for above in lineage(directory) if above in self._below)
+        holder = [above for above in lineage(directory) if above in self._charts][:1]
+        keys = self._load(path).keys()
+        for charts, share in ((named, 0.5), (named & near, 0.5), (holder, 0.5), (near, 0.8)):
+            if keys and len(charts) == 1:
+                (chart,) = charts
+                if len(keys & self._keys_of(chart)) >= share * len(keys):
+                    return chart
+        return None
+
+    def _stacks(self, paths: list[str]) -> Stacks:
+        """An environment's values may be split into files that each set something else."""
+        stacks = {path: [path] for path in paths}
+        layers = defaultdict(list)
+        for path in paths:
+            # Those beside a chart are its alternatives, wherever the chart is.
+            if values_files.may_be_layer(path) and parent(path) not in self._charts:
+                layers[parent(path)].append(path)
+        for directory, own in layers.items():
+            parts = [path for path in own if values_files.subject_of(path) not in _NO_SUBJECT]
+            keys = [key for path in parts for key in scalars(self._load(path))]
+            if len(own) > 1 and len(keys) == len(set(keys)):
+                for path in own:
+                    del stacks[path]
+                stacks[join(directory, "values.yaml")] = sorted(own, key=lambda path: path in parts)
+        return stacks
+
+    def _by_release(self, chart: str, paths: list[str]) -> dict[str, list[str]]:
+        """Several services may share a chart, each with values in a place named after it."""
+        services = self._services_among(paths)
+        releases = defaultdict(list)
+        for path in paths:
+            names = [] if parent(path) == chart else values_files.names_in(path, chart)
+            if values_files.subject_of(path) in services:
+                names = [values_files.subject_of(path)]
+            is_own = not names or not self._names_of(chart).isdisjoint(names)
+            releases["" if is_own else names[0]].append(path)
+        own = releases.pop("", [])
+        if len(releases) < 2:
+            # A lone name is only a folder's. Its bare values are more likely for another chart.
+            return {"": own + list(filter(values_files.environment_of, chain(*releases.values())))}
+        if all(parent(path) == chart and values_files.is_common(path, "", "") for path in own):
+            return {name: own + each for name, each in releases.items()}
+        return {"": own, **releases}
+
+    def _services_among(self, paths: list[str]) -> set[str]:
+        """values-orders.yaml is for a service if its image is called so; values-eu.yaml is not."""
+        subjects = {path: values_files.subject_of(path) for path in paths}
+        services = {name for path, name in subjects.items() if name and self._deploys(path, name)}
+        is_all = set(subjects.values()) <= services | naming.SHARED
+        return services if len(services) > 1 and is_all else set()
+
+    def _deploys(self, path: str, service: str) -> bool:
+        names = (naming.image_name(string(self._load(path), *keys)) for keys in _NAMING_KEYS)
+        return any(f"{name}-".startswith(f"{service}-") for name in names)
+
+    def _names_of(self, chart: str) -> set[str]:
+        names = (posixpath.basename(chart), string(self._charts[chart], "name"))
+        return {"-".join(words(name)) for name in names} - {""}
+
+    def _keys_known_to(self, chart: str) -> set[str]:
+        keys = {"global", *self._load(join(chart, "values.yaml"))}
+        for _, dependency in items(self._charts[chart], "dependencies"):
+            keys.add(string(dependency, "alias") or string(dependency, "name"))
+        for path in self._listing.tree.under(join(chart, "templates")):
+            with suppress(InputError):
+                used = _USED_KEY.findall(self._listing.tree.read_bytes(path))
+                keys.update(key.decode() for key in used)
+        return keys
+
+    def _read(self, path: str) -> Json:
+        """What cannot be read here is reported when the chart is rendered."""
+        try:
+            return load_mapping(self._listing.tree.read_bytes(path), path)
+        except InputError:
+            return {}
+
+    def _enclosing(self) -> list[str]:
+        """The chart that is not to be checked as a whole, but has a file that is."""
+        tree = self._listing.tree
+        return [
+            directory
+            for directory in lineage(self._listing.scope)
+            if (path := join(directory, "Chart.yaml")) not in tree and tree.is_file(path)
+            if tree.under(join(directory, "templates"))
+            or any(values_files.may_be_values(path, beside_chart=False) for path in tree.paths)
+        ]
+
+
+def _units_of(chart: str, release: str, stacks: Stacks) -> list[Unit]:
+    own = naming.environment_of(chart)
+    shared = [path for path in stacks if values_files.is_common(path, own, release)]
+    common = [file for path in shared for file in stacks[path]]
+    units = []
+    for path, files in stacks.items():
+        if path not in shared:
+            name = values_files.environment_of(path, release, posixpath.basename(chart))
+            units.append(Unit(files[-1], name, Recipe("helm", chart, (*common, *files), release)))
+    if any(unit.name == own for unit in units):
+        return units
+    stands_in = bool(units) and not own
+    place = common[-1] if release and common else chart
+    recipe = Recipe("helm", chart, tuple(common), release)
+    return [*units, Unit(place, naming.DEFAULT if stands_in else own, recipe, stands_in=stands_in)]

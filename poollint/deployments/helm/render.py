@@ -1,0 +1,221 @@
+"""Renders a chart with the real helm."""
+
+from __future__ import annotations
+
+import re
+from functools import reduce
+from typing import Any, NamedTuple
+
+import orjson
+
+from poollint.deployments.database_use import mentions_database
+from poollint.deployments.helm.chart import Chart, Dependency, load_chart
+from poollint.deployments.helm.failures import ROUTINELY_UNSET, awaited, explain, template_named
+from poollint.deployments.unit import Inline, Recipe, load_mapping, map_scalars, string, strings
+from poollint.deployments.workbench import UNRELATED, RefusedError, Rendered, Workbench, run
+from poollint.model.finding import InputError
+from poollint.model.origin import Keys, Origin, in_file
+from poollint.model.text import HOLE
+from poollint.parsing.yaml import load_documents
+from poollint.sources.objects import Json, dig, items
+
+MAX_UNSET_VALUES = 50
+
+_SOURCE = re.compile(rb"^---\n# Source: (.*)\n", re.M)
+_ASKS_FOR_API = re.compile(rb'APIVersions\.Has\s+"([\w./-]+)"')
+# Asking for one of these is how a chart detects OpenShift or an old cluster.
+_UNLIKELY_API = re.compile(r"openshift|^(?:\w+|networking\.k8s\.io)/v\d(?:alpha|beta)")
+
+
+class _Missing(NamedTuple):
+    """A dependency that is switched on but absent."""
+
+    owner: Chart
+    dependency: Dependency
+    matters: bool  # a database is involved
+
+    def error(self) -> InputError:
+        cause = f"the dependency {self.dependency.alias} is not in its charts directory"
+        cure = f"run `helm dependency build {self.owner.home or '.'}` before poollint"
+        return InputError(cause, self.dependency.origin, cure)
+
+
+def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Recipe]:
+    """The chart's objects, and the recipe with the values that turned out to be unset."""
+    chart = load_chart(bench, recipe.path)
+    layers = [_load_values(bench.read(path), path) for path in recipe.files]
+    layers += [_inline_values(inline) for inline in recipe.inline if inline.role == "values"]
+    missing = _missing(chart, layers, recipe)
+    bench.has_all = True
+    while True:
+        try:
+            rendered = _template(chart, layers, recipe, HOLE)
+            break
+        except RefusedError as refusal:
+            wanted = awaited(chart, refusal.complaint, _merged(chart, layers, recipe))
+            if not wanted or len(recipe.unset) > MAX_UNSET_VALUES:
+                # Its templates and default values are missing too, and helm would stop at it first.
+                if missing:
+                    raise missing[0].error() from None
+                raise explain(chart, refusal.complaint, _cure(recipe)) from None
+            recipe = recipe._replace(unset=(*recipe.unset, *wanted))
+            _report_unset(bench, wanted)
+    for absent in missing:
+        error = absent.error()
+        message = f"{absent.owner.path_of('Chart.yaml')} was not checked in full: {error}"
+        doubt = "" if absent.matters else UNRELATED
+        bench.leave_out(message, error.origin, error.cure, absent.dependency.alias, doubt)
+    if recipe.unset:
+        rendered = _without_made_up_numbers(rendered, chart, layers, recipe)
+    return rendered, recipe
+
+
+def _load_values(data: bytes, path: str) -> Json:
+    documents = [body for body in load_documents(data, path) if body is not None]
+    if not all(isinstance(body, dict) for body in documents):
+        raise InputError("its values are not a mapping", in_file(path))
+    return reduce(_merge, documents, {})
+
+
+def _inline_values(inline: Inline) -> Any:
+    body = orjson.loads(inline.json)
+    try:
+        return _load_values(body.encode(), "") if isinstance(body, str) else body
+    except InputError as error:
+        raise InputError(f"in the values that it is given, {error}", inline.origin) from None
+
+
+def _template(chart: Chart, layers: list[Any], recipe: Recipe, stand_in: str) -> list[Rendered]:
+    files = chart.copy_to("chart")
+    asked = {api.decode() for data in files.values() for api in _ASKS_FOR_API.findall(data)}
+    command = ["helm", "template", _release_name(recipe, chart), "./chart"]
+    command.append(f"--namespace={recipe.namespace or 'default'}")
+    command += [f"--api-versions={api}" for api in sorted(asked) if not _UNLIKELY_API.search(api)]
+    for number, layer in enumerate([*layers, *(_nest(keys, stand_in) for keys in recipe.unset)]):
+        files[f"{number}.json"] = orjson.dumps(layer)
+        command.append(f"--values={number}.json")
+    for name, value, is_string in _parameters(recipe):
+        escaped = value if value.startswith("{") else re.sub(r"(?<!\\),", r"\\,", value)
+        command.append(f"--set{'-string' if is_string else ''}={name}={escaped}")
+    _, *parts = _SOURCE.split(run([command], files, in_file(chart.path_of("Chart.yaml"))))
+    rendered = []
+    for source, output in zip(parts[::2], parts[1::2], strict=True):
+        template = template_named(chart, source.decode(errors="replace"))
+        path = template.chart.path_of(template.file)
+        try:
+            rendered += [Rendered(body, path) for body in load_documents(output, path)]
+        except InputError as error:  # its line is one of the output, not of the template
+            raise InputError(str(error), template.origin, _cure(recipe)) from None
+    return [one for one in rendered if _is_installed(one.body)]
+
+
+def _release_name(recipe: Recipe, chart: Chart) -> str:
+    name = re.sub(r"[^a-z0-9]+", "-", (recipe.release or chart.name).lower())
+    return name[:53].strip("-") or "release"
+
+
+def _is_installed(body: Any) -> bool:
+    """Hooks that run for tests, rollbacks or removal are no part of a running release."""
+    hook = string(body, "metadata", "annotations", "helm.sh/hook")
+    return not hook or "install" in hook or "upgrade" in hook
+
+
+def _parameters(recipe: Recipe) -> list[tuple[str, str, bool]]:
+    return [
+        (string(one, "name"), str(one.get("value", "")), one.get("forceString") is True)
+        for listed in recipe.given("parameters")
+        for _, one in items(listed)
+    ]
+
+
+def _nest(keys: tuple[str, ...], value: Any) -> Any:
+    return reduce(lambda inner, key: {key: inner}, reversed(keys), value)
+
+
+def _merge(under: Any, over: Any) -> Any:
+    if isinstance(under, dict) and isinstance(over, dict):
+        return under | {key: _merge(under.get(key), value) for key, value in over.items()}
+    return over
+
+
+def _merged(chart: Chart, layers: list[Any], recipe: Recipe) -> Json:
+    """The values that templates see, near enough to tell what is unset or switched off."""
+    defaults = [
+        _nest(
+            keys, load_mapping(member.files.get("values.yaml", b""), member.path_of("values.yaml"))
+        )
+        for keys, member in reversed(chart.family().items())
+    ]
+    parameters = [
+        _nest(tuple(name.split(".")), {"true": True, "false": False}.get(value.lower(), value))
+        for name, value, _ in _parameters(recipe)
+    ]
+    unset = [_nest(keys, HOLE) for keys in recipe.unset]
+    return reduce(_merge, [*defaults, *layers, *parameters, *unset], {})
+
+
+def _missing(chart: Chart, layers: list[Any], recipe: Recipe) -> list[_Missing]:
+    family = chart.family()
+    if not any(member.missing for member in family.values()):
+        return []
+    values = _merged(chart, layers, recipe)
+    missing = []
+    for keys, member in family.items():
+        for dependency in member.missing:
+            if _is_enabled(dependency.body, dig(values, *keys), values):
+                own = dig(values, *keys, dependency.alias)
+                matters = mentions_database(string(dependency.body, "name"), own)
+                missing.append(_Missing(member, dependency, matters))
+    return missing
+
+
+def _is_enabled(dependency: Json, own: Any, values: Json) -> bool:
+    for condition in string(dependency, "condition").split(","):
+        keys = condition.strip().split(".")
+        if isinstance(found := dig(values if keys[0] == "global" else own, *keys), bool):
+            return found
+    tags = [dig(values, "tags", tag) for _, tag in strings(dependency, "tags")]
+    return True in tags or False not in tags
+
+
+def _cure(recipe: Recipe) -> str:
+    values = "".join(f" -f {path}" for path in recipe.files)
+    return (
+        f"run `helm template {recipe.path or '.'}{values}` for helm's own message, and correct it"
+    )
+
+
+def _report_unset(bench: Workbench, wanted: dict[tuple[str, ...], Origin]) -> None:
+    for keys, origin in wanted.items():
+        if not ROUTINELY_UNSET.search(name := ".".join(keys)):
+            bench.leave_out(
+                f"{origin.path} was not checked in full: it requires {name}, which is not set",
+                origin,
+                f"set {name} in a values file",
+                name,
+                f"{name} is not given at install time",
+            )
+
+
+def _without_made_up_numbers(
+    rendered: list[Rendered], chart: Chart, layers: list[Any], recipe: Recipe
+) -> list[Rendered]:
+    """`int` turns an unknown value into 0. A render with another value shows where that went."""
+    try:
+        others = _template(chart, layers, recipe, "7")
+    except RefusedError:
+        others = []
+    if len(others) != len(rendered):
+        doubt = "values that are given at install time do not change it"
+        return [one._replace(assumed=doubt) for one in rendered]
+
+    def compare(one: Rendered, other: Rendered) -> Rendered:
+        def blank(keys: Keys, value: Any) -> Any:
+            mine, theirs = (re.split(r"(\d+)", str(v)) for v in (value, dig(other.body, *keys)))
+            if mine == theirs or mine[::2] != theirs[::2]:
+                return value
+            return "".join(a if a == b else HOLE for a, b in zip(mine, theirs, strict=True))
+
+        return one._replace(body=map_scalars(one.body, blank))
+
+    return list(map(compare, rendered, others))

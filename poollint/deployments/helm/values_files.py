@@ -1,0 +1,72 @@
+"""What the path of a Helm values file says about it."""
+
+from __future__ import annotations
+
+import re
+
+from poollint.deployments.environments import naming
+from poollint.deployments.environments.naming import fold, parent, stage_in, stem, words
+
+_VALUES = re.compile(r"^values?(?:[._-]|$)|[._-]values$", re.I)
+_NOT_DEPLOYED = {"secret", "secrets", "enc", "schema", "example", "sample", "template", "ci"}
+_GENERIC = {"", *naming.SHARED, *naming.DEPLOYMENT_FOLDERS}
+
+
+def may_be_values(path: str, beside_chart: bool) -> bool:
+    """Whether it may be passed with -f. A chart's own values.yaml needs no passing."""
+    name = stem(path)
+    if not path.endswith((".yaml", ".yml")) or not _NOT_DEPLOYED.isdisjoint(words(name)):
+        return False
+    if _VALUES.search(name) or stage_in(name) == fold(name):
+        return not (beside_chart and name == "values")
+    if beside_chart or name.lower() == "kustomization":
+        return False
+    return "/values/" in f"/{path}" or bool(naming.environment_of(parent(path)))
+
+
+def is_common(path: str, charts_environment: str, release: str) -> bool:
+    """Whether it lies under each environment's own file, as values-common.yaml does."""
+    is_bare = _suffix(path) in ("", release, *naming.SHARED)
+    return is_bare and naming.environment_of(parent(path)) in ("", charts_environment)
+
+
+def environment_of(path: str, *not_environments: str) -> str:
+    """`not_environments` are the chart's and release's names, which a suffix may repeat."""
+    suffix = fold(_suffix(path))
+    for name in filter(None, not_environments):
+        suffix = re.sub(rf"(?:^|[._-]){re.escape(fold(name))}(?:[._-]|$)", "-", suffix).strip("-")
+    directory = naming.environment_of(parent(path))
+    if suffix in naming.SHARED or (directory and not stage_in(suffix)):
+        return directory
+    return suffix or directory
+
+
+def may_be_layer(path: str) -> bool:
+    """Whether its directory alone gives its environment, as for envs/prod/replicas.yaml."""
+    return bool(naming.environment_of(parent(path))) and not stage_in(_suffix(path))
+
+
+def subject_of(path: str) -> str:
+    """What the file's name says besides "values" and a stage: a service, or else a region."""
+    return _without_stage(_suffix(path))
+
+
+def names_in(path: str, chart: str) -> list[str]:
+    """What may be a service's name in the path, innermost first, apart from the chart's own."""
+    environment = naming.environment_of(parent(path))
+    folders = [d for d in naming.lineage(parent(path)) if not naming.is_within(chart, d)]
+    parts = [folder.rpartition("/")[2] for folder in folders]
+    # In values-eu.yaml alone, the suffix is the environment.
+    if environment or stage_in(_suffix(path)) or not chart:
+        parts.insert(0, _suffix(path))
+    names = (_without_stage(part) for part in parts if fold(part) != environment)
+    return [name for name in names if name not in _GENERIC]
+
+
+def _without_stage(name: str) -> str:
+    return "-".join(word for word in words(name) if not stage_in(word))
+
+
+def _suffix(path: str) -> str:
+    """What the file's name says besides "values"."""
+    return _VALUES.sub("", stem(path)).lower()

@@ -1,0 +1,1 @@
+"""Kustomize: finding the overlays, and building them."""

@@ -1,0 +1,105 @@
+"""The files that might be deployed."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from poollint.deployments.environments import naming
+from poollint.deployments.environments.naming import parent
+from poollint.model.finding import InputError
+from poollint.sources.tree import Tree
+
+# Quarkus and JKube merge these into the manifests that their builds write.
+_FRAGMENTS = re.compile(r"(?:^|/)src/main/(?:kubernetes|jkube|fabric8)$")
+_WORKLOAD = re.compile(rb"^kind: *[\"']?(?:Deployment|StatefulSet|Rollout)\b", re.M)
+
+
+@dataclass
+class Listing:
+    tree: Tree
+    scope: str  # the deepest directory that holds everything to be checked
+    directories: dict[str, list[str]]  # each with its YAML and JSON files
+
+    def named(self, *names: str) -> list[str]:
+        return [path for path in self.tree.named(*names) if parent(path) in self.directories]
+
+    def under(self, directory: str) -> list[str]:
+        return [path for path in self.tree.under(directory) if parent(path) in self.directories]
+
+    def charts_called(self, name: str) -> list[str]:
+        return self._charts.get(name, [])
+
+    @cached_property
+    def _charts(self) -> dict[str, list[str]]:
+        """By the directory's name. A chart with no templates only wraps the remote one."""
+        charts = defaultdict(list)
+        for directory in map(parent, self.named("Chart.yaml")):
+            if directory and self.tree.under(f"{directory}/templates"):
+                charts[posixpath.basename(directory)].append(directory)
+        return charts
+
+
+def scope_of(tree: Tree) -> str:
+    ends = [parent(path) for path in tree.paths[:1] + tree.paths[-1:]]
+    return posixpath.commonpath(ends) if ends else ""
+
+
+def list_files(tree: Tree, with_examples: bool) -> Listing:
+    directories, scope = _directories(tree), scope_of(tree)
+    left_out = _left_out(directories, scope, with_examples)
+    kept = {name: paths for name, paths in directories.items() if name not in left_out}
+    return Listing(tree, scope, kept)
+
+
+def passed_over(tree: Tree) -> list[str]:
+    """The directories of tests and examples with a workload that nothing has read."""
+    directories, found = _directories(tree), set()
+    for directory, named in _left_out(directories, scope_of(tree), with_examples=False).items():
+        for path in directories[directory]:
+            if named not in found and path not in tree.consumed:
+                with suppress(InputError):
+                    if _WORKLOAD.search(tree.read_bytes(path)):
+                        found.add(named)
+    return sorted(found)
+
+
+def _directories(tree: Tree) -> dict[str, list[str]]:
+    directories = defaultdict(list)
+    for path in tree.paths:
+        if tree.may_be_manifest(path) or path.endswith("Kustomization"):
+            directories[parent(path)].append(path)
+    return directories
+
+
+def _left_out(directories: Collection[str], scope: str, with_examples: bool) -> dict[str, str]:
+    """Each directory that is not deployed, with the one at or above it whose name says so.
+
+    Only what lies below the scope is judged by its name, so `check tests/shop` checks it.
+    """
+
+    @cache
+    def holders_of_prod() -> set[str]:
+        every = {above for directory in directories for above in naming.lineage(directory)}
+        return {parent(each) for each in every if naming.fold(posixpath.basename(each)) == "prod"}
+
+    @cache
+    def named(directory: str) -> str:
+        if len(directory) <= len(scope):
+            return ""
+        above, _, name = directory.rpartition("/")
+        if outer := named(above):
+            return outer
+        if _FRAGMENTS.search(directory):
+            return directory
+        names = name.lower(), posixpath.basename(above).lower()
+        if naming.is_for_tests(*names):
+            return "" if names[0] == "test" and above in holders_of_prod() else directory
+        return directory if naming.is_for_examples(*names) and not with_examples else ""
+
+    return {directory: named(directory) for directory in directories if named(directory)}

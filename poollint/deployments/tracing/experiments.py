@@ -1,0 +1,237 @@
+"""Finds the line behind a rendered value, by experiment.
+
+Every place in the inputs that spells the value gets a different marker, and the unit is rendered
+again. The marker that arrives in the field names the one place that a person would edit. If none
+arrives the value is computed, and there is no such place. Values that are wanted together share
+one render.
+"""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from poollint.deployments.tracing.markers import Markers
+from poollint.deployments.unit import Recipe, string
+from poollint.model.finding import InputError
+from poollint.model.origin import Document, Keys, Origin, Span
+from poollint.parsing.yaml import load_documents
+from poollint.sources.manifests import objects_in
+from poollint.sources.objects import GroupKind, KubeObject, dig, items
+
+_ACTION = re.compile(rb"\{\{.*?\}\}", re.S)
+# Template code that may choose by a value, or that hands it to other code which may.
+_CHOOSES = re.compile(
+    rb"\b(?:eq|ne|lt|le|gt|ge|min|max|has\w*|contains|regex\w+|index|get|until|include|template)\s|="
+)
+
+
+class Field(NamedTuple):
+    """Characters on one line of a rendered value."""
+
+    one: KubeObject
+    keys: Keys
+    span: Span
+    value: str
+
+
+@dataclass
+class Tracer:
+    """The experiments on one unit."""
+
+    recipe: Recipe
+    inputs: dict[str, bytes]
+    objects: list[KubeObject]
+    remake: Callable[[dict[str, bytes], Recipe], list[KubeObject]]
+    _wanted: dict[Field, None] = field(default_factory=dict)
+    _found: dict[Field, Origin | None] = field(default_factory=dict)
+    _alone: dict[str, _Experiment] = field(default_factory=dict)  # by value
+
+    def expect(self, wanted: Field) -> Callable[[], None] | None:
+        if wanted in self._found:
+            return None
+        self._wanted[wanted] = None
+        return self._find_together
+
+    def find(self, wanted: Field) -> Origin | None:
+        if wanted not in self._found:
+            if wanted.value not in self._alone:
+                self._alone[wanted.value] = self._experiment([wanted.value])
+            self._found[wanted] = self._alone[wanted.value].source_of(wanted)
+        return self._found[wanted]
+
+    def _find_together(self) -> None:
+        fields, self._wanted = self._wanted, {}
+        values = {each.value for each in fields} - self._alone.keys()
+        values = {value for value in values if not (self._deciding and self._may_steer(value))}
+        # A marked name may break the render, which should not cost the numbers their answer.
+        numbers = {value for value in values if value[0].isdigit()}
+        for group in (numbers, values - numbers):
+            if len(group) > 1:
+                experiment = self._experiment(sorted(group))
+                for each in fields:
+                    if each.value in group and (source := experiment.source_of(each)):
+                        self._found[each] = source
+        for each in fields:
+            self.find(each)
+
+    def _experiment(self, values: Collection[str]) -> _Experiment:
+        markers, objects = Markers(values), []
+        files = markers.in_files(self.inputs)
+        recipe = self.recipe._replace(inline=tuple(map(markers.in_inline, self.recipe.inline)))
+        if markers.spellings:
+            with suppress(InputError):
+                objects = self.remake(files, recipe)
+        return _Experiment(markers, objects, self.objects)
+
+    def _may_steer(self, value: str) -> bool:
+        """Whether marking it might send a template down another branch, to another value's twin."""
+        texts = (*self.inputs.values(), *(inline.json for inline in self.recipe.inline))
+        # The key before it, in YAML or JSON, or the name of the Argo CD parameter that it is.
+        key = re.compile(rb"""\b(\w+)"?(?::|","value":)\s*["']?%s\b""" % re.escape(value.encode()))
+        return any(self._deciding.intersection(key.findall(text)) for text in texts)
+
+    @cached_property
+    def _deciding(self) -> set[bytes]:
+        """The words in template code that chooses."""
+        actions = (action for text in self.inputs.values() for action in _ACTION.findall(text))
+        return {w for code in actions if _CHOOSES.search(code) for w in re.findall(rb"\w+", code)}
+
+    def in_base(self, one: KubeObject, keys: Keys) -> Origin | None:
+        """Where a mapping or list is written in the manifest that the object started from."""
+        if self.recipe.tool != "kustomize":
+            return None
+        sources = [
+            source
+            for source in self._manifests[one.type]
+            if source.name and source.name in one.name
+        ]
+        has_peers = any(other.type == one.type for other in self.objects if other is not one)
+        if has_peers and len({source.name for source in sources}) > 1:
+            sources = [source for source in sources if source.name == one.name]
+        if len({source.name for source in sources}) != 1:
+            return None
+        # Resources are read before patches, so the base comes first.
+        for source in sources:
+            if (own := _keys_in(source, one, keys)) is not None:
+                return source.origin.child(*own)
+        return None
+
+    @cached_property
+    def _manifests(self) -> dict[GroupKind, list[KubeObject]]:
+        found = defaultdict(list)
+        for path, data in self.inputs.items():
+            with suppress(InputError):
+                for position, body in enumerate(load_documents(data, path)):
+                    for one in objects_in(body, Origin(Document(path, position))):
+                        found[one.type].append(one)
+        return found
+
+
+@dataclass(slots=True, eq=False)
+class ObjectTrace:
+    """The trace of one rendered object."""
+
+    tracer: Tracer
+    one: KubeObject
+
+    def expect(self, keys: Keys, span: Span | None) -> Callable[[], None] | None:
+        wanted = self._field(keys, span)
+        return self.tracer.expect(wanted) if wanted else None
+
+    def find(self, keys: Keys, span: Span | None) -> Origin | None:
+        if isinstance(dig(self.one.body, *keys), dict | list):
+            return self.tracer.in_base(self.one, keys)
+        wanted = self._field(keys, span)
+        return followed(self.tracer.find(wanted)) if wanted else None
+
+    def _field(self, keys: Keys, span: Span | None) -> Field | None:
+        lines = _lines_at(self.one, keys)
+        if span is None and len(lines) == 1:
+            span = Span(1, 1, len(lines[0]))
+        if span is None or span.line > len(lines):
+            return None
+        value = lines[span.line - 1][span.column - 1 :][: span.width]
+        return Field(self.one, keys, span, value) if value.strip() else None
+
+
+class _Experiment:
+    """A render of marked inputs. It has no objects if that failed."""
+
+    def __init__(
+        self, markers: Markers, objects: list[KubeObject], plain: list[KubeObject]
+    ) -> None:
+        self._markers = markers
+        self._plain = {(one.type, one.id) for one in plain}
+        self._by_id: dict[tuple[GroupKind, str], list[KubeObject]] = defaultdict(list)
+        for one in objects:
+            self._by_id[one.type, markers.unmarked(one.id)].append(one)
+
+    def source_of(self, wanted: Field) -> Origin | None:
+        one, keys, span, value = wanted
+        twins = self._by_id.get((one.type, one.id)) or self._renamed(one)
+        if len(twins) != 1 or not _same_shape(one.body, twins[0].body, keys):
+            return None
+        plain, marked = _lines_at(one, keys), _lines_at(twins[0], keys)
+        if len(plain) != len(marked):
+            return None
+        arrivals = self._markers.arrivals(plain[span.line - 1], marked[span.line - 1]) or {}
+        spelling = arrivals.get(span.column - 1)
+        return spelling.origin if spelling and spelling.value == value else None
+
+    def _renamed(self, one: KubeObject) -> list[KubeObject]:
+        """The last word of a name may be random, or a hash of the object's content."""
+        stem = one.id.rpartition("-")[0]
+        return [
+            twin
+            for (kind, name), twins in self._by_id.items()
+            if kind == one.type and name.rpartition("-")[0] == stem
+            if len(name) == len(one.id) and (kind, name) not in self._plain
+            for twin in twins
+        ]
+
+
+def followed(origin: Origin | None) -> Origin | None:
+    """An origin in a file, given one that may be in another rendered object."""
+    if origin is None or origin.document is None:
+        return None
+    trace = origin.document.trace
+    return trace.find(origin.keys, origin.span) if trace else origin
+
+
+def _lines_at(one: KubeObject, keys: Keys) -> list[str]:
+    value = dig(one.body, *keys)
+    if value is None or isinstance(value, bool | dict | list):
+        return []
+    if one.kind == "Secret" and keys[:1] == ("data",):
+        try:
+            value = base64.b64decode(str(value)).decode()
+        except ValueError:
+            return []
+    return str(value).removesuffix("\n").split("\n")
+
+
+def _same_shape(body: Any, other: Any, keys: Keys) -> bool:
+    """Whether the positions in `keys` mean the same in both."""
+    lists = (keys[:depth] for depth, key in enumerate(keys) if isinstance(key, int))
+    return all(len(items(body, *at)) == len(items(other, *at)) for at in lists)
+
+
+def _keys_in(source: KubeObject, rendered: KubeObject, keys: Keys) -> Keys | None:
+    """The same place in `source`. Patches reorder lists, so items are matched by name."""
+    own: Keys = ()
+    for depth, key in enumerate(keys):
+        if isinstance(key, int):
+            name = string(rendered.body, *keys[: depth + 1], "name")
+            named = [at for at, item in items(source.body, *own) if item.get("name") == name]
+            if len(named) != 1:
+                return None
+            key = named[0]
+        own += (key,)
+    return None if dig(source.body, *own) is None else own

@@ -1,0 +1,100 @@
+"""Puts a different marker in each place where a render's inputs spell a value."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import orjson
+
+from poollint.deployments.unit import Inline, map_scalars
+from poollint.model.origin import Keys, Origin, in_file
+
+MAX_PLACES = 2000
+
+# Small enough for a template that loops over one, and so spaced that neither adding nor
+# multiplying turns one marker into another.
+_FIRST, _STEP = 301, 97
+_UNMARKED = ("Chart.yaml", "requirements.yaml", ".md", ".txt", ".lock", ".schema.json", ".tgz")
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+class Spelling(NamedTuple):
+    value: str
+    origin: Origin
+
+
+class Markers:
+    def __init__(self, values: Collection[str]) -> None:
+        # Not within a name, a version or a JSON pointer: svc-10, 1.10, /env/10/value.
+        choices = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
+        self._pattern = re.compile(rf"(?<![\w.])(?<!\w[/-])(?:{choices})(?!\w|[.-]\w)")
+        self.spellings: dict[str, Spelling] = {}  # by marker
+
+    def in_files(self, files: dict[str, bytes]) -> dict[str, bytes]:
+        marked = {}
+        for path, data in files.items():
+            if not path.endswith(_UNMARKED):
+                with suppress(UnicodeDecodeError):
+                    marked[path] = self._in_text(data.decode(), in_file(path)).encode()
+        return marked
+
+    def in_inline(self, inline: Inline) -> Inline:
+        def mark(keys: Keys, value: Any) -> Any:
+            marked = self._in_text(str(value), inline.origin.child(*keys))
+            if marked == str(value):
+                return value
+            return int(marked) if type(value) is int and marked.isdigit() else marked
+
+        return inline._replace(json=orjson.dumps(map_scalars(orjson.loads(inline.json), mark)))
+
+    def _in_text(self, text: str, origin: Origin) -> str:
+        starts = [0, *(end.end() for end in _LINE_END.finditer(text))]
+
+        def mark(match: re.Match[str]) -> str:
+            value, line = match[0], bisect_right(starts, match.start())
+            marker = _marker(value, _FIRST + _STEP * len(self.spellings))
+            if len(self.spellings) >= MAX_PLACES or marker in self.spellings:
+                return value
+            before = text[starts[line - 1] : match.start()].removeprefix("\ufeff")
+            if _is_code(before):
+                return value
+            place = origin if text == value else origin.at(line, len(before) + 1, len(value))
+            self.spellings[marker] = Spelling(value, place)
+            return marker
+
+        return self._pattern.sub(mark, text)
+
+    def arrivals(self, plain: str, marked: str) -> dict[int, Spelling] | None:
+        """What stands at each offset of `plain`; None if more than markers tells the two apart."""
+        restored, found = "", {}
+        for number, part in enumerate(self._any_marker.split(marked)):
+            if number % 2 and not plain.startswith(part, len(restored)):
+                found[len(restored)] = self.spellings[part]
+                part = self.spellings[part].value
+            restored += part
+        return found if restored == plain else None
+
+    def unmarked(self, text: str) -> str:
+        return self._any_marker.sub(lambda marker: self.spellings[marker[0]].value, text)
+
+    @cached_property
+    def _any_marker(self) -> re.Pattern[str]:
+        """Asked for only once all is marked."""
+        choices = "|".join(map(re.escape, sorted(self.spellings, key=len, reverse=True)))
+        return re.compile(rf"(?<!\d)({choices})(?!\d)")
+
+
+def _marker(value: str, number: int) -> str:
+    """It keeps the value's form: 30s becomes 301s, and session becomes session301."""
+    unit = value.lstrip("0123456789")
+    return f"{value}{number}" if unit == value else f"{number}{unit}"
+
+
+def _is_code(before: str) -> bool:
+    """Within a template's {{ }}, only a default is a value: the 4 of `indent 4` is not."""
+    return before.rfind("{{") > before.rfind("}}") and not re.search(r'default\s+"?$', before)

@@ -1,0 +1,119 @@
+"""A unit is what gets deployed as one piece; a recipe says how its objects are made."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
+
+import orjson
+
+from poollint.model.finding import Problem
+from poollint.model.origin import Keys, Origin
+from poollint.parsing.yaml import load_documents
+from poollint.sources.objects import Json, KubeObject, dig
+
+DELIVERING = {
+    ("argoproj.io", "Application"),
+    ("argoproj.io", "ApplicationSet"),
+    ("kustomize.toolkit.fluxcd.io", "Kustomization"),
+    ("helm.toolkit.fluxcd.io", "HelmRelease"),
+}
+
+Role = Literal["values", "parameters", "kustomization"]
+
+
+class Inline(NamedTuple):
+    """Input that an Argo CD or Flux object holds itself. Kept as JSON, so that it can be hashed."""
+
+    role: Role
+    json: bytes
+    origin: Origin  # NOWHERE if no file spells it out
+
+    @staticmethod
+    def of(role: Role, body: Any, origin: Origin) -> Inline:
+        return Inline(role, orjson.dumps(body), origin)
+
+
+class Recipe(NamedTuple):
+    """Equal recipes give equal objects, so each is rendered once."""
+
+    tool: Literal["helm", "kustomize"]
+    path: str  # the directory of the chart or kustomization
+    files: tuple[str, ...] = ()  # values files, or the resources of a plain directory
+    release: str = ""
+    namespace: str = ""
+    inline: tuple[Inline, ...] = ()
+    unset: tuple[tuple[str, ...], ...] = ()  # values that are given only at install time
+
+    def given(self, role: Role) -> list[Any]:
+        return [orjson.loads(inline.json) for inline in self.inline if inline.role == role]
+
+
+@dataclass(slots=True, eq=False)
+class Unit:
+    path: str  # what tells it from its rivals: a directory, or a values file
+    name: str = ""  # its environment; empty if nothing says
+    recipe: Recipe | None = None  # None for manifests that are read as they are
+    objects: list[KubeObject] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    failed: bool = False
+    yields: bool = False  # it only supplies objects that no other unit has
+    stands_in: bool = False  # a chart's bare values, beside files for particular environments
+    label: str = ""  # what to call it where its path is no help
+
+    @property
+    def is_chart(self) -> bool:
+        return self.recipe is not None and self.recipe.tool == "helm"
+
+    def assuming(self, doubt: str) -> Unit:
+        """The same unit, with objects and problems that prove nothing."""
+        objects = [replace(one, assumed=doubt) for one in self.objects]
+        problems = [replace(problem, assumed=doubt) for problem in self.problems]
+        return replace(self, objects=objects, problems=problems)
+
+
+class Environment(NamedTuple):
+    name: str
+    objects: list[KubeObject]
+    problems: list[Problem]
+
+
+def in_namespace(one: KubeObject, namespace: str, force: bool = False) -> KubeObject:
+    """Give a namespace to an object with none, or with `force` to any but a Namespace."""
+    has_own = not force and dig(one.body, "metadata", "namespace")
+    if has_own or not namespace or one.kind == "Namespace":
+        return one
+    return replace(one, namespace=namespace)
+
+
+def load_mapping(data: bytes, path: str) -> Json:
+    """The first mapping in a YAML file; empty if there is none."""
+    return next((body for body in load_documents(data, path) if isinstance(body, dict)), {})
+
+
+def map_scalars(body: Any, change: Callable[[Keys, Any], Any], keys: Keys = ()) -> Any:
+    """A copy of parsed YAML, with each scalar replaced by what `change` returns for it."""
+    if isinstance(body, dict):
+        return {key: map_scalars(value, change, (*keys, key)) for key, value in body.items()}
+    if isinstance(body, list):
+        return [map_scalars(value, change, (*keys, index)) for index, value in enumerate(body)]
+    return change(keys, body)
+
+
+def scalars(body: Any) -> dict[Keys, Any]:
+    found: dict[Keys, Any] = {}
+    map_scalars(body, found.setdefault)
+    return found
+
+
+def string(body: Any, *keys: str | int) -> str:
+    found = dig(body, *keys)
+    return found if isinstance(found, str) else ""
+
+
+def strings(body: Any, *keys: str | int) -> list[tuple[int, str]]:
+    """The strings in a list, with their positions."""
+    found = dig(body, *keys)
+    listed = enumerate(found) if isinstance(found, list) else ()
+    return [(position, item) for position, item in listed if isinstance(item, str)]

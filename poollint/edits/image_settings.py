@@ -1,0 +1,248 @@
+"""What a workload's image holds that its manifest does not show, as annotations.
+
+Each workload is read with its source and without. Reading it again with one variable changed
+shows whether a figure follows that variable, and what it falls back to.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from poollint.deployments import find_environments
+from poollint.model.config import ANNOTATION_PREFIX, Config, DeclaredWorkload
+from poollint.model.finding import Problem, Trouble
+from poollint.model.pool import Pool, PoolKind
+from poollint.model.quantity import ONE, UNLIMITED, Quantity, total
+from poollint.model.text import Text
+from poollint.readers.containers.applications import Applications
+from poollint.readers.containers.container import Container
+from poollint.readers.context import Context
+from poollint.readers.reading import Reading
+from poollint.readers.registry.kinds import DEFINING, images_in, read_object
+from poollint.readers.registry.store import Store
+from poollint.sources.objects import KubeObject, mapping
+from poollint.sources.tree import Tree
+
+POOL_SIZE, PROCESSES, DATABASE = _NAMES = tuple(
+    ANNOTATION_PREFIX + name for name in ("pool-size", "processes", "database")
+)
+_VARIABLE = re.compile(r"[\w.-]+", re.A)
+Pick = Callable[[Pool], Quantity | None]
+
+
+@dataclass
+class Baked:
+    obj: KubeObject
+    environment: str
+    annotations: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # clauses: what no annotation can say
+
+    @property
+    def missing(self) -> dict[str, str]:
+        present = mapping(self.obj.body, "metadata", "annotations")
+        return {key: value for key, value in self.annotations.items() if present.get(key) != value}
+
+
+def find_baked(tree: Tree, config: Config, problems: list[Problem]) -> Iterator[Baked]:
+    """For each workload with a pool and a source. What cannot be read goes into `problems`."""
+    sources = {
+        key: DeclaredWorkload(one.origin, one.source) for key, one in config.workloads.items()
+    }
+    config = replace(config, workloads=sources)
+    environments = find_environments(tree, config, DEFINING)
+    applications = _Probe(tree, config)
+    applications.expect(image for each in environments for image in images_in(each.objects))
+    for environment in environments:
+        problems += environment.problems
+        context = Context(Store(environment.objects), config, applications)
+        for obj in environment.objects:
+            if baked := _Workload(obj, context, applications).baked(environment.name):
+                yield baked
+    problems += applications.problems
+
+
+class _Probe(Applications):
+    """Sets or unsets a variable in the pod before its image is put under it."""
+
+    def __init__(self, tree: Tree, config: Config) -> None:
+        super().__init__(tree, config)
+        self.changes: dict[str, str | None] = {}
+        self.linked: list[Container] = []
+
+    def attach(self, container: Container, workload_id: str, declared: Text | None = None) -> str:
+        for name, value in self.changes.items():
+            container.env.variables.pop(name, None)
+            if value is not None:
+                container.env.variables[name] = Text(value, container.origin, name)
+        link = super().attach(container, workload_id, declared)
+        self.linked += [container] * bool(link)
+        return link
+
+
+class _CannotSayError(Exception):
+    """The argument is a clause that says why."""
+
+
+class _Workload:
+    def __init__(self, obj: KubeObject, context: Context, probe: _Probe) -> None:
+        self._obj, self._context, self._probe = obj, context, probe
+        self._pools = self._with_source({})
+        self._containers = probe.linked
+
+    def baked(self, environment: str) -> Baked | None:
+        if not (self._pools and self._containers):
+            return None
+        baked, bare = Baked(self._obj, environment), _serving(self._without_source({}))
+        present = mapping(self._obj.body, "metadata", "annotations")
+        for name, write, is_plain in (
+            (POOL_SIZE, self._size, self._shows_size(bare)),
+            (PROCESSES, self._processes, self._shows_processes(bare)),
+        ):
+            try:
+                if name in present or not is_plain:
+                    baked.annotations[name] = write()
+            except _CannotSayError as error:
+                baked.notes.append(f"{name} is left out: {error}")
+        if database := self._database(baked.annotations):
+            baked.annotations[DATABASE] = database
+        self._verify(baked)
+        return baked
+
+    def _with_source(self, changes: dict[str, str | None]) -> list[Pool]:
+        self._probe.changes, self._probe.linked = changes, []
+        return _serving(read_object(_annotated(self._obj, {}), self._context) or Reading())
+
+    def _without_source(self, annotations: dict[str, str]) -> Reading:
+        context = self._context._replace(applications=None)
+        return read_object(_annotated(self._obj, annotations), context) or Reading()
+
+    def _shows_size(self, bare: list[Pool]) -> bool:
+        shown, real = (total(pool.per_process() for pool in each) for each in (bare, self._pools))
+        return shown.is_known and shown.value == real.value
+
+    def _shows_processes(self, bare: list[Pool]) -> bool:
+        shown, real = bare[0].processes if bare else ONE, self._pools[0].processes
+        same = shown.value == real.value and _variable(shown) == _variable(real)
+        return same and shown.is_known and not real.unknowns
+
+    def _size(self) -> str:
+        """Of the server that gets the most, since a declared size applies to each server."""
+        loads = _per_pod(self._pools)
+        busiest = max(loads, key=loads.__getitem__)
+        terms = []
+        for at, pool in enumerate(self._pools):
+            if pool.address.host != busiest:
+                continue
+            is_bound = pool.per_process().value < pool.max_size().value
+            if is_bound and not pool.max_size().unknowns:
+                terms.append(self._term(at, lambda one: one.threads, is_a_bound=True))
+            else:
+                terms.append(self._term(at, lambda one: one.size))
+                terms += [self._term(at, lambda one: one.overflow)] if pool.overflow else []
+        return " + ".join([term for term in terms if term != "0"] or ["0"])
+
+    def _processes(self) -> str:
+        if len({pool.processes.value for pool in self._pools}) > 1:
+            raise _CannotSayError("its programs run different numbers of processes")
+        return self._term(0, lambda pool: pool.processes)
+
+    def _require_declarable(self, quantity: Quantity, *, is_a_bound: bool) -> None:
+        # What is declared counts as known, so a guess is never declared. A default that only an
+        # unreadable Secret could override is no guess about the image.
+        gaps = [gap.reason for each in self._containers for gap in each.env.unseen]
+        guesses = [why for why in quantity.assumptions if not any(gap in why for gap in gaps)]
+        if quantity.unknowns:
+            raise _CannotSayError(quantity.unknowns[0])
+        if guesses and not is_a_bound:
+            raise _CannotSayError(f"it is only assumed that {guesses[0]}")
+        if quantity.value == UNLIMITED:
+            raise _CannotSayError("its pool has no limit")
+
+    def _term(self, at: int, pick: Pick, *, is_a_bound: bool = False) -> str:
+        quantity = pick(self._pools[at])
+        assert quantity
+        self._require_declarable(quantity, is_a_bound=is_a_bound)
+
+        def when(name: str, value: str | None) -> float | None:
+            pools = self._with_source({name: value})
+            found = pick(pools[at]) if len(pools) == len(self._pools) else None
+            return found.value if found and not found.unknowns else None
+
+        number = int(quantity.value)
+        commands = (command for each in self._containers for command in each.commands)
+        in_scripts = (word.name for command in commands for word in command.argv)
+        for name in dict.fromkeys([_variable(quantity), *in_scripts]):
+            if _VARIABLE.fullmatch(name) and when(name, str(number + 1)) == number + 1:
+                fallback = when(name, None)
+                return (
+                    f"${{{name}}}"
+                    if fallback in (None, UNLIMITED)
+                    else f"${{{name}:{fallback:.0f}}}"
+                )
+        return str(number)
+
+    def _database(self, annotations: dict[str, str]) -> str:
+        """The one host that its pools name, where only the image says so."""
+        address = self._pools[0].address
+        host, document = address.host, address.origin.document
+        if not host or address.assumed or any(p.address.host != host for p in self._pools):
+            return ""
+        shown = {pool.address.host for pool in _serving(self._without_source(annotations))}
+        variables = (text for each in self._containers for text in each.env.variables.values())
+        is_secret = any(text.secret and host in text.value.lower() for text in variables)
+        if (
+            host in shown
+            or is_secret
+            or (document and document.secret)
+            or not _VARIABLE.fullmatch(host)
+        ):
+            return ""
+        name = address.database if _VARIABLE.fullmatch(address.database or "") else ""
+        return host + (f":{address.port}" if address.port else "") + (f"/{name}" if name else "")
+
+    def _verify(self, baked: Baked) -> None:
+        """Read it as the webhook will."""
+        reading = self._without_source(baked.annotations)
+        shown, real = (sum(_per_pod(each).values()) for each in (_serving(reading), self._pools))
+        stale = (problem for problem in reading.problems if problem.trouble is Trouble.STALE)
+        if shown > real and any(problem.aspect in baked.annotations for problem in stale):
+            baked.annotations = {k: v for k, v in baked.annotations.items() if k == DATABASE}
+            baked.notes.append(
+                "its manifest shows more connections than its image opens, which an annotation "
+                "cannot lower; put the image's command in the manifest, or lower the variable"
+            )
+        elif shown != real and not baked.notes:
+            baked.notes.append(
+                f"its manifest alone counts {shown:g} a pod, and its source {real:g}"
+            )
+
+
+def _annotated(obj: KubeObject, annotations: dict[str, str]) -> KubeObject:
+    """With these in place of whatever an earlier run wrote."""
+    present = mapping(obj.body, "metadata", "annotations")
+    kept = {key: value for key, value in present.items() if key not in _NAMES}
+    metadata = mapping(obj.body, "metadata") | {"annotations": kept | annotations}
+    return replace(obj, body=obj.body | {"metadata": metadata})
+
+
+def _serving(reading: Reading) -> list[Pool]:
+    return [
+        pool
+        for workload in reading.workloads
+        for pool in workload.pools
+        if not (pool.kind is PoolKind.MIGRATION or pool.shadowed or pool.tentative)
+    ]
+
+
+def _per_pod(pools: list[Pool]) -> dict[str | None, float]:
+    loads: dict[str | None, float] = {}
+    for pool in pools:
+        host = pool.address.host
+        loads[host] = loads.get(host, 0) + (pool.per_process() * pool.processes).value
+    return loads
+
+
+def _variable(quantity: Quantity) -> str:
+    return quantity.setting.variable if quantity.setting else ""

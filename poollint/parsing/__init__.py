@@ -1,0 +1,1 @@
+"""Text formats that several readers meet, each parsed in one place."""

@@ -1,0 +1,95 @@
+"""YAML and JSON as kubectl reads them.
+
+rapidyaml reads nearly every manifest, at a tenth of the cost. Whatever it might read
+differently, or refuses, goes to the composer, which also knows where an error is.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import orjson
+import ryml
+
+from poollint.model.origin import in_file
+
+_INDICATORS = b"&*!@`\0"
+_NODE_PROPERTY = re.compile(rb"(?:^[ \t]*|[:?-][ \t]+|[\[{,][ \t]*)[&*!@`]|\0", re.M)
+# rapidyaml writes these as strings whether or not they were quoted. The first pattern is a
+# quick sieve for the second.
+_SHORT_WORD = re.compile(rb'"[yYnNoOTF~<0-9+.-][0-9a-fA-FxXoOsSnNrRuUlL_<.iI]*+"')
+_AMBIGUOUS = re.compile(
+    rb'"(?:[yYnN~]|[yY]es|YES|[nN]o|NO|[oO]n|ON|[oO]ff|OFF|True|TRUE|False|FALSE|Null|NULL|<<'
+    rb"|[-+]?\.(?i:inf|nan)"
+    rb'|[-+]?(?:0[0-9xXoObB]|[0-9]+_)[0-9a-fA-F_.]*)"'
+)
+_stderr_lock = threading.RLock()
+_scratch = ryml.Tree()  # reused under that lock, which saves a fifth of the parsing
+
+
+def load_documents(data: bytes, path: str) -> list[Any]:
+    with quietly():
+        documents = from_quick_json(quick_json(data))
+    return load_exactly(data, path) if documents is None else documents
+
+
+def from_quick_json(quick: bytes | None) -> list[Any] | None:
+    try:
+        return orjson.loads(quick) if quick else None
+    except orjson.JSONDecodeError:
+        return None
+
+
+def load_exactly(data: bytes, path: str) -> list[Any]:
+    if data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
+        with suppress(ValueError, RecursionError):
+            return list(_json_objects(data.decode("utf-8-sig")))
+
+    from poollint.parsing.yaml_nodes import compose_bytes
+    from poollint.parsing.yaml_values import value_of
+
+    return [value_of(node) for node in compose_bytes(data, in_file(path))]
+
+
+def quick_json(data: bytes) -> bytes | None:
+    """The documents as a JSON array, or None if that might be wrong. Call it `quietly`."""
+    if len(data.translate(None, _INDICATORS)) != len(data) and _NODE_PROPERTY.search(data):
+        return None
+    try:
+        _scratch.clear()
+        _scratch.clear_arena()
+        tree = ryml.parse_in_arena(data, _scratch)
+        # Given room enough, it writes in one pass; without, it raises.
+        text = bytes(ryml.emit_json_in_place(tree, bytearray(3 * len(data) + 256)))
+    except Exception:  # its exceptions share no base class
+        return None
+    if not text or any(map(_AMBIGUOUS.match, _SHORT_WORD.findall(text))):
+        return None
+    return text if tree.is_stream(tree.root_id()) else b"[%s]" % text
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """rapidyaml writes its errors straight to file descriptor 2, and they can quote the input."""
+    with _stderr_lock, open(os.devnull, "wb") as nowhere:
+        stderr = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(stderr, 2)
+            os.close(stderr)
+
+
+def _json_objects(text: str) -> Iterator[Any]:
+    """kubectl takes JSON objects back to back, which is not YAML."""
+    decoder, gap, position = json.JSONDecoder(), re.compile(r"\S"), 0
+    while start := gap.search(text, position):
+        document, position = decoder.raw_decode(text, start.start())
+        yield document

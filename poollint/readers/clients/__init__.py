@@ -1,0 +1,1 @@
+"""The programs that keep pools of connections."""

@@ -1,0 +1,1 @@
+"""What Maven and Gradle say that an application depends on."""

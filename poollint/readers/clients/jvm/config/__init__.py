@@ -1,0 +1,1 @@
+"""A JVM application's settings, from all the places that it takes them from."""

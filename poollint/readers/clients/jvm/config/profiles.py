@@ -1,0 +1,58 @@
+"""Which of Spring's profiles are active, and whether a profile expression holds."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from poollint.model.origin import NOWHERE
+from poollint.model.text import Gap, Text
+from poollint.readers.clients.jvm.config.settings import Settings, Source
+
+MAX_PROFILES = 100
+_MAX_EXPRESSION_LENGTH = 200
+
+
+def active_profiles(settings: Settings) -> list[Text]:
+    """Lowest first: those included, then those named, each followed by its group."""
+    included = [
+        profile
+        for source in settings.sources
+        for profile in settings.only(source).listed("spring.profiles.include")
+    ]
+    waiting = included + settings.listed("spring.profiles.active")
+    waiting = waiting or settings.listed("spring.profiles.default") or [Text("default", NOWHERE)]
+    profiles: dict[str, Text] = {}
+    while waiting and len(profiles) < MAX_PROFILES:
+        profile = waiting.pop(0)
+        if profile.value not in profiles:
+            profiles[profile.value] = profile
+            waiting[:0] = settings.listed(f"spring.profiles.group.{profile.value}")
+    return list(profiles.values())
+
+
+def unproven(profiles: list[Text]) -> list[Source]:
+    """A stand-in for the files of whichever profile is really active, if that is in doubt."""
+    doubts = (
+        each.assumed or each.why_unknown for each in profiles if each.assumed or not each.complete
+    )
+    return [Source({}, gap=Gap(f"the active profile is not proven: {why}")) for why in doubts][:1]
+
+
+def holds(expression: str, active: Collection[str]) -> bool:
+    """Such as "prod & !(eu | us)". Spring refuses to mix & and | without parentheses."""
+    tokens = re.findall(r"[()&|!]|[^()&|!\s]+", expression[:_MAX_EXPRESSION_LENGTH])[::-1]
+
+    def term() -> bool:
+        token = tokens.pop() if tokens else ""
+        if token == "!":
+            return not term()
+        return terms() if token == "(" else token in active
+
+    def terms() -> bool:
+        result = term()
+        while tokens and (operator := tokens.pop()) != ")":
+            result = term() and result if operator == "&" else term() or result
+        return result
+
+    return terms()

@@ -1,0 +1,130 @@
+"""What a JVM is started with: system properties, program arguments and a working directory."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from poollint.model.text import HOLE, Gap, Text
+from poollint.readers.clients.jvm.config.key_spellings import Binding
+from poollint.readers.clients.jvm.config.locations import Locations
+from poollint.readers.clients.jvm.config.settings import Settings, Source, part_of
+from poollint.readers.containers.container import Container, Env
+
+# Lowest first. The command line ranks just below the last.
+_READ_BY_THE_JVM = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
+_READ_BY_SCRIPTS = ("JAVA_OPTS", "JAVA_OPTIONS", "JAVA_OPTS_APPEND", "JVM_OPTS", "CATALINA_OPTS")
+_TAKE_A_VALUE = ("-cp", "-classpath", "--class-path", "-p", "--module-path", "--add-opens",
+                 "--add-exports", "--add-modules", "--add-reads")  # fmt: skip
+_PROPERTY = re.compile(
+    r"""(?<![^\s"'])-D(?P<key>[^=\s]+)=(?:"(?P<a>[^"]*)"|'(?P<b>[^']*)'|(?P<c>[^\s"']*))"""
+)
+
+
+@dataclass(slots=True)
+class Startup:
+    env: Env
+    directory: str  # empty if it is not known
+    properties: Source
+    arguments: list[Text]
+    unread: dict[str, Text]  # -D options that never reach the JVM
+    hidden: Gap | None = None  # options that cannot be read
+
+    @property
+    def sources(self) -> list[Source]:
+        return [self.properties, Source(self.env.variables, is_env=True)]
+
+    def settings(self, sources: list[Source], binding: Binding, files: Locations) -> Settings:
+        return Settings(sources, self.env, binding, blind=not files.project, hidden=self.hidden)
+
+
+def startup_of(container: Container) -> Startup:
+    java = next((each for each in reversed(container.commands) if _is_java(each.argv)), None)
+    command = java or (container.commands[-1] if container.commands else None)
+    env = command.env if command else container.env
+    words = command.argv[1:] if command else container.args or []
+    directory = command.directory if command else container.directory
+    if container.application and not container.application.dockerfile:
+        directory = ""  # Jib and buildpacks each choose their own
+    startup = Startup(env, directory, Source({}), words, {})
+    values = startup.properties.values
+    for name in _READ_BY_THE_JVM[:-1]:
+        if name in env.variables:
+            values.update(_properties_in(env.variables[name], startup))
+    if java:
+        options, startup.arguments = _split(words)
+        values.update(_options(options, startup))
+        startup.unread = _options(startup.arguments, startup)
+    for name in _READ_BY_SCRIPTS:
+        if name in env.variables:
+            _add_script_options(startup, env.variables[name], seen=java is not None)
+    if last := env.variables.get(_READ_BY_THE_JVM[-1]):
+        values.update(_properties_in(last, startup))
+    return startup
+
+
+def argument_source(arguments: list[Text], prefix: str = "", *, spaced: bool = False) -> Source:
+    """The --key=value arguments; with `spaced`, --key value too. Repeats are joined by commas."""
+    values: dict[str, Text] = {}
+    for word, following in zip(arguments, [*arguments[1:], None], strict=False):
+        if not word.value.startswith("--"):
+            continue
+        key, equals, _ = word.value[2:].partition("=")
+        if spaced and not equals and following:
+            value = part_of(following, 0, len(following.value), key)
+        else:
+            value = part_of(word, len(key) + 2 + len(equals), len(word.value), key)
+        if earlier := values.get(prefix + key):
+            both = f"{earlier.value},{value.value}"
+            value = Text.built(both, value.origin, (earlier, value), key)
+        values[prefix + key] = value
+    return Source(values, written={})
+
+
+def _is_java(argv: list[Text]) -> bool:
+    return bool(argv) and argv[0].value.rpartition("/")[2] == "java"
+
+
+def _split(words: list[Text]) -> tuple[list[Text], list[Text]]:
+    """The JVM's options, and what follows the jar or the main class."""
+    for position, word in enumerate(words):
+        is_value = position > 0 and words[position - 1].value in _TAKE_A_VALUE
+        is_jar = position > 0 and words[position - 1].value == "-jar"
+        if is_jar or not (is_value or word.value.startswith(("-", "@", HOLE)) or not word.value):
+            return words[:position], words[position + 1 :]
+    return words, []
+
+
+def _options(words: list[Text], startup: Startup) -> dict[str, Text]:
+    values = {}
+    for word in words:
+        key, equals, _ = word.value.partition("=")
+        if key.startswith("-D") and equals:
+            values[key[2:]] = part_of(word, len(key) + 1, len(word.value), key[2:])
+        elif word.value == HOLE and word.gaps and word.gaps[0].secret:
+            startup.hidden = word.gaps[0]
+    return values
+
+
+def _properties_in(options: Text, startup: Startup) -> dict[str, Text]:
+    if options.value == HOLE:
+        startup.hidden = Gap(options.why_unknown)
+    if "-D" not in options.value:
+        return {}
+    return {
+        match["key"]: part_of(options, *match.span(str(match.lastgroup)), match["key"])
+        for match in _PROPERTY.finditer(options.value)
+    }
+
+
+def _add_script_options(startup: Startup, options: Text, *, seen: bool) -> None:
+    """The JVM never reads JAVA_OPTS. It counts only where an entry script passes it on."""
+    if seen and options.value == HOLE:
+        return
+    values = startup.properties.values
+    for key, value in _properties_in(options, startup).items():
+        if not seen:
+            value.assumed = value.assumed or f"the image passes {options.name} to java"
+            values[key] = value
+        elif key not in values:
+            startup.unread[key] = value

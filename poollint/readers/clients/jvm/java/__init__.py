@@ -1,0 +1,97 @@
+"""Reads Java source, but only the files in which a search of the bytes finds something to read."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from poollint.model.origin import in_file
+from poollint.model.text import HOLE, Text
+from poollint.parsing import sql
+from poollint.readers.clients.jvm.data_source import Code, Guard, Statement, doubt_of_class
+
+if TYPE_CHECKING:
+    from poollint.readers.clients.jvm.project import Project
+
+_BUILDS_DATA_SOURCE = (
+    rb"Hikari(?:Config|DataSource)\s*[({]",
+    rb"DataSourceBuilder",
+    rb"Hikari(?:Config|DataSource)(?=(?s:.{0,5000}?)\.setMax(?:imumPoolSize|Lifetime)\()",
+    rb"new [\w.]*DataSource\s*\(",
+    rb"@Bean[^;{]{0,400}DataSource\s+\w+\s*\(",
+)
+_SETS_PROPERTIES = rb'\.(?:setProperty|put|properties)\(\s*"spring\.datasource\.'
+SENDS_SQL = (
+    r"execute(?:Query|(?:Large)?Update)?|addBatch|prepare(?:Statement|Call|dQuery)|query\w*|sql"
+    r"|create(?:Native\w*Query|SQLQuery|Statement|Query|Update)|(?:batchU|u)pdate|fetch\w*"
+)
+_SUPPLIES_BEANS = rb"@Bean[^;{]{0,400}(?:DataSource|Hikari|JdbcTemplate|ConfigurationProperties)"
+_SESSION_SQL = (
+    rb'"(?:[^"\n]{0,200};)?\s*(?i:set|listen|prepare)\s',
+    rb"_(?i:advisory_lock|config\s*\()",
+    rb"\.setSchema\(",
+    rb" (?i:temp(?:orary)? table|with hold)",
+    rb'"""[^"]{0,2000};\s*(?i:set|listen|prepare)\s',
+)
+_REMOTE = (
+    rb"Rest(?:Template|Operations|Client)",
+    rb"WebClient",
+    rb"Http(?:Client|Exchange)",
+    rb"FeignClient",
+    rb"sleep\(",
+)
+
+
+def read_code(project: Project) -> Code:
+    code = Code(connects_directly=bool(project.matching(rb"DriverManager\s*\.\s*getConnection")))
+    builders = project.matching(*_BUILDS_DATA_SOURCE)
+    unread = [path for path in builders if not path.endswith(".java")]
+    code.unread = next(iter(unread + project.matching(_SETS_PROPERTIES)), "")
+    with_sql = project.matching(*_SESSION_SQL)
+    to_run = _with_users(project, builders + with_sql, b"", "[.(]")
+    remote = _with_users(project, project.matching(*_REMOTE), b"Transactional", r"\s")
+    transactional = [path for path in remote if b"Transactional" in project.sources[path]]
+    if to_run or transactional:
+        from poollint.readers.clients.jvm.java.classes import Classes
+        from poollint.readers.clients.jvm.java.connections import find_connections
+        from poollint.readers.clients.jvm.java.transactions import remote_calls
+
+        classes = Classes(project.sources)
+        find_connections(classes, to_run, _java(project.matching(_SUPPLIES_BEANS)), code)
+        code.remote_calls = remote_calls(classes, transactional)
+    for path in with_sql:
+        if not path.endswith(".java"):
+            code.statements += _literal_statements(path, project.uncommented(path))
+    return code
+
+
+def _literal_statements(path: str, code: str) -> Iterator[Statement]:
+    """Kotlin is not parsed, but SQL that is written out where it is sent needs no parser."""
+    call = rf'\b(?:{SENDS_SQL}|exec|Query)(?:<\w+>)?\(\s*(?:"""([^"]*)"""|"([^"\n]*)")'
+    guard = Guard(doubt=doubt_of_class(path, code))
+    line, done = 1, 0
+    for match in re.finditer(call, code):
+        line, done = line + code.count("\n", done, match.start()), match.start()
+        origin = in_file(path).at(line, done - code.rfind("\n", 0, done), 0)
+        written = re.sub(r"\$(?:\{[^{}]*\}|\w+)", HOLE, match[1] or match[2] or "")
+        for use in sql.session_uses(Text(written, origin)):
+            yield Statement(use, None, guard)
+
+
+def _java(paths: list[str]) -> list[str]:
+    return sorted({path for path in paths if path.endswith(".java")})
+
+
+def _with_users(project: Project, paths: list[str], needed: bytes, after: str) -> list[str]:
+    """These files, and those with `needed` in them that name their classes before `after`."""
+    names = {posixpath.basename(path).partition(".")[0].encode() for path in paths}
+    name = re.compile(rf"[A-Z]\w+(?={after})".encode())
+    sources = project.sources.items() if paths else ()
+    users = [
+        path
+        for path, data in sources
+        if needed in data and not names.isdisjoint(name.findall(data))
+    ]
+    return _java(paths + users)

@@ -1,0 +1,142 @@
+"""What Spring injects into Java code: values, bound properties and other beans."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from poollint.model.origin import Origin
+from poollint.model.text import Text
+from poollint.readers.clients.jvm.config.key_spellings import kebab
+from poollint.readers.clients.jvm.data_source import Guard
+from poollint.readers.clients.jvm.java import literals
+from poollint.readers.clients.jvm.java.classes import (
+    Annotations,
+    Classes,
+    JavaClass,
+    annotations_of,
+    part,
+)
+from poollint.readers.clients.jvm.java.evaluate import Evaluator, Frame, type_of
+
+SCALARS = ("String", "int", "Integer", "long", "Long", "boolean", "Boolean", "Duration")
+_USUALLY_TRUE = ("ConditionalOnMissingBean", "ConditionalOnClass", "ConditionalOnProperty")
+
+
+@dataclass(slots=True)
+class Bound:
+    """An object whose getters return the settings under a prefix."""
+
+    prefix: str
+    declared: JavaClass | None = None
+
+
+@dataclass(slots=True)
+class Bean:
+    name: str
+    type: str
+    owner: JavaClass
+    method: Node
+    marks: Annotations
+
+
+class Injector(Evaluator):
+    def __init__(self, classes: Classes, owners: list[JavaClass]) -> None:
+        super().__init__(classes)
+        self.beans: dict[int, Bean] = {}
+        self._made: dict[int, object] = {}
+        for owner in owners:
+            for method in owner.methods:
+                if "Bean" in (marks := annotations_of(method)):
+                    name = self.argument(marks["Bean"], owner, "name") or part(method, "name")
+                    self.beans[method.id] = Bean(name, type_of(method), owner, method, marks)
+
+    @abstractmethod
+    def make(self, bean: Bean) -> object: ...
+
+    def bean(self, bean: Bean) -> object:
+        """A bean is made once, however many ask for it."""
+        if bean.method.id not in self._made:
+            self._made[bean.method.id] = None
+            self._made[bean.method.id] = self.make(bean)
+        return self._made[bean.method.id]
+
+    def call(self, owner: JavaClass, method: Node, given: list[object], depth: int) -> object:
+        bean = self.beans.get(method.id)
+        return self.bean(bean) if bean else super().call(owner, method, given, depth)
+
+    def argument(self, arguments: dict[str, Node] | None, owner: JavaClass, alias: str = "") -> str:
+        node = arguments and (arguments.get("value") or arguments.get(alias))
+        return "".join(text.value for text in self.constant(node or None, owner)[:1])
+
+    def prefix(self, marks: Annotations, owner: JavaClass) -> str:
+        return self.argument(marks.get("ConfigurationProperties"), owner, "prefix")
+
+    def injected(self, declaration: Node, name: str, owner: JavaClass) -> object:
+        marks, type = annotations_of(declaration), type_of(declaration)
+        for written in self.constant(marks.get("Value", {}).get("value"), owner):
+            if "#{" in written.value:
+                return literals.unfollowed(written.origin)
+            return written if type == "String" else literals.Number(written.value, written.origin)
+        if type in SCALARS:
+            prefix = self.prefix(annotations_of(owner.node), owner)
+            is_bound = prefix and name in owner.fields and not name.isupper()
+            origin = owner.origin(declaration)
+            return self.property(Bound(prefix, owner), name, origin) if is_bound else None
+        wanted = self.argument(marks.get("Qualifier") or marks.get("Named"), owner)
+        if bean := self._find_bean(wanted, name, type):
+            return self.bean(bean)
+        declared = self.classes.find(type, owner)
+        if declared and (prefix := self.prefix(annotations_of(declared.node), declared)):
+            return Bound(prefix, declared)
+        return Bound("spring.datasource") if type == "DataSourceProperties" else None
+
+    def _find_bean(self, qualifier: str, name: str, type: str) -> Bean | None:
+        beans = self.beans.values()
+        if qualifier:
+            aliases = {self.argument(b.marks.get("Qualifier"), b.owner): b for b in beans}
+            return next((each for each in beans if each.name == qualifier), aliases.get(qualifier))
+        fitting = [each for each in beans if type and each.type.endswith(type)]
+        for preferred in (
+            [each for each in fitting if "Primary" in each.marks],
+            [each for each in fitting if each.name == name],
+            fitting,
+        ):
+            if len(preferred) == 1:
+                return preferred[0]
+        return None
+
+    def property(self, bound: Bound, name: str, origin: Origin) -> object:
+        key, declared = f"{bound.prefix}.{kebab(name)}", bound.declared
+        look_up = Text(f"${{{key}}}", origin.at(1, 1, 0))
+        if declared is None:
+            return look_up
+        if name not in declared.fields:
+            return None
+        declaration, initial = declared.fields[name]
+        if (type := type_of(declaration)) not in SCALARS:
+            nested = self.classes.find(type, declared)
+            return Bound(key, nested) if nested else None
+        if initial:
+            look_up = literals.with_default(look_up, self.text(initial, Frame(declared)))
+        return look_up if type == "String" else literals.Number(look_up.value, look_up.origin)
+
+    def guard(self, owner: JavaClass, method: Node) -> Guard:
+        profiles, properties, doubt = [], [], ""
+        for marks in map(annotations_of, (method, *(each.node for each in owner.enclosing()))):
+            if written := self.constant(marks.get("Profile", {}).get("value"), owner):
+                profiles.append(tuple(each.value for each in written))
+            if given := marks.get("ConditionalOnProperty"):
+                prefix, wanted, if_unset = (
+                    "".join(each.value for each in self.constant(given.get(name), owner))
+                    for name in ("prefix", "havingValue", "matchIfMissing")
+                )
+                for key in self.constant(given.get("name") or given.get("value"), owner):
+                    whole = f"{prefix.rstrip('.')}.{key.value}".lstrip(".")
+                    properties.append((whole, wanted, if_unset == "true"))
+            for name in marks:
+                if name.startswith("Conditional") and name not in _USUALLY_TRUE:
+                    doubt = f"the @{name} in {owner.name} holds"
+        return Guard(tuple(profiles), tuple(properties), doubt)

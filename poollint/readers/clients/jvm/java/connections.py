@@ -1,0 +1,336 @@
+"""The data sources that Java code builds, and the SQL that it sends through them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import dataclass, field
+
+from tree_sitter import Node
+
+from poollint.model.text import HOLE, Text
+from poollint.parsing import sql
+from poollint.readers.clients.jvm.config.key_spellings import kebab
+from poollint.readers.clients.jvm.data_source import (
+    DIRECT,
+    UNGUARDED,
+    Code,
+    DataSource,
+    Guard,
+    Statement,
+)
+from poollint.readers.clients.jvm.java import SENDS_SQL, literals
+from poollint.readers.clients.jvm.java.beans import SCALARS, Bean, Bound, Injector
+from poollint.readers.clients.jvm.java.classes import (
+    Classes,
+    JavaClass,
+    annotations_of,
+    children,
+    part,
+    simple_name,
+    spelling,
+)
+from poollint.readers.clients.jvm.java.evaluate import Frame, TooComplexError, type_of
+
+_SQL_ANNOTATIONS = ("Query", "NativeQuery", "Select", "Update", "SqlQuery", "SqlUpdate")
+_OWN_POOL = re.compile(
+    r"(?:Hikari|Basic|DriverManager|SimpleDriver|PGSimple|Druid|ComboPooled)DataSource"
+    r"|org\.apache\.tomcat\.jdbc\.pool\.DataSource|EmbeddedDatabaseBuilder"
+)
+_TUNING = ("setMaximumPoolSize", "setMaxLifetime")
+_INJECTS = {"Autowired", "Inject"}
+_BUILDER_SETTERS = ("url", "username", "driverClassName")
+_HANDS_OVER_SETTINGS = ("ofInstance", "copyProperties", "copyStateTo", "bind")
+_HANDLES_REQUESTS = re.compile(
+    r"(?:Get|Post|Put|Patch|Delete|Request)Mapping|GET|POST|PUT|PATCH|DELETE|Get|Post|Put"
+    r"|Scheduled|(?:Kafka|Rabbit|Jms|Sqs)Listener"
+)
+_WHILE_EMPTY = re.compile(
+    r"if\s*\((?:this\.)?(\w+)\s*==\s*null|\{\s*if\s*\((?:this\.)?(\w+)\s*!=\s*null[^;]*return\b"
+)
+_READS_A_FILE = ("FileInputStream", "FileReader", "InputStreamReader", "BufferedReader")
+
+
+@dataclass(slots=True)
+class _Handle:
+    """A connection, a statement or a template that came from a data source."""
+
+    source: DataSource
+
+
+@dataclass(slots=True)
+class _Properties:
+    entries: dict[str, Text] = field(default_factory=dict)
+    is_whole: bool = True
+    file: Text | None = None  # loaded before the entries are put
+
+
+def find_connections(classes: Classes, paths: list[str], with_beans: list[str], code: Code) -> None:
+    """Enters every method in `paths`. The beans in `with_beans` are made only if one is needed."""
+    owners = [owner for path in paths for owner in classes.in_file(path)]
+    finder = _Finder(
+        classes, [each for path in paths + with_beans for each in classes.in_file(path)]
+    )
+    methods = [(owner, method) for owner in owners for method in owner.methods]
+    # Constructors and initializers come first, since they fill in the fields.
+    for owner, method in sorted(methods, key=lambda pair: pair[1].type == "method_declaration"):
+        try:
+            finder.enter(owner, method)
+        except (TooComplexError, RecursionError):
+            if re.search(rb"Hikari|DataSourceBuilder", method.text or b""):
+                code.unread = owner.path
+    code.unread = code.unread or next(filter(None, finder.untraced.values()), "")
+    # A helper was also read by itself, with its parameters unknown. Its callers' readings stand.
+    sources = (each for entry, each in finder.opened if entry not in finder.called)
+    code.data_sources = list({finder.lazy.get(each, each): each for each in sources}.values())
+    found = (each for entry, each in finder.statements if entry not in finder.called)
+    code.statements = list({(each.use[:3], each.source): each for each in found}.values())
+
+
+class _Finder(Injector):
+    def __init__(self, classes: Classes, owners: list[JavaClass]) -> None:
+        self.opened: list[tuple[int, DataSource]] = []  # each with the method that was entered
+        self.statements: list[tuple[int, Statement]] = []
+        self.untraced: dict[int, str] = {}  # by call: its file, if what it tunes was never found
+        self.lazy: dict[DataSource, tuple[int, int]] = {}  # the same for each reading of one pool
+        self._looked_after: set[DataSource] = set()  # closed, or handed to code that may keep them
+        self._entry = 0
+        self._guard: Guard = UNGUARDED
+        self._selves: dict[JavaClass, DataSource] = {}
+        super().__init__(classes, owners)  # last, since it already evaluates the beans' names
+
+    def enter(self, owner: JavaClass, method: Node) -> None:
+        self.steps = self.branches = self.repeats = 0
+        self._entry, self._guard = method.id, self.guard(owner, method)
+        for name, (declaration, initial) in owner.fields.items():
+            if initial and "DataSource" in part(initial, "type") + part(declaration, "type"):
+                self.field_value(owner, name)
+        marks = annotations_of(method)
+        for name in _SQL_ANNOTATIONS:
+            for text in self.constant(marks.get(name, {}).get("value"), owner):
+                self._send(text, None)
+        if bean := self.beans.get(method.id):
+            self.bean(bean)
+        else:
+            is_injected = method.type == "constructor_declaration" or marks.keys() & _INJECTS
+            self.run(owner, method, None if is_injected else [], 0)
+        if any(map(_HANDLES_REQUESTS.fullmatch, marks)):
+            self._mark_per_request(method.id)
+
+    def _mark_per_request(self, handler: int) -> None:
+        in_fields = (handle.source for handle in map(_handle, self._fields.values()) if handle)
+        kept = {*self._looked_after, *self.lazy, *in_fields}
+        for entry, source in self.opened:
+            source.per_request |= entry == handler and source not in kept
+
+    @contextmanager
+    def _once(self, entry: int, guard: Guard) -> Iterator[None]:
+        """For code that runs one time, whatever branch or loop is the first to need it."""
+        around = self._entry, self._guard, self.branches, self.repeats
+        self._entry, self._guard, self.branches, self.repeats = entry, guard, 0, 0
+        yield
+        self._entry, self._guard, self.branches, self.repeats = around
+
+    def initial(self, node: Node | None, owner: JavaClass) -> object:
+        with self._once(0, self._guard):
+            return super().initial(node, owner)
+
+    def value(self, node: Node | None, frame: Frame) -> object:
+        if not (node and _is_lazy(node, frame.owner)):
+            return super().value(node, frame)
+        before = len(self.opened)
+        with self._once(self._entry, self._guard):
+            for child in node.named_children:
+                self.value(child, frame)
+        for position, (_, source) in enumerate(self.opened[before:]):
+            self.lazy.setdefault(source, (node.id, position))
+        return None
+
+    def arguments(self, node: Node, frame: Frame, receiver: object = None) -> list[object]:
+        """A template lends its own connection to a callback."""
+        for each in children(node.child_by_field_name("arguments")):
+            names = re.findall(r"\w+", part(each, "parameters"))
+            if each.type == "lambda_expression" and names and isinstance(receiver, _Handle):
+                frame.variables[names[-1]] = receiver
+        return super().arguments(node, frame, receiver)
+
+    def _on_resource(self, node: Node, frame: Frame) -> None:
+        self._on_variable_declarator(node, frame)
+        if isinstance(source := frame.variables[part(node, "name")], DataSource):
+            self._looked_after.add(source)
+
+    def make(self, bean: Bean) -> object:
+        before, prefix, type = len(self.opened), self.prefix(bean.marks, bean.owner), bean.type
+        with self._once(0, self.guard(bean.owner, bean.method)):
+            made = self.run(bean.owner, bean.method, None, 0)
+            is_traced = self.opened[before:] or isinstance(made, DataSource | _Handle)
+            wraps_another = "DataSource " in part(bean.method, "parameters")
+            if type.endswith("DataSource") and not (is_traced or wraps_another):
+                made = self._open(DataSource(bean.owner.origin(bean.method), type="?"))
+        for _, source in self.opened[before:]:
+            source.is_bean = source.is_bean or type.endswith("DataSource")
+            source.name = source.name or bean.name
+            source.is_additional = spelling(bean.marks["Bean"].get("defaultCandidate")) == "false"
+        if isinstance(made, DataSource):
+            made.is_primary = made.is_primary or "Primary" in bean.marks
+            if prefix:
+                made.prefix, made.under, made.values = prefix, made.under | made.values, {}
+        elif prefix:
+            made = Bound(prefix, self.classes.find(type, bean.owner))
+        return made
+
+    def this(self, owner: JavaClass) -> object:
+        if not part(owner.node, "superclass").endswith("HikariConfig"):
+            return owner
+        if owner not in self._selves:
+            prefix = self.prefix(annotations_of(owner.node), owner)
+            self._selves[owner] = DataSource(
+                owner.origin(owner.node), "HikariConfig", prefix=prefix
+            )
+        return self._selves[owner]
+
+    def create(self, type: str, given: list[object], node: Node, frame: Frame) -> object:
+        name, origin = simple_name(type), frame.owner.origin(node)
+        if name in ("Properties", "HashMap"):
+            return _Properties(is_whole=not given)
+        if name in _READS_A_FILE and given:
+            return given[0]
+        if name == "HikariConfig":
+            return _configured(DataSource(origin, name), given)
+        if _OWN_POOL.fullmatch(name) or _OWN_POOL.fullmatch(type):
+            return self._open(_configured(DataSource(origin, type), given))
+        return next(filter(None, map(_handle, given)), None)
+
+    def invoke(self, receiver: object, given: list[object], node: Node, frame: Frame) -> object:
+        name, origin = part(node, "name"), frame.owner.origin(node)
+        owner = simple_name(part(node, "object"))
+        texts = [literals.text_of(each, origin) for each in given]
+        if re.fullmatch(SENDS_SQL, name) and texts:
+            self._send(texts[0], _handle(receiver))
+        if name == "setSchema" and _is_connection(owner, frame.owner):
+            self._send(Text(f"SET search_path TO {HOLE}", origin), _handle(receiver))
+        if (owner, name) == ("DataSourceBuilder", "create"):
+            return DataSource(origin)
+        if (owner, name) == (DIRECT, "getConnection") and texts:
+            return _Handle(DataSource(origin, DIRECT, "direct", values={"url": texts[0]}))
+        if name in _TUNING and b"Hikari" in frame.owner.data:
+            self.untraced.setdefault(node.id, frame.owner.path)
+            if isinstance(receiver, DataSource):
+                self.untraced[node.id] = ""
+        if isinstance(receiver, DataSource):
+            return self._configure(receiver, name, given, texts)
+        for each in (each for each in given if isinstance(each, DataSource)):
+            self._looked_after.add(each)
+            if name in _HANDS_OVER_SETTINGS or each.type == "HikariConfig":
+                each.opaque = f"{name}() in {frame.owner.name} may change the pool's settings"
+        if isinstance(receiver, Bound):
+            if name == "initializeDataSourceBuilder":
+                return DataSource(origin, base=receiver.prefix)
+            getter = re.sub(r"^(?:get|is|determine)([A-Z])", lambda m: m[1].lower(), name)
+            return self.property(receiver, getter, origin)
+        if isinstance(receiver, _Properties):
+            self._put(receiver, name, texts)
+        return receiver if isinstance(receiver, _Handle) else None
+
+    def _put(self, properties: _Properties, name: str, texts: list[Text]) -> None:
+        if name in ("put", "setProperty") and len(texts) == 2 and texts[0].complete:
+            properties.entries[texts[0].value] = self._as_set(texts[1], texts[0].value)
+        elif name == "load" and texts and not (properties.file or properties.entries):
+            properties.file = texts[0]
+        elif name in ("put", "setProperty", "putAll", "load", "remove"):
+            properties.is_whole, properties.file = False, None
+
+    def _configure(
+        self, source: DataSource, name: str, given: list[object], texts: list[Text]
+    ) -> object:
+        if name == "addDataSourceProperty" and len(texts) == 2:
+            source.driver_properties[texts[0].value] = self._as_set(texts[1], texts[0].value)
+        elif name == "setDataSourceProperties" and given:
+            properties = given[0] if isinstance(given[0], _Properties) else _Properties({}, False)
+            source.driver_properties |= properties.entries
+            if properties.file or not properties.is_whole:
+                source.driver_properties[HOLE] = texts[0]
+        elif texts and (name.startswith("set") or name in _BUILDER_SETTERS):
+            key = kebab(name.removeprefix("set").replace("URL", "Url"))
+            source.values[key] = self._as_set(texts[0], name, source.values.get(key))
+        elif name == "type" and texts:
+            source.type = texts[0].name
+        elif name == "build" and not any(source is each for _, each in self.opened):
+            self._open(source)
+        elif name == "close":
+            self._looked_after.add(source)
+        elif name == "getConnection":
+            return _Handle(source)
+        elif name.startswith("get"):
+            return source.values.get(kebab(name[3:]))
+        return source
+
+    def _as_set(self, text: Text, name: str, earlier: Text | None = None) -> Text:
+        if self.branches and earlier:
+            text = literals.text_of(literals.either(earlier, text, text.origin), text.origin)
+        if self.branches and literals.is_bare_look_up(text):
+            # The condition is taken to be that the variable is set.
+            text = literals.with_default(text, Text("", text.origin))
+        doubtful = self.branches and literals.is_constant(text)
+        doubt = f"the branch that calls {name} is taken" if doubtful else ""
+        return Text(text.value, text.origin, name, text.gaps, doubt)
+
+    def _open(self, source: DataSource) -> DataSource:
+        source.guard, source.repeated = self._guard, self.repeats > 0
+        source.doubt = self._guard.doubt
+        self.opened.append((self._entry, source))
+        if self.branches:
+            source.doubt = f"the branch that creates the pool in {source.origin.path} is taken"
+        return source
+
+    def _send(self, text: Text, handle: _Handle | None) -> None:
+        known = text.with_value(re.sub(r"\$\{[^{}]*\}", HOLE, text.value))
+        for use in sql.session_uses(known):
+            statement = Statement(use, handle.source if handle else None, self._guard)
+            self.statements.append((self._entry, statement))
+
+
+def _is_lazy(node: Node, owner: JavaClass) -> bool:
+    """Whether a statement makes an object for a field, and only while that field is empty."""
+    if node.type not in ("if_statement", "block") or node.child_by_field_name("alternative"):
+        return False
+    test = _WHILE_EMPTY.match(spelling(node))
+    name = (test[1] or test[2]) if test else ""
+    if name not in owner.fields or type_of(owner.fields[name][0]) in SCALARS:
+        return False
+    return re.search(rf"\b{name}\s*=[^=]", spelling(node)) is not None
+
+
+def _is_connection(variable: str, owner: JavaClass) -> bool:
+    return variable.encode() in re.findall(rb"Connection\s+(\w+)", owner.data)
+
+
+def _handle(value: object) -> _Handle | None:
+    if isinstance(value, DataSource):
+        return _Handle(value)
+    return value if isinstance(value, _Handle) else None
+
+
+def _configured(source: DataSource, given: list[object]) -> DataSource:
+    """A new object, with what its constructor's first argument gives it."""
+    first = given[0] if given else None
+    if isinstance(first, DataSource):
+        made = copy(first)
+        made.origin, made.type = source.origin, source.type
+        made.values, made.driver_properties = dict(first.values), dict(first.driver_properties)
+        return made
+    if isinstance(first, _Properties):
+        source.file = first.file if "Hikari" in source.type else None
+        for key, text in first.entries.items():
+            into = source.driver_properties if key.startswith("dataSource.") else source.values
+            into[key.removeprefix("dataSource.") if "." in key else kebab(key)] = text
+    elif isinstance(first, Text) and "Hikari" not in source.type:
+        source.values["url"] = first
+    elif isinstance(first, Text) and source.type == "HikariConfig":
+        source.file = first
+    followed = source.file or source.values or not given
+    if not followed or (isinstance(first, _Properties) and not first.is_whole):
+        source.opaque = f"the pool's settings are worked out at run time in {source.origin.path}"
+    return source

@@ -1,0 +1,149 @@
+"""Strings and numbers in Java code. What is read from outside becomes a ${placeholder}."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+
+from poollint.model.origin import Origin
+from poollint.model.text import HOLE, Gap, Text
+from poollint.readers.clients.jvm.config.section import java_number
+
+MAX_STRING_LENGTH = 20_000
+_MILLISECONDS = {
+    "MILLIS": 1,
+    "MILLISECONDS": 1,
+    "SECONDS": 1000,
+    "MINUTES": 60_000,
+    "HOURS": 3_600_000,
+}
+_OPERATORS: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.floordiv,
+}
+_BARE_PLACEHOLDER = re.compile(r"\$\{[^:{}]+\}")
+_LOOK_UP = re.compile(r"get(?:env|(?:Required)?Property|Integer|Long|OrDefault)")
+_KEEPS_VALUE = re.compile(r"::(?:parseInt|parseLong|valueOf|trim|strip)$")
+_UNCHANGED = re.compile(r"trim|strip(?:Indent)?|toString|(?:int|long)Value|toMillis|get")
+# A stream stands for the name of its file.
+_WRAPS = re.compile(
+    r"parse(?:Int|Long)|valueOf|toString|ofNullable|requireNonNull|getResourceAsStream"
+)
+_NUMBER_TYPES = ("Integer", "Long")
+
+
+class Number(Text):
+    """A text that + adds to, where it would join a string."""
+
+    __slots__ = ()
+
+
+def unfollowed(origin: Origin) -> Text:
+    return Text.unknown(Gap(f"it is worked out at run time in {origin.path}"), origin)
+
+
+def text_of(value: object, origin: Origin) -> Text:
+    return value if isinstance(value, Text) else unfollowed(origin)
+
+
+def string(written: str, origin: Origin) -> Text:
+    body = written[3:-3] if written.startswith('"""') else written[1:-1]
+    return Text(re.sub(r"(?s)\\(.)", lambda m: " " if m[1] in "nrts\n" else m[1], body), origin)
+
+
+def joined(value: str, origin: Origin, parts: Sequence[Text]) -> Text:
+    """With no width, since what is written there is code and not the value."""
+    origin = origin.at(1, 1, 0)
+    return (
+        Text.built(value, origin, parts) if len(value) < MAX_STRING_LENGTH else unfollowed(origin)
+    )
+
+
+def combine(symbol: str, left: Text, right: Text, origin: Origin) -> Text:
+    if not (isinstance(left, Number) and isinstance(right, Number)):
+        joins = symbol == "+"
+        return (
+            joined(left.value + right.value, origin, (left, right)) if joins else unfollowed(origin)
+        )
+    first, second = java_number(left.value), java_number(right.value)
+    if first is None or second is None or symbol not in _OPERATORS or (symbol, second) == ("/", 0):
+        return Number(HOLE, origin, gaps=unfollowed(origin).gaps)
+    return Number(str(_OPERATORS[symbol](first, second)), origin)
+
+
+def is_constant(value: object) -> bool:
+    return isinstance(value, Text) and "${" not in value.value
+
+
+def is_bare_look_up(text: Text) -> bool:
+    return _BARE_PLACEHOLDER.fullmatch(text.value) is not None
+
+
+def with_default(look_up: Text, default: Text) -> Text:
+    if not is_bare_look_up(look_up):
+        return look_up
+    value = f"{look_up.value[:-1]}:{default.value}}}"
+    return type(default)(value, default.origin, gaps=default.gaps)
+
+
+def either(first: object, second: object, origin: Origin) -> object:
+    """One of two branches. A look-up beside a constant is the idiom for a default."""
+    if not (isinstance(first, Text) and isinstance(second, Text)):
+        kept = [each for each in (first, second) if each is not None and not isinstance(each, Text)]
+        return kept[0] if kept else first or second
+    if first.value == second.value or first.value.endswith(f":{second.value}}}"):
+        return first
+    for look_up, default in ((first, second), (second, first)):
+        if is_bare_look_up(look_up):
+            return with_default(look_up, default)
+    return unfollowed(origin)
+
+
+def library_call(
+    owner: str, receiver: object, name: str, given: list[Text], origin: Origin
+) -> Text | None:
+    """The JDK's and Spring's own methods. `owner` is the receiver as it is written."""
+    owner = owner.rpartition(".")[2] if "(" not in owner else owner
+    if given and (_LOOK_UP.fullmatch(name) or (name == "get" and owner.endswith("getenv()"))):
+        return _look_up(owner, name, given, origin)
+    if name == "toMillis" and given and owner in _MILLISECONDS:
+        return combine("*", given[0], Number(str(_MILLISECONDS[owner]), origin), origin)
+    if owner == "Duration" and given and name[2:].upper() in _MILLISECONDS:
+        return combine("*", given[0], Number(str(_MILLISECONDS[name[2:].upper()]), origin), origin)
+    if given and _WRAPS.fullmatch(name):
+        kind = Number if owner in _NUMBER_TYPES and name != "toString" else Text
+        return kind(given[0].value, given[0].origin, gaps=given[0].gaps)
+    if name in ("requireNonNullElse", "firstNonNull", "defaultIfBlank") and len(given) == 2:
+        return with_default(*given)
+    if (owner, name) == ("String", "format") and given:
+        return _formatted(given[0], given[1:], origin)
+    if not isinstance(receiver, Text):
+        return None
+    if name == "formatted":
+        return _formatted(receiver, given, origin)
+    if name == "filter" or (name == "map" and given and _KEEPS_VALUE.search(given[0].value)):
+        return receiver
+    if name == "orElse" and given:
+        return with_default(receiver, given[0])
+    return receiver if _UNCHANGED.fullmatch(name) and not given else None
+
+
+def _look_up(owner: str, name: str, given: list[Text], origin: Origin) -> Text | None:
+    from_outside = owner in ("System", *_NUMBER_TYPES) or re.search(
+        r"(?i)env(?:ironment|\(\))?$", owner
+    )
+    if not (from_outside or name == "getenv") or not given[0].complete:
+        return None
+    look_up = joined(f"${{{given[0].value}}}", origin, ())
+    # Environment.getProperty(key, Integer.class) names a type, which is no default.
+    has_default = len(given) > 2 or (len(given) == 2 and given[1].value != "class")
+    return with_default(look_up, given[-1]) if has_default else look_up
+
+
+def _formatted(template: Text, given: list[Text], origin: Origin) -> Text:
+    fillings = (each.value for each in given)
+    value = re.sub(r"%[sd]", lambda _: next(fillings, HOLE), template.value)
+    return joined(value, origin, (template, *given))

@@ -1,0 +1,1 @@
+"""What the pool libraries and JDBC drivers make of their settings."""

@@ -1,0 +1,75 @@
+"""The quick signs that a container or a file belongs to a JVM framework with a database."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum
+from functools import lru_cache
+
+from poollint.readers.containers.container import Container
+
+
+class Framework(Enum):
+    """Each value is how its database settings start, as a first word and the one that follows."""
+
+    QUARKUS = "quarkus", "datasource"
+    MICRONAUT = "datasources", r"(?:\w+[._])?(?:url|max)"
+    SPRING = "spring", "(?:datasource|r2dbc|flyway|liquibase)"
+    KEYCLOAK = "(?:kc|keycloak)", "(?:db(?:_|$)|database_host)"
+    PLAIN = "hikaricp", "configurationFile"
+
+
+_HOLDS_SETTINGS = re.compile(r"_?J(?:AVA|DK|VM)_\w*OPT\w*|SPRING_APPLICATION_JSON|CATALINA_OPTS")
+_WORTH_A_LOOK = re.compile(r"datasource|r2dbc|spring.flyway|hikaricp", re.I)
+SETTINGS_FILES = (".properties", ".yml", ".yaml")
+_HIKARI_KEY = re.compile(
+    r"(?:^|[\r\n\ufeff])[ \t]*(jdbcUrl|dataSourceClassName|maximumPoolSize)[=: \t]", re.I
+)
+
+
+def sign_of(container: Container) -> Framework | None:
+    texts = []
+    for name in container.env.variables:
+        sign = _sign_of_name(name)
+        if isinstance(sign, Framework):
+            return sign
+        if sign:
+            texts.append(container.env.variables[name].value)
+    if "keycloak" in container.image and container.repository.endswith("/keycloak"):
+        return Framework.KEYCLOAK
+    for words in [each.argv for each in container.commands] or [container.args or []]:
+        texts += [word.value for word in words if word.value.startswith("-")]
+    for path, file in container.files.items():
+        if path.endswith(SETTINGS_FILES):
+            if is_hikari_file(path, file.value):
+                return Framework.PLAIN
+            texts.append(file.value)
+    return next(filter(None, map(sign_in, texts)), None) if texts else None
+
+
+def sign_in(text: str) -> Framework | None:
+    if not _WORTH_A_LOOK.search(text):
+        return None
+    for framework in Framework:
+        first, second = framework.value
+        start = re.search(rf"(?:(?<![\w.])|-D){first}[._:\"]", text, re.I)
+        if start and re.search(rf"\b{second}", text[start.end() :], re.I):
+            return framework
+    return None
+
+
+def is_hikari_file(path: str, text: str) -> bool:
+    """By its name and a key with no prefix, or by keys that only HikariCP has."""
+    if not path.endswith(".properties"):
+        return False
+    found = {key.lower() for key in _HIKARI_KEY.findall(text)}
+    if "hikari" in path.rpartition("/")[2].lower():
+        return bool(found or re.search(r"(?m)^\w+ *[=:]", text))
+    return "datasourceclassname" in found or len(found) > 1
+
+
+@lru_cache(maxsize=8192)
+def _sign_of_name(name: str) -> Framework | bool:
+    """True for a variable whose value may hold settings."""
+    named = (each for each in Framework if re.match("[._]".join(each.value), name, re.I))
+    return next(named, None) or _HOLDS_SETTINGS.fullmatch(name) is not None

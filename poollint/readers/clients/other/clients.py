@@ -1,0 +1,72 @@
+"""Sorts a container's programs into tools and clients that keep a pool."""
+
+from __future__ import annotations
+
+from poollint.catalogue.images import never_connects
+from poollint.model.pool import PoolKind
+from poollint.model.text import Text
+from poollint.readers.clients.other.tool_pools import tool_pool
+from poollint.readers.clients.other.tools import is_for_migrations, tool_in, tool_of
+from poollint.readers.containers.addresses import handed_in, unplaced
+from poollint.readers.containers.container import Command, Container
+from poollint.readers.containers.conventions import POOL_SIZE, conventional
+from poollint.readers.reading import Reading
+
+
+def read_clients(container: Container) -> Reading | None:
+    if _opens_nothing(container):
+        return Reading()
+    whole, reading, is_mine = tool_in(container), Reading(), False
+    unseen = Command(container.args or [], container.env, container.directory)
+    for command in container.commands or [unseen]:
+        # The `migrate` of a tool's own image is that tool's subcommand.
+        is_subcommand = whole and whole.images and not container.command
+        tool = (
+            tool_of(command.argv) if container.commands and not is_subcommand else None
+        ) or whole
+        if tool:
+            is_mine = True
+            pool = tool_pool(tool, command.argv, command.env, container)
+            # One after another, so the same tool on the same server counts once.
+            if pool and not any(
+                (pool.kind, pool.address.host) == (other.kind, other.address.host)
+                for other in reading.pools
+            ):
+                pool.shadowed = command.is_setup and pool.kind is not PoolKind.MIGRATION
+                reading.pools.append(pool)
+        elif not command.is_setup:
+            reading.add(_serving(command, container))
+    return reading if is_mine or reading.pools else None
+
+
+def _opens_nothing(container: Container) -> bool:
+    """It shares its neighbours' variables, and runs only a web server, a cache or utilities."""
+    if container.command and not container.commands:
+        return True
+    built_on = container.application.parsed.get("base_image") if container.application else None
+    if container.application and container.application.language:
+        return False
+    return never_connects(built_on or container.image)
+
+
+def _serving(command: Command, container: Container) -> Reading:
+    handed = handed_in(command.env)
+    handed = [one for one in handed if not is_for_migrations(one)] or handed
+    if not handed and (sign := _sign_of_a_pool(command, container)):
+        handed = [unplaced(command.env, sign)]
+    reading = Reading()
+    if handed:
+        from poollint.readers.clients.other.pools import Client
+
+        for one in handed:
+            reading.add(Client(one, command, container).read())
+    return reading
+
+
+def _sign_of_a_pool(command: Command, container: Container) -> Text | None:
+    """With no address in sight, a pool's size or a driver still shows that there is a client."""
+    if container.application is None:
+        return conventional(command.env, POOL_SIZE)
+    from poollint.readers.clients.other.recognition import has_driver
+
+    return Text("", container.origin.child("image")) if has_driver(container.application) else None

@@ -1,0 +1,92 @@
+"""The connections of a migration tool, a database client or an exporter."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+
+from poollint.model.finding import Remedy
+from poollint.model.origin import default_of
+from poollint.model.pool import Address, Feature, Pool, SessionUse
+from poollint.model.quantity import known, unknown
+from poollint.model.text import Text
+from poollint.parsing.urls import address_from, parse_url
+from poollint.readers.clients.other.tools import ANY_MIGRATION, Tool, is_for_migrations
+from poollint.readers.containers.addresses import handed_in, unplaced
+from poollint.readers.containers.container import Container, Env
+from poollint.readers.containers.launch.words import excerpt
+
+_FIRST_TRANSACTIONAL_FLYWAY = (9, 1, 2)
+_CLIENT_FLAGS = {
+    **dict.fromkeys(("-h", "--host"), "host"),
+    **dict.fromkeys(("-d", "--dbname"), "dbname"),
+    **dict.fromkeys(("-U", "--username"), "user"),
+    **dict.fromkeys(("-p", "--port"), "port"),
+}
+
+
+def tool_pool(tool: Tool, argv: list[Text], env: Env, container: Container) -> Pool | None:
+    if argv and argv[0].value.endswith("pg_isready"):
+        return None  # it never logs in
+    origin = argv[0].origin if argv else container.origin.child("image")
+    address = _address(tool, argv, env) or _mounted_address(container)
+    if address is None and tool.migrates and tool.name != ANY_MIGRATION:
+        address = unplaced(env, Text("", origin)).address
+    if address is None:
+        return None
+    if tool.migrates:
+        what = f"{tool.name} takes a session advisory lock"
+        remedy = Remedy("run migrations on a connection that goes straight to the server")
+        lock = SessionUse(Feature.ADVISORY_LOCK, what, origin, remedy, assumed=tool.doubt)
+        locks = address.engine in ("postgresql", "") and _locks(tool, argv, env, container)
+        return Pool.migration(tool.name, origin, address, *([lock] if locks else []))
+    size = known(1, default_of(tool.name))
+    if any(word.value.startswith(("-j", "--jobs")) for word in argv):
+        size = unknown("it works on several connections at once", origin)
+    return Pool(tool.name, origin, address, size, name=tool.name, pre_ping=None)
+
+
+def _address(tool: Tool, argv: list[Text], env: Env) -> Address | None:
+    """Its command line wins; failing that, it prefers a variable that is meant for it."""
+    urls = {
+        f"DATABASE_{at}_URL": word.with_value(re.sub(r"^--?[\w-]+=", "", word.value))
+        for at, word in enumerate(argv)
+        if "://" in word.value
+    }
+    if given := handed_in(Env(urls)):
+        return given[0].address
+    words = [word.with_value(part) for word in argv for part in word.value.split("=", 1)]
+    flags = {_CLIENT_FLAGS[f.value]: w for f, w in pairwise(words) if f.value in _CLIENT_FLAGS}
+    if "host" in flags and not tool.migrates:
+        parts = {name: word.value for name, word in flags.items()}
+        engine = "mysql" if re.search("mysql|maria", argv[0].value) else "postgresql"
+        return address_from(parts, engine, flags["host"])
+    if bare := env.get("DATA_SOURCE_URI"):
+        env = Env({"DATABASE_URL": bare.with_value(f"postgresql://{bare.value}")})
+    handed = sorted(handed_in(env), key=lambda one: is_for_migrations(one) != tool.migrates)
+    return handed[0].address if handed else None
+
+
+def _mounted_address(container: Container) -> Address | None:
+    """From a flyway.conf or a liquibase.properties."""
+    for text in container.files.values():
+        if setting := re.search(r"(?m)^[\w.]*url *[=:] *(jdbc:\S+)", text.value):
+            url = parse_url(excerpt(text, *setting.span(1)))
+            return url.address if url else None
+    return None
+
+
+def _locks(tool: Tool, argv: list[Text], env: Env, container: Container) -> bool:
+    settings = [word.value for word in argv] + [f"{k}={v.value}" for k, v in env.variables.items()]
+    if tool.name == "Flyway":
+        tag = (
+            re.match(r"\d{1,4}(?:\.\d{1,4}){0,2}", container.tag)
+            if "flyway" in container.image
+            else None
+        )
+        version = (*map(int, tag[0].split(".")), 99, 99)[:3] if tag else _FIRST_TRANSACTIONAL_FLYWAY
+        turned_off = (re.search(r"(?i)transactional[._]?lock=false", one) for one in settings)
+        return version < _FIRST_TRANSACTIONAL_FLYWAY or any(turned_off)
+    if tool.unlocked_by and any(re.search(tool.unlocked_by, one) for one in settings):
+        return False
+    return tool.locks

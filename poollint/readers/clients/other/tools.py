@@ -1,0 +1,90 @@
+"""Programs that connect briefly and keep no pool: migration tools, clients and exporters."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from poollint.model.text import Text
+from poollint.readers.containers.container import Container
+
+if TYPE_CHECKING:
+    from poollint.readers.containers.addresses import Handed
+
+
+class Tool(NamedTuple):
+    name: str
+    command: str  # a pattern for the start of its command line
+    images: tuple[str, ...] = ()  # how the names end of those whose own program it is
+    migrates: bool = True
+    locks: bool = False  # takes a session advisory lock
+    unlocked_by: str = ""  # a pattern for the setting that turns the lock off
+    doubt: str = ""  # why the lock is only assumed
+
+
+ANY_MIGRATION = "migration"
+_NODE = r"(?:(?:node|yarn|pnpm|bunx?|npm|exec|run|dlx) )*(?:\S*/)?"
+_TOOLS = (
+    Tool("Flyway", r"flyway\b", ("flyway",)),
+    Tool("Liquibase", r"liquibase\b", ("liquibase",)),
+    Tool("golang-migrate", r"migrate .*-database\b", ("migrate/migrate",), locks=True),
+    Tool(
+        "Prisma Migrate",
+        rf"{_NODE}prisma(?:@\S+)? migrate (?:deploy|dev)",
+        locks=True,
+        unlocked_by=r"PRISMA_SCHEMA_DISABLE_ADVISORY_LOCK=.",
+    ),
+    Tool(
+        "Rails migrations",
+        r"(?:rails|rake) .*db:(?:migrate|prepare)",
+        locks=True,
+        unlocked_by=r"(?i)advisory_locks=false",
+        doubt="database.yml does not set advisory_locks: false",
+    ),
+    Tool("Alembic", r"(?:python\S* -m )?alembic\b"),
+    Tool("dbmate", r"dbmate\b", ("dbmate",)),
+    Tool("goose", r"goose\b", ("/goose", "/goose-docker")),
+    Tool(ANY_MIGRATION, r"(?:atlas|sqitch|tern)\b", ("arigaio/atlas", "sqitch")),
+    Tool(
+        ANY_MIGRATION,
+        r"(?!.*(?: -|start|serve))(?:\S+ ){0,3}\S*(?i:migrat(?:e|ions?))(?:[.:]\w+)?(?: \w+)?$",
+    ),
+    Tool(
+        "exporter",
+        r"(?:postgres|mysqld|sql)_exporter",
+        ("postgres-exporter", "postgres_exporter", "mysqld-exporter", "sql_exporter"),
+        False,
+    ),
+    Tool(
+        "database client",
+        r"(?:psql|pg_isready|pg_dump(?:all)?|pg_restore|createdb|vacuumdb|mysql(?:dump|admin)?"
+        r"|mariadb(?:-dump|-admin)?)(?: |$)",
+        migrates=False,
+    ),
+)
+_BY_COMMAND = "|".join(f"(?P<t{at}>{tool.command})" for at, tool in enumerate(_TOOLS))
+_IMAGES = tuple(image for tool in _TOOLS for image in tool.images)
+_BY_NAME = Tool(ANY_MIGRATION, "")
+_MIGRATION_NAME = r"migrat(?:e|ions?|or)\b|flyway|liquibase"
+
+
+def tool_of(argv: list[Text]) -> Tool | None:
+    line = " ".join([argv[0].value.rpartition("/")[2], *(word.value for word in argv[1:])])
+    match = re.match(_BY_COMMAND, line[:500])
+    return _TOOLS[int(str(match.lastgroup)[1:])] if match else None
+
+
+def tool_in(container: Container) -> Tool | None:
+    """The tool that the whole container is, by its image or as a one-off named for migrations."""
+    repository = container.repository
+    if repository.endswith(_IMAGES):
+        return next(tool for tool in _TOOLS if repository.endswith(tool.images))
+    one_off = container.job or (container.name if container.is_init else "")
+    return (
+        _BY_NAME if one_off and re.search(_MIGRATION_NAME, f"{one_off} {container.name}") else None
+    )
+
+
+def is_for_migrations(handed: Handed) -> bool:
+    pattern = r"(?i)direct|migrat|flyway|liquibase|shadow|unpooled|non_?pooling"
+    return re.search(pattern, handed.variable.name) is not None

@@ -1,0 +1,85 @@
+"""Pools of Python applications: from their source where it is in sight, else from their settings.
+
+Everything but the gate is imported only for a container that may run Python.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from poollint.model.finding import InputError
+from poollint.readers.containers.container import Container, Env
+from poollint.readers.reading import Reading
+from poollint.sources.tree import Tree
+
+# Patterns are left for `re` to compile on first use, which keeps them out of start-up.
+_SQLALCHEMY_NAME = r"SQL_?ALCHEMY|OVERFLOW|PRE_PING|POOL_RECYCLE"
+_SQLALCHEMY_URL = r"\+(?:psycopg|asyncpg|pg8000|\w*mysql|asyncmy|pyodbc)\w*://"
+_PYTHON_COMMAND = (
+    r"python[\d.]*|(?:uvi|guni|hyper)corn|granian|uwsgi|celery|fastapi|flask|rq|.*\.py"
+)
+_ENGINE_KEY = r"(?i)(?<![^\r\n])[ \t]*sqlalchemy\.(?:url|pool_|max_overflow)"
+_INI = (".ini", ".cfg", ".conf")
+
+
+def read_pools(container: Container) -> Reading | None:
+    application = container.application
+    if application and application.language != "python":
+        return None
+    names = " ".join(container.env.variables)
+    reading = None
+    if "AIRFLOW__" in names:
+        from poollint.readers.clients.python.without_source.airflow import read_airflow
+
+        reading = read_airflow(container)
+    if application and not reading:
+        from poollint.readers.clients.python.source.project import names_a_library
+
+        if names_a_library(container, application):
+            from poollint.readers.clients.python.application import read_application
+            from poollint.readers.clients.python.sharing import read_once
+
+            reading = read_once(read_application, container, application)
+    return reading or _read_mounted(container) or _read_variables(container, names)
+
+
+def _read_mounted(container: Container) -> Reading | None:
+    for path, text in container.files.items():
+        if _may_configure_engine(path) and re.search(_ENGINE_KEY, text.value):
+            from poollint.readers.clients.python.without_source.ini import read_for
+
+            if reading := read_for(container, text):
+                return reading
+    return None
+
+
+def _read_variables(container: Container, names: str) -> Reading | None:
+    values = " ".join([text.value for text in container.env.variables.values()])
+    programs = [each.argv[0].value.rpartition("/")[2] for each in container.commands if each.argv]
+    has_sign = re.search(_SQLALCHEMY_NAME, names) or re.search(_SQLALCHEMY_URL, values)
+    is_sqlalchemy = bool(has_sign) or "alembic" in programs
+    if is_sqlalchemy or any(re.fullmatch(_PYTHON_COMMAND, each) for each in programs):
+        from poollint.readers.clients.python.without_source.variables import read_variables
+
+        return read_variables(container, is_sqlalchemy)
+    return None
+
+
+def _may_configure_engine(path: str) -> bool:
+    return path.endswith(_INI) and "alembic" not in path.rpartition("/")[2]
+
+
+def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
+    """The engines of ini files that belong to no application and that no workload mounts."""
+    reading = Reading()
+    for path in tree.named(*filter(_may_configure_engine, tree.names)):
+        try:
+            text = None if used(path) else tree.read(path)
+        except InputError:
+            continue
+        if text and re.search(_ENGINE_KEY, text.value):
+            from poollint.readers.clients.python.without_source.ini import read_ini
+
+            reading.add(read_ini(text, Env()))
+    return reading

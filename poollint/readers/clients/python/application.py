@@ -1,0 +1,106 @@
+"""The pools of a container whose Python source is in sight."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+
+from poollint.model.pool import Pool, PoolKind
+from poollint.model.text import HOLE, Text
+from poollint.readers.clients.python import entry
+from poollint.readers.clients.python.inputs.command_line import Launch, Role
+from poollint.readers.clients.python.inputs.files import Files
+from poollint.readers.clients.python.interpreter import modules
+from poollint.readers.clients.python.interpreter.machine import Machine
+from poollint.readers.clients.python.outcome import pools_of, reading_of
+from poollint.readers.clients.python.pools.usage import doubt_size
+from poollint.readers.clients.python.process import Process
+from poollint.readers.clients.python.servers import SERVERS, concurrency_of, launch_of
+from poollint.readers.clients.python.values import string
+from poollint.readers.clients.python.without_source.ini import read_for
+from poollint.readers.containers.container import Application, Command, Container
+from poollint.readers.reading import Reading
+
+_WRAPPER = re.compile(rf".*(?:{HOLE}|\.sh$)|pserve|supervisord|honcho|make")
+
+
+def read_application(container: Container, application: Application) -> Reading | None:
+    """None where the source does not account for the database that the pod may be using."""
+    unseen = Command([Text(HOLE, container.origin)], container.env, container.directory)
+    commands = [command for command in container.commands if command.argv] or [unseen]
+    reading, is_accounted_for = Reading(), False
+    for command in commands:
+        launch = launch_of(command, container)
+        if pasted := _read_paste_file(launch, container):
+            return pasted
+        if HOLE in launch.program:
+            launch.concurrency = concurrency_of(replace(container, commands=[]))
+        machine = entry.machine_for(launch, container)
+        if process := _evaluate(machine, application):
+            part = reading_of(process, container)
+            for pool in part.pools:
+                is_over = command.is_setup and pool.kind is not PoolKind.MIGRATION
+                pool.shadowed = pool.shadowed or is_over
+            reading.add(part)
+            is_accounted_for |= not command.is_setup and _is_accounted_for(machine, application)
+    if all(pool.shadowed for pool in reading.pools):
+        for pool in reading.pools[-1:]:
+            pool.shadowed = False
+    _name_apart(reading.pools)
+    return reading if reading.pools or is_accounted_for else None
+
+
+def _read_paste_file(launch: Launch, container: Container) -> Reading | None:
+    """Pyramid's servers hand an ini file's settings to the application."""
+    paths = launch.arguments if launch.program == "pserve" else [string(launch.option("--paste"))]
+    texts = map(Files(container, launch.directory).read, filter(None, paths))
+    text = next(filter(None, texts), None)
+    return read_for(container, text) if text else None
+
+
+def _evaluate(machine: Machine, application: Application) -> Process | None:
+    """None if the command is none of the application's."""
+    process, launch, started = Process(machine), machine.launch, []
+    process.start(lambda: started.append(entry.start(machine, application)))
+    if started != [False]:
+        process.settle()
+        return process
+    is_python = launch.by_python or launch.program in SERVERS or _WRAPPER.match(launch.program)
+    if launch.command.is_setup or launch.migrates or launch.program == "-c" or not is_python:
+        return None
+    process.start(partial(entry.start_likeliest, machine, application))
+    process.settle()
+    if not machine.clients:
+        opening = entry.opening_modules(machine, application)
+        for location in opening:
+            begin = partial(modules.start, machine, location)
+            if len(opening) == 1:
+                process.start(begin)
+            else:
+                process.guess(begin, f"the process imports {machine.project.file(location)}")
+        process.settle()
+    if launch.targets or (launch.by_python and launch.program not in SERVERS):
+        for pool in pools_of(machine.clients):
+            doubt_size(pool, "the command, which names no module in sight, runs this source")
+    return process
+
+
+def _is_accounted_for(machine: Machine, application: Application) -> bool:
+    """It uses SQLite, or the application opens its pools in code that this process never loads."""
+    if machine.clients:
+        return True
+    # A worker imports its tasks by name, which is easily missed.
+    if machine.runs_unseen_code or Role.WORKER in machine.launch.role:
+        return False
+    opening = entry.opening_modules(machine, application)
+    return bool(opening) and machine.relevance.leading.isdisjoint(opening)
+
+
+def _name_apart(pools: list[Pool]) -> None:
+    seen: Counter[str] = Counter()
+    for pool in pools:
+        seen[pool.name] += 1
+        if seen[pool.name] > 1:
+            pool.name = f"{pool.name or 'pool'} {seen[pool.name]}"

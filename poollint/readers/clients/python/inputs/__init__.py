@@ -1,0 +1,1 @@
+"""What a Python process is given: its command line, variables, files and libraries."""

@@ -1,0 +1,108 @@
+"""What a command line says about the Python program that it starts."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from dataclasses import dataclass, field
+from enum import Flag, auto
+from typing import NamedTuple
+
+from poollint.model.quantity import ONE, Quantity
+from poollint.model.text import Text
+from poollint.readers.clients.python.conversions import from_text
+from poollint.readers.clients.python.values import Const
+from poollint.readers.containers.container import Command
+
+_PYTHON = re.compile(r"(?:python|pypy)[\d.]*")
+_TARGET = re.compile(r"[A-Za-z_./][\w./-]*(?::[A-Za-z_][\w.]*(?:\(.*\))?)?")
+# Options whose values look like an application's name.
+_NOT_TARGETS = {
+    *("-k", "--worker-class", "-c", "--config", "-n", "--name", "-u", "--user", "-g", "--group"),
+    *("--chdir", "--pythonpath", "--app-dir", "-b", "--bind", "--host", "--interface", "--loop"),
+    *("--logger-class", "--log-config", "--log-level", "--env-file"),
+}
+
+
+class Role(Flag):
+    """Which of an application's handlers a process runs."""
+
+    SCRIPT = 0
+    WEB = auto()
+    WORKER = auto()
+
+
+class Concurrency(NamedTuple):
+    processes: Quantity = ONE  # per pod
+    threads: Quantity | None = None  # concurrent users per process, where the server bounds them
+
+
+@dataclass(slots=True)
+class Launch:
+    command: Command
+    program: str  # a console script, a module, a file, or "-c"
+    words: list[Text]  # what follows it
+    by_python: bool = False
+    directory: str = ""
+    role: Role = Role.SCRIPT
+    concurrency: Concurrency = field(default_factory=Concurrency)
+    targets: list[str] = field(default_factory=list)  # "module:name" or a file; the likeliest first
+    search: list[str] = field(default_factory=list)  # more directories to import from
+
+    @property
+    def arguments(self) -> list[str]:
+        return [word.value for word in self.words]
+
+    @property
+    def migrates(self) -> bool:
+        words = set(self.arguments)
+        is_named = self.program == "alembic" or "migrate" in words or words >= {"db", "upgrade"}
+        return is_named and not self.role and not words & {"worker", "serve", "server", "start"}
+
+    def doubt_processes(self, why: str) -> None:
+        processes, threads = self.concurrency
+        self.concurrency = Concurrency(processes.assuming(why, 1), threads)
+
+    def option(self, *names: str) -> Const | None:
+        """The last value given as `--name value`, `--name=value` or `-nvalue`."""
+        found = None
+        for word, following in zip(self.words, [*self.words[1:], None], strict=False):
+            name, equals, value = word.value.partition("=")
+            if word.value in names and following:
+                variable = following.name if following.name in self.command.env.variables else ""
+                found = from_text(following, variable)
+            elif equals and name in names:
+                found = from_text(word).but(value=value, literal=False)
+            elif word.value[:2] in names and len(word.value) > 2:
+                found = from_text(word).but(value=word.value[2:], literal=False)
+        return found
+
+    def variable(self, name: str) -> Const | None:
+        text = self.command.env.get(name)
+        return from_text(text, name) if text and text.value else None
+
+    def positional_targets(self) -> list[str]:
+        pairs = zip(["", *self.arguments], self.arguments, strict=False)
+        found = [
+            word for last, word in pairs if last not in _NOT_TARGETS and _TARGET.fullmatch(word)
+        ]
+        return sorted(found, key=lambda word: ":" not in word)
+
+
+def split_command(command: Command) -> Launch:
+    """See through `python [options] [-m]` to the program."""
+    first, *words = command.argv
+    program = posixpath.basename(first.value)
+    if not _PYTHON.fullmatch(program):
+        program = first.value if program.endswith(".py") else program
+        return Launch(command, program, words, program.endswith(".py"), command.directory)
+    while words and words[0].value.startswith("-") and words[0].value != "-c":
+        flag = words.pop(0).value
+        if flag in ("-W", "-X") and words:
+            words.pop(0)
+        elif flag.startswith("-m") and flag != "-m":
+            return Launch(command, flag[2:], words, True, command.directory)
+    program = words.pop(0).value if words else ""
+    if "/bin/" in program and not program.endswith(".py"):
+        program = posixpath.basename(program)
+    return Launch(command, program, words, True, command.directory)

@@ -1,0 +1,273 @@
+"""Calling functions, classes and libraries."""
+
+from __future__ import annotations
+
+import ast
+
+from poollint.model.origin import Origin
+from poollint.readers.clients.python.interpreter import attributes, expressions, modules, statements
+from poollint.readers.clients.python.interpreter.machine import (
+    MAX_CALL_DEPTH,
+    Exit,
+    Frame,
+    Holding,
+    Machine,
+)
+from poollint.readers.clients.python.interpreter.models import CALLS, last_name, look_up, short_name
+from poollint.readers.clients.python.interpreter.objects import (
+    Builtin,
+    Call,
+    Class,
+    Client,
+    Function,
+    Handle,
+    Instance,
+    Scope,
+)
+from poollint.readers.clients.python.values import (
+    MISSING,
+    NONE,
+    REST,
+    Const,
+    Dict,
+    Table,
+    Unknown,
+    Value,
+    clock,
+    dict_of,
+    is_missing,
+    merge,
+    one_of,
+    options_of,
+    plain,
+    seq_of,
+    unknown_because,
+)
+
+# Kinds of default value that tell a framework what to pass.
+INJECTED = ("dependency", "option")
+
+
+def invoke(machine: Machine, callee: Value, origin: Origin, *args: Value) -> Value:
+    return call(callee, Call(machine, list(args), Dict(), origin))
+
+
+def call(callee: Value, given: Call) -> Value:
+    machine = given.machine
+    machine.step()
+    callee = modules.force(machine, callee)
+    if isinstance(callee, Function):
+        return _call_function(callee, given).traced(callee.trace.influence)
+    if isinstance(callee, Builtin):
+        return callee.run(given.on(callee.receiver, callee.kind))
+    if isinstance(callee, Class):
+        return _instantiate(callee, given)
+    if isinstance(callee, Unknown):
+        return _call_either(callee, given) if callee.options else _call_library(callee, given)
+    hook = attributes.defined(machine, callee, "__call__")
+    return call(hook, given) if hook else given.unknown()
+
+
+def _call_either(callee: Unknown, given: Call) -> Value:
+    first, *others = callee.options
+    rest = one_of(others, callee.trace) if others else first
+    return expressions.choose(
+        given.machine,
+        Unknown(trace=callee.trace),
+        lambda: call(first, given),
+        lambda: call(rest, given),
+    )
+
+
+def has_model(callee: Unknown) -> bool:
+    return bool(look_up(CALLS, callee.name)) or f"{short_name(callee.name)}.__init__" in CALLS
+
+
+def _call_library(callee: Unknown, given: Call) -> Value:
+    name = callee.name
+    named = given.on(callee, name)
+    # On what a library returned, only a name that libraries are unlikely to have is a clue.
+    if not name[:1].isalpha() or ("()." in name and "_" in last_name(name)):
+        given.machine.lost_methods.add(last_name(name))
+    if f"{short_name(name)}.__init__" in CALLS:
+        return _initialised(Instance(kind=short_name(name), origin=given.origin), named)
+    return (look_up(CALLS, name) or CALLS["*"])(named)
+
+
+def _instantiate(cls: Class, given: Call) -> Value:
+    metaclass = cls.keywords.get("metaclass")
+    if cls.instances and isinstance(metaclass, Class | Unknown) and "ingleton" in metaclass.name:
+        return cls.instances[0]
+    if make := attributes.defined(given.machine, cls, "__new__"):
+        args = [cls, *given.args] if isinstance(make, Function) else given.args
+        made = call(make, given.with_args(*args, keywords=given.keywords))
+        return _initialised(made, given) if isinstance(made, Instance) else made
+    return _initialised(new_instance(cls), given)
+
+
+def new_instance(cls: Class) -> Instance:
+    cls.instances.append(Instance(cls=cls, kind=cls.kind, origin=cls.origin, trace=cls.trace))
+    return cls.instances[-1]
+
+
+def _initialised(instance: Instance, given: Call) -> Value:
+    if initialise := attributes.defined(given.machine, instance, "__init__"):
+        call(initialise, given)
+    return instance
+
+
+def _call_function(function: Function, given: Call) -> Value:
+    machine = given.machine
+    args = [function.receiver, *given.args] if function.receiver else given.args
+    if function.cache is not None:
+        return _call_cached(function, function.cache, args, given)
+    # Handlers share most of their code, so a call that changed nothing is not followed twice.
+    in_request, holding = machine.request_start is not None, machine.holding
+    key = in_request and (_key(function, args, given), holding and holding.in_transaction)
+    if key in machine.remembered:
+        return machine.remembered[key]
+    first_client, escapes = len(machine.clients), machine.escapes + len(machine.callbacks)
+    outer, start, notes = machine.oldest_write, next(clock), len(machine.notes)
+    is_starting_server = machine.launch.role and not in_request
+    machine.oldest_write = start
+    value = _enter(function, args, given)
+    wrote_nothing, made = machine.oldest_write == start, machine.clients[first_client:]
+    machine.oldest_write = min(outer, machine.oldest_write)
+    did_nothing = wrote_nothing and not made and len(machine.notes) == notes
+    if in_request and did_nothing and machine.holding is holding:
+        machine.remembered[key] = value
+    is_contained = wrote_nothing and escapes == machine.escapes + len(machine.callbacks)
+    if is_contained and is_starting_server and _holds_nothing(value):
+        # Made for a moment while a server starts, to create tables or check a schema.
+        for client in made:
+            client.is_closed = True
+    return value
+
+
+def _holds_nothing(value: Value) -> bool:
+    return all(isinstance(option, Const | Unknown) for option in options_of(value))
+
+
+def _call_cached(function: Function, cache: Table, args: list[Value], given: Call) -> Value:
+    machine, key = given.machine, _key(function, args, given)
+    if key not in cache:
+        first_client = len(machine.clients)
+        machine.store(cache, key, _enter(function, args, given))
+        if any(isinstance(each, Unknown) for each in given.everything):
+            why = f"{function.name}() keeps a pool for each of its arguments"
+            machine.multiply_clients(first_client, why)
+    return cache[key]
+
+
+def _key(function: Function, args: list[Value], given: Call) -> object:
+    keywords = given.keywords.table
+    identities = (_identity(given.machine, each, 2) for each in (*args, *keywords.values()))
+    return function.table.born, *keywords, *identities
+
+
+def _identity(machine: Machine, value: Value, depth: int) -> object:
+    """Equal for arguments that a function treats alike."""
+    if isinstance(value, Const):
+        return value.value
+    if isinstance(value, Handle):
+        return value.client, value.in_transaction
+    table = None if isinstance(value, Unknown) else getattr(value, "table", None)
+    if table is None:
+        return Unknown
+    is_new = machine.request_start is not None and table.born > machine.request_start
+    if not (is_new and depth and isinstance(value, Instance | Dict)):
+        return Table, table.born
+    cls = getattr(value, "cls", None)
+    return cls and cls.table.born, *(
+        (k, _identity(machine, v, depth - 1)) for k, v in table.items()
+    )
+
+
+def _enter(function: Function, args: list[Value], given: Call) -> Value:
+    machine, node = given.machine, function.node
+    reentered = sum(1 for frame in machine.frames if frame.function and frame.function.node is node)
+    # A decorator's wrapper is entered for each function that it wraps, and a merge for each level.
+    may_nest = node.args.vararg or any(isinstance(arg, Dict) for arg in args)
+    recurses = reentered > (4 if may_nest else 1)
+    if recurses or len(machine.frames) > MAX_CALL_DEPTH:
+        return unknown_because(f"calls of {function.name}() nest too deeply to follow")
+    machine.entered.add(node)
+    scope = Scope(function.scope.module, Table(), function.scope.enclosing)
+    frame = Frame(scope.module, function, len(machine.clients))
+    machine.frames.append(frame)
+    read_before, holding = machine.environ.last_read, machine.holding
+    if isinstance(block := function.table.get("transaction"), Handle):
+        machine.holding = Holding(block, True)
+    try:
+        _bind_arguments(function, args, given, scope.table)
+        if isinstance(node, ast.Lambda):
+            exit: Exit | None = Exit("return", expressions.evaluate(machine, scope, node.body))
+        else:
+            exit = statements.execute(machine, scope, node.body)
+    finally:
+        machine.frames.pop()
+        machine.holding = holding if block else machine.holding
+    value = _result(exit, frame)
+    if value.kind == "generator" and machine.request_start is not None:
+        _close_after_yield(node, machine.clients[frame.first_client :])
+    if machine.environ.last_read is not read_before and "default" in scope.table:
+        return _as_variable(value, machine.environ.last_read[0], scope.table["default"])
+    return value
+
+
+def _close_after_yield(node: ast.AST, made: list[Client]) -> None:
+    """A generator's clean-up is not followed, so only look whether it has any."""
+    for client in made:
+        names = (inner.attr for inner in ast.walk(node) if isinstance(inner, ast.Attribute))
+        client.is_closed = client.is_closed or "dispose" in names
+
+
+def _as_variable(value: Value, name: str, default: Value) -> Value:
+    """A helper such as env_int(name, default) reads a variable however it spells that out."""
+    if isinstance(value, Const) and (value.variable == name or value.origin == default.origin):
+        return value.but(variable=name, fallback=plain(default))
+    return value
+
+
+def _result(exit: Exit | None, frame: Frame) -> Value:
+    value = None if exit and exit.kind == "raise" else exit.value if exit else NONE
+    for early, trace in reversed(frame.early_exits):
+        value = merge(value, early.value, trace, bool(trace.assumed)) if value else early.value
+    exits = [exit, *(early for early, _ in frame.early_exits)]
+    if value and any(each and each.kind == "yield" for each in exits):
+        return seq_of([value], Unknown()).but(kind="generator")
+    return value or Unknown()
+
+
+def _bind_arguments(function: Function, args: list[Value], given: Call, table: Table) -> None:
+    declared = function.node.args
+    positional = [*declared.posonlyargs, *declared.args]
+    defaults = [None] * (len(positional) - len(declared.defaults)) + declared.defaults
+    table.update((parameter.arg, value) for parameter, value in zip(positional, args, strict=False))
+    if declared.vararg:
+        table[declared.vararg.arg] = seq_of(args[len(positional) :])
+    parameters = zip(positional + declared.kwonlyargs, defaults + declared.kw_defaults, strict=True)
+    for parameter, default in parameters:
+        if parameter.arg not in table:
+            value = given.keywords.get(parameter.arg, MISSING)
+            if any(map(is_missing, options_of(value))):
+                unset = _default(function, parameter, default, given)
+                value = given.keywords.get(parameter.arg, unset)
+            table[parameter.arg] = value
+    if declared.kwarg:
+        extra = {
+            key: v for key, v in given.keywords.table.items() if key is REST or key not in table
+        }
+        table[declared.kwarg.arg] = dict_of(extra).traced(given.keywords.trace)
+
+
+def _default(function: Function, parameter: ast.arg, node: ast.expr | None, given: Call) -> Value:
+    """A parameter's default, else whatever a framework would inject for it."""
+    if node and node not in function.defaults:
+        function.defaults[node] = expressions.evaluate(given.machine, function.scope, node)
+    value = modules.force(given.machine, function.defaults[node]) if node else MISSING
+    if node and value.kind not in INJECTED and "is_command" not in function.table:
+        return value
+    annotation = parameter.annotation
+    hint = expressions.peek(given.machine, function.scope, annotation) if annotation else NONE
+    return CALLS["inject"](given.with_args(value, hint, Const(parameter.arg)).on(function, ""))

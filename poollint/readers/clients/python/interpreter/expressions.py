@@ -1,0 +1,324 @@
+"""Evaluating expressions."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from collections.abc import Callable
+from typing import Any
+
+from poollint.readers.clients.python.conversions import as_string
+from poollint.readers.clients.python.interpreter import (
+    attributes,
+    calls,
+    formatting,
+    loops,
+    modules,
+    operators,
+    statements,
+)
+from poollint.readers.clients.python.interpreter.branches import branch
+from poollint.readers.clients.python.interpreter.machine import Exit, Machine
+from poollint.readers.clients.python.interpreter.models import last_name
+from poollint.readers.clients.python.interpreter.objects import Call, Function, Instance, Scope
+from poollint.readers.clients.python.values import (
+    MISSING,
+    NONE,
+    REST,
+    Const,
+    Dict,
+    Table,
+    Unknown,
+    Value,
+    dict_of,
+    is_none,
+    plain,
+    seq_of,
+    truth,
+)
+
+_BUILTINS = frozenset(dir(builtins))
+
+
+def evaluate(machine: Machine, scope: Scope, node: ast.expr) -> Value:
+    return modules.force(machine, _visit(machine, scope, node))
+
+
+def peek(machine: Machine, scope: Scope, node: ast.expr) -> Value:
+    """Evaluate, but leave an import alone if its module has not been needed yet."""
+    return modules.force(machine, _visit(machine, scope, node), only_loaded=True)
+
+
+def choose(
+    machine: Machine, test: Value, then: Callable[[], Value], otherwise: Callable[[], Value]
+) -> Value:
+    exit = branch(
+        machine, test, lambda: Exit("return", then()), lambda: Exit("return", otherwise())
+    )
+    return exit.value if exit else Unknown()
+
+
+def _visit(machine: Machine, scope: Scope, node: ast.expr) -> Value:
+    machine.step()
+    visitor = _VISITORS.get(type(node))
+    return visitor(machine, scope, node) if visitor else Unknown()
+
+
+def _constant(machine: Machine, scope: Scope, node: ast.Constant) -> Value:
+    value = node.value
+    if isinstance(value, str):
+        # The place of a plain string is what lies between its quotes.
+        is_plain = (node.end_col_offset or 0) - node.col_offset == len(value) + 2
+        return Const(value, is_plain, origin=scope.place(node, inset=is_plain))
+    if value is None or isinstance(value, int | float):
+        return Const(value, True, origin=scope.place(node))
+    return Unknown()
+
+
+def _name(machine: Machine, scope: Scope, node: ast.Name) -> Value:
+    name = node.id
+    searched: Scope | None = scope
+    while searched:
+        if value := searched.declared.get(name, searched.table).get(name):
+            return value
+        searched = searched.parent
+    library = Unknown(
+        "builtins" if name in _BUILTINS else modules.star_with(scope.module, name) or "?"
+    )
+    return attributes.attribute(machine, library, name)
+
+
+def _attribute(machine: Machine, scope: Scope, node: ast.Attribute) -> Value:
+    return attributes.attribute(machine, peek(machine, scope, node.value), node.attr)
+
+
+def _subscript(machine: Machine, scope: Scope, node: ast.Subscript) -> Value:
+    owner, index = evaluate(machine, scope, node.value), node.slice
+    if isinstance(index, ast.Slice):
+        parts = (index.lower, index.upper, index.step)
+        bounds = [evaluate(machine, scope, part) if part else NONE for part in parts]
+        return operators.sliced(owner, bounds, scope.place(node))
+    if isinstance(owner, Unknown) and last_name(owner.name) == "Annotated":
+        return peek(machine, scope, index).but(kind="annotated")
+    is_data = isinstance(owner, Dict | Instance) or owner.kind == "list"
+    key = (evaluate if is_data else peek)(machine, scope, index)
+    return attributes.item(machine, owner, key, scope.place(node))
+
+
+def _call(machine: Machine, scope: Scope, node: ast.Call) -> Value:
+    callee = evaluate(machine, scope, node.func)
+    is_opaque = isinstance(callee, Unknown) and not (callee.options or calls.has_model(callee))
+    read = peek if is_opaque else evaluate
+    args: list[Value] = []
+    for arg in node.args:
+        if isinstance(arg, ast.Starred):
+            args += operators.elements(evaluate(machine, scope, arg.value))[0]
+        else:
+            args.append(read(machine, scope, arg))
+    keywords = Dict()
+    for keyword in node.keywords:
+        if keyword.arg is None:
+            spread = evaluate(machine, scope, keyword.value)
+            keywords.table.update(operators.items_of(spread) | keywords.table)
+            keywords.trace = spread.trace.influence
+        else:
+            keywords.table[keyword.arg] = _placed(
+                read(machine, scope, keyword.value), scope, keyword.value
+            )
+    if keywords.trace.assumed:
+        keywords = _doubt_only_the_absent(keywords)
+    return calls.call(callee, Call(machine, args, keywords, scope.place(node.func)))
+
+
+def _doubt_only_the_absent(keywords: Dict) -> Dict:
+    return dict_of({REST: MISSING.traced(keywords.trace), **keywords.table})
+
+
+def _placed(value: Value, scope: Scope, node: ast.expr) -> Value:
+    """A library's name, such as NullPool, has no place but where it is used."""
+    is_name = isinstance(value, Unknown) and not value.origin.document
+    return value.but(origin=scope.place(node)) if is_name else value
+
+
+def _sequence(machine: Machine, scope: Scope, node: ast.List | ast.Tuple | ast.Set) -> Value:
+    made = operators.concatenated(
+        [
+            evaluate(machine, scope, element.value)
+            if isinstance(element, ast.Starred)
+            else seq_of([peek(machine, scope, element)])
+            for element in node.elts[: operators.MAX_ITEMS + 1]
+        ]
+    )
+    return operators.distinct(made) if isinstance(node, ast.Set) else made
+
+
+def _dict(machine: Machine, scope: Scope, node: ast.Dict) -> Value:
+    made = Dict(origin=scope.place(node))
+    for key, item in zip(node.keys, node.values, strict=True):
+        value = evaluate(machine, scope, item)
+        if key is None:
+            operators.update(machine, made, value)
+        else:
+            _put(made, evaluate(machine, scope, key), _placed(value, scope, item))
+    return made
+
+
+def _put(made: Dict, key: Value, value: Value) -> None:
+    is_known = plain(key) is not None or is_none(key)
+    made.table[plain(key) if is_known else REST] = value if is_known else Unknown()
+
+
+def _comprehension(
+    machine: Machine,
+    scope: Scope,
+    node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp,
+) -> Value:
+    # The first iterable of a comprehension in a class's body can see that body.
+    inner = Scope(scope.module, Table(), scope)
+    made = Dict() if isinstance(node, ast.DictComp) else seq_of([])
+
+    def produce(level: int, is_sure: bool) -> None:
+        if level == len(node.generators):
+            if isinstance(node, ast.DictComp) and isinstance(made, Dict):
+                key = evaluate(machine, inner, node.key)
+                _put(made, key if is_sure else Unknown(), evaluate(machine, inner, node.value))
+            elif not isinstance(node, ast.DictComp):
+                made.table[len(made.table) if is_sure else REST] = evaluate(
+                    machine, inner, node.elt
+                )
+            return
+        generator = node.generators[level]
+        found, rest = operators.elements(evaluate(machine, inner, generator.iter))
+        for element in [*found, rest] if rest else found:
+            statements.assign(machine, inner, generator.target, element)
+            test = _passes(machine, inner, generator.ifs)
+            first_client = len(machine.clients)
+            if truth(test) is not False:
+                produce(level + 1, is_sure and element is not rest and bool(truth(test)))
+            elif test.trace.assumed and isinstance(made, Dict):
+                made.table.setdefault(REST, MISSING.traced(test.trace.influence))
+            if element is rest:
+                machine.multiply_clients(first_client, loops.UNKNOWN_LOOP)
+
+    produce(0, True)
+    return operators.distinct(made) if isinstance(node, ast.SetComp) else made
+
+
+def _passes(machine: Machine, scope: Scope, filters: list[ast.expr]) -> Value:
+    if not filters:
+        return Const(True)
+    test = operators.all_of([evaluate(machine, scope, each) for each in filters])
+    machine.consumed |= test.trace.reads
+    return test
+
+
+def _joined(machine: Machine, scope: Scope, node: ast.JoinedStr) -> Value:
+    parts = [
+        Const(part.value) if isinstance(part, ast.Constant) else evaluate(machine, scope, part)
+        for part in node.values
+    ]
+    return operators.joined(parts, scope.place(node))
+
+
+def _field(machine: Machine, scope: Scope, node: ast.FormattedValue) -> Value:
+    spec = as_string(evaluate(machine, scope, node.format_spec)).value if node.format_spec else ""
+    return formatting.with_format(evaluate(machine, scope, node.value), spec)
+
+
+def _binary(machine: Machine, scope: Scope, node: ast.BinOp) -> Value:
+    left, right = evaluate(machine, scope, node.left), evaluate(machine, scope, node.right)
+    if isinstance(node.op, ast.Mod) and isinstance(left, Const) and isinstance(left.value, str):
+        return formatting.percent(left, right, scope.place(node))
+    return operators.binary(node.op, left, right, scope.place(node))
+
+
+def _unary(machine: Machine, scope: Scope, node: ast.UnaryOp) -> Value:
+    value, origin = evaluate(machine, scope, node.operand), scope.place(node)
+    if isinstance(node.op, ast.Not):
+        return operators.negation(value, origin)
+    if isinstance(node.op, ast.UAdd):
+        return value
+    if isinstance(node.op, ast.USub) and isinstance(plain(value), int | float):
+        is_literal = isinstance(node.operand, ast.Constant)
+        return Const(-plain(value), is_literal, origin=origin, trace=value.trace)
+    return operators.computed(None, origin, value)
+
+
+def _boolean(machine: Machine, scope: Scope, node: ast.BoolOp, position: int = 0) -> Value:
+    left = evaluate(machine, scope, node.values[position])
+    if position == len(node.values) - 1:
+        return left
+    if isinstance(node.op, ast.And):
+        stopped = left if truth(left) is False else Const(False, trace=left.trace)
+        return choose(
+            machine, left, lambda: _boolean(machine, scope, node, position + 1), lambda: stopped
+        )
+    if isinstance(left, Const) and not (left.value and left.trace.assumed):
+        return _or_default(machine, scope, node, position, left)
+    if isinstance(left, Unknown) and len(truthy := [o for o in left.options if truth(o)]) == 1:
+        kept = truthy[0]
+    else:
+        kept = left
+    return choose(machine, left, lambda: kept, lambda: _boolean(machine, scope, node, position + 1))
+
+
+def _or_default(
+    machine: Machine, scope: Scope, node: ast.BoolOp, position: int, left: Const
+) -> Value:
+    """`os.getenv("SIZE") or 10` is a variable with a fallback."""
+    if left.value:
+        last = node.values[-1]
+        return (
+            left.but(fallback=last.value)
+            if isinstance(last, ast.Constant) and not left.fallback
+            else left
+        )
+    right = _boolean(machine, scope, node, position + 1)
+    if isinstance(right, Const) and left.variable and not right.variable:
+        right = right.but(variable=left.variable, fallback=right.value)
+    guesses = tuple(guess._replace(default=plain(right)) for guess in left.trace.guesses)
+    return right.traced(left.trace.influence._replace(guesses=guesses))
+
+
+def _compare(machine: Machine, scope: Scope, node: ast.Compare) -> Value:
+    values = [evaluate(machine, scope, part) for part in (node.left, *node.comparators)]
+    pairs = zip(node.ops, values, values[1:], strict=False)
+    results = [operators.compare(op, left, right, scope.place(node)) for op, left, right in pairs]
+    return results[0] if len(results) == 1 else operators.all_of(results)
+
+
+def _conditional(machine: Machine, scope: Scope, node: ast.IfExp) -> Value:
+    return choose(
+        machine,
+        evaluate(machine, scope, node.test),
+        lambda: evaluate(machine, scope, node.body),
+        lambda: evaluate(machine, scope, node.orelse),
+    )
+
+
+def _named(machine: Machine, scope: Scope, node: ast.NamedExpr) -> Value:
+    value = evaluate(machine, scope, node.value)
+    statements.assign(machine, scope, node.target, value)
+    return value
+
+
+_VISITORS: dict[type[ast.expr], Callable[[Machine, Scope, Any], Value]] = {
+    ast.Constant: _constant,
+    ast.Name: _name,
+    ast.Attribute: _attribute,
+    ast.Subscript: _subscript,
+    ast.Call: _call,
+    **dict.fromkeys((ast.List, ast.Tuple, ast.Set), _sequence),
+    ast.Dict: _dict,
+    **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), _comprehension),
+    ast.JoinedStr: _joined,
+    ast.FormattedValue: _field,
+    ast.BinOp: _binary,
+    ast.UnaryOp: _unary,
+    ast.BoolOp: _boolean,
+    ast.Compare: _compare,
+    ast.IfExp: _conditional,
+    ast.NamedExpr: _named,
+    ast.Lambda: lambda _, scope, node: Function("lambda", node, scope, origin=scope.place(node)),
+    ast.Await: lambda machine, scope, node: evaluate(machine, scope, node.value),
+}

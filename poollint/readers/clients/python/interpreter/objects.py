@@ -1,0 +1,207 @@
+"""The values that only source code makes, and the effects that evaluating it records."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
+
+from poollint.model.finding import Problem
+from poollint.model.origin import Origin
+from poollint.model.pool import Feature, Observation, Pool, SessionUse
+from poollint.model.text import Text
+from poollint.readers.clients.python.source.syntax import Source
+from poollint.readers.clients.python.values import NONE, Const, Dict, Table, Unknown, Value
+
+if TYPE_CHECKING:
+    from poollint.readers.clients.python.interpreter.machine import Machine
+
+NAMED_TUPLE = "typing.NamedTuple"
+
+
+@dataclass(eq=False, repr=False)
+class Module(Value):
+    location: str
+    source: Source | None
+    table: Table = field(default_factory=Table)
+    stars: list[str] = field(default_factory=list)  # libraries that it imports * from
+
+
+@dataclass(eq=False, repr=False)
+class Import(Value):
+    """A name in a module that is not evaluated until the name is used."""
+
+    location: str
+    names: tuple[str, ...] = ()
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Scope:
+    module: Module
+    table: Table
+    parent: Scope | None = None
+    cls: Class | None = None  # set in a class's body
+    declared: dict[str, Table] = field(default_factory=dict)  # global and nonlocal names
+
+    def place(self, node: ast.expr | ast.stmt, inset: int = 0) -> Origin:
+        source = self.module.source
+        return source.place(node, inset) if source else self.module.origin
+
+    @property
+    def enclosing(self) -> Scope:
+        """What a function that is defined here can see: never a class's body."""
+        return self.parent if self.cls and self.parent else self
+
+
+@dataclass(eq=False, repr=False)
+class Function(Value):
+    name: str
+    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+    scope: Scope
+    table: Table = field(default_factory=Table)
+    receiver: Value | None = None
+    flavour: str = ""  # the decorator that changes how it binds, such as "classmethod"
+    cache: Table | None = None
+    defaults: dict[ast.expr, Value] = field(default_factory=dict)  # each is evaluated once
+
+
+@dataclass(eq=False, repr=False)
+class Class(Value):
+    name: str
+    bases: list[Value]
+    keywords: Dict
+    table: Table = field(default_factory=Table)
+    annotations: dict[str, tuple[ast.expr, Scope]] = field(default_factory=dict)
+    instances: list[Instance] = field(default_factory=list)
+    lineage: list[Class] = field(default_factory=list)  # itself first, in the order of look-up
+    after: Class | None = None  # set on super(): look-up starts past this class
+
+
+@dataclass(eq=False, repr=False)
+class Instance(Value):
+    """Of a class in the source, of a library's class that `kind` names, or of both."""
+
+    table: Table = field(default_factory=Table)
+    cls: Class | None = None
+    after: Class | None = None  # as on Class
+
+    @property
+    def may_be_false(self) -> bool:
+        lineage = self.cls.lineage if self.cls else ()
+        return any("__bool__" in cls.table or "__len__" in cls.table for cls in lineage)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Member(Const):
+    """Of an enumeration. It stands for its value too."""
+
+    name: str
+    cls: Class
+
+
+def class_of(value: Value) -> Class | None:
+    if isinstance(value, Instance | Member):
+        return value.cls
+    return value if isinstance(value, Class) else None
+
+
+@dataclass(eq=False, repr=False)
+class Builtin(Value):
+    run: Callable[[Call], Value]
+    receiver: Value = NONE
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Call:
+    machine: Machine
+    args: list[Value]
+    keywords: Dict
+    origin: Origin
+    receiver: Value = NONE
+    name: str = ""  # of a library's function, as the source reached it
+    is_decoration: bool = False
+
+    def arg(self, position: int, name: str = "", default: Value = NONE) -> Value:
+        return (
+            self.args[position] if position < len(self.args) else self.keywords.get(name, default)
+        )
+
+    @property
+    def everything(self) -> list[Value]:
+        return [*self.args, *self.keywords.table.values()]
+
+    def on(self, receiver: Value, name: str) -> Call:
+        fields = self.machine, self.args, self.keywords, self.origin
+        return Call(*fields, receiver, name, self.is_decoration)
+
+    def with_args(self, *args: Value, keywords: Dict | None = None) -> Call:
+        return Call(self.machine, list(args), keywords or Dict(), self.origin)
+
+    def unknown(self) -> Unknown:
+        """A result that is not followed, which stays as doubtful as what it came from."""
+        trace = self.receiver.trace
+        for value in self.everything:
+            trace = trace.joined(value.trace)
+        self.machine.consumed |= trace.reads
+        return Unknown(self.name + "()", origin=self.origin, trace=trace)
+
+
+@dataclass(eq=False, repr=False)
+class Client:
+    """An engine, a pool or a connection that the code makes."""
+
+    pool: Pool | None  # None for SQLite
+    table: Table = field(default_factory=Table)
+    rival: Client | None = None  # what stands for it, once it is known to be an alternative
+    conditional: bool = False  # made in a branch that could not be decided
+    is_kept: bool = False  # stored where it outlives the request that made it
+    handlers: int = 0  # how many make it anew each time that they run
+    is_used: bool = False
+    is_single: bool = False  # one connection, with no pool
+    is_closed: bool = False
+    autobegins: bool = False  # a statement opens a transaction that lasts until commit
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether its connections close when the code that made it is done."""
+        return self.is_single or self.is_closed
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Handle(Value):
+    """A client, or a connection, session or cursor of it; `client` is None if that is not known."""
+
+    client: Client | None
+    table: Table
+    is_whole: bool = False  # the client itself, and nothing that was got from it
+    in_transaction: bool = False
+    autocommits: bool = False
+    is_setup: bool = False  # handed to a hook that runs for every connection or transaction
+    kind: str = "handle"
+
+
+class Note(NamedTuple):
+    # A Text is SQL that may set a timeout, and a Feature is one that the code turns off.
+    what: Problem | SessionUse | Observation | Text | Feature
+    client: Client | None = None
+
+
+class Trigger(Enum):
+    """When a library calls a function that it is handed."""
+
+    SERVER_START = auto()
+    WORKER_START = auto()
+    ONCE = auto()
+    THREAD = auto()  # in some number of threads
+    REQUEST = auto()
+    TASK = auto()
+    SCHEDULE = auto()
+    UNKNOWN = auto()
+
+
+class Callback(NamedTuple):
+    function: Value
+    trigger: Trigger
+    args: tuple[Value, ...] = ()

@@ -1,0 +1,185 @@
+"""Python's built-in functions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import compress
+from typing import Any
+
+from poollint.readers.clients.python.conversions import as_string, converted, not_a_number
+from poollint.readers.clients.python.interpreter import attributes, calls, operators
+from poollint.readers.clients.python.interpreter.models import CALLS, each, model, short_name
+from poollint.readers.clients.python.interpreter.objects import Call
+from poollint.readers.clients.python.values import (
+    NONE,
+    Const,
+    Dict,
+    Seq,
+    Unknown,
+    Value,
+    is_none,
+    one_of,
+    options_of,
+    plain,
+    seq_of,
+    string,
+    trace_of,
+    truth,
+)
+
+
+@model("builtins.int builtins.float")
+def _number(call: Call) -> Value:
+    to = int if call.name.endswith("int") else float
+    value = call.arg(0, default=Const(0))
+    results = [converted(option, to) for option in options_of(value)]
+    if numbers := [result for result in results if result]:
+        return one_of(numbers, value.trace)
+    call.machine.fail("TypeError" if is_none(value) else "ValueError", value.trace)
+    # A handler too far away to be followed may still catch it.
+    return not_a_number(value).but(kind="") if call.machine.catchers else not_a_number(value)
+
+
+@model("builtins.str os.fspath")
+def _str(call: Call) -> Value:
+    value = call.arg(0, default=Const(""))
+    hook = attributes.defined(call.machine, value, "__str__")
+    return calls.call(hook, call.with_args()) if hook else as_string(value)
+
+
+@model("builtins.bool")
+def _bool(call: Call) -> Value:
+    return operators.computed(truth(call.arg(0)), call.origin, call.arg(0))
+
+
+@model("builtins.len")
+def _len(call: Call) -> Value:
+    value = call.arg(0)
+    found, rest = operators.elements(value)
+    length = len(string(value)) if isinstance(plain(value), str) else None if rest else len(found)
+    return operators.computed(length, call.origin, value)
+
+
+_ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "builtins.min": lambda *numbers: min(numbers),
+    "builtins.max": lambda *numbers: max(numbers),
+    "builtins.sum": lambda *numbers: sum(numbers),
+    "builtins.abs": abs,
+    "builtins.round": lambda number, digits=0: round(number, max(min(digits, 9), 0) or None),
+    "math.ceil": math.ceil,
+    "math.floor": math.floor,
+}
+
+
+def _has_options(call: Call) -> bool:
+    """Whether it has a keyword, such as key=, that changes the answer and is not followed."""
+    return bool(call.keywords.entries().keys() & {"key", "start", "ndigits"})
+
+
+@model(*_ARITHMETIC)
+def _arithmetic(call: Call) -> Value:
+    values, rest = call.args, None
+    if len(values) == 1 and isinstance(values[0], Seq):
+        values, rest = operators.elements(values[0])
+    numbers = [plain(value) for value in values]
+    if rest or _has_options(call) or not all(isinstance(number, int | float) for number in numbers):
+        return operators.computed(None, call.origin, *call.args)
+    try:
+        result = _ARITHMETIC[short_name(call.name)](*numbers)
+    except (TypeError, ValueError, ArithmeticError):
+        return Unknown()
+    # max(size, 1) is still the setting that it lets through.
+    kept = [v for v in values if isinstance(v, Const) and v.variable and v.value == result]
+    return (
+        kept[0].traced(trace_of(values))
+        if kept
+        else operators.computed(result, call.origin, *values)
+    )
+
+
+@model("builtins.dict collections.OrderedDict typing.TypedDict.__new__")
+def _dict(call: Call) -> Value:
+    made = Dict(origin=call.origin)
+    for source in (*call.args[:1], call.keywords):
+        operators.update(call.machine, made, source)
+    return made
+
+
+@model(each("builtins", "list tuple iter"))
+def _list(call: Call) -> Value:
+    return operators.concatenated(call.args[:1])
+
+
+@model("builtins.set builtins.frozenset")
+def _set(call: Call) -> Value:
+    return operators.distinct(_list(call))
+
+
+@model("builtins.sorted builtins.reversed")
+def _ordered(call: Call) -> Value:
+    found, rest = operators.elements(call.arg(0))
+    if call.name.endswith("reversed"):
+        return seq_of(reversed(found), rest)
+    with suppress(TypeError):
+        found.sort(key=plain, reverse=bool(truth(call.keywords.get("reverse"))))
+    if _has_options(call) and all(isinstance(plain(each), int | float) for each in found):
+        return seq_of((Unknown(trace=each.trace) for each in found), rest)
+    return seq_of(found, rest)
+
+
+@model("builtins.map builtins.filter")
+def _map(call: Call) -> Value:
+    function, (found, rest) = call.arg(0), operators.elements(call.arg(1))
+    if rest or len(call.args) != 2:
+        return CALLS["*"](call)
+    results = [e if is_none(function) else calls.call(function, call.with_args(e)) for e in found]
+    if call.name.endswith("map"):
+        return seq_of(results)
+    truths = [truth(result) for result in results]
+    return seq_of(compress(found, truths), Unknown() if None in truths else None)
+
+
+@model("builtins.next builtins.anext")
+def _next(call: Call) -> Value:
+    found, rest = operators.elements(iterator := call.arg(0))
+    if isinstance(iterator, Seq) and found and isinstance(found[0], Const):
+        call.machine.store(iterator.table, 0, Unknown())  # it has moved on
+    return found[0] if found else Unknown() if rest else call.arg(1, default=Unknown())
+
+
+@model("builtins.range")
+def _range(call: Call) -> Value:
+    bounds = [plain(arg) for arg in call.args]
+    with suppress(TypeError, ValueError):
+        return operators.computed(
+            list(range(*bounds)[: operators.MAX_ITEMS + 1]), call.origin, *call.args
+        )
+    return call.unknown()
+
+
+@model("builtins.enumerate builtins.zip")
+def _pairs(call: Call) -> Value:
+    is_zip = call.name.endswith("zip")
+    spread = [operators.elements(arg) for arg in (call.args if is_zip else call.args[:1])]
+    columns = [found for found, _ in spread]
+    if not is_zip and columns:
+        start = plain(call.arg(1, "start"))
+        first = start if isinstance(start, int) else 0
+        columns.insert(0, [Const(first + position) for position in range(len(columns[0]))])
+    rest = Unknown() if any(rest for _, rest in spread) else None
+    return seq_of(map(seq_of, zip(*columns, strict=False)), rest)
+
+
+@model("builtins.any builtins.all")
+def _quantifier(call: Call) -> Value:
+    found, rest = operators.elements(call.arg(0))
+    combine = operators.any_of if call.name.endswith("any") else operators.all_of
+    return combine([*found, Unknown()] if rest else found)
+
+
+@model("builtins.print", *(each(log, "debug info") for log in ("logging", "loguru", "structlog")))
+def _print(call: Call) -> Value:
+    """A setting that is only printed configures nothing."""
+    return NONE

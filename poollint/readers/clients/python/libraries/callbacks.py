@@ -1,0 +1,162 @@
+"""Functions that are handed to a framework, and what the framework hands back to them."""
+
+from __future__ import annotations
+
+import re
+
+from poollint.readers.clients.python.inputs.command_line import Concurrency, Role
+from poollint.readers.clients.python.interpreter import attributes, calls, modules, operators
+from poollint.readers.clients.python.interpreter.machine import Machine
+from poollint.readers.clients.python.interpreter.models import model
+from poollint.readers.clients.python.interpreter.objects import (
+    Builtin,
+    Call,
+    Callback,
+    Class,
+    Function,
+    Handle,
+    Instance,
+    Trigger,
+    class_of,
+)
+from poollint.readers.clients.python.servers import count
+from poollint.readers.clients.python.values import NONE, Const, Seq, Unknown, Value, string, truth
+
+_HANDLERS = "get post put patch delete list create update retrieve destroy dispatch __call__"
+_CALLED_BY = {
+    Trigger.SERVER_START: """lifespan on_startup startup cleanup_ctx before_serving while_serving
+        before_first_request before_server_start after_server_start listener""",
+    Trigger.WORKER_START: "worker_init worker_process_init worker_ready celeryd_init",
+    Trigger.ONCE: """to_thread run_in_executor run_sync run start_soon sync_to_async async_to_sync
+        run_in_threadpool""",
+    Trigger.THREAD: "Thread Process submit spawn",
+    Trigger.REQUEST: """get post put patch delete head route api_route websocket middleware Route
+        add_api_route add_route add_url_rule add_resource add_middleware add_get add_post add_task
+        before_request path re_path url register api_view view view_config""",
+    Trigger.TASK: "task shared_task actor job periodic_task",
+    Trigger.SCHEDULE: "add_job scheduled_job do subscriber agent basic_consume consume",
+}
+_TRIGGERS = {name: trigger for trigger, names in _CALLED_BY.items() for name in names.split()}
+_NEVER = re.compile(r"shutdown|teardown|cleanup$|_stop$|atexit|after_serving|signal$|fixture|wraps")
+_STARTS_SERVER = ("run", "run_app", "serve", "serve_forever", "run_simple", "runserver")
+_FORKS = re.compile(
+    r"multiprocessing.*\.(?:Process|Pool)$|.*\.ProcessPoolExecutor$|os\.fork|gunicorn"
+)
+_LOADS_CODE = re.compile(
+    r"subprocess|runpy|pkgutil|importlib|os\.(?:exec|system)|.*(?:__import__|\.exec$)"
+)
+_BRIEF_USES = ("create_all", "drop_all", "reflect", "inspect", "configure", "from_config")
+
+
+@model("*")
+def hand_over(call: Call) -> Value:
+    """A call into code that is not modelled, which may call back whatever it is given."""
+    words = call.name.replace("()", "").split(".")
+    if words[-1] in _STARTS_SERVER and words[0] not in ("subprocess", "anyio", "trio", "uvloop"):
+        call.machine.launch.role |= Role.WEB
+    if _FORKS.match(call.name) and not call.machine.launch.role:
+        call.machine.launch.doubt_processes("the processes that it starts open no pools")
+    call.machine.runs_unseen_code |= bool(_LOADS_CODE.match(call.name))
+    holds_client = any(isinstance(value, Handle | Instance) for value in call.everything)
+    call.machine.escapes += holds_client and words[-1] not in _BRIEF_USES
+    # A library's own decorator, such as a retry, changes a function and does not register it.
+    is_wrapper = call.is_decoration and "()." not in call.name and call.name[:1].isalpha()
+    for place, value in [*enumerate(call.args), *call.keywords.table.items()]:
+        names = [str(place), *reversed(words[-2:])]
+        trigger = next((_TRIGGERS[name] for name in names if name in _TRIGGERS), None)
+        if trigger in (Trigger.ONCE, Trigger.THREAD) and "run_sync" not in names:
+            following = call.args[place + 1 :] if isinstance(place, int) else []
+            args = following or operators.elements(call.keywords.get("args"))[0]
+            in_request = call.machine.request_start is not None
+            register(call.machine, value, Trigger.THREAD if in_request else trigger, *args)
+        elif (trigger or not is_wrapper) and not any(map(_NEVER.search, names)):
+            register(call.machine, value, trigger or Trigger.UNKNOWN)
+    return call.unknown()
+
+
+def register(machine: Machine, value: Value, trigger: Trigger, *args: Value) -> None:
+    if trigger in (Trigger.SERVER_START, Trigger.ONCE, Trigger.THREAD):
+        value = modules.force(machine, value)
+        args = tuple(modules.force(machine, arg) for arg in args)
+    if isinstance(value, Function) or value.kind == "partial":
+        machine.callbacks.append(Callback(value, trigger, args))
+    elif isinstance(value, Seq):
+        for item in value.entries().values():
+            if not isinstance(item, Seq):
+                register(machine, modules.force(machine, item, only_loaded=True), trigger)
+    elif (cls := class_of(value)) and cls not in machine.handed_classes:
+        _register_methods(machine, value, cls, trigger)
+
+
+def _register_methods(machine: Machine, value: Value, cls: Class, trigger: Trigger) -> None:
+    """A view, a servicer or the like: which of its methods are called is up to the framework."""
+    if cls.kind.startswith(("pydantic", "enum")) or (not cls.kind and trigger is Trigger.UNKNOWN):
+        return
+    machine.handed_classes.add(cls)
+    instance = value if isinstance(value, Instance) else Instance(cls=cls, kind=cls.kind)
+    for name, member in attributes.members(cls).items():
+        is_view = trigger is Trigger.REQUEST and name in _HANDLERS.split()
+        called = Trigger.REQUEST if is_view or "Servicer" in cls.kind else Trigger.UNKNOWN
+        is_public = is_view or not str(name).startswith("_")
+        if isinstance(member, Function) and not member.flavour and is_public:
+            machine.callbacks.append(Callback(member.but(receiver=instance), called))
+
+
+@model("threading.Thread.start")
+def _start_thread(call: Call) -> Value:
+    """Of a subclass, which has its work in run()."""
+    if run := attributes.defined(call.machine, call.receiver, "run"):
+        register(call.machine, run, Trigger.THREAD)
+    return NONE
+
+
+@model("fastapi.FastAPI")
+def _fastapi(call: Call) -> Value:
+    """With a lifespan, it no longer runs its start-up events."""
+    if isinstance(lifespan := call.keywords.get("lifespan"), Function):
+        call.machine.shared["lifespan"] = lifespan
+    return hand_over(call)
+
+
+@model("*.on_event *.add_event_handler")
+def _on_event(call: Call) -> Value:
+    """It is used both as f(event, function) and as the decorator f(event)."""
+    is_ignored = call.name.startswith("fastapi.FastAPI()") and "lifespan" in call.machine.shared
+
+    def add(applied: Call) -> Value:
+        for arg in applied.args if "start" in string(call.arg(0)) and not is_ignored else ():
+            register(call.machine, arg, Trigger.SERVER_START)
+        return Unknown()
+
+    add(call)
+    return Builtin(add)
+
+
+def serve(call: Call, application: Value) -> None:
+    """A server is handed an application, or a function that makes one."""
+    if isinstance(application, Function):
+        declared = application.node.args
+        if len(declared.args) > len(declared.defaults) + bool(application.receiver):
+            register(call.machine, application, Trigger.REQUEST)
+        else:
+            register(call.machine, calls.call(application, call.with_args()), Trigger.REQUEST)
+    else:
+        register(call.machine, application, Trigger.REQUEST)
+
+
+@model("uvicorn.run uvicorn.Config granian.Granian")
+def _uvicorn(call: Call) -> Value:
+    machine, launch = call.machine, call.machine.launch
+    if not call.args and "app" not in call.keywords.table and "target" not in call.keywords.table:
+        return call.unknown()
+    launch.role |= Role.WEB
+    target = call.arg(0, "app", call.keywords.get("target"))
+    # Without an import string, uvicorn cannot start workers.
+    if isinstance(target, Const) and not (
+        truth(call.keywords.get("reload")) or "Config" in call.name
+    ):
+        workers, doubt = call.keywords.get("workers"), launch.command.env.doubt("WEB_CONCURRENCY")
+        choices = workers, launch.variable("WEB_CONCURRENCY")
+        launch.concurrency = Concurrency(count("WEB_CONCURRENCY", *choices, doubt=doubt))
+    serve(call, modules.imported(machine, string(target)) if string(target) else target)
+    return call.unknown()

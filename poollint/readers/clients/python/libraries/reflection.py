@@ -1,0 +1,174 @@
+"""Python's built-in functions that look into objects, classes and modules."""
+
+from __future__ import annotations
+
+from poollint.readers.clients.python.interpreter import attributes, calls, modules, operators
+from poollint.readers.clients.python.interpreter.models import each, last_name, model
+from poollint.readers.clients.python.interpreter.objects import (
+    Call,
+    Class,
+    Function,
+    Instance,
+    Module,
+    class_of,
+)
+from poollint.readers.clients.python.values import (
+    NONE,
+    Const,
+    Dict,
+    Seq,
+    Trace,
+    Unknown,
+    Value,
+    dict_of,
+    is_none,
+    plain,
+    seq_of,
+    string,
+)
+
+_TYPES = {"str": str, "int": int, "float": float, "bool": bool}
+
+
+@model("builtins.isinstance")
+def _isinstance(call: Call) -> Value:
+    value, wanted = call.arg(0), call.arg(1)
+    types = operators.listed(wanted)
+    result = operators.some(_is_a(value, modules.force(call.machine, kind)) for kind in types)
+    return operators.computed(result, call.origin, value)
+
+
+@model("builtins.issubclass")
+def _issubclass(call: Call) -> Value:
+    """Code asks this of a pool class before it gives it a size."""
+    names = [arg.name if isinstance(arg, Unknown) else "" for arg in call.args]
+    if len(names) == 2 and all(name.endswith("Pool") for name in names):
+        is_one = names[1].endswith(".Pool") or names[0].endswith(last_name(names[1]))
+        return operators.computed(is_one, call.origin, *call.args)
+    return call.unknown()
+
+
+def _is_a(value: Value, wanted: Value) -> bool | None:
+    if isinstance(value, Unknown):
+        return None
+    if isinstance(wanted, Class):
+        cls = None if isinstance(value, Class) else class_of(value)
+        return cls is not None and wanted in cls.lineage
+    name = last_name(wanted.name) if isinstance(wanted, Unknown) else ""
+    if name in _TYPES:
+        return isinstance(value, Const) and isinstance(value.value, _TYPES[name])
+    if name == "Path":
+        return value.kind == "path"
+    if name in ("dict", "Mapping", "list", "tuple", "set"):
+        return isinstance(value, Dict if name in ("dict", "Mapping") else Seq)
+    return False if is_none(value) else None
+
+
+@model("builtins.getattr builtins.hasattr")
+def _getattr(call: Call) -> Value:
+    machine, owner, name = call.machine, call.arg(0), string(call.arg(1))
+    if not name:
+        return call.unknown()
+    if isinstance(owner, Module):
+        is_absent = name not in owner.table and not (owner.stars or owner.trace.gaps)
+    else:
+        is_closed = isinstance(owner, Class | Instance) and owner.kind in _CLOSED_KINDS
+        hooks = (attributes.defined(machine, owner, each) for each in (name, "__getattr__"))
+        is_absent = (is_closed or is_none(owner)) and not any(hooks)
+    asks = call.name.endswith("hasattr")
+    if is_absent and (asks or len(call.args) > 2):
+        return Const(False) if asks else call.args[2]
+    value = modules.force(machine, attributes.attribute(machine, owner, name))
+    return (
+        operators.computed(None if isinstance(value, Unknown) else True, call.origin)
+        if asks
+        else value
+    )
+
+
+# Objects whose attributes are all in sight.
+_CLOSED_KINDS = (
+    "",
+    "pydantic.BaseModel",
+    "pydantic.BaseSettings",
+    "pydantic_settings.BaseSettings",
+)
+
+
+@model("builtins.setattr builtins.object.__setattr__")
+def _setattr(call: Call) -> Value:
+    if name := string(call.arg(1)):
+        attributes.set_attribute(call.machine, call.arg(0), name, call.arg(2))
+    elif isinstance(owner := call.arg(0), Class | Instance | Module):
+        for key, value in attributes.members(owner).items():
+            if isinstance(value, Const):
+                call.machine.store(owner.table, key, value.traced(operators.OVERWRITABLE))
+    return NONE
+
+
+@model("builtins.__new__")
+def _new(call: Call) -> Value:
+    cls = call.arg(0)
+    return calls.new_instance(cls) if isinstance(cls, Class) else Unknown()
+
+
+@model("builtins.object")
+def _sentinel(call: Call) -> Value:
+    return Instance()
+
+
+@model("builtins.type")
+def _type(call: Call) -> Value:
+    value = call.arg(0)
+    builtin = type(plain(value)).__name__
+    return class_of(value) or (Unknown(f"builtins.{builtin}") if builtin in _TYPES else Unknown())
+
+
+@model("builtins.globals")
+def _globals(call: Call) -> Value:
+    return Dict(call.machine.here.table)
+
+
+@model("builtins.exec")
+def _exec(call: Call) -> Value:
+    """Its code is not read, and may set any of the module's settings again."""
+    doubt = Trace(assumed="the code that exec() runs changes no setting")
+    tables = [call.machine.here.table]
+    for table in tables:  # it grows as nested settings are found
+        for key, value in list(table.items()):
+            if isinstance(value, Const):
+                call.machine.store(table, key, value.traced(doubt))
+            elif isinstance(value, Dict) and all(value.table is not each for each in tables):
+                tables.append(value.table)
+    return call.unknown()
+
+
+@model("builtins.dir")
+def _dir(call: Call) -> Value:
+    value = call.arg(0)
+    if not isinstance(value, Class | Instance | Module):
+        return call.unknown()
+    return seq_of(map(Const, sorted(map(str, attributes.members(value)))))
+
+
+@model("builtins.vars")
+def _vars(call: Call) -> Value:
+    value = call.arg(0)
+    return dict_of(value.table) if isinstance(value, Instance | Class | Module) else Unknown()
+
+
+@model("builtins.super")
+def _super(call: Call) -> Value:
+    frame = call.machine.frames[-1]
+    receiver = frame.function and frame.function.receiver
+    if frame.function and isinstance(receiver, Class | Instance):
+        return receiver.but(after=frame.function.scope.cls)
+    return Unknown("builtins.super()")
+
+
+@model(each("builtins", "property classmethod staticmethod"), "*.cached_property")
+def _flavoured(call: Call) -> Value:
+    function = call.arg(0)
+    return (
+        function.but(flavour=last_name(call.name)) if isinstance(function, Function) else function
+    )

@@ -1,0 +1,215 @@
+"""What code does with an engine, a session, a connection or a cursor, whichever library's it is."""
+
+from __future__ import annotations
+
+import re
+
+from poollint.model.finding import Remedy
+from poollint.model.pool import Feature, Habit, Observation, SessionUse
+from poollint.model.text import HOLE, Text
+from poollint.parsing.sql import DIRECT, session_uses
+from poollint.readers.clients.python.interpreter import calls
+from poollint.readers.clients.python.interpreter.machine import Holding, Machine
+from poollint.readers.clients.python.interpreter.models import (
+    CALLS,
+    each,
+    getter,
+    model,
+    short_name,
+)
+from poollint.readers.clients.python.interpreter.objects import (
+    Call,
+    Function,
+    Handle,
+    Instance,
+    Note,
+)
+from poollint.readers.clients.python.values import (
+    NONE,
+    Const,
+    Table,
+    Unknown,
+    Value,
+    is_none,
+    options_of,
+    plain,
+    string,
+    truth,
+)
+
+_EXECUTES = (
+    "execute exec exec_driver_sql executemany scalar scalars "
+    "fetch fetchval fetchrow fetch_one fetch_all fetch_val"
+)
+_QUERIES = "query get flush refresh merge stream"
+_DERIVED = "connect getconn raw_connection get_raw_connection get_bind __call__ open"
+_PARTS = (
+    "engine sync_engine bind pool session sync_session "
+    "connection driver_connection dbapi_connection sync_connection"
+)
+_SQL_LIBRARIES = ("sqlalchemy", "sqlmodel", "flask_sqlalchemy", "django", "psycopg", "asyncpg")
+_HTTP_CALLS = "get post put patch delete head request send stream"
+
+
+def handle_of(value: Value) -> Handle:
+    """The value if it is one, else a handle whose client is not known."""
+    found = (option for option in options_of(value) if isinstance(option, Handle))
+    return next(found, None) or Handle(client=None, table=Table())
+
+
+def note_use(call: Call, feature: Feature, what: str, cure: str) -> None:
+    use = SessionUse(feature, what, call.origin, Remedy(cure))
+    call.machine.notes.append(Note(use, handle_of(call.receiver).client))
+
+
+def run_hook(call: Call, hook: Value, handle: Handle) -> None:
+    """A function that a pool calls with each new connection."""
+    if isinstance(hook, Function):
+        connection = handle.but(is_setup=True)
+        names = [each.arg for each in hook.node.args.args[bool(hook.receiver) :]]
+        args = [
+            connection if not n or "conn" in name else Unknown() for n, name in enumerate(names)
+        ]
+        calls.invoke(call.machine, hook, call.origin, *args)
+
+
+@getter(each("handle", _PARTS))
+def _part(machine: Machine, handle: Value) -> Value:
+    """Some libraries make these methods, which works too, since a handle can be called."""
+    return handle
+
+
+@getter("handle.dialect")
+def _dialect(machine: Machine, handle: Value) -> Value:
+    client = handle_of(handle).client
+    name = client and (client.pool.address.engine if client.pool else "sqlite")
+    return Instance(Table({"name": Const(name or HOLE)}), kind="sqlalchemy.Dialect")
+
+
+@getter("handle.closed handle._closed")
+def _closed(machine: Machine, handle: Value) -> Value:
+    return Const(False)
+
+
+@model("handle.is_closed handle.is_closing")
+def _is_closed(call: Call) -> Value:
+    return Const(False)
+
+
+@model(each("handle", _DERIVED))
+def _derive(call: Call) -> Value:
+    handle = handle_of(call.keywords.get("bind", call.receiver))
+    if handle.client:
+        handle.client.is_used = True
+    return handle.but(is_whole=False)
+
+
+@model("handle.execution_options")
+def _with_options(call: Call) -> Value:
+    autocommits = string(call.keywords.get("isolation_level")).upper() == "AUTOCOMMIT"
+    return handle_of(call.receiver).but(autocommits=True) if autocommits else call.receiver
+
+
+@model("handle.cursor")
+def _cursor(call: Call) -> Value:
+    if truth(call.keywords.get("withhold")):
+        cure = "drop withhold, and read the cursor in the same transaction"
+        note_use(call, Feature.SESSION_OBJECT, "it declares a cursor WITH HOLD", cure)
+    return call.receiver
+
+
+@model("handle.begin handle.begin_nested handle.transaction")
+def _begin(call: Call) -> Value:
+    handle = handle_of(_derive(call))
+    return handle.but(in_transaction=not handle.autocommits)
+
+
+@model("handle.__enter__")
+def _enter(call: Call) -> Value:
+    machine, handle = call.machine, handle_of(call.receiver)
+    if handle.in_transaction or not (machine.holding and machine.holding.in_transaction):
+        machine.holding = Holding(handle, handle.in_transaction)
+    return handle.but(in_transaction=False)
+
+
+@model("handle.commit handle.rollback handle.close handle.dispose handle.terminate handle.closeall")
+def _release(call: Call) -> Value:
+    machine, client = call.machine, handle_of(call.receiver).client
+    machine.holding = machine.holding and machine.holding._replace(in_transaction=False)
+    # close() on SQLAlchemy's objects only returns a connection to its pool.
+    closes = call.name in ("dispose", "closeall") or (
+        call.name == "close" and not (client and client.autobegins)
+    )
+    if closes and client and machine.is_local(client):
+        client.is_closed = True
+    return NONE
+
+
+@model("handle.__exit__")
+def _exit(call: Call) -> Value:
+    """A pool that is itself the subject of a `with` closes at its end."""
+    handle = handle_of(call.receiver)
+    client = handle.client
+    if client and (client.is_single or (handle.is_whole and call.machine.is_local(client))):
+        client.is_closed = True
+    return NONE
+
+
+@model(each("handle", f"{_EXECUTES} {_QUERIES}"), each("*", "execute exec_driver_sql fetchval"))
+def _execute(call: Call) -> Value:
+    machine, handle = call.machine, handle_of(call.receiver)
+    if "." in call.name and call.name[0].isalpha() and not call.name.startswith(_SQL_LIBRARIES):
+        return call.unknown()
+    holding, client = machine.holding, handle.client
+    begins = client and client.autobegins and not handle.autocommits
+    if holding and begins and holding.handle.client is client and not holding.in_transaction:
+        machine.holding = holding._replace(in_transaction=True)
+    for statement in options_of(call.arg(0, "query", call.keywords.get("statement"))):
+        if isinstance(statement, Const) and isinstance(statement.value, str):
+            origin = statement.origin if statement.origin.document else call.origin
+            # A doubt about a value in the statement is no doubt about what kind of statement it is.
+            sql = Text(statement.value, origin)
+            machine.notes += [Note(use, client) for use in session_uses(sql)]
+            if handle.is_setup:
+                machine.notes.append(Note(sql, client))
+    return Unknown("rows()", origin=call.origin)
+
+
+@model("handle.run_async handle.run_sync")
+def _run_with(call: Call) -> Value:
+    if isinstance(function := call.arg(0), Function):
+        return calls.call(function, call.with_args(call.receiver, *call.args[1:]))
+    return NONE
+
+
+@model("handle.__setattr__")
+def set_option(call: Call) -> Value:
+    handle, name, value = handle_of(call.receiver), string(call.arg(0)), call.arg(1)
+    if name == "prepare_threshold" and is_none(value):
+        call.machine.notes.append(Note(Feature.NAMED_STATEMENTS, handle.client))
+    call.machine.store(handle.table, name, value)
+    return NONE
+
+
+@model("handle.add_listener")
+def _listen(call: Call) -> Value:
+    note_use(call, Feature.LISTEN, "add_listener runs LISTEN", f"for LISTEN, {DIRECT}")
+    return CALLS["*"](call)
+
+
+@model("time.sleep asyncio.sleep anyio.sleep gevent.sleep urllib.urlopen")
+@model(*(each(library, _HTTP_CALLS) for library in ("requests", "httpx", "aiohttp")))
+def _remote_call(call: Call) -> Value:
+    if call.name.startswith("aiohttp.web") or "Application" in call.name or "Route" in call.name:
+        return CALLS["*"](call)
+    machine, holding = call.machine, call.machine.holding
+    # response.json().get() has the same first and last name as a request.
+    is_request = not re.search(r"\.(?!session\b)[a-z_]+\(\)\.", call.name)
+    if holding and holding.in_transaction and is_request and plain(call.arg(0)) != 0:
+        function = machine.frames[-1].function
+        caller = f"{function.name}()" if function else "the module"
+        what = f"{caller} calls {short_name(call.name)} inside a transaction"
+        cure = Remedy("make the call before the transaction begins, or commit before it")
+        observation = Observation(Habit.REMOTE_CALL, what, call.origin, cure)
+        machine.notes.append(Note(observation, holding.handle.client))
+    return call.unknown()

@@ -1,0 +1,134 @@
+"""The pools and problems of a process that has been evaluated."""
+
+from __future__ import annotations
+
+import re
+
+from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.model.pool import Address, Feature, Observation, Pool, PoolKind, SessionUse
+from poollint.model.quantity import Quantity, assumed, unknown
+from poollint.model.text import HOLE, Gap, Text
+from poollint.readers.clients.python.inputs.command_line import Launch, Role
+from poollint.readers.clients.python.interpreter.machine import Machine
+from poollint.readers.clients.python.interpreter.objects import Client
+from poollint.readers.clients.python.pools.drivers import add_timeouts
+from poollint.readers.clients.python.pools.usage import as_migration, doubt_size, only_migrates
+from poollint.readers.clients.python.process import Process
+from poollint.readers.containers.addresses import addresses_in
+from poollint.readers.containers.container import Container
+from poollint.readers.containers.conventions import meaning_of
+from poollint.readers.reading import Reading
+
+_FEW_HANDLERS = 2
+# An application often shares its ConfigMap with its database or pooler.
+_FOR_A_SERVER = re.compile(r"PGBOUNCER_|(?:POSTGRES(?:QL)?|MYSQL|MARIADB)_MAX_CONNECTIONS")
+
+
+def reading_of(process: Process, container: Container) -> Reading:
+    machine, launch = process.machine, process.machine.launch
+    clients = [client for client in machine.clients if client.pool]
+    if not machine.clients:
+        clients = [client for client in machine.passed_over if client.pool][:1]
+        for pool in pools_of(clients):
+            doubt_size(pool, "the pod is given the settings that make it connect")
+    reading = Reading(pools_of(clients), problems=_apply_notes(machine, clients))
+    if clients and (launch.migrates or (not launch.command.is_setup and only_migrates(container))):
+        used = [client for client in clients if client.is_used] or clients[:1]
+        return Reading([as_migration(pools_of(used)[-1])])
+    _shadow_closed(clients)
+    for client, pool in zip(clients, reading.pools, strict=True):
+        if pool.kind is not PoolKind.MIGRATION:
+            pool.processes, pool.threads = launch.concurrency
+        if pool.threads is None and pool.kind is PoolKind.UNPOOLED:
+            pool.threads = _likely_threads(launch, pool, _is_sideline(client, reading.pools))
+    if not process.is_complete:
+        why = "the application's start-up is too long to follow to its end"
+        address = next(iter(addresses_in(container.env)), Address(engine="", gap=Gap(why)))
+        reading.pools.append(Pool("unknown", container.origin, address, unknown(why)))
+    elif _are_settings_followed(reading.pools):
+        reading.problems += _unread_variables(machine)
+    return reading
+
+
+def pools_of(clients: list[Client]) -> list[Pool]:
+    return [client.pool for client in clients if client.pool]
+
+
+def _is_sideline(client: Client, pools: list[Pool]) -> bool:
+    """A health check or the like connects by itself, while most requests share a pool."""
+    has_pool = any(pool.kind is PoolKind.POOLED for pool in pools)
+    return has_pool and 0 < client.handlers <= _FEW_HANDLERS
+
+
+def _likely_threads(launch: Launch, pool: Pool, is_sideline: bool) -> Quantity | None:
+    if is_sideline:
+        return assumed(1, "one request at a time opens a connection outside the pool")
+    if HOLE in launch.program and pool.library == "Django":
+        return unknown("the server's command, and so its number of threads, is not in sight")
+    if launch.role is Role.SCRIPT and pool.library == "Django":
+        return assumed(1, "the command starts no threads", at_least=1)
+    return None
+
+
+def _apply_notes(machine: Machine, clients: list[Client]) -> list[Problem]:
+    """Hand each use of a session to the pool that it ran on."""
+    pools = pools_of(clients)
+    servers = {(pool.address.host, pool.address.port) for pool in pools}
+    problems: list[Problem] = []
+    # Of two notes on one place, the proven one is kept.
+    notes = sorted(machine.notes, key=lambda note: getattr(note.what, "assumed", "") != "")
+    for what, client in notes:
+        while client and client.rival:
+            client = client.rival
+        if isinstance(what, Problem):
+            if what not in problems and (client is None or client.pool):
+                problems.append(what)
+            continue
+        pool = client.pool if client else next(iter(pools), None)
+        if pool and isinstance(what, SessionUse):
+            if client is None and len(servers) > 1:
+                what = what._replace(assumed=what.assumed or "it runs on the first of the pools")
+            if not any(use[:3] == what[:3] for use in pool.session_uses):
+                pool.session_uses += (what,)
+        elif pool and isinstance(what, Observation) and what not in pool.observations:
+            pool.observations += (what,)
+        elif pool and isinstance(what, Text):
+            add_timeouts(pool, what)
+        elif isinstance(what, Feature):
+            for each in pools_of([client]) if client else pools:
+                each.session_uses = tuple(u for u in each.session_uses if u.feature is not what)
+    return problems
+
+
+def _shadow_closed(clients: list[Client]) -> None:
+    """What is closed again at start-up, such as a wait for the server, adds nothing to the peak."""
+    lasting = pools_of([client for client in clients if not client.is_closed])
+    brief = [p for p in pools_of([c for c in clients if c.is_closed]) if p.kind is PoolKind.POOLED]
+    for pool in brief:
+        pool.shadowed = any(other.address.host == pool.address.host for other in lasting)
+
+
+def _are_settings_followed(pools: list[Pool]) -> bool:
+    sized = [pool for pool in pools if pool.library != "unknown"]
+    return bool(sized) and not any(pool.max_size().unknowns for pool in pools)
+
+
+def _unread_variables(machine: Machine) -> list[Problem]:
+    return [
+        Problem(
+            Trouble.IGNORED,
+            f"{name} does nothing, since the code never gives it to a pool",
+            text.origin,
+            Remedy(f"pass {name} to the pool where that is made, or remove the variable"),
+            name,
+        )
+        for name, text in machine.launch.command.env.variables.items()
+        if name not in machine.consumed and _is_for_a_pool(name, machine.consumed)
+    ]
+
+
+def _is_for_a_pool(name: str, read: set[str]) -> bool:
+    """By its own name, or as POOL_SIZE is where the code reads DB_POOL_SIZE."""
+    lacks_prefix = "_" in name and any(n.endswith(f"_{name}") and meaning_of(n) for n in read)
+    is_named = meaning_of(name) or name.endswith("PRE_PING")
+    return bool(is_named or lacks_prefix) and not _FOR_A_SERVER.match(name)

@@ -1,0 +1,1 @@
+"""An application's modules and their syntax trees."""

@@ -1,0 +1,166 @@
+"""An application's modules: where they are, what they import, and which of them can matter."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from poollint.model.finding import InputError
+from poollint.model.origin import in_file
+from poollint.readers.clients.python.source.syntax import Source
+from poollint.readers.containers.container import Application, Container
+from poollint.sources.tree import Tree, join
+
+_LIBRARY = re.compile(
+    rb"(?:import[ \t][\w., \t]{0,200}?\b|from[ \t]+)"
+    rb"(?:flask_sqlalchemy|sqlalchemy|sqlmodel|django|psycopg|asyncpg|aiopg|pg8000|pymysql|MySQLdb"
+    rb"|mysql\.connector|aiomysql|asyncmy|peewee|playhouse|tortoise|databases\b)"
+)
+_IMPORT = re.compile(
+    r"\n([ \t]*)(?:from[ \t]+(\.*)([\w.]*)[ \t]+import\b[ \t]*(\([^()]*\)|.*)|import[ \t]+(.+))"
+)
+OPENS = re.compile(
+    r"create_(?:async_)?engine|engine_from_config|SQLAlchemy\(|ConnectionPool|create_pool"
+    r"|\b_?db\.init_app\("
+    r"|Tortoise\.|register_tortoise|(?:ql|QL|\W)Database\(|\bconnect\("
+)
+_DRIVERS = (
+    *("sqlalchemy", "sqlmodel", "psycopg", "asyncpg", "aiopg", "mysql", "MySQL", "asyncmy"),
+    *("peewee", "playhouse", "tortoise", "databases", "pg8000", "db.init_app("),
+)
+# What else changes the outcome when it runs: the environment, dynamic imports, sessions.
+_TELLING_WORDS = (
+    *("dotenv", "environ[", "environ.setdefault", "environ.update", "read_env", "init_app"),
+    *("import_module", "Celery(", "uvicorn.run", "django.setup", "_application(", "listens_for"),
+    *("event.listen", "add_listener", "advisory", "set_config", ".begin(", "atomic", ".iterator("),
+    *("pool_size", "POOL_SIZE", "max_overflow", "SQLALCHEMY_", "DATABASES", "prepare_threshold"),
+    *("LISTEN", '"listen ', "'listen ", "PREPARE ", "TEMP", "WITH HOLD", "withhold"),
+    *('"SET ', "'SET ", '"set ', "'set ", "  SET "),
+)
+
+
+class Outline(NamedTuple):
+    """What a look at a module's text, without parsing it, tells."""
+
+    size: int
+    imports: dict[str, bool]  # location to whether the import is unconditional
+    opens: bool  # it may open a pool or a connection
+    tells: bool
+    reads_environment: bool
+
+
+def source_folders(container: Container, application: Application) -> list[str]:
+    copied = (source for _, source in container.copies if source not in application.tree)
+    return list(dict.fromkeys((application.root, *copied)))
+
+
+def names_a_library(container: Container, application: Application) -> bool:
+    if "python.names_a_library" not in application.parsed:
+        tree = application.tree
+        paths = (p for folder in source_folders(container, application) for p in tree.under(folder))
+        sources = (_bytes(tree, path) for path in paths if path.endswith(".py"))
+        application.parsed["python.names_a_library"] = any(map(_LIBRARY.search, sources))
+    return bool(application.parsed["python.names_a_library"])
+
+
+def _bytes(tree: Tree, path: str) -> bytes:
+    try:
+        return tree.read_bytes(path)
+    except InputError:
+        return b""
+
+
+class Project:
+    """A module's location is its path without `.py` or `/__init__.py`."""
+
+    def __init__(self, tree: Tree, roots: tuple[str, ...], sources: dict[str, Source]) -> None:
+        self.tree = tree
+        self.roots = roots
+        self._sources = sources  # by path; shared with other projects of the application
+        self._outlines: dict[str, Outline] = {}
+        self._tops: dict[str, str | None] = {}
+
+    def file(self, location: str) -> str | None:
+        paths = (join(location, "__init__.py"), location + ".py", location)
+        return next((path for path in paths if path in self.tree), None)
+
+    def source(self, path: str) -> Source:
+        if path not in self._sources:
+            self._sources[path] = Source(self.tree.read_bytes(path), in_file(path))
+        return self._sources[path]
+
+    def exists(self, location: str) -> bool:
+        return bool(self.file(location) or self._is_namespace(location))
+
+    def _is_namespace(self, location: str) -> bool:
+        return any(path.endswith(".py") for path in self.tree.under(location))
+
+    def locate(self, dotted: str, importer: str = "", level: int = 0) -> str | None:
+        """`importer` is the file that a relative import of this `level` is in."""
+        parts = dotted.split(".") if dotted else []
+        if level:
+            base: str | None = join(importer, "/".join([".."] * level))
+        else:
+            base = self._top(parts.pop(0)) if parts else None
+        if base is None:
+            return None
+        location = "/".join([base, *parts]).lstrip("/")
+        return location if self.exists(location) else None
+
+    def _top(self, name: str) -> str | None:
+        if name not in self._tops:
+            places = [join(root, name) for root in self.roots if name.isidentifier()]
+            packages = (place for place in places if self.file(place) not in (None, place))
+            self._tops[name] = next(packages, None) or next(
+                filter(self._is_namespace, places), None
+            )
+        return self._tops[name]
+
+    def name(self, location: str) -> str:
+        root = next((r for r in self.roots if r and location.startswith(r + "/")), "")
+        return location[len(root) :].strip("/").replace("/", ".")
+
+    def packages_above(self, location: str) -> list[str]:
+        above = []
+        while (location := posixpath.dirname(location)) and location not in self.roots:
+            above += [location] if f"{location}/__init__.py" in self.tree else []
+        return above[::-1]
+
+    def text(self, location: str) -> str:
+        path = self.file(location)
+        return _bytes(self.tree, path).decode("utf-8-sig", "replace") if path else ""
+
+    def outline(self, location: str) -> Outline:
+        if location not in self._outlines:
+            path, text = self.file(location), self.text(location)
+            self._outlines[location] = Outline(
+                len(text),
+                dict.fromkeys(self.packages_above(location), True)
+                | self._imports(text, path or ""),
+                _mentions(text, _DRIVERS) and OPENS.search(text) is not None,
+                tells(text),
+                _mentions(text, ("getenv", "environ", "BaseSettings")),
+            )
+        return self._outlines[location]
+
+    def _imports(self, text: str, path: str) -> dict[str, bool]:
+        found: dict[str, bool] = {}
+        for indent, dots, source, names, modules in _IMPORT.findall("\n" + text):
+            listed = re.findall(r"(?:^|[,(])\s*([\w.]+)", re.sub("#.*", "", names or modules))
+            if names:
+                listed = [source, *(f"{source}.{name}".lstrip(".") for name in listed)]
+                listed = listed if self.locate(source, path, len(dots)) is not None else []
+            for location in (self.locate(dotted, path, len(dots)) for dotted in listed):
+                if location is not None:
+                    found[location] = found.get(location, False) or not indent
+        return found
+
+
+def tells(text: str) -> bool:
+    return _mentions(text, _TELLING_WORDS)
+
+
+def _mentions(text: str, words: Iterable[str]) -> bool:
+    return any(word in text for word in words)

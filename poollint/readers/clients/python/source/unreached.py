@@ -1,0 +1,41 @@
+"""SQL in code that a limit kept from being evaluated."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from poollint.model.finding import InputError
+from poollint.model.pool import SessionUse
+from poollint.model.text import HOLE, Text
+from poollint.parsing.sql import session_uses
+from poollint.readers.clients.python.source.project import Project
+from poollint.readers.clients.python.source.syntax import Source
+
+# Capitals tell a statement from a message that starts with "Set".
+_SQL = re.compile(r"\b(?:SET|LISTEN|PREPARE|TEMP|TEMPORARY|HOLD)\s|advisory_lock|set_config")
+_WHY = "the application, which is too large to follow in full, runs this SQL"
+
+
+def uses_written_in(project: Project, locations: Iterable[str]) -> Iterator[SessionUse]:
+    for location in sorted(locations):
+        path = project.file(location)
+        if path and _SQL.search(project.text(location)):
+            with suppress(InputError):
+                for sql in _strings(project.source(path)):
+                    yield from session_uses(sql)
+
+
+def _strings(source: Source) -> Iterator[Text]:
+    pending: list[ast.AST] = [source.tree]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.Constant | ast.JoinedStr):
+            parts = node.values if isinstance(node, ast.JoinedStr) else [node]
+            text = "".join(str(p.value) if isinstance(p, ast.Constant) else HOLE for p in parts)
+            if _SQL.search(text):
+                yield Text(text, source.place(node), assumed=_WHY)
+        elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
+            pending += ast.iter_child_nodes(node)

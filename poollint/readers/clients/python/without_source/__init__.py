@@ -1,0 +1,1 @@
+"""Python pools whose source is not in sight."""

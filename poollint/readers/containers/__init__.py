@@ -1,0 +1,1 @@
+"""What a container runs with: its variables, files, commands and source."""

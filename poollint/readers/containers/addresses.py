@@ -1,0 +1,179 @@
+"""The database addresses that a pod is handed in its environment, whatever runs in it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from poollint.model.finding import InputError
+from poollint.model.origin import NOWHERE
+from poollint.model.pool import Address
+from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.urls import Url, address_from, host_gap, is_embedded, parse_url
+from poollint.readers.containers.container import Env
+from poollint.readers.containers.conventions import OTHER_STORES, names_a_database
+
+_HOST_NAME = (
+    r"(?i)(?P<before>PG|.*[_.-])(?:HOST|HOSTNAME|SERVER|ADDR|ADDRESS|ENDPOINT)(?P<after>_\w+)?"
+)
+_NOT_A_HOST = r"(?i)_(?:PORT|AUTH|METHOD|CA|CERT|KEY|SSL|TLS|VERSION|TIMEOUT|FILE|ID)"
+_URL_NAME = r"(?i)(?:URL|URI|DSN|CONN|CONNECTION|CONN(?:ECTION)?_?STR(?:ING)?)$"
+_ALWAYS_URL_NAME = r"(?i)ConnectionStrings(?:__|:)\w+|DSN|DATA_SOURCE_NAME"
+_PASSWORD_NAME = r"(?i)PASS(?:WORD)?$"
+_BARE_HOST = r"(?=[\w.-]*[a-z.])[a-z0-9][a-z0-9.-]{1,252}(?::\d{1,5})?"
+# Go's MySQL driver: user:password@tcp(host:3306)/name
+_GO_MYSQL = r"(?:(?P<user>[^:@]*+).*@)?tcp\((?P<host>[^()]*)\)/(?P<dbname>[^?]*)"
+_SIBLINGS = {
+    "port": ("PORT",),
+    "dbname": ("NAME", "DATABASE", "DB", "DBNAME", "DB_NAME", "DATABASE_NAME"),
+    "user": ("USER", "USERNAME"),
+    "engine": ("ENGINE", "TYPE", "DRIVER", "DIALECT", "VENDOR", "CONNECTION", "ADAPTER", "CLIENT"),
+}
+_ENGINE_SIGNS = {
+    "mysql": r"(?i)mysql|maria|\b3306\b",
+    "sqlserver": r"(?i)mssql|sqlserver|\b1433\b",
+    "postgresql": r"(?i)postg|timescale|(?<![a-z])(?:pg|psql)|\b[56]432\b",
+}
+_MAX_URL, _MAX_ADDRESSES = 4096, 200
+_OTHER_PORTS = (6379, 8086, 9042, 9200, 27017)
+
+
+class Handed(NamedTuple):
+    address: Address
+    variable: Text
+    url: Url | None = None
+
+
+def addresses_in(env: Env) -> list[Address]:
+    return [handed.address for handed in handed_in(env)]
+
+
+def handed_in(env: Env) -> list[Handed]:
+    """Each distinct address, with the variable that holds it."""
+    found: list[Handed] = []
+    for handed in (*_urls(env), *_families(env)):
+        if not any(_repeats(handed, earlier) for earlier in found):
+            found.append(handed)
+        if len(found) > _MAX_ADDRESSES:
+            cause = f"one container has over {_MAX_ADDRESSES} database addresses"
+            raise InputError(cause, handed.variable.origin)
+    return found or list(_credentials(env))[:1]
+
+
+def unplaced(env: Env, sign: Text) -> Handed:
+    """The address of a client that surely connects, though no variable is named for it."""
+    likely = [one for one in other_hosts_in(env) if _engine(f"{one.host} {one.port}")]
+    if len(likely) == 1:
+        return Handed(likely[0], sign)
+    gap = env.unseen[0] if env.unseen else Gap("no variable names its host")
+    return Handed(Address(engine="", origin=sign.origin, gap=gap), sign)
+
+
+def other_hosts_in(env: Env) -> list[Address]:
+    """Values shaped like a host. One is a database's only if it leads to a known database."""
+    return [
+        address_from({"host": text.value}, "", text)
+        for name, text in env.variables.items()
+        if not text.secret
+        and re.fullmatch(_BARE_HOST, text.value)
+        and _may_hold_host(name, text.value)
+    ]
+
+
+def _may_hold_host(name: str, value: str) -> bool:
+    if _role(name) == "host" or re.search(_PASSWORD_NAME, name):
+        return False
+    # DB_USER=postgres does not name the Service called postgres.
+    return "." in value or ":" in value or re.fullmatch(_HOST_NAME, f"_{name}") is not None
+
+
+@lru_cache(maxsize=4096)
+def _role(name: str) -> str:
+    """What a variable of this name holds: "url", "host", "password", or none of them."""
+    if re.fullmatch(_ALWAYS_URL_NAME, name):
+        return "" if re.search(OTHER_STORES, name) else "url"
+    if not (names_a_database(name) or name in ("PGHOST", "PGPASSWORD")):
+        return ""
+    if re.search(_URL_NAME, name):
+        return "url"
+    if re.search(_PASSWORD_NAME, name):
+        return "password"
+    host = re.fullmatch(_HOST_NAME, name)
+    return "host" if host and not re.search(_NOT_A_HOST, host["after"] or "") else ""
+
+
+def _urls(env: Env) -> Iterator[Handed]:
+    for name, text in env.variables.items():
+        value = text.value
+        if len(value) > _MAX_URL:
+            continue
+        url = parse_url(text) if "://" in value or "=" in value else None
+        if url and (url.address.engine or url.driver == "ado" or _role(name) == "url"):
+            if not url.address.user and value.startswith("jdbc:"):
+                url.address.user = _user_beside(env, name)
+            yield Handed(url.address, text, url)
+        elif "tcp(" in value and (dsn := re.match(_GO_MYSQL, value)):
+            yield Handed(address_from(dsn.groupdict(""), "mysql", text), text)
+        elif value.startswith(HOLE) and _role(name) == "url":
+            address = Address(engine=_engine(name), origin=text.origin, gap=host_gap(text))
+            yield Handed(address, text)
+
+
+def _user_beside(env: Env, name: str) -> str | None:
+    """A JDBC URL seldom holds the user: FLYWAY_URL goes with FLYWAY_USER."""
+    found = (env.get(name.removesuffix("URL") + ending) for ending in _SIBLINGS["user"])
+    return next((text.value for text in found if text and text.complete), None)
+
+
+def _families(env: Env) -> Iterator[Handed]:
+    """DB_HOST with its DB_PORT, DB_NAME and DB_USER, under any prefix or suffix."""
+    for name, text in env.variables.items():
+        match = re.fullmatch(_HOST_NAME, name) if _role(name) == "host" else None
+        if not match or not text.value.strip() or "://" in text.value:
+            continue
+        parts = {part: _sibling(env, match, endings) for part, endings in _SIBLINGS.items()}
+        kind = parts.pop("engine")
+        signs = f"{kind} {name} {parts['port']} {text.value}"
+        address = address_from({**parts, "host": text.value.strip()}, _engine(signs), text)
+        foreign = re.search(OTHER_STORES, kind if address.engine else signs) or is_embedded(kind)
+        if not foreign and address.port not in _OTHER_PORTS:
+            yield Handed(address, text)
+
+
+def _sibling(env: Env, host: re.Match[str], endings: tuple[str, ...]) -> str:
+    for after in (host["after"] or "", ""):
+        for ending in endings:
+            spelt = ending if host.string.isupper() else ending.lower()
+            if text := env.get(f"{host['before']}{spelt}{after}"):
+                return text.value.strip()
+    return ""
+
+
+def _credentials(env: Env) -> Iterator[Handed]:
+    """A database's Secret with no host beside it: the host is in that Secret or in the image."""
+    for name, text in env.variables.items():
+        if text.gaps and text.gaps[0].secret and _role(name) == "password":
+            yield Handed(Address(engine=_engine(name), origin=text.origin, gap=text.gaps[0]), text)
+    for gap in env.unseen:
+        secret = gap.secret.partition("/")[2]
+        if names_a_database(secret):
+            yield Handed(Address(engine=_engine(secret), gap=gap), Text.unknown(gap, NOWHERE))
+
+
+def _engine(signs: str) -> str:
+    return next((engine for engine, sign in _ENGINE_SIGNS.items() if re.search(sign, signs)), "")
+
+
+def _repeats(later: Handed, earlier: Handed) -> bool:
+    new, old = later.address, earlier.address
+    if new.gap and old.gap:
+        same_secret = bool(new.gap.secret) and new.gap.secret == old.gap.secret
+        roles = {_role(later.variable.name), _role(earlier.variable.name)}
+        return new.gap == old.gap or (same_secret and roles == {"url", "host"})
+    return (
+        new.host == old.host
+        and (new.port == old.port or None in (new.port, old.port))
+        and new.database in (old.database, None)
+    )

@@ -1,0 +1,207 @@
+"""The ways in which the checked tree's source becomes images."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from poollint.catalogue.images import last_segment
+from poollint.model.finding import InputError
+from poollint.model.origin import in_file
+from poollint.model.text import Gap, Text
+from poollint.readers.containers.applications.copies import (
+    Placed,
+    ignored_files,
+    inside,
+    matches,
+    placed_by,
+)
+from poollint.readers.containers.applications.dockerfile import Dockerfile, Stage
+from poollint.readers.containers.applications.image_sources import Pairing
+from poollint.readers.containers.applications.names import Words, words_in
+from poollint.readers.containers.applications.projects import (
+    JVM_SETTINGS,
+    Projects,
+    language_of,
+    upwards,
+)
+from poollint.readers.containers.container import Application, Container, Env
+from poollint.sources.tree import Tree, join
+
+DOCKERFILE = re.compile(
+    r"(?:(?P<before>.+)[._-])?(?:docker|container)file(?:[._-](?P<after>[\w-]+(?:\.(?:prod|dev)\w*)?))?",
+    re.I,
+)
+_NO_DOCKERFILE_HOME = "/app"
+_WEB_SERVERS = re.compile(r"nginx|httpd|caddy")
+# These run their own program, whatever files are added.
+_SERVERS = re.compile(r"postg|timescale|pgvector|mysql|mariadb|pgbouncer|redis|flyway|liquibase")
+
+
+@dataclass(eq=False)
+class Build:
+    application: Application
+    stage: Stage | None = None
+    copies: list[Placed] = field(default_factory=list)
+    error: InputError | None = None  # why its Dockerfile could not be read
+    unseen: Gap | None = None  # why the image may hold more than is in sight
+    settings: dict[str, Text] = field(default_factory=dict)  # all that is in sight of it
+    built_by: str = ""  # the file that says how it is built, if any does
+
+    @cached_property
+    def variant(self) -> str:
+        """The "worker" of Dockerfile.worker."""
+        name = DOCKERFILE.fullmatch(posixpath.basename(self.application.dockerfile or ""))
+        return (name["before"] or name["after"] or "").lower() if name else ""
+
+    @cached_property
+    def names(self) -> set[Words]:
+        """What its image may be called, in words."""
+        root, dockerfile = self.application.root, self.application.dockerfile
+        folders = {root, posixpath.dirname(dockerfile)} if dockerfile else {root}
+        names = {posixpath.basename(folder) for folder in folders} | {self.variant}
+        names |= {"-".join(root.split("/")[-2:]), f"{posixpath.basename(root)}-{self.variant}"}
+        return {words_in(name) for name in names} - {()}
+
+    def apply(self, container: Container) -> None:
+        """Put the image under what the manifest says, as Kubernetes does."""
+        container.application = self.application
+        stage = self.stage
+        if self.unseen:
+            container.env = replace(container.env, unseen=(*container.env.unseen, self.unseen))
+        if self.settings:
+            # Where they lie in the image is not known, so they count as mounted, unless some are.
+            if not any(JVM_SETTINGS.fullmatch(posixpath.basename(p)) for p in container.files):
+                container.files |= self.settings
+            return
+        if stage is None:
+            container.directory = container.directory or _NO_DOCKERFILE_HOME
+            container.copies = [(container.directory, self.application.root)]
+            return
+        container.copies = self.copies
+        container.directory = container.directory or stage.directory
+        unseen = container.env.unseen
+        doubt = container.env.doubt
+        baked = {
+            name: replace(text, assumed=doubt(name)) if unseen else text
+            for name, text in stage.variables.items()
+        }
+        container.env = Env(baked | container.env.variables, unseen)
+        if not container.command:
+            container.command = stage.entrypoint or None
+            container.args = container.args or stage.cmd
+
+
+class Builder:
+    def __init__(self, tree: Tree, projects: Projects) -> None:
+        self._tree = tree
+        self._projects = projects
+
+    def from_source(self, root: str) -> Build:
+        return Build(Application(self._tree, root, self._projects.language(root), None, root))
+
+    def from_settings(self, root: str) -> Build:
+        tree, build = self._tree, Build(Application(self._tree, root, "jvm", None, root))
+        build.unseen = Gap("only the application's settings are in sight, and not its code")
+        for folder in (root, join(root, "config")):
+            for path in tree.under(folder):
+                name = path.removeprefix(folder).lstrip("/")
+                if JVM_SETTINGS.fullmatch(name):
+                    with suppress(InputError):
+                        build.settings[f"/config/{name}"] = tree.read(path)
+        return build
+
+    def from_pairing(self, pairing: Pairing) -> Build:
+        if not pairing.dockerfile:
+            return replace(self.from_source(pairing.context), built_by=pairing.file)
+        return self.from_dockerfile(pairing.dockerfile, pairing)
+
+    def from_dockerfile(self, path: str, pairing: Pairing | None = None) -> Build:
+        tree = self._tree
+        given = pairing.arguments if pairing else ()
+        arguments = {k: Text(v, in_file(pairing.file), k) for k, v in given} if pairing else {}
+        try:
+            dockerfile = Dockerfile(tree.read(path, "utf-8-sig"), arguments)
+            sources = [s for stage in dockerfile.stages for s in _context_sources(stage)]
+            sources = list(dict.fromkeys(sources))
+            context = pairing.context if pairing else self._context(path, sources)
+            ignores = ignored_files(tree, path, context)
+        except InputError as error:
+            folder = posixpath.dirname(path)
+            build = self.from_source(self._projects.around(folder) or folder)
+            build.application.dockerfile, build.unseen = path, Gap(f"{path} could not be read")
+            return replace(build, error=error, built_by=pairing.file if pairing else "")
+        stage = dockerfile.stage(pairing.target if pairing else "")
+        copies = placed_by(dockerfile.stages, tree, context)[stage]
+        language = _language(stage, dockerfile)
+        copied = [join(context, source.lstrip("/")) for source in sources]
+        root = self._root(path, context, copied, language or "")
+        if language == "" or (language and not self._is_written_in(root, language)):
+            language = self._projects.language(root) if sources else ""
+        application = Application(tree, root, language or "", path, context, ignores=ignores)
+        application.parsed["base_image"] = stage.base_image
+        return Build(application, stage, copies, built_by=pairing.file if pairing else "")
+
+    def _is_written_in(self, root: str, language: str) -> bool:
+        return language in self._projects.languages.get(root, (language,))
+
+    def _context(self, dockerfile: str, sources: list[str]) -> str:
+        """The nearest directory in which its COPY instructions find their files."""
+        folder = posixpath.dirname(dockerfile)
+        home = self._projects.around(folder)
+        candidates = [*([] if home is None else [home]), *upwards(folder)]
+        if home != folder and self._projects.language(folder):
+            candidates.insert(0, folder)
+
+        def found(context: str) -> int:
+            # What a build makes, such as target/app.jar, is not in the tree; its module is.
+            paths = (re.sub(r"/(?:target|build|dist)/.*", "", source) for source in sources)
+            return sum(bool(matches(self._tree, context, path)) for path in paths)
+
+        best = max(candidates, key=found)
+        if found(best) < len(sources) and home != folder:
+            best = max([best, *sorted(self._projects.languages)], key=found)
+        return best
+
+    def _root(self, dockerfile: str, context: str, copied: list[str], language: str) -> str:
+        """The project that the image runs, where the context holds several."""
+        projects = self._projects
+        home = projects.around(posixpath.dirname(dockerfile), language)
+        votes = Counter(projects.around(path, language) for path in copied)
+        roots = [root for root, _ in votes.most_common() if root is not None]
+        if home is not None and home != context and inside(home, context):
+            root = home
+        elif language == "jvm" and len(apps := projects.jvm_applications.intersection(roots)) == 1:
+            root = apps.pop()
+        else:
+            root = next((root for root in roots if inside(root, context)), context)
+        if root in projects.jvm_parents and projects.language(root) == "jvm":
+            return self._module(root, dockerfile)
+        return root
+
+    def _module(self, parent: str, dockerfile: str) -> str:
+        """The one application module that the Dockerfile mentions, else the parent."""
+        modules = self._projects.modules(parent)
+        if modules[1:]:
+            text = self._tree.read(dockerfile).value
+            built = [re.escape(posixpath.basename(m)) + "/(?:target|build)/" for m in modules]
+            modules = [m for m, mark in zip(modules, built, strict=True) if re.search(mark, text)]
+        return modules[0] if len(modules) == 1 else parent
+
+
+def _context_sources(stage: Stage) -> list[str]:
+    return [source for copy in stage.copies if copy.stage is None for source in copy.sources]
+
+
+def _language(stage: Stage, dockerfile: Dockerfile) -> str | None:
+    """By its command, else its base images. None for a server that runs none of the source."""
+    command = " ".join(word.value for word in (stage.entrypoint or []) + (stage.cmd or []))
+    base = last_segment(stage.base_image)
+    if _SERVERS.search(base) or (_WEB_SERVERS.match(base) and not language_of(command)):
+        return None
+    signs = (stage.base_image, command, *(other.base_image for other in dockerfile.stages[::-1]))
+    return next(filter(None, map(language_of, signs)), "")

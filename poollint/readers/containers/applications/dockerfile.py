@@ -1,0 +1,215 @@
+"""What a Dockerfile's final stage leaves in the image: variables, files and a command."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from poollint.model.finding import InputError
+from poollint.model.origin import Origin
+from poollint.model.text import Gap, Text
+from poollint.readers.containers.launch.words import WORD, Expander, excerpt
+
+MAX_DOCKERFILE = 256 * 1024
+_MAX_INSTRUCTIONS = 1_000
+_MAX_INSTRUCTION = 16 * 1024
+_ESCAPE = re.compile(r"(?:#\s*(?:syntax|check)\s*=.*\n)*#\s*escape\s*=\s*`", re.I)
+_KEYWORD = re.compile(r"\s*([A-Za-z]+)(?:\s|\\\n|$)+")
+_HEREDOC = re.compile(r"(?<!<)<<-?([\"']?)([A-Za-z_]\w*)\1")
+_JSON_STRING = re.compile(r'"((?:\\.|[^"\\])*+)"', re.S)
+# Base images without a shell, whose CMD is only the runtime's arguments.
+_BASE_ENTRYPOINTS = {
+    r"(?:distroless|chainguard)/python": ("python",),
+    r"(?:distroless|chainguard)/node": ("node",),
+    r"distroless/java(?!-base)": ("java", "-jar"),
+}
+
+
+@dataclass(slots=True)
+class Copy:
+    sources: list[str]
+    destination: str  # absolute; it ends in / where it is surely a directory
+    stage: Stage | None = None  # None for the build context
+
+
+@dataclass(slots=True, eq=False)
+class Stage:
+    base_image: str
+    variables: dict[str, Text] = field(default_factory=dict)
+    arguments: dict[str, Text] = field(default_factory=dict)
+    directory: str = "/"
+    copies: list[Copy] = field(default_factory=list)
+    entrypoint: list[Text] | None = None
+    cmd: list[Text] | None = None
+    own_cmd: bool = False
+
+
+class Dockerfile:
+    def __init__(self, text: Text, build_arguments: Mapping[str, Text]) -> None:
+        if len(text.value) > MAX_DOCKERFILE:
+            raise InputError(f"it is over the limit of {MAX_DOCKERFILE >> 10} KiB", text.origin)
+        self.stages: list[Stage] = []
+        self._named: dict[str, Stage] = {}
+        self._given = build_arguments
+        self._ungiven: dict[str, Gap] = {}  # arguments with no default, which a build must pass
+        self._global = self._stage = Stage("")
+        for count, (keyword, rest) in enumerate(_instructions(text)):
+            if count == _MAX_INSTRUCTIONS:
+                raise InputError(f"it has over {_MAX_INSTRUCTIONS} instructions", rest.origin)
+            if read := _READERS.get(keyword):
+                if len(rest.value) > _MAX_INSTRUCTION:
+                    raise InputError(
+                        f"its {keyword} is over {_MAX_INSTRUCTION >> 10} KiB", rest.origin
+                    )
+                read(self, rest)
+        if not self.stages:
+            raise InputError("it has no FROM instruction", text.origin)
+
+    def stage(self, target: str) -> Stage:
+        return self._named.get(target.lower(), self.stages[-1])
+
+    def _expander(self) -> Expander:
+        return Expander(self._stage.arguments | self._stage.variables, self._ungiven.get)
+
+    def _words(self, rest: Text) -> list[str]:
+        expander = self._expander()
+        return [expander.word(word).value for word in _split(rest)]
+
+    def _from(self, rest: Text) -> None:
+        self._stage = self._global
+        words = [word for word in self._words(rest) if not word.startswith("--")] or [""]
+        parent = self._named.get(words[0].lower()) or _base(words[0], rest)
+        self._stage = replace(
+            parent,
+            variables=dict(parent.variables),
+            arguments=dict(parent.arguments),
+            copies=list(parent.copies),
+            own_cmd=False,
+        )
+        self._named[str(len(self.stages))] = self._stage
+        self.stages.append(self._stage)
+        if len(words) > 2:
+            self._named[words[2].lower()] = self._stage
+
+    def _arg(self, rest: Text) -> None:
+        for word in _split(rest):
+            name, default = self._pair(word)
+            if value := self._given.get(name) or default or self._global.arguments.get(name):
+                self._stage.arguments[name] = value
+            else:
+                self._ungiven[name] = Gap(f"{name} is given when the image is built")
+
+    def _env(self, rest: Text) -> None:
+        words = _split(rest)
+        if len(words) > 1 and "=" not in words[0].value:
+            start = rest.value.index(words[1].value, len(words[0].value))
+            value = self._expander().word(excerpt(rest, start, len(rest.value)))
+            pairs: list[tuple[str, Text | None]] = [(words[0].value, value)]
+        else:
+            pairs = [self._pair(word) for word in words]
+        self._stage.variables |= {name: replace(text, name=name) for name, text in pairs if text}
+
+    def _pair(self, word: Text) -> tuple[str, Text | None]:
+        name, sign, _ = word.value.partition("=")
+        value = excerpt(word, len(name) + 1, len(word.value))
+        return name.strip("\"'"), self._expander().word(value) if sign else None
+
+    def _workdir(self, rest: Text) -> None:
+        self._stage.directory = self._absolute(self._expander().word(rest).value)
+
+    def _absolute(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self._stage.directory, path))
+
+    def _copy(self, rest: Text) -> None:
+        words = self._words(rest)
+        flags = dict(word.partition("=")[::2] for word in words if word.startswith("--"))
+        paths = [word for word in words if not word.startswith("--")]
+        if paths and paths[0].startswith("["):
+            paths = [path.strip() for path in " ".join(paths).strip("[]").split(",")]
+        stage = self._named.get(flags["--from"].lower()) if "--from" in flags else None
+        if len(paths) < 2 or ("--from" in flags and stage in (None, self._stage)):
+            return
+        *sources, written = paths
+        destination = self._absolute(written)
+        if written.endswith(("/", "/bin")) or destination == self._stage.directory or sources[1:]:
+            destination = destination.rstrip("/") + "/"
+        self._stage.copies.append(Copy(sources, destination, stage))
+
+    def _entrypoint(self, rest: Text) -> None:
+        self._stage.entrypoint = _command(rest)
+        if not self._stage.own_cmd:
+            self._stage.cmd = None
+
+    def _cmd(self, rest: Text) -> None:
+        self._stage.cmd, self._stage.own_cmd = _command(rest), True
+
+
+_READERS = {
+    "FROM": Dockerfile._from,
+    "ARG": Dockerfile._arg,
+    "ENV": Dockerfile._env,
+    "WORKDIR": Dockerfile._workdir,
+    "COPY": Dockerfile._copy,
+    "ADD": Dockerfile._copy,
+    "ENTRYPOINT": Dockerfile._entrypoint,
+    "CMD": Dockerfile._cmd,
+}
+
+
+def _base(image: str, at: Text) -> Stage:
+    for pattern, words in _BASE_ENTRYPOINTS.items():
+        if re.search(pattern, image):
+            return Stage(image, entrypoint=[at.with_value(word) for word in words])
+    return Stage(image)
+
+
+def _instructions(text: Text) -> Iterator[tuple[str, Text]]:
+    """Each keyword and what follows it. Lines stay joined by \\, so that places are kept."""
+    escape = "`" if _ESCAPE.match(text.value) else "\\"
+    lines = enumerate((line.rstrip() for line in re.split("\r\n?|\n", text.value)), 1)
+    for number, first in lines:
+        if _is_blank(first):
+            continue
+        parts = [first]
+        while parts[-1].endswith(escape):
+            parts[-1] = parts[-1][:-1]
+            following = next(lines, None)
+            if following:
+                parts.append(escape if _is_blank(following[1]) else following[1])
+        whole = "\\\n".join(parts)
+        keyword = _KEYWORD.match(whole)
+        if keyword is None:
+            continue
+        instruction = Text(whole, _line(text.origin, number, whole))
+        yield keyword[1].upper(), excerpt(instruction, keyword.end(), len(whole))
+        if keyword[1].upper() in ("RUN", "COPY", "ADD"):
+            for _, marker in _HEREDOC.findall(whole):
+                next((line for _, line in lines if line.strip() == marker), None)
+
+
+def _line(file: Origin, number: int, instruction: str) -> Origin:
+    return file.at(number, 1, len(instruction.partition("\n")[0]))
+
+
+def _is_blank(line: str) -> bool:
+    return not line or line.lstrip().startswith("#")
+
+
+def _split(rest: Text) -> list[Text]:
+    spaced = re.sub(r"(?<!\S)\\\n|(?<=\n)\\\n|\\\n(?=\s)", "  ", rest.value)
+    return [excerpt(rest, *word.span()) for word in WORD.finditer(spaced)]
+
+
+def _command(rest: Text) -> list[Text]:
+    """The JSON form's words, or else the shell that Docker wraps the line in."""
+    try:
+        words = json.loads(rest.value.replace("\\\n", ""), strict=False)
+    except (ValueError, RecursionError):
+        words = None
+    if not (isinstance(words, list) and all(isinstance(word, str) for word in words)):
+        return [rest.with_value("/bin/sh"), rest.with_value("-c"), rest]
+    places = (excerpt(rest, *match.span(1)) for match in _JSON_STRING.finditer(rest.value))
+    return [place.with_value(word) for word, place in zip(words, places, strict=False)]

@@ -1,0 +1,145 @@
+"""Signs that a container runs, or cannot be running, one application's source."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from poollint.catalogue.images import is_stock, last_segment
+from poollint.model.finding import InputError
+from poollint.readers.containers.applications.names import HELPERS, Words, words_in
+from poollint.readers.containers.applications.projects import LANGUAGES, is_deployable, language_of
+from poollint.readers.containers.container import Application, Container
+from poollint.sources.tree import join
+
+_MAX_SOURCE_FILES = 2_000
+_SETTINGS_SUFFIXES = (".properties", ".ini", ".toml")
+_SETTINGS_FILE = re.compile(r"(?:resources/application[\w-]*|config/(?:database|sidekiq))\.ya?ml$")
+_VARIABLE = re.compile(rb"\b[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+")
+_MODULE = re.compile(r"(?<![\w./])(?:[\w/]+(?:\.\w+)++(?![^:\s])|\w++(?=:[A-Za-z_])|(?<=-m )\w+)")
+_PROJECT_NAME = re.compile(
+    r"""^ *"?(?:rootProject\.)?name"? *[=:] *["']([^"']+)|^module (\S+)"""
+    r"""|<parent>.*?</parent>|<artifactId>([^<]+)""",
+    re.M | re.S,
+)
+_DATABASE_LIBRARY = re.compile(
+    rb'"pg|postgres|mysql|prisma|orm"|sequelize|knex|workspaces'
+    rb"|sqlalchemy|sqlmodel|django|psycopg|asyncpg"
+)
+_NAMING_FILES = (
+    *("pyproject.toml", "pom.xml", "settings.gradle", "settings.gradle.kts"),
+    *("package.json", "go.mod", "Cargo.toml"),
+)
+# So many programs read these that they point at none.
+_COMMON = re.compile(
+    r"(?:DB|DATABASE|POSTGRES(?:QL)?|MYSQL|REDIS|SMTP|LOG|APP|SERVER|HTTP|SECRET|NODE|SENTRY)_"
+    r"(?:URL|URI|DSN|HOST|PORT|NAME|DB|DATABASE|USER(?:NAME)?|PASS(?:WORD)?|LEVEL|ENV|KEY)"
+    r"|(?:AWS|OTEL|DD|POD|JAVA|JDK|SPRING|MANAGEMENT|LOGGING|QUARKUS|MICRONAUT|PYTHON|WEB)_.*"
+    r"|(?:GUNICORN|UVICORN|CELERY|RAILS|ASPNETCORE)_.*"
+)
+
+
+def is_sidecar(container: str, image: str, workload_id: str) -> bool:
+    if is_stock(image):
+        return not language_of(last_segment(image))
+    helper = re.search("|".join(HELPERS), container)
+    return helper is not None and helper[0] not in workload_id
+
+
+def distinctive_variables(container: Container) -> set[str]:
+    names = map(str.upper, container.env.variables)
+    return {name for name in names if "_" in name and not _COMMON.fullmatch(name)}
+
+
+def modules_started_by(container: Container) -> set[str]:
+    """The Python modules that its command names, as paths."""
+    line = " ".join(word.value for word in (container.command or []) + (container.args or []))
+    modules = _MODULE.findall(line[:4096])
+    return {module.removesuffix(".py").replace(".", "/").strip("/") for module in modules}
+
+
+def language_run_by(container: Container) -> str:
+    """As its command or variables show it; empty if they do not."""
+    argv = container.command or container.args
+    language = language_of(posixpath.basename(argv[0].value)) if argv else ""
+    if any(name.startswith("SPRING_") for name in container.env.variables):
+        language = language or "jvm"
+    # Programs in every language use Node.js for their tooling.
+    return "" if language == "node" else language
+
+
+class Source:
+    """What one application's files say about it. They are read only if a stronger link fails."""
+
+    def __init__(self, application: Application) -> None:
+        self._tree, self._root = application.tree, application.root
+        self._language = application.language
+
+    @cached_property
+    def variables(self) -> set[str]:
+        """Every word of its code and settings that is shaped like a variable's name."""
+        suffixes = LANGUAGES[self._language].suffixes + _SETTINGS_SUFFIXES
+        paths = [
+            path
+            for path in self._tree.under(self._root)
+            if (path.endswith(suffixes) or _SETTINGS_FILE.search(path))
+            and is_deployable(path[len(self._root) :])
+        ]
+        words = {word for data in self._contents(paths) for word in _VARIABLE.findall(data)}
+        return {word.decode().upper() for word in words}
+
+    def mentions(self, variable: str) -> bool:
+        """Also without a prefix, which settings libraries add by themselves."""
+        name = variable.upper()
+        return name in self.variables or name.partition("_")[2] in self.variables
+
+    @cached_property
+    def names(self) -> set[Words]:
+        """What its build files call it."""
+        names = set()
+        for path in (join(self._root, name) for name in _NAMING_FILES):
+            if path in self._tree:
+                with suppress(InputError):
+                    found = map("".join, _PROJECT_NAME.findall(self._tree.read(path).value[:8192]))
+                    names.add(words_in(next(filter(None, found), "").rpartition("/")[2]))
+        return names - {()}
+
+    @cached_property
+    def uses_database(self) -> bool:
+        """False only where its imports, or its package.json, name no database library."""
+        if self._language == "node":
+            paths = [join(self._root, "package.json")]
+        elif self._language == "python":
+            paths = [path for path in self._tree.under(self._root) if path.endswith(".py")]
+        else:
+            return True
+        return any(map(_DATABASE_LIBRARY.search, self._contents(paths)))
+
+    def _contents(self, paths: list[str]) -> Iterator[bytes]:
+        for path in paths[:_MAX_SOURCE_FILES]:
+            with suppress(InputError):
+                yield self._tree.read_bytes(path)
+
+    def has_module(self, path: str) -> bool:
+        return self.home_of(path) is not None
+
+    def home_of(self, module: str) -> str | None:
+        """The root, or the directory above it where the root itself is the module's package."""
+        above, name = posixpath.split(self._root)
+        homes = {self._root: self._root, join(self._root, "src"): self._root}
+        if module.startswith(f"{name}/"):
+            homes[above] = above
+        for folder, home in homes.items():
+            if any(join(folder, module + end) in self._tree for end in (".py", "/__init__.py")):
+                return home
+        return None
+
+
+def source_of(application: Application) -> Source:
+    if "source" not in application.parsed:
+        application.parsed["source"] = Source(application)
+    source: Source = application.parsed["source"]
+    return source

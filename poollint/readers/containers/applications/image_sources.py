@@ -1,0 +1,204 @@
+"""Build files that say which directory an image is built from."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from poollint.catalogue.images import last_segment
+from poollint.model.finding import InputError
+from poollint.parsing.yaml import load_documents
+from poollint.sources.objects import Json, dig, items, mapping
+from poollint.sources.tree import Tree, join
+
+_SKAFFOLD = re.compile(r"skaffold[\w.-]*\.ya?ml")
+_COMPOSE = re.compile(r"(?:docker-)?compose[\w.-]*\.ya?ml")
+_SCRIPT = re.compile(
+    r"Makefile|[Jj]ustfile|Jenkinsfile|Tiltfile|Taskfile\.ya?ml|\.gitlab-ci\.yml|.*\.(?:sh|mk)"
+)
+_DOCKER_BUILD = re.compile(r"\b(?:docker|podman)(?: +(?:buildx|image))? +build +([^\n;&|]+)")
+_TILT_BUILD = re.compile(
+    r"""docker_build\w*\(\s*["']([^"']+)["'],\s*(?:context\s*=\s*)?["']([^"']+)["']([^()]*)"""
+)
+_JIB_IMAGE = re.compile(r"""\bto *(?:\{[^{}]*?|\.)image *=? *["']([^"']+)|<to>\s*<image>([^<]+)""")
+_DEFINITION = re.compile(
+    r"""^[ \t]*(?:export )?(\w+) *(?:[:?]?=|: ) *["']?([^\s"']+)["']? *$""", re.M
+)
+_REFERENCE = re.compile(r"\$\{\{ *(?:env\.)?([\w.-]+) *\}\}|\$[({]?(\w+)(?::-([^{}]*))?[)}]?")
+_SWITCHES = ("--push", "--load", "--pull", "--no-cache", "--rm", "--quiet", "-q")
+_MAX_BUILD_FILE = 256 * 1024
+
+
+class Pairing(NamedTuple):
+    name: str  # the image's last segment; empty if it cannot be read
+    file: str
+    context: str
+    dockerfile: str  # empty where a tool builds without one
+    target: str = ""
+    arguments: tuple[tuple[str, str], ...] = ()
+
+
+def find_pairings(tree: Tree) -> list[Pairing]:
+    """Those that ship come first: compose files are for laptops."""
+    readers = (
+        (_skaffold, tree.named(*filter(_SKAFFOLD.fullmatch, tree.names))),
+        (_jib, tree.named("pom.xml", "build.gradle", "build.gradle.kts")),
+        (_workflow, tree.under(".github/workflows")),
+        (_script, tree.named(*filter(_SCRIPT.fullmatch, tree.names))),
+        (_compose, tree.named(*filter(_COMPOSE.fullmatch, tree.names))),
+        (_script, tree.named("README.md")),
+    )
+    found = []
+    for read, paths in readers:
+        for path in paths:
+            try:
+                data = tree.read_bytes(path)
+                if (b"build" in data or b"jib" in data) and len(data) <= _MAX_BUILD_FILE:
+                    found += list(read(path, data))
+            except InputError:
+                continue  # only a hint is lost: the weaker links remain
+    return [
+        pairing
+        for pairing in found
+        if tree.under(pairing.context) and (not pairing.dockerfile or pairing.dockerfile in tree)
+    ]
+
+
+def _pairing(
+    image: Any, file: str, context: str, dockerfile: str, target: Any = "", arguments: Any = None
+) -> Pairing:
+    name = last_segment(_string(image))
+    given = tuple(
+        (key, str(value)) for key, value in mapping(arguments).items() if not _computed(value)
+    )
+    return Pairing(
+        "" if _computed(name) else name, file, context, dockerfile, _string(target), given
+    )
+
+
+def _computed(value: Any) -> bool:
+    return not isinstance(value, str | int) or any(mark in str(value) for mark in "${")
+
+
+def _string(value: Any, default: str = "") -> str:
+    return value.strip() if isinstance(value, str) else default
+
+
+def _skaffold(path: str, data: bytes) -> Iterator[Pairing]:
+    for document in load_documents(data, path):
+        for _, artifact in items(document, "build", "artifacts"):
+            context = join(posixpath.dirname(path), _string(artifact.get("context")))
+            image, docker = artifact.get("image"), mapping(artifact, "docker")
+            if "jib" in artifact or "buildpacks" in artifact:
+                project = _string(dig(artifact, "jib", "project")).strip(":").replace(":", "/")
+                yield _pairing(image, path, join(context, project), "")
+            else:
+                dockerfile = join(context, _string(docker.get("dockerfile"), "Dockerfile"))
+                target, arguments = docker.get("target"), docker.get("buildArgs")
+                yield _pairing(image, path, context, dockerfile, target, arguments)
+
+
+def _jib(path: str, data: bytes) -> Iterator[Pairing]:
+    for spellings in _JIB_IMAGE.findall(data.decode(errors="replace")):
+        yield _pairing("".join(spellings), path, posixpath.dirname(path), "")
+
+
+def _compose(path: str, data: bytes) -> Iterator[Pairing]:
+    """Its targets and build arguments are left out, as they are a laptop's."""
+    for document in load_documents(data, path):
+        for service in mapping(document, "services").values():
+            if build := dig(service, "build"):
+                folder = _string(build, _string(dig(build, "context")))
+                context = join(posixpath.dirname(path), folder)
+                dockerfile = join(context, _string(dig(build, "dockerfile"), "Dockerfile"))
+                yield _pairing(_filled(dig(service, "image"), {}), path, context, dockerfile)
+
+
+def _workflow(path: str, data: bytes) -> Iterator[Pairing]:
+    for document in load_documents(data, path):
+        for job in mapping(document, "jobs").values():
+            for row in _matrix(mapping(job, "strategy", "matrix")):
+                values = mapping(document, "env") | mapping(job, "env") | row
+                yield from _steps(path, job, values)
+
+
+def _matrix(matrix: Json) -> list[Json]:
+    """Each value of each axis by itself, which is enough to name images and directories."""
+    rows: list[Json] = []
+    for axis, values in matrix.items():
+        prefix = "matrix" if axis == "include" else f"matrix.{axis}"
+        for value in values if isinstance(values, list) else ():
+            fields = {f"{prefix}.{key}": item for key, item in mapping(value).items()}
+            rows.append(fields or {prefix: value})
+    return rows[:256] or [{}]
+
+
+def _steps(path: str, job: Any, values: Json) -> Iterator[Pairing]:
+    named = ""  # by docker/metadata-action, for the build that follows it
+    for _, step in items(job, "steps"):
+        inputs = {key: _filled(value, values) for key, value in mapping(step, "with").items()}
+        named = inputs.get("images", named)
+        if "build-push-action" in _string(step.get("uses")):
+            context = join("", inputs.get("context", ""))
+            dockerfile = join("", inputs.get("file") or join(context, "Dockerfile"))
+            tags = inputs.get("tags", "")
+            image = re.split("[,\n]", named if "outputs.tags" in tags else tags)[0]
+            lines = inputs.get("build-args", "").splitlines()
+            arguments = dict(line.strip().partition("=")[::2] for line in lines)
+            yield _pairing(image, path, context, dockerfile, inputs.get("target"), arguments)
+        directory = _filled(step.get("working-directory"), values)
+        yield from _commands(path, directory, _filled(step.get("run"), values))
+
+
+def _script(path: str, data: bytes) -> Iterator[Pairing]:
+    text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    directory = posixpath.dirname(path)
+    for image, folder, options in _TILT_BUILD.findall(text):
+        context = join(directory, folder)
+        named = re.search(r"""dockerfile\s*=\s*["']([^"']+)""", options)
+        dockerfile = join(directory, named[1]) if named else join(context, "Dockerfile")
+        yield _pairing(image, path, context, dockerfile)
+    if _DOCKER_BUILD.search(text):
+        script = _filled(text, dict(_DEFINITION.findall(text)))
+        # Make runs where its file is. A script may also be meant to run from the top.
+        for start in (directory, "") if path.endswith(".sh") else (directory,):
+            yield from _commands(path, start, script)
+
+
+def _commands(path: str, directory: str, script: str) -> Iterator[Pairing]:
+    for line in re.sub(r"\$\{\{[^{}]*\}\}", "$", script).replace("\\\n", " ").splitlines():
+        if moved := re.search(r"\bcd +([\w./-]+) *&&", line):
+            start = join(directory, moved[1])
+        else:
+            start = directory
+        for arguments in _DOCKER_BUILD.findall(line):
+            words = [w.strip("\"'") for w in re.sub(r"(--[\w-]+)=", r"\1 ", arguments).split()]
+            options = dict(pairwise(words))
+            loose = [
+                word
+                for before, word in pairwise(["", *words])
+                if word[:1] != "-" and (before[:1] != "-" or before in _SWITCHES)
+            ]
+            if loose:
+                context, named = join(start, loose[0]), options.get("-f") or options.get("--file")
+                dockerfile = join(start, named) if named else join(context, "Dockerfile")
+                image = options.get("-t") or options.get("--tag")
+                given = (word for flag, word in pairwise(words) if flag == "--build-arg")
+                values = dict(word.partition("=")[::2] for word in given if "=" in word)
+                yield _pairing(image, path, context, dockerfile, options.get("--target"), values)
+
+
+def _filled(value: Any, values: Json) -> str:
+    """With the variables that the same file defines. Others stay as they are written."""
+
+    def fill(reference: re.Match[str]) -> str:
+        found = values.get(reference[1] or reference[2], reference[3])
+        return found if isinstance(found, str) and len(found) < 200 else reference[0]
+
+    text = _string(value)
+    for _ in range(3):
+        text = _REFERENCE.sub(fill, text)[:_MAX_BUILD_FILE]
+    return text

@@ -1,0 +1,188 @@
+"""The links from a container to a build, strongest first. Each must be unique."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from poollint.catalogue.images import is_placeholder, is_stock, last_segment, may_be_rebuilt
+from poollint.readers.containers.addresses import handed_in
+from poollint.readers.containers.applications.build_index import READ, Catalogue, names_of, shipped
+from poollint.readers.containers.applications.builds import Build
+from poollint.readers.containers.applications.evidence import (
+    Source,
+    distinctive_variables,
+    language_run_by,
+    modules_started_by,
+    source_of,
+)
+from poollint.readers.containers.applications.names import (
+    FRONT_ENDS,
+    HELPERS,
+    SAME_NAME,
+    NameIndex,
+    Words,
+    product,
+    words_in,
+)
+from poollint.readers.containers.container import Container
+
+_MANY_VARIABLES = 5
+_NAMED = "its image is named after it"
+
+
+class Link(NamedTuple):
+    build: Build
+    how: str
+
+
+class Links:
+    def __init__(self, catalogue: Catalogue, images: Iterable[str]) -> None:
+        self._catalogue = catalogue
+        # The names of the images that may be built from this tree.
+        self._own = {last_segment(image) for image in set(images) if not is_stock(image)}
+        self._by_evidence: dict[str, Link] = {}  # one pod's evidence holds for its whole image
+        self._candidates, self._having = cache(self._find_candidates), cache(self._find_having)
+        self._of_image = cache(self._find_of_image)
+
+    def find(self, container: Container, workload: str) -> Link | None:
+        link = self._strongest(container, workload)
+        if link and link.build.application.root not in self._catalogue.packaged:
+            # With no Dockerfile, `uvicorn app.main:app` is what says where the root is.
+            source = source_of(link.build.application)
+            for home in map(source.home_of, sorted(modules_started_by(container))):
+                if home not in (None, link.build.application.root):
+                    return link._replace(build=self._catalogue.at(str(home), container.image))
+        return link
+
+    def _strongest(self, container: Container, workload: str) -> Link | None:
+        image = container.image
+        name = workload if is_placeholder(image) else last_segment(image)
+        if is_stock(image):
+            return self._rebuilt(container)
+        if link := self._of_image(name) or self._by_evidence.get(name):
+            return link
+        roots = self._candidates(language_run_by(container), bool(handed_in(container.env)))
+        link = self._only(container, name, roots) or self._singled_out(container, name, roots)
+        if link:
+            self._by_evidence[name] = link
+        return link
+
+    def _rebuilt(self, container: Container) -> Link | None:
+        """A stock name, such as acme/postgres, that the tree has a Dockerfile for."""
+        if not may_be_rebuilt(container.repository):
+            return None
+        name = last_segment(container.image)
+        link = self._paired(name) or self._in_directory(name)
+        base = link.build.stage.base_image if link and link.build.stage else ""
+        return None if base.startswith(container.repository) else link
+
+    def _find_of_image(self, name: str) -> Link | None:
+        return self._paired(name) or self._named(words_in(name)) or self._in_directory(name)
+
+    def _in_directory(self, name: str) -> Link | None:
+        build = self._catalogue.in_directory(name)
+        return Link(build, _NAMED) if build else None
+
+    def _paired(self, name: str) -> Link | None:
+        build = self._catalogue.paired(name)
+        return Link(build, f"{build.built_by} builds its image") if build else None
+
+    def _named(self, words: Words) -> Link | None:
+        likeness, builds = self._catalogue.names.closest(words)
+        if len({build.application.root for build in builds}) != 1:
+            return None
+        build = shipped(builds, words)
+        # Neither shop-api nor billing-api is surely api/, and admin-api is not if api is.
+        for name in names_of(build) if likeness < SAME_NAME else ():
+            theirs, images = self._image_names.closest(name)
+            if theirs >= likeness and set(images) != {words}:
+                return None
+        return Link(build, _NAMED)
+
+    @cached_property
+    def _image_names(self) -> NameIndex[Words]:
+        names = set(map(words_in, self._own))
+        return NameIndex((name, name) for name in names)
+
+    def _find_candidates(self, language: str, is_client: bool) -> frozenset[str]:
+        """The applications that neither a pod's language nor its use of a database rules out."""
+        return frozenset(
+            root
+            for root, (build, *_) in self._catalogue.applications.items()
+            if language in ("", build.application.language)
+            and not (is_client and self._is_front_end(build))
+        )
+
+    def _is_front_end(self, build: Build) -> bool:
+        application = build.application
+        return application.language == "node" and not source_of(application).uses_database
+
+    def _find_having(self, has: Callable[[Source, str], bool], what: str) -> set[str]:
+        return {root for root in self._catalogue.applications if has(self._source(root), what)}
+
+    def _only(self, container: Container, name: str, roots: frozenset[str]) -> Link | None:
+        """The one application, for the one image that can be it."""
+        packaged = self._catalogue.packaged.intersection(roots) or self._unpackaged & roots
+        if len(packaged) != 1:
+            return None
+        root = packaged.pop()
+        # Nobody leaves a placeholder for someone else's image.
+        if not is_placeholder(container.image) and self._has_rival(container, name, root):
+            return None
+        variables = distinctive_variables(container)
+        is_foreign = not any(map(self._source(root).mentions, variables))
+        if len(variables) >= _MANY_VARIABLES and is_foreign:
+            return None
+        return self._link(root, name, "the only application in the repository")
+
+    @cached_property
+    def _unpackaged(self) -> set[str]:
+        """With no Dockerfile, only a use of a database tells an application from a tool."""
+        return {
+            root
+            for root, (build, *_) in self._catalogue.applications.items()
+            if build.application.language in READ and self._source(root).uses_database
+        }
+
+    def _has_rival(self, container: Container, name: str, root: str) -> bool:
+        """Whether another image is this application's, or could as well be."""
+        own, uses_database = words_in(name), self._source(root).uses_database
+        is_client = uses_database and bool(handed_in(container.env))
+        for other in self._own:
+            words = words_in(other)
+            is_twin = words == own or (is_client and product(words) == product(own) != ())
+            if is_twin or (uses_database and _keeps_no_data(words) and not _keeps_no_data(own)):
+                continue
+            link = self._of_image(other)
+            application = link.build.application if link else None
+            if application is None or (application.root == root and application.language):
+                return True
+        return False
+
+    def _singled_out(self, container: Container, name: str, roots: frozenset[str]) -> Link | None:
+        modules = (self._having(Source.has_module, path) for path in modules_started_by(container))
+        started = roots & set().union(*modules)
+        if len(started) == 1:
+            return self._link(min(started), name, "only it has the module that the pod starts")
+        variables = distinctive_variables(container)
+        readers = [roots & self._having(Source.mentions, variable) for variable in variables]
+        readers = [found for found in readers if found]
+        # It reads all that any source reads, most of what is set, and two that no other reads.
+        sole = [found for found in readers if len(found) == 1]
+        if len(sole) < 2 or 2 * len(readers) < len(variables):
+            return None
+        if not all(sole[0] <= found for found in readers):
+            return None
+        return self._link(min(sole[0]), name, "only it reads the pod's variables")
+
+    def _source(self, root: str) -> Source:
+        return source_of(self._catalogue.applications[root][0].application)
+
+    def _link(self, root: str, name: str, how: str) -> Link:
+        return Link(shipped(self._catalogue.applications[root], words_in(name)), how)
+
+
+def _keeps_no_data(image: Words) -> bool:
+    return bool(image) and image[-1] in FRONT_ENDS + HELPERS

@@ -1,0 +1,99 @@
+"""The shell's own commands that change what a later program is started with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from poollint.model.text import Gap, Text
+from poollint.readers.containers.launch.state import End, State
+from poollint.readers.containers.launch.words import hole
+
+if TYPE_CHECKING:
+    from poollint.readers.containers.launch.programs import Launcher
+
+# One that follows more statements returns the state after them; the rest change it in place.
+Builtin = Callable[["Launcher", list[Text], State], State | None]
+
+
+def _cd(_: Launcher, argv: list[Text], state: State) -> None:
+    state.directory = state.absolute(argv[-1].value) if len(argv) > 1 else state.directory
+
+
+def _set(_: Launcher, argv: list[Text], state: State) -> None:
+    values = [word.value for word in argv]
+    options = values[: values.index("--")] if "--" in values else values
+    for before, option in pairwise(options):
+        if option == "allexport":
+            state.exports_all = before.startswith("-")
+        elif option.startswith(("-", "+")) and "a" in option:
+            state.exports_all = option.startswith("-")
+    if "--" in values:
+        state.arguments = state.arguments[:1] + argv[len(options) + 1 :]
+
+
+def _shift(_: Launcher, argv: list[Text], state: State) -> None:
+    count = int(argv[1].value) if argv[1:] and argv[1].value in tuple("0123456789") else 1
+    state.arguments = state.arguments[:1] + state.arguments[1 + count :]
+
+
+def _source(launcher: Launcher, argv: list[Text], state: State) -> State | None:
+    if len(argv) < 2 or argv[1].value.endswith("/activate"):
+        return None
+    script = launcher.file(argv[1].value, state)
+    if script is None or not script.complete:
+        launcher.lost = "the entry script reads a file that is not in sight"
+        state.unseen += script.gaps if script else (Gap(launcher.lost),)
+        return None
+    arguments = argv[2:] or state.arguments[1:]
+    return launcher.within(lambda inner: launcher.follow(script, inner), arguments, state)
+
+
+def _eval(launcher: Launcher, argv: list[Text], state: State) -> State | None:
+    if not argv[1:] or not argv[1].complete:
+        launcher.lost = "the entry script evaluates text that it computes"
+        state.unseen += (Gap(launcher.lost),)
+        return None
+    line = Text.built(" ".join(word.value for word in argv[1:]), argv[1].origin, argv[1:])
+    return launcher.follow(line, state)
+
+
+def _read(_: Launcher, argv: list[Text], state: State) -> None:
+    for word in argv[1:]:
+        name = word.value.partition("=")[0].rstrip("+-")
+        state.assign(name, hole("the entry script sets it at run time", word))
+    state.succeeded = None
+
+
+def _exit(_: Launcher, argv: list[Text], state: State) -> None:
+    failed = len(argv) > 1 and argv[1].complete and argv[1].value != "0"
+    state.end = End.FAILURE if failed else End.EXIT
+
+
+def _return(_: Launcher, argv: list[Text], state: State) -> None:
+    if len(argv) > 1:
+        state.succeeded = argv[1].value == "0" if argv[1].complete else None
+    state.end = End.RETURN
+
+
+def _jump(_: Launcher, argv: list[Text], state: State) -> None:
+    state.end = End[argv[0].value.upper()]
+
+
+def _constant(_: Launcher, argv: list[Text], state: State) -> None:
+    state.succeeded = not argv or argv[0].value != "false"
+
+
+BUILTINS: dict[str, Builtin] = {
+    **dict.fromkeys((":", "true", "false"), _constant),
+    **dict.fromkeys((".", "source"), _source),
+    **dict.fromkeys(("break", "continue"), _jump),
+    **dict.fromkeys(("read", "getopts", "let"), _read),
+    "cd": _cd,
+    "set": _set,
+    "shift": _shift,
+    "eval": _eval,
+    "exit": _exit,
+    "return": _return,
+}

@@ -1,0 +1,81 @@
+"""The programs of a supervisord configuration."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from poollint.model.text import Text
+from poollint.readers.containers.launch.state import State
+from poollint.readers.containers.launch.syntax import CannotFollowError
+from poollint.readers.containers.launch.words import WORD, excerpt, hole
+
+if TYPE_CHECKING:
+    from poollint.readers.containers.launch.programs import Launcher
+    from poollint.readers.containers.launch.shell import Step
+
+_USUAL_FILES = (
+    "supervisord.conf",
+    "/etc/supervisord.conf",
+    "/etc/supervisor/supervisord.conf",
+    "/etc/supervisor/conf.d/supervisord.conf",
+)
+# Not configparser, which keeps no places.
+_SECTION = re.compile(r"^\[program:.*\n(?:(?!\[).*\n?)*", re.M)
+_OPTION = re.compile(r"^(\w+)[ \t]*[=:][ \t]*(.*(?:\n[ \t]+\S.*)*)", re.M)
+_FIELD = re.compile(r"%\((?:ENV_)?(\w+)\)\d*[sd]")
+_PAIR = re.compile(r"""(\w+)=("[^"]*"|'[^']*'|[^,\s]*)""")
+_MAX_COPIES = 64
+
+
+def programs(launcher: Launcher, argv: list[Text], state: State) -> list[Step]:
+    """One step for each process that it starts; none if its configuration is not in sight."""
+    words = [part for word in argv for part in word.value.split("=", 1)]
+    named = [path for flag, path in pairwise(words) if flag in ("-c", "--configuration")]
+    for path in named or _USUAL_FILES:
+        if config := launcher.file(path, state):
+            return list(_processes(launcher, config, state))
+    return []
+
+
+def _processes(launcher: Launcher, config: Text, state: State) -> Iterator[Step]:
+    for section in _SECTION.finditer(config.value):
+        options = {
+            match[1]: excerpt(config, *match.span(2))
+            for match in _OPTION.finditer(config.value, *section.span())
+        }
+        started = options.get("autostart")
+        if "command" not in options or (started and _filled(started, state).value == "false"):
+            continue
+        copies = _filled(options["numprocs"], state).value if "numprocs" in options else "1"
+        if not re.fullmatch("[0-9]{1,2}", copies) or int(copies) > _MAX_COPIES:
+            raise CannotFollowError("supervisord's numprocs cannot be read")
+        yield from [partial(_start, launcher, options)] * int(copies)
+
+
+def _start(launcher: Launcher, options: dict[str, Text], state: State) -> State:
+    if "directory" in options:
+        state.directory = state.absolute(_filled(options["directory"], state).value)
+    if listed := options.get("environment"):
+        for pair in _PAIR.finditer(listed.value):
+            state.assign(pair[1], _filled(excerpt(listed, *pair.span(2)), state), export=True)
+    line = options["command"]
+    words = (excerpt(line, *word.span()) for word in WORD.finditer(line.value.partition(" ;")[0]))
+    return launcher.start([_filled(word, state) for word in words], state)
+
+
+def _filled(text: Text, state: State) -> Text:
+    """Without its quotes, and with %(ENV_NAME)s filled in. A $ is not special here."""
+    value = text.value.partition(" ;")[0].strip()
+    value = value[1:-1] if value[:1] in "\"'" and value.endswith(value[:1]) else value
+    fields = {
+        name: state.variables.get(name) or hole(f"supervisord fills in {name}", text)
+        for name in _FIELD.findall(value)
+    }
+    if _FIELD.fullmatch(value):
+        return next(iter(fields.values()))
+    value = _FIELD.sub(lambda field: fields[field[1]].value, value)
+    return Text.built(value, text.origin, [text, *fields.values()])

@@ -1,0 +1,46 @@
+"""Database servers that run in containers, and the sidecars that lead to managed ones.
+
+Each reader is imported only once there is something for it to read.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from poollint.model.finding import InputError
+from poollint.readers.containers.container import Container
+from poollint.readers.databases.recognition import clues
+from poollint.readers.reading import Reading
+from poollint.sources.tree import Tree
+
+_CLUE = re.compile(r"postg|postmaster|pg|sql|maria|percona|timescale|paradedb|citus|gce-proxy")
+
+
+def read_server(container: Container) -> Reading | None:
+    if not (5432 in container.ports or 3306 in container.ports or _CLUE.search(clues(container))):
+        return None
+    from poollint.readers.databases.cloud_sql import PROXY, read_proxy
+    from poollint.readers.databases.mysql import MYSQL, read_mysql
+    from poollint.readers.databases.postgres import POSTGRES, read_postgres
+
+    if PROXY.search(container.image):
+        return read_proxy(container)
+    try:
+        if image := POSTGRES.image_of(container):
+            return read_postgres(container, image)
+        if image := MYSQL.image_of(container):
+            return read_mysql(container, image)
+    except InputError as error:
+        return Reading(problems=[error.problem()])
+    return None
+
+
+def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
+    """A Database, named by its path, for each postgresql.conf that nothing mounts."""
+    paths = [path for path in tree.named("postgresql.conf") if not used(path)]
+    if not paths:
+        return Reading()
+    from poollint.readers.databases.standalone_conf import read_files
+
+    return read_files(tree, paths)

@@ -1,0 +1,50 @@
+"""The Cloud SQL proxy as a sidecar: which instance lies behind each local port."""
+
+from __future__ import annotations
+
+import re
+
+from poollint.model.pool import Address
+from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.urls import host_gap
+from poollint.readers.containers.container import Container
+from poollint.readers.databases.startup import flags, variable, written_command
+from poollint.readers.reading import Reading, Tunnel
+
+PROXY = re.compile(r"cloud-?sql-?proxy|cloud_sql_proxy|gce-proxy")
+
+# project:region:instance, then version 1's =tcp:[host:]port or version 2's ?port=.
+_INSTANCE = re.compile(
+    rf"(?:^|(?<=[=,\s\"']))(?P<name>(?:[\w.{HOLE}-]+:){{2,3}}[\w{HOLE}-]+|{HOLE})"
+    r"(?:=tcp:(?:[\d.]+:)?(?P<tcp>\d{1,5})|\?(?:\S*&)?port=(?P<query>\d{1,5}))?(?=$|[,\s?&=\"'])"
+)
+_PORT = re.compile(r"(?:^|\s)(?:--port|-p)[= ](\d{1,5})\b")
+# Flags whose value could be an unknown text too, and is no instance.
+_OTHER_FLAG = re.compile(rf"(?:^|\s)--?(?!instances)[\w-]+={HOLE}|(?:--port|-p|-file) {HOLE}")
+
+
+def read_proxy(container: Container) -> Reading:
+    given = written_command(container)
+    given = next((each.argv for each in container.commands if _is_proxy(each.argv)), given)
+    for name in container.env.variables:
+        if name.startswith("CSQL_PROXY_INSTANCE_CONNECTION_NAME"):
+            given = [*given, *flags(container, name)]
+    line = Text.built(" ".join(word.value for word in given), container.origin, given)
+    base = variable(container, "CSQL_PROXY_PORT")
+    first = _PORT.search(line.value) or _PORT.search(f"-p {base.value}" if base else "")
+    tunnels = []
+    following = int(first[1]) if first else None
+    for match in _INSTANCE.finditer(_OTHER_FLAG.sub("", line.value)):
+        own = match["tcp"] or match["query"]
+        target = Address(match["name"].lower(), engine="", origin=container.origin)
+        if HOLE in match["name"]:
+            target.host, target.gap = None, host_gap(line)
+        tunnels.append(Tunnel(int(own) if own else following, target))
+        # Instances without a port of their own count up from --port.
+        following = following + 1 if following and not own else following
+    unseen = Address(engine="", origin=container.origin, gap=Gap("the proxy's instance is unknown"))
+    return Reading(tunnels=tunnels or [Tunnel(following, unseen)])
+
+
+def _is_proxy(argv: list[Text]) -> bool:
+    return bool(argv and PROXY.search(argv[0].value))

@@ -1,0 +1,122 @@
+"""MySQL and MariaDB: the connection limit, and the idle limit that they always have."""
+
+from __future__ import annotations
+
+import re
+
+from poollint.model.database import Cutoff, Database
+from poollint.model.origin import Origin, default_of
+from poollint.model.quantity import Quantity, Setting, known
+from poollint.model.text import HOLE, Text
+from poollint.readers.containers.container import Container
+from poollint.readers.databases.setting_text import lines, named, piece, quantity
+from poollint.readers.databases.startup import (
+    Server,
+    build_mentions,
+    files_in,
+    flags,
+    port_number,
+    variable,
+)
+from poollint.readers.reading import Reading
+
+MYSQL = Server(
+    images=re.compile(r"mysql|mariadb|^percona(?:-server)?$"),
+    programs=("mysqld", "mariadbd", "mysqld_safe", "run-mysqld"),
+    port=3306,
+    variables=("MYSQL_ROOT_PASSWORD", "MARIADB_ROOT_PASSWORD", "MYSQL_ALLOW_EMPTY_PASSWORD"),
+)
+_MYSQL = default_of("MySQL")
+_STOCK = re.compile(
+    r"(?:^|library/|bitnami\w*/|mysql/|percona/)(?:mysql|mariadb|percona)(?:-server)?(?:[:@]|$)"
+    r"|/(?:mysql|mariadb)(?::(?:5\.[67]|[89]|1[0-2])\b|-\d\d)"
+)
+_RED_HAT = re.compile(r"(?:mysql|mariadb)-\d\d")
+# In the order that the images read them.
+_DIRECTORIES = (
+    "/etc",
+    "/etc/my.cnf.d",
+    "/etc/mysql",
+    "/etc/mysql/mariadb.conf.d",
+    "/etc/mysql/conf.d",
+    "/etc/mysql/mysql.conf.d",
+    "/opt/bitnami/mysql/conf",
+    "/opt/bitnami/mariadb/conf",
+)
+_SERVER_GROUP = re.compile(r"(?i)\s*\[(?:mysqld|server|mariadbd?)(?:-[\d.]+)?\]")
+_OPTION = re.compile(r"\s*(?:--)?(?:loose[-_])?([\w-]+)\s*=\s*['\"]?([^\s#'\"]*)")
+
+
+def mysql_database(
+    name: str, origin: Origin, written: dict[str, Text], limit: Quantity
+) -> Database:
+    """`limit` applies unless max_connections is written."""
+    if text := written.get("max_connections"):
+        limit = quantity(text, _whole(text, 1), minimum=1)
+    idle = known(28_800_000, _MYSQL, Setting("wait_timeout", 1000, 1000))
+    idle = idle if limit.is_known else idle.assuming("nothing out of sight sets wait_timeout")
+    if text := written.get("wait_timeout"):
+        idle = quantity(text, _whole(text, 1000), 1000, 1000)
+    # The administrator's slot is an extra one, so nothing is reserved.
+    reserved = known(0, _MYSQL)
+    return Database(name, origin, limit, reserved, "mysql", cutoffs=[Cutoff("wait_timeout", idle)])
+
+
+def read_mysql(container: Container, image: str) -> Reading:
+    written: dict[str, Text] = {}
+    arguments = MYSQL.arguments(container)
+    is_stock = _STOCK.search(image) and not build_mentions(container, "max.connections")
+    doubt = "" if is_stock else f"image {container.repository} keeps MySQL's default limit"
+    if arguments is None:
+        doubt = "the container's start-up script does not set max_connections"
+    if _RED_HAT.search(image) and (text := variable(container, "MYSQL_MAX_CONNECTIONS")):
+        written["max_connections"] = text
+    for directory in _DIRECTORIES:
+        for text in files_in(container, directory, ".cnf"):
+            if text.value == HOLE:
+                doubt = f"{text.name} does not set max_connections ({text.why_unknown})"
+            written |= _option_file(text)
+    arguments = list(arguments or ())
+    if "bitnami" in image:
+        arguments += flags(container, "MYSQL_EXTRA_FLAGS", "MARIADB_EXTRA_FLAGS")
+    given = _arguments(arguments)
+    for key in ("defaults_file", "defaults_extra_file"):
+        if key in given and (text := container.file(given[key].value)):
+            written |= _option_file(text)
+    written |= given
+    limit = known(151, _MYSQL, Setting("max_connections", minimum=1)).assuming(doubt)
+    database = mysql_database(container.name, container.origin, written, limit)
+    database.port = port_number(written["port"]) if "port" in written else MYSQL.port
+    return Reading(databases=[database])
+
+
+def _option_file(text: Text) -> dict[str, Text]:
+    found: dict[str, Text] = {}
+    for_server = False
+    for line in lines(text):
+        if line.value.lstrip("\ufeff \t").startswith("["):
+            for_server = bool(_SERVER_GROUP.match(line.value.lstrip("\ufeff")))
+        elif for_server:
+            found |= _option(line)
+    return found
+
+
+def _arguments(arguments: list[Text]) -> dict[str, Text]:
+    found: dict[str, Text] = {}
+    for word, following in zip(arguments, [*arguments[1:], None], strict=False):
+        if word.value.startswith("--") and "=" in word.value:
+            found |= _option(word)
+        elif word.value.startswith("--") and following:
+            found[word.value[2:].replace("-", "_")] = named(following, word.value[2:])
+    return found
+
+
+def _option(text: Text) -> dict[str, Text]:
+    match = _OPTION.match(text.value)
+    return {match[1].replace("-", "_"): piece(text, *match.span(2), match[1])} if match else {}
+
+
+def _whole(text: Text, unit: int) -> int | None:
+    """The server raises a zero to its minimum of 1."""
+    match = re.fullmatch(r"([0-9]{1,9})([kK]?)", text.value)
+    return max(int(match[1]) * (1024 if match[2] else 1), 1) * unit if match else None

@@ -1,0 +1,214 @@
+"""PostgreSQL in a container: the official image and those built on it, Bitnami's and Red Hat's."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.model.origin import default_of
+from poollint.model.quantity import Setting, known
+from poollint.model.text import HOLE, Gap, Text
+from poollint.readers.containers.container import Container, Env
+from poollint.readers.databases.conf import Conf
+from poollint.readers.databases.parameters import MODELLED, Parameters
+from poollint.readers.databases.setting_text import c_integer, lines, named, piece
+from poollint.readers.databases.startup import (
+    Server,
+    build_mentions,
+    files_in,
+    flags,
+    port_number,
+    variable,
+    written_command,
+)
+from poollint.readers.databases.templates import ELSEWHERE, as_applied, is_from_template
+from poollint.readers.reading import Reading
+
+POSTGRES = Server(
+    images=re.compile(
+        r"postgres(?:ql)?|postgis|pgvector|timescale(?:db)?|paradedb|pgautoupgrade|citus"
+    ),
+    programs=("postgres", "postmaster", "run-postgresql"),
+    port=5432,
+    variables=("POSTGRES_PASSWORD", "POSTGRES_PASSWORD_FILE", "POSTGRES_HOST_AUTH_METHOD"),
+)
+# Images known to leave PostgreSQL's own limit alone.
+_STOCK = re.compile(
+    r"(?:^|library/|postgis/|pgvector/|ankane/)(?:postgres|postgis|pgvector)(?:[:@]|$)"
+    r"|(?<!supabase)/(?:postgres|pgautoupgrade):[12]\d\b"
+)
+_EDITS_THE_LIMIT = r"max_connections|postgresql\.conf"
+_RED_HAT = re.compile(r"postgresql-\d\d\b|(?:redhat|sclorg|openshift)\S*/postgresql")
+_VERSION = re.compile(r"(?:(?<=pg)|(?<=:)|(?<=postgresql-))(9(?=\.\d)|[12]\d)(?!\d)")
+_INIT_SCRIPTS = "/docker-entrypoint-initdb.d"
+_ALTER_SYSTEM = re.compile(r"(?i)\balter\s+system\s+set\s+(\w+)\s*(?:=|to)\s*'?([^';\"]*[^';\"\s])")
+_MAY_CONFIGURE = re.compile(f"(?i)system|{_EDITS_THE_LIMIT}|{HOLE}")
+_BITNAMI_VARIABLES = {
+    "MAX_CONNECTIONS": "max_connections",
+    "STATEMENT_TIMEOUT": "statement_timeout",
+}
+_SHORT_OPTIONS = {"N": "max_connections", "p": "port", "D": "pgdata"}
+_TAKES_A_VALUE = "BcCdDfhkNprStvW"
+
+
+def read_postgres(container: Container, image: str) -> Reading:
+    version = _VERSION.search(image.partition("@")[0].rpartition("/")[2])
+    parameters = Parameters(int(version[1]) if version else None)
+    conf = Conf(parameters, container.file, partial(files_in, container, suffix=".conf"))
+    conf.template = ELSEWHERE if is_from_template(container) else None
+    arguments = POSTGRES.arguments(container)
+    if arguments is None:
+        parameters.doubt = "the container's start-up script does not set max_connections"
+    if "bitnami" in image:
+        arguments = [*(arguments or ()), *flags(container, "POSTGRESQL_EXTRA_FLAGS")]
+    options = _options(arguments or [], parameters)
+    chosen = options.pop("config_file", None)
+    if chosen:
+        _read_chosen_file(container, conf, chosen.value)
+    elif "bitnami" in image:
+        _bitnami(container, conf)
+    elif _RED_HAT.search(image):
+        _variables(container, parameters, ["POSTGRESQL_"], {"MAX_CONNECTIONS": "max_connections"})
+        conf.read_directory("/opt/app-root/src/postgresql-cfg")
+    else:
+        _official(container, conf, image, options.get("pgdata") or variable(container, "PGDATA"))
+    _init_scripts(container, parameters, seen=chosen is not None)
+    for name, value in options.items():
+        parameters.set(name, value)
+    if _STOCK.search(image) and not (chosen or parameters.doubt):
+        parameters.problems += _unread(container, conf)
+    reading = parameters.reading(container.name, container.origin)
+    port = options.get("port") or variable(container, "PGPORT", "POSTGRESQL_PORT_NUMBER")
+    reading.databases[0].port = port_number(port) if port else POSTGRES.port
+    return reading
+
+
+def _options(arguments: list[Text], parameters: Parameters) -> dict[str, Text]:
+    """The parameters on a command line, of which the last wins."""
+    found: dict[str, Text] = {}
+    remaining = map(as_applied, arguments)
+    for word in remaining:
+        if word.value.startswith(HOLE):
+            parameters.doubt = f"no argument sets max_connections ({word.why_unknown})"
+        if len(word.value) < 2 or word.value[0] != "-" or word.value[1] not in f"-{_TAKES_A_VALUE}":
+            continue
+        flag = word.value[1]
+        value = piece(word, 2, len(word.value)) if word.value[2:] else next(remaining, None)
+        if value is None:
+            break
+        if name := _SHORT_OPTIONS.get(flag):
+            found[name] = named(value, name)
+        elif flag in "c-":
+            name, equals, _ = value.value.partition("=")
+            if HOLE in name:
+                parameters.doubt = f"no argument sets max_connections ({value.why_unknown})"
+            elif equals and not re.search(r"\s", name):
+                setting = piece(value, len(name) + 1, len(value.value), name)
+                found[name.replace("-", "_").lower()] = setting
+            else:
+                cure = "pass -c and name=value as two arguments, with no spaces around ="
+                parameters.refuse("a -c argument is not name=value", value, cure, "arguments")
+                parameters.doubt = "the argument that is refused does not set max_connections"
+    return found
+
+
+def _read_chosen_file(container: Container, conf: Conf, path: str) -> None:
+    text = container.file(path)
+    if text is None or text.value == HOLE:
+        # Something writes it at start-up, most likely from the one that is mounted.
+        mounted = [file for name, file in container.files.items() if "postgresql.conf" in name]
+        if len(mounted) == 1:
+            text, conf.template = mounted[0], Env(container.env.variables)
+    if text is None or text.value == HOLE:
+        conf.parameters.hidden = Gap(text.why_unknown if text else f"{path} is not in sight")
+    else:
+        conf.read(text, path)
+
+
+def _bitnami(container: Container, conf: Conf) -> None:
+    # The image copies mounted files, then writes its variables above the line that reads conf.d.
+    for directory in ("/bitnami/postgresql/conf", "/opt/bitnami/postgresql/conf"):
+        if text := container.files.get(f"{directory}/postgresql.conf"):
+            conf.read(text, f"{directory}/postgresql.conf")
+    if gap := container.unseen_mounts.get("/bitnami/postgresql/conf"):
+        conf.parameters.doubt = f"its postgresql.conf does not set max_connections ({gap.reason})"
+    _variables(container, conf.parameters, ["POSTGRESQL_", "POSTGRES_"], _BITNAMI_VARIABLES)
+    for directory in ("/bitnami/postgresql", "/bitnami/repmgr", "/opt/bitnami/postgresql"):
+        conf.read_directory(f"{directory}/conf/conf.d")
+
+
+def _variables(
+    container: Container, parameters: Parameters, prefixes: list[str], keys: dict[str, str]
+) -> None:
+    for suffix, key in keys.items():
+        if value := variable(container, *(prefix + suffix for prefix in prefixes)):
+            parameters.set(key, value)
+    name = f"{prefixes[0]}MAX_CONNECTIONS"
+    default = known(100, default_of("PostgreSQL"), Setting(name, minimum=1))
+    parameters.defaults["max_connections"] = default.assuming(container.env.doubt(name))
+
+
+def _official(container: Container, conf: Conf, image: str, data: Text | None) -> None:
+    parameters = conf.parameters
+    # initdb takes -c and --set from version 16, and writes them into postgresql.conf.
+    for word in flags(container, "POSTGRES_INITDB_ARGS"):
+        if match := re.match(rf"(?:-c|--set=)?({'|'.join(MODELLED)})=", word.value):
+            parameters.set(match[1], piece(word, match.end(), len(word.value), match[1]))
+    if "timescale" in image and (tuned := variable(container, "TS_TUNE_MAX_CONNS")):
+        parameters.set("max_connections", tuned)
+    directory = data.value.rstrip("/") if data else "/var/lib/postgresql/data"
+    # initdb starts the real file as a copy of the sample.
+    for path, text in container.files.items():
+        if path.startswith("/usr/") and path.endswith("/postgresql.conf.sample"):
+            conf.read(text, path)
+    for path in (f"{directory}/postgresql.conf", f"{directory}/postgresql.auto.conf"):
+        if path in container.files:
+            conf.read(container.files[path], path)
+    if not _STOCK.search(image) or build_mentions(container, _EDITS_THE_LIMIT):
+        parameters.doubt = f"image {container.repository} keeps PostgreSQL's default limit"
+    elif any(re.search(_EDITS_THE_LIMIT, text.value) for text in _scripts(container)):
+        parameters.doubt = "no start-up script sets max_connections"
+
+
+def _scripts(container: Container) -> Iterator[Text]:
+    for each in (container, *container.initialisers):
+        yield from written_command(each)
+    for path, text in container.files.items():
+        if path.endswith(".sh") and not path.startswith(_INIT_SCRIPTS):
+            yield text
+
+
+def _unread(container: Container, conf: Conf) -> list[Problem]:
+    """Ways to set the limit that other images offer, and that the official one passes over."""
+    problems = []
+    for name in ("POSTGRES_MAX_CONNECTIONS", "POSTGRESQL_MAX_CONNECTIONS", "PG_MAX_CONNECTIONS"):
+        value = variable(container, name)
+        if value is None or "max_connections" in conf.parameters.written:
+            continue
+        # A small figure in a shared ConfigMap is likelier to be an application's pool size.
+        is_own = value.origin.document == container.origin.document
+        if is_own or (c_integer(value.value) or 0) > 100:
+            message = f"{name} does nothing: the postgres image has no variable for the limit"
+            cure = Remedy(f'add "-c", "max_connections=$({name})" to the container\'s args')
+            problems.append(Problem(Trouble.IGNORED, message, value.origin, cure, name))
+    for path, text in container.files.items():
+        if posixpath.basename(path) == "postgresql.conf" and path not in conf.paths:
+            message = f"{path} is mounted, but nothing tells PostgreSQL to read it"
+            cure = Remedy(f'add "-c", "config_file={path}" to the container\'s args')
+            problems.append(Problem(Trouble.IGNORED, message, text.origin, cure, "config_file"))
+    return problems
+
+
+def _init_scripts(container: Container, parameters: Parameters, seen: bool) -> None:
+    """ALTER SYSTEM beats every file. Other edits matter only while the default file is in use."""
+    for script in files_in(container, _INIT_SCRIPTS, (".sql", ".sh")):
+        # Most are schemas and data, which can be large.
+        for line in lines(script) if _MAY_CONFIGURE.search(script.value) else ():
+            code = re.split("--|#", line.value, maxsplit=1)[0]
+            if (match := _ALTER_SYSTEM.search(code)) and "$" not in match[2]:
+                parameters.set(match[1], piece(line, *match.span(2), match[1]))
+            elif not seen and re.search(f"{_EDITS_THE_LIMIT}|^{HOLE}$", code):
+                parameters.doubt = f"the scripts in {_INIT_SCRIPTS} do not set max_connections"

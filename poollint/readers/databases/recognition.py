@@ -1,0 +1,19 @@
+"""What gives a server away, without loading its reader."""
+
+from __future__ import annotations
+
+from poollint.readers.containers.container import Container
+
+
+def clues(container: Container) -> str:
+    """The names that could give a server away, so that most containers need only one search."""
+    found = container.image + base_image(container) if container.application else container.image
+    for command in container.commands:
+        found += command.argv[0].value if command.argv else ""
+    return found + container.command[0].value if container.command else found
+
+
+def base_image(container: Container) -> str:
+    """What the container's Dockerfile builds on, where that is in the checked tree."""
+    application = container.application
+    return str(application.parsed.get("base_image", "")).lower() if application else ""

@@ -1,0 +1,93 @@
+"""What the operators share: fields as text, parameters, and replicas as servers of their own."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from poollint.model.database import Database
+from poollint.model.finding import Problem
+from poollint.model.origin import Origin, default_of
+from poollint.model.quantity import Quantity
+from poollint.model.text import Text
+from poollint.readers.databases.parameters import Parameters
+from poollint.readers.databases.replicas import replicas
+from poollint.readers.databases.templates import as_applied
+from poollint.readers.kubernetes.fields import KUBERNETES, count_at
+from poollint.readers.reading import Reading
+from poollint.sources.objects import KubeObject, dig, mapping
+
+if TYPE_CHECKING:
+    from poollint.readers.poolers.pgbouncer.settings import Settings
+
+PORT = 5432
+
+
+def scalar(obj: KubeObject, *keys: str | int) -> Text | None:
+    value = dig(obj.body, *keys)
+    if value is None:
+        return None
+    written = str(value) if isinstance(value, str | int | float) else "not a scalar"
+    return as_applied(Text(written, obj.origin.child(*keys), str(keys[-1]), assumed=obj.assumed))
+
+
+def scalars(obj: KubeObject, *keys: str) -> dict[str, Text]:
+    found = {key: scalar(obj, *keys, key) for key in mapping(obj.body, *keys)}
+    return {str(key): text for key, text in found.items() if text}
+
+
+def preset(obj: KubeObject, key: str, value: str) -> Text:
+    """A value that the operator writes."""
+    return Text(value, _operator(obj), key, assumed=obj.assumed)
+
+
+def count(obj: KubeObject, default: int, problems: list[Problem], *keys: str | int) -> Quantity:
+    found = count_at(obj, keys, default, problems)
+    return replace(found, origin=_operator(obj)) if found.origin is KUBERNETES else found
+
+
+def _operator(obj: KubeObject) -> Origin:
+    return default_of(f"the {obj.kind} operator")
+
+
+def major_version(text: Text | None) -> int | None:
+    match = re.search(r"(?:^|:)([12]\d)(?!\d)", text.value) if text else None
+    return int(match[1]) if match else None
+
+
+def primary(obj: KubeObject, parameters: Parameters, *places: tuple[str, ...]) -> Reading:
+    """The writable server, from the parameters at `places`, of which the last wins."""
+    parameters.doubt = obj.assumed
+    for keys in places:
+        for name, value in scalars(obj, *keys).items():
+            parameters.set(name, value)
+    reading = parameters.reading(obj.id, obj.origin)
+    reading.databases[0].namespace, reading.databases[0].port = obj.namespace, PORT
+    return reading
+
+
+def read_only(server: Database, services: list[str], servers: Quantity) -> Database:
+    database = replicas(server, f"{server.namespace}/{services[0]}", servers)
+    database.services = services
+    return database
+
+
+def pooler(obj: KubeObject, service: str, image: object, **presets: str) -> Settings:
+    """A PgBouncer that looks every login up in the database, as all the operators' do."""
+    from poollint.readers.poolers.pgbouncer.settings import Settings, version_in
+
+    settings = Settings(f"{obj.namespace}/{service}", obj.origin, version_in(str(image)))
+    settings.pooler.namespace, settings.pooler.services = obj.namespace, [service]
+    settings.pooler.listed_users = frozenset()
+    settings.doubt(obj.assumed)
+    for key, value in {"listen_port": str(PORT), **presets}.items():
+        settings.set(key, preset(obj, key, value))
+    # An operator that ships an older release does not write keys which that release lacks.
+    settings.problems.clear()
+    return settings
+
+
+def serve_all(settings: Settings, obj: KubeObject, host: str, name: str = "*") -> None:
+    at = Text(name, obj.origin)
+    settings.add_entry(at, {"host": at.with_value(host)}, at)

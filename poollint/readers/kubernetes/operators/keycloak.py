@@ -1,0 +1,62 @@
+"""The Keycloak operator's resource, read as the variables that it gives its StatefulSet."""
+
+from __future__ import annotations
+
+from poollint.model.text import Gap, Text
+from poollint.model.workload import Workload
+from poollint.readers.clients.jvm import read_pools
+from poollint.readers.containers.container import Container, Env
+from poollint.readers.context import Context, Kind
+from poollint.readers.declarations.workloads import apply_declarations, declarations_for
+from poollint.readers.kubernetes.fields import count_at
+from poollint.readers.kubernetes.operators.common import scalar
+from poollint.readers.kubernetes.scale import autoscaled
+from poollint.readers.reading import Reading
+from poollint.sources.objects import KubeObject, dig, items
+
+_INSTANCES = "spec", "instances"
+_OPTIONS = "spec", "additionalOptions"
+_OFFICIAL_IMAGE = "keycloak/keycloak"
+_VARIABLES = {
+    "vendor": "KC_DB",
+    "url": "KC_DB_URL",
+    "host": "KC_DB_URL_HOST",
+    "port": "KC_DB_URL_PORT",
+    "database": "KC_DB_URL_DATABASE",
+    "poolMaxSize": "KC_DB_POOL_MAX_SIZE",
+}
+
+
+def _read(obj: KubeObject, context: Context) -> Reading:
+    image = str(dig(obj.body, "spec", "image") or _OFFICIAL_IMAGE)
+    container = Container("keycloak", image, obj.origin, obj.namespace, Env(_variables(obj)))
+    reading = read_pools(container) or Reading()
+    if reading.pools:
+        instances = count_at(obj, _INSTANCES, 1, reading.problems)
+        scale = autoscaled(obj, context, instances, reading.problems)
+        origin = obj.origin.child("metadata", "name")
+        workload = Workload(obj.kind, obj.namespace, obj.name, origin, scale, reading.pools)
+        if declared := declarations_for(obj, obj, (), context, reading.problems):
+            apply_declarations(workload, declared, container, reading.problems)
+        reading.pools, reading.workloads = [], [workload]
+    for problem in reading.problems:
+        problem.subject = obj.id
+    return reading
+
+
+def _variables(obj: KubeObject) -> dict[str, Text]:
+    variables = {}
+    for position, option in items(obj.body, *_OPTIONS):
+        name = "KC_" + str(option.get("name")).upper().replace("-", "_")
+        secret = f"{obj.namespace}/{dig(option, 'secret', 'name')}"
+        gap = Gap(f"it is in Secret {secret}", secret, str(dig(option, "secret", "key")))
+        hidden = Text.unknown(gap, obj.origin.child(*_OPTIONS, position))
+        variables[name] = scalar(obj, *_OPTIONS, position, "value") or hidden
+        variables[name].name = str(option.get("name"))
+    for key, name in _VARIABLES.items():
+        if text := scalar(obj, "spec", "db", key):
+            variables[name] = text
+    return variables
+
+
+KINDS = (Kind("k8s.keycloak.org", "v2alpha1", "Keycloak", "keycloaks", _read, None, _INSTANCES),)

@@ -1,0 +1,40 @@
+"""PgBouncer: its ini file, and the images that write one from variables.
+
+The readers are imported only once there is something for them to read.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from poollint.model.pooler import Version
+from poollint.readers.containers.container import Container
+from poollint.readers.databases.recognition import clues
+from poollint.readers.reading import Reading
+from poollint.sources.tree import Tree
+
+
+def read_pooler(container: Container) -> Reading | None:
+    if not (6432 in container.ports or "bouncer" in container.name + clues(container)):
+        return None
+    from poollint.readers.poolers.pgbouncer.container import read_container
+
+    return read_container(container)
+
+
+def read_file(tree: Tree, path: str, version: Version | None) -> Reading:
+    """A file that poollint.yaml declares. Raises InputError."""
+    from poollint.readers.poolers.pgbouncer.standalone_ini import read_in_tree
+
+    return read_in_tree(tree, path, version, set())
+
+
+def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
+    """A Pooler, named by its path, for each .ini file of PgBouncer's that nothing mounts."""
+    names = (name for name in tree.names if name.endswith(".ini"))
+    paths = [path for path in tree.named(*names) if not used(path)]
+    if not paths:
+        return Reading()
+    from poollint.readers.poolers.pgbouncer.standalone_ini import read_files
+
+    return read_files(tree, paths)

@@ -1,0 +1,1 @@
+"""The tables that say which reader takes an object, a container or a file."""

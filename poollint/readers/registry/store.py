@@ -1,0 +1,105 @@
+"""The objects of one environment, indexed for the look-ups that readers make."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.readers.kubernetes.scale import scales
+from poollint.readers.registry.kinds import DEFINING, KINDS, has_pod_template
+from poollint.sources.objects import GroupKind, KubeObject, ObjectKey, Reference
+
+_BUILT_IN = {
+    kind.kind.lower(): kind
+    for kind in KINDS.values()
+    if "." not in kind.group and kind.kind != "Namespace"
+}
+_NEAR_MISS = 0.75
+
+
+class Store:
+    """Where an object is defined twice, the later one wins, as with kubectl apply."""
+
+    def __init__(self, objects: Iterable[KubeObject]) -> None:
+        self.objects: dict[ObjectKey, KubeObject] = {}
+        self.problems: list[Problem] = []
+        self._referring: dict[Reference, list[KubeObject]] = defaultdict(list)
+        for obj in objects:
+            if obj.type in KINDS:
+                self.objects[obj.type, obj.namespace, obj.name] = obj
+            elif problem := _not_served(obj):
+                self.problems.append(problem)
+            elif has_pod_template(obj):
+                self.objects[obj.key] = obj
+        for obj in self.objects.values():
+            if refers_to := obj.type in KINDS and KINDS[obj.type].refers_to:
+                for reference in refers_to(obj):
+                    self._referring[reference].append(obj)
+
+    @cached_property
+    def defining(self) -> list[KubeObject]:
+        """In a fixed order, so that the order of files and documents never matters."""
+        keys = (key for key in self.objects if key[0] in DEFINING or key[0] not in KINDS)
+        return [self.objects[key] for key in sorted(keys)]
+
+    def place_stray_scalers(self) -> None:
+        """In files, an autoscaler can miss its target, which would then count at its replicas."""
+        targets = {scales(obj): obj for obj in self.defining}
+        strays = [each for each in self._referring if each[0] == "scales" and each not in targets]
+        by_name = defaultdict(list)
+        for obj in self.defining if strays else ():
+            by_name[obj.name].append(obj)
+        for reference in strays:
+            for scaler in self._referring[reference]:
+                if scaler.type not in DEFINING:
+                    self._place(scaler, reference, by_name[reference[-1]])
+
+    def _place(self, scaler: KubeObject, wanted: Reference, namesakes: list[KubeObject]) -> None:
+        from difflib import get_close_matches
+
+        # What has no namespace of its own goes wherever it is applied.
+        near = [
+            each
+            for each in namesakes
+            if scales(each)[2:] == wanted[2:] and not (_is_placed(each) and _is_placed(scaler))
+        ]
+        if len(near) == 1:
+            why = f"{scaler.kind} {scaler.name} is applied beside {near[0].id}"
+            self._referring[scales(near[0])].append(replace(scaler, assumed=why))
+            return
+        names = (each.name for each in self.defining if each.namespace == scaler.namespace)
+        if not (namesakes or get_close_matches(wanted[-1], list(names), 1, _NEAR_MISS)):
+            return  # its target is elsewhere, in a remote chart perhaps
+        message = (
+            f"{scaler.kind} {scaler.id} counts for nothing: its target {wanted[-1]} is not in sight"
+        )
+        remedy = Remedy("correct the target's apiVersion, kind, name or namespace")
+        origin = scaler.origin.child("metadata", "name")
+        self.problems.append(Problem(Trouble.IGNORED, message, origin, remedy, subject=scaler.id))
+
+    def get(self, type: GroupKind, namespace: str, name: str) -> KubeObject | None:
+        return self.objects.get((type, namespace, name))
+
+    def referring(self, reference: Reference) -> Iterable[KubeObject]:
+        return self._referring.get(reference, ())
+
+
+def _is_placed(obj: KubeObject) -> bool:
+    return obj.namespace != "default" or "namespace" in obj.body["metadata"]
+
+
+def _not_served(obj: KubeObject) -> Problem | None:
+    """A near miss of a built-in kind, which would otherwise be passed over in silence."""
+    kind = _BUILT_IN.get(obj.kind.lower())
+    if kind is None or "." in obj.type[0]:
+        return None
+    version = f"{kind.group}/{kind.version}".lstrip("/")
+    message = (
+        f"{obj.kind} {obj.id} was not checked: Kubernetes has no {obj.kind} in"
+        f" {obj.body['apiVersion']}"
+    )
+    remedy = Remedy(f"write apiVersion: {version} and kind: {kind.kind}")
+    return Problem(Trouble.NOT_CHECKED, message, obj.origin.child("kind"), remedy, subject=obj.id)

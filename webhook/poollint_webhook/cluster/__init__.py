@@ -1,0 +1,1 @@
+"""This replica's view of the cluster, and the ledger that all replicas share."""
