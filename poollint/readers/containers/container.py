@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from poollint.model.origin import Origin
 from poollint.model.text import Gap, Text
 from poollint.sources.tree import Tree
+
+T = TypeVar("T")
 
 
 @dataclass(slots=True)
@@ -51,8 +53,14 @@ class Application:
     dockerfile: str | None = None
     context: str = ""  # the directory that the Dockerfile copies from
     ignores: Callable[[str], bool] | None = None  # its .dockerignore
-    # For a reader to keep what it has parsed, since many workloads and environments share it.
-    parsed: dict[str, Any] = field(default_factory=dict)
+    base_image: str = ""  # what its Dockerfile builds on
+    _made: dict[object, Any] = field(default_factory=dict, init=False)
+
+    def once(self, make: Callable[[Application], T]) -> T:
+        """What `make` gives for it, kept for all the workloads and environments that run it."""
+        if make not in self._made:
+            self._made[make] = make(self)
+        return cast(T, self._made[make])
 
 
 @dataclass(slots=True, eq=False)

@@ -16,4 +16,4 @@ def clues(container: Container) -> str:
 def base_image(container: Container) -> str:
     """What the container's Dockerfile builds on, where that is in the checked tree."""
     application = container.application
-    return str(application.parsed.get("base_image", "")).lower() if application else ""
+    return application.base_image.lower() if application else ""

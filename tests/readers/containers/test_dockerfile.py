@@ -31,7 +31,7 @@ def test_variables_come_from_the_final_stage_and_what_it_inherits():
     )
     expected = {"A": "1", "B": "two words", "C": "", "POOL": "7 of them", "D": "4", "E": ""}
     assert values(container) == expected
-    assert container.application.parsed["base_image"] == "python:3.12"
+    assert container.application.base_image == "python:3.12"
 
 
 def test_the_pod_wins_and_an_unreadable_secret_may():

@@ -217,7 +217,7 @@ def test_a_renamed_postgres_image_shows_its_base():
     files = python("api") | {"ledger-db/Dockerfile": "FROM postgres:16-alpine\nCOPY init.py /\n"}
     applications_of(files | {"ledger-db/init.py": ""}).attach(container, "shop/db")
     application = container.application
-    assert (application.parsed["base_image"], application.language) == ("postgres:16-alpine", "")
+    assert (application.base_image, application.language) == ("postgres:16-alpine", "")
 
 
 @pytest.mark.parametrize(

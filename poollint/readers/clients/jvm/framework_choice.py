@@ -38,9 +38,9 @@ def read_jvm(container: Container, sign: Framework | None) -> Reading | None:
     application = container.application
     project = None
     if application and application.language == "jvm" and sign is not Framework.KEYCLOAK:
-        from poollint.readers.clients.jvm.project import project_of
+        from poollint.readers.clients.jvm.project import Project
 
-        project = project_of(application)
+        project = application.once(Project)
     tool = tool_in(container)
     is_another_program = project is None and (tool or never_connects(container.image))
     commands = container.commands

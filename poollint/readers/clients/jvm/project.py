@@ -20,13 +20,6 @@ _SETTINGS_FILE = (".properties", ".yml", ".yaml", ".xml", ".conf")
 _COMMENT = re.compile(r"(?sm)^[ \t]*(?://[^\n]*|/\*.*?(?:\*/|\Z))")
 
 
-def project_of(application: Application) -> Project:
-    if "jvm" not in application.parsed:
-        application.parsed["jvm"] = Project(application)
-    project: Project = application.parsed["jvm"]
-    return project
-
-
 def _contents(tree: Tree, paths: Iterable[str], problems: list[Problem]) -> dict[str, bytes]:
     contents = {}
     for path in paths:

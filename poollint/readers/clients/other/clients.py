@@ -43,7 +43,7 @@ def _opens_nothing(container: Container) -> bool:
     """It shares its neighbours' variables, and runs only a web server, a cache or utilities."""
     if container.command and not container.commands:
         return True
-    built_on = container.application.parsed.get("base_image") if container.application else None
+    built_on = container.application.base_image if container.application else None
     if container.application and container.application.language:
         return False
     return never_connects(built_on or container.image)

@@ -17,7 +17,7 @@ from poollint.readers.clients.python.interpreter import calls, expressions, modu
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.objects import Call, Module, Scope
 from poollint.readers.clients.python.libraries import alembic, callbacks, celery, django
-from poollint.readers.clients.python.source.project import Project, source_folders
+from poollint.readers.clients.python.source.project import Modules, source_folders
 from poollint.readers.clients.python.values import Dict, Value, string
 from poollint.readers.containers.container import Application, Container
 from poollint.sources.objects import mapping
@@ -33,12 +33,8 @@ _NOT_DEPLOYED = re.compile(
 
 def machine_for(launch: Launch, container: Container) -> Machine:
     application = container.application or Application(Tree("/", []), "", "python")
-    parsed = application.parsed
-    roots = _roots(launch, container, application)
-    projects = parsed.setdefault("python.projects", {})
-    if roots not in projects:
-        projects[roots] = Project(application.tree, roots, parsed.setdefault("python.sources", {}))
-    return Machine(launch, container, projects[roots], Versions.of(application))
+    project = application.once(Modules).project(_roots(launch, container, application))
+    return Machine(launch, container, project, Versions.of(application))
 
 
 def _deployed_files(application: Application) -> list[str]:

@@ -34,9 +34,12 @@ class _UnmovableError(Exception):
     """A place in one container has no sure counterpart in the other."""
 
 
+def _readings(_: Application) -> dict[object, dict[frozenset[str], dict[object, _Shared]]]:
+    return {}
+
+
 def read_once(read: Read, container: Container, application: Application) -> Reading | None:
-    shapes = application.parsed.setdefault("python.readings", {})
-    by_names: dict[frozenset[str], dict[object, _Shared]] = shapes.setdefault(_shape(container), {})
+    by_names = application.once(_readings).setdefault(_shape(container), {})
     for names, by_values in by_names.items():
         if shared := by_values.get(_values(container, names)):
             with suppress(_UnmovableError):

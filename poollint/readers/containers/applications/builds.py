@@ -142,8 +142,9 @@ class Builder:
         root = self._root(path, context, copied, language or "")
         if language == "" or (language and not self._is_written_in(root, language)):
             language = self._projects.language(root) if sources else ""
-        application = Application(tree, root, language or "", path, context, ignores=ignores)
-        application.parsed["base_image"] = stage.base_image
+        application = Application(
+            tree, root, language or "", path, context, ignores, stage.base_image
+        )
         return Build(application, stage, copies, built_by=pairing.file if pairing else "")
 
     def _is_written_in(self, root: str, language: str) -> bool:

@@ -139,7 +139,4 @@ class Source:
 
 
 def source_of(application: Application) -> Source:
-    if "source" not in application.parsed:
-        application.parsed["source"] = Source(application)
-    source: Source = application.parsed["source"]
-    return source
+    return application.once(Source)

@@ -5,6 +5,7 @@ import pytest
 from poollint.model.pool import PoolKind
 from poollint.model.quantity import UNLIMITED
 from poollint.readers.clients.python import read_pools
+from poollint.readers.clients.python.source.project import Modules
 from tests.support.containers import MANIFEST, UNSEEN, in_secret
 from tests.support.python_apps import (
     PRELUDE,
@@ -294,7 +295,7 @@ def test_a_large_application_leaves_unparsed_what_leads_to_no_database():
     }
     container = container_with(files)
     read_pools(container)
-    assert sorted(container.application.parsed["python.sources"]) == ["app/db.py", "app/main.py"]
+    assert sorted(container.application.once(Modules).parsed) == ["app/db.py", "app/main.py"]
 
 
 @pytest.mark.parametrize(

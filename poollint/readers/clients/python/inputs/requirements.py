@@ -27,12 +27,7 @@ class Versions:
 
     @staticmethod
     def of(application: Application | None) -> Versions:
-        if application is None:
-            return Versions()
-        if "python.versions" not in application.parsed:
-            application.parsed["python.versions"] = Versions._read(application)
-        versions: Versions = application.parsed["python.versions"]
-        return versions
+        return application.once(Versions._read) if application else Versions()
 
     @staticmethod
     def _read(application: Application) -> Versions:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from poollint.model.finding import InputError
@@ -56,13 +57,22 @@ def source_folders(container: Container, application: Application) -> list[str]:
     return list(dict.fromkeys((application.root, *copied)))
 
 
+class Modules:
+    """What is read once for all the processes that run one application."""
+
+    def __init__(self, application: Application) -> None:
+        self._tree = application.tree
+        self.parsed: dict[str, Source] = {}  # by path
+        self.project = cache(lambda roots: Project(self._tree, roots, self.parsed))
+        self.name_a_library = cache(self._name_a_library)
+
+    def _name_a_library(self, *folders: str) -> bool:
+        paths = (path for folder in folders for path in self._tree.under(folder))
+        return any(_LIBRARY.search(_bytes(self._tree, p)) for p in paths if p.endswith(".py"))
+
+
 def names_a_library(container: Container, application: Application) -> bool:
-    if "python.names_a_library" not in application.parsed:
-        tree = application.tree
-        paths = (p for folder in source_folders(container, application) for p in tree.under(folder))
-        sources = (_bytes(tree, path) for path in paths if path.endswith(".py"))
-        application.parsed["python.names_a_library"] = any(map(_LIBRARY.search, sources))
-    return bool(application.parsed["python.names_a_library"])
+    return application.once(Modules).name_a_library(*source_folders(container, application))
 
 
 def _bytes(tree: Tree, path: str) -> bytes:
