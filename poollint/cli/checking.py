@@ -11,9 +11,9 @@ import click
 from poollint import engine
 from poollint.cli.common import Checked, check_cluster, check_paths, find_config, without_collection
 from poollint.cli.progress import progress
+from poollint.deployments import locator_for
 from poollint.model.config import Config
 from poollint.reports.view import View
-from poollint.sources.places import Locator
 from poollint.sources.tree import Tree
 from poollint.sources.walk import walk
 
@@ -59,7 +59,7 @@ def check_checkout(
     from poollint.sources.revision import Repository
 
     tree, config, config_path = open_tree(paths, config_file, tracked)
-    locator = Locator(tree)
+    locator = locator_for(tree)
     if base is None:
         with without_collection() as kept, progress("checking"):
             kept.append(report := engine.check_tree(tree, config, locator, environment))

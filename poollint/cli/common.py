@@ -14,6 +14,7 @@ import click
 
 from poollint import engine
 from poollint.cli.progress import progress
+from poollint.deployments import locator_for
 from poollint.errors import CannotRunError
 from poollint.model.config import Config
 from poollint.model.origin import in_file
@@ -67,7 +68,7 @@ def check_paths(
     stdin = _read_stdin() if "-" in paths else None
     with progress("checking"), without_collection() as kept:
         tree = walk(root, targets, config, stdin)
-        locator = Locator(tree)
+        locator = locator_for(tree)
         kept += [report := engine.check_tree(tree, config, locator, environment), locator]
         return Checked(report, locator, config, tree)
 

@@ -8,10 +8,12 @@ from poollint.deployments.environments.naming import fold, is_called
 from poollint.deployments.listing import list_files, passed_over
 from poollint.deployments.unit import Environment
 from poollint.model.config import Config
+from poollint.model.origin import Origin, Recipe
 from poollint.sources.objects import GroupKind
+from poollint.sources.places import Locator, RenderedField
 from poollint.sources.tree import Tree
 
-__all__ = ["Environment", "find_environments", "fold", "is_called", "passed_over"]
+__all__ = ["Environment", "find_environments", "fold", "is_called", "locator_for", "passed_over"]
 
 
 def find_environments(
@@ -29,3 +31,14 @@ def find_environments(
     # Examples may be all that this repository has to check.
     wider = list_files(tree, with_examples=True)
     return group(units if wider == listing else Discovery(wider).units(), defining)
+
+
+def locator_for(tree: Tree) -> Locator:
+    """One that also finds the lines behind rendered values."""
+
+    def tracer(recipe: Recipe, wanted: list[RenderedField]) -> list[Origin | None]:
+        from poollint.deployments.tracing.experiments import trace
+
+        return trace(tree, recipe, wanted)
+
+    return Locator(tree, tracer)

@@ -9,9 +9,10 @@ from poollint.deployments.environments.naming import is_within
 from poollint.deployments.kustomize.kustomization import kustomization_in
 from poollint.deployments.listing import list_files, scope_of
 from poollint.deployments.rendering import Renderer
-from poollint.deployments.unit import Recipe, Unit
+from poollint.deployments.unit import Unit
 from poollint.model.config import Config, DeclaredEnvironment
 from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.model.origin import Recipe
 from poollint.sources.tree import STDIN, Tree, join
 from poollint.sources.walk import walk
 

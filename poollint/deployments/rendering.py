@@ -7,11 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from poollint.deployments.database_use import DATABASE_WORDS
-from poollint.deployments.tracing.experiments import ObjectTrace, Tracer
-from poollint.deployments.unit import Recipe, Unit, in_namespace
+from poollint.deployments.unit import Unit, in_namespace
 from poollint.deployments.workbench import UNRELATED, Workbench
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
-from poollint.model.origin import Document, Origin, in_file
+from poollint.model.origin import Document, Origin, Recipe, Trace, in_file
 from poollint.sources.manifests import objects_in
 from poollint.sources.objects import KubeObject
 from poollint.sources.threads import map_in_threads
@@ -45,21 +44,16 @@ class Renderer:
     def _render(self, recipe: Recipe) -> Result:
         bench = Workbench(self._tree)
         try:
-            objects, recipe = _make(bench, recipe)
+            objects = make(bench, recipe)[0]
         except InputError as error:
             return Result([], [_failure(error, recipe, bench)], failed=True)
-
-        def remake(altered: dict[str, bytes], changed: Recipe) -> list[KubeObject]:
-            return _make(Workbench(self._tree, altered), changed)[0]
-
-        tracer = Tracer(recipe, bench.inputs, objects, remake)
-        for one in objects:
-            label, trace = f"{one.kind} {one.id}", ObjectTrace(tracer, one)
+        for position, one in enumerate(objects):
+            label, trace = f"{one.kind} {one.id}", Trace(recipe, position)
             one.origin = Origin(Document(one.origin.path, 0, label, one.kind == "Secret", trace))
         return Result(objects, bench.problems)
 
 
-def _make(bench: Workbench, recipe: Recipe) -> tuple[list[KubeObject], Recipe]:
+def make(bench: Workbench, recipe: Recipe) -> tuple[list[KubeObject], Recipe]:
     if recipe.tool == "helm":
         from poollint.deployments.helm.render import render_chart
 

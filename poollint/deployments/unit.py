@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple
-
-import orjson
+from typing import Any, NamedTuple
 
 from poollint.model.finding import Problem
-from poollint.model.origin import Keys, Origin
+from poollint.model.origin import Keys, Recipe
 from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, KubeObject, dig
 
@@ -19,35 +17,6 @@ DELIVERING = {
     ("kustomize.toolkit.fluxcd.io", "Kustomization"),
     ("helm.toolkit.fluxcd.io", "HelmRelease"),
 }
-
-Role = Literal["values", "parameters", "kustomization"]
-
-
-class Inline(NamedTuple):
-    """Input that an Argo CD or Flux object holds itself. Kept as JSON, so that it can be hashed."""
-
-    role: Role
-    json: bytes
-    origin: Origin  # NOWHERE if no file spells it out
-
-    @staticmethod
-    def of(role: Role, body: Any, origin: Origin) -> Inline:
-        return Inline(role, orjson.dumps(body), origin)
-
-
-class Recipe(NamedTuple):
-    """Equal recipes give equal objects, so each is rendered once."""
-
-    tool: Literal["helm", "kustomize"]
-    path: str  # the directory of the chart or kustomization
-    files: tuple[str, ...] = ()  # values files, or the resources of a plain directory
-    release: str = ""
-    namespace: str = ""
-    inline: tuple[Inline, ...] = ()
-    unset: tuple[tuple[str, ...], ...] = ()  # values that are given only at install time
-
-    def given(self, role: Role) -> list[Any]:
-        return [orjson.loads(inline.json) for inline in self.inline if inline.role == role]
 
 
 @dataclass(slots=True, eq=False)

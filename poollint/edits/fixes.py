@@ -11,14 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from poollint import engine
-from poollint.deployments import is_called
+from poollint.deployments import is_called, locator_for
 from poollint.edits.splices import NotEditableError, Splice, splice_for, spliced
 from poollint.model.comparison import Comparison, compare
 from poollint.model.config import Config
 from poollint.model.finding import Finding, Severity
 from poollint.model.report import Report
 from poollint.sources.altered import AlteredTree, File
-from poollint.sources.places import Locator
 from poollint.sources.tree import Tree
 from poollint.sources.walk import walk
 
@@ -77,7 +76,7 @@ class _Planner:
 
     def _candidates(self, plan: Plan) -> list[Fix]:
         tree, wanted = self._state.tree, self._environment
-        locator = Locator(tree)
+        locator = locator_for(tree)
         by_place = defaultdict(list)
         for finding in self._state.reports[0].findings:
             remedy = next((each for each in finding.remedies if each.safe), None)
@@ -137,7 +136,7 @@ class _Planner:
         self._checks += 1
         changes = {path: File(partial(bytes, data)) for path, data in files.items()}
         trees = [AlteredTree(each, changes) for each in self._trees]
-        reports = [engine.check_tree(each, self._config, Locator(each)) for each in trees]
+        reports = [engine.check_tree(each, self._config, locator_for(each)) for each in trees]
         return _State(files, trees[0], reports)
 
 

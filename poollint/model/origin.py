@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple
+
+import orjson
 
 Keys = tuple[str | int, ...]
 
@@ -16,13 +17,46 @@ class Span(NamedTuple):
     width: int
 
 
-class Trace(Protocol):
-    """Finds the values or patch line behind a field of a rendered object, where it can."""
+Role = Literal["values", "parameters", "kustomization"]
 
-    def find(self, keys: Keys, span: Span | None) -> Origin | None: ...
 
-    def expect(self, keys: Keys, span: Span | None) -> Callable[[], None] | None:
-        """The slow work that `find` would have to do. Fields that can share it return the same."""
+class Inline(NamedTuple):
+    """Input that an Argo CD or Flux object holds itself. Kept as JSON, so that it can be hashed."""
+
+    role: Role
+    json: bytes
+    origin: Origin  # NOWHERE if no file spells it out
+
+    @staticmethod
+    def of(role: Role, body: Any, origin: Origin) -> Inline:
+        return Inline(role, orjson.dumps(body), origin)
+
+
+class Recipe(NamedTuple):
+    """Equal recipes give equal objects, so each is rendered once."""
+
+    tool: Literal["helm", "kustomize"]
+    path: str  # the directory of the chart or kustomization
+    files: tuple[str, ...] = ()  # values files, or the resources of a plain directory
+    release: str = ""
+    namespace: str = ""
+    inline: tuple[Inline, ...] = ()
+    unset: tuple[tuple[str, ...], ...] = ()  # values that are given only at install time
+
+    def given(self, role: Role) -> list[Any]:
+        return [orjson.loads(inline.json) for inline in self.inline if inline.role == role]
+
+
+class Trace(NamedTuple):
+    """How an object came to be, so that its fields can be traced to lines.
+
+    It is either rendered, or one that is `written` elsewhere with Flux's variables filled in.
+    """
+
+    recipe: Recipe | None = None
+    position: int = 0  # among the recipe's objects
+    written: Origin | None = None
+    variables: tuple[tuple[Keys, Origin], ...] = ()  # the fields that use one, and what gave each
 
 
 class Document(NamedTuple):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from poollint import engine
+from poollint.deployments import locator_for
 from poollint.errors import CannotRunError
 from poollint.model.comparison import Standing
 from poollint.model.config import Config
@@ -18,7 +19,6 @@ from poollint.model.text import Text
 from poollint.review.declarations import with_new_annotations, with_new_declarations
 from poollint.review.touched import route
 from poollint.sources.altered import AlteredTree, Changes, File
-from poollint.sources.places import Locator
 from poollint.sources.tree import Tree, join
 from poollint.sources.walk import CONFIG_NAMES, VENDORED, excluded_by
 
@@ -54,7 +54,7 @@ def check_base(base: Base) -> Baseline:
     tree = AlteredTree(base.tree, {**base.changes, **annotated}, _listed(base, own))
     config = with_new_declarations(own, base.config)
     try:
-        report = engine.check_tree(tree, config, Locator(tree), base.environment)
+        report = engine.check_tree(tree, config, locator_for(tree), base.environment)
     except CannotRunError as error:
         return Baseline([], {}, f"nothing was checked there: {error}")
     plain = [

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import operator
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from poollint.model.finding import InputError
-from poollint.model.origin import Keys, Origin, Span, Trace, in_file
+from poollint.model.origin import NOWHERE, Keys, Origin, Recipe, Span, in_file
 from poollint.model.text import Text
 from poollint.sources.tree import STDIN, Tree
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from ruamel.yaml.nodes import Node
 
 T = TypeVar("T")
+RenderedField = tuple[int, Keys, Span | None]  # in the object at that position
+Tracer = Callable[[Recipe, list[RenderedField]], list[Origin | None]]
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -33,28 +35,26 @@ class Place(NamedTuple):
 
 
 class Locator:
-    def __init__(self, tree: Tree | None) -> None:
-        self._tree = tree
+    def __init__(self, tree: Tree | None, tracer: Tracer | None = None) -> None:
+        self._tree, self._tracer = tree, tracer
+        self._traced: dict[Recipe, dict[RenderedField, Origin | None]] = defaultdict(dict)
         self._lines: dict[str, list[str]] = {}
         self._roots: dict[str, list[Node]] = {}
-        self._put_off: dict[Callable[[], None], None] | None = None  # while a draft is written
+        self._put_off: list[Origin] | None = None  # while a draft is written
 
     def batched(self, write: Callable[[], T]) -> T:
         """What `write` returns, with all the rendered values that it places traced at once.
 
         A draft shows which those are, so `write` may be called twice.
         """
-        work: dict[Callable[[], None], None] = {}
-        self._put_off = work
+        put_off = self._put_off = []
         try:
             draft = write()
         finally:
             self._put_off = None
-        if not work:
+        if not put_off:
             return draft
-        from poollint.sources.threads import map_in_threads
-
-        map_in_threads(operator.call, work)
+        self._trace(put_off)
         return write()
 
     def place(self, origin: Origin, *, of_key: bool = False) -> Place:
@@ -62,7 +62,7 @@ class Locator:
         document = origin.document
         if document is None:
             return Place(None, within=origin.default_of and f"default of {origin.default_of}")
-        if document.trace and (traced := self._traced(document.trace, origin)):
+        if document.trace and (traced := self._in_file(origin)):
             place = self.place(traced)
             # The key that holds a traced value may have another name than the rendered one.
             place = place._replace(width=0) if of_key else place
@@ -95,11 +95,40 @@ class Locator:
         where = ":".join(map(str, filter(None, (self.shown(place.path), place.line, place.column))))
         return f"{where} ({place.within})" if place.within else where
 
-    def _traced(self, trace: Trace, origin: Origin) -> Origin | None:
-        if self._put_off is not None and (work := trace.expect(origin.keys, origin.span)):
-            self._put_off[work] = None
-            return None
-        return trace.find(origin.keys, origin.span)
+    def _in_file(self, origin: Origin) -> Origin | None:
+        """The place in a file that gave a rendered field its value."""
+        if self._put_off is None:
+            self._trace([origin])
+        source = self._followed(origin)
+        if source.document and source.document.trace and self._put_off is not None:
+            self._put_off.append(source)
+        return source if source.document and not source.document.trace else None
+
+    def _followed(self, origin: Origin) -> Origin:
+        """As far back as is known without rendering. One render may take values from another."""
+        while trace := origin.document and origin.document.trace:
+            field = trace.position, origin.keys, origin.span
+            if trace.written:
+                written = trace.written.child(*origin.keys)
+                origin = dict(trace.variables).get(origin.keys, written)._replace(span=origin.span)
+            elif trace.recipe and self._tracer and field not in self._traced[trace.recipe]:
+                break
+            else:
+                origin = (trace.recipe and self._traced[trace.recipe].get(field)) or NOWHERE
+        return origin
+
+    def _trace(self, origins: list[Origin]) -> None:
+        wanted: dict[Recipe, dict[RenderedField, None]] = defaultdict(dict)
+        for document, keys, span, _ in map(self._followed, origins):
+            if document and (trace := document.trace) and trace.recipe:
+                wanted[trace.recipe][trace.position, keys, span] = None
+        if wanted and (tracer := self._tracer):
+            from poollint.sources.threads import map_in_threads
+
+            found = map_in_threads(lambda recipe: tracer(recipe, list(wanted[recipe])), wanted)
+            for (recipe, fields), sources in zip(wanted.items(), found, strict=True):
+                self._traced[recipe].update(zip(fields, sources, strict=True))
+            self._trace(origins)
 
     def _bytes(self, path: str) -> bytes:
         try:

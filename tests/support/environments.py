@@ -2,10 +2,9 @@
 
 import textwrap
 
-from poollint.deployments import find_environments
+from poollint.deployments import find_environments, locator_for
 from poollint.model.config import Config
 from poollint.sources.objects import dig
-from poollint.sources.places import Locator
 from poollint.sources.walk import walk
 
 DEFINING = frozenset(
@@ -122,12 +121,12 @@ class Found:
 
     def lines(self, one, *fields):
         """The line of each field, when they are traced together as a report's are."""
-        locator = Locator(self.tree)
+        locator = locator_for(self.tree)
         return locator.batched(lambda: [locator.place(one.origin.child(*f)).line for f in fields])
 
     def place(self, origin):
         """The path, the line, and the characters that --fix would replace."""
-        locator = Locator(self.tree)
+        locator = locator_for(self.tree)
         path, line, column, width, *_ = locator.place(origin)
         text = locator.lines(path)[line - 1][column - 1 : column - 1 + width] if line else None
         return path, line, text

@@ -9,8 +9,8 @@ from fnmatch import fnmatchcase
 from poollint.deployments.gitops.application_sets import generated
 from poollint.deployments.gitops.delivery import Delivery, repository_root, use_local_copy
 from poollint.deployments.listing import Listing
-from poollint.deployments.unit import Inline, string, strings
-from poollint.model.origin import NOWHERE, Keys, Origin
+from poollint.deployments.unit import string, strings
+from poollint.model.origin import NOWHERE, Inline, Keys, Origin
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping
 from poollint.sources.tree import join
 

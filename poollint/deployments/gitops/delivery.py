@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from poollint.deployments.environments.naming import is_within, lineage
 from poollint.deployments.kustomize.kustomization import kustomization_in
 from poollint.deployments.listing import Listing
-from poollint.deployments.unit import Inline
-from poollint.model.origin import Origin
+from poollint.model.origin import Inline, Origin
 from poollint.sources.objects import KubeObject
 from poollint.sources.tree import join
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from poollint.deployments.gitops.delivery import (
@@ -15,9 +14,8 @@ from poollint.deployments.gitops.delivery import (
     use_local_copy,
 )
 from poollint.deployments.listing import Listing
-from poollint.deployments.tracing.experiments import followed
-from poollint.deployments.unit import Inline, map_scalars, string, strings
-from poollint.model.origin import NOWHERE, Document, Keys, Origin, Span
+from poollint.deployments.unit import map_scalars, string, strings
+from poollint.model.origin import NOWHERE, Document, Inline, Keys, Origin, Trace
 from poollint.model.text import HOLE
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping
 from poollint.sources.tree import join
@@ -104,35 +102,12 @@ def _variables(source: KubeObject, lookup: Lookup) -> Variables:
     return variables
 
 
-@dataclass(slots=True, eq=False)
-class _SubstitutedTrace:
-    written: KubeObject
-    variables: Variables
-
-    def find(self, keys: Keys, span: Span | None) -> Origin | None:
-        return followed(self._source(keys)._replace(span=span))
-
-    def expect(self, keys: Keys, span: Span | None) -> Callable[[], None] | None:
-        source = self._source(keys)
-        trace = source.document.trace if source.document else None
-        return trace.expect(source.keys, span) if trace else None
-
-    def _source(self, keys: Keys) -> Origin:
-        """The field as it is written, or the variable that is all of it."""
-        text = string(self.written.body, *keys)
-        if "${" not in text:
-            return self.written.origin.child(*keys)
-        whole = _VARIABLE.fullmatch(text)
-        value, origin = self.variables.values.get(whole["name"] if whole else "", ("", NOWHERE))
-        return origin if value else NOWHERE
-
-
 def substituted(one: KubeObject, variables: Variables) -> KubeObject:
     """The object as Flux applies it."""
     metadata = mapping(one.body, "metadata")
     if "disabled" in (dig(metadata, "annotations", _SWITCH), dig(metadata, "labels", _SWITCH)):
         return one
-    doubts = []
+    doubts, sources = [], []
 
     def value_of(match: re.Match[str]) -> str:
         if match["name"] is None:
@@ -149,7 +124,9 @@ def substituted(one: KubeObject, variables: Variables) -> KubeObject:
     def substitute(keys: Keys, value: Any) -> Any:
         if not isinstance(value, str) or "${" not in value:
             return value
-        text = _VARIABLE.sub(value_of, value)
+        text, whole = _VARIABLE.sub(value_of, value), _VARIABLE.fullmatch(value)
+        given, source = variables.values.get(whole["name"] if whole else "", ("", NOWHERE))
+        sources.append((keys, source if given else NOWHERE))
         # Flux substitutes into the YAML, so `replicas: ${N}` ends as a number.
         is_text = keys[0] in ("data", "stringData", "metadata") or keys[-1] == "value"
         is_text = is_text or not {"args", "command", "parameters", "annotations"}.isdisjoint(keys)
@@ -161,7 +138,7 @@ def substituted(one: KubeObject, variables: Variables) -> KubeObject:
     name = string(body, "metadata", "name") or one.name
     namespace = string(body, "metadata", "namespace") if "${" in one.namespace else one.namespace
     label = f"{one.kind} {namespace}/{name}"
-    trace = _SubstitutedTrace(one, variables)
+    trace = Trace(written=one.origin, variables=tuple(sources))
     origin = Origin(Document(one.origin.path, 0, label, one.kind == "Secret", trace))
     assumed = one.assumed or next(iter(doubts), "")
     return replace(one, name=name, namespace=namespace, body=body, origin=origin, assumed=assumed)

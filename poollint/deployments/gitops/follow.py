@@ -18,9 +18,10 @@ from poollint.deployments.kustomize.kustomization import FILE_NAMES, kustomizati
 from poollint.deployments.listing import Listing
 from poollint.deployments.plain_manifests import ByFile
 from poollint.deployments.rendering import Renderer
-from poollint.deployments.unit import DELIVERING, Inline, Recipe, Unit, in_namespace, load_mapping
+from poollint.deployments.unit import DELIVERING, Unit, in_namespace, load_mapping
 from poollint.deployments.workbench import UNRELATED
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
+from poollint.model.origin import Inline, Recipe
 from poollint.sources.objects import CONFIG_MAP, KubeObject
 from poollint.sources.tree import join
 

@@ -11,10 +11,10 @@ import orjson
 from poollint.deployments.database_use import mentions_database
 from poollint.deployments.helm.chart import Chart, Dependency, load_chart
 from poollint.deployments.helm.failures import ROUTINELY_UNSET, awaited, explain, template_named
-from poollint.deployments.unit import Inline, Recipe, load_mapping, map_scalars, string, strings
+from poollint.deployments.unit import load_mapping, map_scalars, string, strings
 from poollint.deployments.workbench import UNRELATED, RefusedError, Rendered, Workbench, run
 from poollint.model.finding import InputError
-from poollint.model.origin import Keys, Origin, in_file
+from poollint.model.origin import Inline, Keys, Origin, Recipe, in_file
 from poollint.model.text import HOLE
 from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, dig, items

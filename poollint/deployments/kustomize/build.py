@@ -18,7 +18,7 @@ from poollint.deployments.kustomize.kustomization import (
     kustomization_in,
     references,
 )
-from poollint.deployments.unit import Inline, Recipe, load_mapping, string, strings
+from poollint.deployments.unit import load_mapping, string, strings
 from poollint.deployments.workbench import (
     MAX_DEPTH,
     UNRELATED,
@@ -29,7 +29,7 @@ from poollint.deployments.workbench import (
     run,
 )
 from poollint.model.finding import InputError
-from poollint.model.origin import Origin, in_file
+from poollint.model.origin import Inline, Origin, Recipe, in_file
 from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, dig, items, mapping
 from poollint.sources.tree import join

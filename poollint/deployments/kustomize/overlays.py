@@ -21,8 +21,9 @@ from poollint.deployments.kustomize.kustomization import (
     references,
 )
 from poollint.deployments.listing import Listing
-from poollint.deployments.unit import Recipe, Unit, load_mapping, string
+from poollint.deployments.unit import Unit, load_mapping, string
 from poollint.model.finding import InputError
+from poollint.model.origin import Recipe
 from poollint.sources.objects import Json, items
 from poollint.sources.tree import Tree, join
 

@@ -11,19 +11,22 @@ from __future__ import annotations
 import base64
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+from poollint.deployments.rendering import make
 from poollint.deployments.tracing.markers import Markers
-from poollint.deployments.unit import Recipe, string
+from poollint.deployments.unit import string
+from poollint.deployments.workbench import Workbench
 from poollint.model.finding import InputError
-from poollint.model.origin import Document, Keys, Origin, Span
+from poollint.model.origin import Document, Keys, Origin, Recipe, Span
 from poollint.parsing.yaml import load_documents
 from poollint.sources.manifests import objects_in
 from poollint.sources.objects import GroupKind, KubeObject, dig, items
+from poollint.sources.places import RenderedField
+from poollint.sources.tree import Tree
 
 _ACTION = re.compile(rb"\{\{.*?\}\}", re.S)
 # Template code that may choose by a value, or that hands it to other code which may.
@@ -41,45 +44,43 @@ class Field(NamedTuple):
     value: str
 
 
-@dataclass
-class Tracer:
+def trace(tree: Tree, recipe: Recipe, wanted: list[RenderedField]) -> list[Origin | None]:
+    """The source of each of these fields of a recipe's objects."""
+    try:
+        return _Tracer(tree, recipe).find(wanted)
+    except InputError:  # a file changed since it was checked
+        return [None] * len(wanted)
+
+
+class _Tracer:
     """The experiments on one unit."""
 
-    recipe: Recipe
-    inputs: dict[str, bytes]
-    objects: list[KubeObject]
-    remake: Callable[[dict[str, bytes], Recipe], list[KubeObject]]
-    _wanted: dict[Field, None] = field(default_factory=dict)
-    _found: dict[Field, Origin | None] = field(default_factory=dict)
-    _alone: dict[str, _Experiment] = field(default_factory=dict)  # by value
+    def __init__(self, tree: Tree, recipe: Recipe) -> None:
+        self.tree, bench = tree, Workbench(tree)
+        self.objects, self.recipe = make(bench, recipe)
+        self.inputs = bench.inputs
 
-    def expect(self, wanted: Field) -> Callable[[], None] | None:
-        if wanted in self._found:
-            return None
-        self._wanted[wanted] = None
-        return self._find_together
+    def find(self, wanted: list[RenderedField]) -> list[Origin | None]:
+        places = [(self.objects[position], keys, span) for position, keys, span in wanted]
+        fields = [_field(*place) for place in places]
+        found = self._sources(list(filter(None, fields)))
+        return [
+            found[each] if each else self._in_base(one, keys)
+            for each, (one, keys, _) in zip(fields, places, strict=True)
+        ]
 
-    def find(self, wanted: Field) -> Origin | None:
-        if wanted not in self._found:
-            if wanted.value not in self._alone:
-                self._alone[wanted.value] = self._experiment([wanted.value])
-            self._found[wanted] = self._alone[wanted.value].source_of(wanted)
-        return self._found[wanted]
-
-    def _find_together(self) -> None:
-        fields, self._wanted = self._wanted, {}
-        values = {each.value for each in fields} - self._alone.keys()
+    def _sources(self, fields: list[Field]) -> dict[Field, Origin | None]:
+        found: dict[Field, Origin | None] = {}
+        values = {each.value for each in fields}
         values = {value for value in values if not (self._deciding and self._may_steer(value))}
         # A marked name may break the render, which should not cost the numbers their answer.
         numbers = {value for value in values if value[0].isdigit()}
         for group in (numbers, values - numbers):
             if len(group) > 1:
-                experiment = self._experiment(sorted(group))
-                for each in fields:
-                    if each.value in group and (source := experiment.source_of(each)):
-                        self._found[each] = source
-        for each in fields:
-            self.find(each)
+                together = self._experiment(sorted(group))
+                found |= {each: together.source_of(each) for each in fields if each.value in group}
+        alone = cache(lambda value: self._experiment([value]))
+        return {each: found.get(each) or alone(each.value).source_of(each) for each in fields}
 
     def _experiment(self, values: Collection[str]) -> _Experiment:
         markers, objects = Markers(values), []
@@ -87,7 +88,7 @@ class Tracer:
         recipe = self.recipe._replace(inline=tuple(map(markers.in_inline, self.recipe.inline)))
         if markers.spellings:
             with suppress(InputError):
-                objects = self.remake(files, recipe)
+                objects = make(Workbench(self.tree, files), recipe)[0]
         return _Experiment(markers, objects, self.objects)
 
     def _may_steer(self, value: str) -> bool:
@@ -103,9 +104,9 @@ class Tracer:
         actions = (action for text in self.inputs.values() for action in _ACTION.findall(text))
         return {w for code in actions if _CHOOSES.search(code) for w in re.findall(rb"\w+", code)}
 
-    def in_base(self, one: KubeObject, keys: Keys) -> Origin | None:
+    def _in_base(self, one: KubeObject, keys: Keys) -> Origin | None:
         """Where a mapping or list is written in the manifest that the object started from."""
-        if self.recipe.tool != "kustomize":
+        if self.recipe.tool != "kustomize" or not isinstance(dig(one.body, *keys), dict | list):
             return None
         sources = [
             source
@@ -134,31 +135,14 @@ class Tracer:
         return found
 
 
-@dataclass(slots=True, eq=False)
-class ObjectTrace:
-    """The trace of one rendered object."""
-
-    tracer: Tracer
-    one: KubeObject
-
-    def expect(self, keys: Keys, span: Span | None) -> Callable[[], None] | None:
-        wanted = self._field(keys, span)
-        return self.tracer.expect(wanted) if wanted else None
-
-    def find(self, keys: Keys, span: Span | None) -> Origin | None:
-        if isinstance(dig(self.one.body, *keys), dict | list):
-            return self.tracer.in_base(self.one, keys)
-        wanted = self._field(keys, span)
-        return followed(self.tracer.find(wanted)) if wanted else None
-
-    def _field(self, keys: Keys, span: Span | None) -> Field | None:
-        lines = _lines_at(self.one, keys)
-        if span is None and len(lines) == 1:
-            span = Span(1, 1, len(lines[0]))
-        if span is None or span.line > len(lines):
-            return None
-        value = lines[span.line - 1][span.column - 1 :][: span.width]
-        return Field(self.one, keys, span, value) if value.strip() else None
+def _field(one: KubeObject, keys: Keys, span: Span | None) -> Field | None:
+    lines = _lines_at(one, keys)
+    if span is None and len(lines) == 1:
+        span = Span(1, 1, len(lines[0]))
+    if span is None or span.line > len(lines):
+        return None
+    value = lines[span.line - 1][span.column - 1 :][: span.width]
+    return Field(one, keys, span, value) if value.strip() else None
 
 
 class _Experiment:
@@ -195,14 +179,6 @@ class _Experiment:
             if len(name) == len(one.id) and (kind, name) not in self._plain
             for twin in twins
         ]
-
-
-def followed(origin: Origin | None) -> Origin | None:
-    """An origin in a file, given one that may be in another rendered object."""
-    if origin is None or origin.document is None:
-        return None
-    trace = origin.document.trace
-    return trace.find(origin.keys, origin.span) if trace else origin
 
 
 def _lines_at(one: KubeObject, keys: Keys) -> list[str]:

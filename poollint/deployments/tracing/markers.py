@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from poollint.deployments.unit import Inline, map_scalars
-from poollint.model.origin import Keys, Origin, in_file
+from poollint.deployments.unit import map_scalars
+from poollint.model.origin import Inline, Keys, Origin, in_file
 
 MAX_PLACES = 2000
 
