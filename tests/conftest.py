@@ -33,6 +33,14 @@ def _is_installed(name):
     return shutil.which(name)
 
 
+@pytest.fixture(autouse=True)
+def cache_home(tmp_path_factory, monkeypatch):
+    """Each test starts with an empty cache, which is not the user's."""
+    home = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home))
+    return home
+
+
 @pytest.fixture
 def repo(tmp_path, monkeypatch):
     """An empty directory, which is also the working directory."""

@@ -30,7 +30,7 @@ class AlteredTree(Tree):
         kept = (path for path in tree.paths if changes.get(path, True))
         super().__init__(tree.root, list({*kept, *added}), tree._piped)
         self.directories, self.given, self.unlisted = tree.directories, tree.given, tree.unlisted
-        self._changes = changes
+        self.cache, self._changes = tree.cache, changes
 
     def absolute(self, path: str) -> str:
         return super().absolute(self._followed(path))

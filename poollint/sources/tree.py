@@ -8,18 +8,23 @@ import posixpath
 import stat
 from bisect import bisect_left
 from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import in_file
 from poollint.model.text import Text
+from poollint.sources.cache import Cache, digest
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 _SMALL_FILE_BYTES = 16 * 1024
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 STDIN = "<stdin>"
 _MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
+_OF_THE_DISK = ("read_bytes", "entries", "is_file", "absolute")
+
+Question = tuple[str, ...]  # a method or attribute of a Tree, and its arguments
 
 
 class Tree:
@@ -34,6 +39,8 @@ class Tree:
         self.paths = sorted(paths)
         self._listed = set(paths)
         self._piped = piped or {}
+        self._fingerprints: dict[Question, bytes] = {}
+        self.cache = Cache()
         self.directories = [""]  # those that were listed whole
         self.given = {STDIN}  # the files that were named one by one
         self.unlisted: list[Problem] = []  # what the listing could not include
@@ -78,7 +85,33 @@ class Tree:
         part = copy.copy(self)
         part.paths, part._listed, part.directories = sorted(paths), set(paths), [""]
         vars(part).pop("_by_name", None)
+        part._fingerprints = {}
         return part
+
+    def ask(self, question: Question) -> Any:
+        """The answer, of which a fingerprint is kept. A refusal is an answer too."""
+        try:
+            found = getattr(self, question[0])
+            answer = found(*question[1:]) if callable(found) else found
+        except InputError as error:
+            self._note(question, error)
+            raise
+        if question[0] in _OF_THE_DISK or question not in self._fingerprints:
+            self._note(question, answer)
+        return answer
+
+    def fingerprint(self, question: Question) -> bytes:
+        if question not in self._fingerprints:
+            with suppress(InputError):
+                self.ask(question)
+        return self._fingerprints[question]
+
+    def _note(self, question: Question, answer: object) -> None:
+        text = answer if isinstance(answer, bytes) else repr(answer)
+        seen = digest(*question, type(answer).__name__, text)
+        if self._fingerprints.setdefault(question, seen) != seen:
+            # It was edited during the run, so no later run may take what was made from it.
+            self._fingerprints[question] = os.urandom(len(seen))
 
     def absolute(self, path: str) -> str:
         """The real path, which is refused if it leads outside the root."""

@@ -11,6 +11,7 @@ from poollint.errors import CannotRunError
 from poollint.model.config import Config
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import in_file
+from poollint.sources.cache import cache_in_use
 from poollint.sources.tree import STDIN, Tree, join
 
 CONFIG_NAMES = ("poollint.yaml", "poollint.yml")
@@ -51,6 +52,7 @@ def walk(root: Path, targets: Sequence[str], config: Config, stdin: bytes | None
     piped = {} if stdin is None else {STDIN: stdin}
     tree = Tree(str(root), [*paths, *piped], piped)
     tree.directories, tree.given, tree.unlisted = directories, tree.given | given, walker.unlisted
+    tree.cache = cache_in_use()
     return tree
 
 

@@ -1,0 +1,134 @@
+"""Results of slow, pure steps, kept between runs. Whatever goes wrong here only costs time.
+
+A render or a reading can hold a password. So each entry is encrypted under its own key, which is
+made from its inputs and is never stored: only someone who has those inputs can open it.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+import poollint
+
+SWITCH = "POOLLINT_NO_CACHE"
+MAX_BYTES = 256 * 1024 * 1024
+_SHARDS = 16  # each holds its share of the limit, so that one can be trimmed alone
+_NONCE_BYTES = 12
+_BLOCK_BYTES = 4096
+_DAY = 86_400
+
+
+class Cache:
+    """With no directory, it keeps nothing."""
+
+    def __init__(self, directory: Path | None = None) -> None:
+        self._directory = directory
+        self._room: dict[Path, int] = {}  # bytes left in each shard that was written to
+
+    def __bool__(self) -> bool:
+        return self._directory is not None
+
+    def get(self, *key: str | bytes) -> bytes | None:
+        if self._directory is None:
+            return None
+        path, secret = _locate(self._directory, key)
+        try:
+            sealed = path.read_bytes()
+        except OSError:
+            return None
+        from cryptography.exceptions import InvalidTag
+        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - _DAY:
+                path.touch()  # what is still in use is the last to be dropped
+        with suppress(InvalidTag, ValueError):
+            return AESGCM(secret).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
+        return None
+
+    def put(self, value: bytes, *key: str | bytes) -> None:
+        """`key` must cover all that `value` depends on, but for poollint and its libraries."""
+        if self._directory is None or len(value) > MAX_BYTES // _SHARDS // 2:
+            return
+        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+        path, secret = _locate(self._directory, key)
+        nonce = os.urandom(_NONCE_BYTES)
+        draft = path.with_name(nonce.hex())
+        try:
+            self._make_room(path.parent, len(value) + _BLOCK_BYTES)
+            draft.touch(0o600)
+            draft.write_bytes(nonce + AESGCM(secret).encrypt(nonce, value, None))
+            draft.replace(path)
+        except OSError:
+            with suppress(OSError):
+                draft.unlink()
+
+    def _make_room(self, shard: Path, size: int) -> None:
+        if self._room.get(shard, 0) < size:
+            for directory in (shard.parent.parent, shard.parent, shard):
+                directory.mkdir(0o700, parents=True, exist_ok=True)
+            self._room[shard] = _trim(shard)
+        self._room[shard] -= size
+
+
+def cache_in_use() -> Cache:
+    directory = None if os.environ.get(SWITCH) else user_directory()
+    return Cache(directory and directory / "results")
+
+
+def user_directory() -> Path | None:
+    """Where poollint may keep what it can make or fetch again. Never the working directory."""
+    homes = os.environ.get("XDG_CACHE_HOME", ""), os.path.expanduser("~/.cache")
+    return next((Path(home, "poollint") for home in homes if os.path.isabs(home)), None)
+
+
+def digest(*parts: str | bytes) -> bytes:
+    whole = sha256()
+    for part in parts:
+        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
+        whole.update(b"%d:" % len(data))
+        whole.update(data)
+    return whole.digest()
+
+
+def _locate(directory: Path, key: tuple[str | bytes, ...]) -> tuple[Path, bytes]:
+    secret = digest(_installation(), *key)
+    name = digest(secret).hex()
+    return directory / name[0] / name[1:40], secret
+
+
+def _trim(shard: Path) -> int:
+    """Drop the entries that were used longest ago, down to half the limit. Gives the room left."""
+    limit, entries = MAX_BYTES // _SHARDS, []
+    for path in shard.iterdir():
+        with suppress(FileNotFoundError):  # another run got there first
+            status = path.stat()
+            entries.append((status.st_mtime, status.st_size + _BLOCK_BYTES, path))
+    used = sum(size for _, size, _ in entries)
+    for _, size, path in sorted(entries):
+        if used <= limit // 2:
+            break
+        path.unlink(missing_ok=True)
+        used -= size
+    return limit - used
+
+
+@cache
+def _installation() -> bytes:
+    """poollint's own files, since two commits can share a version, and its libraries' versions."""
+    parts: list[str | bytes] = [sys.version]
+    for directory, folders, names in os.walk(os.path.dirname(poollint.__file__)):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        for name in sorted(names):
+            with open(f"{directory}/{name}", "rb") as source:
+                parts += [name, source.read()]
+    for directory in filter(os.path.isdir, sys.path):
+        parts += sorted(name for name in os.listdir(directory) if name.endswith(".dist-info"))
+    return digest(*parts)

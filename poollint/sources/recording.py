@@ -1,0 +1,82 @@
+"""A tree that notes what it is asked, so that a result is reused while the answers stay alike."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from poollint.parsing import plain
+from poollint.sources.cache import digest
+from poollint.sources.tree import Question, Tree
+
+T = TypeVar("T")
+_MAX_WAYS = 8  # the sets of questions that are kept for one key: a base and a head can differ
+
+
+class NotKept(Exception):  # noqa: N818
+    """Raised by a computation to give a result that is due to the moment, such as a time-out."""
+
+    def __init__(self, result: Any) -> None:
+        super().__init__()
+        self.result = result
+
+
+def _noted(method: str) -> Any:
+    def ask(self: Recording, *arguments: str) -> Any:
+        return self.ask((method, *arguments))
+
+    return ask
+
+
+class Recording(Tree):
+    """Questions add up over its life, so what its user remembers in memory is covered too."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._asked: dict[Question, None] = {}
+        self.root, self.cache = tree.root, tree.cache
+        self.consumed, self.with_directives = tree.consumed, tree.with_directives
+
+    __contains__ = _noted("__contains__")
+    absolute = _noted("absolute")
+    entries = _noted("entries")
+    is_file = _noted("is_file")
+    is_whole = _noted("is_whole")
+    may_be_manifest = _noted("may_be_manifest")
+    named = _noted("named")
+    read_bytes = _noted("read_bytes")
+    under = _noted("under")
+    names = property(_noted("names"))
+    paths = property(_noted("paths"))
+
+    def ask(self, question: Question) -> Any:
+        self._asked[question] = None
+        return self._tree.ask(question)
+
+    def fingerprint(self, question: Question) -> bytes:
+        self._asked[question] = None
+        return self._tree.fingerprint(question)
+
+    def remember(self, key: bytes, compute: Callable[[], T]) -> T:
+        """What `compute` gives, or gave before. It may depend only on `key` and on this tree.
+
+        The result must be plain data. `plain.dump` makes a key out of records.
+        """
+        ways: list[list[Question]] = plain.load(self.cache.get("ways", key) or plain.dump([]))
+        for questions in ways:
+            if stored := self.cache.get(key, self._answers(questions)):
+                self._asked.update(dict.fromkeys(questions))
+                return cast(T, plain.load(stored))
+        try:
+            result = compute()
+        except NotKept as passing:
+            return cast(T, passing.result)
+        if self.cache:
+            questions = list(self._asked)
+            self.cache.put(plain.dump(result), key, self._answers(questions))
+            if questions not in ways:
+                self.cache.put(plain.dump([questions, *ways][:_MAX_WAYS]), "ways", key)
+        return result
+
+    def _answers(self, questions: list[Question]) -> bytes:
+        return digest(*map(self._tree.fingerprint, questions))
