@@ -21,6 +21,7 @@ from poollint.model.origin import in_file
 from poollint.model.report import Report
 from poollint.model.text import Text
 from poollint.readers.registry.kinds import KINDS
+from poollint.sources.cache import SWITCH
 from poollint.sources.places import Locator
 from poollint.sources.tree import MAX_FILE_BYTES, Tree
 from poollint.sources.walk import find_root, walk
@@ -38,12 +39,25 @@ class Checked(NamedTuple):
 
 def repository_options(command: F) -> F:
     """Adds `environment` and `config_file`."""
+    command = click.option(
+        "--no-cache",
+        is_flag=True,
+        expose_value=False,
+        callback=_switch_cache_off,
+        help="Neither use nor keep the results of earlier runs.",
+    )(command)
     command = click.option("--config", "config_file", type=_FILE, help="Use this poollint.yaml.")(
         command
     )
     return click.option("--env", "environment", metavar="NAME", help="Only this environment.")(
         command
     )
+
+
+def _switch_cache_off(context: click.Context, _: click.Parameter, is_given: bool) -> None:
+    if is_given and not os.environ.get(SWITCH):
+        os.environ[SWITCH] = "1"
+        context.call_on_close(lambda: os.environ.pop(SWITCH))
 
 
 def cluster_options(command: F) -> F:
