@@ -3,7 +3,8 @@ import random
 
 import pytest
 
-from poollint_webhook.admission.review import Answer, MalformedReviewError, Outcome, parse_review
+from poollint_webhook.admission.review import Answer, MalformedReviewError, parse_review
+from poollint_webhook.outcome import Outcome
 from tests.webhook.objects import deployment, review
 
 

@@ -8,7 +8,8 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
-from poollint.deployments.database_use import IMAGE, may_be_client, without_misleading_hints
+from poollint.deployments.database_use import IMAGE, may_be_client
+from poollint.deployments.environments.hosts import without_placeholders
 from poollint.deployments.environments.naming import (
     DEFAULT,
     above_stage,
@@ -180,11 +181,11 @@ def _from_stage(name: str, named: dict[str, list[Unit]], claims: Claims) -> list
     if stage == name or stage not in named or name.startswith(f"{stage}/"):
         return []
 
-    def signs(units: list[Unit]) -> set[object]:
+    def contents(units: list[Unit]) -> set[object]:
         homes = {above_stage(unit.path) for unit in units}
         return {*homes, *((one.type, one.name) for unit in units for one in claims[unit].values())}
 
-    return named[stage] if signs(named[stage]).isdisjoint(signs(named[name])) else []
+    return named[stage] if contents(named[stage]).isdisjoint(contents(named[name])) else []
 
 
 def _lacking(own: list[Unit], stand_ins: list[Unit], claims: Claims) -> list[Unit]:
@@ -211,7 +212,7 @@ def assemble(name: str, own: list[Unit], shared: list[Unit]) -> Environment:
     objects |= _union([unit for unit in own if not unit.yields])
     # Bare values that do not render are no fault in a chart that is always given others.
     problems = [problem for unit in own + shared if not unit.stands_in for problem in unit.problems]
-    return Environment(name, without_misleading_hints(list(objects.values())), problems)
+    return Environment(name, without_placeholders(list(objects.values())), problems)
 
 
 def _union(units: list[Unit]) -> dict[ObjectKey, KubeObject]:

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from poollint.deployments.database_use import database_hosts
+from poollint.deployments.environments.hosts import database_hosts
 from poollint.deployments.unit import Unit, scalars
 from poollint.sources.objects import CONFIG_MAP, SECRET, SERVICE, KubeObject
 

@@ -11,10 +11,11 @@ from poollint_webhook import logs
 from poollint_webhook.admission.change import Change
 from poollint_webhook.admission.denial import denial, one_line
 from poollint_webhook.admission.nearest import nearest_values
-from poollint_webhook.admission.review import HARMLESS, Answer, Outcome
+from poollint_webhook.admission.review import HARMLESS, Answer
 from poollint_webhook.admission.trial import Trial, Verdict
 from poollint_webhook.cluster.ledger import MAX_ENTRY_BYTES, encode
 from poollint_webhook.cluster.replica import POLL_SECONDS, Replica
+from poollint_webhook.outcome import Outcome
 
 ADVICE_SECONDS = 1  # the most to spend on finding the values that would be admitted
 MAX_CONFIRMED_INPUTS = 16

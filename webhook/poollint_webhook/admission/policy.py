@@ -11,11 +11,12 @@ from poollint_webhook import logs
 from poollint_webhook.admission.change import Change, replicas
 from poollint_webhook.admission.decision import Decision, NotReadyError
 from poollint_webhook.admission.override import in_force, objection, override_text
-from poollint_webhook.admission.review import HARMLESS, Answer, Outcome, Request
+from poollint_webhook.admission.review import HARMLESS, Answer, Request
 from poollint_webhook.cluster.cache import key_of
 from poollint_webhook.cluster.kinds import JUDGED, is_counted_with_its_owner
 from poollint_webhook.cluster.replica import Replica
 from poollint_webhook.cluster.watch import version_of
+from poollint_webhook.outcome import Outcome
 
 # It scales only within a maximum that was judged when that was written.
 AUTOSCALER = "system:serviceaccount:kube-system:horizontal-pod-autoscaler"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from enum import StrEnum
 from http import HTTPStatus
 from typing import Literal, NamedTuple
 
@@ -10,6 +9,7 @@ import orjson
 from pydantic import BaseModel, Field, SkipValidation, ValidationError, model_validator
 
 from poollint.sources.objects import Json, dig
+from poollint_webhook.outcome import Outcome
 
 # The API server takes objects of up to 3 MiB, and a review holds two.
 MAX_REVIEW_BYTES = 7 * 1024 * 1024
@@ -68,17 +68,6 @@ def parse_review(data: bytes) -> Request:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "the body"
         raise MalformedReviewError(f"{place}: {first['msg']}") from None
-
-
-class Outcome(StrEnum):
-    HARMLESS = "harmless"  # it cannot raise demand or lower a limit
-    ADMITTED = "admitted"
-    OVERRIDDEN = "overridden"
-    WOULD_DENY = "would_deny"  # in warn or audit mode
-    DENIED = "denied"
-    RETRY = "retry"
-    UNCHECKED = "unchecked"  # an internal error, under the failure policy Ignore
-    FAILED = "failed"  # the same, under Fail
 
 
 # Never 409, which kubectl takes for a write conflict and retries in silence.

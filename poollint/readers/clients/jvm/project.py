@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from poollint.model.finding import InputError, Problem
 from poollint.readers.clients.jvm.builds.dependencies import QUARKUS, Build
@@ -12,45 +11,14 @@ from poollint.readers.clients.jvm.config.settings import Settings, Source
 from poollint.readers.clients.jvm.data_source import Code, doubt_of_class
 from poollint.readers.clients.jvm.java import read_code
 from poollint.readers.clients.jvm.recognition import Framework, sign_in
+from poollint.readers.clients.jvm.source_code import SourceCode, read_all
 from poollint.readers.containers.container import Application
-from poollint.sources.tree import Tree, join
+from poollint.sources.tree import join
 
-_CODE = (".java", ".kt", ".scala", ".groovy")
 _SETTINGS_FILE = (".properties", ".yml", ".yaml", ".xml", ".conf")
-_COMMENT = re.compile(r"(?sm)^[ \t]*(?://[^\n]*|/\*.*?(?:\*/|\Z))")
 
 
-def _contents(tree: Tree, paths: Iterable[str], problems: list[Problem]) -> dict[str, bytes]:
-    contents = {}
-    for path in paths:
-        try:
-            contents[path] = tree.read_bytes(path)
-        except InputError as error:
-            problems.append(error.problem())
-    return contents
-
-
-class _Module:
-    """One module's code, without tests."""
-
-    def __init__(self, tree: Tree, directory: str) -> None:
-        self.problems: list[Problem] = []
-        paths = (path for path in tree.under(join(directory, "src/main")) if path.endswith(_CODE))
-        self.sources = _contents(tree, paths, self.problems)
-        self._found: dict[bytes, list[str]] = {}
-
-    def matching(self, pattern: bytes) -> list[str]:
-        if pattern not in self._found:
-            search = re.compile(pattern).search
-            self._found[pattern] = [path for path, data in self.sources.items() if search(data)]
-        return self._found[pattern]
-
-
-# A library is read and searched once, however many applications depend on it.
-_module = lru_cache(maxsize=1024)(_Module)
-
-
-class Project:
+class Project(SourceCode):
     def __init__(self, application: Application) -> None:
         self.tree = application.tree
         self.root = application.root
@@ -58,6 +26,7 @@ class Project:
         self.documents: dict[str, list[Source]] = {}  # parsed, by class-path location
         self.build = self._read_build()
         self.versions = self.build.versions()
+        super().__init__(self.tree, self.build.modules, self.problems)
 
     def _read_build(self) -> Build:
         try:
@@ -101,29 +70,9 @@ class Project:
         return self.resources.get(join("", name.lstrip("/")))
 
     @cached_property
-    def _modules(self) -> list[_Module]:
-        modules = [_module(self.tree, directory) for directory in self.build.modules]
-        self.problems += [problem for each in modules for problem in each.problems]
-        return modules
-
-    @cached_property
-    def sources(self) -> dict[str, bytes]:
-        return {path: data for each in self._modules for path, data in each.sources.items()}
-
-    @cached_property
     def settings_files(self) -> dict[str, bytes]:
         paths = (path for path in self.resources.values() if path.endswith(_SETTINGS_FILE))
-        return _contents(self.tree, paths, self.problems)
-
-    def matching(self, *patterns: bytes) -> list[str]:
-        """The source files that hold any of these. Each is quick if it starts with plain text."""
-        found = (each.matching(pattern) for each in self._modules for pattern in patterns)
-        return sorted({path for paths in found for path in paths})
-
-    def uncommented(self, path: str) -> str:
-        """A source file without the comments that start a line. Each line keeps its number."""
-        code = self.sources[path].decode(errors="replace")
-        return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), code)
+        return read_all(self.tree, paths, self.problems)
 
     @cached_property
     def has_profile_settings(self) -> bool:

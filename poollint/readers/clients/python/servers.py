@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
-from poollint.model.origin import default_of
-from poollint.model.quantity import ONE, Quantity, Setting, known, unknown
+from poollint.model.quantity import ONE, Quantity
 from poollint.model.text import HOLE, Text
-from poollint.readers.clients.python.conversions import as_string, as_text, converted
+from poollint.readers.clients.python.concurrency import celery_concurrency, count
+from poollint.readers.clients.python.conversions import as_string
 from poollint.readers.clients.python.inputs.command_line import (
     Concurrency,
     Launch,
@@ -18,12 +18,10 @@ from poollint.readers.clients.python.inputs.command_line import (
     split_command,
 )
 from poollint.readers.clients.python.inputs.files import Files, ini_lines
-from poollint.readers.clients.python.pools.arguments import quantity
 from poollint.readers.clients.python.values import (
     Const,
     Unknown,
     Value,
-    is_none,
     string,
     unknown_because,
 )
@@ -49,20 +47,6 @@ def launch_of(command: Command, container: Container) -> Launch:
         if any(word == HOLE and not last.startswith("-") for last, word in pairs):
             launch.doubt_processes("the arguments that cannot be read leave the workers")
     return launch
-
-
-def count(name: str, *choices: Value | None, default: int = 1, doubt: str = "") -> Quantity:
-    """The first choice that is given, else the default. `name` is the setting to add."""
-    variable = name if name.isupper() else ""
-    chosen = next((choice for choice in choices if choice and not is_none(choice)), None)
-    if chosen:
-        value = chosen if isinstance(chosen, Unknown) else converted(chosen, int) or chosen
-        if isinstance(value, Const) and variable and value.variable == variable:
-            value = value.but(fallback=value.fallback or default)
-        figure = quantity(value, "--workers" if variable else name, minimum=1)
-        return figure if figure.value > 0 or figure.unknowns else unknown(f"{name} is below 1")
-    setting = Setting(name, minimum=1, variable=variable, fallback=default if variable else None)
-    return known(default, default_of("the server"), setting).assuming(doubt, 1)
 
 
 def _unseen_server(container: Container) -> Concurrency:
@@ -217,28 +201,6 @@ def _uwsgi(launch: Launch, container: Container) -> None:
     )
     launch.targets = [string(settings.get(name)) for name in ("module", "wsgi-file", "file")]
     launch.directory = posixpath.join(launch.directory, string(settings.get("chdir")))
-
-
-def celery_concurrency(launch: Launch, configured: dict[str, Value]) -> Concurrency:
-    """`configured` is the application's own Celery configuration, as far as it is in sight."""
-    pool = launch.option("-P", "--pool") or configured.get("worker_pool")
-    if string(pool) == "solo":
-        return Concurrency(ONE, ONE)
-    scale = launch.option("--autoscale")
-    given = (
-        scale and scale.but(value=scale.value.partition(",")[0], literal=False),
-        launch.option("-c", "--concurrency"),
-        launch.variable("CELERY_WORKER_CONCURRENCY"),
-        configured.get("worker_concurrency"),
-    )
-    chosen = next((value for value in given if value and not is_none(value)), None)
-    if chosen and as_text(chosen).value not in ("0", "auto"):
-        tasks = count("--concurrency", chosen)
-    else:
-        why = "Celery runs one task for each of the node's CPUs unless given --concurrency"
-        tasks = unknown(why, launch.command.argv[0].origin, Setting("--concurrency", literal=False))
-    in_one_process = re.search("thread|gevent|eventlet", string(pool))
-    return Concurrency(ONE, tasks) if in_one_process else Concurrency(tasks, ONE)
 
 
 def _celery(launch: Launch, container: Container) -> None:

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from poollint.model.text import Gap, Text
+from poollint.readers.containers.launch.launcher import Launcher
 from poollint.readers.containers.launch.state import End, State
 from poollint.readers.containers.launch.words import hole
 
-if TYPE_CHECKING:
-    from poollint.readers.containers.launch.programs import Launcher
-
 # One that follows more statements returns the state after them; the rest change it in place.
-Builtin = Callable[["Launcher", list[Text], State], State | None]
+Builtin = Callable[[Launcher, list[Text], State], State | None]
 
 
 def _cd(_: Launcher, argv: list[Text], state: State) -> None:

@@ -1,21 +1,19 @@
-"""Starts one program in thought: through wrappers, shells and scripts, down to real programs."""
+"""Follows a command through wrappers, shells and scripts, down to the programs that it starts."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
-from poollint.model.finding import InputError
-from poollint.model.text import Gap, Text
+from poollint.model.text import Text
 from poollint.readers.containers.container import Command, Container
 from poollint.readers.containers.launch import builtins, supervisord
 from poollint.readers.containers.launch.conditions import holds
-from poollint.readers.containers.launch.shell import Shell, Step
-from poollint.readers.containers.launch.state import End, State, doubted, merged
+from poollint.readers.containers.launch.launcher import Launcher
+from poollint.readers.containers.launch.shell import Shell
+from poollint.readers.containers.launch.state import End, State, doubted
 from poollint.readers.containers.launch.syntax import CannotFollowError
-from poollint.readers.containers.launch.words import Expander, excerpt, hole
+from poollint.readers.containers.launch.words import hole
 from poollint.readers.containers.launch.wrappers import (
     ASSIGNMENT,
     past_unseen_script,
@@ -23,12 +21,9 @@ from poollint.readers.containers.launch.wrappers import (
     unwrap,
 )
 
-_MAX_STEPS, _MAX_DEPTH = 5_000, 80
-_CHARACTERS_PER_STEP = 50
 _SHELLS = ("sh", "bash", "ash", "dash", "zsh")
 _SHELL_SCRIPT = re.compile(r"\ufeff?#!.*\b(?:ba|a|da|z)?sh\b")
 _USUAL_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
-_UNSEEN_IMAGE = Gap("the image's Dockerfile is not in sight")
 # These open no database connection, so no reader wants them.
 _UTILITY = re.compile(
     r"echo|printf|sleep|cat|ls|cp|mv|rm|ln|mkdir|touch|chmod|chown|sed|awk|grep|find|tee|tar|id|nc"
@@ -39,96 +34,8 @@ _UTILITY = re.compile(
 )
 
 
-class Launcher:
-    def __init__(self, container: Container) -> None:
-        self._container = container
-        self._steps = 0.0
-        self._depth = 0
-        self._asking = False
-        self._left: list[State] = []  # ways that left the script at a branch not decided
-        self._scripts: list[str] = []  # those being followed
-        self.lost = ""  # why a program that it starts may be missing
-        self.functions: dict[str, Step] = {}
-
-    @contextmanager
-    def step(self) -> Iterator[None]:
-        self._depth += 1
-        self._spend(1)
-        yield
-        self._depth -= 1
-
-    def paid(self, word: Text) -> Text:
-        """Words count towards the limit too, since a loop can expand long ones many times."""
-        self._spend(0.2 + len(word.value) / _CHARACTERS_PER_STEP)
-        return word
-
-    def _spend(self, steps: float) -> None:
-        self._steps += steps
-        if self._steps > _MAX_STEPS or self._depth > _MAX_DEPTH:
-            raise CannotFollowError("the entry script is too long or too deeply nested to follow")
-
-    def expander(self, state: State, *, testing: bool = False) -> Expander:
-        def doubt(name: str) -> Gap | None:
-            if state.unseen:
-                return state.unseen[0]._replace(key=name)
-            return None if self._container.application else _UNSEEN_IMAGE
-
-        return Expander(state.variables, doubt, state.arguments, testing=testing)
-
-    def file(self, path: str, state: State) -> Text | None:
-        try:
-            return self._container.file(state.absolute(path))
-        except InputError as error:
-            return Text.unknown(Gap(f"{path} cannot be read: {error}"), error.origin)
-
-    def exists(self, path: str, state: State) -> bool:
-        path = state.absolute(path)
-        return path in self._container.files or self._container.tree_path(path) is not None
-
-    def asking(self, condition: Step, state: State) -> State:
-        """Follow a condition. Only there is a program not taken to succeed."""
-        outer, self._asking = self._asking, True
-        state = condition(state)
-        self._asking = outer
-        return state
-
-    def rejoin(self, ways: list[State]) -> State:
-        ways = [way for way in ways if way.end is not End.FAILURE] or ways
-        going = [way for way in ways if way.end is not End.EXIT]
-        if not going:
-            return merged(ways)
-        self._left += [way for way in ways if way.end is End.EXIT]
-        state = merged(going)
-        state.end = state.end if all(way.end is state.end for way in going) else None
-        return state
-
-    def apart(
-        self, step: Step, state: State, *, background: bool = False, replacing: bool = False
-    ) -> State:
-        """Follow a child process, whose variables are its own. With exec, it replaces the shell."""
-        outer, self._left = self._left, []
-        child = step(state.copy())
-        ways = [child, *self._left]
-        child = merged([way for way in ways if way.end is not End.FAILURE] or ways)
-        self._left = outer
-        if child.end is End.FAILURE:
-            self.lost = "the entry script exits, given the variables in sight"
-        if replacing:
-            state.end = End.FAILURE if child.end is End.FAILURE else End.EXIT
-        started = range(len(state.commands), len(child.commands)) if background else ()
-        state.commands, state.background = child.commands, child.background.union(started)
-        state.succeeded, state.doubt = child.succeeded, child.doubt
-        return state
-
-    def export(self, words: list[Text], state: State) -> None:
-        for word in words:
-            if match := ASSIGNMENT.match(word.value):
-                state.assign(match[1], excerpt(word, match.end(), len(word.value)), export=True)
-            elif not word.complete:
-                state.unseen += (Gap("the entry script exports variables that it computes"),)
-
+class _Programs(Launcher):
     def start(self, argv: list[Text], state: State, own: dict[str, Text] | None = None) -> State:
-        """Follow one command. `own` holds the variables that are set for it alone."""
         state.succeeded, state.doubt = True, ""
         name = argv[0].value if argv else ":"
         if name in self.functions:
@@ -148,15 +55,6 @@ class Launcher:
         state = self.apart(child, state, replacing=name == "exec" and len(argv) > 1)
         if self._asking:
             state.succeeded = None
-        return state
-
-    def within(self, step: Step, arguments: list[Text], state: State) -> State:
-        """Follow a function or a sourced file, which shares its caller's variables."""
-        outer = state.arguments
-        state.arguments = outer[:1] + arguments
-        state = step(state)
-        state.arguments = outer
-        state.end = None if state.end is End.RETURN else state.end
         return state
 
     def _program(self, argv: list[Text], state: State) -> State:
@@ -229,7 +127,7 @@ class Launcher:
 def launch(container: Container, argv: list[Text]) -> list[Command]:
     env = container.env
     state = State(dict(env.variables), set(env.variables), env.unseen, container.directory)
-    launcher = Launcher(container)
+    launcher = _Programs(container)
     try:
         state = launcher.start(argv, state)
     except CannotFollowError as error:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from poollint.model.text import Text
 from poollint.readers.containers.launch.conditions import holds, negated
+from poollint.readers.containers.launch.launcher import Launcher, Step
 from poollint.readers.containers.launch.state import End, State
 from poollint.readers.containers.launch.syntax import CannotFollowError, Script, words_under
 from poollint.readers.containers.launch.words import array, hole
@@ -16,9 +17,6 @@ from poollint.readers.containers.launch.words import array, hole
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from poollint.readers.containers.launch.programs import Launcher
-
-Step = Callable[[State], State]
 _MAX_TURNS = 32
 _BLOCKS = ("program", "compound_statement", "do_group", "variable_assignments", "else_clause")
 

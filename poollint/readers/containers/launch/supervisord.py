@@ -6,16 +6,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from poollint.model.text import Text
+from poollint.readers.containers.launch.launcher import Launcher, Step
 from poollint.readers.containers.launch.state import State
 from poollint.readers.containers.launch.syntax import CannotFollowError
 from poollint.readers.containers.launch.words import WORD, excerpt, hole
-
-if TYPE_CHECKING:
-    from poollint.readers.containers.launch.programs import Launcher
-    from poollint.readers.containers.launch.shell import Step
 
 _USUAL_FILES = (
     "supervisord.conf",

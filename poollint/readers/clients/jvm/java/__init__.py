@@ -5,15 +5,12 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from poollint.model.origin import in_file
 from poollint.model.text import HOLE, Text
 from poollint.parsing import sql
 from poollint.readers.clients.jvm.data_source import Code, Guard, Statement, doubt_of_class
-
-if TYPE_CHECKING:
-    from poollint.readers.clients.jvm.project import Project
+from poollint.readers.clients.jvm.source_code import SourceCode
 
 _BUILDS_DATA_SOURCE = (
     rb"Hikari(?:Config|DataSource)\s*[({]",
@@ -44,26 +41,26 @@ _REMOTE = (
 )
 
 
-def read_code(project: Project) -> Code:
-    code = Code(connects_directly=bool(project.matching(rb"DriverManager\s*\.\s*getConnection")))
-    builders = project.matching(*_BUILDS_DATA_SOURCE)
+def read_code(source: SourceCode) -> Code:
+    code = Code(connects_directly=bool(source.matching(rb"DriverManager\s*\.\s*getConnection")))
+    builders = source.matching(*_BUILDS_DATA_SOURCE)
     unread = [path for path in builders if not path.endswith(".java")]
-    code.unread = next(iter(unread + project.matching(_SETS_PROPERTIES)), "")
-    with_sql = project.matching(*_SESSION_SQL)
-    to_run = _with_users(project, builders + with_sql, b"", "[.(]")
-    remote = _with_users(project, project.matching(*_REMOTE), b"Transactional", r"\s")
-    transactional = [path for path in remote if b"Transactional" in project.sources[path]]
+    code.unread = next(iter(unread + source.matching(_SETS_PROPERTIES)), "")
+    with_sql = source.matching(*_SESSION_SQL)
+    to_run = _with_users(source, builders + with_sql, b"", "[.(]")
+    remote = _with_users(source, source.matching(*_REMOTE), b"Transactional", r"\s")
+    transactional = [path for path in remote if b"Transactional" in source.sources[path]]
     if to_run or transactional:
         from poollint.readers.clients.jvm.java.classes import Classes
         from poollint.readers.clients.jvm.java.connections import find_connections
         from poollint.readers.clients.jvm.java.transactions import remote_calls
 
-        classes = Classes(project.sources)
-        find_connections(classes, to_run, _java(project.matching(_SUPPLIES_BEANS)), code)
+        classes = Classes(source.sources)
+        find_connections(classes, to_run, _java(source.matching(_SUPPLIES_BEANS)), code)
         code.remote_calls = remote_calls(classes, transactional)
     for path in with_sql:
         if not path.endswith(".java"):
-            code.statements += _literal_statements(path, project.uncommented(path))
+            code.statements += _literal_statements(path, source.uncommented(path))
     return code
 
 
@@ -84,11 +81,11 @@ def _java(paths: list[str]) -> list[str]:
     return sorted({path for path in paths if path.endswith(".java")})
 
 
-def _with_users(project: Project, paths: list[str], needed: bytes, after: str) -> list[str]:
+def _with_users(source: SourceCode, paths: list[str], needed: bytes, after: str) -> list[str]:
     """These files, and those with `needed` in them that name their classes before `after`."""
     names = {posixpath.basename(path).partition(".")[0].encode() for path in paths}
     name = re.compile(rf"[A-Z]\w+(?={after})".encode())
-    sources = project.sources.items() if paths else ()
+    sources = source.sources.items() if paths else ()
     users = [
         path
         for path, data in sources

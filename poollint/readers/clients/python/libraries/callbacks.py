@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from poollint.readers.clients.python.concurrency import count
 from poollint.readers.clients.python.inputs.command_line import Concurrency, Role
 from poollint.readers.clients.python.interpreter import attributes, calls, modules, operators
 from poollint.readers.clients.python.interpreter.machine import Machine
@@ -19,7 +20,6 @@ from poollint.readers.clients.python.interpreter.objects import (
     Trigger,
     class_of,
 )
-from poollint.readers.clients.python.servers import count
 from poollint.readers.clients.python.values import NONE, Const, Seq, Unknown, Value, string, truth
 
 _HANDLERS = "get post put patch delete list create update retrieve destroy dispatch __call__"

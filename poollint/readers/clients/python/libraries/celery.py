@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from poollint.readers.clients.python.concurrency import celery_concurrency
 from poollint.readers.clients.python.inputs.command_line import Role
 from poollint.readers.clients.python.interpreter import attributes, modules, operators
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.models import model
 from poollint.readers.clients.python.interpreter.objects import Call, Instance
 from poollint.readers.clients.python.libraries import django
-from poollint.readers.clients.python.servers import celery_concurrency
 from poollint.readers.clients.python.values import NONE, Const, Dict, Items, Value, string
 
 _OLD_NAMES = {"celeryd_concurrency": "worker_concurrency", "celery_imports": "imports"}

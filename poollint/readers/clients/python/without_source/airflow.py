@@ -9,13 +9,13 @@ from dataclasses import replace
 
 from poollint.model.origin import default_of
 from poollint.model.pool import Pool
+from poollint.readers.clients.python.concurrency import count
 from poollint.readers.clients.python.conversions import as_switch, converted, from_data, from_text
 from poollint.readers.clients.python.inputs.environ import Environ
 from poollint.readers.clients.python.inputs.requirements import Versions
 from poollint.readers.clients.python.pools.arguments import Options
 from poollint.readers.clients.python.pools.engines import Surroundings, engine_pool
 from poollint.readers.clients.python.pools.usage import as_migration, doubt_size, only_migrates
-from poollint.readers.clients.python.servers import count
 from poollint.readers.clients.python.values import (
     MISSING,
     Const,

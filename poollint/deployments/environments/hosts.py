@@ -1,0 +1,63 @@
+"""The database hosts that objects name, and the Secrets whose host is only a placeholder."""
+
+from __future__ import annotations
+
+import base64
+import re
+from contextlib import suppress
+
+from poollint.deployments.environments.naming import is_example
+from poollint.deployments.unit import scalars
+from poollint.sources.objects import CONFIG_MAP, SECRET, SERVICE, KubeObject, dig
+
+_URL_HOST = re.compile(r"(?:sql|postgres|mariadb)[\w+]*://(?:[^\s/]*@)?([^\s/:?;,]+)", re.I)
+_HOST_KEY = re.compile(
+    r"(?:db|database|pg|postgres(?:ql)?|mysql)[._-]?(?:host(?:name)?|server)$", re.I
+)
+_PLACEHOLDER = re.compile(
+    r"[<{$]|^(?:your|my)[_-]?(?:db|database|rds|postgres)?[_-]?(?:host|endpoint)|^your[_-]"
+    r"|change[_-]?(?:me|this|it)|replace|placeholder|^x{3,}|^todo$|^host(?:name)?$",
+    re.I,
+)
+
+
+def without_placeholders(objects: list[KubeObject]) -> list[KubeObject]:
+    """Leave out each Secret that does not say where its database really is.
+
+    An example may point at a database that is in sight, but must never add one.
+    """
+    doubtful = [o for o in objects if o.type == SECRET or (o.assumed and o.type == CONFIG_MAP)]
+    if not doubtful:
+        return objects
+    servers = {one.name for one in objects if one.type == SERVICE or one.kind == "Pooler"}
+    servers |= {f"{one.name}-rw" for one in objects if one.kind == "Cluster"}
+    hidden = {one for one in doubtful if _misleads(one, servers)}
+    return [one for one in objects if one not in hidden]
+
+
+def _misleads(one: KubeObject, servers: set[str]) -> bool:
+    if "sops" in one.body:
+        return True
+    hosts = database_hosts(one)
+    if one.assumed and is_example(one.origin.path or ""):
+        known = all(host.partition(".")[0] in servers for host in hosts)
+        return not known or (one.type == SECRET and not hosts)
+    return any(_PLACEHOLDER.search(host) and host not in servers for host in hosts)
+
+
+def database_hosts(one: KubeObject) -> set[str]:
+    """The hosts in an object's database URLs and in settings such as DB_HOST."""
+    hosts: set[str] = set()
+    if one.kind == "CustomResourceDefinition":  # a schema, and often a vast one
+        return hosts
+    for keys, value in scalars(one.body).items():
+        if not isinstance(value, str):
+            continue
+        if one.type == SECRET and keys[0] == "data":
+            with suppress(ValueError):
+                value = base64.b64decode(value).decode()
+        name = dig(one.body, *keys[:-1], "name") if keys[-1] == "value" else keys[-1]
+        if _HOST_KEY.search(str(name)):
+            hosts.add(value.strip().partition(":")[0])
+        hosts.update(_URL_HOST.findall(value))
+    return hosts - {""}
