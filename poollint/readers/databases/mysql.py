@@ -8,6 +8,7 @@ from poollint.model.database import Cutoff, Database
 from poollint.model.origin import Origin, default_of
 from poollint.model.quantity import Quantity, Setting, known
 from poollint.model.text import HOLE, Text
+from poollint.parsing.options import arguments
 from poollint.readers.containers.container import Container
 from poollint.readers.databases.setting_text import lines, named, piece, quantity
 from poollint.readers.databases.startup import (
@@ -64,10 +65,10 @@ def mysql_database(
 
 def read_mysql(container: Container, image: str) -> Reading:
     written: dict[str, Text] = {}
-    arguments = MYSQL.arguments(container)
+    words = MYSQL.arguments(container)
     is_stock = _STOCK.search(image) and not build_mentions(container, "max.connections")
     doubt = "" if is_stock else f"image {container.repository} keeps MySQL's default limit"
-    if arguments is None:
+    if words is None:
         doubt = "the container's start-up script does not set max_connections"
     if _RED_HAT.search(image) and (text := variable(container, "MYSQL_MAX_CONNECTIONS")):
         written["max_connections"] = text
@@ -76,10 +77,10 @@ def read_mysql(container: Container, image: str) -> Reading:
             if text.value == HOLE:
                 doubt = f"{text.name} does not set max_connections ({text.why_unknown})"
             written |= _option_file(text)
-    arguments = list(arguments or ())
+    words = list(words or ())
     if "bitnami" in image:
-        arguments += flags(container, "MYSQL_EXTRA_FLAGS", "MARIADB_EXTRA_FLAGS")
-    given = _arguments(arguments)
+        words += flags(container, "MYSQL_EXTRA_FLAGS", "MARIADB_EXTRA_FLAGS")
+    given = _arguments(words)
     for key in ("defaults_file", "defaults_extra_file"):
         if key in given and (text := container.file(given[key].value)):
             written |= _option_file(text)
@@ -101,13 +102,11 @@ def _option_file(text: Text) -> dict[str, Text]:
     return found
 
 
-def _arguments(arguments: list[Text]) -> dict[str, Text]:
+def _arguments(words: list[Text]) -> dict[str, Text]:
     found: dict[str, Text] = {}
-    for word, following in zip(arguments, [*arguments[1:], None], strict=False):
-        if word.value.startswith("--") and "=" in word.value:
-            found |= _option(word)
-        elif word.value.startswith("--") and following:
-            found[word.value[2:].replace("-", "_")] = named(following, word.value[2:])
+    for flag, word, start, _ in arguments(words):
+        if word and flag.startswith("--"):
+            found |= _option(word) if start else {flag[2:].replace("-", "_"): named(word, flag[2:])}
     return found
 
 

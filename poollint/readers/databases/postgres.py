@@ -11,6 +11,7 @@ from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import default_of
 from poollint.model.quantity import Setting, known
 from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.options import arguments
 from poollint.readers.containers.container import Container, Env
 from poollint.readers.databases.conf import Conf
 from poollint.readers.databases.parameters import MODELLED, Parameters
@@ -50,8 +51,9 @@ _BITNAMI_VARIABLES = {
     "MAX_CONNECTIONS": "max_connections",
     "STATEMENT_TIMEOUT": "statement_timeout",
 }
-_SHORT_OPTIONS = {"N": "max_connections", "p": "port", "D": "pgdata"}
-_TAKES_A_VALUE = "BcCdDfhkNprStvW"
+_SHORT_OPTIONS = {"-N": "max_connections", "-p": "port", "-D": "pgdata"}
+# To its getopt, --name=value is the option "-" with the value name=value.
+_VALUED = {f"-{letter}" for letter in "BcCdDfhkNprStvW-"}
 
 
 def read_postgres(container: Container, image: str) -> Reading:
@@ -59,12 +61,12 @@ def read_postgres(container: Container, image: str) -> Reading:
     parameters = Parameters(int(version[1]) if version else None)
     conf = Conf(parameters, container.file, partial(files_in, container, suffix=".conf"))
     conf.template = ELSEWHERE if is_from_template(container) else None
-    arguments = POSTGRES.arguments(container)
-    if arguments is None:
+    words = POSTGRES.arguments(container)
+    if words is None:
         parameters.doubt = "the container's start-up script does not set max_connections"
     if "bitnami" in image:
-        arguments = [*(arguments or ()), *flags(container, "POSTGRESQL_EXTRA_FLAGS")]
-    options = _options(arguments or [], parameters)
+        words = [*(words or ()), *flags(container, "POSTGRESQL_EXTRA_FLAGS")]
+    options = _options([*map(as_applied, words or ())], parameters)
     chosen = options.pop("config_file", None)
     if chosen:
         _read_chosen_file(container, conf, chosen.value)
@@ -86,22 +88,18 @@ def read_postgres(container: Container, image: str) -> Reading:
     return reading
 
 
-def _options(arguments: list[Text], parameters: Parameters) -> dict[str, Text]:
+def _options(words: list[Text], parameters: Parameters) -> dict[str, Text]:
     """The parameters on a command line, of which the last wins."""
     found: dict[str, Text] = {}
-    remaining = map(as_applied, arguments)
-    for word in remaining:
-        if word.value.startswith(HOLE):
-            parameters.doubt = f"no argument sets max_connections ({word.why_unknown})"
-        if len(word.value) < 2 or word.value[0] != "-" or word.value[1] not in f"-{_TAKES_A_VALUE}":
+    for flag, word, start, _ in arguments(words, _VALUED, joiner=""):
+        if word is None:
             continue
-        flag = word.value[1]
-        value = piece(word, 2, len(word.value)) if word.value[2:] else next(remaining, None)
-        if value is None:
-            break
+        if not flag and word.value.startswith(HOLE):
+            parameters.doubt = f"no argument sets max_connections ({word.why_unknown})"
+        value = piece(word, start, len(word.value)) if start else word
         if name := _SHORT_OPTIONS.get(flag):
             found[name] = named(value, name)
-        elif flag in "c-":
+        elif flag in ("-c", "--"):
             name, equals, _ = value.value.partition("=")
             if HOLE in name:
                 parameters.doubt = f"no argument sets max_connections ({value.why_unknown})"

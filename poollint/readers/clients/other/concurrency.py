@@ -10,10 +10,11 @@ from poollint.catalogue.client_libraries import RAILS, UNKNOWN, Stack
 from poollint.model.origin import default_of
 from poollint.model.quantity import ONE, Quantity, Setting, assumed, known, unknown
 from poollint.model.text import Text
+from poollint.parsing.options import last_option
+from poollint.parsing.spans import excerpt
 from poollint.readers.clients.other.recognition import source_file
 from poollint.readers.containers.container import Command, Container, Env
 from poollint.readers.containers.conventions import whole_number
-from poollint.readers.containers.launch.words import excerpt
 
 _RUBY_THREADS = 5
 _RAILS_ENVIRONMENTS = ("development", "test", "staging", "production")
@@ -133,9 +134,5 @@ def _count(text: Text | None) -> Quantity | None:
 
 
 def _option(argv: list[Text], short: str, long: str) -> Text | None:
-    for at, word in reversed(list(enumerate(argv))):
-        if word.value in (short, long) and at + 1 < len(argv):
-            return argv[at + 1]
-        if joined := re.match(rf"{long}=|{short}(?=\d)", word.value):
-            return excerpt(word, joined.end(), len(word.value))
-    return None
+    found = last_option(argv, short, long, joiner=r"(?=\d)")
+    return found.value if found else None

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise
 
 from poollint.model.finding import Remedy
 from poollint.model.origin import default_of
 from poollint.model.pool import Address, Feature, Pool, SessionUse
 from poollint.model.quantity import known, unknown
 from poollint.model.text import Text
+from poollint.parsing.options import arguments
+from poollint.parsing.spans import excerpt
 from poollint.parsing.urls import address_from, parse_url
 from poollint.readers.clients.other.tools import ANY_MIGRATION, Tool, is_for_migrations
 from poollint.readers.containers.addresses import handed_in, unplaced
 from poollint.readers.containers.container import Container, Env
-from poollint.readers.containers.launch.words import excerpt
 
 _FIRST_TRANSACTIONAL_FLYWAY = (9, 1, 2)
 _CLIENT_FLAGS = {
@@ -55,8 +55,11 @@ def _address(tool: Tool, argv: list[Text], env: Env) -> Address | None:
     }
     if given := handed_in(Env(urls)):
         return given[0].address
-    words = [word.with_value(part) for word in argv for part in word.value.split("=", 1)]
-    flags = {_CLIENT_FLAGS[f.value]: w for f, w in pairwise(words) if f.value in _CLIENT_FLAGS}
+    flags = {
+        _CLIENT_FLAGS[flag]: word.with_value(word.value[start:])
+        for flag, word, start, _ in arguments(argv, _CLIENT_FLAGS, joiner="=")
+        if word and flag in _CLIENT_FLAGS
+    }
     if "host" in flags and not tool.migrates:
         parts = {name: word.value for name, word in flags.items()}
         engine = "mysql" if re.search("mysql|maria", argv[0].value) else "postgresql"

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field, replace
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin
 from poollint.model.text import Gap, Text
-from poollint.readers.containers.launch.words import WORD, Expander, excerpt
+from poollint.parsing.spans import excerpt
+from poollint.readers.containers.launch.words import WORD, Expander
 
 MAX_DOCKERFILE = 256 * 1024
 _MAX_INSTRUCTIONS = 1_000

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from poollint.catalogue.images import last_segment
 from poollint.model.finding import InputError
+from poollint.model.origin import NOWHERE
+from poollint.model.text import Text
+from poollint.parsing.options import arguments
 from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, dig, items, mapping
 from poollint.sources.tree import Tree, join
@@ -28,6 +31,7 @@ _DEFINITION = re.compile(
     r"""^[ \t]*(?:export )?(\w+) *(?:[:?]?=|: ) *["']?([^\s"']+)["']? *$""", re.M
 )
 _REFERENCE = re.compile(r"\$\{\{ *(?:env\.)?([\w.-]+) *\}\}|\$[({]?(\w+)(?::-([^{}]*))?[)}]?")
+_LONG_FLAGS = {"-f": "--file", "-t": "--tag"}
 _SWITCHES = ("--push", "--load", "--pull", "--no-cache", "--rm", "--quiet", "-q")
 _MAX_BUILD_FILE = 256 * 1024
 
@@ -174,21 +178,19 @@ def _commands(path: str, directory: str, script: str) -> Iterator[Pairing]:
             start = join(directory, moved[1])
         else:
             start = directory
-        for arguments in _DOCKER_BUILD.findall(line):
-            words = [w.strip("\"'") for w in re.sub(r"(--[\w-]+)=", r"\1 ", arguments).split()]
-            options = dict(pairwise(words))
-            loose = [
-                word
-                for before, word in pairwise(["", *words])
-                if word[:1] != "-" and (before[:1] != "-" or before in _SWITCHES)
-            ]
-            if loose:
-                context, named = join(start, loose[0]), options.get("-f") or options.get("--file")
+        for rest in _DOCKER_BUILD.findall(line):
+            given = defaultdict(list)
+            words = [Text(word.strip("\"'"), NOWHERE) for word in rest.split()]
+            for each in arguments([word for word in words if word.value not in _SWITCHES]):
+                if value := each.value:
+                    given[_LONG_FLAGS.get(each.flag, each.flag)].append(value.value.strip("\"'"))
+            if "" in given:
+                last = {flag: values[-1] for flag, values in given.items()}
+                context, named = join(start, given[""][0]), last.get("--file")
                 dockerfile = join(start, named) if named else join(context, "Dockerfile")
-                image = options.get("-t") or options.get("--tag")
-                given = (word for flag, word in pairwise(words) if flag == "--build-arg")
-                values = dict(word.partition("=")[::2] for word in given if "=" in word)
-                yield _pairing(image, path, context, dockerfile, options.get("--target"), values)
+                values = dict(word.split("=", 1) for word in given["--build-arg"] if "=" in word)
+                image, target = last.get("--tag"), last.get("--target")
+                yield _pairing(image, path, context, dockerfile, target, values)
 
 
 def _filled(value: Any, values: Json) -> str:

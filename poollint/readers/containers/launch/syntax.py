@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from poollint.model.text import Text
-from poollint.readers.containers.launch.words import excerpt
+from poollint.parsing.spans import excerpt
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node

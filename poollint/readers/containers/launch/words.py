@@ -6,8 +6,8 @@ import posixpath
 import re
 from collections.abc import Callable, Sequence
 
-from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.spans import excerpt as excerpt
 from poollint.readers.containers.launch.arithmetic import calculate
 
 MAX_WORD = 16_384
@@ -29,23 +29,6 @@ _OWN_DIRECTORY = re.compile(
 )
 # Stand for white space that splits words, and for the empty quotes that keep a word in being.
 _SPLIT, _QUOTED = "\ue001", "\ue002"
-
-
-def excerpt(text: Text, start: int, end: int) -> Text:
-    """Part of a text, with its own place."""
-    value = text.value[start:end]
-    gaps = text.gaps if HOLE in value else ()
-    return Text(value, _place(text, start, end), "", gaps, text.assumed, text.secret)
-
-
-def _place(text: Text, start: int, end: int) -> Origin:
-    span, value = text.origin.span, text.value
-    if span and span.width != len(value.partition("\n")[0]):
-        return text.origin  # escapes or variables have moved it from where it was written
-    width = len(value[start:end].partition("\n")[0])
-    return text.origin.at(
-        value.count("\n", 0, start) + 1, start - value.rfind("\n", 0, start), width
-    )
 
 
 def hole(reason: str, at: Text) -> Text:

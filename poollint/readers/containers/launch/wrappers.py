@@ -6,12 +6,13 @@ import re
 from typing import NamedTuple
 
 from poollint.model.text import Text
+from poollint.parsing.options import arguments
 
 
 class Wrapper(NamedTuple):
     verbs: tuple[str, ...] = ()  # one of these must follow, as in `poetry run`
     operands: int = 0  # words before the command that are not options, such as gosu's user
-    valued: tuple[str, ...] = ()  # options that take the next word as their value
+    valued: tuple[str, ...] | None = ()  # options that take a value; None if all do
 
 
 _RUN = ("run",)
@@ -43,7 +44,7 @@ _WRAPPERS = {
     ),
     "bundle": Wrapper(("exec",)),
     "newrelic-admin": Wrapper(("run-program",)),
-    "opentelemetry-instrument": Wrapper(),
+    "opentelemetry-instrument": Wrapper(valued=None),
 }
 # These have options of their own making, and mark the command's start with "--".
 _BEFORE_DASHES = re.compile(r"wait[-_]?for.*|wait4x|linkerd-await|doppler|infisical|chamber|op")
@@ -73,13 +74,13 @@ def unwrap(argv: list[Text]) -> list[Text] | None:
     if program == "command" and rest and rest[0].value in ("-v", "-V"):
         return []
     if wrapper.verbs:
-        rest = _after_options(rest, wrapper, program)
+        rest = _after_options(rest, wrapper)
         if not rest or rest[0].value not in wrapper.verbs:
             return None
         rest = rest[1:]
     if program == "uv" and rest and rest[0].value in ("-m", "--module"):
         return [argv[0].with_value("python"), rest[0].with_value("-m"), *rest[1:]]
-    return _after_options(rest, wrapper, program)[wrapper.operands :]
+    return _after_options(rest, wrapper)[wrapper.operands :]
 
 
 def past_unseen_script(argv: list[Text]) -> list[Text] | None:
@@ -88,12 +89,8 @@ def past_unseen_script(argv: list[Text]) -> list[Text] | None:
     return argv[1:] if handed and _ENTRY_SCRIPT.fullmatch(program_of(argv[0])) else None
 
 
-def _after_options(words: list[Text], wrapper: Wrapper, program: str) -> list[Text]:
-    at = 0
-    while at < len(words) and (option := words[at].value).startswith("-"):
-        if option == "--":
-            return words[at + 1 :]
-        # Every OpenTelemetry option takes a value.
-        valued = option in wrapper.valued or program == "opentelemetry-instrument"
-        at += 2 if valued and "=" not in option else 1
-    return words[at:]
+def _after_options(words: list[Text], wrapper: Wrapper) -> list[Text]:
+    for each in arguments(words, wrapper.valued):
+        if each.flag in ("", "--"):
+            return words[each.end - 1 if each.word else each.end :]
+    return []

@@ -8,9 +8,9 @@ from functools import partial
 
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.spans import excerpt
 from poollint.readers.containers.container import Container, Env
 from poollint.readers.containers.launch.syntax import MAX_SCRIPT
-from poollint.readers.containers.launch.words import excerpt
 from poollint.readers.databases.startup import Server, variable, written_command
 from poollint.readers.databases.templates import ELSEWHERE, is_from_template
 from poollint.readers.poolers.pgbouncer.images import IMAGES, pool_variables, read_variables

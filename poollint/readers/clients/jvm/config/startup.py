@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 
 from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.options import arguments
 from poollint.readers.clients.jvm.config.key_spellings import Binding
 from poollint.readers.clients.jvm.config.locations import Locations
 from poollint.readers.clients.jvm.config.settings import Settings, Source, part_of
@@ -14,8 +15,8 @@ from poollint.readers.containers.container import Container, Env
 # Lowest first. The command line ranks just below the last.
 _READ_BY_THE_JVM = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 _READ_BY_SCRIPTS = ("JAVA_OPTS", "JAVA_OPTIONS", "JAVA_OPTS_APPEND", "JVM_OPTS", "CATALINA_OPTS")
-_TAKE_A_VALUE = ("-cp", "-classpath", "--class-path", "-p", "--module-path", "--add-opens",
-                 "--add-exports", "--add-modules", "--add-reads")  # fmt: skip
+_VALUED = ("-jar", "-cp", "-classpath", "--class-path", "-p", "--module-path", "--add-opens",
+           "--add-exports", "--add-modules", "--add-reads")  # fmt: skip
 _PROPERTY = re.compile(
     r"""(?<![^\s"'])-D(?P<key>[^=\s]+)=(?:"(?P<a>[^"]*)"|'(?P<b>[^']*)'|(?P<c>[^\s"']*))"""
 )
@@ -63,17 +64,14 @@ def startup_of(container: Container) -> Startup:
     return startup
 
 
-def argument_source(arguments: list[Text], prefix: str = "", *, spaced: bool = False) -> Source:
+def argument_source(words: list[Text], prefix: str = "", *, spaced: bool = False) -> Source:
     """The --key=value arguments; with `spaced`, --key value too. Repeats are joined by commas."""
     values: dict[str, Text] = {}
-    for word, following in zip(arguments, [*arguments[1:], None], strict=False):
-        if not word.value.startswith("--"):
+    for flag, word, start, end in arguments(words, None if spaced else ()):
+        if not flag.startswith("--"):
             continue
-        key, equals, _ = word.value[2:].partition("=")
-        if spaced and not equals and following:
-            value = part_of(following, 0, len(following.value), key)
-        else:
-            value = part_of(word, len(key) + 2 + len(equals), len(word.value), key)
+        key, last = flag[2:], words[end - 1]
+        value = part_of(last, start if word else len(flag), len(last.value), key)
         if earlier := values.get(prefix + key):
             both = f"{earlier.value},{value.value}"
             value = Text.built(both, value.origin, (earlier, value), key)
@@ -87,11 +85,9 @@ def _is_java(argv: list[Text]) -> bool:
 
 def _split(words: list[Text]) -> tuple[list[Text], list[Text]]:
     """The JVM's options, and what follows the jar or the main class."""
-    for position, word in enumerate(words):
-        is_value = position > 0 and words[position - 1].value in _TAKE_A_VALUE
-        is_jar = position > 0 and words[position - 1].value == "-jar"
-        if is_jar or not (is_value or word.value.startswith(("-", "@", HOLE)) or not word.value):
-            return words[:position], words[position + 1 :]
+    for flag, word, _, end in arguments(words, _VALUED):
+        if flag == "-jar" or (not flag and word and word.value[:1] not in ("", "@", HOLE)):
+            return words[: end - 1], words[end:]
     return words, []
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from poollint.model.quantity import ONE, Quantity
 from poollint.model.text import Text
+from poollint.parsing.options import Argument, arguments, last_option
 from poollint.readers.clients.python.conversions import from_text
 from poollint.readers.clients.python.values import Const
 from poollint.readers.containers.container import Command
@@ -65,17 +66,16 @@ class Launch:
 
     def option(self, *names: str) -> Const | None:
         """The last value given as `--name value`, `--name=value` or `-nvalue`."""
-        found = None
-        for word, following in zip(self.words, [*self.words[1:], None], strict=False):
-            name, equals, value = word.value.partition("=")
-            if word.value in names and following:
-                variable = following.name if following.name in self.command.env.variables else ""
-                found = from_text(following, variable)
-            elif equals and name in names:
-                found = from_text(word).but(value=value, literal=False)
-            elif word.value[:2] in names and len(word.value) > 2:
-                found = from_text(word).but(value=word.value[2:], literal=False)
-        return found
+        found = last_option(self.words, *names)
+        return self.value_of(found) if found else None
+
+    def value_of(self, option: Argument) -> Const | None:
+        word = option.word
+        if word is None:
+            return None
+        if option.start:
+            return from_text(word).but(value=word.value[option.start :], literal=False)
+        return from_text(word, word.name if word.name in self.command.env.variables else "")
 
     def variable(self, name: str) -> Const | None:
         text = self.command.env.get(name)
@@ -96,13 +96,10 @@ def split_command(command: Command) -> Launch:
     if not _PYTHON.fullmatch(program):
         program = first.value if program.endswith(".py") else program
         return Launch(command, program, words, program.endswith(".py"), command.directory)
-    while words and words[0].value.startswith("-") and words[0].value != "-c":
-        flag = words.pop(0).value
-        if flag in ("-W", "-X") and words:
-            words.pop(0)
-        elif flag.startswith("-m") and flag != "-m":
-            return Launch(command, flag[2:], words, True, command.directory)
-    program = words.pop(0).value if words else ""
+    given = arguments(words, ("-W", "-X", "-m"))
+    main = next((each for each in given if each.flag in ("", "-m", "-c")), None)
+    program = "" if main is None else main.value.value if main.value else main.flag
+    words = words[main.end :] if main else []
     if "/bin/" in program and not program.endswith(".py"):
         program = posixpath.basename(program)
     return Launch(command, program, words, True, command.directory)
