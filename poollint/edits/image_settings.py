@@ -15,7 +15,7 @@ from poollint.model.config import ANNOTATION_PREFIX, Config, DeclaredWorkload
 from poollint.model.finding import Problem, Trouble
 from poollint.model.pool import Pool, PoolKind
 from poollint.model.quantity import ONE, UNLIMITED, Quantity, total
-from poollint.model.text import Text
+from poollint.model.text import Gap, Text, gap_behind
 from poollint.readers.containers.applications import Applications
 from poollint.readers.containers.container import Container
 from poollint.readers.context import Context
@@ -151,8 +151,8 @@ class _Workload:
     def _require_declarable(self, quantity: Quantity, *, is_a_bound: bool) -> None:
         # What is declared counts as known, so a guess is never declared. A default that only an
         # unreadable Secret could override is no guess about the image.
-        gaps = [gap.reason for each in self._containers for gap in each.env.unseen]
-        guesses = [why for why in quantity.assumptions if not any(gap in why for gap in gaps)]
+        unseen = {_source(gap.reason) for each in self._containers for gap in each.env.unseen}
+        guesses = [why for why in quantity.assumptions if _source(why) not in unseen]
         if quantity.unknowns:
             raise _CannotSayError(quantity.unknowns[0])
         if guesses and not is_a_bound:
@@ -242,6 +242,10 @@ def _per_pod(pools: list[Pool]) -> dict[str | None, float]:
         host = pool.address.host
         loads[host] = loads.get(host, 0) + (pool.per_process() * pool.processes).value
     return loads
+
+
+def _source(why: str) -> Gap:
+    return gap_behind(why)._replace(key="")
 
 
 def _variable(quantity: Quantity) -> str:

@@ -29,7 +29,8 @@ class Quantity:
     """A count, or a time in milliseconds. Never changed once made.
 
     An error needs the proven bounds; `value` may rest on assumptions. An unknown term adds
-    nothing to `value`, so a sum with `unknowns` is the sum of the rest.
+    nothing to `value`, so a sum with `unknowns` is the sum of the rest. `gap_behind`
+    tells what each assumption or unknown is for want of.
     """
 
     value: float
@@ -84,14 +85,12 @@ class Quantity:
             self.unknowns + other.unknowns,
         )
 
-    def assuming(self, why: str, at_least: float = 0) -> Quantity:
-        """The same figure, no longer proven. An empty `why` changes nothing."""
+    def assuming(self, why: str, at_least: float = 0, at_most: float = UNLIMITED) -> Quantity:
+        """The same figure, with its bounds opened as far as these. No `why` changes nothing."""
         if not why or self.unknowns:
             return self
-        floor = min(at_least, self.at_least)
-        return Quantity(
-            self.value, floor, UNLIMITED, self.origin, self.setting, (*self.assumptions, why)
-        )
+        bounds = min(at_least, self.at_least), max(at_most, self.at_most)
+        return Quantity(self.value, *bounds, self.origin, self.setting, (*self.assumptions, why))
 
 
 def known(value: float, origin: Origin = NOWHERE, setting: Setting | None = None) -> Quantity:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import NamedTuple
 
 from poollint.model.origin import Origin
@@ -12,12 +13,68 @@ from poollint.model.origin import Origin
 HOLE = "\ue000"
 
 
-class Gap(NamedTuple):
-    """Why part of a text is unknown."""
+class Missing(Enum):
+    """What kind of thing a gap is for want of."""
 
-    reason: str  # a clause: "Secret shop/db is not in sight"
-    secret: str = ""  # namespace/name, where the text is in a Secret that cannot be read
-    key: str = ""
+    OTHER = auto()  # there is only a reason
+    VARIABLE = auto()
+    FILE = auto()
+    CONFIG_MAP = auto()
+    SECRET = auto()
+
+
+class Gap(NamedTuple):
+    """Why something is unknown."""
+
+    wording: str  # a clause, with {} for the name if there is one: "Secret {} is not in sight"
+    kind: Missing = Missing.OTHER
+    name: str = ""  # of what is missing; an object's is namespace/name
+    key: str = ""  # what was wanted from it
+
+    @staticmethod
+    def of_file(name: str) -> Gap:
+        return Gap("{} is not in sight", Missing.FILE, name)
+
+    @property
+    def secret(self) -> str:
+        return self.name if self.kind is Missing.SECRET else ""
+
+    @property
+    def reason(self) -> Doubt:
+        return Doubt("", self)
+
+    def despite(self, claim: str) -> Doubt:
+        """That `claim` holds, though what is missing here could say otherwise."""
+        return Doubt(f"{claim} (", self, ")")
+
+    def may_set(self, name: str) -> Doubt:
+        return self._replace(key=self.key or name).despite(f"{name} is not set elsewhere")
+
+
+class Doubt(str):
+    """A clause about a gap, which keeps the gap. Ask that, and never search the words.
+
+    It goes wherever a reason does. A reason that is a plain string has no gap behind it.
+    """
+
+    parts: tuple[str, Gap, str]
+
+    def __new__(cls, before: str, gap: Gap, after: str = "") -> Doubt:
+        words = gap.wording.replace("{}", gap.name, 1) if gap.name else gap.wording
+        doubt = super().__new__(cls, f"{before}{words}{after}")
+        doubt.parts = before, gap, after
+        return doubt
+
+    def __reduce__(self) -> tuple[type[Doubt], tuple[str, Gap, str]]:
+        return Doubt, self.parts
+
+
+def gap_behind(why: str) -> Gap:
+    """The first cause of an assumption or an unknown."""
+    if not isinstance(why, Doubt):
+        return Gap(why)
+    gap = why.parts[1]
+    return gap_behind(gap.wording) if isinstance(gap.wording, Doubt) else gap
 
 
 @dataclass(slots=True)

@@ -2,18 +2,18 @@
 
 from poollint.model.config import Config
 from poollint.model.origin import in_file
-from poollint.model.text import Gap, Text
+from poollint.model.text import Gap, Missing, Text
 from poollint.readers.containers.applications import Applications
 from poollint.readers.containers.container import Container, Env
 from poollint.readers.containers.launch import commands_of
 from poollint.sources.tree import Tree
 
 MANIFEST = in_file("pod.yaml")
-UNSEEN = Gap("Secret shop/app is not in sight", "shop/app")
+UNSEEN = Gap("Secret {} is not in sight", Missing.SECRET, "shop/app")
 
 
 def in_secret(secret, key):
-    return Gap(f"Secret {secret} is not in sight", secret, key)
+    return UNSEEN._replace(name=secret, key=key)
 
 
 def env_of(variables, unseen=()):

@@ -30,7 +30,7 @@ class Env:
 
     def doubt(self, name: str) -> str:
         """Why a default for the unset variable `name` is only assumed; empty if it is known."""
-        return f"{name} is not set elsewhere ({self.unseen[0].reason})" if self.unseen else ""
+        return self.unseen[0].may_set(name) if self.unseen else ""
 
 
 @dataclass(slots=True)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from poollint.model.database import Database
 from poollint.model.quantity import Quantity
 
@@ -11,10 +9,9 @@ from poollint.model.quantity import Quantity
 def replicas(primary: Database, name: str, servers: Quantity) -> Database:
     """Each has the primary's limit. Nothing spreads connections evenly, so one may get them all."""
     limit = primary.max_connections
-    if servers.at_most > 1 and not limit.unknowns:
+    if servers.at_most > 1:
         why = f"one of the servers behind {name} gets all of its connections"
-        most = limit.at_most * servers.at_most
-        limit = replace(limit, at_most=most, assumptions=(*limit.assumptions, why))
+        limit = limit.assuming(why, limit.at_least, limit.at_most * servers.at_most)
     return Database(
         name,
         primary.origin,

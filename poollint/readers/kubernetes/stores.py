@@ -8,7 +8,7 @@ from typing import Any
 
 from poollint.model.finding import Problem
 from poollint.model.origin import Origin
-from poollint.model.text import HOLE, Gap, Text
+from poollint.model.text import HOLE, Gap, Missing, Text
 from poollint.readers.kubernetes.fields import refused
 from poollint.sources.objects import SECRET, GroupKind, KubeObject, Objects, mapping
 
@@ -50,8 +50,8 @@ def as_text(obj: KubeObject, value: Any, origin: Origin, name: str, problems: li
 def gap(
     type: GroupKind, namespace: str, name: Any, key: str = "", why: str = "is not in sight"
 ) -> Gap:
-    secret = f"{namespace}/{name}" if type == SECRET else ""
-    return Gap(f"{type[1]} {namespace}/{name} {why}", secret, key)
+    kind = Missing.SECRET if type == SECRET else Missing.CONFIG_MAP
+    return Gap(f"{type[1]} {{}} {why}", kind, f"{namespace}/{name}", key)
 
 
 def _decoded(text: str) -> str:

@@ -1,7 +1,6 @@
 import pytest
 
 from poollint.model.finding import InputError
-from poollint.model.text import Gap
 from poollint.readers.containers.addresses import addresses_in, other_hosts_in
 from poollint.readers.containers.conventions import Meaning, meaning_of
 from tests.support.containers import env_of, in_secret
@@ -67,7 +66,7 @@ def test_one_secret_under_several_names_is_one_address():
 
 @pytest.mark.parametrize(("secret", "count"), [("shop/orders-db", 1), ("shop/api-keys", 0)])
 def test_a_whole_secret_counts_by_its_name(secret, count):
-    assert len(addresses_in(env_of({}, [Gap("not in sight", secret)]))) == count
+    assert len(addresses_in(env_of({}, [in_secret(secret, "")]))) == count
 
 
 def test_bare_hosts_under_other_names():

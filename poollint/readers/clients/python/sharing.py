@@ -94,8 +94,7 @@ def _content(text: Text) -> object:
 
 
 def _kind(gap: Gap) -> object:
-    name = gap.secret.partition("/")[2]
-    return gap.reason.replace(gap.secret, name), name, gap.key
+    return gap._replace(name=gap.secret.partition("/")[2]) if gap.secret else gap
 
 
 class _Move:

@@ -179,7 +179,7 @@ class Expander:
 
     def _unset_doubt(self, name: str) -> str:
         gap = None if name.isdigit() else self._doubt(name)
-        return f"{name} is not set elsewhere ({gap.reason})" if gap else ""
+        return gap.may_set(name) if gap else ""
 
 
 def array(words: Sequence[Text], at: Text) -> Text:

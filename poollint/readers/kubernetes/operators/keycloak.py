@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from poollint.model.text import Gap, Text
+from poollint.model.text import Gap, Missing, Text
 from poollint.model.workload import Workload
 from poollint.readers.clients.jvm import read_pools
 from poollint.readers.containers.container import Container, Env
@@ -49,7 +49,7 @@ def _variables(obj: KubeObject) -> dict[str, Text]:
     for position, option in items(obj.body, *_OPTIONS):
         name = "KC_" + str(option.get("name")).upper().replace("-", "_")
         secret = f"{obj.namespace}/{dig(option, 'secret', 'name')}"
-        gap = Gap(f"it is in Secret {secret}", secret, str(dig(option, "secret", "key")))
+        gap = Gap("it is in Secret {}", Missing.SECRET, secret, str(dig(option, "secret", "key")))
         hidden = Text.unknown(gap, obj.origin.child(*_OPTIONS, position))
         variables[name] = scalar(obj, *_OPTIONS, position, "value") or hidden
         variables[name].name = str(option.get("name"))

@@ -111,7 +111,7 @@ def _absolute(container: Container, path: str) -> str:
 
 def _include(container: Container, path: str) -> Text:
     """A file that is not mounted may still be in the image, or be written at start-up."""
-    gap = Gap(f"{posixpath.basename(path)} is not in sight")
+    gap = Gap.of_file(posixpath.basename(path))
     return container.file(_absolute(container, path)) or Text.unknown(gap, container.origin, path)
 
 

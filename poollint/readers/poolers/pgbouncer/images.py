@@ -8,7 +8,7 @@ from typing import NamedTuple
 from poollint.model.finding import Edit, Problem, Remedy, Trouble
 from poollint.model.origin import default_of
 from poollint.model.pooler import Version
-from poollint.model.text import HOLE, Gap, Text
+from poollint.model.text import HOLE, Gap, Missing, Text
 from poollint.parsing.urls import host_gap, parse_url
 from poollint.readers.containers.container import Container
 from poollint.readers.databases.setting_text import piece, refusal
@@ -50,7 +50,9 @@ class Variables(NamedTuple):
         unseen = self.container.env.unseen
         if (text := self.get(name)) or (default and not unseen):
             return text or self.get_or(name, default)
-        gap = unseen[0]._replace(key=name) if unseen else Gap(f"{name} is not set")
+        gap = (
+            unseen[0]._replace(key=name) if unseen else Gap("{} is not set", Missing.VARIABLE, name)
+        )
         return Text.unknown(gap, self.container.origin, name)
 
     def list_users(self, path: str, *written: Text | None) -> None:

@@ -172,6 +172,6 @@ class _Parser:
         gap = part.gaps[0] if part.gaps else Gap("part of PgBouncer's file cannot be read")
         # What is left out of [databases] or [users] is taken to be more of the same.
         if self.section not in ("databases", "users"):
-            self.settings.doubt(f"nothing else sets it ({gap.reason})")
+            self.settings.doubt(gap.despite("nothing else sets it"))
         if self.section == "databases" or not self.settings.pooler.entries:
             self.settings.unlisted = gap

@@ -93,7 +93,7 @@ class Settings:
         for key in ("default_pool_size", "max_client_conn"):
             section.numbers[key] = unknown(gap.reason, origin, Setting(key))
         section.words["pool_mode"] = Text.unknown(gap, origin, "pool_mode")
-        self.doubt(f"PgBouncer's configuration keeps the defaults ({gap.reason})")
+        self.doubt(gap.despite("PgBouncer's configuration keeps the defaults"))
         self.unlisted = gap
 
     def set(self, key: str, value: Text, key_at: Text | None = None) -> None:

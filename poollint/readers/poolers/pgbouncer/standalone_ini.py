@@ -42,7 +42,7 @@ def read_in_tree(tree: Tree, path: str, version: Version | None, included: set[s
             if tree.is_file(candidate):
                 included.add(candidate)
                 return tree.read(candidate)
-        gap = Gap(f"{posixpath.basename(target)} is not in sight")
+        gap = Gap.of_file(posixpath.basename(target))
         return Text.unknown(gap, in_file(path), target) if is_absolute else None
 
     text = tree.read(path)

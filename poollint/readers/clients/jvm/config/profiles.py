@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 
 from poollint.model.origin import NOWHERE
-from poollint.model.text import Gap, Text
+from poollint.model.text import Doubt, Gap, Text
 from poollint.readers.clients.jvm.config.settings import Settings, Source
 
 MAX_PROFILES = 100
@@ -36,7 +36,8 @@ def unproven(profiles: list[Text]) -> list[Source]:
     doubts = (
         each.assumed or each.why_unknown for each in profiles if each.assumed or not each.complete
     )
-    return [Source({}, gap=Gap(f"the active profile is not proven: {why}")) for why in doubts][:1]
+    gaps = [Gap(Doubt("the active profile is not proven: ", Gap(why))) for why in doubts]
+    return [Source({}, gap=gap) for gap in gaps[:1]]
 
 
 def holds(expression: str, active: Collection[str]) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from poollint.model.finding import InputError
-from poollint.model.text import HOLE, Gap, Text
+from poollint.model.text import HOLE, Gap, Missing, Text
 from poollint.readers.clients.jvm.config.key_spellings import Binding, flat, parts
 from poollint.readers.containers.container import Env
 
@@ -86,7 +86,8 @@ class Settings:
             sources.append(replace(source, doubt=doubt) if doubt else source)
             if source.gap:
                 hidden = hidden or source.gap
-                doubt = doubt or source.overrides * f"nothing overrides it ({source.gap.reason})"
+                if source.overrides and not doubt:
+                    doubt = source.gap.despite("nothing overrides it")
         return Settings(sources, self.env, self.binding, blind=self.blind, hidden=hidden)
 
     def only(self, source: Source) -> Settings:
@@ -156,7 +157,7 @@ class Settings:
         return self.hidden_doubt(key) or (variable and self.env.doubt(variable))
 
     def hidden_doubt(self, key: str) -> str:
-        return f"{key} is not set elsewhere ({self.hidden.reason})" if self.hidden else ""
+        return self.hidden.may_set(key) if self.hidden else ""
 
     def gap(self, variable: str) -> Gap | None:
         """What may set a variable that is not in sight."""
@@ -225,7 +226,7 @@ class Settings:
             return found
         gap = self.gap(variable or key)
         if not has_default:
-            cause = gap or Gap(f"{key} is not set anywhere in sight")
+            cause = gap or Gap("{} is not set anywhere in sight", Missing.VARIABLE, key)
             unset = Text.unknown(cause, text.origin, text.name)
             return Value(unset, variable, literal=False, dangling="" if gap or self.blind else key)
         written = part_of(text, colon + 1, end - 1, text.name)
@@ -236,7 +237,7 @@ class Settings:
         if not value.variable:
             value.variable, value.fallback = variable, value.text.value
         if gap and HOLE not in value.text.value and not value.text.assumed:
-            value.text.assumed = f"{key} is not set elsewhere ({gap.reason})"
+            value.text.assumed = gap.may_set(key)
             value.guesses = (replace(value.text, gaps=(gap,)),)
         return value
 

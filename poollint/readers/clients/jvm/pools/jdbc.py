@@ -101,7 +101,7 @@ def _doubt_host(address: Address, url: Value, override: Gap | None) -> None:
             return
     if override and address.host in _LOOPBACK and url.text.name != override.key:
         address.gap = override
-        address.assumed = f"{override.key} is not set elsewhere ({override.reason})"
+        address.assumed = override.may_set(override.key)
 
 
 def _doubt_of_whole(url: Value) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from poollint.model.text import Gap, Text
+from poollint.model.text import Gap, Missing, Text
 from poollint.readers.clients.python.conversions import from_text
 from poollint.readers.clients.python.values import (
     NONE,
@@ -97,7 +97,7 @@ class Environ(Dict):
 
     def _gap(self, name: str) -> Gap:
         if not self.env.unseen:
-            return Gap(f"{name} is not set in the pod", key=name)
+            return Gap("{} is not set in the pod", Missing.VARIABLE, name, name)
         secrets = [gap for gap in self.env.unseen if gap.secret]
         likely = [gap for gap in secrets if names_a_database(gap.secret.partition("/")[2])]
         return (likely or secrets or self.env.unseen)[0]._replace(key=name)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from poollint.model.finding import Problem
 from poollint.model.pool import SessionUse
+from poollint.model.text import Doubt
 from poollint.readers.clients.python.interpreter.machine import Exit, Machine, RaisedError, put
 from poollint.readers.clients.python.interpreter.objects import Callback, Client, Note
 from poollint.readers.clients.python.pools.usage import doubt_size, either
@@ -114,7 +115,7 @@ def _merge_effects(
     machine: Machine, one: Outcome, other: Outcome, test: Value, presumed: bool, is_guard: bool
 ) -> None:
     gaps, why = test.trace.gaps, test.trace.assumed
-    why = why or (f"a branch is taken that cannot be told: {gaps[0].reason}" if gaps else "")
+    why = why or (Doubt("a branch is taken that cannot be told: ", gaps[0]) if gaps else "")
     # With neither, it tests data rather than configuration, and goes both ways in time.
     both_happen = not why and (is_guard or machine.request_start is not None)
     client_doubt = why or "a branch is taken that cannot be told"

@@ -97,9 +97,7 @@ def _open(call: Call) -> Value:
     """An open file is kept as its text."""
     path = call.arg(0, "file") if "." in call.name else call.receiver
     name = posixpath.basename(string(path)) if not path.trace.secret else ""
-    return contents(call.machine, path) or hole(
-        Gap(f"{name or 'a file'} is not in sight"), call.origin
-    )
+    return contents(call.machine, path) or hole(Gap.of_file(name or "a file"), call.origin)
 
 
 @model("str.read str.readline")

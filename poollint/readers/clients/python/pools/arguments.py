@@ -10,7 +10,7 @@ from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import Origin, default_of
 from poollint.model.pool import Address
 from poollint.model.quantity import UNLIMITED, Quantity, Setting, assumed, known, unknown
-from poollint.model.text import HOLE, Gap
+from poollint.model.text import HOLE, Gap, Missing
 from poollint.parsing.urls import Url, address_from, host_gap, is_embedded, parse_url
 from poollint.readers.clients.python.conversions import as_string, as_text, converted
 from poollint.readers.clients.python.values import (
@@ -183,7 +183,7 @@ def url_of(target: Value, keywords: Dict, environ: Dict, engine: str = "") -> Ur
     _doubt_host(address, trace_of(used))
     if address.host is None and is_none(target) and not address.gap:
         unset = ", ".join(sorted(target.trace.reads)) or "the database's address"
-        address.gap = Gap(f"{unset} is not set in the pod")
+        address.gap = Gap("{} is not set in the pod", Missing.VARIABLE, unset)
     return url
 
 
