@@ -1,11 +1,13 @@
-"""Time the command line, cold, and print the tables of docs/benchmarks.md.
+"""Time the command line, and print the tables of docs/benchmarks.md.
 
 python benchmarks/check.py growth
 python benchmarks/check.py commands
-python benchmarks/check.py peer POLICY TREE...
+python benchmarks/check.py peer
+python benchmarks/check.py release RELEASED_POOLLINT CHECKOUT:FILE...
 """
 
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -14,8 +16,11 @@ import time
 from pathlib import Path
 
 import fleets
+import make_fleet
 
 RUNS = int(os.environ.get("RUNS", 5))
+HOOK = ["poollint", "check", "--tracked", "--base", "HEAD"]
+REPLICAS = re.compile(r"^([^#\n]*(?:eplicas|eplicaCount|instances): )(\d+)", re.M)
 GROWTH = {
     "Services": (fleets.services, 500),
     "Services on one database": (fleets.one_database, 500),
@@ -36,17 +41,19 @@ COMMANDS = [
 ]
 
 
-def once(command, directory):
-    """Wall seconds, and the peak MiB of its largest process."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        command, cwd=directory, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
+def once(command, directory, cache=None):
+    """Wall seconds, and the peak MiB of its largest process. The cache is empty unless given."""
+    with tempfile.TemporaryDirectory() as empty:
+        environment = os.environ | {"XDG_CACHE_HOME": cache or empty}
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        start = time.perf_counter()
+        process = subprocess.Popen(command, cwd=directory, env=environment, **quiet)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 1):
         sys.exit(f"{command} could not run in {directory}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return seconds, usage.ru_maxrss / 1024
 
 
 def medians(*jobs):
@@ -61,12 +68,46 @@ def row(*cells):
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
-def peer(policy, *trees):
-    conftest = ["conftest", "test", "--combine", "--policy", os.path.abspath(policy), "."]
-    for tree in trees:
-        ours, theirs = medians((["poollint", "check"], tree), (conftest, tree))
+def peer():
+    policy = Path(__file__).resolve().with_name("fleet.rego")
+    conftest = ["conftest", "test", "--combine", "--policy", policy, "."]
+    for count in (20, 500, 5000):
+        with tempfile.TemporaryDirectory() as tree:
+            make_fleet.write_fleet(Path(tree), count, seed=0)
+            ours, theirs = medians((["poollint", "check"], tree), (conftest, tree))
         figures = (f"{seconds:.2f} s, {memory:.0f} MiB" for seconds, memory in (ours, theirs))
-        row(tree, *figures, f"{ours[0] / theirs[0]:.2f}", f"{ours[1] / theirs[1]:.2f}")
+        row(f"{count:,}", *figures, f"{ours[0] / theirs[0]:.2f}", f"{ours[1] / theirs[1]:.2f}")
+
+
+def release(released, *targets):
+    """Against an earlier poollint. In each checkout, FILE is edited and then put back."""
+    for target in targets:
+        checkout, _, name = target.partition(":")
+        with tempfile.TemporaryDirectory() as cache:
+            (old, _), (cold, _) = medians(
+                ([released, "check"], checkout), (["poollint", "check"], checkout)
+            )
+            once(HOOK, checkout, cache)
+            warm = statistics.median(
+                _after_edit(Path(checkout), name, turn, cache)
+                for turn in range(1, max(RUNS, 3) + 1)
+            )
+        ratios = (f"{seconds:.2f} s, {seconds / old:.2f}" for seconds in (cold, warm))
+        row(Path(checkout).name, f"{old:.1f} s", *ratios)
+
+
+def _after_edit(checkout, name, raise_by, cache):
+    """Seconds for the hook, once the file's first count of replicas is one that it never had."""
+    path = checkout / name
+    text = path.read_text()
+    edited, found = REPLICAS.subn(lambda m: f"{m[1]}{int(m[2]) + raise_by}", text, count=1)
+    if not found:
+        sys.exit(f"{path} sets no count of replicas")
+    try:
+        path.write_text(edited)
+        return once(HOOK, checkout, cache)[0]
+    finally:
+        path.write_text(text)
 
 
 def growth():
@@ -99,4 +140,5 @@ def _commit_then_change(root):
 
 
 if __name__ == "__main__":
-    {"peer": peer, "growth": growth, "commands": commands}[sys.argv[1]](*sys.argv[2:])
+    tables = {each.__name__: each for each in (peer, release, growth, commands)}
+    tables[sys.argv[1]](*sys.argv[2:])

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import multiprocessing
 import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from multiprocessing.synchronize import Event
 
 from poollint.engine import merged
 from poollint.model.comparison import Comparison, compare_standings
@@ -13,6 +15,7 @@ from poollint.model.finding import Severity, Trouble
 from poollint.model.report import Report
 from poollint.review.baseline import Base, Baseline, check_base, standings
 from poollint.review.touched import Touched
+from poollint.sources.cache import wait_on_miss
 from poollint.sources.places import Locator
 
 __all__ = ["Base", "reviewer"]
@@ -21,9 +24,24 @@ __all__ = ["Base", "reviewer"]
 @contextmanager
 def reviewer(base: Base) -> Iterator[Callable[[Report, Locator], Comparison]]:
     """Checks the base in a process of its own, while the caller checks the working tree."""
-    with ProcessPoolExecutor(1, None, signal.signal, (signal.SIGINT, signal.SIG_DFL)) as pool:
+    tree_is_checked = multiprocessing.Event()
+    with ProcessPoolExecutor(1, None, _start_beside, (tree_is_checked,)) as pool:
         pending = pool.submit(check_base, base)
-        yield lambda report, locator: _review(base, pending.result(), report, locator)
+
+        def review(report: Report, locator: Locator) -> Comparison:
+            tree_is_checked.set()
+            return _review(base, pending.result(), report, locator)
+
+        try:
+            yield review
+        finally:
+            tree_is_checked.set()
+
+
+def _start_beside(tree_is_checked: Event) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # What the change leaves alone is then rendered once, and not once for each side.
+    wait_on_miss(tree_is_checked.wait)
 
 
 def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) -> Comparison:

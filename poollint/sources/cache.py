@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -22,6 +23,7 @@ _SHARDS = 16  # each holds its share of the limit, so that one can be trimmed al
 _NONCE_BYTES = 12
 _BLOCK_BYTES = 4096
 _DAY = 86_400
+_awaited: Callable[[], object] | None = None
 
 
 class Cache:
@@ -38,6 +40,8 @@ class Cache:
         if self._directory is None:
             return None
         path, secret = _locate(self._directory, key)
+        if _awaited and not os.path.exists(path):
+            _awaited()
         try:
             sealed = path.read_bytes()
         except OSError:
@@ -76,6 +80,12 @@ class Cache:
                 directory.mkdir(0o700, parents=True, exist_ok=True)
             self._room[shard] = _trim(shard)
         self._room[shard] -= size
+
+
+def wait_on_miss(wait: Callable[[], object]) -> None:
+    """For a process beside another that does nearly the same work, and may store it meanwhile."""
+    global _awaited
+    _awaited = wait
 
 
 def cache_in_use() -> Cache:
