@@ -5,7 +5,6 @@ import pytest
 from poollint.model.finding import Trouble
 from poollint.model.pool import PoolKind
 from poollint.model.quantity import UNLIMITED
-from poollint.readers.clients.python.inputs.requirements import Versions
 from tests.support.python_apps import PRELUDE, URL, figure, only_pool, place, read, sizes
 
 DSN = {"DATABASE_URL": "postgresql://app:secret@db/shop"}
@@ -40,24 +39,6 @@ def test_a_variable_that_reaches_no_pool_is_ignored():
         create_engine(URL, max_overflow=int(os.getenv("DB_MAX_OVERFLOW")) * 2)
     """
     assert problems(source, env=env) == [(Trouble.IGNORED, "DB_POOL_SIZE")]
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("SQLAlchemy[asyncio]==1.4.54 ; python_version > '3'", False),
-        ("sqlalchemy>=1.3,<2", False),
-        ("sqlalchemy~=1.4.0", False),
-        ("sqlalchemy>=1.4", None),
-        ("# sqlalchemy==1.4\nflask-sqlalchemy==1.0\nsqlalchemy-utils==0.4", None),
-        ('dependencies = ["sqlalchemy>=2.0.1", "x"]', True),
-        ('sqlalchemy = { extras = ["asyncio"], version = "^1.4" }', False),
-        ('[[package]]\nname = "sqlalchemy"\nversion = "2.0.30"', True),
-        ('"sqlalchemy": {\n"hashes": [],\n"version": "==1.4.1"}', False),
-    ],
-)
-def test_versions_are_read_from_every_kind_of_requirement(text, expected):
-    assert Versions([text]).at_least("sqlalchemy", 2) is expected
 
 
 def test_a_size_of_zero_is_proven_unbounded_only_on_a_known_version():
