@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from poollint.model.units import parse_duration
+from poollint.parsing.durations import DAYS, parse_duration
 
 _MOST = 1_000_000
-_LONGEST = 7 * 86_400_000
+_LONGEST = 7 * DAYS
 
 
 def whole(text: str) -> int:

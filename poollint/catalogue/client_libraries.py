@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from poollint.model.quantity import UNLIMITED
-
-SECONDS = 1000
+from poollint.parsing.durations import SECONDS
 
 
 class Option(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from poollint.model.database import Cutoff
 from poollint.model.quantity import Setting, known
-from poollint.model.units import parse_duration
+from poollint.parsing.durations import parse_duration
 from poollint.sources.objects import KubeObject, dig, mapping
 
 # The names that idle_timeouts accepts alone, with each hop's default in milliseconds.

@@ -1,22 +1,8 @@
-"""Durations and counts as people write and read them."""
+"""Durations and counts as people read them."""
 
 from __future__ import annotations
 
-import re
-
 from poollint.model.quantity import UNLIMITED, Quantity
-
-_MILLISECONDS = {"us": 0.001, "ms": 1, "s": 1e3, "m": 6e4, "min": 6e4, "h": 3.6e6, "d": 8.64e7}
-_PART = re.compile(r"([0-9]{1,12}(?:\.[0-9]+)?)\s*(us|ms|s|min|m|h|d)\s*")
-
-
-def parse_duration(text: str, bare_unit: str = "") -> float | None:
-    """Milliseconds from "40ms", "1.5s" or "1h30m". A bare number needs `bare_unit`."""
-    text = text.strip().lower()
-    text += bare_unit if text[-1:].isdigit() else ""
-    if not text or _PART.sub("", text):
-        return None
-    return sum(float(number) * _MILLISECONDS[unit] for number, unit in _PART.findall(text))
 
 
 def duration(milliseconds: float) -> str:

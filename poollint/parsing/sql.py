@@ -10,6 +10,7 @@ from poollint.model.origin import Origin
 from poollint.model.pool import Feature, SessionUse
 from poollint.model.quantity import UNLIMITED, Quantity, Setting, known
 from poollint.model.text import HOLE, Text
+from poollint.parsing.durations import POSTGRES_UNITS
 
 _WORTH_READING = re.compile(
     r"\b(?:set|listen|prepare|temp|temporary|hold)\b|advisory|set_config", re.I
@@ -66,7 +67,6 @@ _TIMEOUT = re.compile(
     r"'?(\d{1,12}(?:\.\d+)?)\s*(us|ms|s|min|h|d)?(?![\w.])",
     re.I,
 )
-POSTGRES_TIME_UNITS = {"us": 0.001, "ms": 1, "s": 1e3, "min": 6e4, "h": 3.6e6, "d": 8.64e7}
 
 
 def session_uses(sql: Text) -> list[SessionUse]:
@@ -139,7 +139,7 @@ def timeouts_in(text: Text) -> dict[str, Quantity]:
     return {
         name.lower(): (
             known(
-                float(number) * POSTGRES_TIME_UNITS[unit.lower() or "ms"] or UNLIMITED,
+                float(number) * POSTGRES_UNITS[unit.lower() or "ms"] or UNLIMITED,
                 text.origin,
                 Setting(name.lower(), literal=False),
             ).assuming(text.assumed)

@@ -1,13 +1,13 @@
 import pytest
 
-from poollint.readers.poolers.pgbouncer.settings import version_in
+from poollint.parsing import versions
 from tests.live.rig import pgbouncer_release
 from tests.support.postgres import postgres
 
 
 @pytest.fixture(scope="session")
 def pgbouncer_version():
-    return version_in(f"pgbouncer:{pgbouncer_release()}")
+    return versions.pgbouncer_version(f"pgbouncer:{pgbouncer_release()}")
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from poollint.model.finding import Problem, Remedy
 from poollint.model.origin import Origin, default_of
 from poollint.model.quantity import Quantity, Setting, known, unknown
 from poollint.model.text import Gap, Text
-from poollint.parsing.sql import POSTGRES_TIME_UNITS
+from poollint.parsing.durations import POSTGRES_UNITS
 from poollint.readers.databases.setting_text import c_integer, closest, named, quantity, refusal
 from poollint.readers.reading import Reading
 
@@ -25,7 +25,7 @@ _TIMEOUTS = (
 )
 MODELLED = [*_COUNTS, *_TIMEOUTS]
 _SINCE = {"idle_session_timeout": 14, "reserved_connections": 16, "transaction_timeout": 17}
-_UNITS = {"": 1, **POSTGRES_TIME_UNITS}
+_UNITS = {"": 1, **POSTGRES_UNITS}
 _NUMBER = (
     r"(?a)\s*(?![+-]\.)([+-]?(?:0[xX][\da-fA-F]+|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?))"
     r"\s*+([a-z]*+)\s*+"

@@ -12,6 +12,7 @@ from poollint.model.origin import default_of
 from poollint.model.quantity import Setting, known
 from poollint.model.text import HOLE, Gap, Text
 from poollint.parsing.options import arguments
+from poollint.parsing.versions import postgres_major
 from poollint.readers.containers.container import Container, Env
 from poollint.readers.databases.conf import Conf
 from poollint.readers.databases.parameters import MODELLED, Parameters
@@ -43,7 +44,6 @@ _STOCK = re.compile(
 )
 _EDITS_THE_LIMIT = r"max_connections|postgresql\.conf"
 _RED_HAT = re.compile(r"postgresql-\d\d\b|(?:redhat|sclorg|openshift)\S*/postgresql")
-_VERSION = re.compile(r"(?:(?<=pg)|(?<=:)|(?<=postgresql-))(9(?=\.\d)|[12]\d)(?!\d)")
 _INIT_SCRIPTS = "/docker-entrypoint-initdb.d"
 _ALTER_SYSTEM = re.compile(r"(?i)\balter\s+system\s+set\s+(\w+)\s*(?:=|to)\s*'?([^';\"]*[^';\"\s])")
 _MAY_CONFIGURE = re.compile(f"(?i)system|{_EDITS_THE_LIMIT}|{HOLE}")
@@ -57,8 +57,7 @@ _VALUED = {f"-{letter}" for letter in "BcCdDfhkNprStvW-"}
 
 
 def read_postgres(container: Container, image: str) -> Reading:
-    version = _VERSION.search(image.partition("@")[0].rpartition("/")[2])
-    parameters = Parameters(int(version[1]) if version else None)
+    parameters = Parameters(postgres_major(image))
     conf = Conf(parameters, container.file, partial(files_in, container, suffix=".conf"))
     conf.template = ELSEWHERE if is_from_template(container) else None
     words = POSTGRES.arguments(container)

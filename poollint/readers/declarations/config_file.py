@@ -21,6 +21,7 @@ from poollint.model.finding import InputError, Severity
 from poollint.model.origin import Origin
 from poollint.model.quantity import Setting, known
 from poollint.model.text import Text
+from poollint.parsing.versions import parse_version
 from poollint.parsing.yaml_nodes import compose, node_origin
 from poollint.parsing.yaml_values import entries
 from poollint.readers.declarations import schema
@@ -116,7 +117,7 @@ def _cutoff(name: str, limit: float | None, origin: Origin) -> Cutoff:
 
 
 def _pooler(model: schema.PoolerModel, origin: Origin, directory: str) -> DeclaredPooler:
-    parts = [int(part) for part in model.version.split(".")] if model.version else None
+    parts = parse_version(model.version or "")
     return DeclaredPooler(
         origin,
         join(directory, model.config),

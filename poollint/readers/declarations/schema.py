@@ -20,7 +20,7 @@ from pydantic import (
 
 from poollint.catalogue.hops import HOPS
 from poollint.model.origin import Keys
-from poollint.model.units import parse_duration
+from poollint.parsing.durations import parse_duration
 from poollint.readers.declarations.sums import is_sum
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from poollint.model.origin import Keys
 from poollint.model.quantity import Quantity, Setting, known
-from poollint.model.units import parse_duration
+from poollint.parsing.durations import parse_duration
 from poollint.readers.context import Kind
 from poollint.sources.objects import Json, KubeObject, Objects, Reference, dig, items, mapping
 

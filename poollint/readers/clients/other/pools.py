@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 from poollint.catalogue.client_libraries import NPGSQL, PRISMA_ADAPTER, RAILS, Option
@@ -11,6 +10,7 @@ from poollint.model.origin import default_of
 from poollint.model.pool import Feature, Pool, PoolKind, SessionUse
 from poollint.model.quantity import UNLIMITED, Quantity, Setting, assumed, known, unknown
 from poollint.model.text import Text
+from poollint.parsing.durations import suffixes, sum_of_terms
 from poollint.readers.clients.other.concurrency import concurrency, ruby_setting
 from poollint.readers.clients.other.recognition import stack_of
 from poollint.readers.containers.addresses import Handed
@@ -25,8 +25,7 @@ from poollint.readers.containers.conventions import (
 )
 from poollint.readers.reading import Reading
 
-_GO_UNITS = {"ms": 1, "s": 1e3, "m": 6e4, "h": 3.6e6}
-_GO_DURATION = re.compile(r"(\d{1,9}(?:\.\d+)?)(ms|s|m|h)")
+_GO_UNITS = suffixes("ms", "s", "m", "h")
 
 
 class Client:
@@ -93,8 +92,7 @@ class Client:
             return None
         value = self._parameters[key]
         text = replace(self._handed.variable, value=value, name=key)
-        if (parts := _GO_DURATION.findall(value)) and not _GO_DURATION.sub("", value):
-            time = sum(float(number) * _GO_UNITS[unit] for number, unit in parts)
+        if (time := sum_of_terms(value, _GO_UNITS, digits=9)) is not None:
             return known(time, text.origin, Setting(key, literal=False)).assuming(text.assumed)
         number = whole_number(text, option.unit, literal=False)
         if option.zero_is_never and value.strip() == "0":

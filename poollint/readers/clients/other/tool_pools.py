@@ -12,6 +12,7 @@ from poollint.model.text import Text
 from poollint.parsing.options import arguments
 from poollint.parsing.spans import excerpt
 from poollint.parsing.urls import address_from, parse_url
+from poollint.parsing.versions import parse_version
 from poollint.readers.clients.other.tools import ANY_MIGRATION, Tool, is_for_migrations
 from poollint.readers.containers.addresses import handed_in, unplaced
 from poollint.readers.containers.container import Container, Env
@@ -82,12 +83,8 @@ def _mounted_address(container: Container) -> Address | None:
 def _locks(tool: Tool, argv: list[Text], env: Env, container: Container) -> bool:
     settings = [word.value for word in argv] + [f"{k}={v.value}" for k, v in env.variables.items()]
     if tool.name == "Flyway":
-        tag = (
-            re.match(r"\d{1,4}(?:\.\d{1,4}){0,2}", container.tag)
-            if "flyway" in container.image
-            else None
-        )
-        version = (*map(int, tag[0].split(".")), 99, 99)[:3] if tag else _FIRST_TRANSACTIONAL_FLYWAY
+        tag = parse_version(container.tag) if "flyway" in container.image else ()
+        version = (*tag, 99, 99)  # a short tag follows its newest release
         turned_off = (re.search(r"(?i)transactional[._]?lock=false", one) for one in settings)
         return version < _FIRST_TRANSACTIONAL_FLYWAY or any(turned_off)
     if tool.unlocked_by and any(re.search(tool.unlocked_by, one) for one in settings):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,7 @@ from poollint.model.finding import Problem
 from poollint.model.origin import Origin, default_of
 from poollint.model.quantity import Quantity
 from poollint.model.text import Text
+from poollint.parsing.versions import pgbouncer_version, postgres_major
 from poollint.readers.databases.parameters import Parameters
 from poollint.readers.databases.replicas import replicas
 from poollint.readers.databases.templates import as_applied
@@ -52,8 +52,7 @@ def _operator(obj: KubeObject) -> Origin:
 
 
 def major_version(text: Text | None) -> int | None:
-    match = re.search(r"(?:^|:)([12]\d)(?!\d)", text.value) if text else None
-    return int(match[1]) if match else None
+    return postgres_major(text.value) if text else None
 
 
 def primary(obj: KubeObject, parameters: Parameters, *places: tuple[str, ...]) -> Reading:
@@ -75,9 +74,9 @@ def read_only(server: Database, services: list[str], servers: Quantity) -> Datab
 
 def pooler(obj: KubeObject, service: str, image: object, **presets: str) -> Settings:
     """A PgBouncer that looks every login up in the database, as all the operators' do."""
-    from poollint.readers.poolers.pgbouncer.settings import Settings, version_in
+    from poollint.readers.poolers.pgbouncer.settings import Settings
 
-    settings = Settings(f"{obj.namespace}/{service}", obj.origin, version_in(str(image)))
+    settings = Settings(f"{obj.namespace}/{service}", obj.origin, pgbouncer_version(str(image)))
     settings.pooler.namespace, settings.pooler.services = obj.namespace, [service]
     settings.pooler.listed_users = frozenset()
     settings.doubt(obj.assumed)

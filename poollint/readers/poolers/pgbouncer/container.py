@@ -9,13 +9,14 @@ from functools import partial
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.text import HOLE, Gap, Text
 from poollint.parsing.spans import excerpt
+from poollint.parsing.versions import pgbouncer_version
 from poollint.readers.containers.container import Container, Env
 from poollint.readers.containers.launch.syntax import MAX_SCRIPT
 from poollint.readers.databases.startup import Server, variable, written_command
 from poollint.readers.databases.templates import ELSEWHERE, is_from_template
 from poollint.readers.poolers.pgbouncer.images import IMAGES, pool_variables, read_variables
 from poollint.readers.poolers.pgbouncer.ini import MAIN_SECTION, read_ini
-from poollint.readers.poolers.pgbouncer.settings import DEFAULT_PORT, version_in
+from poollint.readers.poolers.pgbouncer.settings import DEFAULT_PORT
 from poollint.readers.reading import Reading
 
 _PGBOUNCER = Server(re.compile(r"pg[-_]?bouncer"), ("pgbouncer",), DEFAULT_PORT)
@@ -52,7 +53,7 @@ def _could_serve(container: Container) -> bool:
 
 
 def _read(container: Container, image: str) -> Reading:
-    version = version_in(image)
+    version = pgbouncer_version(image)
     stock = next((each for each in IMAGES if each.vendor in f"{image}:"), None)
     arguments = _PGBOUNCER.arguments(container)
     given = [word.value for word in arguments or () if word.value.endswith((".ini", ".conf"))]

@@ -31,7 +31,6 @@ DEFAULT_PORT = 6432
 _PAIR = re.compile(r" *+([^ =]++) *+= *+(?:'((?:[^']|'')*+)'.?|([^ '][^ ]*+))")
 _LONGEST_SECONDS = 2**64 // 10**6
 _LEADING_DIGITS = re.compile(r"\s*[+-]?\d{1,10}", re.A)
-_VERSION = re.compile(r"(?<![\d.])1\.(9|[1-4]\d)(?!\d)")
 _LIBPQ_KEYS = ("sslmode", "sslrootcert", "options", "connect_timeout", "database", "username")
 _OFTEN_MEANT = {
     "pool_size": "default_pool_size",
@@ -41,13 +40,6 @@ _OFTEN_MEANT = {
 }
 # Nothing in the model needs these, and they can hold a password.
 _NOT_KEPT = ("password", "auth_ldap_options")
-
-
-def version_in(image: str) -> Version | None:
-    """The release that an image's tag names. A number like 1.0 is the packager's own."""
-    name = image.partition("@")[0].rpartition("/")[2]
-    match = _VERSION.search(name.partition(":")[2]) if "bouncer" in image.lower() else None
-    return (1, int(match[1])) if match else None
 
 
 def key_meant(written: str, keys: list[str]) -> str | None:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-Version = tuple[int, ...]
+from poollint.parsing.versions import Version, parse_version
 
 
 class Versions(NamedTuple):
@@ -55,8 +55,8 @@ _MANAGED_BY_BOOT = (
 
 
 def version_of(text: str) -> Version | None:
-    match = re.match(r"v?([0-9]{1,6}(?:\.[0-9]{1,6})+)(?!\.?[+0-9])", text.strip())
-    return tuple(map(int, match[1].split("."))) if match else None
+    """A single number is too loose to tell which defaults apply."""
+    return version if len(version := parse_version(text)) > 1 else None
 
 
 def is_in_house(dependency: str, own_group: str) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from poollint.model.finding import Edit, Problem, Remedy, Trouble
 from poollint.model.origin import Origin, default_of
 from poollint.model.quantity import Quantity, Setting, assumed, known, unknown
+from poollint.parsing.durations import suffixes, sum_of_terms
 from poollint.readers.clients.jvm.config.key_spellings import (
     camel,
     flat,
@@ -21,7 +22,7 @@ from poollint.readers.clients.jvm.config.settings import Settings, Value, is_edi
 
 MAX_INT = 2**31 - 1
 MAX_LONG = 2**63 - 1
-_MILLISECONDS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
+_UNITS = suffixes("ms", "s", "m", "h", "d")
 
 # Reads a value as its consumer does; None where that would throw.
 Parser = Callable[[str], int | None]
@@ -40,7 +41,7 @@ def java_number(text: str) -> int | None:
 
 def suffixed_time(text: str) -> int | None:
     match = re.fullmatch(r"([0-9]{1,18})(ms|[smhd])", text)
-    return int(match[1]) * _MILLISECONDS[match[2]] if match else java_number(text)
+    return int(match[1]) * int(_UNITS[match[2]]) if match else java_number(text)
 
 
 def duration(text: str, unit: int = 1) -> int | None:
@@ -48,11 +49,10 @@ def duration(text: str, unit: int = 1) -> int | None:
     text = text.strip().lower()
     if (bare := java_number(text)) is not None:
         return bare * unit
-    if not re.fullmatch(r"-?(?:p(?:[0-9]+d)?t?)?(?:[0-9]{1,18}(?:\.[0-9]+)?(?:ms|[smhd]))+", text):
+    terms = re.sub(r"^-?(?:p([0-9]+d)?t?)?", r"\1", text)
+    if text.endswith("t") or (time := sum_of_terms(terms, _UNITS, digits=18)) is None:
         return None
-    terms = re.findall(r"([0-9.]{1,30})(ms|[smhd])", text)
-    time = round(sum(float(amount) * _MILLISECONDS[suffix] for amount, suffix in terms))
-    return -time if text.startswith("-") else time
+    return round(-time if text.startswith("-") else time)
 
 
 def leaves(keys: Iterable[str]) -> dict[str, str]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from poollint.readers.clients.jvm.builds.dependencies import QUARKUS, Version
+from poollint.parsing.versions import Version
+from poollint.readers.clients.jvm.builds.dependencies import QUARKUS
 from poollint.readers.clients.jvm.config.key_spellings import quarkus_binding
 from poollint.readers.clients.jvm.config.locations import Locations
 from poollint.readers.clients.jvm.config.profiles import unproven

@@ -8,16 +8,11 @@ from collections.abc import Callable, Sequence
 
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.durations import BY_NAME
 from poollint.readers.clients.jvm.config.section import java_number
 
 MAX_STRING_LENGTH = 20_000
-_MILLISECONDS = {
-    "MILLIS": 1,
-    "MILLISECONDS": 1,
-    "SECONDS": 1000,
-    "MINUTES": 60_000,
-    "HOURS": 3_600_000,
-}
+_UNITS = {"MILLIS": 1} | {name.upper(): size for name, size in BY_NAME.items()}
 _OPERATORS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -109,10 +104,10 @@ def library_call(
     owner = owner.rpartition(".")[2] if "(" not in owner else owner
     if given and (_LOOK_UP.fullmatch(name) or (name == "get" and owner.endswith("getenv()"))):
         return _look_up(owner, name, given, origin)
-    if name == "toMillis" and given and owner in _MILLISECONDS:
-        return combine("*", given[0], Number(str(_MILLISECONDS[owner]), origin), origin)
-    if owner == "Duration" and given and name[2:].upper() in _MILLISECONDS:
-        return combine("*", given[0], Number(str(_MILLISECONDS[name[2:].upper()]), origin), origin)
+    # TimeUnit.SECONDS.toMillis(n), or Duration.ofSeconds(n).
+    unit = owner if name == "toMillis" else name[2:] if owner == "Duration" else ""
+    if given and (size := _UNITS.get(unit.upper())):
+        return combine("*", given[0], Number(str(size), origin), origin)
     if given and _WRAPS.fullmatch(name):
         kind = Number if owner in _NUMBER_TYPES and name != "toString" else Text
         return kind(given[0].value, given[0].origin, gaps=given[0].gaps)

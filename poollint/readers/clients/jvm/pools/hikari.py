@@ -8,7 +8,7 @@ from poollint.model.finding import Remedy, Trouble
 from poollint.model.origin import Origin
 from poollint.model.pool import Address, Pool
 from poollint.model.quantity import UNLIMITED, Quantity, unknown
-from poollint.readers.clients.jvm.builds.dependencies import Version
+from poollint.parsing.versions import Version
 from poollint.readers.clients.jvm.config.section import MAX_INT, Section, leaves, rewrite
 
 LIBRARY = "HikariCP"

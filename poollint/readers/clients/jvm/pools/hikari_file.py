@@ -6,7 +6,7 @@ import re
 
 from poollint.model.finding import Edit, InputError, Problem, Remedy, Trouble
 from poollint.model.text import Gap, Text
-from poollint.readers.clients.jvm.builds.dependencies import Version
+from poollint.parsing.versions import Version
 from poollint.readers.clients.jvm.config.files import problem_of, read_properties
 from poollint.readers.clients.jvm.config.key_spellings import camel, flat
 from poollint.readers.clients.jvm.config.section import Section, java_number, suffixed_time

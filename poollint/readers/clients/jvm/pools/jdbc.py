@@ -12,7 +12,7 @@ from poollint.model.quantity import Quantity, Setting, known
 from poollint.model.text import HOLE, Gap, Text
 from poollint.parsing import sql
 from poollint.parsing.urls import host_gap, is_embedded, parse_url
-from poollint.readers.clients.jvm.builds.dependencies import Version
+from poollint.parsing.versions import Version
 from poollint.readers.clients.jvm.config.section import java_number
 from poollint.readers.clients.jvm.config.settings import Settings, Value, is_editable
 

@@ -6,6 +6,7 @@ import re
 import warnings
 from contextlib import suppress
 
+from poollint.parsing.durations import BY_NAME, DAYS, SECONDS
 from poollint.readers.clients.python.conversions import as_string, as_switch, from_text
 from poollint.readers.clients.python.interpreter import (
     attributes,
@@ -32,7 +33,6 @@ from poollint.readers.clients.python.values import (
 )
 
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
-_SECONDS_IN = {"days": 86400, "seconds": 1, "minutes": 60, "hours": 3600, "milliseconds": 0.001}
 
 
 @getter("os.environ")
@@ -143,12 +143,12 @@ def _namespace(call: Call) -> Value:
 def _timedelta(call: Call) -> Value:
     amounts = {unit: plain(value) for unit, value in call.keywords.table.items()}
     if call.args or not all(
-        u in _SECONDS_IN and isinstance(n, int | float) for u, n in amounts.items()
+        u in BY_NAME and isinstance(n, int | float) for u, n in amounts.items()
     ):
         return call.unknown()
-    seconds = sum(_SECONDS_IN[unit] * amount for unit, amount in amounts.items())
-    total = operators.computed(seconds, call.origin, *call.everything)
-    part = operators.computed(seconds % 86400 // 1, call.origin, total)
+    time = sum(BY_NAME[unit] * amount for unit, amount in amounts.items())
+    total = operators.computed(time / SECONDS, call.origin, *call.everything)
+    part = operators.computed(time % DAYS // SECONDS, call.origin, total)
     return Instance(Table({"total_seconds": Builtin(lambda _: total), "seconds": part}))
 
 

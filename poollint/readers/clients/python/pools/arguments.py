@@ -11,6 +11,7 @@ from poollint.model.origin import Origin, default_of
 from poollint.model.pool import Address
 from poollint.model.quantity import UNLIMITED, Quantity, Setting, assumed, known, unknown
 from poollint.model.text import HOLE, Gap, Missing
+from poollint.parsing.durations import SECONDS
 from poollint.parsing.urls import Url, address_from, host_gap, is_embedded, parse_url
 from poollint.readers.clients.python.conversions import as_string, as_text, converted
 from poollint.readers.clients.python.values import (
@@ -32,7 +33,6 @@ from poollint.readers.clients.python.values import (
     truth,
 )
 
-SECONDS = 1000
 LARGEST = 10**12
 _LOCAL = (None, "localhost", "127.0.0.1", "::1", "0.0.0.0")
 
