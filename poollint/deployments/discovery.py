@@ -52,6 +52,7 @@ class Discovery:
         candidates = self._undelivered()
         top = min((unit.path.count("/") for unit in candidates), default=0)
         self._follow(self._filled([unit for unit in candidates if unit.path.count("/") == top]))
+        self._follow(self._filled(list(filter(self._is_app_of_apps, self._undelivered()))))
         self._follow(self._filled(self._undelivered()))
         rendered = self._filled(self._undelivered())
         delivered = self._gitops.units() if self._has_gitops else []
@@ -71,6 +72,9 @@ class Discovery:
             for path in paths
             if path not in self._overlays.files
         ]
+
+    def _is_app_of_apps(self, unit: Unit) -> bool:
+        return bool(unit.is_chart and unit.recipe and self._releases.delivers(unit.recipe.path))
 
     def _follow(self, units: list[Unit]) -> None:
         if any(one.type in DELIVERING for unit in units for one in unit.objects):

@@ -1,19 +1,26 @@
-"""Turns recipes into objects: each distinct one once, and several at a time."""
+"""Turns recipes into objects: each distinct one once, several at a time, and through the cache."""
 
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
+import orjson
+
 from poollint.deployments.database_use import DATABASE_WORDS
+from poollint.deployments.lockstep import in_step
 from poollint.deployments.unit import Unit, in_namespace
-from poollint.deployments.workbench import UNRELATED, Workbench
+from poollint.deployments.workbench import UNRELATED, MishapError, Workbench, programs_for
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.origin import Document, Origin, Recipe, Trace, in_file
+from poollint.parsing import plain
+from poollint.sources.cache import digest
 from poollint.sources.manifests import objects_in
 from poollint.sources.objects import KubeObject
-from poollint.sources.threads import map_in_threads
+from poollint.sources.recording import NotKept, Recording
 from poollint.sources.tree import Tree
 
 _WORKLOAD_WORDS = re.compile(
@@ -24,7 +31,14 @@ _WORKLOAD_WORDS = re.compile(
 class Result(NamedTuple):
     objects: list[KubeObject]
     problems: list[Problem]
-    failed: bool = False
+    failed: bool
+    inputs: list[str]  # the files that went into it
+    unset: tuple[tuple[str, ...], ...]  # the values that turned out to be given at install time
+
+
+class _Stored(NamedTuple):
+    result: Result  # its objects have no bodies
+    bodies: bytes
 
 
 class Renderer:
@@ -32,25 +46,48 @@ class Renderer:
         self._tree = tree
         self._results: dict[Recipe, Result] = {}
 
+    @property
+    def inputs(self) -> set[str]:
+        return {path for result in self._results.values() for path in result.inputs}
+
     def fill(self, units: list[Unit]) -> None:
         """Give each unit that has a recipe its objects and problems."""
         recipes = dict.fromkeys(unit.recipe for unit in units)
         new = [recipe for recipe in recipes if recipe and recipe not in self._results]
-        self._results.update(zip(new, map_in_threads(self._render, new), strict=True))
+        self._results |= in_step(partial(render, self._tree), new)
         for unit in units:
             if unit.recipe:
-                unit.objects, unit.problems, unit.failed = self._results[unit.recipe]
+                unit.objects, unit.problems, unit.failed, *_ = self._results[unit.recipe]
 
-    def _render(self, recipe: Recipe) -> Result:
-        bench = Workbench(self._tree)
-        try:
-            objects = make(bench, recipe)[0]
-        except InputError as error:
-            return Result([], [_failure(error, recipe, bench)], failed=True)
-        for position, one in enumerate(objects):
-            label, trace = f"{one.kind} {one.id}", Trace(recipe, position)
-            one.origin = Origin(Document(one.origin.path, 0, label, one.kind == "Secret", trace))
-        return Result(objects, bench.problems)
+
+def render(tree: Tree, recipe: Recipe) -> Result:
+    """From the cache, if neither its inputs nor the programs that render have changed."""
+    recording = Recording(tree)
+    programs = programs_for(recipe.tool, tree.cache) if tree.cache else ""
+    key = digest("render", plain.dump(recipe), programs)
+    result, bodies = recording.remember(key, lambda: _render(recording, recipe))
+    for one, body in zip(result.objects, orjson.loads(bodies), strict=False):
+        one.body = body
+    for position, one in enumerate(result.objects):
+        label, trace = f"{one.kind} {one.id}", Trace(recipe, position)
+        one.origin = Origin(Document(one.origin.path, 0, label, one.kind == "Secret", trace))
+    return result
+
+
+def _render(tree: Tree, recipe: Recipe) -> _Stored:
+    bench = Workbench(tree)
+    try:
+        objects, recipe = make(bench, recipe)
+    except InputError as error:
+        failed = Result([], [_failure(error, recipe, bench)], True, list(bench.inputs), ())
+        if isinstance(error, MishapError):
+            raise NotKept(_Stored(failed, b"[]")) from None
+        return _Stored(failed, b"[]")
+    bodies = b"[]"
+    with suppress(orjson.JSONEncodeError):  # a vast number, say, which goes the slow way
+        bodies = orjson.dumps([one.body for one in objects])
+        objects = [replace(one, body={}) for one in objects]
+    return _Stored(Result(objects, bench.problems, False, list(bench.inputs), recipe.unset), bodies)
 
 
 def make(bench: Workbench, recipe: Recipe) -> tuple[list[KubeObject], Recipe]:

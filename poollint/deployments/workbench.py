@@ -9,13 +9,16 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
-from poollint.model.origin import Origin, in_file
+from poollint.model.origin import NOWHERE, Origin, in_file
+from poollint.sources.cache import Cache
 from poollint.sources.tree import Tree
 
 MAX_SECONDS = 60
@@ -24,6 +27,10 @@ MAX_MEMORY = 2 * 1024 * 1024 * 1024
 MAX_DEPTH = 32  # of bases within bases, and of charts within charts
 
 UNRELATED = "it matters, though nothing in sight ties it to a database"
+
+_STARVED = re.compile(rb"no space left|quota exceeded|too many open files|create new OS thread")
+_VERSION = {"helm": ["version"], "kustomize": ["version"], "kubectl": ["version", "--client"]}
+_running = threading.Semaphore(min(os.cpu_count() or 1, 8) + 1)
 
 
 class Rendered(NamedTuple):
@@ -69,6 +76,38 @@ class RefusedError(Exception):
         self.complaint = complaint
 
 
+class MishapError(InputError):
+    """A failure that may not happen next time, so that nothing which rests on it is cached."""
+
+
+@lru_cache(8)
+def programs_for(tool: str, _: Cache) -> str:
+    """What changes when a program that renders this kind of recipe does. Asked once a check."""
+    # A kustomization can hold charts.
+    builder = "" if tool == "helm" else _identity("kustomize") or _identity("kubectl")
+    return builder + _identity("helm")
+
+
+def _identity(name: str) -> str:
+    try:
+        real = os.path.realpath(shutil.which(name) or "", strict=True)
+        with open(real, "rb") as program:
+            is_itself = program.read(2) != b"#!" and os.path.basename(real).startswith(name)
+            status = os.fstat(program.fileno())
+    except OSError:
+        return ""
+    # A version manager's shim stays the same whichever version it leads to.
+    version = b"" if is_itself else _version(name)
+    return repr((real, status.st_ino, status.st_size, status.st_ctime_ns, version))
+
+
+def _version(name: str) -> bytes:
+    try:
+        return run([[name, *_VERSION[name]]], {}, NOWHERE)
+    except (InputError, RefusedError):
+        return os.urandom(16)  # matches nothing that is stored
+
+
 def cause_of(complaint: str, causes: dict[str, str], tool: str) -> str:
     """Our own words for the first pattern in `causes` that the complaint matches."""
     known = (m.expand(cause) for sign, cause in causes.items() if (m := re.search(sign, complaint)))
@@ -80,9 +119,9 @@ def run(commands: list[list[str]], files: dict[str, bytes], origin: Origin) -> b
     tool = commands[0][0]
     found = ([program, *rest] for name, *rest in commands if (program := shutil.which(name)))
     if (command := next(found, None)) is None:
-        raise InputError(f"{tool} is not installed", origin, f"install {tool}, and put it on PATH")
+        raise MishapError(f"{tool} is not installed", origin, f"install {tool}, and put it on PATH")
     try:
-        with _scratch(files) as scratch, tempfile.TemporaryFile() as output:
+        with _running, _scratch(files) as scratch, tempfile.TemporaryFile() as output:
             with subprocess.Popen(
                 [os.path.abspath(command[0]), *command[1:]],
                 cwd=scratch,
@@ -99,16 +138,18 @@ def run(commands: list[list[str]], files: dict[str, bytes], origin: Origin) -> b
             if output.tell() >= MAX_BYTES:
                 raise InputError(f"it renders over the limit of {MAX_BYTES >> 20} MiB", origin)
             if b"out of memory" in complaint or b"cannot allocate memory" in complaint:
-                raise InputError(f"{tool} needs over the limit of {MAX_MEMORY >> 30} GiB", origin)
+                raise MishapError(f"{tool} needs over the limit of {MAX_MEMORY >> 30} GiB", origin)
+            if process.returncode < 0 or (process.returncode and _STARVED.search(complaint)):
+                raise MishapError(f"{tool} was stopped before it finished", origin)
             if process.returncode:
                 raise RefusedError(complaint[-20_000:].decode(errors="replace"))
             output.seek(0)
             return output.read()
     except subprocess.TimeoutExpired:
-        raise InputError(f"{tool} ran over the limit of {MAX_SECONDS} s", origin) from None
+        raise MishapError(f"{tool} ran over the limit of {MAX_SECONDS} s", origin) from None
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", "a name holds a null character")
-        raise InputError(f"{tool} could not be run ({cause})", origin) from None
+        raise MishapError(f"{tool} could not be run ({cause})", origin) from None
 
 
 @contextlib.contextmanager
@@ -125,6 +166,7 @@ def _bare_environment(scratch: str) -> dict[str, str]:
     """No plugins, no cluster, no git remotes, and none of the caller's secrets."""
     kept = {name: os.environ[name] for name in ("PATH", "HOME", "SYSTEMROOT") if name in os.environ}
     nowhere = os.path.join(scratch, ".absent")
+    kept["GOGC"] = "400"  # fewer collections, which take a fifth of a short run
     return kept | {"HELM_PLUGINS": nowhere, "KUBECONFIG": nowhere, "GIT_ALLOW_PROTOCOL": "none"}
 
 

@@ -38,6 +38,7 @@ class Releases:
     def __init__(self, listing: Listing) -> None:
         self._listing = listing
         self._load = cache(self._read)
+        self._templates = cache(self._read_templates)
         self._keys_of = cache(self._keys_known_to)
         self._directories = {*map(parent, listing.named("Chart.yaml")), *self._enclosing()}
         self._charts = {
@@ -60,6 +61,10 @@ class Releases:
             posixpath.basename(above) in _OWN_FOLDERS and parent(above) in self._directories
             for above in lineage(directory)
         )
+
+    def delivers(self, chart: str) -> bool:
+        """Whether it looks like a chart of Argo CD Applications."""
+        return b"kind: Application" in self._templates(chart)
 
     def units(self) -> list[Unit]:
         values: dict[str, list[str]] = {chart: [] for chart in self._charts}
@@ -163,11 +168,14 @@ class Releases:
         keys = {"global", *self._load(join(chart, "values.yaml"))}
         for _, dependency in items(self._charts[chart], "dependencies"):
             keys.add(string(dependency, "alias") or string(dependency, "name"))
+        return keys | {key.decode() for key in _USED_KEY.findall(self._templates(chart))}
+
+    def _read_templates(self, chart: str) -> bytes:
+        texts = []
         for path in self._listing.tree.under(join(chart, "templates")):
             with suppress(InputError):
-                used = _USED_KEY.findall(self._listing.tree.read_bytes(path))
-                keys.update(key.decode() for key in used)
-        return keys
+                texts.append(self._listing.tree.read_bytes(path))
+        return b"\n".join(texts)
 
     def _read(self, path: str) -> Json:
         """What cannot be read here is reported when the chart is rendered."""

@@ -11,8 +11,9 @@ import orjson
 from poollint.deployments.database_use import mentions_database
 from poollint.deployments.helm.chart import Chart, Dependency, load_chart
 from poollint.deployments.helm.failures import ROUTINELY_UNSET, awaited, explain, template_named
+from poollint.deployments.helm.template import Release, run_template
 from poollint.deployments.unit import load_mapping, map_scalars, string, strings
-from poollint.deployments.workbench import UNRELATED, RefusedError, Rendered, Workbench, run
+from poollint.deployments.workbench import UNRELATED, RefusedError, Rendered, Workbench
 from poollint.model.finding import InputError
 from poollint.model.origin import Inline, Keys, Origin, Recipe, in_file
 from poollint.model.text import HOLE
@@ -20,11 +21,6 @@ from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, dig, items
 
 MAX_UNSET_VALUES = 50
-
-_SOURCE = re.compile(rb"^---\n# Source: (.*)\n", re.M)
-_ASKS_FOR_API = re.compile(rb'APIVersions\.Has\s+"([\w./-]+)"')
-# Asking for one of these is how a chart detects OpenShift or an old cluster.
-_UNLIKELY_API = re.compile(r"openshift|^(?:\w+|networking\.k8s\.io)/v\d(?:alpha|beta)")
 
 
 class _Missing(NamedTuple):
@@ -86,21 +82,15 @@ def _inline_values(inline: Inline) -> Any:
 
 
 def _template(chart: Chart, layers: list[Any], recipe: Recipe, stand_in: str) -> list[Rendered]:
-    files = chart.copy_to("chart")
-    asked = {api.decode() for data in files.values() for api in _ASKS_FOR_API.findall(data)}
-    command = ["helm", "template", _release_name(recipe, chart), "./chart"]
-    command.append(f"--namespace={recipe.namespace or 'default'}")
-    command += [f"--api-versions={api}" for api in sorted(asked) if not _UNLIKELY_API.search(api)]
-    for number, layer in enumerate([*layers, *(_nest(keys, stand_in) for keys in recipe.unset)]):
-        files[f"{number}.json"] = orjson.dumps(layer)
-        command.append(f"--values={number}.json")
+    settings = []
     for name, value, is_string in _parameters(recipe):
         escaped = value if value.startswith("{") else re.sub(r"(?<!\\),", r"\\,", value)
-        command.append(f"--set{'-string' if is_string else ''}={name}={escaped}")
-    _, *parts = _SOURCE.split(run([command], files, in_file(chart.path_of("Chart.yaml"))))
+        settings.append(("--set-string" if is_string else "--set", f"{name}={escaped}"))
+    layers = [*layers, *(_nest(keys, stand_in) for keys in recipe.unset)]
+    name, namespace = _release_name(recipe, chart), recipe.namespace or "default"
     rendered = []
-    for source, output in zip(parts[::2], parts[1::2], strict=True):
-        template = template_named(chart, source.decode(errors="replace"))
+    for source, output in run_template(Release(chart, name, namespace, layers, settings)):
+        template = template_named(chart, source)
         path = template.chart.path_of(template.file)
         try:
             rendered += [Rendered(body, path) for body in load_documents(output, path)]

@@ -1,0 +1,77 @@
+"""Keeps renders of one chart in step, so that one process can serve them all."""
+
+from __future__ import annotations
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from poollint.model.origin import Recipe
+from poollint.sources.threads import map_in_threads
+
+T = TypeVar("T")
+R = TypeVar("R")
+_MAX_TEAM = 16
+_current = threading.local()
+
+
+class _Team:
+    def __init__(self, size: int) -> None:
+        self._size = size  # of those that have not finished
+        self._waiting: list[tuple[Any, Future[Any]]] = []
+        self._lock = threading.Lock()
+
+    def ask(self, serve: Callable[[list[T]], list[R]], request: T) -> R:
+        answer: Future[R] = Future()
+        with self._lock:
+            self._serve = serve
+            self._waiting.append((request, answer))
+            self._serve_if_all_wait()
+        return answer.result()
+
+    def take_part(self, work: Callable[[Recipe], R], recipe: Recipe) -> R:
+        _current.team = self
+        try:
+            return work(recipe)
+        finally:
+            with self._lock:
+                self._size -= 1
+                self._serve_if_all_wait()
+
+    def _serve_if_all_wait(self) -> None:
+        if 0 < len(self._waiting) == self._size:
+            (requests, answers), self._waiting = zip(*self._waiting, strict=True), []
+            try:
+                for answer, result in zip(answers, self._serve(list(requests)), strict=True):
+                    answer.set_result(result)
+            except Exception as error:
+                for answer in answers:
+                    answer.set_exception(error)
+
+
+def in_step(work: Callable[[Recipe], R], recipes: Iterable[Recipe]) -> dict[Recipe, R]:
+    """What `work` gives for each recipe. Those of one chart meet whenever they call `jointly`."""
+    teams: dict[object, list[list[Recipe]]] = defaultdict(lambda: [[]])
+    for recipe in recipes:
+        own = teams[recipe.path if recipe.tool == "helm" else recipe]
+        own += [[]] if len(own[-1]) == _MAX_TEAM else []
+        own[-1].append(recipe)
+
+    def run(members: list[Recipe]) -> Iterable[tuple[Recipe, R]]:
+        if len(members) == 1:
+            return [(members[0], work(members[0]))]
+        team = _Team(len(members))
+        with ThreadPoolExecutor(len(members)) as pool:
+            results = pool.map(lambda recipe: team.take_part(work, recipe), members)
+            return zip(members, results, strict=True)
+
+    done = map_in_threads(run, [members for own in teams.values() for members in own])
+    return {recipe: result for team in done for recipe, result in team}
+
+
+def jointly(serve: Callable[[list[T]], list[R | None]], request: T) -> R | None:
+    """One call of `serve` answers this and the rest of its team. None if it is in no team."""
+    team: _Team | None = getattr(_current, "team", None)
+    return team.ask(serve, request) if team else None
