@@ -15,8 +15,9 @@ from poollint.deployments.environments.naming import lineage, parent
 from poollint.deployments.listing import Listing
 from poollint.deployments.unit import load_mapping, map_scalars, scalars, string
 from poollint.model.finding import InputError
-from poollint.model.origin import Keys
+from poollint.model.origin import Keys, Origin
 from poollint.model.text import HOLE
+from poollint.parsing.placeholders import Expansion
 from poollint.sources.objects import Json, KubeObject, items, mapping
 
 MAX_APPLICATIONS = 10_000
@@ -30,9 +31,9 @@ def generated(source: KubeObject, listing: Listing) -> list[Json]:
     """Generators that ask a cluster or a forge give nothing, and their targets stand alone."""
     template = mapping(source.body, "spec", "template")
     applications = (
-        _filled(template, parameters)
+        _filled(template, parameters, source.origin)
         for _, generator in items(source.body, "spec", "generators")
-        for parameters in _generate(generator, listing)
+        for parameters in _generate(generator, listing, source.origin)
     )
     return [one for one in islice(applications, MAX_APPLICATIONS) if _is_definite(one)]
 
@@ -46,25 +47,28 @@ def _is_definite(application: Json) -> bool:
     )
 
 
-def _filled(body: Any, parameters: Parameters) -> Any:
+def _filled(body: Any, parameters: Parameters, origin: Origin) -> Any:
+    expansion = Expansion()
+
     def look_up(match: re.Match[str]) -> str:
         name = re.sub(r"^index (\S+) (\d+)$", r"\1[\2]", match[1]).removeprefix(".")
         name = name.replace("path.segments[", "path[").replace("path.path", "path")
         return parameters.get(name, HOLE)
 
     def fill(_: Keys, value: Any) -> Any:
-        return _PLACEHOLDER.sub(look_up, value) if isinstance(value, str) else value
+        is_text = isinstance(value, str)
+        return expansion.string(_PLACEHOLDER, value, look_up, origin) if is_text else value
 
     return map_scalars(body, fill)
 
 
-def _generate(generator: Json, listing: Listing) -> list[Parameters]:
+def _generate(generator: Json, listing: Listing, origin: Origin) -> list[Parameters]:
     if len(pair := items(generator, "matrix", "generators")) == 2:
         (_, first), (_, second) = pair
         combined = (
             inner | outer
-            for outer in _generate(first, listing)
-            for inner in _generate(_filled(second, outer), listing)
+            for outer in _generate(first, listing, origin)
+            for inner in _generate(_filled(second, outer, origin), listing, origin)
         )
         return list(islice(combined, MAX_APPLICATIONS))
     found = [_flat(element) for _, element in items(generator, "list", "elements")]

@@ -17,6 +17,7 @@ from poollint.deployments.listing import Listing
 from poollint.deployments.unit import map_scalars, string, strings
 from poollint.model.origin import NOWHERE, Document, Inline, Keys, Origin, Trace
 from poollint.model.text import HOLE
+from poollint.parsing.placeholders import Expansion
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping
 from poollint.sources.tree import join
 
@@ -102,7 +103,7 @@ def _variables(source: KubeObject, lookup: Lookup) -> Variables:
     return variables
 
 
-def substituted(one: KubeObject, variables: Variables) -> KubeObject:
+def substituted(one: KubeObject, variables: Variables, expansion: Expansion) -> KubeObject:
     """The object as Flux applies it."""
     metadata = mapping(one.body, "metadata")
     if "disabled" in (dig(metadata, "annotations", _SWITCH), dig(metadata, "labels", _SWITCH)):
@@ -124,7 +125,8 @@ def substituted(one: KubeObject, variables: Variables) -> KubeObject:
     def substitute(keys: Keys, value: Any) -> Any:
         if not isinstance(value, str) or "${" not in value:
             return value
-        text, whole = _VARIABLE.sub(value_of, value), _VARIABLE.fullmatch(value)
+        text = expansion.string(_VARIABLE, value, value_of, one.origin)
+        whole = _VARIABLE.fullmatch(value)
         given, source = variables.values.get(whole["name"] if whole else "", ("", NOWHERE))
         sources.append((keys, source if given else NOWHERE))
         # Flux substitutes into the YAML, so `replicas: ${N}` ends as a number.

@@ -21,7 +21,8 @@ from poollint.deployments.rendering import Renderer
 from poollint.deployments.unit import DELIVERING, Unit, in_namespace, load_mapping
 from poollint.deployments.workbench import UNRELATED
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
-from poollint.model.origin import Inline, Recipe
+from poollint.model.origin import Inline, Origin, Recipe
+from poollint.parsing.placeholders import Expansion
 from poollint.sources.objects import CONFIG_MAP, KubeObject
 from poollint.sources.tree import join
 
@@ -41,6 +42,7 @@ class GitOps:
     def __init__(self, listing: Listing, renderer: Renderer, files: ByFile) -> None:
         self._listing, self._renderer, self._files = listing, renderer, files
         self._all: list[Delivered] = []
+        self._refused: dict[Origin, Unit] = {}
         self._seen: set[object] = set()
         self._config_maps: dict[tuple[str, str, str], KubeObject] = {}
 
@@ -63,7 +65,7 @@ class GitOps:
 
     def units(self) -> list[Unit]:
         """Remote charts with no sign of a database share a warning, since they come in dozens."""
-        units, unrelated = [], {}
+        units, unrelated = list(self._refused.values()), {}
         kept = self._kept()
         _keep_clusters_apart(kept)
         for delivered in kept:
@@ -108,7 +110,11 @@ class GitOps:
 
     def _deliveries(self, source: KubeObject, holders: list[Unit]) -> list[Delivery]:
         if source.type[0] == "argoproj.io":
-            return list(argo.deliveries(source, self._listing))
+            try:
+                return list(argo.deliveries(source, self._listing))
+            except InputError as error:
+                self._refused[source.origin] = Unit("", problems=[error.problem()])
+                return []
 
         def look_up(name: str) -> KubeObject | None:
             environments = [*(holder.name for holder in holders), ""]
@@ -241,7 +247,11 @@ def _environment(delivery: Delivery, around: str) -> str:
 def _finish(delivered: Delivered) -> None:
     unit, delivery = delivered.unit, delivered.delivery
     if delivery.variables:
-        unit.objects = [flux.substituted(one, delivery.variables) for one in unit.objects]
+        variables, expansion = delivery.variables, Expansion()
+        try:
+            unit.objects = [flux.substituted(one, variables, expansion) for one in unit.objects]
+        except InputError as error:
+            unit.objects, unit.problems = [], [*unit.problems, error.problem()]
     if doubt := delivery.assumed or delivery.source.assumed:
         doubted = unit.assuming(doubt)
         unit.objects, unit.problems = doubted.objects, doubted.problems

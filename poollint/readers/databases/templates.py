@@ -8,10 +8,11 @@ from dataclasses import replace
 
 from poollint.model.finding import InputError
 from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.placeholders import Expansion
 from poollint.readers.containers.container import Container, Env
 from poollint.sources.tree import Tree
 
-_PLACEHOLDER = (
+_PLACEHOLDER = re.compile(
     r"\$\{(?P<braced>\w+)(?::?[-=](?P<fallback>[^{}\n]*))?\}|\$\(?(?P<bare>[A-Z_][A-Z\d_]*)\)?"
     r"|\$\{[^{}\n]*\}|\{\{[^{}\n]*\}\}|\{%[^{}\n]*%\}|%\{[^{}\n]*\}|<%[^<>\n]*%>|<[\w -]+>"
     r"|\b__[A-Z][A-Z\d_]{1,60}__\b|@[A-Z][A-Z\d_]+@|%[A-Z][A-Z\d_]+%"
@@ -30,26 +31,21 @@ ELSEWHERE = Env(unseen=(Gap("it is filled in at start-up"),))
 
 def masked(line: str) -> str:
     """The line with holes over its placeholders, so that it parses and its columns stay."""
-    return re.sub(_PLACEHOLDER, lambda match: HOLE * len(match[0]), line)
+    return _PLACEHOLDER.sub(lambda match: HOLE * len(match[0]), line)
 
 
 def filled(text: Text, env: Env) -> Text:
     """The text as envsubst would leave it. Other placeholders become holes."""
-    parts = [text]
 
-    def value_of(match: re.Match[str]) -> str:
+    def value_of(match: re.Match[str]) -> Text:
         name = match["braced"] or match["bare"] or ""
         part = env.get(name)
         if (part is None or not part.value) and match["fallback"] is not None:
             part = Text(match["fallback"], text.origin, text.name, assumed=env.doubt(name))
         gap = Gap(f"{text.name} is filled in at start-up")
-        parts.append(part or Text.unknown(gap, text.origin, text.name))
-        return parts[-1].value
+        return part or Text.unknown(gap, text.origin, text.name)
 
-    value = re.sub(_PLACEHOLDER, value_of, text.value)
-    if len(parts) == 2 and value == parts[1].value:
-        return parts[1]
-    return Text.built(value, text.origin, parts, text.name)
+    return Expansion().text(_PLACEHOLDER, text, value_of)
 
 
 def as_applied(text: Text) -> Text:

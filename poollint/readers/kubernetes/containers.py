@@ -9,6 +9,7 @@ from typing import Any
 from poollint.model.finding import Problem
 from poollint.model.origin import Keys, Origin
 from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.placeholders import Expansion
 from poollint.readers.containers.container import Container, Env
 from poollint.readers.kubernetes.fields import refused
 from poollint.readers.kubernetes.stores import as_text, entries_of, gap
@@ -32,6 +33,7 @@ class PodReader:
     def __init__(self, holder: KubeObject, template: Keys, objects: Objects) -> None:
         self.holder, self.template = holder, template
         self._objects = objects
+        self._expansion = Expansion()
         self.origin = holder.origin.child(*template, "spec")
         self.spec = mapping(holder.body, *template, "spec")
         self.metadata = mapping(holder.body, *template, "metadata")
@@ -129,23 +131,18 @@ class PodReader:
             value = as_text(self.holder, value, origin, name or "an argument", self.refusals)
         if "$" not in value:
             return Text(value, origin, name, (), self.holder.assumed)
-        parts = [Text(value, origin, assumed=self.holder.assumed)]
+        written = Text(value, origin, name, (), self.holder.assumed)
 
-        def substitute(match: re.Match[str]) -> str:
+        def fill(match: re.Match[str]) -> Text | str:
             if match[1] is None:
                 return "$"
-            if (part := env.get(match[1]) or self._unlisted(match[1], origin, env)) is None:
-                return match[0]
-            parts.append(part)
-            return part.value
+            return env.get(match[1]) or self._unlisted(match[1], origin, env) or match[0]
 
-        text = Text.built(_REFERENCE.sub(substitute, value), origin, parts, name)
-        if len(parts) == 2 and text.value == parts[1].value:
-            text.origin = parts[1].origin  # that is the line to edit
-        elif text.value != value:
+        text = self._expansion.text(_REFERENCE, written, fill)
+        if text.value != value and not _REFERENCE.fullmatch(value):
             # The width as written tells readers that offsets in the text no longer fit the file.
             text.origin = origin.at(1, 1, len(value))
-        return text
+        return Text.built(text.value, text.origin, (written, text), name)
 
     def _unlisted(self, name: str, origin: Origin, env: Env) -> Text | None:
         if service := _SERVICE_HOST.fullmatch(name):

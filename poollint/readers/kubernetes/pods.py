@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from poollint.model.config import DeclaredWorkload
-from poollint.model.finding import Problem
+from poollint.model.finding import InputError, Problem
 from poollint.model.origin import Keys, Origin
 from poollint.model.workload import Scale, Workload
 from poollint.readers.containers.applications import Applications
@@ -43,7 +43,10 @@ def read_pods(
 def _read_pods(
     obj: KubeObject, pod: PodReader, context: Context, read_scale: ScaleReader
 ) -> Reading:
-    containers = pod.containers()
+    try:
+        containers = pod.containers()
+    except InputError as error:
+        return Reading(problems=[error.problem()])
     reading = Reading(problems=pod.unread)
     if not containers:
         keys = (*pod.template, "spec", "containers")

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from poollint.model.quantity import ONE, Quantity
 from poollint.model.text import HOLE, Text
+from poollint.parsing.options import arguments
 from poollint.readers.clients.python.concurrency import celery_concurrency, count
 from poollint.readers.clients.python.conversions import as_string
 from poollint.readers.clients.python.inputs.command_line import (
@@ -160,13 +161,11 @@ def _uwsgi_options(launch: Launch) -> Iterator[tuple[str, Value | None]]:
     for name in launch.command.env.variables:
         if name.startswith("UWSGI_"):
             yield name.removeprefix("UWSGI_").lower().replace("_", "-"), launch.variable(name)
-    for position, word in enumerate(launch.arguments):
-        pair = Launch(launch.command, "", launch.words[position : position + 2])
-        flag = word.partition("=")[0] if word.startswith("--") else word[:2]
-        if word.startswith("-"):
-            yield flag.lstrip("-"), pair.option(flag)
-        elif word.endswith(".ini"):
-            yield "ini", Const(word)
+    for each in arguments(launch.words):
+        if each.word and not each.start and each.word.value.endswith(".ini"):
+            yield "ini", Const(each.word.value)
+        elif each.flag:
+            yield each.flag.lstrip("-"), launch.value_of(each)
 
 
 def _uwsgi_file(launch: Launch, text: Text, wanted: str) -> Iterator[tuple[str, Value | None]]:

@@ -13,6 +13,7 @@ from poollint.model.finding import InputError
 from poollint.model.origin import NOWHERE
 from poollint.model.text import Text
 from poollint.parsing.options import arguments
+from poollint.parsing.placeholders import Expansion
 from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, dig, items, mapping
 from poollint.sources.tree import Tree, join
@@ -202,5 +203,5 @@ def _filled(value: Any, values: Json) -> str:
 
     text = _string(value)
     for _ in range(3):
-        text = _REFERENCE.sub(fill, text)[:_MAX_BUILD_FILE]
+        text = Expansion().string(_REFERENCE, text, fill, NOWHERE)[:_MAX_BUILD_FILE]
     return text

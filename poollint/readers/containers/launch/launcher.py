@@ -8,10 +8,11 @@ from contextlib import contextmanager
 
 from poollint.model.finding import InputError
 from poollint.model.text import Gap, Text
+from poollint.parsing.spans import excerpt
 from poollint.readers.containers.container import Container
 from poollint.readers.containers.launch.state import End, State, merged
 from poollint.readers.containers.launch.syntax import CannotFollowError
-from poollint.readers.containers.launch.words import Expander, excerpt
+from poollint.readers.containers.launch.words import Expander
 from poollint.readers.containers.launch.wrappers import (
     ASSIGNMENT,
 )

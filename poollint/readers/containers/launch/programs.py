@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from poollint.model.finding import InputError
 from poollint.model.text import Text
 from poollint.readers.containers.container import Command, Container
 from poollint.readers.containers.launch import builtins, supervisord
@@ -130,7 +131,7 @@ def launch(container: Container, argv: list[Text]) -> list[Command]:
     launcher = _Programs(container)
     try:
         state = launcher.start(argv, state)
-    except CannotFollowError as error:
+    except (CannotFollowError, InputError) as error:
         state.commands, launcher.lost = [], str(error)
     except RecursionError:
         state.commands, launcher.lost = [], "the entry script is too deeply nested to follow"

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from poollint.model.text import HOLE, Gap, Text
-from poollint.parsing.spans import excerpt as excerpt
+from poollint.parsing.spans import excerpt
 from poollint.readers.containers.launch.arithmetic import calculate
 
 MAX_WORD = 16_384

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from poollint.model.origin import in_file
+from poollint.parsing.placeholders import Expansion
 from poollint.readers.clients.jvm.builds.dependencies import Build, is_in_house
 from poollint.readers.clients.jvm.config.files import read_properties
 from poollint.readers.clients.jvm.config.key_spellings import flat, kebab
@@ -107,7 +109,9 @@ def _read_project(root: _Root, module: str) -> _Project:
         variables["".join(names)] = value
 
     def filled(script: str) -> str:
-        return _REFERENCE.sub(lambda name: variables.get(name[1] or name[2], "?"), script)
+        return Expansion().string(
+            _REFERENCE, script, lambda name: variables.get(name[1] or name[2], "?"), in_file(module)
+        )
 
     everything = filled(f"{own}\n{inherited}\n{shared}")
     managed = [

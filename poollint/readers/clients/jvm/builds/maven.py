@@ -5,12 +5,14 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 from poollint.model.finding import InputError
 from poollint.model.origin import in_file
+from poollint.parsing.placeholders import Expansion
 from poollint.readers.clients.jvm.builds.dependencies import Build, is_in_house
 from poollint.sources.tree import Tree
 
@@ -54,13 +56,13 @@ def read_maven(tree: Tree, path: str) -> Build:
 
 def _add_module(build: Build, tree: Tree, pom: _Pom, excluded: frozenset[str]) -> list[_Dependency]:
     """Adds and returns what the module puts on the application's class path."""
-    lineage, properties = _add_management(build, tree, pom, set())
+    lineage, filled = _add_management(build, tree, pom, set())
     added = []
     for ancestor in lineage:
         # A profile that is chosen at build time is trusted for drivers and nothing else.
         drivers = [each for each in ancestor.in_profiles if re.search("sql|maria|jdbc", each.name)]
         for written in ancestor.dependencies + drivers:
-            name, version = (_filled(each, properties) for each in written[:2])
+            name, version = (filled(each) for each in written[:2])
             stays_behind = len(build.modules) > 1 and (
                 written.is_optional or written.scope == "provided"
             )
@@ -73,7 +75,7 @@ def _add_module(build: Build, tree: Tree, pom: _Pom, excluded: frozenset[str]) -
 
 def _add_management(
     build: Build, tree: Tree, pom: _Pom, seen: set[str]
-) -> tuple[list[_Pom], dict[str, str]]:
+) -> tuple[list[_Pom], Callable[[str], str]]:
     seen.add(pom.directory)
     lineage = [pom]
     while (parent := lineage[-1].parent) and len(lineage) < MAX_PARENTS:
@@ -81,23 +83,26 @@ def _add_management(
             break
         lineage.append(found)
     properties = {key: value for each in lineage[::-1] for key, value in each.properties.items()}
+    filled = partial(_filled, pom, properties)
     if parent:
-        build.managed.setdefault(parent.name, _filled(parent.version, properties))
+        build.managed.setdefault(parent.name, filled(parent.version))
         build.closed &= parent.name.startswith(_KNOWN_PARENTS)
         if parent.name.startswith(_KNOWN_PARENTS[0]) and len(build.modules) == 1:
-            build.overrides = {key: _filled(value, properties) for key, value in properties.items()}
+            build.overrides = {key: filled(value) for key, value in properties.items()}
     for written in (each for ancestor in lineage for each in ancestor.managed):
-        name, version = (_filled(each, properties) for each in written[:2])
+        name, version = (filled(each) for each in written[:2])
         build.managed[name] = build.managed.get(name) or version
         bom = _find(tree, name, pom.directory) if written.scope == "import" else None
         if bom and bom.directory not in seen and len(seen) < MAX_PARENTS:
             _add_management(build, tree, bom, seen)
-    return lineage, properties
+    return lineage, filled
 
 
-def _filled(value: str, properties: dict[str, str]) -> str:
+def _filled(pom: _Pom, properties: dict[str, str], value: str) -> str:
+    origin = in_file(posixpath.join(pom.directory, "pom.xml"))
     for _ in range(5):
-        value = _PROPERTY.sub(lambda name: properties.get(name[1], name[0]), value)[:200]
+        value = Expansion().string(_PROPERTY, value, lambda m: properties.get(m[1], m[0]), origin)
+        value = value[:200]
     return value
 
 

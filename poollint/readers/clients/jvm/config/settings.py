@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 
 from poollint.model.finding import InputError
 from poollint.model.text import HOLE, Gap, Missing, Text
+from poollint.parsing.placeholders import Expansion, nested_placeholders
 from poollint.readers.clients.jvm.config.key_spellings import Binding, flat, parts
 from poollint.readers.containers.container import Env
 
 MAX_PLACEHOLDERS = 100
-MAX_VALUE_LENGTH = 1 << 16
 
 
 @dataclass(slots=True)
@@ -189,10 +189,9 @@ class Settings:
         return Value(text, text.name, beneath) if winner.is_env else Value(text)
 
     def _expand(self, text: Text, trail: tuple[str, ...]) -> Value:
-        pieces: list[str] = []
+        places: list[tuple[int, int, str]] = []
         fillings: list[Value] = []
-        done = 0
-        for start, colon, end in _placeholders(text.value):
+        for start, colon, end in nested_placeholders(text.value):
             self._steps += 1
             if self._steps > MAX_PLACEHOLDERS:
                 raise InputError("its placeholders nest too deeply", text.origin)
@@ -202,12 +201,9 @@ class Settings:
                     filling.text.value, filling.text.origin, (filling.text, text), filling.text.name
                 )
                 return filling
-            pieces += text.value[done:start], filling.text.value
+            places.append((start, end, filling.text.value))
             fillings.append(filling)
-            done = end
-        whole = "".join(pieces) + text.value[done:]
-        if len(whole) > MAX_VALUE_LENGTH:
-            raise InputError("its placeholders expand too far", text.origin)
+        whole = Expansion().splice(text.value, places, text.origin)
         built = Text.built(whole, text.origin, (text, *(each.text for each in fillings)), text.name)
         dangling = next((each.dangling for each in fillings if each.dangling), "")
         guesses = tuple(guess for each in fillings for guess in each.guesses)
@@ -240,21 +236,6 @@ class Settings:
             value.text.assumed = gap.may_set(key)
             value.guesses = (replace(value.text, gaps=(gap,)),)
         return value
-
-
-def _placeholders(value: str) -> Iterator[tuple[int, int, int]]:
-    """Where each outermost ${name:default} starts, has its colon (else its last brace) and ends."""
-    depth = start = colon = 0
-    for mark in re.finditer(r"\$?\{|[:}]", value):
-        if not depth:
-            if mark[0] == "${":
-                depth, start, colon = 1, mark.start(), 0
-        elif mark[0] == ":":
-            colon = colon or (mark.start() if depth == 1 else 0)
-        else:
-            depth += -1 if mark[0] == "}" else 1
-            if not depth:
-                yield start, colon or mark.start(), mark.end()
 
 
 def part_of(text: Text, start: int, end: int, name: str) -> Text:
