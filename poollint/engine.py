@@ -23,6 +23,7 @@ from poollint.readers.declarations import parse_config
 from poollint.readers.declarations.suppressions import Suppressions
 from poollint.readers.reading import Reading
 from poollint.readers.registry.kinds import DEFINING, images_in, read_object
+from poollint.readers.registry.programs import read_program
 from poollint.readers.registry.store import Store
 from poollint.readers.registry.unclaimed import read_declared_poolers, read_unused
 from poollint.readers.terraform import read_terraform
@@ -102,7 +103,7 @@ def _read(
     environment: Environment, config: Config, applications: Applications | None
 ) -> tuple[Context, list[Reading]]:
     store = Store(environment.objects)
-    context = Context(store, config, applications)
+    context = Context(store, config, read_program, applications)
     if applications:
         store.place_stray_scalers()
     readings = [Reading(problems=environment.problems + store.problems)]

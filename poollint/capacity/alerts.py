@@ -166,7 +166,7 @@ def _selector(workload: Workload, template: str | None) -> str:
 
 
 def _pool_rules(workload: Workload, selector: str) -> Iterator[Rule]:
-    pools = [each for each in workload.pools if each.kind is PoolKind.POOLED and not each.shadowed]
+    pools = [each for each in workload.serving_pools if each.kind is PoolKind.POOLED]
     if not pools:
         return
     families = [_OPENTELEMETRY, _EARLIER_OPENTELEMETRY]

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from poollint.deployments import find_environments
 from poollint.model.config import ANNOTATION_PREFIX, Config, DeclaredWorkload
 from poollint.model.finding import Problem, Trouble
-from poollint.model.pool import Pool, PoolKind
+from poollint.model.pool import Pool
 from poollint.model.quantity import ONE, UNLIMITED, Quantity, total
 from poollint.model.text import Gap, Text, gap_behind
 from poollint.readers.containers.applications import Applications
@@ -21,6 +21,7 @@ from poollint.readers.containers.container import Container
 from poollint.readers.context import Context
 from poollint.readers.reading import Reading
 from poollint.readers.registry.kinds import DEFINING, images_in, read_object
+from poollint.readers.registry.programs import read_program
 from poollint.readers.registry.store import Store
 from poollint.sources.objects import KubeObject, mapping
 from poollint.sources.tree import Tree
@@ -56,7 +57,7 @@ def find_baked(tree: Tree, config: Config, problems: list[Problem]) -> Iterator[
     applications.expect(image for each in environments for image in images_in(each.objects))
     for environment in environments:
         problems += environment.problems
-        context = Context(Store(environment.objects), config, applications)
+        context = Context(Store(environment.objects), config, read_program, applications)
         for obj in environment.objects:
             if baked := _Workload(obj, context, applications).baked(environment.name):
                 yield baked
@@ -231,8 +232,8 @@ def _serving(reading: Reading) -> list[Pool]:
     return [
         pool
         for workload in reading.workloads
-        for pool in workload.pools
-        if not (pool.kind is PoolKind.MIGRATION or pool.shadowed or pool.tentative)
+        for pool in workload.serving_pools
+        if not pool.tentative
     ]
 
 

@@ -130,6 +130,11 @@ class Pool:
         kind = PoolKind.MIGRATION
         return Pool(library, origin, address, size, name=library, kind=kind, session_uses=uses)
 
+    @property
+    def is_serving(self) -> bool:
+        """Open for as long as its pod runs, and counted in its own right."""
+        return self.kind is not PoolKind.MIGRATION and not self.shadowed
+
     def max_size(self, vary: Vary = as_is) -> Quantity:
         return vary(self.size) + vary(self.overflow) if self.overflow else vary(self.size)
 

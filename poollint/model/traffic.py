@@ -47,7 +47,7 @@ def use_of(workload: Workload, vary: Vary = as_is) -> Use | None:
     """None without declared traffic, or where a figure that it needs is unknown."""
     if not workload.traffic.classes:
         return None
-    pools = [pool for pool in workload.pools if pool.kind is PoolKind.POOLED and not pool.shadowed]
+    pools = [pool for pool in workload.serving_pools if pool.kind is PoolKind.POOLED]
     if not pools:
         return None
     processes = workload.scale.steady(vary) * vary(pools[0].processes)

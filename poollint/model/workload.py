@@ -97,5 +97,9 @@ class Workload:
     link: str = ""
 
     @property
+    def serving_pools(self) -> list[Pool]:
+        return [pool for pool in self.pools if pool.is_serving]
+
+    @property
     def id(self) -> str:
         return f"{self.namespace}/{self.name}"

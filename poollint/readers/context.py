@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from poollint.model.config import Config
+from poollint.readers.containers.container import Container
 from poollint.readers.reading import Reading
 from poollint.sources.objects import GroupKind, KubeObject, Objects, Reference
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 class Context(NamedTuple):
     objects: Objects
     config: Config
+    read_container: Callable[[Container], Reading]  # the registry's choice of reader
     applications: Applications | None = None  # None in a cluster, where there is no source
 
 

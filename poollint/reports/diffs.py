@@ -7,7 +7,8 @@ import os
 import re
 from typing import NamedTuple
 
-from poollint.reports.safe import is_secret, printable
+from poollint.parsing.secrets import is_secret
+from poollint.reports.safe import printable
 
 _UNENDED = b"\n\\ No newline at end of file\n"
 

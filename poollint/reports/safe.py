@@ -6,9 +6,9 @@ import re
 from typing import NamedTuple
 
 from poollint.model.text import HOLE
+from poollint.parsing.secrets import is_secret
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_SECRET_WORD = r"pass|pa?sw|pwd|secret|token|credential|api_?key"
 _PLAIN_VALUE = re.compile(r"[\w.%${}:()\[\]/+* #;!,-]{0,60}")
 _NUMBER = re.compile(r"(?:\$\{[\w.-]+:)?-?[\d_.]+ ?(?:[a-z]{1,3}|%)?\}?|None|[tT]rue|[fF]alse")
 # Under any other key, a word may be a password whose key is misspelt.
@@ -66,7 +66,3 @@ def _can_show(lead: str, value: str, rest: str) -> bool:
         return False
     is_key_or_call = re.match(r" *[:=(]", rest) or value.startswith("[")
     return bool(is_key_or_call or _NUMBER.fullmatch(value) or _HARMLESS_KEY.search(lead))
-
-
-def is_secret(text: str) -> bool:
-    return re.search(_SECRET_WORD, text, re.I) is not None

@@ -8,7 +8,7 @@ from poollint.catalogue.pgbouncer_keys import GLOBAL_KEYS, Type
 from poollint.model.finding import Trouble
 from poollint.model.origin import in_file
 from poollint.model.text import Text
-from poollint.readers.databases import read_loose
+from poollint.readers.databases import read_unclaimed
 from poollint.readers.poolers.pgbouncer.ini import read_ini
 from poollint.sources.tree import Tree
 from tests.support.postgres import RefusedError, pgbouncer, postgres_setting
@@ -104,7 +104,7 @@ def test_postgresql_accepts_and_reads_what_poollint_says():
     for _ in range(ROUNDS):
         conf = mutated(CONF, rng)
         tree = Tree(".", ["postgresql.conf"], {"postgresql.conf": conf.encode()})
-        reading = read_loose(tree, lambda path: False)
+        reading = read_unclaimed(tree, lambda path: False)
         [database] = reading.databases
         predicted = {
             "max_connections": database.max_connections.value,
@@ -133,4 +133,4 @@ def test_no_real_parameter_is_taken_for_a_misspelling(server):
     conf = "".join(f"{name} = {100 if name == 'max_connections' else 1}\n" for name in names)
     tree = Tree(".", ["postgresql.conf"], {"postgresql.conf": conf.encode()})
     assert len(names) > 300
-    assert read_loose(tree, lambda path: False).problems == []
+    assert read_unclaimed(tree, lambda path: False).problems == []

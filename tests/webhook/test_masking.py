@@ -20,6 +20,7 @@ def variable(name, value):
     [
         ("DB_PASSWORD", "hunter2", "*"),
         ("DB_PW", "12345", "*"),
+        ("DB_PSW", "hunter2", "*"),
         ("ANYTHING", "hunter2", "*"),
         ("ANYTHING", "4", "4"),
         ("DB_HOST", "db-rw.shop", "db-rw.shop"),

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from poollint.capacity import arguments
-from poollint.capacity.budget.room import is_chained, is_serving, sizing
+from poollint.capacity.budget.room import is_chained, sizing
 from poollint.capacity.choice import ORDINARY, full_name
 from poollint.errors import CannotRunError
 from poollint.model.fleet import Fleet
@@ -82,9 +82,9 @@ def _resize(fleet: Fleet, workload: Workload, change: Change) -> Iterator[str]:
     edits: list[tuple[Quantity, float]] = []
     if change.key == "max_replicas":
         edits = [(ceiling, change.value) for ceiling in workload.scale.ceilings]
-    elif not any(map(is_serving, workload.pools)):
+    elif not workload.serving_pools:
         raise CannotRunError(f"{workload.id} only runs migrations, so it has no {change.key}")
-    for pool in filter(is_serving, workload.pools):
+    for pool in workload.serving_pools:
         if change.key == "processes":
             edits.append((pool.processes, change.value))
         elif change.key == "pool_size":
@@ -105,7 +105,7 @@ def _swap(owner: Owner, old: Quantity, value: float, key: str) -> None:
     if key == "max_replicas":
         for scale in filter(None, (owner.scale, owner.scale.twin)):
             scale.ceilings = [swapped(ceiling) for ceiling in scale.ceilings]
-    for pool in filter(is_serving, owner.pools) if isinstance(owner, Workload) else ():
+    for pool in owner.serving_pools if isinstance(owner, Workload) else ():
         if key == "processes":
             pool.processes = swapped(pool.processes)
         elif key == "pool_size":

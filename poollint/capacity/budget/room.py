@@ -41,11 +41,11 @@ def rooms(headroom: Headroom) -> Iterator[Room]:
     for workload in sorted(headroom.load.fleet.workloads, key=lambda each: each.id):
         # A pool with several hosts is a client of each.
         clients = list({id(c.pool): c for c in headroom.clients_of(workload)}.values())
-        serving = [each for each in clients if is_serving(each.pool)]
+        serving = [each for each in clients if each.pool.is_serving]
         most_replicas = search.most_replicas(workload)
         for client in serving or clients[:1]:
             pool = client.pool
-            is_sized = is_serving(pool) and pool.kind is PoolKind.POOLED
+            is_sized = pool.is_serving and pool.kind is PoolKind.POOLED
             yield Room(
                 client,
                 replicas_of(workload),
@@ -55,10 +55,6 @@ def rooms(headroom: Headroom) -> Iterator[Room]:
                 _mean_hold(workload),
                 saturating_hold(workload),
             )
-
-
-def is_serving(pool: Pool) -> bool:
-    return pool.kind is not PoolKind.MIGRATION and not pool.shadowed
 
 
 def is_chained(client: Client) -> bool:

@@ -36,7 +36,7 @@ def read_server(container: Container) -> Reading | None:
     return None
 
 
-def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
+def read_unclaimed(tree: Tree, used: Callable[[str], bool]) -> Reading:
     """A Database, named by its path, for each postgresql.conf that nothing mounts."""
     paths = [path for path in tree.named("postgresql.conf") if not used(path)]
     if not paths:

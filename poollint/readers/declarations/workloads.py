@@ -64,7 +64,7 @@ def apply_declarations(
     if declared.processes:
         first, rest = evaluate(declared.processes, container.env)
         processes = first + rest if rest else first
-        for pool in _serving(workload):
+        for pool in _declared_pools(workload):
             if _prevails(processes, pool.processes, declared.processes.name, workload, problems):
                 pool.processes = processes
     if pods := declared.max_pods:
@@ -89,21 +89,18 @@ def _traffic(declared: DeclaredWorkload, problems: list[Problem]) -> Traffic:
     return Traffic(classes, hold or quickest, declared.request_budget)
 
 
-def _serving(workload: Workload) -> list[Pool]:
-    return [
-        pool
-        for pool in workload.pools
-        if pool.kind is not PoolKind.MIGRATION and not pool.tentative and pool.stage != "init"
-    ]
+def _declared_pools(workload: Workload) -> list[Pool]:
+    """Those that a declaration is about."""
+    return [pool for pool in workload.serving_pools if not pool.tentative]
 
 
 def _ensure_pool(workload: Workload, declared: DeclaredWorkload, container: Container) -> None:
     """Declaring a pool size or a database says that there is a pool, seen or not."""
-    if _serving(workload):
+    if _declared_pools(workload):
         return
-    hinted = [pool.address for pool in workload.pools if pool.tentative and pool.address.host]
-    if len(hinted) == 1 and not declared.database:
-        address = hinted[0]
+    tentative = [pool.address for pool in workload.pools if pool.tentative and pool.address.host]
+    if len(tentative) == 1 and not declared.database:
+        address = tentative[0]
     else:
         gap = next(iter(container.env.unseen), Gap("no variable names its host"))
         address = Address(engine="", gap=gap, secrets=container.env.secrets)
@@ -116,7 +113,7 @@ def _size_pools(
 ) -> None:
     size, overflow = evaluate(text, container.env)
     declared = size + overflow if overflow else size
-    pools = _serving(workload)
+    pools = _declared_pools(workload)
     read = total(pool.per_process() for pool in pools)
     if not _prevails(declared, read, text.name, workload, problems):
         return

@@ -1,4 +1,4 @@
-"""Hand each container of a workload to the reader that knows what it runs."""
+"""A workload, from the readings of its containers, its scale and what is declared about it."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from poollint.readers.kubernetes.containers import PodReader
 from poollint.readers.kubernetes.fields import not_checked, report_misspelling, whole
 from poollint.readers.kubernetes.routes import request_budget, services_selecting
 from poollint.readers.reading import Reading
-from poollint.readers.registry.programs import read_program
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping
 
 ScaleReader = Callable[[KubeObject, Context, list[Problem]], Scale]
@@ -58,7 +57,7 @@ def _read_pods(
     declared = declarations_for(obj, pod.holder, pod.template, context, reading.problems)
     if context.applications:
         _attach_source(workload, containers, context.applications, declared)
-    main = _read_containers(containers, reading)
+    main = _read_containers(containers, context, reading)
     workload.pools, reading.pools = reading.pools, []
     if not (workload.pools or declared or reading.endpoints or reading.tunnels):
         return reading
@@ -87,11 +86,11 @@ def _attach_source(
             workload.source, workload.link = container.application.root or ".", link
 
 
-def _read_containers(containers: list[Container], reading: Reading) -> Container:
+def _read_containers(containers: list[Container], context: Context, reading: Reading) -> Container:
     """Returns the container that declarations are about: the first with a serving pool."""
     main = None
     for container in containers:
-        found = read_program(container)
+        found = context.read_container(container)
         for pool in found.pools:
             if container.is_init and not pool.shadowed:
                 pool.stage, pool.shadowed = "init", True

@@ -1,6 +1,9 @@
-"""The readers of what a container runs, in the order that they are asked."""
+"""Which reader takes a container, or a file that no workload uses. A new reader is one row."""
 
 from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 from poollint.model.finding import InputError
 from poollint.model.pool import Address, Pool
@@ -12,20 +15,29 @@ from poollint.readers.containers.container import Container
 from poollint.readers.containers.launch import commands_of
 from poollint.readers.poolers import pgbouncer
 from poollint.readers.reading import Reading
+from poollint.sources.tree import Tree
 
-# Servers and poolers come first: they are handed database addresses, but are no clients.
-_READERS = (
-    pgbouncer.read_pooler,
-    databases.read_server,
-    jvm.read_pools,
-    python.read_pools,
-    other.read_pools,
+
+class Reader(NamedTuple):
+    container: Callable[[Container], Reading | None]  # None for a container that is not its own
+    # Reads its kind of file from the tree, skipping each path for which the function is true.
+    unclaimed: Callable[[Tree, Callable[[str], bool]], Reading] | None = None
+
+
+# The first to take a container has it. Servers and poolers come before clients, since their
+# variables hold database addresses too. The last row takes any container that has an address.
+READERS = (
+    Reader(pgbouncer.read_pooler, pgbouncer.read_unclaimed),
+    Reader(databases.read_server, databases.read_unclaimed),
+    Reader(jvm.read_pools, jvm.read_unclaimed),
+    Reader(python.read_pools, python.read_unclaimed),
+    Reader(other.read_pools),
 )
 
 
 def read_program(container: Container) -> Reading:
     try:
-        reading = _claimed(container) or _suspected(container)
+        reading = _claimed(container) or _tentative(container)
     except InputError as error:
         return Reading(problems=[error.problem()])
     for pool in reading.pools:
@@ -36,14 +48,14 @@ def read_program(container: Container) -> Reading:
 
 def _claimed(container: Container) -> Reading | None:
     container.commands = commands_of(container)
-    for read in _READERS:
-        if (reading := read(container)) is not None:
+    for reader in READERS:
+        if (reading := reader.container(container)) is not None:
             return reading
     return None
 
 
-def _suspected(container: Container) -> Reading:
-    """A host or a Secret with no telling name may still turn out to be a database's."""
+def _tentative(container: Container) -> Reading:
+    """Whatever its name, a host or a Secret may turn out to be a database's once all is linked."""
     addresses = other_hosts_in(container.env)
     if container.env.secrets:
         addresses.append(Address(engine="", origin=container.origin))

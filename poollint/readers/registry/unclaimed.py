@@ -9,12 +9,10 @@ from poollint.model.finding import InputError
 from poollint.model.origin import Origin
 from poollint.model.quantity import assumed
 from poollint.model.workload import Scale
-from poollint.readers import databases
-from poollint.readers.clients import jvm, python
 from poollint.readers.containers.applications import Applications
 from poollint.readers.poolers import pgbouncer
 from poollint.readers.reading import Reading
-from poollint.readers.registry.programs import read_program
+from poollint.readers.registry.programs import READERS, read_program
 from poollint.sources.tree import Tree
 
 
@@ -49,8 +47,9 @@ def read_unused(tree: Tree, applications: Applications, readings: Iterable[Readi
             taken.update([None], (origin.path for each in readings for origin in _origins(each)))
         return path in taken or applications.owns(path)
 
-    for reader in (jvm, python, pgbouncer, databases):
-        unused.add(reader.read_loose(tree, used))
+    for reader in READERS:
+        if reader.unclaimed:
+            unused.add(reader.unclaimed(tree, used))
     return unused
 
 

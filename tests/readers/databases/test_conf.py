@@ -1,14 +1,14 @@
 import pytest
 
 from poollint.model.origin import Span
-from poollint.readers.databases import read_loose
+from poollint.readers.databases import read_unclaimed
 from poollint.sources.tree import Tree
 
 
 def read(conf, files=None):
     files = {"db/postgresql.conf": conf, **(files or {})}
     tree = Tree(".", list(files), {path: text.encode() for path, text in files.items()})
-    return read_loose(tree, lambda path: False)
+    return read_unclaimed(tree, lambda path: False)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_a_placeholder_is_refused_only_where_nothing_fills_it():
 
 def test_a_file_in_use_is_not_loose():
     tree = Tree(".", ["postgresql.conf"], {"postgresql.conf": b""})
-    assert read_loose(tree, lambda path: True).databases == []
+    assert read_unclaimed(tree, lambda path: True).databases == []
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from tests.support.files import places, run_cli, write
 from tests.support.manifests import cluster, deployment, hikari, manifest
 
 OVER = manifest(deployment("app", hikari(20), 6, 0), cluster())
-HANDED = {"DATABASE_URL": "postgresql://app@db-rw/shop"}
+URL_ONLY = {"DATABASE_URL": "postgresql://app@db-rw/shop"}
 
 
 def annotated(env, **keys):
@@ -66,7 +66,7 @@ def test_files_that_git_ignores_are_not_read_unless_named(lint, repo):
 
 @pytest.mark.parametrize(("fail_on", "status"), [("error", 0), ("warning", 1), ("never", 0)])
 def test_fail_on(lint, fail_on, status):
-    assert lint(annotated(HANDED), "--fail-on", fail_on).status == status
+    assert lint(annotated(URL_ONLY), "--fail-on", fail_on).status == status
 
 
 def test_a_missing_path_cannot_run_and_an_empty_one_says_so(repo):
@@ -75,9 +75,10 @@ def test_a_missing_path_cannot_run_and_an_empty_one_says_so(repo):
 
 
 def test_a_pool_size_annotation_follows_the_pods_variables(lint):
-    assert lint(annotated(HANDED, pool_size="${SIZE:5} + 10", processes="2")).peak == 60
+    assert lint(annotated(URL_ONLY, pool_size="${SIZE:5} + 10", processes="2")).peak == 60
     assert (
-        lint(annotated(HANDED | {"SIZE": 1}, pool_size="${SIZE:5} + 10", processes="2")).peak == 44
+        lint(annotated(URL_ONLY | {"SIZE": 1}, pool_size="${SIZE:5} + 10", processes="2")).peak
+        == 44
     )
 
 
@@ -88,7 +89,7 @@ def test_a_declaration_never_lowers_what_was_read(lint, keys):
 
 
 def test_a_wrong_annotation_is_reported_and_the_others_count(lint):
-    result = lint(annotated(HANDED, pool_size="7", request_budgte="2s"))
+    result = lint(annotated(URL_ONLY, pool_size="7", request_budgte="2s"))
     assert result.finding("setting-ignored")["remedies"] == [
         "unknown key; did you mean request-budget?"
     ]
@@ -124,3 +125,13 @@ def test_raising_a_severity_never_makes_a_guess_an_error(lint):
 def test_an_annotation_may_add_what_the_manifest_does_not_show(lint):
     result = lint(annotated(hikari(20), pool_size="30"))
     assert (result.peak, result.rules()) == (60, set())
+
+
+def test_a_declared_size_goes_to_the_serving_pool_and_not_to_one_that_only_creates_tables(lint):
+    source = (
+        "import os, lib\nfrom sqlalchemy import create_engine\nURL = os.environ['DATABASE_URL']\n"
+        "def prepare():\n    lib.metadata.create_all(create_engine(URL, pool_size=lib.n))\n"
+        "prepare()\nengine = create_engine(URL, pool_size=lib.n)\n"
+    )
+    files = {"app/main.py": source, "app/requirements.txt": "sqlalchemy==2.0.30\n"}
+    assert lint(annotated(URL_ONLY, pool_size="20") | files).peak == 40

@@ -8,6 +8,7 @@ from poollint.model.finding import Trouble
 from poollint.model.origin import in_file
 from poollint.readers.context import Context
 from poollint.readers.registry.kinds import KINDS
+from poollint.readers.registry.programs import read_program
 from poollint.readers.registry.store import Store
 from poollint.sources.manifests import objects_in
 
@@ -70,7 +71,7 @@ def read(kind, spec, **others):
         metadata = {"name": "db", "namespace": "shop"}
         document = {"apiVersion": VERSIONS[each], "kind": each, "metadata": metadata, "spec": body}
         objects += objects_in(document, in_file("db.yaml"))
-    return KINDS[objects[0].type].read(objects[0], Context(Store(objects), Config()))
+    return KINDS[objects[0].type].read(objects[0], Context(Store(objects), Config(), read_program))
 
 
 def limits(reading):

@@ -13,6 +13,7 @@ from poollint.model.report import Assessment
 from poollint.readers.context import Context
 from poollint.readers.reading import Reading
 from poollint.readers.registry.kinds import KINDS, read_object
+from poollint.readers.registry.programs import read_program
 from poollint.sources.cluster import document_of
 from poollint.sources.objects import ObjectKey
 from poollint_webhook import logs
@@ -93,7 +94,7 @@ class Index:
         while untried and len(outcomes) < MAX_OUTCOMES:
             choice = dict(untried.pop())
             view = View(self.cache, choice)
-            context = Context(view, self.config)
+            context = Context(view, self.config, read_program)
             obj = view.get(*key)
             reading = (obj and read_object(obj, context)) or NOTHING
             outcomes.append(reading)
@@ -138,5 +139,5 @@ class Index:
                 yield sorted(group)
 
     def assess(self, readings: list[Reading], chosen: Choice) -> Assessment:
-        context = Context(View(self.cache, chosen), self.config)
+        context = Context(View(self.cache, chosen), self.config, read_program)
         return assess(link(ENVIRONMENT, readings, context), self.config)

@@ -12,11 +12,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from poollint.model.text import HOLE
+from poollint.parsing.secrets import SECRET_WORD
 from poollint.readers.containers.conventions import names_a_database
 from poollint.sources.objects import Json, mapping
 
 MAX_SETTING_LENGTH = 65_536  # anything longer is a dashboard or a bundle
-_SECRET = r"(?:pass(?!enger)|pwd|pw\b|secret|token|cred|salt|key(?!cloak)|auth\b|authorization)"
+# Wider than in reports, since the ledger keeps whole values and an excerpt does not.
+_SECRET = rf"(?:{SECRET_WORD}|pw\b|cred|salt|key(?!cloak)|auth\b|authorization)"
 _SECRET_NAME = re.compile(_SECRET, re.I)
 _SECRET_FIELD = re.compile(r"password|passwd|token", re.I)  # "key" and "secretName" are references
 _SETTING_NAME = re.compile(
@@ -33,11 +35,11 @@ _SMALL_NUMBER = re.compile(r"\s*-?\d{1,5}\s*")
 _VALUE = r"""(?:(?<=')(?:[^'\\]|\\.|'')*|(?<=")(?:[^"\\]|\\.)*|[^\s&]+)"""
 _URL_PART = re.compile(r"(?:(?!://)\S)+")
 _NOT_BEFORE_A_PORT = re.compile(r":(?!\d+(?:/[\w-]*)?[?;])")
-_SECRET_WORD = rf"--[\w-]{{0,64}}{_SECRET}\w*|password|identified by"
+_BEFORE_A_SECRET = rf"--[\w-]{{0,64}}{_SECRET}\w*|password|identified by"
 # In each, the first group stays and the rest of the match goes.
 _IN_A_LINE = [
     re.compile(rf"""({_SECRET}[\w.-]{{0,64}}["']? *[=:] *["']?){_VALUE}""", re.I),
-    re.compile(rf"""((?:{_SECRET_WORD}) +["']?){_VALUE}""", re.I),
+    re.compile(rf"""((?:{_BEFORE_A_SECRET}) +["']?){_VALUE}""", re.I),
     re.compile(r"((?<!\S)-p)(?!\d{1,5}\b)\S+"),  # mysql -pPASSWORD
     re.compile(r'^( *"[^"]*" +)".*"', re.M),  # a line of PgBouncer's userlist
 ]

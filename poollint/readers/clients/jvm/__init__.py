@@ -22,7 +22,7 @@ def read_pools(container: Container) -> Reading | None:
     return framework_choice.read_jvm(container, sign)
 
 
-def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
+def read_unclaimed(tree: Tree, used: Callable[[str], bool]) -> Reading:
     """`used` says whether a file is part of an application, or is mounted by a pod."""
     from poollint.readers.clients.jvm.standalone_files import read_files
 

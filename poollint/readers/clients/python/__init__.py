@@ -70,7 +70,7 @@ def _may_configure_engine(path: str) -> bool:
     return path.endswith(_INI) and "alembic" not in path.rpartition("/")[2]
 
 
-def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
+def read_unclaimed(tree: Tree, used: Callable[[str], bool]) -> Reading:
     """The engines of ini files that belong to no application and that no workload mounts."""
     reading = Reading()
     for path in tree.named(*filter(_may_configure_engine, tree.names)):

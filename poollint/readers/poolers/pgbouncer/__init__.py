@@ -29,7 +29,7 @@ def read_file(tree: Tree, path: str, version: Version | None) -> Reading:
     return read_in_tree(tree, path, version, set())
 
 
-def read_loose(tree: Tree, used: Callable[[str], bool]) -> Reading:
+def read_unclaimed(tree: Tree, used: Callable[[str], bool]) -> Reading:
     """A Pooler, named by its path, for each .ini file of PgBouncer's that nothing mounts."""
     names = (name for name in tree.names if name.endswith(".ini"))
     paths = [path for path in tree.named(*names) if not used(path)]

@@ -2,7 +2,7 @@
 
 from poollint.model.origin import in_file
 from poollint.model.text import Text
-from poollint.readers.clients.jvm import read_loose, read_pools
+from poollint.readers.clients.jvm import read_pools, read_unclaimed
 from poollint.readers.containers.container import Application
 from poollint.readers.containers.launch import commands_of
 from poollint.sources.tree import Tree
@@ -65,7 +65,7 @@ def java(name, body):
 
 
 def loose(files):
-    return read_loose(tree_of(files), lambda path: False)
+    return read_unclaimed(tree_of(files), lambda path: False)
 
 
 def only_pool(reading):

@@ -5,7 +5,7 @@ import pytest
 from poollint.model.finding import Trouble
 from poollint.model.pool import PoolKind
 from poollint.model.text import Text
-from poollint.readers.clients.python import read_loose, read_pools
+from poollint.readers.clients.python import read_pools, read_unclaimed
 from poollint.sources.tree import Tree
 from tests.support.containers import MANIFEST
 from tests.support.python_apps import URL, container_with, figure, only_pool, place, read, sizes
@@ -82,7 +82,7 @@ INI = f"[app:main]\nsqlalchemy.url = {URL}\nSQLAlchemy.Pool_Size: 12\n"
 
 def loose(files):
     data = {path: text.encode() for path, text in files.items()}
-    return read_loose(Tree("/nowhere", list(data), data), lambda path: False)
+    return read_unclaimed(Tree("/nowhere", list(data), data), lambda path: False)
 
 
 @pytest.mark.parametrize("text", [INI, INI.replace("\n", "\r\n"), INI.replace("\n", "\r")])
