@@ -17,8 +17,7 @@ lint: .venv/.dev
 
 # Rewrites the pages and the schema that are generated from the code.
 docs: .venv/.dev
-	$(BIN)/python -m tests.support.generated
-	$(BIN)/python -m tests.review.test_docs
+	$(BIN)/python -m scripts.generate_docs
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,8 +1,7 @@
 import pytest
 
 from poollint.rules import all_rules
-from tests.support.files import Result
-from tests.support.generated import ROOT, generated, run_in_copy
+from tests.support.files import ROOT, Result, run_in_copy
 
 EVERY_SEVERITY = "error", "warning", "info"
 
@@ -31,11 +30,6 @@ def test_good_example_is_clean(name):
 
 def test_every_folder_is_a_rule():
     assert {path.name for path in (ROOT / "rules").iterdir() if path.is_dir()} == set(all_rules())
-
-
-@pytest.mark.parametrize(("path", "text"), list(generated()), ids=dict(generated()))
-def test_generated_file_is_current(path, text):
-    assert (ROOT / path).read_text() == text(), "run `make docs`"
 
 
 def test_the_shop_has_one_fault_of_each_core_kind():

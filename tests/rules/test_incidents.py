@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from tests.support.files import Result
-from tests.support.generated import ROOT, run_in_copy
+from tests.support.files import ROOT, Result, run_in_copy
 
 CASES = [
     pytest.param(

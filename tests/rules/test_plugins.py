@@ -8,8 +8,7 @@ import tomllib
 
 import pytest
 
-from tests.support.files import run_cli, write
-from tests.support.generated import ROOT
+from tests.support.files import ROOT, run_cli, write
 from tests.support.manifests import cluster, deployment, hikari, manifest
 
 MANUAL = (ROOT / "docs/architecture.md").read_text()

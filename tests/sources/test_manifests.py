@@ -8,8 +8,7 @@ import pytest
 
 from poollint.model.finding import InputError
 from poollint.parsing.yaml import load_documents, load_exactly
-from tests.support.files import places, run_cli
-from tests.support.generated import ROOT
+from tests.support.files import ROOT, places, run_cli
 from tests.support.manifests import cluster, config_map, deployment, hikari, hpa, manifest, secret
 
 SIZE = "SPRING_DATASOURCE_HIKARI_MAXIMUMPOOLSIZE"

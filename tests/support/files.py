@@ -1,11 +1,17 @@
 """Write a small repository and run the command line on it, in this process."""
 
+import contextlib
 import json
+import shutil
+import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 from click.testing import CliRunner
 
 from poollint import cli
+
+ROOT = Path(__file__).parents[2]
 
 
 class Run(NamedTuple):
@@ -64,6 +70,14 @@ def run_cli(*args, stdin=None):
     with CliRunner().isolation(input=stdin) as (out, err, _):
         status = cli.run([str(arg) for arg in args])
         return Run(status, out.getvalue().decode(), err.getvalue().decode())
+
+
+def run_in_copy(directory, *args):
+    """Outside the checkout, so that paths are relative to the example and nothing else is seen."""
+    with tempfile.TemporaryDirectory() as scratch:
+        shutil.copytree(directory, scratch, dirs_exist_ok=True)
+        with contextlib.chdir(scratch):
+            return run_cli(*args)
 
 
 def places(finding):

@@ -1,26 +1,35 @@
-"""The files that are generated from the code. `make docs` rewrites them; a test compares them."""
+"""Rewrites the files that are generated from the code. `make docs` runs it."""
 
 import contextlib
 import json
 import re
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
+from click.testing import CliRunner
+
+from poollint import cli
 from poollint.readers.declarations.schema import ConfigModel
 from poollint.rules import all_rules
 from poollint_webhook.cluster.kinds import chart_file
-from tests.support.files import run_cli
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 
 
-def run_in_copy(directory, *args):
+@contextlib.contextmanager
+def copy_of(example):
     """Outside the checkout, so that paths are relative to the example and nothing else is seen."""
-    with tempfile.TemporaryDirectory() as scratch:
-        shutil.copytree(directory, scratch, dirs_exist_ok=True)
-        with contextlib.chdir(scratch):
-            return run_cli(*args)
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        shutil.copytree(ROOT / example, scratch, dirs_exist_ok=True)
+        yield
+
+
+def check(*args):
+    with CliRunner().isolation() as (out, _, _):
+        cli.run(["check", *args])
+        return out.getvalue().decode()
 
 
 def diagnostic(output, rule):
@@ -29,7 +38,8 @@ def diagnostic(output, rule):
 
 def rule_page(rule):
     summary, _, rest = rule.page.partition("\n\n")
-    output = run_in_copy(ROOT / "rules" / rule.name / "bad", "check", "--verbose").out
+    with copy_of(f"rules/{rule.name}/bad"):
+        output = check("--verbose")
     return (
         f"# {rule.name}\n\n{summary}\n\nSeverity: {rule.severity.label}.\n\n{rest}\n\n"
         "## Example\n\n[bad/](bad) gives this, and [good/](good) does not:\n\n"
@@ -50,15 +60,39 @@ def rule_index():
 
 
 def readme():
-    output = run_in_copy(ROOT / "examples/shop", "check").out
+    with copy_of("examples/shop"):
+        output = check()
     sample = f"```text\n{diagnostic(output, 'fleet-over-budget')}\n```"
     text = (ROOT / "README.md").read_text()
     return re.sub(r"```text\nerror\[.*?```", lambda _: sample, text, count=1, flags=re.S)
 
 
+def edit(path, old, new):
+    text = Path(path).read_text()
+    assert old in text
+    Path(path).write_text(text.replace(old, new))
+
+
+def ci_page():
+    """It quotes the comment for a change that raises one limit and shortens one lifetime."""
+    git = ["git", "-c", "user.name=poollint", "-c", "user.email=", "-c", "commit.gpgsign=false"]
+    with copy_of("examples/shop"):
+        edit("k8s/checkout.yaml", "maxReplicas: 12", "maxReplicas: 9")
+        for step in (["init"], ["add", "-A"], ["commit", "-m", "Base"]):
+            subprocess.run(git + step, check=True, capture_output=True)
+        edit("k8s/checkout.yaml", "maxReplicas: 9", "maxReplicas: 12")
+        edit("services/checkout/src/main/resources/application.properties", "1800000", "510000")
+        comment = check("--base", "HEAD", "--format", "markdown")
+    lines = comment.replace("`](", "`](../examples/shop/").splitlines()
+    quoted = "".join(f"> {line}".rstrip() + "\n" for line in lines)
+    between = r"(?<=<!-- comment -->\n).*(?=<!-- /comment -->)"
+    return re.sub(between, lambda _: f"{quoted}\n", (ROOT / "docs/ci.md").read_text(), flags=re.S)
+
+
 def generated():
     """Each path, and the function that gives its text."""
     yield "README.md", readme
+    yield "docs/ci.md", ci_page
     yield "rules/README.md", rule_index
     yield "charts/poollint/kinds.yaml", lambda: chart_file() + "\n"
     yield (
