@@ -20,6 +20,9 @@ from poollint.model.config import Config
 from poollint.model.origin import in_file
 from poollint.model.report import Report
 from poollint.model.text import Text
+from poollint.parsing.decoding import (
+    decode,
+)
 from poollint.readers.registry.kinds import KINDS
 from poollint.sources.cache import SWITCH
 from poollint.sources.places import Locator
@@ -114,7 +117,7 @@ def read_config(path: Path | None, root: Path) -> Config:
     is_inside = real.is_relative_to(root)
     name = real.relative_to(root).as_posix() if is_inside else str(path)
     try:
-        text = Text(real.read_text("utf-8-sig"), in_file(name))
+        text = Text(decode(real.read_bytes(), "strict"), in_file(name))
     except (OSError, UnicodeError) as error:
         raise CannotRunError(
             f"{path}: {getattr(error, 'strerror', 'it is not UTF-8 text')}"

@@ -10,12 +10,15 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin
+from poollint.parsing.decoding import (
+    decode,
+    split_mark,
+)
 from poollint.parsing.yaml import load_documents
 from poollint.parsing.yaml_nodes import compose_bytes
 from poollint.parsing.yaml_values import entries
 from poollint.sources.objects import dig
 
-_BOM = "\ufeff"
 _LINE_END = re.compile(r"\r?\n|$")
 
 
@@ -29,15 +32,14 @@ def with_annotations(data: bytes, owner: Origin, annotations: dict[str, str]) ->
     if not isinstance(present, dict):
         raise InputError("its annotations are not a mapping", owner)
     try:
-        text = data.decode()
+        text = decode(data, "strict")
     except UnicodeDecodeError:
         raise InputError("it is not UTF-8 text", owner) from None
-    mark, text = _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
     for name, value in annotations.items():
         if present.get(name) != value:
             text = _set(text, _metadata_in(text, keys, owner), name, value)
     metadata["annotations"] = present | annotations
-    edited = (mark + text).encode()
+    edited = split_mark(data)[0] + text.encode()
     if not _loads_as(edited, path, wanted):
         raise InputError("an edit there would change something else, as through an anchor", owner)
     return edited

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from poollint.model.finding import Finding, InputError, Remedy
+from poollint.parsing.decoding import (
+    split_mark,
+)
 from poollint.sources.places import Locator
 from poollint.sources.tree import Tree
 
@@ -117,10 +119,10 @@ def _uses(name: str, tree: Tree) -> int:
 
 def spliced(data: bytes, splices: Iterable[Splice]) -> bytes:
     """Every other byte stays, whatever the file's line ends and encoding."""
-    body = data.removeprefix(codecs.BOM_UTF8)
+    mark, body = split_mark(data)
     lines = body.splitlines(keepends=True)
     for _, line, column, width, new in sorted(splices, reverse=True):
         text = lines[line - 1].decode(errors="surrogateescape")
         text = text[: column - 1] + new + text[column - 1 + width :]
         lines[line - 1] = text.encode(errors="surrogateescape")
-    return data[: len(data) - len(body)] + b"".join(lines)
+    return mark + b"".join(lines)

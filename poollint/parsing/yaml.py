@@ -18,6 +18,10 @@ import orjson
 import ryml
 
 from poollint.model.origin import in_file
+from poollint.parsing.decoding import (
+    MARK_BYTES,
+    decode,
+)
 
 _INDICATORS = b"&*!@`\0"
 _NODE_PROPERTY = re.compile(rb"(?:^[ \t]*|[:?-][ \t]+|[\[{,][ \t]*)[&*!@`]|\0", re.M)
@@ -47,9 +51,9 @@ def from_quick_json(quick: bytes | None) -> list[Any] | None:
 
 
 def load_exactly(data: bytes, path: str) -> list[Any]:
-    if data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
+    if data.lstrip(MARK_BYTES + b" \t\r\n").startswith(b"{"):
         with suppress(ValueError, RecursionError):
-            return list(_json_objects(data.decode("utf-8-sig")))
+            return list(_json_objects(decode(data, "strict")))
 
     from poollint.parsing.yaml_nodes import compose_bytes
     from poollint.parsing.yaml_values import value_of

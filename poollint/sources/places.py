@@ -12,6 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from poollint.model.finding import InputError
 from poollint.model.origin import NOWHERE, Keys, Origin, Recipe, Span, in_file
 from poollint.model.text import Text
+from poollint.parsing.decoding import (
+    decode,
+)
 from poollint.sources.tree import STDIN, Tree
 
 if TYPE_CHECKING:
@@ -80,7 +83,7 @@ class Locator:
 
     def lines(self, path: str) -> list[str]:
         if path not in self._lines:
-            self._lines[path] = _LINE_END.split(self._bytes(path).decode("utf-8-sig", "replace"))
+            self._lines[path] = _LINE_END.split(decode(self._bytes(path)))
         return self._lines[path]
 
     def shown(self, path: str) -> str:

@@ -13,6 +13,9 @@ import orjson
 
 from poollint.deployments.unit import map_scalars
 from poollint.model.origin import Inline, Keys, Origin, in_file
+from poollint.parsing.decoding import (
+    unmarked,
+)
 
 MAX_PLACES = 2000
 
@@ -60,7 +63,7 @@ class Markers:
             marker = _marker(value, _FIRST + _STEP * len(self.spellings))
             if len(self.spellings) >= MAX_PLACES or marker in self.spellings:
                 return value
-            before = text[starts[line - 1] : match.start()].removeprefix("\ufeff")
+            before = unmarked(text[starts[line - 1] : match.start()])
             if _is_code(before):
                 return value
             place = origin if text == value else origin.at(line, len(before) + 1, len(value))

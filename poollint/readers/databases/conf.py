@@ -8,6 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from poollint.model.text import HOLE, Text
+from poollint.parsing.decoding import (
+    MARK_CAUSE,
+    MARK_CURE,
+    is_marked,
+)
 from poollint.readers.containers.container import Env
 from poollint.readers.databases.parameters import Parameters
 from poollint.readers.databases.setting_text import MAX_INCLUDE_DEPTH, MAX_REFUSALS, Files, piece
@@ -53,9 +58,8 @@ class Conf:
     def _line(self, line: Text, path: str, depth: int) -> None:
         shape = masked(line.value) if self.template else line.value
         match = _LINE.fullmatch(_NOT_ASCII.sub("_", shape))
-        if shape.startswith("\ufeff"):
-            cure = "save it as UTF-8 without a byte-order mark"
-            self.parameters.refuse("its file starts with a byte-order mark", line, cure, "syntax")
+        if is_marked(shape):
+            self.parameters.refuse(MARK_CAUSE, line, MARK_CURE, "syntax")
             self._doubt(f"the first line of {path} does not set max_connections")
         elif match and HOLE not in (name := shape[match.start("name") : match.end("name")]):
             value = piece(line, *match.span(match.lastgroup or 0), name)

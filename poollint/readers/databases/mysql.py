@@ -8,6 +8,9 @@ from poollint.model.database import Cutoff, Database
 from poollint.model.origin import Origin, default_of
 from poollint.model.quantity import Quantity, Setting, known
 from poollint.model.text import HOLE, Text
+from poollint.parsing.decoding import (
+    unmarked,
+)
 from poollint.parsing.options import arguments
 from poollint.readers.containers.container import Container
 from poollint.readers.databases.setting_text import lines, named, piece, quantity
@@ -95,8 +98,8 @@ def _option_file(text: Text) -> dict[str, Text]:
     found: dict[str, Text] = {}
     for_server = False
     for line in lines(text):
-        if line.value.lstrip("\ufeff \t").startswith("["):
-            for_server = bool(_SERVER_GROUP.match(line.value.lstrip("\ufeff")))
+        if (header := unmarked(line.value).lstrip()).startswith("["):
+            for_server = bool(_SERVER_GROUP.match(header))
         elif for_server:
             found |= _option(line)
     return found

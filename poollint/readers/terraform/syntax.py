@@ -11,6 +11,9 @@ from tree_sitter import Language, Node, Parser
 
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin, in_file
+from poollint.parsing.decoding import (
+    decode,
+)
 
 MAX_BYTES = 1024 * 1024
 
@@ -55,7 +58,7 @@ class Syntax(NamedTuple):
 def parse(path: str, data: bytes) -> Syntax:
     if len(data) > MAX_BYTES:
         raise InputError(f"it is over the limit of {MAX_BYTES >> 20} MiB", in_file(path))
-    source = Source(path, data.decode("utf-8-sig", "replace").encode())
+    source = Source(path, decode(data).encode())
     root = node = _parser().parse(source.data).root_node
     if root.has_error:
         while faulty := next((each for each in node.children if each.has_error), None):

@@ -6,6 +6,9 @@ import re
 from enum import Enum
 from functools import lru_cache
 
+from poollint.parsing.decoding import (
+    MARK,
+)
 from poollint.readers.containers.container import Container
 
 
@@ -23,7 +26,7 @@ _HOLDS_SETTINGS = re.compile(r"_?J(?:AVA|DK|VM)_\w*OPT\w*|SPRING_APPLICATION_JSO
 _WORTH_A_LOOK = re.compile(r"datasource|r2dbc|spring.flyway|hikaricp", re.I)
 SETTINGS_FILES = (".properties", ".yml", ".yaml")
 _HIKARI_KEY = re.compile(
-    r"(?:^|[\r\n\ufeff])[ \t]*(jdbcUrl|dataSourceClassName|maximumPoolSize)[=: \t]", re.I
+    rf"(?:^|[\r\n{MARK}])[ \t]*(jdbcUrl|dataSourceClassName|maximumPoolSize)[=: \t]", re.I
 )
 
 

@@ -8,6 +8,9 @@ from collections.abc import Callable
 
 from poollint.model.finding import InputError
 from poollint.model.text import Gap, Text
+from poollint.parsing.decoding import (
+    MARK,
+)
 from poollint.readers.clients.jvm.recognition import (
     SETTINGS_FILES,
     Framework,
@@ -19,7 +22,7 @@ from poollint.readers.reading import Reading
 from poollint.sources.tree import Tree, join
 
 _NOT_DEPLOYED = re.compile(r"(?:^|/)(?:tests?|src/(?:\w*[tT]est\w*|it)|target|build|templates)/")
-_FRAMEWORK_KEY = re.compile(r"(?m)^\ufeff?(?:spring|quarkus)[.:]")
+_FRAMEWORK_KEY = re.compile(rf"(?m)^{MARK}?(?:spring|quarkus)[.:]")
 _NO_WORKLOAD = Gap("no workload in sight uses the file")
 
 

@@ -12,6 +12,9 @@ from poollint.catalogue.images import last_segment
 from poollint.model.finding import InputError
 from poollint.model.origin import NOWHERE
 from poollint.model.text import Text
+from poollint.parsing.decoding import (
+    decode,
+)
 from poollint.parsing.options import arguments
 from poollint.parsing.placeholders import Expansion
 from poollint.parsing.yaml import load_documents
@@ -107,7 +110,7 @@ def _skaffold(path: str, data: bytes) -> Iterator[Pairing]:
 
 
 def _jib(path: str, data: bytes) -> Iterator[Pairing]:
-    for spellings in _JIB_IMAGE.findall(data.decode(errors="replace")):
+    for spellings in _JIB_IMAGE.findall(decode(data)):
         yield _pairing("".join(spellings), path, posixpath.dirname(path), "")
 
 
@@ -159,7 +162,7 @@ def _steps(path: str, job: Any, values: Json) -> Iterator[Pairing]:
 
 
 def _script(path: str, data: bytes) -> Iterator[Pairing]:
-    text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    text = decode(data).replace("\r\n", "\n")
     directory = posixpath.dirname(path)
     for image, folder, options in _TILT_BUILD.findall(text):
         context = join(directory, folder)

@@ -7,6 +7,9 @@ from dataclasses import replace
 
 from poollint.model.finding import InputError
 from poollint.model.text import Text
+from poollint.parsing.decoding import (
+    unmarked,
+)
 from poollint.readers.containers.container import Command, Container
 from poollint.readers.containers.launch import builtins, supervisord
 from poollint.readers.containers.launch.conditions import holds
@@ -23,7 +26,7 @@ from poollint.readers.containers.launch.wrappers import (
 )
 
 _SHELLS = ("sh", "bash", "ash", "dash", "zsh")
-_SHELL_SCRIPT = re.compile(r"\ufeff?#!.*\b(?:ba|a|da|z)?sh\b")
+_SHELL_SCRIPT = re.compile(r"#!.*\b(?:ba|a|da|z)?sh\b")
 _USUAL_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 # These open no database connection, so no reader wants them.
 _UTILITY = re.compile(
@@ -104,7 +107,7 @@ class _Programs(Launcher):
         folders = (*filter(None, listed), *_USUAL_PATH)
         for candidate in [path] if "/" in path else [f"{folder}/{path}" for folder in folders]:
             text = self.file(candidate, state)
-            if text and (_SHELL_SCRIPT.match(text.value) or path.endswith(".sh")):
+            if text and (_SHELL_SCRIPT.match(unmarked(text.value)) or path.endswith(".sh")):
                 return candidate
         return None
 

@@ -8,6 +8,9 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from poollint.model.text import Text
+from poollint.parsing.decoding import (
+    MARK,
+)
 from poollint.parsing.spans import excerpt
 
 if TYPE_CHECKING:
@@ -34,7 +37,7 @@ class Script:
 
         if len(text.value) > MAX_SCRIPT:
             raise CannotFollowError(f"the entry script is over {MAX_SCRIPT >> 10} KiB")
-        self._text = text.with_value(re.sub("\r\n?", "\n", text.value).replace("\ufeff", ""))
+        self._text = text.with_value(re.sub("\r\n?", "\n", text.value).replace(MARK, ""))
         # One byte for each character, so that the tree's offsets are the text's own.
         source = re.sub(r"[^\x01-\x7f]", "_", self._text.value).encode()
         self.root = Parser(_bash()).parse(source + b"\n").root_node

@@ -9,6 +9,12 @@ from dataclasses import dataclass, field
 from poollint.model.finding import Edit, InputError, Problem, Remedy, Trouble
 from poollint.model.pooler import Section, Version
 from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.decoding import (
+    MARK,
+    MARK_CAUSE,
+    MARK_CURE,
+    is_marked,
+)
 from poollint.readers.containers.container import Env
 from poollint.readers.databases.setting_text import MAX_INCLUDE_DEPTH, MAX_REFUSALS, Files, piece
 from poollint.readers.poolers.pgbouncer.settings import Settings
@@ -17,7 +23,7 @@ from poollint.readers.reading import Reading
 # Gives the file at a path: a hole if it may exist out of sight, and None if it does not exist.
 Include = Callable[[str], Text | None]
 
-MAIN_SECTION = re.compile(r"(?im)^[\ufeff \t]*\[ ?pgbouncer ?\]")
+MAIN_SECTION = re.compile(rf"(?im)^[{MARK} \t]*\[ ?pgbouncer ?\]")
 
 _SECTIONS = ("pgbouncer", "databases", "users", "peers")
 _STATEMENT = re.compile(
@@ -74,9 +80,8 @@ class _Parser:
                 self._unreadable(line)
                 return
             position = 0
-            if line.value.startswith("\ufeff"):
-                cure = Remedy("save it as UTF-8 without a byte-order mark")
-                self.settings.refuse("its file starts with a byte-order mark", line, cure, "syntax")
+            if is_marked(line.value):
+                self.settings.refuse(MARK_CAUSE, line, Remedy(MARK_CURE), "syntax")
                 position = 1
             shape = self.settings.shape(line).rstrip(" \t\r\f\v")
             # A header may be followed by more on its line.

@@ -6,6 +6,9 @@ import re
 
 from poollint.model.finding import Edit, InputError, Problem, Remedy, Trouble
 from poollint.model.text import Gap, Text
+from poollint.parsing.decoding import (
+    is_marked,
+)
 from poollint.parsing.versions import Version
 from poollint.readers.clients.jvm.config.files import problem_of, read_properties
 from poollint.readers.clients.jvm.config.key_spellings import camel, flat
@@ -16,7 +19,6 @@ from poollint.readers.clients.jvm.pools.look_alikes import meant_key
 
 _LAST_WITHOUT_SUFFIXES = (6, 0, 0)
 _DRIVER = "dataSource."
-_MARK = "\ufeff"
 
 
 def load_hikari_file(file: Text, section: Section, version: Version | None) -> dict[str, Value]:
@@ -53,7 +55,7 @@ def load_hikari_file(file: Text, section: Section, version: Version | None) -> d
 
 def _unknown_key(text: Text, entries: dict[str, Text]) -> Problem:
     name = text.name
-    if name.startswith(_MARK):
+    if is_marked(name):
         cause = "the byte-order mark as part of the first key"
         remedy = Remedy("save it without the mark")
     else:

@@ -10,6 +10,9 @@ from collections.abc import Iterator
 
 from poollint.model.finding import InputError
 from poollint.model.text import HOLE, Text
+from poollint.parsing.decoding import (
+    unmarked,
+)
 from poollint.readers.clients.python.conversions import from_text
 from poollint.readers.clients.python.values import Const
 from poollint.readers.containers.container import Container
@@ -77,7 +80,7 @@ def _lines(text: str) -> list[str]:
 def ini_lines(text: Text) -> Iterator[tuple[str, str, Const]]:
     """The section, key and value of each line, in order."""
     section = ""
-    for number, line in enumerate(_lines(text.value.removeprefix("\ufeff")), 1):
+    for number, line in enumerate(_lines(unmarked(text.value)), 1):
         if match := _INI_LINE.match(line.rstrip()):
             section = match["section"] or section
             if match["key"]:

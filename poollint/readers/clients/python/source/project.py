@@ -10,6 +10,9 @@ from typing import NamedTuple
 
 from poollint.model.finding import InputError
 from poollint.model.origin import in_file
+from poollint.parsing.decoding import (
+    decode,
+)
 from poollint.readers.clients.python.source.syntax import Source
 from poollint.readers.containers.container import Application, Container
 from poollint.sources.tree import Tree, join
@@ -140,7 +143,7 @@ class Project:
 
     def text(self, location: str) -> str:
         path = self.file(location)
-        return _bytes(self.tree, path).decode("utf-8-sig", "replace") if path else ""
+        return decode(_bytes(self.tree, path)) if path else ""
 
     def outline(self, location: str) -> Outline:
         if location not in self._outlines:

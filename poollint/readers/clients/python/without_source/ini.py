@@ -6,6 +6,9 @@ import configparser
 
 from poollint.model.finding import InputError
 from poollint.model.text import Text
+from poollint.parsing.decoding import (
+    is_marked,
+)
 from poollint.readers.clients.python.inputs.environ import Environ
 from poollint.readers.clients.python.inputs.files import ini_sections
 from poollint.readers.clients.python.inputs.requirements import Versions
@@ -41,7 +44,7 @@ def read_ini(text: Text, env: Env) -> Reading:
 
 def _refusal(error: configparser.Error, text: Text) -> InputError:
     line = getattr(error, "lineno", None) or getattr(error, "errors", [(1,)])[0][0]
-    if text.value.startswith("\ufeff"):
+    if is_marked(text.value):
         cause = "configparser refuses the byte-order mark at its start"
     elif isinstance(error, configparser.ParsingError):
         cause = "configparser finds a line that is outside a section or is no key = value"

@@ -1,0 +1,30 @@
+"""Bytes to text. This is the one module that knows what a byte-order mark is."""
+
+from __future__ import annotations
+
+import codecs
+
+MARK = "\ufeff"
+MARK_BYTES = codecs.BOM_UTF8
+# For the servers that refuse a marked file.
+MARK_CAUSE = "its file starts with a byte-order mark"
+MARK_CURE = "save it as UTF-8 without a byte-order mark"
+
+
+def decode(data: bytes, errors: str = "replace", *, keep_mark: bool = False) -> str:
+    """Keep the mark for a program that sees it, so that its reader can say what goes wrong."""
+    return data.decode("utf-8" if keep_mark else "utf-8-sig", errors)
+
+
+def is_marked(text: str) -> bool:
+    return text.startswith(MARK)
+
+
+def unmarked(text: str) -> str:
+    return text.removeprefix(MARK)
+
+
+def split_mark(data: bytes) -> tuple[bytes, bytes]:
+    """The mark, if any, and the rest: an edit puts back what it found."""
+    body = data.removeprefix(MARK_BYTES)
+    return data[: len(data) - len(body)], body

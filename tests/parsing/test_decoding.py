@@ -1,0 +1,26 @@
+import pytest
+
+from poollint.parsing.decoding import decode, is_marked, split_mark, unmarked
+
+MARKED = "größe = 5\r\n".encode("utf-8-sig")
+
+
+def test_a_mark_is_dropped_and_line_ends_stay():
+    assert decode(MARKED) == "größe = 5\r\n"
+
+
+def test_a_program_that_sees_the_mark_is_shown_it():
+    text = decode(MARKED, keep_mark=True)
+    assert (is_marked(text), unmarked(text)) == (True, decode(MARKED))
+    assert not is_marked(decode(b"size = 5", keep_mark=True))
+
+
+def test_other_encodings_are_replaced_unless_that_is_refused():
+    assert decode(b"caf\xe9 = 5") == "caf\ufffd = 5"
+    with pytest.raises(UnicodeDecodeError):
+        decode(b"caf\xe9", "strict")
+
+
+def test_splitting_loses_nothing():
+    assert split_mark(MARKED) == (MARKED[:3], MARKED[3:])
+    assert split_mark(b"a") == (b"", b"a")
