@@ -10,8 +10,8 @@ from collections.abc import Callable
 
 from poollint.model.finding import InputError
 from poollint.readers.containers.container import Container
-from poollint.readers.databases.recognition import clues
 from poollint.readers.reading import Reading
+from poollint.readers.servers.recognition import clues
 from poollint.sources.tree import Tree
 
 _CLUE = re.compile(r"postg|postmaster|pg|sql|maria|percona|timescale|paradedb|citus|gce-proxy")

@@ -8,8 +8,8 @@ from poollint.model.pool import Address
 from poollint.model.text import HOLE, Gap, Text
 from poollint.parsing.urls import host_gap
 from poollint.readers.containers.container import Container
-from poollint.readers.databases.startup import flags, variable, written_command
 from poollint.readers.reading import Reading, Tunnel
+from poollint.readers.servers.startup import flags, variable, written_command
 
 PROXY = re.compile(r"cloud-?sql-?proxy|cloud_sql_proxy|gce-proxy")
 

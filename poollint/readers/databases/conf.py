@@ -15,8 +15,8 @@ from poollint.parsing.decoding import (
 )
 from poollint.readers.containers.container import Env
 from poollint.readers.databases.parameters import Parameters
-from poollint.readers.databases.setting_text import MAX_INCLUDE_DEPTH, MAX_REFUSALS, Files, piece
-from poollint.readers.databases.templates import filled, masked
+from poollint.readers.servers.setting_text import MAX_INCLUDE_DEPTH, MAX_REFUSALS, Files, piece
+from poollint.readers.servers.templates import filled, masked
 
 # The tokens of PostgreSQL's guc-file.l, where every byte above ASCII is a letter.
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")

@@ -13,8 +13,9 @@ from poollint.parsing.decoding import (
 )
 from poollint.parsing.options import arguments
 from poollint.readers.containers.container import Container
-from poollint.readers.databases.setting_text import lines, named, piece, quantity
-from poollint.readers.databases.startup import (
+from poollint.readers.reading import Reading
+from poollint.readers.servers.setting_text import lines, named, piece, quantity
+from poollint.readers.servers.startup import (
     Server,
     build_mentions,
     files_in,
@@ -22,7 +23,6 @@ from poollint.readers.databases.startup import (
     port_number,
     variable,
 )
-from poollint.readers.reading import Reading
 
 MYSQL = Server(
     images=re.compile(r"mysql|mariadb|^percona(?:-server)?$"),

@@ -16,8 +16,9 @@ from poollint.parsing.versions import postgres_major
 from poollint.readers.containers.container import Container, Env
 from poollint.readers.databases.conf import Conf
 from poollint.readers.databases.parameters import MODELLED, Parameters
-from poollint.readers.databases.setting_text import c_integer, lines, named, piece
-from poollint.readers.databases.startup import (
+from poollint.readers.reading import Reading
+from poollint.readers.servers.setting_text import c_integer, lines, named, piece
+from poollint.readers.servers.startup import (
     Server,
     build_mentions,
     files_in,
@@ -26,8 +27,7 @@ from poollint.readers.databases.startup import (
     variable,
     written_command,
 )
-from poollint.readers.databases.templates import ELSEWHERE, as_applied, is_from_template
-from poollint.readers.reading import Reading
+from poollint.readers.servers.templates import ELSEWHERE, as_applied, is_from_template
 
 POSTGRES = Server(
     images=re.compile(

@@ -11,8 +11,8 @@ from poollint.model.text import Text
 from poollint.readers.containers.container import Env
 from poollint.readers.databases.conf import Conf
 from poollint.readers.databases.parameters import Parameters
-from poollint.readers.databases.templates import ELSEWHERE, is_template
 from poollint.readers.reading import Reading
+from poollint.readers.servers.templates import ELSEWHERE, is_template
 from poollint.sources.tree import Tree
 
 

@@ -12,8 +12,8 @@ from poollint.model.quantity import Quantity, Setting, assumed, known
 from poollint.model.text import Text
 from poollint.readers.containers.conventions import whole_number
 from poollint.readers.databases.replicas import replicas
-from poollint.readers.databases.setting_text import named
 from poollint.readers.reading import Reading
+from poollint.readers.servers.setting_text import named
 from poollint.readers.terraform import managed
 from poollint.readers.terraform.functions import Value, elements, member, text, word
 from poollint.readers.terraform.managed import Flags, Stack

@@ -11,8 +11,8 @@ from poollint.model.quantity import Quantity, Setting, assumed, unknown
 from poollint.model.text import HOLE, Text
 from poollint.readers.databases.mysql import mysql_database
 from poollint.readers.databases.parameters import MODELLED, Parameters
-from poollint.readers.databases.setting_text import named
 from poollint.readers.reading import Reading
+from poollint.readers.servers.setting_text import named
 from poollint.readers.terraform.functions import Attribute, Value, elements, text, word
 from poollint.readers.terraform.module import Block, Module
 

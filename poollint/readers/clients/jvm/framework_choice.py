@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from poollint.catalogue.images import never_connects
 from poollint.model.finding import InputError
-from poollint.readers.clients.jvm.config.locations import Locations
-from poollint.readers.clients.jvm.config.startup import Startup, startup_of
 from poollint.readers.clients.jvm.data_source import DIRECT
 from poollint.readers.clients.jvm.frameworks.migrations import only_migrating
+from poollint.readers.clients.jvm.loading.locations import Locations
+from poollint.readers.clients.jvm.loading.startup import Startup, startup_of
 from poollint.readers.clients.jvm.pools import look_alikes
 from poollint.readers.clients.jvm.pools.libraries import HIKARI
 from poollint.readers.clients.jvm.recognition import Framework

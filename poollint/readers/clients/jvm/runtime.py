@@ -13,10 +13,10 @@ from poollint.model.quantity import UNLIMITED, assumed, known, unknown
 from poollint.model.text import HOLE, Text
 from poollint.readers.clients.jvm.builds.dependencies import NO_VERSIONS, Versions
 from poollint.readers.clients.jvm.config import key_spellings
-from poollint.readers.clients.jvm.config.locations import Locations
 from poollint.readers.clients.jvm.config.section import Section, duration, spring_number
 from poollint.readers.clients.jvm.config.settings import Settings, Value
 from poollint.readers.clients.jvm.data_source import DIRECT, DataSource
+from poollint.readers.clients.jvm.loading.locations import Locations
 from poollint.readers.clients.jvm.pools import hikari
 from poollint.readers.clients.jvm.pools.jdbc import (
     Target,

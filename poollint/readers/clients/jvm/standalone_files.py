@@ -52,8 +52,8 @@ def _framework_of(tree: Tree, text: Text) -> Framework | None:
 
 def _read(framework: Framework, text: Text) -> Reading:
     """Each file stands alone, as if it were the only one that an unseen image is given."""
-    from poollint.readers.clients.jvm.config.locations import unfiltered
     from poollint.readers.clients.jvm.framework_choice import read_as
+    from poollint.readers.clients.jvm.loading.locations import unfiltered
 
     extension = posixpath.splitext(text.name)[1]
     mounted = (

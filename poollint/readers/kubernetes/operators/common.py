@@ -13,9 +13,9 @@ from poollint.model.text import Text
 from poollint.parsing.versions import pgbouncer_version, postgres_major
 from poollint.readers.databases.parameters import Parameters
 from poollint.readers.databases.replicas import replicas
-from poollint.readers.databases.templates import as_applied
 from poollint.readers.kubernetes.fields import KUBERNETES, count_at
 from poollint.readers.reading import Reading
+from poollint.readers.servers.templates import as_applied
 from poollint.sources.objects import KubeObject, dig, mapping
 
 if TYPE_CHECKING:

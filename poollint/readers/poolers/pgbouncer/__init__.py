@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 from poollint.model.pooler import Version
 from poollint.readers.containers.container import Container
-from poollint.readers.databases.recognition import clues
 from poollint.readers.reading import Reading
+from poollint.readers.servers.recognition import clues
 from poollint.sources.tree import Tree
 
 

@@ -12,12 +12,12 @@ from poollint.parsing.spans import excerpt
 from poollint.parsing.versions import pgbouncer_version
 from poollint.readers.containers.container import Container, Env
 from poollint.readers.containers.launch.syntax import MAX_SCRIPT
-from poollint.readers.databases.startup import Server, variable, written_command
-from poollint.readers.databases.templates import ELSEWHERE, is_from_template
 from poollint.readers.poolers.pgbouncer.images import IMAGES, pool_variables, read_variables
 from poollint.readers.poolers.pgbouncer.ini import MAIN_SECTION, read_ini
 from poollint.readers.poolers.pgbouncer.settings import DEFAULT_PORT
 from poollint.readers.reading import Reading
+from poollint.readers.servers.startup import Server, variable, written_command
+from poollint.readers.servers.templates import ELSEWHERE, is_from_template
 
 _PGBOUNCER = Server(re.compile(r"pg[-_]?bouncer"), ("pgbouncer",), DEFAULT_PORT)
 _USUAL_PATH = "/etc/pgbouncer/pgbouncer.ini"

@@ -11,11 +11,11 @@ from poollint.model.pooler import Version
 from poollint.model.text import HOLE, Gap, Missing, Text
 from poollint.parsing.urls import host_gap, parse_url
 from poollint.readers.containers.container import Container
-from poollint.readers.databases.setting_text import piece, refusal
-from poollint.readers.databases.startup import variable
 from poollint.readers.poolers.pgbouncer.ini import users_in
 from poollint.readers.poolers.pgbouncer.settings import Settings, key_meant
 from poollint.readers.reading import Reading
+from poollint.readers.servers.setting_text import piece, refusal
+from poollint.readers.servers.startup import variable
 
 _EVERY_IMAGE = """pool_mode default_pool_size min_pool_size reserve_pool_size reserve_pool_timeout
     max_client_conn max_db_connections ignore_startup_parameters server_lifetime query_timeout

@@ -16,9 +16,9 @@ from poollint.parsing.decoding import (
     is_marked,
 )
 from poollint.readers.containers.container import Env
-from poollint.readers.databases.setting_text import MAX_INCLUDE_DEPTH, MAX_REFUSALS, Files, piece
 from poollint.readers.poolers.pgbouncer.settings import Settings
 from poollint.readers.reading import Reading
+from poollint.readers.servers.setting_text import MAX_INCLUDE_DEPTH, MAX_REFUSALS, Files, piece
 
 # Gives the file at a path: a hole if it may exist out of sight, and None if it does not exist.
 Include = Callable[[str], Text | None]

@@ -14,7 +14,8 @@ from poollint.model.text import HOLE, Gap, Text
 from poollint.model.workload import Scale
 from poollint.parsing.urls import address_from, host_gap
 from poollint.readers.containers.container import Env
-from poollint.readers.databases.setting_text import (
+from poollint.readers.reading import Reading
+from poollint.readers.servers.setting_text import (
     c_integer,
     closest,
     named,
@@ -22,8 +23,7 @@ from poollint.readers.databases.setting_text import (
     quantity,
     refusal,
 )
-from poollint.readers.databases.templates import filled, masked
-from poollint.readers.reading import Reading
+from poollint.readers.servers.templates import filled, masked
 
 DEFAULT_PORT = 6432
 

@@ -8,9 +8,9 @@ from poollint.model.finding import InputError
 from poollint.model.origin import in_file
 from poollint.model.pooler import Version
 from poollint.model.text import Gap, Text
-from poollint.readers.databases.templates import ELSEWHERE, is_template
 from poollint.readers.poolers.pgbouncer.ini import MAIN_SECTION, read_ini
 from poollint.readers.reading import Reading
+from poollint.readers.servers.templates import ELSEWHERE, is_template
 from poollint.sources.tree import Tree, join
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from poollint.model.text import Text
 from poollint.readers.clients.jvm.config.key_spellings import quarkus_binding
-from poollint.readers.clients.jvm.config.locations import Locations
 from poollint.readers.clients.jvm.config.settings import Settings, Source, Value
-from poollint.readers.clients.jvm.config.startup import Startup, argument_source
 from poollint.readers.clients.jvm.data_source import DataSource
+from poollint.readers.clients.jvm.loading.locations import Locations
+from poollint.readers.clients.jvm.loading.startup import Startup, argument_source
 from poollint.readers.clients.jvm.pools.libraries import AGROAL, Limit
 from poollint.readers.clients.jvm.runtime import Runtime
 

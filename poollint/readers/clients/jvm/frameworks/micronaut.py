@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from poollint.readers.clients.jvm.config.key_spellings import micronaut_binding
-from poollint.readers.clients.jvm.config.locations import Locations
 from poollint.readers.clients.jvm.config.profiles import unproven
 from poollint.readers.clients.jvm.config.settings import Settings
-from poollint.readers.clients.jvm.config.startup import Startup, argument_source
 from poollint.readers.clients.jvm.data_source import DataSource
+from poollint.readers.clients.jvm.loading.locations import Locations
+from poollint.readers.clients.jvm.loading.startup import Startup, argument_source
 from poollint.readers.clients.jvm.pools.libraries import DBCP2, HIKARI, TOMCAT
 from poollint.readers.clients.jvm.runtime import Runtime
 

@@ -6,10 +6,10 @@ import posixpath
 
 from poollint.model.text import Text
 from poollint.readers.clients.jvm.config.key_spellings import exact_binding
-from poollint.readers.clients.jvm.config.locations import Locations
 from poollint.readers.clients.jvm.config.settings import Settings
-from poollint.readers.clients.jvm.config.startup import Startup
 from poollint.readers.clients.jvm.data_source import DataSource
+from poollint.readers.clients.jvm.loading.locations import Locations
+from poollint.readers.clients.jvm.loading.startup import Startup
 from poollint.readers.clients.jvm.pools.libraries import HIKARI, library_of
 from poollint.readers.clients.jvm.recognition import is_hikari_file
 from poollint.readers.clients.jvm.runtime import Runtime

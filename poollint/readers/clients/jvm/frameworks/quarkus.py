@@ -8,12 +8,12 @@ from dataclasses import replace
 from poollint.parsing.versions import Version
 from poollint.readers.clients.jvm.builds.dependencies import QUARKUS
 from poollint.readers.clients.jvm.config.key_spellings import quarkus_binding
-from poollint.readers.clients.jvm.config.locations import Locations
 from poollint.readers.clients.jvm.config.profiles import unproven
 from poollint.readers.clients.jvm.config.settings import Settings, Source
-from poollint.readers.clients.jvm.config.startup import Startup
 from poollint.readers.clients.jvm.data_source import DataSource
 from poollint.readers.clients.jvm.frameworks.migrations import add_migrations
+from poollint.readers.clients.jvm.loading.locations import Locations
+from poollint.readers.clients.jvm.loading.startup import Startup
 from poollint.readers.clients.jvm.pools.libraries import AGROAL, VERTX, Library, Limit, unpool
 from poollint.readers.clients.jvm.runtime import Opened, Runtime
 

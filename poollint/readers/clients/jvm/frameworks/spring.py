@@ -11,11 +11,11 @@ from poollint.model.text import Gap
 from poollint.readers.clients.jvm.builds.dependencies import Build
 from poollint.readers.clients.jvm.config.files import problem_of, read_json
 from poollint.readers.clients.jvm.config.key_spellings import remembered, spring_binding
-from poollint.readers.clients.jvm.config.locations import Locations
 from poollint.readers.clients.jvm.config.settings import Settings, Source
-from poollint.readers.clients.jvm.config.startup import Startup, argument_source
 from poollint.readers.clients.jvm.data_source import DataSource
 from poollint.readers.clients.jvm.frameworks.migrations import add_spring_migrations
+from poollint.readers.clients.jvm.loading.locations import Locations
+from poollint.readers.clients.jvm.loading.startup import Startup, argument_source
 from poollint.readers.clients.jvm.pools.hikari import SIZE
 from poollint.readers.clients.jvm.pools.libraries import DBCP2, HIKARI, TOMCAT, Library, library_of
 from poollint.readers.clients.jvm.runtime import Runtime
@@ -48,7 +48,7 @@ _FURTHER_URL = re.compile(
 def read_settings(files: Locations, startup: Startup) -> Settings:
     outside = _outside_the_files(startup, files.problems)
     if root := startup.env.get("SERVICE_BINDING_ROOT"):
-        from poollint.readers.clients.jvm.config.service_bindings import binding_sources
+        from poollint.readers.clients.jvm.loading.service_bindings import binding_sources
 
         outside[:0] = bound = binding_sources(files, root.value)
         startup.hidden = next((each.gap for each in bound if each.gap), startup.hidden)

@@ -11,9 +11,9 @@ from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import NOWHERE
 from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.clients.jvm.config.key_spellings import flat
-from poollint.readers.clients.jvm.config.locations import EXTENSIONS, Locations
 from poollint.readers.clients.jvm.config.profiles import active_profiles, holds, unproven
 from poollint.readers.clients.jvm.config.settings import Settings, Source
+from poollint.readers.clients.jvm.loading.locations import EXTENSIONS, Locations
 
 MAX_IMPORTS = 100
 _CONFIG_DATA_SINCE = (2, 4)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from poollint.model.text import Text
 from poollint.readers.containers.container import Container
-from poollint.readers.databases.recognition import base_image
-from poollint.readers.databases.setting_text import piece
-from poollint.readers.databases.templates import as_applied
+from poollint.readers.servers.recognition import base_image
+from poollint.readers.servers.setting_text import piece
+from poollint.readers.servers.templates import as_applied
 
 # Images that carry a server's name and are something else.
 _COMPANION = re.compile(

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from poollint.model.text import HOLE, Gap, Text
 from poollint.parsing.options import arguments
 from poollint.readers.clients.jvm.config.key_spellings import Binding
-from poollint.readers.clients.jvm.config.locations import Locations
 from poollint.readers.clients.jvm.config.settings import Settings, Source, part_of
+from poollint.readers.clients.jvm.loading.locations import Locations
 from poollint.readers.containers.container import Container, Env
 
 # Lowest first. The command line ranks just below the last.

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from poollint.model.text import Text
-from poollint.readers.clients.jvm.config.locations import Locations
 from poollint.readers.clients.jvm.config.settings import Source
+from poollint.readers.clients.jvm.loading.locations import Locations
 
 _DATABASES = ("postgresql", "mysql", "mariadb")
 _DOUBT = "the image applies service bindings, as buildpacks arrange"
