@@ -16,6 +16,8 @@ from typing import Any
 
 import orjson
 
+from poollint.model.text import Doubt
+
 _Parts = Callable[[Any], Any]
 _Build = Callable[[list[Any]], Any]
 _BUILT_IN: dict[type, tuple[_Parts, _Build]] = {
@@ -26,6 +28,7 @@ _BUILT_IN: dict[type, tuple[_Parts, _Build]] = {
     float: (lambda value: [repr(value)], lambda row: float(row[0])),
     int: (lambda value: [hex(value)], lambda row: int(row[0], 16)),
     str: (lambda value: map(ord, value), lambda row: "".join(map(chr, row))),
+    Doubt: (lambda value: value.parts, lambda row: Doubt(*row)),
 }
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from poollint.parsing import plain
@@ -34,6 +35,7 @@ class Recording(Tree):
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._asked: dict[Question, None] = {}
+        self._helpers: dict[Recording, None] = {}  # of what it shares with other recordings
         self.root, self.cache = tree.root, tree.cache
         self.consumed, self.with_directives = tree.consumed, tree.with_directives
 
@@ -72,11 +74,34 @@ class Recording(Tree):
         except NotKept as passing:
             return cast(T, passing.result)
         if self.cache:
+            for helper in self._helpers:
+                self._asked |= helper._asked
             questions = list(self._asked)
             self.cache.put(plain.dump(result), key, self._answers(questions))
             if questions not in ways:
                 self.cache.put(plain.dump([questions, *ways][:_MAX_WAYS]), "ways", key)
         return result
 
-    def _answers(self, questions: list[Question]) -> bytes:
-        return digest(*map(self._tree.fingerprint, questions))
+    def _answers(self, questions: Iterable[Question]) -> bytes:
+        return digest(*map(self._answer, questions))
+
+    def _answer(self, question: Question) -> bytes:
+        return self._tree.fingerprint(question)
+
+
+def shared(make: Callable[..., T]) -> Callable[..., T]:
+    """Keeps what `make` gives for all the recordings of a tree. What it asks counts for each."""
+
+    @lru_cache(maxsize=1024)
+    def made(tree: Tree, /, *arguments: Any) -> tuple[T, Recording]:
+        recording = Recording(tree)
+        return make(recording, *arguments), recording
+
+    def find(tree: Tree, /, *arguments: Any) -> T:
+        if not isinstance(tree, Recording):
+            return made(tree, *arguments)[0]
+        result, recording = made(tree._tree, *arguments)
+        tree._helpers[recording] = None
+        return result
+
+    return find

@@ -52,6 +52,8 @@ def addresses_in(env: Env) -> list[Address]:
 
 def handed_in(env: Env) -> list[Handed]:
     """Each distinct address, with the variable that holds it."""
+    # A stored reading is keyed by this result, and so not by every value that is looked at here.
+    env = Env(env.unwatched, env.unseen)
     found: list[Handed] = []
     for handed in (*_urls(env), *_families(env)):
         if not any(_repeats(handed, earlier) for earlier in found):

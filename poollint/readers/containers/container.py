@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
@@ -13,6 +13,32 @@ from poollint.sources.tree import Tree
 T = TypeVar("T")
 
 
+class Watched(dict[Any, T]):
+    """It notes the keys whose values are looked at."""
+
+    def __init__(self, entries: Mapping[Any, T], read: set[str]) -> None:
+        super().__init__(entries)
+        self.read = read
+
+    def __getitem__(self, key: Any) -> T:
+        self.read.add(key)
+        return super().__getitem__(key)
+
+    def __iter__(self) -> Iterator[Any]:
+        # Python copies a dict through __getitem__ only if this is overridden.
+        return super().__iter__()
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        self.read.add(key)
+        return super().get(key, default)
+
+    def items(self) -> Any:
+        return dict(self).items()
+
+    def values(self) -> Any:
+        return dict(self).values()
+
+
 @dataclass(slots=True)
 class Env:
     variables: dict[str, Text] = field(default_factory=dict)
@@ -21,6 +47,11 @@ class Env:
 
     def get(self, name: str) -> Text | None:
         return self.variables.get(name)
+
+    @property
+    def unwatched(self) -> dict[str, Text]:
+        variables = self.variables
+        return dict(dict.items(variables)) if isinstance(variables, Watched) else variables
 
     @property
     def secrets(self) -> tuple[str, ...]:

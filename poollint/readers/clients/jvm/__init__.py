@@ -4,22 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from poollint.readers.clients.jvm.recognition import sign_of
-from poollint.readers.containers.container import Container
+from poollint.readers.clients.jvm.recognition import Framework, sign_of
+from poollint.readers.containers.container import Application, Container
 from poollint.readers.reading import Reading
 from poollint.sources.tree import Tree
 
 
 def read_pools(container: Container) -> Reading | None:
-    language = container.application.language if container.application else ""
-    if language not in ("", "jvm"):
+    application = container.application
+    if application and application.language not in ("", "jvm"):
         return None
     sign = sign_of(container)
-    if not (sign or language):
-        return None
-    from poollint.readers.clients.jvm import framework_choice
+    if application and application.language and sign is not Framework.KEYCLOAK:
+        from poollint.readers.clients.sharing import read_once
 
-    return framework_choice.read_jvm(container, sign)
+        return read_once(_read, container, application)
+    return _read(container) if sign else None
+
+
+def _read(container: Container, _: Application | None = None) -> Reading | None:
+    from poollint.readers.clients.jvm.framework_choice import read_jvm
+
+    return read_jvm(container, sign_of(container))
 
 
 def read_unclaimed(tree: Tree, used: Callable[[str], bool]) -> Reading:

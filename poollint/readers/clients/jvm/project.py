@@ -27,6 +27,8 @@ class Project(SourceCode):
         self.build = self._read_build()
         self.versions = self.build.versions()
         super().__init__(self.tree, self.build.modules, self.problems)
+        paths = (path for path in self.resources.values() if path.endswith(_SETTINGS_FILE))
+        self.settings_files = read_all(self.tree, paths, self.problems)
 
     def _read_build(self) -> Build:
         try:
@@ -68,11 +70,6 @@ class Project(SourceCode):
 
     def resource(self, name: str) -> str | None:
         return self.resources.get(join("", name.lstrip("/")))
-
-    @cached_property
-    def settings_files(self) -> dict[str, bytes]:
-        paths = (path for path in self.resources.values() if path.endswith(_SETTINGS_FILE))
-        return read_all(self.tree, paths, self.problems)
 
     @cached_property
     def has_profile_settings(self) -> bool:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from poollint.model.finding import InputError, Problem
+from poollint.sources.recording import shared
 from poollint.sources.tree import Tree, join
 
 _CODE = (".java", ".kt", ".scala", ".groovy")
@@ -40,18 +41,14 @@ class _Module:
 
 
 # A library is read and searched once, however many applications depend on it.
-_module = lru_cache(maxsize=1024)(_Module)
+_module = shared(_Module)
 
 
 class SourceCode:
     def __init__(self, tree: Tree, directories: list[str], problems: list[Problem]) -> None:
-        self.tree, self._directories, self.problems = tree, directories, problems
-
-    @cached_property
-    def _modules(self) -> list[_Module]:
-        modules = [_module(self.tree, directory) for directory in self._directories]
-        self.problems += [problem for each in modules for problem in each.problems]
-        return modules
+        self.tree, self.problems = tree, problems
+        self._modules = [_module(tree, directory) for directory in directories]
+        self.problems += [problem for each in self._modules for problem in each.problems]
 
     @cached_property
     def sources(self) -> dict[str, bytes]:

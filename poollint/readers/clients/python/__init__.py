@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 
 from poollint.model.finding import InputError
-from poollint.readers.containers.container import Container, Env
+from poollint.readers.containers.container import Application, Container, Env
 from poollint.readers.reading import Reading
 from poollint.sources.tree import Tree
 
@@ -34,14 +34,20 @@ def read_pools(container: Container) -> Reading | None:
 
         reading = read_airflow(container)
     if application and not reading:
-        from poollint.readers.clients.python.source.project import names_a_library
+        from poollint.readers.clients.sharing import read_once
 
-        if names_a_library(container, application):
-            from poollint.readers.clients.python.application import read_application
-            from poollint.readers.clients.python.sharing import read_once
-
-            reading = read_once(read_application, container, application)
+        reading = read_once(_read_source, container, application)
     return reading or _read_mounted(container) or _read_variables(container, names)
+
+
+def _read_source(container: Container, application: Application) -> Reading | None:
+    from poollint.readers.clients.python.source.project import names_a_library
+
+    if not names_a_library(container, application):
+        return None
+    from poollint.readers.clients.python.application import read_application
+
+    return read_application(container, application)
 
 
 def _read_mounted(container: Container) -> Reading | None:

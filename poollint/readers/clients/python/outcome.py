@@ -114,15 +114,16 @@ def _are_settings_followed(pools: list[Pool]) -> bool:
 
 
 def _unread_variables(machine: Machine) -> list[Problem]:
+    variables = machine.launch.command.env.variables
     return [
         Problem(
             Trouble.IGNORED,
             f"{name} does nothing, since the code never gives it to a pool",
-            text.origin,
+            variables[name].origin,
             Remedy(f"pass {name} to the pool where that is made, or remove the variable"),
             name,
         )
-        for name, text in machine.launch.command.env.variables.items()
+        for name in variables
         if name not in machine.consumed and _is_for_a_pool(name, machine.consumed)
     ]
 

@@ -79,16 +79,20 @@ class Source:
         self._language = application.language
 
     @cached_property
-    def variables(self) -> set[str]:
-        """Every word of its code and settings that is shaped like a variable's name."""
+    def paths(self) -> list[str]:
+        """Its code and settings, without tests and tools."""
         suffixes = LANGUAGES[self._language].suffixes + _SETTINGS_SUFFIXES
-        paths = [
+        return [
             path
             for path in self._tree.under(self._root)
             if (path.endswith(suffixes) or _SETTINGS_FILE.search(path))
             and is_deployable(path[len(self._root) :])
         ]
-        words = {word for data in self._contents(paths) for word in _VARIABLE.findall(data)}
+
+    @cached_property
+    def variables(self) -> set[str]:
+        """Every word of its code and settings that is shaped like a variable's name."""
+        words = {word for data in self._contents(self.paths) for word in _VARIABLE.findall(data)}
         return {word.decode().upper() for word in words}
 
     def mentions(self, variable: str) -> bool:

@@ -6,6 +6,7 @@ from poollint.model.pool import PoolKind
 from poollint.model.quantity import UNLIMITED
 from poollint.readers.clients.python import read_pools
 from poollint.readers.clients.python.source.project import Modules
+from poollint.readers.clients.sharing import Readings
 from tests.support.containers import MANIFEST, UNSEEN, in_secret
 from tests.support.python_apps import (
     PRELUDE,
@@ -295,7 +296,10 @@ def test_a_large_application_leaves_unparsed_what_leads_to_no_database():
     }
     container = container_with(files)
     read_pools(container)
-    assert sorted(container.application.once(Modules).parsed) == ["app/db.py", "app/main.py"]
+    assert sorted(container.application.once(Readings).application.once(Modules).parsed) == [
+        "app/db.py",
+        "app/main.py",
+    ]
 
 
 @pytest.mark.parametrize(

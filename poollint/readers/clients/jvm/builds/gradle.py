@@ -6,7 +6,6 @@ import posixpath
 import re
 import tomllib
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from poollint.model.origin import in_file
@@ -15,6 +14,7 @@ from poollint.readers.clients.jvm.builds.dependencies import Build, is_in_house
 from poollint.readers.clients.jvm.config.files import read_properties
 from poollint.readers.clients.jvm.config.key_spellings import flat, kebab
 from poollint.sources.objects import dig, mapping
+from poollint.sources.recording import shared
 from poollint.sources.tree import Tree, join
 
 BUILD_FILES = ("build.gradle", "build.gradle.kts")
@@ -73,7 +73,7 @@ def read_gradle(tree: Tree, directory: str) -> Build:
     return build
 
 
-@lru_cache(maxsize=8)
+@shared
 def _root(tree: Tree, directory: str) -> _Root:
     return _Root(tree, directory, _catalogue(tree, join(directory, "gradle/libs.versions.toml")))
 

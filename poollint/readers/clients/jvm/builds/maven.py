@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -14,6 +14,7 @@ from poollint.model.finding import InputError
 from poollint.model.origin import in_file
 from poollint.parsing.placeholders import Expansion
 from poollint.readers.clients.jvm.builds.dependencies import Build, is_in_house
+from poollint.sources.recording import shared
 from poollint.sources.tree import Tree
 
 MAX_PARENTS = 20
@@ -111,7 +112,7 @@ def _find(tree: Tree, name: str, near: str) -> _Pom | None:
     return max(poms, key=lambda pom: len(posixpath.commonpath([pom.directory, near])), default=None)
 
 
-@lru_cache(maxsize=2)
+@shared
 def _index(tree: Tree) -> dict[str, list[_Pom]]:
     index = defaultdict(list)
     for path in tree.named("pom.xml"):

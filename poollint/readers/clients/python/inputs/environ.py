@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
-from poollint.model.text import Gap, Missing, Text
+from poollint.model.text import Gap, Missing
 from poollint.readers.clients.python.conversions import from_text
 from poollint.readers.clients.python.values import (
     NONE,
@@ -23,38 +21,15 @@ from poollint.readers.clients.python.values import (
     truth,
 )
 from poollint.readers.containers.addresses import addresses_in
-from poollint.readers.containers.container import Env
+from poollint.readers.containers.container import Env, Watched
 from poollint.readers.containers.conventions import names_a_database
 
 _MAIN_URL = re.compile(r"(?i)(?:^|_)(?:DATABASE|DB|POSTGRES(?:QL)?|PG)_?(?:URL|URI|DSN)$")
 _SECOND_SERVER = re.compile(r"(?i)REPLICA|READ|TEST|(?:^|_)RO_")
 
 
-@dataclass(slots=True)
-class WatchedEnv(Env):
-    """It notes the variables whose values are looked at."""
-
-    read: set[str] = field(default_factory=set)
-
-    def get(self, name: str) -> Text | None:
-        self.read.add(name)
-        return self.variables.get(name)
-
-
-class _Variables(Items):
-    """The same, for the table behind os.environ."""
-
-    def __init__(self, entries: Mapping[str, Value], read: set[str] | None = None) -> None:
-        super().__init__(entries)
-        self._read = set() if read is None else read
-
-    def get(self, key: Any, default: Any = None) -> Any:
-        self._read.add(key)
-        return super().get(key, default)
-
-    def items(self) -> Any:
-        self._read.update(self)
-        return super().items()
+class _Variables(Watched[Value], Items):
+    """The table behind os.environ."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -65,8 +40,8 @@ class Environ(Dict):
 
     @staticmethod
     def of(env: Env) -> Environ:
-        variables = {name: from_text(text, name) for name, text in env.variables.items()}
-        read = env.read if isinstance(env, WatchedEnv) else None
+        variables = {name: from_text(text, name) for name, text in env.unwatched.items()}
+        read = env.variables.read if isinstance(env.variables, Watched) else set()
         return Environ(_Variables(variables, read), env=env)
 
     def get(self, key: object, default: Value = NONE) -> Value:

@@ -37,10 +37,10 @@ from poollint.readers.clients.python.values import (
     is_none,
     trace_of,
 )
+from poollint.readers.clients.sharing import MAX_SECONDS
 from poollint.readers.containers.container import Container
 
 MAX_CALL_DEPTH = 30
-MAX_SECONDS = 20
 _MAX_CATCH_DISTANCE = 3
 _BROAD = ("Exception", "BaseException", "")
 
