@@ -32,16 +32,16 @@ def full_name(wanted: str | None, names: Collection[str], kind: str, option: str
     if not names:
         raise CannotRunError(f"no {kind} was found")
     close = difflib.get_close_matches(str(wanted), names, 1)
-    hint = f"did you mean {close[0]}?" if close else f"there are: {some(sorted(names))}"
-    raise CannotRunError(f"there is no {kind} called {wanted}; {hint}")
+    advice = f"did you mean {close[0]}?" if close else f"there are: {some(sorted(names))}"
+    raise CannotRunError(f"there is no {kind} called {wanted}; {advice}")
 
 
 def omissions(fleets: Sequence[Fleet]) -> list[str]:
     """What an answer about these fleets leaves out."""
     clients = [client for fleet in fleets for client in fleet.clients]
     notes = [] if clients else ["no connection pool was found"]
-    if loose := [client.subject for client in clients if not client.workload]:
-        notes.append(f"left out, since no workload in sight runs them: {some(loose)}")
+    if undeployed := [client.subject for client in clients if not client.workload]:
+        notes.append(f"left out, since no workload in sight runs them: {some(undeployed)}")
     if any(fleet.partial for fleet in fleets):
         notes.append("some inputs could not be read; poollint check names them")
     return notes

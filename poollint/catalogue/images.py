@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-# Whatever variables these are handed, they open no connection to a database server.
+# Whatever variables these are given, they open no connection to a database server.
 _NEVER_CONNECT = frozenset(
     name
     for names in (

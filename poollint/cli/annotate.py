@@ -11,7 +11,7 @@ from poollint.cli.common import find_config
 from poollint.cli.fixing import print_diff
 from poollint.edits.annotations import with_annotations
 from poollint.edits.files import replace_file
-from poollint.edits.image_settings import Baked, find_baked
+from poollint.edits.image_settings import ImageSettings, find_image_settings
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import Origin
 from poollint.reports.safe import printable
@@ -30,8 +30,8 @@ def command(path: str, check: bool, diff: bool) -> int:
     root, config, _ = find_config([path])
     tree = walk(root, [path], config)
     by_object, problems = defaultdict(list), list[Problem]()
-    for baked in find_baked(tree, config, problems):
-        by_object[baked.obj.origin].append(baked)
+    for settings in find_image_settings(tree, config, problems):
+        by_object[settings.obj.origin].append(settings)
 
     edited: dict[str, bytes] = {}
     lines: list[str] = []
@@ -58,7 +58,7 @@ def command(path: str, check: bool, diff: bool) -> int:
     return int(bool(by_hand or (edited and (check or diff))))
 
 
-def _edit(tree: Tree, origin: Origin, alike: list[Baked], edited: dict[str, bytes]) -> None:
+def _edit(tree: Tree, origin: Origin, alike: list[ImageSettings], edited: dict[str, bytes]) -> None:
     """`alike` are one object, in each environment that it is part of."""
     document = origin.document
     if document is None or document.path is None or document.label or document.trace:
@@ -69,16 +69,16 @@ def _edit(tree: Tree, origin: Origin, alike: list[Baked], edited: dict[str, byte
     edited[document.path] = with_annotations(data, origin, alike[0].missing)
 
 
-def _name(baked: Baked) -> str:
-    return f"{baked.obj.kind} {baked.obj.id}"
+def _name(settings: ImageSettings) -> str:
+    return f"{settings.obj.kind} {settings.obj.id}"
 
 
-def _listed(baked: Baked) -> str:
-    return ", ".join(f"{key}: {json.dumps(value)}" for key, value in baked.missing.items())
+def _listed(settings: ImageSettings) -> str:
+    return ", ".join(f"{key}: {json.dumps(value)}" for key, value in settings.missing.items())
 
 
-def _advice(baked: Baked, why: str) -> str:
+def _advice(settings: ImageSettings, why: str) -> str:
     return (
-        f"{baked.obj.origin.path}: {_name(baked)} was not edited, as {why}; "
-        f"for {baked.environment}, add to its metadata.annotations: {_listed(baked)}"
+        f"{settings.obj.origin.path}: {_name(settings)} was not edited, as {why}; "
+        f"for {settings.environment}, add to its metadata.annotations: {_listed(settings)}"
     )

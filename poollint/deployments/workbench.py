@@ -1,4 +1,4 @@
-"""Runs helm and kustomize on scratch copies, so that they see only what they are handed."""
+"""Runs helm and kustomize on scratch copies, so that they see only what is copied."""
 
 from __future__ import annotations
 
@@ -110,7 +110,9 @@ def _version(name: str) -> bytes:
 
 def cause_of(complaint: str, causes: dict[str, str], tool: str) -> str:
     """Our own words for the first pattern in `causes` that the complaint matches."""
-    known = (m.expand(cause) for sign, cause in causes.items() if (m := re.search(sign, complaint)))
+    known = (
+        m.expand(cause) for regex, cause in causes.items() if (m := re.search(regex, complaint))
+    )
     return next(known, f"{tool} refuses it")
 
 

@@ -34,7 +34,7 @@ Pick = Callable[[Pool], Quantity | None]
 
 
 @dataclass
-class Baked:
+class ImageSettings:
     obj: KubeObject
     environment: str
     annotations: dict[str, str] = field(default_factory=dict)
@@ -46,7 +46,9 @@ class Baked:
         return {key: value for key, value in self.annotations.items() if present.get(key) != value}
 
 
-def find_baked(tree: Tree, config: Config, problems: list[Problem]) -> Iterator[Baked]:
+def find_image_settings(
+    tree: Tree, config: Config, problems: list[Problem]
+) -> Iterator[ImageSettings]:
     """For each workload with a pool and a source. What cannot be read goes into `problems`."""
     sources = {
         key: DeclaredWorkload(one.origin, one.source) for key, one in config.workloads.items()
@@ -59,8 +61,8 @@ def find_baked(tree: Tree, config: Config, problems: list[Problem]) -> Iterator[
         problems += environment.problems
         context = Context(Store(environment.objects), config, read_program, applications)
         for obj in environment.objects:
-            if baked := _Workload(obj, context, applications).baked(environment.name):
-                yield baked
+            if found := _Workload(obj, context, applications).image_settings(environment.name):
+                yield found
     problems += applications.problems
 
 
@@ -92,10 +94,10 @@ class _Workload:
         self._pools = self._with_source({})
         self._containers = probe.linked
 
-    def baked(self, environment: str) -> Baked | None:
+    def image_settings(self, environment: str) -> ImageSettings | None:
         if not (self._pools and self._containers):
             return None
-        baked, bare = Baked(self._obj, environment), _serving(self._without_source({}))
+        found, bare = ImageSettings(self._obj, environment), _serving(self._without_source({}))
         present = mapping(self._obj.body, "metadata", "annotations")
         for name, write, is_plain in (
             (POOL_SIZE, self._size, self._shows_size(bare)),
@@ -103,13 +105,13 @@ class _Workload:
         ):
             try:
                 if name in present or not is_plain:
-                    baked.annotations[name] = write()
+                    found.annotations[name] = write()
             except _CannotSayError as error:
-                baked.notes.append(f"{name} is left out: {error}")
-        if database := self._database(baked.annotations):
-            baked.annotations[DATABASE] = database
-        self._verify(baked)
-        return baked
+                found.notes.append(f"{name} is left out: {error}")
+        if database := self._database(found.annotations):
+            found.annotations[DATABASE] = database
+        self._verify(found)
+        return found
 
     def _with_source(self, changes: dict[str, str | None]) -> list[Pool]:
         self._probe.changes, self._probe.linked = changes, []
@@ -203,19 +205,19 @@ class _Workload:
         name = address.database if _VARIABLE.fullmatch(address.database or "") else ""
         return host + (f":{address.port}" if address.port else "") + (f"/{name}" if name else "")
 
-    def _verify(self, baked: Baked) -> None:
+    def _verify(self, found: ImageSettings) -> None:
         """Read it as the webhook will."""
-        reading = self._without_source(baked.annotations)
+        reading = self._without_source(found.annotations)
         shown, real = (sum(_per_pod(each).values()) for each in (_serving(reading), self._pools))
         stale = (problem for problem in reading.problems if problem.trouble is Trouble.STALE)
-        if shown > real and any(problem.aspect in baked.annotations for problem in stale):
-            baked.annotations = {k: v for k, v in baked.annotations.items() if k == DATABASE}
-            baked.notes.append(
+        if shown > real and any(problem.aspect in found.annotations for problem in stale):
+            found.annotations = {k: v for k, v in found.annotations.items() if k == DATABASE}
+            found.notes.append(
                 "its manifest shows more connections than its image opens, which an annotation "
                 "cannot lower; put the image's command in the manifest, or lower the variable"
             )
-        elif shown != real and not baked.notes:
-            baked.notes.append(
+        elif shown != real and not found.notes:
+            found.notes.append(
                 f"its manifest alone counts {shown:g} a pod, and its source {real:g}"
             )
 

@@ -115,11 +115,11 @@ class Directory:
             self._outside[key] = Database(name, address.origin, limit, ZERO, address.engine)
         return self._outside[key]
 
-    def loose_pooler(self) -> Pooler | None:
+    def standalone_pooler(self) -> Pooler | None:
         found = [each for each in self.poolers if not (each.namespace or each.hosts)]
         return found[0] if len(found) == 1 else None
 
-    def adopt_loose_limit(self) -> None:
+    def adopt_standalone_limit(self) -> None:
         """One postgresql.conf that nothing mounts, and one server with no limit, likely match."""
         files = [each for each in self.databases.values() if each.name == each.origin.path]
         servers = [each for each in self._outside.values() if each.hosts and each.engine != "mysql"]

@@ -46,11 +46,11 @@ class _Linker:
             for workload in reading.workloads:
                 self._add_workload(workload, reading)
             for pool in reading.pools:
-                self._add_loose(pool)
+                self._add_without_workload(pool)
         for pooler, entry, route in self._chained:
             self._add_chained(pooler, entry, route)
         fleet.defined = {reading.id for reading in readings}
-        self._directory.adopt_loose_limit()
+        self._directory.adopt_standalone_limit()
         self._tidy()
         fleet.problems += self._directory.problems
         fleet.partial = any(
@@ -153,7 +153,7 @@ class _Linker:
                 client.assumed = f"{client.subject} logs in as a user with no line in [users]"
             client.database = self.fleet.backends.get((pooler, client.entry.name))
 
-    def _add_loose(self, pool: Pool) -> None:
+    def _add_without_workload(self, pool: Pool) -> None:
         route = self._router.route(pool.address, "default", Reading(), "")
         client = self._add_client(None, pool, pool.address, route)
         if client and route.is_outside:

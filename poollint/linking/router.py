@@ -105,7 +105,9 @@ class Router:
         if last and (endpoint := directory.by_name_alone(last)):
             doubt = f"{last.name} in namespace {last.namespace} leads to {endpoint.name}"
             return Route(endpoint, "its name alone", assumed=doubt)
-        if ("bouncer" in host or port == _PGBOUNCER_PORT) and (pooler := directory.loose_pooler()):
+        if ("bouncer" in host or port == _PGBOUNCER_PORT) and (
+            pooler := directory.standalone_pooler()
+        ):
             return Route(
                 pooler, "the only pgbouncer.ini", assumed=f"{pooler.name} configures {host}"
             )

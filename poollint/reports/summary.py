@@ -52,8 +52,10 @@ def gaps(report: Report) -> Iterator[str]:
         nothing = "no Kubernetes object and no pool configuration was found"
         yield f"no connection pool was found {found}" if report.objects else nothing
         return
-    if loose := [client.subject for f in fleets for client in f.clients if not client.workload]:
-        yield f"in no total, since no workload in sight runs them: {some(loose)}"
+    if undeployed := [
+        client.subject for f in fleets for client in f.clients if not client.workload
+    ]:
+        yield f"in no total, since no workload in sight runs them: {some(undeployed)}"
     workloads = {each.id: each.traffic for fleet in fleets for each in fleet.workloads}
     silent = {
         "pool size": sum(not traffic.classes for traffic in workloads.values()),

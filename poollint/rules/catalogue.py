@@ -35,8 +35,8 @@ def rule_named(name: str, where: str = "") -> Rule:
         from difflib import get_close_matches
 
         close = get_close_matches(name.lower(), all_rules(), 1)
-        hint = f"did you mean {close[0]}?" if close else "`poollint explain` lists them"
-        raise CannotRunError(f"{where}there is no rule {name}; {hint}")
+        advice = f"did you mean {close[0]}?" if close else "`poollint explain` lists them"
+        raise CannotRunError(f"{where}there is no rule {name}; {advice}")
     return all_rules()[name]
 
 

@@ -162,7 +162,7 @@ def test_whoever_uses_a_declared_secret_is_a_client(lint):
     assert (peaks(result), result.finding("value-unresolved")["subject"]) == ({"main": 7}, "shop/b")
 
 
-def test_the_only_loose_files_are_taken_for_the_only_outside_hosts(lint):
+def test_the_only_standalone_files_are_taken_for_the_only_outside_hosts(lint):
     ini = f"[databases]\n* = host=x.example.com\n[pgbouncer]\n{TRANSACTION}"
     files = {"pgbouncer.ini": ini, "postgresql.conf": "max_connections = 20\n"}
     result = lint({"a.yaml": manifest(app("pool.example.com:6432", size=50)), **files})

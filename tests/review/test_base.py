@@ -47,9 +47,9 @@ def test_text_says_what_the_change_did(repo, lint):
 
 
 def test_moved_lines_and_files_are_not_new(repo, lint):
-    loose = "spring.datasource.url=jdbc:postgresql://db-rw.shop/shop\n"
-    loose += "spring.datasource.hikari.max-lifetime=600\n"
-    commit(repo, shop(10) | {"a/application.properties": loose, "bad.yaml": BROKEN})
+    standalone = "spring.datasource.url=jdbc:postgresql://db-rw.shop/shop\n"
+    standalone += "spring.datasource.hikari.max-lifetime=600\n"
+    commit(repo, shop(10) | {"a/application.properties": standalone, "bad.yaml": BROKEN})
     (repo / "k8s").mkdir()
     for name in ("db.yaml", "orders.yaml", "bad.yaml"):
         git(repo, "mv", name, f"k8s/new-{name}")

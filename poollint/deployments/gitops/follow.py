@@ -64,7 +64,7 @@ class GitOps:
             wave = [(delivered.unit, delivered) for delivered in new]
 
     def units(self) -> list[Unit]:
-        """Remote charts with no sign of a database share a warning, since they come in dozens."""
+        """Remote charts that mention no database share a warning, since they come in dozens."""
         units, unrelated = list(self._refused.values()), {}
         kept = self._kept()
         _keep_clusters_apart(kept)

@@ -102,8 +102,8 @@ class Releases:
         directory = parent(path)
         if directory in self._directories:
             return directory if directory in self._charts else None
-        hints = values_files.names_in(path, "")
-        named = next((self._by_name[hint] for hint in hints if hint in self._by_name), set())
+        names = values_files.names_in(path, "")
+        named = next((self._by_name[name] for name in names if name in self._by_name), set())
         near = next(self._below[above] for above in lineage(directory) if above in self._below)
         holder = [above for above in lineage(directory) if above in self._charts][:1]
         keys = self._load(path).keys()

@@ -16,7 +16,7 @@ from functools import lru_cache
 from poollint.model.finding import InputError
 from poollint.parsing import plain
 from poollint.readers.clients.stand_in import StandIn
-from poollint.readers.containers.addresses import handed_in
+from poollint.readers.containers.addresses import address_variables
 from poollint.readers.containers.applications.copies import ignored_files
 from poollint.readers.containers.applications.evidence import source_of
 from poollint.readers.containers.container import Application, Container, Env, Watched
@@ -53,7 +53,7 @@ class Readings(Recording):
         stand_in = StandIn(real)
         container = stand_in.container
         self._envs = _envs(container)
-        handed = stand_in.blank([handed_in(env) for env in _envs(real)])
+        handed = stand_in.blank([address_variables(env) for env in _envs(real)])
         key = digest(*self._about, plain.dump([_shape(container), handed]))
         reading = stand_in.fill(self._shared(key, lambda: self._read(container, read)))
         self._note_directives([path for path in stand_in.files if path in self._tree])

@@ -1,4 +1,4 @@
-"""The database addresses that a pod is handed in its environment, whatever runs in it."""
+"""The database addresses that a pod has in its variables, whatever runs in it."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ _SIBLINGS = {
     "user": ("USER", "USERNAME"),
     "engine": ("ENGINE", "TYPE", "DRIVER", "DIALECT", "VENDOR", "CONNECTION", "ADAPTER", "CLIENT"),
 }
-_ENGINE_SIGNS = {
+_ENGINE_WORDS = {
     "mysql": r"(?i)mysql|maria|\b3306\b",
     "sqlserver": r"(?i)mssql|sqlserver|\b1433\b",
     "postgresql": r"(?i)postg|timescale|(?<![a-z])(?:pg|psql)|\b[56]432\b",
@@ -40,37 +40,37 @@ _MAX_URL, _MAX_ADDRESSES = 4096, 200
 _OTHER_PORTS = (6379, 8086, 9042, 9200, 27017)
 
 
-class Handed(NamedTuple):
+class AddressVariable(NamedTuple):
     address: Address
     variable: Text
     url: Url | None = None
 
 
 def addresses_in(env: Env) -> list[Address]:
-    return [handed.address for handed in handed_in(env)]
+    return [given.address for given in address_variables(env)]
 
 
-def handed_in(env: Env) -> list[Handed]:
+def address_variables(env: Env) -> list[AddressVariable]:
     """Each distinct address, with the variable that holds it."""
     # A stored reading is keyed by this result, and so not by every value that is looked at here.
     env = Env(env.unwatched, env.unseen)
-    found: list[Handed] = []
-    for handed in (*_urls(env), *_families(env)):
-        if not any(_repeats(handed, earlier) for earlier in found):
-            found.append(handed)
+    found: list[AddressVariable] = []
+    for given in (*_urls(env), *_families(env)):
+        if not any(_repeats(given, earlier) for earlier in found):
+            found.append(given)
         if len(found) > _MAX_ADDRESSES:
             cause = f"one container has over {_MAX_ADDRESSES} database addresses"
-            raise InputError(cause, handed.variable.origin)
+            raise InputError(cause, given.variable.origin)
     return found or list(_credentials(env))[:1]
 
 
-def unplaced(env: Env, sign: Text) -> Handed:
+def unplaced(env: Env, evidence: Text) -> AddressVariable:
     """The address of a client that surely connects, though no variable is named for it."""
     likely = [one for one in other_hosts_in(env) if _engine(f"{one.host} {one.port}")]
     if len(likely) == 1:
-        return Handed(likely[0], sign)
+        return AddressVariable(likely[0], evidence)
     gap = env.unseen[0] if env.unseen else Gap("no variable names its host")
-    return Handed(Address(engine="", origin=sign.origin, gap=gap), sign)
+    return AddressVariable(Address(engine="", origin=evidence.origin, gap=gap), evidence)
 
 
 def other_hosts_in(env: Env) -> list[Address]:
@@ -106,7 +106,7 @@ def _role(name: str) -> str:
     return "host" if host and not re.search(_NOT_A_HOST, host["after"] or "") else ""
 
 
-def _urls(env: Env) -> Iterator[Handed]:
+def _urls(env: Env) -> Iterator[AddressVariable]:
     for name, text in env.variables.items():
         value = text.value
         if len(value) > _MAX_URL:
@@ -115,12 +115,12 @@ def _urls(env: Env) -> Iterator[Handed]:
         if url and (url.address.engine or url.driver == "ado" or _role(name) == "url"):
             if not url.address.user and value.startswith("jdbc:"):
                 url.address.user = _user_beside(env, name)
-            yield Handed(url.address, text, url)
+            yield AddressVariable(url.address, text, url)
         elif "tcp(" in value and (dsn := re.match(_GO_MYSQL, value)):
-            yield Handed(address_from(dsn.groupdict(""), "mysql", text), text)
+            yield AddressVariable(address_from(dsn.groupdict(""), "mysql", text), text)
         elif value.startswith(HOLE) and _role(name) == "url":
             address = Address(engine=_engine(name), origin=text.origin, gap=host_gap(text))
-            yield Handed(address, text)
+            yield AddressVariable(address, text)
 
 
 def _user_beside(env: Env, name: str) -> str | None:
@@ -129,7 +129,7 @@ def _user_beside(env: Env, name: str) -> str | None:
     return next((text.value for text in found if text and text.complete), None)
 
 
-def _families(env: Env) -> Iterator[Handed]:
+def _families(env: Env) -> Iterator[AddressVariable]:
     """DB_HOST with its DB_PORT, DB_NAME and DB_USER, under any prefix or suffix."""
     for name, text in env.variables.items():
         match = re.fullmatch(_HOST_NAME, name) if _role(name) == "host" else None
@@ -137,11 +137,11 @@ def _families(env: Env) -> Iterator[Handed]:
             continue
         parts = {part: _sibling(env, match, endings) for part, endings in _SIBLINGS.items()}
         kind = parts.pop("engine")
-        signs = f"{kind} {name} {parts['port']} {text.value}"
-        address = address_from({**parts, "host": text.value.strip()}, _engine(signs), text)
-        foreign = re.search(OTHER_STORES, kind if address.engine else signs) or is_embedded(kind)
+        words = f"{kind} {name} {parts['port']} {text.value}"
+        address = address_from({**parts, "host": text.value.strip()}, _engine(words), text)
+        foreign = re.search(OTHER_STORES, kind if address.engine else words) or is_embedded(kind)
         if not foreign and address.port not in _OTHER_PORTS:
-            yield Handed(address, text)
+            yield AddressVariable(address, text)
 
 
 def _sibling(env: Env, host: re.Match[str], endings: tuple[str, ...]) -> str:
@@ -153,22 +153,28 @@ def _sibling(env: Env, host: re.Match[str], endings: tuple[str, ...]) -> str:
     return ""
 
 
-def _credentials(env: Env) -> Iterator[Handed]:
+def _credentials(env: Env) -> Iterator[AddressVariable]:
     """A database's Secret with no host beside it: the host is in that Secret or in the image."""
     for name, text in env.variables.items():
         if text.gaps and text.gaps[0].secret and _role(name) == "password":
-            yield Handed(Address(engine=_engine(name), origin=text.origin, gap=text.gaps[0]), text)
+            yield AddressVariable(
+                Address(engine=_engine(name), origin=text.origin, gap=text.gaps[0]), text
+            )
     for gap in env.unseen:
         secret = gap.secret.partition("/")[2]
         if names_a_database(secret):
-            yield Handed(Address(engine=_engine(secret), gap=gap), Text.unknown(gap, NOWHERE))
+            yield AddressVariable(
+                Address(engine=_engine(secret), gap=gap), Text.unknown(gap, NOWHERE)
+            )
 
 
-def _engine(signs: str) -> str:
-    return next((engine for engine, sign in _ENGINE_SIGNS.items() if re.search(sign, signs)), "")
+def _engine(words: str) -> str:
+    return next(
+        (engine for engine, pattern in _ENGINE_WORDS.items() if re.search(pattern, words)), ""
+    )
 
 
-def _repeats(later: Handed, earlier: Handed) -> bool:
+def _repeats(later: AddressVariable, earlier: AddressVariable) -> bool:
     new, old = later.address, earlier.address
     if new.gap and old.gap:
         same_secret = bool(new.gap.secret) and new.gap.secret == old.gap.secret

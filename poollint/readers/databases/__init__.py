@@ -11,14 +11,18 @@ from collections.abc import Callable
 from poollint.model.finding import InputError
 from poollint.readers.containers.container import Container
 from poollint.readers.reading import Reading
-from poollint.readers.servers.recognition import clues
+from poollint.readers.servers.recognition import identifying_names
 from poollint.sources.tree import Tree
 
-_CLUE = re.compile(r"postg|postmaster|pg|sql|maria|percona|timescale|paradedb|citus|gce-proxy")
+_SERVER = re.compile(r"postg|postmaster|pg|sql|maria|percona|timescale|paradedb|citus|gce-proxy")
 
 
 def read_server(container: Container) -> Reading | None:
-    if not (5432 in container.ports or 3306 in container.ports or _CLUE.search(clues(container))):
+    if not (
+        5432 in container.ports
+        or 3306 in container.ports
+        or _SERVER.search(identifying_names(container))
+    ):
         return None
     from poollint.readers.databases.cloud_sql import PROXY, read_proxy
     from poollint.readers.databases.mysql import MYSQL, read_mysql

@@ -88,8 +88,8 @@ class Model(BaseModel):
 class UnknownKeyError(ValueError):
     def __init__(self, key: str, keys: list[str]) -> None:
         close = difflib.get_close_matches(key.lower(), keys, 1)
-        hint = f"did you mean {close[0]}?" if close else f"expected one of {', '.join(keys)}"
-        super().__init__(f"unknown key; {hint}")
+        advice = f"did you mean {close[0]}?" if close else f"expected one of {', '.join(keys)}"
+        super().__init__(f"unknown key; {advice}")
         self.key = key
 
 

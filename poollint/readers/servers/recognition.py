@@ -1,12 +1,12 @@
-"""What gives a server away, without loading its reader."""
+"""What tells that a container may be a server, before its reader is loaded."""
 
 from __future__ import annotations
 
 from poollint.readers.containers.container import Container
 
 
-def clues(container: Container) -> str:
-    """The names that could give a server away, so that most containers need only one search."""
+def identifying_names(container: Container) -> str:
+    """Its images and programs as one string, so that most containers need only one search."""
     found = container.image + base_image(container) if container.application else container.image
     for command in container.commands:
         found += command.argv[0].value if command.argv else ""

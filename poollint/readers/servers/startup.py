@@ -47,8 +47,8 @@ class Server(NamedTuple):
             return image if listens and is_initialised and not is_other else None
         # An application can be called postgres-demo.
         has_source = container.application and container.application.language
-        has_signs = (is_initialised and not container.ports) if self.variables else not has_source
-        is_likely = has_signs or self.images.fullmatch(_FLAVOUR.sub("", name))
+        is_set_up = (is_initialised and not container.ports) if self.variables else not has_source
+        is_likely = is_set_up or self.images.fullmatch(_FLAVOUR.sub("", name))
         return image if listens or (is_likely and self.arguments(container) is not None) else None
 
     def arguments(self, container: Container) -> list[Text] | None:

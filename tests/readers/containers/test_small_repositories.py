@@ -33,12 +33,12 @@ def fleet(*names, env=URL, **container):
         ({"app/db.py": engine(7), "tools/dump.py": engine(50), "lint/check.py": ""}, None),
     ],
 )
-def test_loose_python_is_the_only_application(lint, files, command):
+def test_standalone_python_is_the_only_application(lint, files, command):
     result = lint(files | fleet("web", **({"command": command} if command else {})))
     assert (result.peak, result.pool["workload"]) == (7, "shop/web")
 
 
-def test_loose_python_goes_by_its_directory_s_name(lint):
+def test_standalone_python_goes_by_its_directory_s_name(lint):
     files = {"orders/db.py": engine(7), "billing/db.py": engine(20), "conftest.py": ""}
     pools = lint(files | fleet("orders", "billing"))["pools"]
     assert {pool["workload"]: pool["max_size"] for pool in pools} == {

@@ -114,7 +114,7 @@ def test_a_placeholder_is_refused_only_where_nothing_fills_it():
     assert filled.databases[0].max_connections.unknowns
 
 
-def test_a_file_in_use_is_not_loose():
+def test_a_file_in_use_is_not_standalone():
     tree = Tree(".", ["postgresql.conf"], {"postgresql.conf": b""})
     assert read_unclaimed(tree, lambda path: True).databases == []
 

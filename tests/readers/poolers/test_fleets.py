@@ -92,7 +92,7 @@ def test_an_operators_pooler_adds_its_lookups_and_surge(lint):
     assert (report.peak, report.database["overhead_connections"]) == (3 * 5 + 3, 3)
 
 
-def test_a_loose_file_is_checked_at_its_line(lint):
+def test_a_standalone_file_is_checked_at_its_line(lint):
     report = lint(
         {
             "infra/pool.ini": INI % "30 ; per user",
@@ -122,7 +122,7 @@ def test_a_file_that_another_includes_is_not_checked_alone(lint):
         ("5 ; comment", {"run.sh": "envsubst < pgbouncer.ini"}, {"setting-invalid"}),
     ],
 )
-def test_a_loose_file_is_a_template_only_on_evidence(lint, value, others, rules):
+def test_a_standalone_file_is_a_template_only_on_evidence(lint, value, others, rules):
     assert lint({"pgbouncer.ini": INI % value, **others}).rules() == rules
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from poollint.readers.clients.jvm.recognition import Framework, sign_of
+from poollint.readers.clients.jvm.recognition import Framework, framework_of
 from poollint.readers.containers.container import Application, Container
 from poollint.readers.reading import Reading
 from poollint.sources.tree import Tree
@@ -14,18 +14,18 @@ def read_pools(container: Container) -> Reading | None:
     application = container.application
     if application and application.language not in ("", "jvm"):
         return None
-    sign = sign_of(container)
-    if application and application.language and sign is not Framework.KEYCLOAK:
+    framework = framework_of(container)
+    if application and application.language and framework is not Framework.KEYCLOAK:
         from poollint.readers.clients.sharing import read_once
 
         return read_once(_read, container, application)
-    return _read(container) if sign else None
+    return _read(container) if framework else None
 
 
 def _read(container: Container, _: Application | None = None) -> Reading | None:
     from poollint.readers.clients.jvm.framework_choice import read_jvm
 
-    return read_jvm(container, sign_of(container))
+    return read_jvm(container, framework_of(container))
 
 
 def read_unclaimed(tree: Tree, used: Callable[[str], bool]) -> Reading:

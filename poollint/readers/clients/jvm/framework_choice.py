@@ -33,11 +33,11 @@ def _reader(framework: Framework) -> ModuleType:
     return import_module(f"{__package__}.frameworks.{framework.name.lower()}")
 
 
-def read_jvm(container: Container, sign: Framework | None) -> Reading | None:
-    """`sign` is the framework that the container's variables, arguments and mounts point to."""
+def read_jvm(container: Container, indicated: Framework | None) -> Reading | None:
+    """`indicated` is what the container's variables, arguments and mounts point to."""
     application = container.application
     project = None
-    if application and application.language == "jvm" and sign is not Framework.KEYCLOAK:
+    if application and application.language == "jvm" and indicated is not Framework.KEYCLOAK:
         from poollint.readers.clients.jvm.project import Project
 
         project = application.once(Project)
@@ -46,7 +46,7 @@ def read_jvm(container: Container, sign: Framework | None) -> Reading | None:
     commands = container.commands
     if is_another_program or (commands and all(tool_of(each.argv) for each in commands)):
         return None  # it has merely inherited its neighbours' variables
-    framework = (project and project.framework) or sign or Framework.PLAIN
+    framework = (project and project.framework) or indicated or Framework.PLAIN
     reading = read_as(framework, container, project)
     if tool and reading.pools:
         reading.pools = only_migrating(reading.pools, tool.name)

@@ -10,7 +10,7 @@ from poollint.readers.clients.jvm.builds.dependencies import QUARKUS, Build
 from poollint.readers.clients.jvm.config.settings import Settings, Source
 from poollint.readers.clients.jvm.data_source import Code, doubt_of_class
 from poollint.readers.clients.jvm.java import read_code
-from poollint.readers.clients.jvm.recognition import Framework, sign_in
+from poollint.readers.clients.jvm.recognition import Framework, framework_in
 from poollint.readers.clients.jvm.source_code import SourceCode, read_all
 from poollint.readers.containers.container import Application
 from poollint.sources.tree import join
@@ -57,7 +57,9 @@ class Project(SourceCode):
         if build.closed and self.sources:
             return Framework.PLAIN
         files = (data for path, data in self.settings_files.items() if "/application" in path)
-        return next(filter(None, (sign_in(data.decode(errors="replace")) for data in files)), None)
+        return next(
+            filter(None, (framework_in(data.decode(errors="replace")) for data in files)), None
+        )
 
     @cached_property
     def resources(self) -> dict[str, str]:

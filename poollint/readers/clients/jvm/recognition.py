@@ -1,4 +1,4 @@
-"""The quick signs that a container or a file belongs to a JVM framework with a database."""
+"""Quick tests of which JVM framework a container or a file configures a database for."""
 
 from __future__ import annotations
 
@@ -30,13 +30,13 @@ _HIKARI_KEY = re.compile(
 )
 
 
-def sign_of(container: Container) -> Framework | None:
+def framework_of(container: Container) -> Framework | None:
     texts = []
     for name in container.env.variables:
-        sign = _sign_of_name(name)
-        if isinstance(sign, Framework):
-            return sign
-        if sign:
+        found = _framework_of_variable(name)
+        if isinstance(found, Framework):
+            return found
+        if found:
             texts.append(container.env.variables[name].value)
     if "keycloak" in container.image and container.repository.endswith("/keycloak"):
         return Framework.KEYCLOAK
@@ -47,10 +47,10 @@ def sign_of(container: Container) -> Framework | None:
             if is_hikari_file(path, file.value):
                 return Framework.PLAIN
             texts.append(file.value)
-    return next(filter(None, map(sign_in, texts)), None) if texts else None
+    return next(filter(None, map(framework_in, texts)), None) if texts else None
 
 
-def sign_in(text: str) -> Framework | None:
+def framework_in(text: str) -> Framework | None:
     if not _WORTH_A_LOOK.search(text):
         return None
     for framework in Framework:
@@ -72,7 +72,7 @@ def is_hikari_file(path: str, text: str) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _sign_of_name(name: str) -> Framework | bool:
+def _framework_of_variable(name: str) -> Framework | bool:
     """True for a variable whose value may hold settings."""
     named = (each for each in Framework if re.match("[._]".join(each.value), name, re.I))
     return next(named, None) or _HOLDS_SETTINGS.fullmatch(name) is not None

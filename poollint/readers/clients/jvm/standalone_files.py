@@ -14,8 +14,8 @@ from poollint.parsing.decoding import (
 from poollint.readers.clients.jvm.recognition import (
     SETTINGS_FILES,
     Framework,
+    framework_in,
     is_hikari_file,
-    sign_in,
 )
 from poollint.readers.containers.container import Container, Env
 from poollint.readers.reading import Reading
@@ -46,7 +46,9 @@ def _framework_of(tree: Tree, text: Text) -> Framework | None:
         return Framework.PLAIN
     is_chart_values = join(posixpath.dirname(text.name), "Chart.yaml") in tree
     return (
-        sign_in(text.value) if _FRAMEWORK_KEY.search(text.value) and not is_chart_values else None
+        framework_in(text.value)
+        if _FRAMEWORK_KEY.search(text.value) and not is_chart_values
+        else None
     )
 
 

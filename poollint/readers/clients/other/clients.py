@@ -7,7 +7,7 @@ from poollint.model.pool import PoolKind
 from poollint.model.text import Text
 from poollint.readers.clients.other.tool_pools import tool_pool
 from poollint.readers.clients.other.tools import is_for_migrations, tool_in, tool_of
-from poollint.readers.containers.addresses import handed_in, unplaced
+from poollint.readers.containers.addresses import address_variables, unplaced
 from poollint.readers.containers.container import Command, Container
 from poollint.readers.containers.conventions import POOL_SIZE, conventional
 from poollint.readers.reading import Reading
@@ -35,7 +35,7 @@ def read_clients(container: Container) -> Reading | None:
                 pool.shadowed = command.is_setup and pool.kind is not PoolKind.MIGRATION
                 reading.pools.append(pool)
         elif not command.is_setup:
-            reading.add(_serving(command, container))
+            reading.add(_long_running(command, container))
     return reading if is_mine or reading.pools else None
 
 
@@ -49,21 +49,21 @@ def _opens_nothing(container: Container) -> bool:
     return never_connects(built_on or container.image)
 
 
-def _serving(command: Command, container: Container) -> Reading:
-    handed = handed_in(command.env)
-    handed = [one for one in handed if not is_for_migrations(one)] or handed
-    if not handed and (sign := _sign_of_a_pool(command, container)):
-        handed = [unplaced(command.env, sign)]
+def _long_running(command: Command, container: Container) -> Reading:
+    given = address_variables(command.env)
+    given = [one for one in given if not is_for_migrations(one)] or given
+    if not given and (evidence := _pool_evidence(command, container)):
+        given = [unplaced(command.env, evidence)]
     reading = Reading()
-    if handed:
+    if given:
         from poollint.readers.clients.other.pools import Client
 
-        for one in handed:
+        for one in given:
             reading.add(Client(one, command, container).read())
     return reading
 
 
-def _sign_of_a_pool(command: Command, container: Container) -> Text | None:
+def _pool_evidence(command: Command, container: Container) -> Text | None:
     """With no address in sight, a pool's size or a driver still shows that there is a client."""
     if container.application is None:
         return conventional(command.env, POOL_SIZE)

@@ -13,7 +13,7 @@ from poollint.model.text import Text
 from poollint.parsing.durations import suffixes, sum_of_terms
 from poollint.readers.clients.other.concurrency import concurrency, ruby_setting
 from poollint.readers.clients.other.recognition import stack_of
-from poollint.readers.containers.addresses import Handed
+from poollint.readers.containers.addresses import AddressVariable
 from poollint.readers.containers.applications.evidence import source_of
 from poollint.readers.containers.container import Command, Container
 from poollint.readers.containers.conventions import (
@@ -29,16 +29,16 @@ _GO_UNITS = suffixes("ms", "s", "m", "h")
 
 
 class Client:
-    """A program and one address that it is handed."""
+    """A program and one address that it is given."""
 
-    def __init__(self, handed: Handed, command: Command, container: Container) -> None:
-        self._handed, self._command, self._container = handed, command, container
-        self._stack = stack_of(handed, command.argv, command.env, container)
-        self._parameters = handed.url.parameters if handed.url else {}
+    def __init__(self, given: AddressVariable, command: Command, container: Container) -> None:
+        self._given, self._command, self._container = given, command, container
+        self._stack = stack_of(given, command.argv, command.env, container)
+        self._parameters = given.url.parameters if given.url else {}
 
     def read(self) -> Reading:
-        stack, variable = self._stack, self._handed.variable
-        pool = Pool(stack.library, variable.origin, self._handed.address, self._size())
+        stack, variable = self._stack, self._given.variable
+        pool = Pool(stack.library, variable.origin, self._given.address, self._size())
         pool.name, pool.pre_ping = variable.name, None
         if not stack.language:
             pool.overflow = self._conventional(OVERFLOW)
@@ -61,14 +61,14 @@ class Client:
             size = whole_number(text)
             if stack is RAILS:
                 size = size.assuming("database.yml reads RAILS_MAX_THREADS, as generated")
-        address, variable = self._handed.address, self._handed.variable
+        address, variable = self._given.address, self._given.variable
         if size is None and not (variable.name or address.host or env.unseen or env.secrets):
             why = "it has a database driver, and nothing in sight shows that it connects"
             return unknown(why, variable.origin)
         return size or self._default(stack.size) or unknown(stack.no_default, variable.origin)
 
     def _conventional(self, meaning: Meaning) -> Quantity | None:
-        text = conventional(self._command.env, meaning, self._handed.variable.name)
+        text = conventional(self._command.env, meaning, self._given.variable.name)
         if text is None or not self._is_read(text):
             return None
         number = whole_number(text)
@@ -91,7 +91,7 @@ class Client:
         if key is None:
             return None
         value = self._parameters[key]
-        text = replace(self._handed.variable, value=value, name=key)
+        text = replace(self._given.variable, value=value, name=key)
         if (time := sum_of_terms(value, _GO_UNITS, digits=9)) is not None:
             return known(time, text.origin, Setting(key, literal=False)).assuming(text.assumed)
         number = whole_number(text, option.unit, literal=False)
@@ -107,7 +107,7 @@ class Client:
         return assumed(option.default, why, default_of(library), Setting(key, option.unit, 1))
 
     def _statements(self) -> tuple[SessionUse, ...]:
-        stack, variable = self._stack, self._handed.variable
+        stack, variable = self._stack, self._given.variable
         rule = stack.statements
         if rule is None or self._parameters.get(rule.key) in rule.safe_values:
             return ()
@@ -123,7 +123,7 @@ class Client:
             Problem(
                 Trouble.IGNORED,
                 "connection_limit does nothing with Prisma's pg adapter",
-                self._handed.variable.origin,
+                self._given.variable.origin,
                 Remedy("pass max to the adapter instead"),
                 aspect="connection_limit",
             )

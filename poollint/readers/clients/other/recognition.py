@@ -9,7 +9,7 @@ from functools import lru_cache
 from poollint.catalogue.client_libraries import NPGSQL, RAILS, STACKS, UNKNOWN, Stack
 from poollint.model.finding import InputError
 from poollint.model.text import Text
-from poollint.readers.containers.addresses import Handed
+from poollint.readers.containers.addresses import AddressVariable
 from poollint.readers.containers.applications.projects import LANGUAGES, language_of
 from poollint.readers.containers.container import Application, Container, Env
 from poollint.sources.tree import join
@@ -19,11 +19,11 @@ _OWN_KEYS = {key: stack for stack in STACKS for key in stack.own_keys}
 _OWN_VARIABLES = [(re.compile(s.own_variables), s) for s in STACKS if s.own_variables]
 
 
-def stack_of(handed: Handed, argv: list[Text], env: Env, container: Container) -> Stack:
+def stack_of(given: AddressVariable, argv: list[Text], env: Env, container: Container) -> Stack:
     """By its build file, else by its connection string, variables or program."""
     if container.application and (stack := _depended_on(container.application)):
         return stack
-    url = handed.url
+    url = given.url
     if url and url.driver == "ado":
         return NPGSQL if url.address.engine == "postgresql" else UNKNOWN
     for key in url.parameters if url else ():

@@ -14,7 +14,7 @@ from poollint.parsing.spans import excerpt
 from poollint.parsing.urls import address_from, parse_url
 from poollint.parsing.versions import parse_version
 from poollint.readers.clients.other.tools import ANY_MIGRATION, Tool, is_for_migrations
-from poollint.readers.containers.addresses import handed_in, unplaced
+from poollint.readers.containers.addresses import address_variables, unplaced
 from poollint.readers.containers.container import Container, Env
 
 _FIRST_TRANSACTIONAL_FLYWAY = (9, 1, 2)
@@ -54,7 +54,7 @@ def _address(tool: Tool, argv: list[Text], env: Env) -> Address | None:
         for at, word in enumerate(argv)
         if "://" in word.value
     }
-    if given := handed_in(Env(urls)):
+    if given := address_variables(Env(urls)):
         return given[0].address
     flags = {
         _CLIENT_FLAGS[flag]: word.with_value(word.value[start:])
@@ -67,8 +67,8 @@ def _address(tool: Tool, argv: list[Text], env: Env) -> Address | None:
         return address_from(parts, engine, flags["host"])
     if bare := env.get("DATA_SOURCE_URI"):
         env = Env({"DATABASE_URL": bare.with_value(f"postgresql://{bare.value}")})
-    handed = sorted(handed_in(env), key=lambda one: is_for_migrations(one) != tool.migrates)
-    return handed[0].address if handed else None
+    in_env = sorted(address_variables(env), key=lambda one: is_for_migrations(one) != tool.migrates)
+    return in_env[0].address if in_env else None
 
 
 def _mounted_address(container: Container) -> Address | None:

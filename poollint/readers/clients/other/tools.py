@@ -9,7 +9,7 @@ from poollint.model.text import Text
 from poollint.readers.containers.container import Container
 
 if TYPE_CHECKING:
-    from poollint.readers.containers.addresses import Handed
+    from poollint.readers.containers.addresses import AddressVariable
 
 
 class Tool(NamedTuple):
@@ -85,6 +85,6 @@ def tool_in(container: Container) -> Tool | None:
     )
 
 
-def is_for_migrations(handed: Handed) -> bool:
+def is_for_migrations(given: AddressVariable) -> bool:
     pattern = r"(?i)direct|migrat|flyway|liquibase|shadow|unpooled|non_?pooling"
-    return re.search(pattern, handed.variable.name) is not None
+    return re.search(pattern, given.variable.name) is not None

@@ -63,8 +63,8 @@ def _read_mounted(container: Container) -> Reading | None:
 def _read_variables(container: Container, names: str) -> Reading | None:
     values = " ".join([text.value for text in container.env.variables.values()])
     programs = [each.argv[0].value.rpartition("/")[2] for each in container.commands if each.argv]
-    has_sign = re.search(_SQLALCHEMY_NAME, names) or re.search(_SQLALCHEMY_URL, values)
-    is_sqlalchemy = bool(has_sign) or "alembic" in programs
+    is_named = re.search(_SQLALCHEMY_NAME, names) or re.search(_SQLALCHEMY_URL, values)
+    is_sqlalchemy = bool(is_named) or "alembic" in programs
     if is_sqlalchemy or any(re.fullmatch(_PYTHON_COMMAND, each) for each in programs):
         from poollint.readers.clients.python.without_source.variables import read_variables
 

@@ -61,9 +61,9 @@ def _unseen_server(container: Container) -> Concurrency:
         _with_gunicorn_arguments(launch).option("-w", "--workers"),
         *map(launch.variable, names),
     ]
-    if not any(given) and (hint := launch.variable("GUNICORN_WORKERS")):
+    if not any(given) and (workers := launch.variable("GUNICORN_WORKERS")):
         why = "the image passes GUNICORN_WORKERS to gunicorn"
-        return Concurrency(count("GUNICORN_WORKERS", hint).assuming(why, 1))
+        return Concurrency(count("GUNICORN_WORKERS", workers).assuming(why, 1))
     return Concurrency(count("WEB_CONCURRENCY", *given, doubt="the image starts one process"))
 
 

@@ -54,13 +54,13 @@ class Catalogue:
             if root in self._projects.jvm_applications or (is_apart and not is_library):
                 builds.append(build)
         taken = {build.application.root for build in builds if build.application.language in READ}
-        loose = [
-            *map(self._builder.from_source, self._projects.loose_python()),
-            *map(self._builder.from_settings, sorted(self._projects.loose_spring)),
+        without_build_file = [
+            *map(self._builder.from_source, self._projects.python_without_build_file()),
+            *map(self._builder.from_settings, sorted(self._projects.spring_without_build_file)),
         ]
         return builds + [
             build
-            for build in loose
+            for build in without_build_file
             if taken.isdisjoint(upwards(build.application.root))
             and build.application.root not in above
             and source_of(build.application).uses_database

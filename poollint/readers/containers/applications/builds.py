@@ -86,11 +86,11 @@ class Build:
         container.directory = container.directory or stage.directory
         unseen = container.env.unseen
         doubt = container.env.doubt
-        baked = {
+        from_image = {
             name: replace(text, assumed=doubt(name)) if unseen else text
             for name, text in stage.variables.items()
         }
-        container.env = Env(baked | container.env.variables, unseen)
+        container.env = Env(from_image | container.env.variables, unseen)
         if not container.command:
             container.command = stage.entrypoint or None
             container.args = container.args or stage.cmd
@@ -204,5 +204,5 @@ def _language(stage: Stage, dockerfile: Dockerfile) -> str | None:
     base = last_segment(stage.base_image)
     if _SERVERS.search(base) or (_WEB_SERVERS.match(base) and not language_of(command)):
         return None
-    signs = (stage.base_image, command, *(other.base_image for other in dockerfile.stages[::-1]))
-    return next(filter(None, map(language_of, signs)), "")
+    names = (stage.base_image, command, *(other.base_image for other in dockerfile.stages[::-1]))
+    return next(filter(None, map(language_of, names)), "")

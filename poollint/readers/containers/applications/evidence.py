@@ -1,4 +1,4 @@
-"""Signs that a container runs, or cannot be running, one application's source."""
+"""Evidence that a container runs, or cannot be running, one application's source."""
 
 from __future__ import annotations
 

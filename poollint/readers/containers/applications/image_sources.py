@@ -67,7 +67,7 @@ def find_pairings(tree: Tree) -> list[Pairing]:
                 if (b"build" in data or b"jib" in data) and len(data) <= _MAX_BUILD_FILE:
                     found += list(read(path, data))
             except InputError:
-                continue  # only a hint is lost: the weaker links remain
+                continue  # an image can still be linked to its source by weaker evidence
     return [
         pairing
         for pairing in found

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from poollint.catalogue.images import is_placeholder, is_stock, last_segment, may_be_rebuilt
-from poollint.readers.containers.addresses import handed_in
+from poollint.readers.containers.addresses import address_variables
 from poollint.readers.containers.applications.build_index import READ, Catalogue, names_of, shipped
 from poollint.readers.containers.applications.builds import Build
 from poollint.readers.containers.applications.evidence import (
@@ -63,7 +63,7 @@ class Links:
             return self._rebuilt(container)
         if link := self._of_image(name) or self._by_evidence.get(name):
             return link
-        roots = self._candidates(language_run_by(container), bool(handed_in(container.env)))
+        roots = self._candidates(language_run_by(container), bool(address_variables(container.env)))
         link = self._only(container, name, roots) or self._singled_out(container, name, roots)
         if link:
             self._by_evidence[name] = link
@@ -149,7 +149,7 @@ class Links:
     def _has_rival(self, container: Container, name: str, root: str) -> bool:
         """Whether another image is this application's, or could as well be."""
         own, uses_database = words_in(name), self._source(root).uses_database
-        is_client = uses_database and bool(handed_in(container.env))
+        is_client = uses_database and bool(address_variables(container.env))
         for other in self._own:
             words = words_in(other)
             is_twin = words == own or (is_client and product(words) == product(own) != ())

@@ -129,7 +129,7 @@ class Projects:
         below = f"{root}/" if root else ""
         return sorted(module for module in self.jvm_applications if module.startswith(below))
 
-    def loose_python(self) -> list[str]:
+    def python_without_build_file(self) -> list[str]:
         """The roots of Python source that no build file covers."""
         roots = set()
         for path in self._tree.named(*(name for name in self._tree.names if name.endswith(".py"))):
@@ -149,13 +149,13 @@ class Projects:
         return self._packages[folder]
 
     @cached_property
-    def loose_spring(self) -> set[str]:
+    def spring_without_build_file(self) -> set[str]:
         """Directories with a Spring data source's settings that no ConfigMap is made from."""
         roots = set()
         for path in self._tree.named(*_SPRING_SETTINGS):
             folder = posixpath.dirname(path)
-            is_loose = self.around(path, "jvm") is None and path not in self._tree.consumed
-            if is_loose and is_deployable(path) and re.search(_DATA_SOURCE, self._text(path)):
+            is_standalone = self.around(path, "jvm") is None and path not in self._tree.consumed
+            if is_standalone and is_deployable(path) and re.search(_DATA_SOURCE, self._text(path)):
                 roots.add(re.sub(r"(?:^|/)config$", "", folder))
         return roots
 

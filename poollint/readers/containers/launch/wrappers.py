@@ -84,9 +84,9 @@ def unwrap(argv: list[Text]) -> list[Text] | None:
 
 
 def past_unseen_script(argv: list[Text]) -> list[Text] | None:
-    """An image's entry script that is handed a well-known program exists to start it."""
-    handed = len(argv) > 1 and _WELL_KNOWN.fullmatch(program_of(argv[1]))
-    return argv[1:] if handed and _ENTRY_SCRIPT.fullmatch(program_of(argv[0])) else None
+    """An image's entry script that is given a well-known program exists to start it."""
+    names_program = len(argv) > 1 and _WELL_KNOWN.fullmatch(program_of(argv[1]))
+    return argv[1:] if names_program and _ENTRY_SCRIPT.fullmatch(program_of(argv[0])) else None
 
 
 def _after_options(words: list[Text], wrapper: Wrapper) -> list[Text]:

@@ -10,12 +10,12 @@ from collections.abc import Callable
 from poollint.model.pooler import Version
 from poollint.readers.containers.container import Container
 from poollint.readers.reading import Reading
-from poollint.readers.servers.recognition import clues
+from poollint.readers.servers.recognition import identifying_names
 from poollint.sources.tree import Tree
 
 
 def read_pooler(container: Container) -> Reading | None:
-    if not (6432 in container.ports or "bouncer" in container.name + clues(container)):
+    if not (6432 in container.ports or "bouncer" in container.name + identifying_names(container)):
         return None
     from poollint.readers.poolers.pgbouncer.container import read_container
 

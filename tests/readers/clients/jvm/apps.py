@@ -64,7 +64,7 @@ def java(name, body):
     return {f"src/main/java/com/acme/{name}.java": body}
 
 
-def loose(files):
+def standalone(files):
     return read_unclaimed(tree_of(files), lambda path: False)
 
 

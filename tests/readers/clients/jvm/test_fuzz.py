@@ -13,9 +13,9 @@ from tests.readers.clients.jvm.apps import (
     YAML,
     H,
     java,
-    loose,
     pom,
     read,
+    standalone,
 )
 
 PASSWORD = "hunter2"
@@ -77,11 +77,11 @@ def test_damaged_applications(files):
         assert PASSWORD not in repr(reading and reading.problems)
 
 
-def test_damaged_loose_files():
+def test_damaged_standalone_files():
     rng = random.Random(2)
     text = f"jdbcUrl={URL}\npassword={PASSWORD}\nmaximumPoolSize=3\nidleTimeout=5m\nminimumIdle=0"
     for _ in range(300):
-        problems = loose({"hikari.properties": damaged(text, rng)}).problems
+        problems = standalone({"hikari.properties": damaged(text, rng)}).problems
         assert PASSWORD not in " ".join(problem.message + problem.aspect for problem in problems)
 
 

@@ -11,13 +11,13 @@ from tests.readers.clients.jvm.apps import (
     RESOURCES,
     URL,
     H,
-    loose,
     only_pool,
     place,
     pom,
     read,
     size,
     spring,
+    standalone,
     troubles,
 )
 
@@ -29,7 +29,7 @@ HEAD = f"jdbcUrl={URL}\n"
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_a_file_is_read_as_hikaricp_read_it(case):
-    reading = loose({"hikari.properties": case["properties"]})
+    reading = standalone({"hikari.properties": case["properties"]})
     assert ("setting-invalid" in troubles(reading)) == ("error" in case)
     if real := case.get("effective"):
         pool = only_pool(reading)
@@ -51,35 +51,35 @@ def test_overridden_is_reported_for_just_the_written_values_that_changed(case):
         if written.get(key, "").lstrip("-").isdigit() and int(written[key]) not in (real, 0)
     }
     changed |= {"maxLifetime"} if written.get("maxLifetime") == "25s" else set()
-    problems = loose({"hikari.properties": case["properties"]}).problems
+    problems = standalone({"hikari.properties": case["properties"]}).problems
     assert {problem.aspect for problem in problems} == changed
 
 
 def test_a_value_has_its_exact_place_and_its_floor():
-    pool = only_pool(loose({"db/hikari.properties": f"{HEAD}\r\n  maxLifetime = 45000\r\n"}))
+    pool = only_pool(standalone({"db/hikari.properties": f"{HEAD}\r\n  maxLifetime = 45000\r\n"}))
     assert place(pool.max_lifetime.origin) == ("db/hikari.properties", 3, 17, 5)
     assert pool.max_lifetime.setting.minimum == 30_000
     assert pool.acquire_timeout.setting[:3] == ("connectionTimeout", 1, 250)
 
 
 def test_a_byte_order_mark_is_named_as_the_cause():
-    (problem,) = loose({"hikari.properties": b"\xef\xbb\xbf" + HEAD.encode()}).problems
+    (problem,) = standalone({"hikari.properties": b"\xef\xbb\xbf" + HEAD.encode()}).problems
     assert "byte-order mark" in problem.message
 
 
 def test_an_unknown_key_is_renamed_and_the_pool_is_still_reported():
-    reading = loose({"hikari.properties": f"{HEAD}maxPoolSize=4\nconnectionTimeout=900\n"})
+    reading = standalone({"hikari.properties": f"{HEAD}maxPoolSize=4\nconnectionTimeout=900\n"})
     assert reading.problems[0].remedy.edit[1:] == ("maximumPoolSize", "rename")
     assert only_pool(reading).acquire_timeout.value == 900
 
 
 def test_of_two_spellings_neither_is_known_to_win():
     text = f"{HEAD}maximumPoolSize=4\nMaximumPoolSize=5"
-    assert only_pool(loose({"hikari.properties": text})).size.unknowns
+    assert only_pool(standalone({"hikari.properties": text})).size.unknowns
 
 
 def test_a_stray_line_is_not_quoted():
-    (problem,) = loose({"hikari.properties": f"{HEAD}password=\nhunter2\n"}).problems
+    (problem,) = standalone({"hikari.properties": f"{HEAD}password=\nhunter2\n"}).problems
     assert "hunter2" not in repr(problem)
 
 
@@ -88,7 +88,7 @@ def test_a_driver_data_source_gives_the_address():
         "dataSourceClassName=org.postgresql.ds.PGSimpleDataSource\ndataSource.serverName=pg\n"
         "dataSource.portNumber=6432\ndataSource.databaseName=shop\ndataSource.user=web\n"
     )
-    address = only_pool(loose({"pool.properties": text})).address
+    address = only_pool(standalone({"pool.properties": text})).address
     assert (address.host, address.port, address.database, address.user) == (
         "pg",
         6432,
@@ -108,7 +108,7 @@ def test_a_driver_data_source_gives_the_address():
     ],
 )
 def test_other_files_are_passed_over(files):
-    reading = loose(files)
+    reading = standalone(files)
     assert (reading.pools, reading.problems) == ([], [])
 
 
@@ -119,8 +119,8 @@ def test_other_files_are_passed_over(files):
         ("orders.yml", "spring:\n  datasource:\n    hikari:\n      maximum-pool-size: 7\n"),
     ],
 )
-def test_a_loose_spring_file_is_checked_whatever_its_name(name, text):
-    assert size(loose({f"config/{name}": text})) == 7
+def test_a_standalone_spring_file_is_checked_whatever_its_name(name, text):
+    assert size(standalone({f"config/{name}": text})) == 7
 
 
 @pytest.mark.parametrize(
@@ -169,9 +169,11 @@ def test_a_mounted_file_is_the_whole_pool_if_it_names_the_database(head, is_whol
 
 @pytest.mark.parametrize(("value", "refused"), [("-1", False), ("5s", False), ("never", True)])
 def test_the_start_up_timeout_must_be_a_number(value, refused):
-    reading = loose({"hikari.properties": f"{HEAD}initializationFailTimeout={value}\n"})
+    reading = standalone({"hikari.properties": f"{HEAD}initializationFailTimeout={value}\n"})
     assert troubles(reading) == ["setting-invalid"] * refused
 
 
 def test_two_spellings_that_agree_give_their_value():
-    assert size(loose({"hikari.properties": f"{HEAD}maximumPoolSize=7\nMaximumPoolSize=7"})) == 7
+    assert (
+        size(standalone({"hikari.properties": f"{HEAD}maximumPoolSize=7\nMaximumPoolSize=7"})) == 7
+    )

@@ -80,14 +80,14 @@ def test_airflow_3_has_a_second_engine(image, expected):
 INI = f"[app:main]\nsqlalchemy.url = {URL}\nSQLAlchemy.Pool_Size: 12\n"
 
 
-def loose(files):
+def standalone(files):
     data = {path: text.encode() for path, text in files.items()}
     return read_unclaimed(Tree("/nowhere", list(data), data), lambda path: False)
 
 
 @pytest.mark.parametrize("text", [INI, INI.replace("\n", "\r\n"), INI.replace("\n", "\r")])
-def test_a_loose_ini_file_is_an_engine(text):
-    (pool,) = loose({"production.ini": text, "alembic.ini": INI}).pools
+def test_a_standalone_ini_file_is_an_engine(text):
+    (pool,) = standalone({"production.ini": text, "alembic.ini": INI}).pools
     assert (figure(pool.max_size()), place(pool.size.origin)) == (22, ("production.ini", 3, 23, 2))
 
 
@@ -101,7 +101,7 @@ def test_a_loose_ini_file_is_an_engine(text):
     ],
 )
 def test_what_is_wrong_with_an_ini_file_is_named(text, trouble, cause):
-    (problem,) = loose({"production.ini": text}).problems
+    (problem,) = standalone({"production.ini": text}).problems
     assert problem.trouble is trouble
     assert cause in problem.message
 

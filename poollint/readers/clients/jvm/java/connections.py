@@ -95,7 +95,7 @@ class _Finder(Injector):
         self.statements: list[tuple[int, Statement]] = []
         self.untraced: dict[int, str] = {}  # by call: its file, if what it tunes was never found
         self.lazy: dict[DataSource, tuple[int, int]] = {}  # the same for each reading of one pool
-        self._looked_after: set[DataSource] = set()  # closed, or handed to code that may keep them
+        self._looked_after: set[DataSource] = set()  # closed, or passed to code that may keep them
         self._entry = 0
         self._guard: Guard = UNGUARDED
         self._selves: dict[JavaClass, DataSource] = {}

@@ -86,7 +86,7 @@ def has_model(callee: Unknown) -> bool:
 def _call_library(callee: Unknown, given: Call) -> Value:
     name = callee.name
     named = given.on(callee, name)
-    # On what a library returned, only a name that libraries are unlikely to have is a clue.
+    # On a library's object, a method is matched by name only if libraries rarely use that name.
     if not name[:1].isalpha() or ("()." in name and "_" in last_name(name)):
         given.machine.lost_methods.add(last_name(name))
     if f"{short_name(name)}.__init__" in CALLS:
@@ -269,5 +269,5 @@ def _default(function: Function, parameter: ast.arg, node: ast.expr | None, give
     if node and value.kind not in INJECTED and "is_command" not in function.table:
         return value
     annotation = parameter.annotation
-    hint = expressions.peek(given.machine, function.scope, annotation) if annotation else NONE
-    return CALLS["inject"](given.with_args(value, hint, Const(parameter.arg)).on(function, ""))
+    annotated = expressions.peek(given.machine, function.scope, annotation) if annotation else NONE
+    return CALLS["inject"](given.with_args(value, annotated, Const(parameter.arg)).on(function, ""))

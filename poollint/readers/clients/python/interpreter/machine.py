@@ -105,7 +105,7 @@ class Machine:
         self.passed_over: list[Client] = []  # in branches that are presumed not to be taken
         self.notes: list[Note] = []
         self.callbacks: list[Callback] = []
-        self.handed_classes: set[Class] = set()
+        self.classes_passed_to_libraries: set[Class] = set()
         self.consumed: set[str] = set()  # variables that decided or configured something
         self.defined: list[Function] = []
         self.entered: set[ast.AST] = set()

@@ -178,7 +178,7 @@ class Handle(Value):
     is_whole: bool = False  # the client itself, and nothing that was got from it
     in_transaction: bool = False
     autocommits: bool = False
-    is_setup: bool = False  # handed to a hook that runs for every connection or transaction
+    is_setup: bool = False  # passed to a hook that runs for every connection or transaction
     kind: str = "handle"
 
 
@@ -189,7 +189,7 @@ class Note(NamedTuple):
 
 
 class Trigger(Enum):
-    """When a library calls a function that it is handed."""
+    """When a library calls a function that it is given."""
 
     SERVER_START = auto()
     WORKER_START = auto()

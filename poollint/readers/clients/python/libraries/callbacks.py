@@ -1,4 +1,4 @@
-"""Functions that are handed to a framework, and what the framework hands back to them."""
+"""Functions that are passed to a framework, and the arguments that it calls them with."""
 
 from __future__ import annotations
 
@@ -84,7 +84,7 @@ def register(machine: Machine, value: Value, trigger: Trigger, *args: Value) -> 
         for item in value.entries().values():
             if not isinstance(item, Seq):
                 register(machine, modules.force(machine, item, only_loaded=True), trigger)
-    elif (cls := class_of(value)) and cls not in machine.handed_classes:
+    elif (cls := class_of(value)) and cls not in machine.classes_passed_to_libraries:
         _register_methods(machine, value, cls, trigger)
 
 
@@ -92,7 +92,7 @@ def _register_methods(machine: Machine, value: Value, cls: Class, trigger: Trigg
     """A view, a servicer or the like: which of its methods are called is up to the framework."""
     if cls.kind.startswith(("pydantic", "enum")) or (not cls.kind and trigger is Trigger.UNKNOWN):
         return
-    machine.handed_classes.add(cls)
+    machine.classes_passed_to_libraries.add(cls)
     instance = value if isinstance(value, Instance) else Instance(cls=cls, kind=cls.kind)
     for name, member in attributes.members(cls).items():
         is_view = trigger is Trigger.REQUEST and name in _HANDLERS.split()
@@ -133,7 +133,7 @@ def _on_event(call: Call) -> Value:
 
 
 def serve(call: Call, application: Value) -> None:
-    """A server is handed an application, or a function that makes one."""
+    """A server is given an application, or a function that makes one."""
     if isinstance(application, Function):
         declared = application.node.args
         if len(declared.args) > len(declared.defaults) + bool(application.receiver):

@@ -25,7 +25,7 @@ from poollint.readers.clients.python.values import (
     truth,
 )
 
-# What a class's own hook is handed, in the usual order of strength.
+# What a class's own hook is given, in the usual order of strength.
 _SOURCES = {
     name: Value(kind=name)
     for name in ("init_settings", "env_settings", "dotenv_settings", "file_secret_settings")

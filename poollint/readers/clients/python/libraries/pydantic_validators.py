@@ -103,5 +103,5 @@ class Validators:
         if hook := attributes.defined(self._call.machine, self._instance, "model_post_init"):
             calls.call(hook, self._call.with_args(NONE))
         for validator in self._at("after", ""):
-            # Version 1 is handed a dict of the fields, so share the instance's own table.
+            # Version 1 is given a dict of the fields, so share the instance's own table.
             self._run(validator, Dict(self._instance.table))

@@ -29,7 +29,7 @@ from poollint.readers.clients.python.values import (
     dict_of,
 )
 from poollint.readers.containers import conventions
-from poollint.readers.containers.addresses import Handed, handed_in
+from poollint.readers.containers.addresses import AddressVariable, address_variables
 from poollint.readers.containers.container import Container
 from poollint.readers.reading import Reading
 
@@ -46,19 +46,19 @@ _LEFT_ALONE = {
 
 
 def read_variables(container: Container, is_sqlalchemy: bool) -> Reading | None:
-    """Without a sign of SQLAlchemy itself, only a size makes it a pool."""
-    env, handed = container.env, handed_in(container.env)
+    """Where nothing names SQLAlchemy, only a size makes it a pool."""
+    env, given = container.env, address_variables(container.env)
     has_settings = is_sqlalchemy and any(map(conventions.meaning_of, env.variables))
     is_pool = has_settings or conventions.conventional(env, conventions.POOL_SIZE)
-    if not (is_pool or (is_sqlalchemy and handed)) or _only_shares_variables(container):
+    if not (is_pool or (is_sqlalchemy and given)) or _only_shares_variables(container):
         return None
     reading = Reading()
     if any(split_command(command).migrates for command in container.commands if command.argv):
-        direct = max(handed, key=is_for_migrations, default=None)
+        direct = max(given, key=is_for_migrations, default=None)
         reading.pools.append(as_migration(_conventional_pool(container, direct, Reading())))
     if only_migrates(container):
         return reading if reading.pools else None
-    serving = [each for each in handed if not is_for_migrations(each)] or handed[:1]
+    serving = [each for each in given if not is_for_migrations(each)] or given[:1]
     for position, each in enumerate(serving or [None]):
         pool = _conventional_pool(container, each, reading)
         pool.processes, pool.threads = concurrency_of(container)
@@ -77,18 +77,20 @@ def _only_shares_variables(container: Container) -> bool:
     return runs_nothing or never_connects(container.image) or bool(tool and not tool.migrates)
 
 
-def _conventional_pool(container: Container, handed: Handed | None, reading: Reading) -> Pool:
-    env, beside = container.env, handed.variable.name if handed else ""
-    given = dict(_LEFT_ALONE)
+def _conventional_pool(
+    container: Container, given: AddressVariable | None, reading: Reading
+) -> Pool:
+    env, beside = container.env, given.variable.name if given else ""
+    arguments = dict(_LEFT_ALONE)
     for name, meaning in _MEANINGS.items():
         if text := conventions.conventional(env, meaning, beside):
-            given[name] = _number(text)
+            arguments[name] = _number(text)
     ping = next((text for name, text in env.variables.items() if name.endswith("PRE_PING")), None)
-    given["pool_pre_ping"] = as_switch(from_text(ping)) if ping else Unknown()
-    origins = (value.origin for value in given.values() if value.origin.document)
-    options = Options(LIBRARY, dict_of(given), next(origins, container.origin))
-    address = handed.address if handed else Address(engine="", gap=next(iter(env.unseen), None))
-    url = (handed and handed.url) or Url(Address(engine=""), "", {})
+    arguments["pool_pre_ping"] = as_switch(from_text(ping)) if ping else Unknown()
+    origins = (value.origin for value in arguments.values() if value.origin.document)
+    options = Options(LIBRARY, dict_of(arguments), next(origins, container.origin))
+    address = given.address if given else Address(engine="", gap=next(iter(env.unseen), None))
+    url = (given and given.url) or Url(Address(engine=""), "", {})
     startup = env.get("PGOPTIONS")
     environ = dict_of({"PGOPTIONS": from_text(startup, startup.name)} if startup else {})
     pool = pool_at(url, options, Surroundings(environ, Versions.of(container.application)))
