@@ -7,20 +7,26 @@ import posixpath
 import tarfile
 import zlib
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import orjson
 from pathspec import GitIgnoreSpec
 
-from poollint.deployments.environments.naming import lineage, parent
-from poollint.deployments.unit import load_mapping, string
+from poollint.deployments.environments.naming import parent
+from poollint.deployments.unit import string
 from poollint.deployments.workbench import MAX_DEPTH, Workbench
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin, in_file
+from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, items
 from poollint.sources.tree import join
 
 Files = dict[str, bytes]
+
+# A chart's releases share most of their values and of their output. Never change what it gives.
+parsed = lru_cache(1024)(load_documents)
+_ignoring = lru_cache(64)(GitIgnoreSpec.from_lines)
 
 
 class Dependency(NamedTuple):
@@ -43,6 +49,10 @@ class Chart:
 
     def path_of(self, file: str) -> str:
         return self.home if self.packed else join(self.home, file)
+
+    def mapping_in(self, file: str) -> Json:
+        documents = parsed(self.files.get(file, b""), self.path_of(file))
+        return next((body for body in documents if isinstance(body, dict)), {})
 
     def family(self, keys: tuple[str, ...] = ()) -> dict[tuple[str, ...], Chart]:
         """This chart and all below it, by the keys under which their values go."""
@@ -72,19 +82,21 @@ def _assemble(bench: Workbench, files: Files, home: str, packed: bool, depth: in
     if depth > MAX_DEPTH:
         cause = f"its dependencies nest over the limit of {MAX_DEPTH} deep"
         raise InputError(cause, in_file(chart.path_of("Chart.yaml")))
-    metadata = load_mapping(own.get("Chart.yaml", b""), chart.path_of("Chart.yaml"))
+    metadata = chart.mapping_in("Chart.yaml")
     chart.name = string(metadata, "name")
     vendored = {sub.name: sub for sub in _vendored(bench, files, chart, depth)}
     listing = "requirements.yaml" if "requirements.yaml" in own else "Chart.yaml"
-    listed = load_mapping(own.pop(listing, b""), chart.path_of(listing))
+    listed = chart.mapping_in(listing)
+    own.pop(listing, None)
     present = []
+    load_local = cache(lambda local: load_chart(bench, local, depth + 1))  # aliases share one
     for position, body in items(listed, "dependencies"):
         origin = in_file(chart.path_of(listing))
         dependency = Dependency(body, origin if packed else origin.child("dependencies", position))
         repository = string(body, "repository")
         local = join(home, repository.removeprefix("file://"))
         if repository.startswith("file://") and bench.tree.is_file(join(local, "Chart.yaml")):
-            vendored[string(body, "name")] = load_chart(bench, local, depth + 1)
+            vendored[string(body, "name")] = load_local(local)
         if subchart := vendored.get(string(body, "name")):
             chart.subcharts[dependency.alias] = subchart
             present.append(body)
@@ -117,17 +129,16 @@ def _read_directory(bench: Workbench, directory: str) -> Files:
     rules = join(directory, ".helmignore")
     lines = tree.read(rules).value.splitlines() if tree.is_file(rules) else []
     try:
-        ignored = GitIgnoreSpec.from_lines([".git", "node_modules", *lines])
+        ignored = _ignoring((".git", "node_modules", *lines))
     except ValueError:
         raise InputError("it has a pattern that is not valid", in_file(rules)) from None
     files = {}
-    pending = [""]
+    pending: list[tuple[str, tuple[str, ...]]] = [("", ())]
     while pending:
-        folder = pending.pop()
+        folder, above = pending.pop()
         path = join(directory, folder)
         bench.charge(0, path)
-        real = tree.absolute(path)
-        if any(tree.absolute(join(directory, up)) == real for up in list(lineage(folder))[1:]):
+        if (real := tree.absolute(path)) in above:
             continue  # a link to a directory above it
         for entry, is_directory in sorted(tree.entries(path).items()):
             name = join(folder, entry)
@@ -136,7 +147,7 @@ def _read_directory(bench: Workbench, directory: str) -> Files:
             if not is_directory:
                 files[name] = bench.read(join(directory, name))
             elif not tree.is_file(join(path, f"{entry}/pyvenv.cfg")):
-                pending.append(name)
+                pending.append((name, (*above, real)))
     return files
 
 

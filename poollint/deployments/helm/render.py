@@ -9,15 +9,14 @@ from typing import Any, NamedTuple
 import orjson
 
 from poollint.deployments.database_use import mentions_database
-from poollint.deployments.helm.chart import Chart, Dependency, load_chart
+from poollint.deployments.helm.chart import Chart, Dependency, load_chart, parsed
 from poollint.deployments.helm.failures import ROUTINELY_UNSET, awaited, explain, template_named
 from poollint.deployments.helm.template import Release, run_template
-from poollint.deployments.unit import load_mapping, map_scalars, string, strings
+from poollint.deployments.unit import map_scalars, string, strings
 from poollint.deployments.workbench import UNRELATED, RefusedError, Rendered, Workbench
 from poollint.model.finding import InputError
 from poollint.model.origin import Inline, Keys, Origin, Recipe, in_file
 from poollint.model.text import HOLE
-from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, dig, items
 
 MAX_UNSET_VALUES = 50
@@ -67,7 +66,7 @@ def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Reci
 
 
 def _load_values(data: bytes, path: str) -> Json:
-    documents = [body for body in load_documents(data, path) if body is not None]
+    documents = [body for body in parsed(data, path) if body is not None]
     if not all(isinstance(body, dict) for body in documents):
         raise InputError("its values are not a mapping", in_file(path))
     return reduce(_merge, documents, {})
@@ -93,7 +92,7 @@ def _template(chart: Chart, layers: list[Any], recipe: Recipe, stand_in: str) ->
         template = template_named(chart, source)
         path = template.chart.path_of(template.file)
         try:
-            rendered += [Rendered(body, path) for body in load_documents(output, path)]
+            rendered += [Rendered(body, path) for body in parsed(output, path)]
         except InputError as error:  # its line is one of the output, not of the template
             raise InputError(str(error), template.origin, _cure(recipe)) from None
     return [one for one in rendered if _is_installed(one.body)]
@@ -130,12 +129,8 @@ def _merge(under: Any, over: Any) -> Any:
 
 def _merged(chart: Chart, layers: list[Any], recipe: Recipe) -> Json:
     """The values that templates see, near enough to tell what is unset or switched off."""
-    defaults = [
-        _nest(
-            keys, load_mapping(member.files.get("values.yaml", b""), member.path_of("values.yaml"))
-        )
-        for keys, member in reversed(chart.family().items())
-    ]
+    family = reversed(chart.family().items())
+    defaults = [_nest(keys, member.mapping_in("values.yaml")) for keys, member in family]
     parameters = [
         _nest(tuple(name.split(".")), {"true": True, "false": False}.get(value.lower(), value))
         for name, value, _ in _parameters(recipe)
