@@ -95,7 +95,7 @@ def _own_config(base: Base, tree: Tree) -> tuple[Config, str]:
         return Config(), ""
     try:
         # The label tells what is declared here from what the change declares.
-        text = Text(tree.read(path, "utf-8-sig").value, Origin(Document(path, label="base")))
+        text = Text(tree.read(path).value, Origin(Document(path, label="base")))
         return engine.read_config(text, path.rpartition("/")[0]), ""
     except (CannotRunError, InputError):
         return Config(), f"its {path} is not valid, so the working tree's stands in"

@@ -10,13 +10,16 @@ from zlib import crc32
 
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import Document, Origin
+from poollint.parsing.decoding import MARK_BYTES
 from poollint.parsing.yaml import from_quick_json, load_exactly, quick_json, quietly
 from poollint.sources.objects import SECRET, KubeObject, dig
 from poollint.sources.parallel import in_parallel
 from poollint.sources.tree import STDIN, Tree
 
-_TOP_LEVEL_KEY = rb"""(?:^(?:\xef\xbb\xbf)?[ \t]*|\r|[{,]\s*)["']?%s["']?[ \t]*:"""
-_KIND, _API_VERSION = (re.compile(_TOP_LEVEL_KEY % key, re.M) for key in (b"kind", b"apiVersion"))
+_TOP_LEVEL_KEY = rb"""(?:^(?:%s)?[ \t]*|\r|[{,]\s*)["']?%s["']?[ \t]*:"""
+_KIND, _API_VERSION = (
+    re.compile(_TOP_LEVEL_KEY % (MARK_BYTES, key), re.M) for key in (b"kind", b"apiVersion")
+)
 _NO_DOCUMENTS = b"[]"
 _WORKLOADS = "Deployment", "StatefulSet", "DaemonSet", "Job"
 _TEMPLATE = re.compile(rb"\{\{|\{%|<%|^\s*\$\{|^#@", re.M)

@@ -15,6 +15,7 @@ from typing import Any, Self
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import in_file
 from poollint.model.text import Text
+from poollint.parsing.decoding import decode
 from poollint.sources.cache import Cache, digest
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
@@ -166,9 +167,8 @@ class Tree:
             raise InputError("it is not a regular file", in_file(path))
         return real
 
-    def read(self, path: str, encoding: str = "utf-8") -> Text:
-        """The text as its consumer sees it. A byte-order mark stays unless `encoding` drops it."""
-        return Text(self.read_bytes(path).decode(encoding, "replace"), in_file(path), path)
+    def read(self, path: str, *, keep_mark: bool = False) -> Text:
+        return Text(decode(self.read_bytes(path), keep_mark=keep_mark), in_file(path), path)
 
 
 def join(directory: str, path: str) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
 from poollint.parsing.decoding import decode, is_marked, split_mark, unmarked
+from tests.support.files import run_cli
 
 MARKED = "größe = 5\r\n".encode("utf-8-sig")
 
@@ -24,3 +25,18 @@ def test_other_encodings_are_replaced_unless_that_is_refused():
 def test_splitting_loses_nothing():
     assert split_mark(MARKED) == (MARKED[:3], MARKED[3:])
     assert split_mark(b"a") == (b"", b"a")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pgbouncer.ini", "[pgbouncer]\npool_mode = session\n"),
+        ("postgresql.conf", "max_connections = 50\n"),
+        ("hikari.properties", "jdbcUrl=jdbc:postgresql://db/shop\n"),
+        ("app.ini", "[app:main]\nsqlalchemy.url = postgresql://db/shop\n"),
+    ],
+)
+def test_where_the_real_program_refuses_a_mark_the_cause_is_named(repo, name, text):
+    for encoding in ("utf-8", "utf-8-sig"):
+        (repo / name).write_text(text, encoding)
+        assert ("byte-order mark" in run_cli("check").out) == (encoding == "utf-8-sig")

@@ -147,5 +147,5 @@ class Container:
                 return Text.unknown(gap, self.origin, path)
         copied = self.tree_path(path)
         if self.application and copied and copied in self.application.tree:
-            return self.application.tree.read(copied)
+            return self.application.tree.read(copied, keep_mark=True)
         return None

@@ -30,21 +30,21 @@ def read_files(tree: Tree, paths: list[str]) -> Reading:
 
 def _read(tree: Tree, path: str, template: Env | None) -> Reading:
     conf = Conf(Parameters(), partial(_file, tree), partial(_directory, tree), template)
-    conf.read(tree.read(path), path)
+    conf.read(tree.read(path, keep_mark=True), path)
     altered = posixpath.join(posixpath.dirname(path), "postgresql.auto.conf")
     if altered in tree:
-        conf.read(tree.read(altered), altered)
+        conf.read(tree.read(altered, keep_mark=True), altered)
     return conf.parameters.reading(path, in_file(path))
 
 
 def _file(tree: Tree, path: str) -> Text | None:
-    return tree.read(path) if tree.is_file(path) else None
+    return tree.read(path, keep_mark=True) if tree.is_file(path) else None
 
 
 def _directory(tree: Tree, directory: str) -> list[Text]:
     directory = "" if directory == "." else directory
     return [
-        tree.read(path)
+        tree.read(path, keep_mark=True)
         for path in tree.under(directory)
         if path.endswith(".conf")
         and posixpath.dirname(path) == directory

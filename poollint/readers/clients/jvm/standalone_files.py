@@ -8,9 +8,7 @@ from collections.abc import Callable
 
 from poollint.model.finding import InputError
 from poollint.model.text import Gap, Text
-from poollint.parsing.decoding import (
-    MARK,
-)
+from poollint.parsing.decoding import MARK
 from poollint.readers.clients.jvm.recognition import (
     SETTINGS_FILES,
     Framework,
@@ -32,7 +30,7 @@ def read_files(tree: Tree, used: Callable[[str], bool]) -> Reading:
         if used(path) or _NOT_DEPLOYED.search(path):
             continue
         try:
-            text = tree.read(path)
+            text = tree.read(path, keep_mark=True)
         except InputError as error:
             reading.problems += [error.problem()] if re.search("hikari", path) else []
             continue

@@ -58,5 +58,5 @@ def source_file(application: Application | None, name: str) -> Text | None:
     """A file of the application, by its path from the root. One that cannot be read is absent."""
     if application and (path := join(application.root, name)) in application.tree:
         with suppress(InputError):
-            return application.tree.read(path, "utf-8-sig")
+            return application.tree.read(path)
     return None

@@ -81,7 +81,7 @@ def read_unclaimed(tree: Tree, used: Callable[[str], bool]) -> Reading:
     reading = Reading()
     for path in tree.named(*filter(_may_configure_engine, tree.names)):
         try:
-            text = None if used(path) else tree.read(path)
+            text = None if used(path) else tree.read(path, keep_mark=True)
         except InputError:
             continue
         if text and re.search(_ENGINE_KEY, text.value):

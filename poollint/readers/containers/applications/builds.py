@@ -112,7 +112,7 @@ class Builder:
                 name = path.removeprefix(folder).lstrip("/")
                 if JVM_SETTINGS.fullmatch(name):
                     with suppress(InputError):
-                        build.settings[f"/config/{name}"] = tree.read(path)
+                        build.settings[f"/config/{name}"] = tree.read(path, keep_mark=True)
         return build
 
     def from_pairing(self, pairing: Pairing) -> Build:
@@ -125,7 +125,7 @@ class Builder:
         given = pairing.arguments if pairing else ()
         arguments = {k: Text(v, in_file(pairing.file), k) for k, v in given} if pairing else {}
         try:
-            dockerfile = Dockerfile(tree.read(path, "utf-8-sig"), arguments)
+            dockerfile = Dockerfile(tree.read(path), arguments)
             sources = [s for stage in dockerfile.stages for s in _context_sources(stage)]
             sources = list(dict.fromkeys(sources))
             context = pairing.context if pairing else self._context(path, sources)

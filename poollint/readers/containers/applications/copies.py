@@ -77,7 +77,7 @@ def ignored_files(tree: Tree, dockerfile: str, context: str) -> Callable[[str], 
     from pathspec import PathSpec
 
     patterns = []
-    for line in tree.read(listing, "utf-8-sig").value.splitlines():
+    for line in tree.read(listing).value.splitlines():
         pattern = line.strip()
         if pattern and not pattern.startswith("#") and "\\" not in pattern:
             # Unlike git's, every pattern starts at the top.

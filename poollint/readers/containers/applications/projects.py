@@ -161,6 +161,6 @@ class Projects:
 
     def _text(self, path: str) -> str:
         try:
-            return self._tree.read(path, "utf-8-sig").value
+            return self._tree.read(path).value
         except InputError:
             return ""

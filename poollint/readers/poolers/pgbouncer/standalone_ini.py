@@ -41,11 +41,11 @@ def read_in_tree(tree: Tree, path: str, version: Version | None, included: set[s
         for candidate in (found, join("", target)):
             if tree.is_file(candidate):
                 included.add(candidate)
-                return tree.read(candidate)
+                return tree.read(candidate, keep_mark=True)
         gap = Gap.of_file(posixpath.basename(target))
         return Text.unknown(gap, in_file(path), target) if is_absolute else None
 
-    text = tree.read(path)
+    text = tree.read(path, keep_mark=True)
     reading = read_ini(text, include, version)
     is_filled_in = reading.problems and is_template(tree, path, text)
     return read_ini(text, include, version, ELSEWHERE) if is_filled_in else reading

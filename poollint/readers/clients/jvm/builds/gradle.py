@@ -88,7 +88,7 @@ def _files(tree: Tree, directory: str, names: tuple[str, ...]) -> list[str]:
 
 
 def _script(tree: Tree, paths: list[str]) -> str:
-    texts = (tree.read(path, "utf-8-sig").value for path in paths)
+    texts = (tree.read(path).value for path in paths)
     return _COMMENT.sub(lambda match: match[1] or "", "\n".join(texts))
 
 
@@ -103,7 +103,7 @@ def _read_project(root: _Root, module: str) -> _Project:
         key: text.value.strip()
         for each in [*above[::-1], module]
         for path in _files(tree, each, ("gradle.properties",))
-        for key, text in read_properties(tree.read(path, "utf-8-sig")).items()
+        for key, text in read_properties(tree.read(path)).items()
     }
     for *names, value in _ASSIGNMENT.findall(f"{inherited}\n{own}"):
         variables["".join(names)] = value
@@ -215,7 +215,7 @@ def _plugins(root: _Root, script: str) -> list[tuple[str, str]]:
 
 def _catalogue(tree: Tree, path: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(tree.read(path, "utf-8-sig").value) if path in tree else {}
+        return tomllib.loads(tree.read(path).value) if path in tree else {}
     except (ValueError, RecursionError):
         return {}  # each alias then stays unresolved, which leaves the build open
 

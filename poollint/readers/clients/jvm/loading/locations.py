@@ -50,7 +50,7 @@ class Locations:
         if not location.startswith("classpath:"):
             return self.container.file(self.absolute(location))
         path = self.project and self.project.resource(location.removeprefix("classpath:"))
-        return self.project.tree.read(path) if self.project and path else None
+        return self.project.tree.read(path, keep_mark=True) if self.project and path else None
 
     def find(self, path: str) -> Text | None:
         """As HikariCP looks: on disk, and then on the class path."""

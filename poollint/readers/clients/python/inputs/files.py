@@ -10,9 +10,7 @@ from collections.abc import Iterator
 
 from poollint.model.finding import InputError
 from poollint.model.text import HOLE, Text
-from poollint.parsing.decoding import (
-    unmarked,
-)
+from poollint.parsing.decoding import unmarked
 from poollint.readers.clients.python.conversions import from_text
 from poollint.readers.clients.python.values import Const
 from poollint.readers.containers.container import Container
@@ -66,7 +64,7 @@ class Files:
         try:
             text = self.container.file(absolute)
             if text is None and application and in_tree and in_tree in application.tree:
-                return application.tree.read(in_tree)
+                return application.tree.read(in_tree, keep_mark=True)
         except InputError:
             return None
         return text

@@ -37,7 +37,7 @@ class Versions:
         texts: dict[str, str] = {}
         for path in (join(folder, name) for folder in folders for name in names):
             with suppress(InputError):
-                texts |= {path: tree.read(path, "utf-8-sig").value} if path in tree else {}
+                texts |= {path: tree.read(path).value} if path in tree else {}
         return Versions(texts)
 
     def lists(self, name: str) -> bool:
