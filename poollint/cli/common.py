@@ -20,9 +20,7 @@ from poollint.model.config import Config
 from poollint.model.origin import in_file
 from poollint.model.report import Report
 from poollint.model.text import Text
-from poollint.parsing.decoding import (
-    decode,
-)
+from poollint.parsing.decoding import decode
 from poollint.readers.registry.kinds import KINDS
 from poollint.sources.cache import SWITCH
 from poollint.sources.places import Locator

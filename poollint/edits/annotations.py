@@ -10,10 +10,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin
-from poollint.parsing.decoding import (
-    decode,
-    split_mark,
-)
+from poollint.parsing.decoding import decode, split_mark
 from poollint.parsing.yaml import load_documents
 from poollint.parsing.yaml_nodes import compose_bytes
 from poollint.parsing.yaml_values import entries

@@ -8,9 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from poollint.model.finding import Finding, InputError, Remedy
-from poollint.parsing.decoding import (
-    split_mark,
-)
+from poollint.parsing.decoding import split_mark
 from poollint.sources.places import Locator
 from poollint.sources.tree import Tree
 

@@ -18,10 +18,7 @@ import orjson
 import ryml
 
 from poollint.model.origin import in_file
-from poollint.parsing.decoding import (
-    MARK_BYTES,
-    decode,
-)
+from poollint.parsing.decoding import MARK_BYTES, decode
 
 _INDICATORS = b"&*!@`\0"
 _NODE_PROPERTY = re.compile(rb"(?:^[ \t]*|[:?-][ \t]+|[\[{,][ \t]*)[&*!@`]|\0", re.M)

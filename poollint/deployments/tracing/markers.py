@@ -13,9 +13,7 @@ import orjson
 
 from poollint.deployments.unit import map_scalars
 from poollint.model.origin import Inline, Keys, Origin, in_file
-from poollint.parsing.decoding import (
-    unmarked,
-)
+from poollint.parsing.decoding import unmarked
 
 MAX_PLACES = 2000
 

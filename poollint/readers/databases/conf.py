@@ -8,11 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from poollint.model.text import HOLE, Text
-from poollint.parsing.decoding import (
-    MARK_CAUSE,
-    MARK_CURE,
-    is_marked,
-)
+from poollint.parsing.decoding import MARK_CAUSE, MARK_CURE, is_marked
 from poollint.readers.containers.container import Env
 from poollint.readers.databases.parameters import Parameters
 from poollint.readers.servers.setting_text import MAX_INCLUDE_DEPTH, MAX_REFUSALS, Files, piece

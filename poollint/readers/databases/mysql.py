@@ -8,9 +8,7 @@ from poollint.model.database import Cutoff, Database
 from poollint.model.origin import Origin, default_of
 from poollint.model.quantity import Quantity, Setting, known
 from poollint.model.text import HOLE, Text
-from poollint.parsing.decoding import (
-    unmarked,
-)
+from poollint.parsing.decoding import unmarked
 from poollint.parsing.options import arguments
 from poollint.readers.containers.container import Container
 from poollint.readers.reading import Reading

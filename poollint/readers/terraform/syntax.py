@@ -11,9 +11,7 @@ from tree_sitter import Language, Node, Parser
 
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin, in_file
-from poollint.parsing.decoding import (
-    decode,
-)
+from poollint.parsing.decoding import decode
 
 MAX_BYTES = 1024 * 1024
 

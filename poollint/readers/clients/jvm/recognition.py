@@ -6,9 +6,7 @@ import re
 from enum import Enum
 from functools import lru_cache
 
-from poollint.parsing.decoding import (
-    MARK,
-)
+from poollint.parsing.decoding import MARK
 from poollint.readers.containers.container import Container
 
 

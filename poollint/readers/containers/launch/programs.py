@@ -7,9 +7,7 @@ from dataclasses import replace
 
 from poollint.model.finding import InputError
 from poollint.model.text import Text
-from poollint.parsing.decoding import (
-    unmarked,
-)
+from poollint.parsing.decoding import unmarked
 from poollint.readers.containers.container import Command, Container
 from poollint.readers.containers.launch import builtins, supervisord
 from poollint.readers.containers.launch.conditions import holds

@@ -8,9 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from poollint.model.text import Text
-from poollint.parsing.decoding import (
-    MARK,
-)
+from poollint.parsing.decoding import MARK
 from poollint.parsing.spans import excerpt
 
 if TYPE_CHECKING:

@@ -9,12 +9,7 @@ from dataclasses import dataclass, field
 from poollint.model.finding import Edit, InputError, Problem, Remedy, Trouble
 from poollint.model.pooler import Section, Version
 from poollint.model.text import HOLE, Gap, Text
-from poollint.parsing.decoding import (
-    MARK,
-    MARK_CAUSE,
-    MARK_CURE,
-    is_marked,
-)
+from poollint.parsing.decoding import MARK, MARK_CAUSE, MARK_CURE, is_marked
 from poollint.readers.containers.container import Env
 from poollint.readers.poolers.pgbouncer.settings import Settings
 from poollint.readers.reading import Reading

@@ -6,9 +6,7 @@ import re
 
 from poollint.model.finding import Edit, InputError, Problem, Remedy, Trouble
 from poollint.model.text import Gap, Text
-from poollint.parsing.decoding import (
-    is_marked,
-)
+from poollint.parsing.decoding import is_marked
 from poollint.parsing.versions import Version
 from poollint.readers.clients.jvm.config.files import problem_of, read_properties
 from poollint.readers.clients.jvm.config.key_spellings import camel, flat

@@ -6,9 +6,7 @@ import configparser
 
 from poollint.model.finding import InputError
 from poollint.model.text import Text
-from poollint.parsing.decoding import (
-    is_marked,
-)
+from poollint.parsing.decoding import is_marked
 from poollint.readers.clients.python.inputs.environ import Environ
 from poollint.readers.clients.python.inputs.files import ini_sections
 from poollint.readers.clients.python.inputs.requirements import Versions
