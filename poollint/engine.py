@@ -56,8 +56,10 @@ def check_objects(
 
 def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None = None) -> Report:
     """Check a repository: every environment, or those called `wanted`."""
-    environments = find_environments(tree, config, DEFINING) or [Environment("default", [], [])]
     applications = Applications(tree, config)
+    # Which workload runs an application, if any does, depends on every environment's images.
+    only = wanted if wanted and not applications.may_use_database() else None
+    environments = find_environments(tree, config, DEFINING, only)
     applications.expect(image for each in environments for image in images_in(each.objects))
     has_prod = any(_may_be_prod(each.name) for each in environments)
     quiet = _without_traffic(config) if has_prod else config

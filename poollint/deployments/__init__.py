@@ -10,22 +10,31 @@ from poollint.deployments.unit import Environment
 from poollint.model.config import Config
 from poollint.model.origin import Origin, Recipe
 from poollint.sources.objects import GroupKind
-from poollint.sources.places import Locator, RenderedField
+from poollint.sources.places import Locator, Wanted
 from poollint.sources.tree import Tree
 
 __all__ = ["Environment", "find_environments", "fold", "is_called", "locator_for", "passed_over"]
 
 
 def find_environments(
-    tree: Tree, config: Config, defining: frozenset[GroupKind]
+    tree: Tree, config: Config, defining: frozenset[GroupKind], wanted: str | None = None
 ) -> list[Environment]:
-    """At least one. Units that both define an object of a `defining` kind are rivals."""
+    """At least one. Units that both define an object of a `defining` kind are rivals.
+
+    With `wanted`, only the environments of that name are sure to have their rendered objects.
+    """
     if config.environments:
         from poollint.deployments.declared import declared_units
 
-        return [assemble(name, units, []) for name, units in declared_units(tree, config).items()]
+        declared = declared_units(tree, config, wanted)
+        return [assemble(name, units, []) for name, units in declared.items()]
     listing = list_files(tree, with_examples=False)
-    units = Discovery(listing).units()
+    if wanted:
+        from poollint.deployments.selection import units_for
+
+        units = units_for(listing, wanted, defining)
+    else:
+        units = Discovery(listing).units()
     if any(unit.failed or any(one.type in defining for one in unit.objects) for unit in units):
         return group(units, defining)
     # Examples may be all that this repository has to check.
@@ -36,9 +45,9 @@ def find_environments(
 def locator_for(tree: Tree) -> Locator:
     """One that also finds the lines behind rendered values."""
 
-    def tracer(recipe: Recipe, wanted: list[RenderedField]) -> list[Origin | None]:
+    def tracer(wanted: Wanted) -> dict[Recipe, list[Origin | None]]:
         from poollint.deployments.tracing.experiments import trace
 
-        return trace(tree, recipe, wanted)
+        return trace(tree, wanted)
 
     return Locator(tree, tracer)

@@ -9,6 +9,7 @@ from poollint.deployments.environments.naming import is_within
 from poollint.deployments.kustomize.kustomization import kustomization_in
 from poollint.deployments.listing import list_files, scope_of
 from poollint.deployments.rendering import Renderer
+from poollint.deployments.selection import Selection
 from poollint.deployments.unit import Unit
 from poollint.model.config import Config, DeclaredEnvironment
 from poollint.model.finding import Problem, Remedy, Trouble
@@ -17,10 +18,11 @@ from poollint.sources.tree import STDIN, Tree, join
 from poollint.sources.walk import walk
 
 
-def declared_units(tree: Tree, config: Config) -> dict[str, list[Unit]]:
+def declared_units(tree: Tree, config: Config, wanted: str | None) -> dict[str, list[Unit]]:
     declared = config.environments
-    found = {name: _to_render(tree, environment) for name, environment in declared.items()}
-    Renderer(tree).fill([unit for units in found.values() for unit in units])
+    found = {name: _to_render(tree, name, environment) for name, environment in declared.items()}
+    renderer = Selection(tree, wanted) if wanted else Renderer(tree)
+    renderer.fill([unit for units in found.values() for unit in units])
     plain: dict[str, list[Unit]] = {}
     for name, environment in declared.items():
         for path in (*environment.paths, *([STDIN] if STDIN in tree else [])):
@@ -30,7 +32,7 @@ def declared_units(tree: Tree, config: Config) -> dict[str, list[Unit]]:
     return found
 
 
-def _to_render(tree: Tree, environment: DeclaredEnvironment) -> list[Unit]:
+def _to_render(tree: Tree, name: str, environment: DeclaredEnvironment) -> list[Unit]:
     recipes = [Recipe("kustomize", path) for path in environment.overlays]
     recipes += [Recipe("helm", *chart) for chart in environment.charts]
     units = []
@@ -40,7 +42,7 @@ def _to_render(tree: Tree, environment: DeclaredEnvironment) -> list[Unit]:
         elif recipe.tool == "kustomize" and kustomization_in(tree, recipe.path) is None:
             units.append(_missing(recipe.path, "kustomization", environment))
         else:
-            units.append(Unit(recipe.path, recipe=recipe))
+            units.append(Unit(recipe.path, name, recipe))
     return units
 
 

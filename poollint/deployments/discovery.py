@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 
 class Discovery:
-    def __init__(self, listing: Listing) -> None:
-        self._listing = listing
+    def __init__(self, listing: Listing, renderer: Renderer | None = None) -> None:
+        self._listing, self._given_renderer = listing, renderer
         self._overlays, self._releases = Overlays(listing), Releases(listing)
         self._files: ByFile = defaultdict(list)
         self._kustomized, self._charted = self._overlays.units(), self._releases.units()
@@ -34,7 +34,7 @@ class Discovery:
     def _renderer(self) -> Renderer:
         from poollint.deployments.rendering import Renderer
 
-        return Renderer(self._listing.tree)
+        return self._given_renderer or Renderer(self._listing.tree)
 
     @cached_property
     def _gitops(self) -> GitOps:

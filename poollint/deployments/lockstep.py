@@ -1,4 +1,4 @@
-"""Keeps renders of one chart in step, so that one process can serve them all."""
+"""Keeps the renders of one chart in step, and all kustomizations, so that they share a process."""
 
 from __future__ import annotations
 
@@ -20,14 +20,13 @@ _current = threading.local()
 class _Team:
     def __init__(self, size: int) -> None:
         self._size = size  # of those that have not finished
-        self._waiting: list[tuple[Any, Future[Any]]] = []
+        self._waiting: dict[Any, list[tuple[Any, Future[Any]]]] = defaultdict(list)  # by server
         self._lock = threading.Lock()
 
     def ask(self, serve: Callable[[list[T]], list[R]], request: T) -> R:
         answer: Future[R] = Future()
         with self._lock:
-            self._serve = serve
-            self._waiting.append((request, answer))
+            self._waiting[serve].append((request, answer))
             self._serve_if_all_wait()
         return answer.result()
 
@@ -41,10 +40,11 @@ class _Team:
                 self._serve_if_all_wait()
 
     def _serve_if_all_wait(self) -> None:
-        if 0 < len(self._waiting) == self._size:
-            (requests, answers), self._waiting = zip(*self._waiting, strict=True), []
+        if 0 < sum(map(len, self._waiting.values())) == self._size:
+            serve, waiting = self._waiting.popitem()
+            requests, answers = zip(*waiting, strict=True)
             try:
-                for answer, result in zip(answers, self._serve(list(requests)), strict=True):
+                for answer, result in zip(answers, serve(list(requests)), strict=True):
                     answer.set_result(result)
             except Exception as error:
                 for answer in answers:
@@ -52,10 +52,10 @@ class _Team:
 
 
 def in_step(work: Callable[[Recipe], R], recipes: Iterable[Recipe]) -> dict[Recipe, R]:
-    """What `work` gives for each recipe. Those of one chart meet whenever they call `jointly`."""
+    """What `work` gives for each recipe. Those of a team meet whenever they call `jointly`."""
     teams: dict[object, list[list[Recipe]]] = defaultdict(lambda: [[]])
     for recipe in recipes:
-        own = teams[recipe.path if recipe.tool == "helm" else recipe]
+        own = teams[recipe.path if recipe.tool == "helm" else None]
         own += [[]] if len(own[-1]) == _MAX_TEAM else []
         own[-1].append(recipe)
 

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 RenderedField = tuple[int, Keys, Span | None]  # in the object at that position
-Tracer = Callable[[Recipe, list[RenderedField]], list[Origin | None]]
+Wanted = dict[Recipe, dict[RenderedField, None]]
+Tracer = Callable[[Wanted], dict[Recipe, list[Origin | None]]]
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -121,16 +122,13 @@ class Locator:
         return origin
 
     def _trace(self, origins: list[Origin]) -> None:
-        wanted: dict[Recipe, dict[RenderedField, None]] = defaultdict(dict)
+        wanted: Wanted = defaultdict(dict)
         for document, keys, span, _ in map(self._followed, origins):
             if document and (trace := document.trace) and trace.recipe:
                 wanted[trace.recipe][trace.position, keys, span] = None
-        if wanted and (tracer := self._tracer):
-            from poollint.sources.threads import map_in_threads
-
-            found = map_in_threads(lambda recipe: tracer(recipe, list(wanted[recipe])), wanted)
-            for (recipe, fields), sources in zip(wanted.items(), found, strict=True):
-                self._traced[recipe].update(zip(fields, sources, strict=True))
+        if wanted and self._tracer:
+            for recipe, sources in self._tracer(wanted).items():
+                self._traced[recipe].update(zip(wanted[recipe], sources, strict=True))
             self._trace(origins)
 
     def _bytes(self, path: str) -> bytes:

@@ -2,7 +2,6 @@
 
 import pytest
 
-from poollint.deployments.helm import render as helm
 from tests.support.environments import base, chart, cluster, deployment, overlay, scaled, settings
 from tests.support.files import places
 
@@ -37,14 +36,14 @@ def test_services_are_added_within_an_environment_and_never_across(lint):
     assert ("orders/chart/values-production.yaml", 2) in places(finding)
 
 
-def test_all_that_a_report_says_of_a_chart_costs_one_more_render(lint, monkeypatch):
-    renders, run = [], helm.run
-    monkeypatch.setattr(helm, "run", lambda *arguments: renders.append(1) or run(*arguments))
+def test_all_that_a_report_says_of_a_chart_costs_one_more_render(lint, started):
     files = chart("api", values="replicas: 7\npool: 30\nhost: db-rw\n")
     files["api/templates/db.yaml"] = cluster()
     lines = places(lint(files).finding("fleet-over-budget"))
     assert lines == [("api/values.yaml", 2), ("api/values.yaml", 1), ("api/templates/db.yaml", 9)]
-    assert len(renders) == 2
+    assert started == ["helm", "helm"]
+    assert places(lint({}).finding("fleet-over-budget")) == lines
+    assert len(started) == 2
 
 
 @pytest.mark.parametrize(("limit", "status"), [(137, 1), (138, 0)])

@@ -25,12 +25,7 @@ def place(units: list[Unit], everything: list[Unit]) -> list[Unit]:
 
     Every other stays in "default", as with kubectl and helm.
     """
-    floating = {
-        unit: (unit.recipe, own)
-        for unit in units
-        if unit.recipe and not unit.recipe.namespace
-        if (own := [one for one in unit.objects if one.namespace == "default"])
-    }
+    floating = {u: (u.recipe, own) for u in units if u.recipe and (own := _floating(u))}
     if not floating:
         return []
     names = (name for _, own in floating.values() for one in own for _, name in _offers(one))
@@ -54,6 +49,16 @@ def place(units: list[Unit], everything: list[Unit]) -> list[Unit]:
             unit.recipe = recipe._replace(namespace=candidates.pop())
             placed.append(unit)
     return placed
+
+
+def names_that_place(unit: Unit) -> set[str]:
+    """Those that another unit must give, or call, for this one to be given a namespace."""
+    return {name for one in _floating(unit) for _, name in (*_offers(one), *_needs(one))}
+
+
+def _floating(unit: Unit) -> list[KubeObject]:
+    is_unplaced = unit.recipe and not unit.recipe.namespace
+    return [one for one in unit.objects if one.namespace == "default"] if is_unplaced else []
 
 
 class _Index:

@@ -9,6 +9,7 @@ import orjson
 
 from poollint.deployments.database_use import DATABASE_WORDS
 from poollint.deployments.environments.naming import parent
+from poollint.deployments.kustomize.batch import Build, run_build
 from poollint.deployments.kustomize.kustomization import (
     PLUGINS,
     Reference,
@@ -26,7 +27,6 @@ from poollint.deployments.workbench import (
     Rendered,
     Workbench,
     cause_of,
-    run,
 )
 from poollint.model.finding import InputError
 from poollint.model.origin import Inline, Origin, Recipe, in_file
@@ -54,22 +54,23 @@ _CAUSES = {
 }
 
 
+def copy_for(bench: Workbench, recipe: Recipe) -> _Copy:
+    copy = _Copy(bench, recipe.path)
+    if recipe.files or recipe.given("kustomization"):
+        copy.wrap(recipe)
+    else:
+        copy.kustomization(kustomization_in(bench.tree, recipe.path) or recipe.path, ())
+    return copy
+
+
 def render_kustomization(bench: Workbench, recipe: Recipe) -> list[Rendered]:
     path = kustomization_in(bench.tree, recipe.path) or recipe.path
-    copy = _Copy(bench)
-    directory = recipe.path
-    if recipe.files or recipe.given("kustomization"):
-        directory = copy.wrap(recipe)
-    else:
-        copy.kustomization(path, ())
+    copy = copy_for(bench, recipe)
     bench.has_all = True
     if copy.absent:
         raise copy.absent
-    # The copy holds nothing but files of the tree, so there is nothing to restrict.
-    arguments = [f"./tree/{directory}", "--load-restrictor=LoadRestrictionsNone"]
-    commands = [["kustomize", "build", *arguments], ["kubectl", "kustomize", *arguments]]
     try:
-        output = run(commands, {f"tree/{n}": data for n, data in copy.files.items()}, in_file(path))
+        bodies = run_build(Build(copy.top, copy.files, path))
     except RefusedError as refusal:
         is_empty = refusal.complaint.rstrip().endswith("Error: kustomization.yaml is empty")
         if is_empty and b"resources" in bench.inputs.get(path, b"") and not copy.remote:
@@ -80,7 +81,7 @@ def render_kustomization(bench: Workbench, recipe: Recipe) -> list[Rendered]:
         raise _explain(refusal.complaint, copy, path, recipe.path) from None
     return [
         Rendered(body, path)
-        for body in load_documents(output, path)
+        for body in bodies
         if not dig(body, "metadata", "annotations", _INCOMPLETE)
     ]
 
@@ -96,13 +97,13 @@ def _explain(complaint: str, copy: _Copy, path: str, directory: str) -> InputErr
 class _Copy:
     """The files that one build needs, by their paths in the tree."""
 
-    def __init__(self, bench: Workbench) -> None:
-        self.bench = bench
+    def __init__(self, bench: Workbench, top: str) -> None:
+        self.bench, self.top = bench, top  # the directory to build
         self.files: dict[str, bytes] = {}
         self.remote: InputError | None = None  # the first thing that had to be left out
         self.absent: InputError | None = None  # the first file that is needed and not there
 
-    def wrap(self, recipe: Recipe) -> str:
+    def wrap(self, recipe: Recipe) -> None:
         """Build the directory under the settings of an Argo CD or Flux object."""
         body: Json = {"resources": [f"../{path}" for path in recipe.files or [recipe.path]]}
         for settings in recipe.given("kustomization"):
@@ -112,7 +113,7 @@ class _Copy:
         origin = next((i.origin for i in recipe.inline), in_file(recipe.path))
         self._take(body, _WRAPPER, origin, ())
         self.files[f"{_WRAPPER}/kustomization.yaml"] = orjson.dumps(body)
-        return _WRAPPER
+        self.top = _WRAPPER
 
     def kustomization(self, path: str, above: tuple[str, ...]) -> None:
         if path in above or len(above) > MAX_DEPTH:

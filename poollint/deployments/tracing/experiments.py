@@ -16,16 +16,20 @@ from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from poollint.deployments.rendering import make
+from poollint.deployments.lockstep import in_step
+from poollint.deployments.rendering import make, render
 from poollint.deployments.tracing.markers import Markers
 from poollint.deployments.unit import string
-from poollint.deployments.workbench import Workbench
+from poollint.deployments.workbench import MishapError, Workbench, programs_for
 from poollint.model.finding import InputError
 from poollint.model.origin import Document, Keys, Origin, Recipe, Span
+from poollint.parsing import plain
 from poollint.parsing.yaml import load_documents
+from poollint.sources.cache import digest
 from poollint.sources.manifests import objects_in
 from poollint.sources.objects import GroupKind, KubeObject, dig, items
-from poollint.sources.places import RenderedField
+from poollint.sources.places import RenderedField, Wanted
+from poollint.sources.recording import NotKept, Recording
 from poollint.sources.tree import Tree
 
 _ACTION = re.compile(rb"\{\{.*?\}\}", re.S)
@@ -44,30 +48,44 @@ class Field(NamedTuple):
     value: str
 
 
-def trace(tree: Tree, recipe: Recipe, wanted: list[RenderedField]) -> list[Origin | None]:
-    """The source of each of these fields of a recipe's objects."""
-    try:
-        return _Tracer(tree, recipe).find(wanted)
-    except InputError:  # a file changed since it was checked
-        return [None] * len(wanted)
+def trace(tree: Tree, wanted: Wanted) -> dict[Recipe, list[Origin | None]]:
+    """The source of each field, from the cache if the same was asked of the same inputs."""
+
+    def sources(recipe: Recipe) -> list[Origin | None]:
+        recording, fields = Recording(tree), list(wanted[recipe])
+        programs = programs_for(recipe.tool, tree.cache) if tree.cache else ""
+        key = digest("trace", plain.dump(recipe), repr(fields), programs)
+        return recording.remember(key, lambda: _Tracer(recording, recipe).find(fields))
+
+    return in_step(sources, wanted)
 
 
 class _Tracer:
     """The experiments on one unit."""
 
     def __init__(self, tree: Tree, recipe: Recipe) -> None:
-        self.tree, bench = tree, Workbench(tree)
-        self.objects, self.recipe = make(bench, recipe)
-        self.inputs = bench.inputs
+        self.tree, self.result = tree, render(tree, recipe)
+        self.objects, self.recipe = self.result.objects, recipe._replace(unset=self.result.unset)
+        self.had_mishap = False
+
+    @cached_property
+    def inputs(self) -> dict[str, bytes]:
+        return {path: self.tree.read_bytes(path) for path in self.result.inputs}
 
     def find(self, wanted: list[RenderedField]) -> list[Origin | None]:
-        places = [(self.objects[position], keys, span) for position, keys, span in wanted]
-        fields = [_field(*place) for place in places]
-        found = self._sources(list(filter(None, fields)))
-        return [
-            found[each] if each else self._in_base(one, keys)
-            for each, (one, keys, _) in zip(fields, places, strict=True)
-        ]
+        try:
+            places = [(self.objects[position], keys, span) for position, keys, span in wanted]
+            fields = [_field(*place) for place in places]
+            found = self._sources(list(filter(None, fields)))
+            sources = [
+                found[each] if each else self._in_base(one, keys)
+                for each, (one, keys, _) in zip(fields, places, strict=True)
+            ]
+        except (IndexError, InputError):  # a file has changed since it was checked
+            raise NotKept([None] * len(wanted)) from None
+        if self.had_mishap:
+            raise NotKept(sources)
+        return sources
 
     def _sources(self, fields: list[Field]) -> dict[Field, Origin | None]:
         found: dict[Field, Origin | None] = {}
@@ -87,8 +105,10 @@ class _Tracer:
         files = markers.in_files(self.inputs)
         recipe = self.recipe._replace(inline=tuple(map(markers.in_inline, self.recipe.inline)))
         if markers.spellings:
-            with suppress(InputError):
+            try:
                 objects = make(Workbench(self.tree, files), recipe)[0]
+            except InputError as error:
+                self.had_mishap |= isinstance(error, MishapError)
         return _Experiment(markers, objects, self.objects)
 
     def _may_steer(self, value: str) -> bool:
@@ -149,10 +169,10 @@ class _Experiment:
     """A render of marked inputs. It has no objects if that failed."""
 
     def __init__(
-        self, markers: Markers, objects: list[KubeObject], plain: list[KubeObject]
+        self, markers: Markers, objects: list[KubeObject], unmarked: list[KubeObject]
     ) -> None:
         self._markers = markers
-        self._plain = {(one.type, one.id) for one in plain}
+        self._plain = {(one.type, one.id) for one in unmarked}
         self._by_id: dict[tuple[GroupKind, str], list[KubeObject]] = defaultdict(list)
         for one in objects:
             self._by_id[one.type, markers.unmarked(one.id)].append(one)
@@ -162,10 +182,10 @@ class _Experiment:
         twins = self._by_id.get((one.type, one.id)) or self._renamed(one)
         if len(twins) != 1 or not _same_shape(one.body, twins[0].body, keys):
             return None
-        plain, marked = _lines_at(one, keys), _lines_at(twins[0], keys)
-        if len(plain) != len(marked):
+        written, marked = _lines_at(one, keys), _lines_at(twins[0], keys)
+        if len(written) != len(marked):
             return None
-        arrivals = self._markers.arrivals(plain[span.line - 1], marked[span.line - 1]) or {}
+        arrivals = self._markers.arrivals(written[span.line - 1], marked[span.line - 1]) or {}
         spelling = arrivals.get(span.column - 1)
         return spelling.origin if spelling and spelling.value == value else None
 

@@ -35,6 +35,13 @@ class Applications:
     def problems(self) -> list[Problem]:
         return list(self._problems.values())
 
+    def may_use_database(self) -> bool:
+        from poollint.readers.containers.applications.evidence import source_of
+
+        builds = self._catalogue.applications.values() if self._has_source else ()
+        found = (build.application for build, *_ in builds)
+        return any(each.language and source_of(each).uses_database for each in found)
+
     def expect(self, images: Iterable[str]) -> None:
         """Name every image in the manifests, before any is attached: a link must be unique."""
         self._images = images
