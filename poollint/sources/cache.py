@@ -14,9 +14,12 @@ from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from typing import TypeVar, cast
 
 import poollint
+from poollint.parsing import plain
 
+T = TypeVar("T")
 SWITCH = "POOLLINT_NO_CACHE"
 MAX_BYTES = 256 * 1024 * 1024
 _SHARDS = 16  # each holds its share of the limit, so that one can be trimmed alone
@@ -73,6 +76,15 @@ class Cache:
         except OSError:
             with suppress(OSError):
                 draft.unlink()
+
+    def remember(self, compute: Callable[[], T], *key: str | bytes) -> T:
+        """What `compute` gives, or gave before. It must be plain data, and follow from `key`."""
+        if (stored := self.get(*key)) is not None:
+            return cast(T, plain.load(stored))
+        result = compute()
+        if self:
+            self.put(plain.dump(result), *key)
+        return result
 
     def _make_room(self, shard: Path, size: int) -> None:
         if self._room.get(shard, 0) < size:

@@ -35,11 +35,11 @@ class Recording(Tree):
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._asked: dict[Question, None] = {}
+        self._listings: tuple[str, ...] = ()  # each settles which paths start with it
         self._helpers: dict[Recording, None] = {}  # of what it shares with other recordings
         self.root, self.cache = tree.root, tree.cache
         self.consumed, self.with_directives = tree.consumed, tree.with_directives
 
-    __contains__ = _noted("__contains__")
     absolute = _noted("absolute")
     entries = _noted("entries")
     is_file = _noted("is_file")
@@ -47,9 +47,19 @@ class Recording(Tree):
     may_be_manifest = _noted("may_be_manifest")
     named = _noted("named")
     read_bytes = _noted("read_bytes")
-    under = _noted("under")
     names = property(_noted("names"))
     paths = property(_noted("paths"))
+
+    def __contains__(self, path: str) -> bool:
+        if not path.startswith(self._listings):
+            self._asked["__contains__", path] = None
+        return path in self._tree
+
+    def under(self, directory: str) -> list[str]:
+        if not f"{directory}/".startswith(self._listings):
+            self._asked["under", directory] = None
+            self._listings += (directory and f"{directory}/",)
+        return self._tree.under(directory)
 
     def ask(self, question: Question) -> Any:
         self._asked[question] = None

@@ -20,7 +20,7 @@ from poollint.readers.clients.python.interpreter.objects import (
     Trigger,
 )
 from poollint.readers.clients.python.pools.usage import doubt_size
-from poollint.readers.clients.python.source.project import OPENS, tells
+from poollint.readers.clients.python.source.project import opens, tells
 from poollint.readers.clients.python.source.unreached import uses_written_in
 from poollint.readers.clients.python.values import Value, clock
 
@@ -213,7 +213,7 @@ def _text(function: Function) -> str:
 
 def _opens(machine: Machine, function: Function) -> bool:
     module_opens = machine.project.outline(function.scope.module.location).opens
-    return module_opens and OPENS.search(_text(function)) is not None
+    return module_opens and opens(_text(function))
 
 
 def _matters(machine: Machine, function: Value) -> bool:

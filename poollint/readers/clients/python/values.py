@@ -33,7 +33,7 @@ class Trace(NamedTuple):
     guesses: tuple[Guess, ...] = ()
 
     def joined(self, other: Trace) -> Trace:
-        if other is CLEAN or self is CLEAN:
+        if other is CLEAN or self is CLEAN or self is other:
             return other if self is CLEAN else self
         return Trace(
             tuple(dict.fromkeys(self.gaps + other.gaps)),
@@ -65,7 +65,8 @@ class Table(dict[Any, "Value"]):
     __slots__ = ("born",)
 
     def __init__(self, entries: Mapping[Any, Value] | Iterable[tuple[Any, Value]] = ()) -> None:
-        super().__init__(entries)
+        if entries:
+            self.update(entries)
         self.born = next(clock)
 
 
@@ -87,7 +88,7 @@ class Value:
 
     def but(self, **changes: Any) -> Self:
         changed = object.__new__(type(self))
-        vars(changed).update(vars(self), **changes)
+        changed.__dict__ = self.__dict__ | changes
         return changed
 
     def traced(self, trace: Trace) -> Value:

@@ -19,6 +19,7 @@ _MAX_SOURCE_FILES = 2_000
 _SETTINGS_SUFFIXES = (".properties", ".ini", ".toml")
 _SETTINGS_FILE = re.compile(r"(?:resources/application[\w-]*|config/(?:database|sidekiq))\.ya?ml$")
 _VARIABLE = re.compile(rb"\b[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+")
+_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
 _MODULE = re.compile(r"(?<![\w./])(?:[\w/]+(?:\.\w+)++(?![^:\s])|\w++(?=:[A-Za-z_])|(?<=-m )\w+)")
 _PROJECT_NAME = re.compile(
     r"""^ *"?(?:rootProject\.)?name"? *[=:] *["']([^"']+)|^module (\S+)"""
@@ -92,8 +93,9 @@ class Source:
     @cached_property
     def variables(self) -> set[str]:
         """Every word of its code and settings that is shaped like a variable's name."""
-        words = {word for data in self._contents(self.paths) for word in _VARIABLE.findall(data)}
-        return {word.decode().upper() for word in words}
+        data = b" ".join(self._contents(self.paths))
+        words = self._tree.cache.remember(lambda: _variables_in(data), "variables", data)
+        return set(words.split())
 
     def mentions(self, variable: str) -> bool:
         """Also without a prefix, which settings libraries add by themselves."""
@@ -140,6 +142,12 @@ class Source:
             if any(join(folder, module + end) in self._tree for end in (".py", "/__init__.py")):
                 return home
         return None
+
+
+def _variables_in(data: bytes) -> str:
+    # Cutting it into distinct words first is several times quicker than searching all of it.
+    words = b" ".join(set(data.translate(_ONLY_WORDS).split()))
+    return b" ".join(_VARIABLE.findall(words)).decode().upper()
 
 
 def source_of(application: Application) -> Source:

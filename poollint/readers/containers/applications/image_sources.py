@@ -6,6 +6,8 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from poollint.catalogue.images import last_segment
@@ -62,17 +64,23 @@ def find_pairings(tree: Tree) -> list[Pairing]:
     found = []
     for read, paths in readers:
         for path in paths:
-            try:
+            with suppress(InputError):
                 data = tree.read_bytes(path)
                 if (b"build" in data or b"jib" in data) and len(data) <= _MAX_BUILD_FILE:
-                    found += list(read(path, data))
-            except InputError:
-                continue  # an image can still be linked to its source by weaker evidence
+                    compute = partial(_all, read(path, data))
+                    found += tree.cache.remember(compute, "pairings", read.__name__, path, data)
     return [
         pairing
         for pairing in found
         if tree.under(pairing.context) and (not pairing.dockerfile or pairing.dockerfile in tree)
     ]
+
+
+def _all(pairings: Iterator[Pairing]) -> list[Pairing]:
+    try:
+        return list(pairings)
+    except InputError:
+        return []  # an image can still be linked to its source by weaker evidence
 
 
 def _pairing(

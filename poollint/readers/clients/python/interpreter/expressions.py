@@ -20,7 +20,13 @@ from poollint.readers.clients.python.interpreter import (
 from poollint.readers.clients.python.interpreter.branches import branch
 from poollint.readers.clients.python.interpreter.machine import Exit, Machine
 from poollint.readers.clients.python.interpreter.models import last_name
-from poollint.readers.clients.python.interpreter.objects import Call, Function, Instance, Scope
+from poollint.readers.clients.python.interpreter.objects import (
+    Call,
+    Function,
+    Import,
+    Instance,
+    Scope,
+)
 from poollint.readers.clients.python.values import (
     MISSING,
     NONE,
@@ -40,13 +46,16 @@ from poollint.readers.clients.python.values import (
 _BUILTINS = frozenset(dir(builtins))
 
 
-def evaluate(machine: Machine, scope: Scope, node: ast.expr) -> Value:
-    return modules.force(machine, _visit(machine, scope, node))
+def evaluate(machine: Machine, scope: Scope, node: ast.expr, only_loaded: bool = False) -> Value:
+    machine.step()
+    visitor = _VISITORS.get(type(node))
+    value = visitor(machine, scope, node) if visitor else Unknown()
+    return modules.force(machine, value, only_loaded) if type(value) is Import else value
 
 
 def peek(machine: Machine, scope: Scope, node: ast.expr) -> Value:
     """Evaluate, but leave an import alone if its module has not been needed yet."""
-    return modules.force(machine, _visit(machine, scope, node), only_loaded=True)
+    return evaluate(machine, scope, node, True)
 
 
 def choose(
@@ -56,12 +65,6 @@ def choose(
         machine, test, lambda: Exit("return", then()), lambda: Exit("return", otherwise())
     )
     return exit.value if exit else Unknown()
-
-
-def _visit(machine: Machine, scope: Scope, node: ast.expr) -> Value:
-    machine.step()
-    visitor = _VISITORS.get(type(node))
-    return visitor(machine, scope, node) if visitor else Unknown()
 
 
 def _constant(machine: Machine, scope: Scope, node: ast.Constant) -> Value:

@@ -125,7 +125,7 @@ class Machine:
         """False if it was cut short by a limit."""
         self.steps_left = steps
         try:
-            action()
+            _in_one_block(action)
         except (LimitReachedError, RecursionError):
             return False
         return True
@@ -195,6 +195,18 @@ class Machine:
         for client in self.clients[first:]:
             if client.pool and not client.is_closed:
                 client.pool.size, client.pool.overflow = unknown(why, client.pool.origin), None
+
+
+def _in_one_block(action: Callable[[], object]) -> None:
+    """CPython maps and unmaps a block of its stack each time that calls cross the block's edge.
+
+    Evaluation recurses deeply, and would spend a fifth of its time on that. This function claims
+    a frame of just over 512 KiB, so it gets a block of 1 MiB, and the rest is room for all below.
+    """
+    action()
+
+
+_in_one_block.__code__ = _in_one_block.__code__.replace(co_stacksize=2**16)
 
 
 def put(table: Table, key: object, value: Value | None) -> None:

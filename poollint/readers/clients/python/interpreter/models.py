@@ -8,6 +8,7 @@ that is not known ("*.execute").
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
 from poollint.readers.clients.python.interpreter.objects import Call
@@ -53,8 +54,14 @@ def short_name(dotted: str) -> str:
     return f"{dotted.partition('.')[0]}.{last_name(dotted)}"
 
 
+@lru_cache(maxsize=65_536)
+def _keys(dotted: str) -> tuple[str, str]:
+    return short_name(dotted), "*." + last_name(dotted)
+
+
 def look_up(table: dict[str, Entry], dotted: str) -> Entry | None:
-    return table.get(dotted) or table.get(short_name(dotted)) or table.get("*." + last_name(dotted))
+    short, method = _keys(dotted)
+    return table.get(dotted) or table.get(short) or table.get(method)
 
 
 def is_modelled(kind: str) -> bool:

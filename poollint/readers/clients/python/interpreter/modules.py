@@ -129,6 +129,8 @@ def imported(machine: Machine, dotted: str) -> Value:
 
 def force(machine: Machine, value: Value, only_loaded: bool = False) -> Value:
     """The value behind an import, which with `only_loaded` may stay one."""
+    if not isinstance(value, Import):
+        return value
     for _ in range(_MAX_REEXPORTS):
         if not isinstance(value, Import):
             return value

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from poollint.readers.clients.python.concurrency import count
 from poollint.readers.clients.python.inputs.command_line import Concurrency, Role
@@ -51,27 +52,39 @@ _BRIEF_USES = ("create_all", "drop_all", "reflect", "inspect", "configure", "fro
 @model("*")
 def hand_over(call: Call) -> Value:
     """A call into code that is not modelled, which may call back whatever it is given."""
-    words = call.name.replace("()", "").split(".")
+    words, forks, loads_code = _about(call.name)
     if words[-1] in _STARTS_SERVER and words[0] not in ("subprocess", "anyio", "trio", "uvloop"):
         call.machine.launch.role |= Role.WEB
-    if _FORKS.match(call.name) and not call.machine.launch.role:
+    if forks and not call.machine.launch.role:
         call.machine.launch.doubt_processes("the processes that it starts open no pools")
-    call.machine.runs_unseen_code |= bool(_LOADS_CODE.match(call.name))
+    call.machine.runs_unseen_code |= loads_code
     holds_client = any(isinstance(value, Handle | Instance) for value in call.everything)
     call.machine.escapes += holds_client and words[-1] not in _BRIEF_USES
     # A library's own decorator, such as a retry, changes a function and does not register it.
     is_wrapper = call.is_decoration and "()." not in call.name and call.name[:1].isalpha()
     for place, value in [*enumerate(call.args), *call.keywords.table.items()]:
-        names = [str(place), *reversed(words[-2:])]
-        trigger = next((_TRIGGERS[name] for name in names if name in _TRIGGERS), None)
+        names = str(place), *reversed(words[-2:])
+        trigger, is_never_called = _trigger(*names)
         if trigger in (Trigger.ONCE, Trigger.THREAD) and "run_sync" not in names:
             following = call.args[place + 1 :] if isinstance(place, int) else []
             args = following or operators.elements(call.keywords.get("args"))[0]
             in_request = call.machine.request_start is not None
             register(call.machine, value, Trigger.THREAD if in_request else trigger, *args)
-        elif (trigger or not is_wrapper) and not any(map(_NEVER.search, names)):
+        elif (trigger or not is_wrapper) and not is_never_called:
             register(call.machine, value, trigger or Trigger.UNKNOWN)
     return call.unknown()
+
+
+@lru_cache(maxsize=16_384)
+def _about(name: str) -> tuple[list[str], bool, bool]:
+    words = name.replace("()", "").split(".")
+    return words, bool(_FORKS.match(name)), bool(_LOADS_CODE.match(name))
+
+
+@lru_cache(maxsize=16_384)
+def _trigger(*names: str) -> tuple[Trigger | None, bool]:
+    trigger = next((_TRIGGERS[name] for name in names if name in _TRIGGERS), None)
+    return trigger, any(map(_NEVER.search, names))
 
 
 def register(machine: Machine, value: Value, trigger: Trigger, *args: Value) -> None:

@@ -25,10 +25,12 @@ _LIBRARY = re.compile(
 _IMPORT = re.compile(
     r"\n([ \t]*)(?:from[ \t]+(\.*)([\w.]*)[ \t]+import\b[ \t]*(\([^()]*\)|.*)|import[ \t]+(.+))"
 )
-OPENS = re.compile(
-    r"create_(?:async_)?engine|engine_from_config|SQLAlchemy\(|ConnectionPool|create_pool"
-    r"|\b_?db\.init_app\("
-    r"|Tortoise\.|register_tortoise|(?:ql|QL|\W)Database\(|\bconnect\("
+# Each starts with plain text, which is far quicker to search for than a choice.
+_OPENS = (
+    *(r"create_(?:engine|async_engine|pool)", "engine_from_config", r"SQLAlchemy\("),
+    *("ConnectionPool", r"Tortoise\.", "register_tortoise", r"connect(?<=\bconnect)\("),
+    r"db(?:(?<=\bdb)|(?<=\b_db))\.init_app\(",
+    r"Database(?:(?<=\WDatabase)|(?<=(?:ql|QL)Database))\(",
 )
 _DRIVERS = (
     *("sqlalchemy", "sqlmodel", "psycopg", "asyncpg", "aiopg", "mysql", "MySQL", "asyncmy"),
@@ -92,10 +94,11 @@ class Project:
         self.tree = tree
         self.roots = roots
         self._sources = sources  # by path; shared with other projects of the application
-        self._outlines: dict[str, Outline] = {}
-        self._tops: dict[str, str | None] = {}
+        self.file, self.exists = cache(self._file), cache(self._exists)
+        self._top = cache(self._find_top)
+        self.text, self.outline = cache(self._text), cache(self._outline)
 
-    def file(self, location: str) -> str | None:
+    def _file(self, location: str) -> str | None:
         paths = (join(location, "__init__.py"), location + ".py", location)
         return next((path for path in paths if path in self.tree), None)
 
@@ -104,7 +107,7 @@ class Project:
             self._sources[path] = Source(self.tree.read_bytes(path), in_file(path))
         return self._sources[path]
 
-    def exists(self, location: str) -> bool:
+    def _exists(self, location: str) -> bool:
         return bool(self.file(location) or self._is_namespace(location))
 
     def _is_namespace(self, location: str) -> bool:
@@ -122,14 +125,10 @@ class Project:
         location = "/".join([base, *parts]).lstrip("/")
         return location if self.exists(location) else None
 
-    def _top(self, name: str) -> str | None:
-        if name not in self._tops:
-            places = [join(root, name) for root in self.roots if name.isidentifier()]
-            packages = (place for place in places if self.file(place) not in (None, place))
-            self._tops[name] = next(packages, None) or next(
-                filter(self._is_namespace, places), None
-            )
-        return self._tops[name]
+    def _find_top(self, name: str) -> str | None:
+        places = [join(root, name) for root in self.roots if name.isidentifier()]
+        packages = (place for place in places if self.file(place) not in (None, place))
+        return next(packages, None) or next(filter(self._is_namespace, places), None)
 
     def name(self, location: str) -> str:
         root = next((r for r in self.roots if r and location.startswith(r + "/")), "")
@@ -141,22 +140,19 @@ class Project:
             above += [location] if f"{location}/__init__.py" in self.tree else []
         return above[::-1]
 
-    def text(self, location: str) -> str:
+    def _text(self, location: str) -> str:
         path = self.file(location)
         return decode(_bytes(self.tree, path)) if path else ""
 
-    def outline(self, location: str) -> Outline:
-        if location not in self._outlines:
-            path, text = self.file(location), self.text(location)
-            self._outlines[location] = Outline(
-                len(text),
-                dict.fromkeys(self.packages_above(location), True)
-                | self._imports(text, path or ""),
-                _mentions(text, _DRIVERS) and OPENS.search(text) is not None,
-                tells(text),
-                _mentions(text, ("getenv", "environ", "BaseSettings")),
-            )
-        return self._outlines[location]
+    def _outline(self, location: str) -> Outline:
+        path, text = self.file(location), self.text(location)
+        return Outline(
+            len(text),
+            dict.fromkeys(self.packages_above(location), True) | self._imports(text, path or ""),
+            _mentions(text, _DRIVERS) and opens(text),
+            tells(text),
+            _mentions(text, ("getenv", "environ", "BaseSettings")),
+        )
 
     def _imports(self, text: str, path: str) -> dict[str, bool]:
         found: dict[str, bool] = {}
@@ -169,6 +165,10 @@ class Project:
                 if location is not None:
                     found[location] = found.get(location, False) or not indent
         return found
+
+
+def opens(text: str) -> bool:
+    return any(re.search(pattern, text) for pattern in _OPENS)
 
 
 def tells(text: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import warnings
+from functools import cache
 from importlib.util import decode_source
 
 from poollint.model.finding import InputError
@@ -16,6 +17,7 @@ class Source:
     def __init__(self, data: bytes, origin: Origin) -> None:
         self.origin = origin
         self.size = len(data)
+        self.place = cache(self._place)
         if self.size > MAX_SOURCE_BYTES:
             raise InputError(f"it is over the limit of {MAX_SOURCE_BYTES:,} bytes", origin)
         try:
@@ -29,7 +31,7 @@ class Source:
     def lines_of(self, node: ast.expr | ast.stmt) -> str:
         return "\n".join(self._lines[node.lineno - 1 : node.end_lineno])
 
-    def place(self, node: ast.expr | ast.stmt, inset: int = 0) -> Origin:
+    def _place(self, node: ast.expr | ast.stmt, inset: int = 0) -> Origin:
         """The node's part of its first line, less `inset` characters at each end."""
         line = self._lines[min(node.lineno, len(self._lines)) - 1]
         start = node.col_offset

@@ -15,14 +15,17 @@ from poollint.readers.clients.python.source.project import Project
 from poollint.readers.clients.python.source.syntax import Source
 
 # Capitals tell a statement from a message that starts with "Set".
-_SQL = re.compile(r"\b(?:SET|LISTEN|PREPARE|TEMP|TEMPORARY|HOLD)\s|advisory_lock|set_config")
+_STATEMENTS = ("SET", "LISTEN", "PREPARE", "TEMP", "TEMPORARY", "HOLD")
+_FUNCTIONS = ("advisory_lock", "set_config")
+_SQL = re.compile(rf"\b(?:{'|'.join(_STATEMENTS)})\s|{'|'.join(_FUNCTIONS)}")
 _WHY = "the application, which is too large to follow in full, runs this SQL"
 
 
 def uses_written_in(project: Project, locations: Iterable[str]) -> Iterator[SessionUse]:
     for location in sorted(locations):
         path = project.file(location)
-        if path and _SQL.search(project.text(location)):
+        text = project.text(location)
+        if path and any(word in text for word in (*_STATEMENTS, *_FUNCTIONS)) and _SQL.search(text):
             with suppress(InputError):
                 for sql in _strings(project.source(path)):
                     yield from session_uses(sql)
