@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Collection, Sequence
 
 from poollint.errors import CannotRunError
 from poollint.model.fleet import Fleet
+from poollint.parsing.spelling import suggestion
 from poollint.reports.summary import some
 
 ORDINARY = "requests"  # the traffic class that a plain peak_rps and hold_time make
@@ -31,8 +31,7 @@ def full_name(wanted: str | None, names: Collection[str], kind: str, option: str
         raise CannotRunError(f"give {option} the full name of one {kind}: {some(matching)}")
     if not names:
         raise CannotRunError(f"no {kind} was found")
-    close = difflib.get_close_matches(str(wanted), names, 1)
-    advice = f"did you mean {close[0]}?" if close else f"there are: {some(sorted(names))}"
+    advice = suggestion(str(wanted), names, f"there are: {some(sorted(names))}")
     raise CannotRunError(f"there is no {kind} called {wanted}; {advice}")
 
 

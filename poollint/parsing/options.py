@@ -21,6 +21,11 @@ class Argument(NamedTuple):
         return excerpt(self.word, self.start) if self.word and self.start else self.word
 
 
+def program_of(argv: Sequence[Text]) -> str:
+    """Its name without a directory; empty for an empty command."""
+    return argv[0].value.rpartition("/")[2] if argv else ""
+
+
 def arguments(
     words: Sequence[Text], valued: Container[str] | None = None, joiner: str = "=?"
 ) -> Iterator[Argument]:

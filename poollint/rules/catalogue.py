@@ -14,6 +14,7 @@ from poollint.errors import CannotRunError
 from poollint.model.config import Config
 from poollint.model.finding import Finding, Severity
 from poollint.model.fleet import Fleet
+from poollint.parsing.spelling import suggestion
 from poollint.rules import checks
 from poollint.rules.definition import Rule
 
@@ -32,10 +33,7 @@ def all_rules() -> dict[str, Rule]:
 
 def rule_named(name: str, where: str = "") -> Rule:
     if name not in all_rules():
-        from difflib import get_close_matches
-
-        close = get_close_matches(name.lower(), all_rules(), 1)
-        advice = f"did you mean {close[0]}?" if close else "`poollint explain` lists them"
+        advice = suggestion(name.lower(), all_rules(), "`poollint explain` lists them")
         raise CannotRunError(f"{where}there is no rule {name}; {advice}")
     return all_rules()[name]
 

@@ -2,7 +2,7 @@ import pytest
 
 from poollint.model.origin import in_file
 from poollint.model.text import Text
-from poollint.parsing.options import arguments, last_option
+from poollint.parsing.options import arguments, last_option, program_of
 
 
 def words(line):
@@ -33,3 +33,7 @@ def test_the_joiner_is_the_programs_own():
 
 def test_a_value_inside_a_word_has_its_own_place():
     assert last_option(words("--workers=12"), "--workers").value.origin.span == (1, 11, 2)
+
+
+def test_the_program_is_named_without_its_directory():
+    assert [program_of(words(line)) for line in ("/usr/bin/java -jar a", "")] == ["java", ""]

@@ -11,8 +11,9 @@ from poollint.model.origin import Origin, default_of
 from poollint.model.quantity import Quantity, Setting, known, unknown
 from poollint.model.text import Gap, Text
 from poollint.parsing.durations import POSTGRES_UNITS
+from poollint.parsing.spelling import closest
 from poollint.readers.reading import Reading
-from poollint.readers.servers.setting_text import c_integer, closest, named, quantity, refusal
+from poollint.readers.servers.setting_text import c_integer, named, quantity, refusal
 
 _MAX_BACKENDS = 262143
 _MAX_MILLISECONDS = 2**31 - 1

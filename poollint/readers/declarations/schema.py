@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
@@ -21,6 +20,7 @@ from pydantic import (
 from poollint.catalogue.hops import HOPS
 from poollint.model.origin import Keys
 from poollint.parsing.durations import parse_duration
+from poollint.parsing.spelling import suggestion
 from poollint.readers.declarations.sums import is_sum
 
 
@@ -87,8 +87,7 @@ class Model(BaseModel):
 
 class UnknownKeyError(ValueError):
     def __init__(self, key: str, keys: list[str]) -> None:
-        close = difflib.get_close_matches(key.lower(), keys, 1)
-        advice = f"did you mean {close[0]}?" if close else f"expected one of {', '.join(keys)}"
+        advice = suggestion(key.lower(), keys, f"expected one of {', '.join(keys)}")
         super().__init__(f"unknown key; {advice}")
         self.key = key
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.parsing.spelling import closest
 from poollint.readers.kubernetes.scale import scales
 from poollint.readers.registry.kinds import DEFINING, KINDS, has_pod_template
 from poollint.sources.objects import GroupKind, KubeObject, ObjectKey, Reference
@@ -58,8 +59,6 @@ class Store:
                     self._place(scaler, reference, by_name[reference[-1]])
 
     def _place(self, scaler: KubeObject, wanted: Reference, namesakes: list[KubeObject]) -> None:
-        from difflib import get_close_matches
-
         # What has no namespace of its own goes wherever it is applied.
         near = [
             each
@@ -71,7 +70,7 @@ class Store:
             self._referring[scales(near[0])].append(replace(scaler, assumed=why))
             return
         names = (each.name for each in self.defining if each.namespace == scaler.namespace)
-        if not (namesakes or get_close_matches(wanted[-1], list(names), 1, _NEAR_MISS)):
+        if not (namesakes or closest(wanted[-1], names, _NEAR_MISS)):
             return  # its target is elsewhere, in a remote chart perhaps
         message = (
             f"{scaler.kind} {scaler.id} counts for nothing: its target {wanted[-1]} is not in sight"

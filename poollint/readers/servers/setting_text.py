@@ -74,12 +74,6 @@ class Files:
         return lines(text)
 
 
-def closest(name: str, names: list[str], cutoff: float) -> str | None:
-    from difflib import get_close_matches
-
-    return next(iter(get_close_matches(name.lower()[:60], names, 1, cutoff)), None)
-
-
 def refusal(
     program: str, cause: str, at: Text, cure: Remedy, aspect: str = "", assumed: str = ""
 ) -> Problem:

@@ -6,7 +6,9 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from poollint.catalogue.images import last_segment
 from poollint.model.text import Text
+from poollint.parsing.options import program_of
 from poollint.readers.containers.container import Container
 from poollint.readers.servers.recognition import base_image
 from poollint.readers.servers.setting_text import piece
@@ -39,7 +41,7 @@ class Server(NamedTuple):
             image = container.image.lower()
         if self._seen(container) is not None:
             return image
-        listens, name = self.port in container.ports, _short_name(image)
+        listens, name = self.port in container.ports, last_segment(image)
         is_initialised = bool(variable(container, *self.variables))
         if not self._names(image):
             others = f"{container.name} {image}"
@@ -56,32 +58,24 @@ class Server(NamedTuple):
         if (seen := self._seen(container)) is not None:
             return seen
         given = container.commands[-1].argv[:] if container.commands else written_command(container)
-        while given and _program(given[0]) in _ENTRY_SCRIPTS:
+        while program_of(given) in _ENTRY_SCRIPTS:
             given.pop(0)
         return given if not given or given[0].value.startswith("-") else None
 
     def _seen(self, container: Container) -> list[Text] | None:
         for argv in [*(command.argv for command in container.commands), written_command(container)]:
             for position, word in enumerate(argv):
-                if _program(word) in self.programs:
+                if program_of([word]) in self.programs:
                     return argv[position + 1 :]
-                if _program(word) not in _ENTRY_SCRIPTS:
+                if program_of([word]) not in _ENTRY_SCRIPTS:
                     break
         return None
 
     def _names(self, image: str) -> bool:
-        name = _short_name(image)
+        name = last_segment(image)
         if not self.images.search(name) or _COMPANION.search(name):
             return False
         return not _POOLER.search(self.images.sub("", name))
-
-
-def _short_name(image: str) -> str:
-    return image.partition("@")[0].rpartition("/")[2].partition(":")[0]
-
-
-def _program(word: Text) -> str:
-    return word.value.rpartition("/")[2]
 
 
 def written_command(container: Container) -> list[Text]:

@@ -10,7 +10,7 @@ from poollint.catalogue.client_libraries import RAILS, UNKNOWN, Stack
 from poollint.model.origin import default_of
 from poollint.model.quantity import ONE, Quantity, Setting, assumed, known, unknown
 from poollint.model.text import Text
-from poollint.parsing.options import last_option
+from poollint.parsing.options import last_option, program_of
 from poollint.parsing.spans import excerpt
 from poollint.readers.clients.other.recognition import source_file
 from poollint.readers.containers.container import Command, Container, Env
@@ -29,7 +29,7 @@ def concurrency(
 ) -> tuple[Quantity, Quantity | None]:
     """The processes, and the threads in each where the server bounds them."""
     argv, env = command.argv, command.env
-    program = argv[0].value.rpartition("/")[2] if argv else ""
+    program = program_of(argv)
     if program.startswith("pm2"):
         instances = _option(argv, "-i", "--instances")
         if instances is None:

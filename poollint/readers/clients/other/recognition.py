@@ -9,6 +9,7 @@ from functools import lru_cache
 from poollint.catalogue.client_libraries import NPGSQL, RAILS, STACKS, UNKNOWN, Stack
 from poollint.model.finding import InputError
 from poollint.model.text import Text
+from poollint.parsing.options import program_of
 from poollint.readers.containers.addresses import AddressVariable
 from poollint.readers.containers.applications.projects import LANGUAGES, language_of
 from poollint.readers.containers.container import Application, Container, Env
@@ -32,7 +33,7 @@ def stack_of(given: AddressVariable, argv: list[Text], env: Env, container: Cont
     for pattern, stack in _OWN_VARIABLES:
         if any(map(pattern.fullmatch, env.variables)):
             return stack
-    return RAILS if argv and language_of(argv[0].value.rpartition("/")[2]) == "ruby" else UNKNOWN
+    return RAILS if argv and language_of(program_of(argv)) == "ruby" else UNKNOWN
 
 
 def has_driver(application: Application) -> bool:

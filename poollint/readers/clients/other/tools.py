@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from poollint.model.text import Text
+from poollint.parsing.options import program_of
 from poollint.readers.containers.container import Container
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ _MIGRATION_NAME = r"migrat(?:e|ions?|or)\b|flyway|liquibase"
 
 
 def tool_of(argv: list[Text]) -> Tool | None:
-    line = " ".join([argv[0].value.rpartition("/")[2], *(word.value for word in argv[1:])])
+    line = " ".join([program_of(argv), *(word.value for word in argv[1:])])
     match = re.match(_BY_COMMAND, line[:500])
     return _TOOLS[int(str(match.lastgroup)[1:])] if match else None
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 
 from poollint.model.finding import InputError
+from poollint.parsing.options import program_of
 from poollint.readers.containers.container import Application, Container, Env
 from poollint.readers.reading import Reading
 from poollint.sources.tree import Tree
@@ -62,7 +63,7 @@ def _read_mounted(container: Container) -> Reading | None:
 
 def _read_variables(container: Container, names: str) -> Reading | None:
     values = " ".join([text.value for text in container.env.variables.values()])
-    programs = [each.argv[0].value.rpartition("/")[2] for each in container.commands if each.argv]
+    programs = [program_of(each.argv) for each in container.commands if each.argv]
     is_named = re.search(_SQLALCHEMY_NAME, names) or re.search(_SQLALCHEMY_URL, values)
     is_sqlalchemy = bool(is_named) or "alembic" in programs
     if is_sqlalchemy or any(re.fullmatch(_PYTHON_COMMAND, each) for each in programs):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from poollint.model.finding import InputError
 from poollint.model.text import Text
 from poollint.parsing.decoding import unmarked
+from poollint.parsing.options import program_of
 from poollint.readers.containers.container import Command, Container
 from poollint.readers.containers.launch import builtins, supervisord
 from poollint.readers.containers.launch.conditions import holds
@@ -19,7 +20,6 @@ from poollint.readers.containers.launch.words import hole
 from poollint.readers.containers.launch.wrappers import (
     ASSIGNMENT,
     past_unseen_script,
-    program_of,
     unwrap,
 )
 
@@ -66,7 +66,7 @@ class _Programs(Launcher):
         if not argv:
             return state
         with self.step():
-            program = program_of(argv[0])
+            program = program_of(argv)
             if (inner := unwrap(argv)) is not None:
                 return self._program(inner, state)
             if program in _SHELLS:

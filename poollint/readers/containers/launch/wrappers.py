@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from poollint.model.text import Text
-from poollint.parsing.options import arguments
+from poollint.parsing.options import arguments, program_of
 
 
 class Wrapper(NamedTuple):
@@ -56,13 +56,9 @@ _WELL_KNOWN = re.compile(
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=", re.A)
 
 
-def program_of(word: Text) -> str:
-    return word.value.rpartition("/")[2]
-
-
 def unwrap(argv: list[Text]) -> list[Text] | None:
     """What follows a wrapper, NAME=value words included; None if `argv` starts with no wrapper."""
-    program, rest = program_of(argv[0]), argv[1:]
+    program, rest = program_of(argv), argv[1:]
     values = [word.value for word in rest]
     if program in ("su", "runuser") and "-c" in values:
         return [argv[0].with_value("sh"), *rest[values.index("-c") :][:2]]
@@ -85,8 +81,8 @@ def unwrap(argv: list[Text]) -> list[Text] | None:
 
 def past_unseen_script(argv: list[Text]) -> list[Text] | None:
     """An image's entry script that is given a well-known program exists to start it."""
-    names_program = len(argv) > 1 and _WELL_KNOWN.fullmatch(program_of(argv[1]))
-    return argv[1:] if names_program and _ENTRY_SCRIPT.fullmatch(program_of(argv[0])) else None
+    names_program = _WELL_KNOWN.fullmatch(program_of(argv[1:]))
+    return argv[1:] if names_program and _ENTRY_SCRIPT.fullmatch(program_of(argv)) else None
 
 
 def _after_options(words: list[Text], wrapper: Wrapper) -> list[Text]:

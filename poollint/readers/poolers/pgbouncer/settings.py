@@ -12,12 +12,12 @@ from poollint.model.pooler import NEWEST_VERSION, Entry, Pooler, Section, Versio
 from poollint.model.quantity import Quantity, Setting, known, unknown
 from poollint.model.text import HOLE, Gap, Text
 from poollint.model.workload import Scale
+from poollint.parsing.spelling import closest
 from poollint.parsing.urls import address_from, host_gap
 from poollint.readers.containers.container import Env
 from poollint.readers.reading import Reading
 from poollint.readers.servers.setting_text import (
     c_integer,
-    closest,
     named,
     piece,
     quantity,
@@ -44,7 +44,7 @@ _NOT_KEPT = ("password", "auth_ldap_options")
 
 def key_meant(written: str, keys: list[str]) -> str | None:
     meant = _OFTEN_MEANT.get(written)
-    return meant if meant in keys else closest(written, keys, 0.8)
+    return meant if meant in keys else closest(written.lower(), keys, 0.8)
 
 
 class Settings:

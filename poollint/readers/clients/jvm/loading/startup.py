@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from poollint.model.text import HOLE, Gap, Text
-from poollint.parsing.options import arguments
+from poollint.parsing.options import arguments, program_of
 from poollint.readers.clients.jvm.config.key_spellings import Binding
 from poollint.readers.clients.jvm.config.settings import Settings, Source, part_of
 from poollint.readers.clients.jvm.loading.locations import Locations
@@ -40,7 +40,8 @@ class Startup:
 
 
 def startup_of(container: Container) -> Startup:
-    java = next((each for each in reversed(container.commands) if _is_java(each.argv)), None)
+    javas = [each for each in container.commands if program_of(each.argv) == "java"]
+    java = javas[-1] if javas else None
     command = java or (container.commands[-1] if container.commands else None)
     env = command.env if command else container.env
     words = command.argv[1:] if command else container.args or []
@@ -77,10 +78,6 @@ def argument_source(words: list[Text], prefix: str = "", *, spaced: bool = False
             value = Text.built(both, value.origin, (earlier, value), key)
         values[prefix + key] = value
     return Source(values, written={})
-
-
-def _is_java(argv: list[Text]) -> bool:
-    return bool(argv) and argv[0].value.rpartition("/")[2] == "java"
 
 
 def _split(words: list[Text]) -> tuple[list[Text], list[Text]]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from poollint.model.finding import Edit, Problem, Remedy, Trouble
 from poollint.model.text import Text
+from poollint.parsing.spelling import closest
 from poollint.readers.clients.jvm.config.key_spellings import (
     camel,
     flat,
@@ -42,11 +43,9 @@ def meant_key(spelt: str) -> str:
     """The HikariCP setting that a flat name is, stands for in another pool, or misspells."""
     if spelt in _MEANT:
         return _MEANT[spelt]
-    from difflib import get_close_matches
-
-    close = get_close_matches(spelt[:60], hikari.KEYS, 1, cutoff=0.9)
+    close = closest(spelt, hikari.KEYS, cutoff=0.9)
     # A whole key with something before it is under another prefix, such as a second data source's.
-    return hikari.KEYS[close[0]] if close and not spelt.endswith(close[0]) else ""
+    return hikari.KEYS[close] if close and not spelt.endswith(close) else ""
 
 
 @remembered

@@ -9,6 +9,7 @@ from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import Origin
 from poollint.model.pool import Pool, PoolKind
 from poollint.model.quantity import UNLIMITED, Setting, assumed, known, unknown
+from poollint.parsing.spelling import closest
 from poollint.parsing.urls import Url
 from poollint.readers.clients.python.conversions import as_string, converted
 from poollint.readers.clients.python.inputs.requirements import Versions
@@ -127,12 +128,9 @@ def _check_url(options: Options, target: Value, url: Url, versions: Versions) ->
 
 
 def _cure_for(name: str) -> str:
-    from difflib import get_close_matches
-
     if re.search("prepare|statement|connect_", name):
         return f"move {name} into connect_args"
-    closest = get_close_matches(name, sorted(_POOL_ARGUMENTS), 1, 0)[0]
-    return f"pass {closest} to create_engine instead"
+    return f"pass {closest(name, _POOL_ARGUMENTS, 0)} to create_engine instead"
 
 
 def _add_driver(pool: Pool, url: Url, keywords: Dict, around: Surroundings) -> None:
