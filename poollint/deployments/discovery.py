@@ -12,7 +12,7 @@ from poollint.deployments.environments.namespaces import place
 from poollint.deployments.helm.releases import Releases
 from poollint.deployments.kustomize.overlays import Kustomization, Overlays, unit_for
 from poollint.deployments.listing import Listing
-from poollint.deployments.plain_manifests import ByFile, loose_units, unit_of_file
+from poollint.deployments.plain_manifests import ByFile, plain_units, unit_of_file
 from poollint.deployments.unit import DELIVERING, Unit
 from poollint.sources.manifests import read_manifests
 
@@ -43,7 +43,7 @@ class Discovery:
         return GitOps(self._listing, self._renderer, self._files)
 
     def units(self) -> list[Unit]:
-        objects, problems = read_manifests(self._listing.tree, self._loose_paths())
+        objects, problems = read_manifests(self._listing.tree, self._plain_paths())
         for one in objects:
             self._files[one.origin.path or ""].append(one)
         if any(one.type in DELIVERING for one in objects):
@@ -58,13 +58,13 @@ class Discovery:
         delivered = self._gitops.units() if self._has_gitops else []
         used = self._used()
         files = {path: own for path, own in self._files.items() if path not in used}
-        units = rendered + delivered + loose_units(files, problems, self._overlays.directories)
+        units = rendered + delivered + plain_units(files, problems, self._overlays.directories)
         units += self._bases_of_failures(rendered + delivered)
         while rendered and (moved := place(rendered, units)):
             self._filled(moved)
         return _without_host_cluster(units) if delivered else units
 
-    def _loose_paths(self) -> list[str]:
+    def _plain_paths(self) -> list[str]:
         return [
             path
             for directory, paths in self._listing.directories.items()

@@ -21,7 +21,7 @@ class _Variant(NamedTuple):
     objects: ByKey
 
 
-def loose_units(files: ByFile, problems: list[Problem], kustomized: set[str]) -> list[Unit]:
+def plain_units(files: ByFile, problems: list[Problem], kustomized: set[str]) -> list[Unit]:
     """`kustomized` holds the directories that have a kustomization."""
     directories: dict[str, ByFile] = defaultdict(dict)
     units = [replace(unit_of_file(p.origin.path or "", []), problems=[p]) for p in problems]

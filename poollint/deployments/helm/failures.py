@@ -10,11 +10,12 @@ from poollint.deployments.unit import scalars
 from poollint.deployments.workbench import cause_of
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin, in_file
+from poollint.parsing.secrets import SECRET_WORD
 from poollint.sources.objects import Json, dig
 
 # Values that nobody commits, and that no count of connections depends on.
 ROUTINELY_UNSET = re.compile(
-    r"(?:(?:pass|pwd|secret|token|credential|cert)\w*|key|user(?:name)?|image|tag"
+    rf"(?:(?:{SECRET_WORD}|cert)\w*|key|user(?:name)?|image|tag"
     r"|(?:secrets?|image)\.(?!enabled|create)\w+)$",
     re.I,
 )

@@ -53,8 +53,8 @@ class Readings(Recording):
         stand_in = StandIn(real)
         container = stand_in.container
         self._envs = _envs(container)
-        handed = stand_in.blank([address_variables(env) for env in _envs(real)])
-        key = digest(*self._about, plain.dump([_shape(container), handed]))
+        addresses = stand_in.blank([address_variables(env) for env in _envs(real)])
+        key = digest(*self._about, plain.dump([_shape(container), addresses]))
         reading = stand_in.fill(self._shared(key, lambda: self._read(container, read)))
         self._note_directives([path for path in stand_in.files if path in self._tree])
         return reading

@@ -55,7 +55,7 @@ _MANAGED_BY_BOOT = (
 
 
 def version_of(text: str) -> Version | None:
-    """A single number is too loose to tell which defaults apply."""
+    """A major version alone does not tell which defaults apply."""
     return version if len(version := parse_version(text)) > 1 else None
 
 
