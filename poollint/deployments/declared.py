@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 
 from poollint.deployments.discovery import Discovery
-from poollint.deployments.environments.naming import is_within
 from poollint.deployments.kustomize.kustomization import kustomization_in
 from poollint.deployments.listing import list_files, scope_of
 from poollint.deployments.rendering import Renderer
@@ -14,6 +13,7 @@ from poollint.deployments.unit import Unit
 from poollint.model.config import Config, DeclaredEnvironment
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import Recipe
+from poollint.parsing.paths import is_within
 from poollint.sources.tree import STDIN, Tree, join
 from poollint.sources.walk import walk
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from poollint.deployments.environments import naming
-from poollint.deployments.environments.naming import parent
 from poollint.model.finding import InputError
+from poollint.parsing.paths import lineage, parent
 from poollint.sources.tree import Tree
 
 # Quarkus and JKube merge these into the manifests that their builds write.
@@ -85,7 +85,7 @@ def _left_out(directories: Collection[str], scope: str, with_examples: bool) -> 
 
     @cache
     def holders_of_prod() -> set[str]:
-        every = {above for directory in directories for above in naming.lineage(directory)}
+        every = {above for directory in directories for above in lineage(directory)}
         return {parent(each) for each in every if naming.fold(posixpath.basename(each)) == "prod"}
 
     @cache

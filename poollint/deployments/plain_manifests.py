@@ -10,6 +10,7 @@ from poollint.deployments.database_use import is_server
 from poollint.deployments.environments import naming
 from poollint.deployments.unit import Unit
 from poollint.model.finding import Problem
+from poollint.parsing.paths import parent
 from poollint.sources.objects import CONFIG_MAP, SECRET, SERVICE, KubeObject, ObjectKey, dig, items
 
 ByFile = dict[str, list[KubeObject]]
@@ -26,7 +27,7 @@ def plain_units(files: ByFile, problems: list[Problem], kustomized: set[str]) ->
     directories: dict[str, ByFile] = defaultdict(dict)
     units = [replace(unit_of_file(p.origin.path or "", []), problems=[p]) for p in problems]
     for path, objects in files.items():
-        directory = naming.parent(path)
+        directory = parent(path)
         if "patch" in path and _is_patch(path, objects):
             continue
         if naming.is_example(path):
@@ -42,14 +43,14 @@ def plain_units(files: ByFile, problems: list[Problem], kustomized: set[str]) ->
 
 def _is_patch(path: str, objects: list[KubeObject]) -> bool:
     """One for `kubectl patch`, or one left over. It looks like the object that it changes."""
-    names = naming.words(naming.stem(path)) + naming.parent(path).split("/")[-1:]
+    names = naming.words(naming.stem(path)) + parent(path).split("/")[-1:]
     return not {"patch", "patches"}.isdisjoint(names) and not any(
         one.type[0] == "apps" and not _is_partial(one) for one in objects
     )
 
 
 def unit_of_file(path: str, objects: list[KubeObject]) -> Unit:
-    name = naming.environment_of(naming.parent(path))
+    name = naming.environment_of(parent(path))
     return Unit(path, name, objects=objects, yields=naming.is_example(path))
 
 

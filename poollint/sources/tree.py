@@ -16,6 +16,7 @@ from poollint.model.finding import InputError, Problem
 from poollint.model.origin import in_file
 from poollint.model.text import Text
 from poollint.parsing.decoding import decode
+from poollint.parsing.paths import is_within
 from poollint.sources.cache import Cache, digest
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
@@ -79,7 +80,7 @@ class Tree:
 
     def is_whole(self, directory: str) -> bool:
         """Whether all of `directory` is being checked, and not just a part of it."""
-        return any(not each or f"{directory}/".startswith(f"{each}/") for each in self.directories)
+        return any(is_within(directory, each) for each in self.directories)
 
     def part(self, paths: list[str]) -> Self:
         """The same tree, with only these files to check."""

@@ -15,10 +15,10 @@ from poollint.deployments.environments.naming import (
     above_stage,
     fold,
     image_name,
-    lineage,
     stage_in,
 )
 from poollint.deployments.unit import Environment, Unit, string
+from poollint.parsing.paths import lineage
 from poollint.sources.objects import SERVICE, GroupKind, KubeObject, ObjectKey, dig
 
 # What a unit defines. Two units with the same claim are rivals.

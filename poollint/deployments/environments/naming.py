@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import takewhile
 
@@ -121,19 +120,3 @@ def _is_example_name(name: str) -> bool:
 
 def stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
-
-
-def parent(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def lineage(path: str) -> Iterator[str]:
-    """A path, then each directory above it, ending with the root."""
-    while path:
-        yield path
-        path = parent(path)
-    yield ""
-
-
-def is_within(path: str, directory: str) -> bool:
-    return not directory or f"{path}/".startswith(f"{directory}/")

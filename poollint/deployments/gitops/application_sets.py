@@ -11,12 +11,12 @@ from typing import Any
 
 import orjson
 
-from poollint.deployments.environments.naming import lineage, parent
 from poollint.deployments.listing import Listing
 from poollint.deployments.unit import load_mapping, map_scalars, scalars, string
 from poollint.model.finding import InputError
 from poollint.model.origin import Keys, Origin
 from poollint.model.text import HOLE
+from poollint.parsing.paths import lineage, parent
 from poollint.parsing.placeholders import Expansion
 from poollint.sources.objects import Json, KubeObject, items, mapping
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from poollint.deployments.environments.naming import is_within, lineage
 from poollint.deployments.kustomize.kustomization import kustomization_in
 from poollint.deployments.listing import Listing
 from poollint.model.origin import Inline, Origin
+from poollint.parsing.paths import is_within, lineage
 from poollint.sources.objects import KubeObject
 from poollint.sources.tree import join
 
@@ -50,7 +50,7 @@ def repository_root(listing: Listing, path: str) -> str | None:
     A repository's address cannot be compared with a checkout's, which may be a fork or a mirror.
     """
     tree = listing.tree
-    for root in reversed(list(lineage(listing.scope))):
+    for root in reversed(lineage(listing.scope)):
         target = join(root, path.lstrip("/"))
         if tree.under(target) or tree.is_file(join(target, "Chart.yaml")):
             return root

@@ -22,6 +22,7 @@ from poollint.deployments.unit import DELIVERING, Unit, in_namespace, load_mappi
 from poollint.deployments.workbench import UNRELATED
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.origin import Inline, Origin, Recipe
+from poollint.parsing.paths import lineage, parent
 from poollint.parsing.placeholders import Expansion
 from poollint.sources.objects import CONFIG_MAP, KubeObject
 from poollint.sources.tree import join
@@ -171,7 +172,7 @@ class GitOps:
         """A plain directory's manifests, and the kustomizations below it that Flux would build."""
         below = self._listing.under(path)
         nested = {
-            naming.parent(file)
+            parent(file)
             for file in below
             if delivery.is_flux
             and file.rpartition("/")[2] in FILE_NAMES
@@ -179,7 +180,7 @@ class GitOps:
         }
 
         def outermost(file: str) -> str | None:
-            return next((d for d in reversed(list(naming.lineage(file))) if d in nested), None)
+            return next((d for d in reversed(lineage(file)) if d in nested), None)
 
         def is_applied(file: str) -> bool:
             relative = file[len(path) :].lstrip("/")

@@ -13,11 +13,11 @@ from typing import NamedTuple
 import orjson
 from pathspec import GitIgnoreSpec
 
-from poollint.deployments.environments.naming import parent
 from poollint.deployments.unit import string
 from poollint.deployments.workbench import MAX_DEPTH, Workbench
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin, in_file
+from poollint.parsing.paths import parent
 from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, items
 from poollint.sources.tree import join

@@ -10,12 +10,13 @@ from functools import cache
 from itertools import chain
 
 from poollint.deployments.environments import naming
-from poollint.deployments.environments.naming import lineage, parent, words
+from poollint.deployments.environments.naming import words
 from poollint.deployments.helm import values_files
 from poollint.deployments.listing import Listing
 from poollint.deployments.unit import Unit, load_mapping, scalars, string
 from poollint.model.finding import InputError
 from poollint.model.origin import Recipe
+from poollint.parsing.paths import lineage, parent
 from poollint.sources.objects import Json, items
 from poollint.sources.tree import join
 

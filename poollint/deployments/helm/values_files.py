@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from poollint.deployments.environments import naming
-from poollint.deployments.environments.naming import fold, parent, stage_in, stem, words
+from poollint.deployments.environments.naming import fold, stage_in, stem, words
+from poollint.parsing.paths import is_within, lineage, parent
 
 _VALUES = re.compile(r"^values?(?:[._-]|$)|[._-]values$", re.I)
 _NOT_DEPLOYED = {"secret", "secrets", "enc", "schema", "example", "sample", "template", "ci"}
@@ -54,7 +55,7 @@ def subject_of(path: str) -> str:
 def names_in(path: str, chart: str) -> list[str]:
     """What may be a service's name in the path, innermost first, apart from the chart's own."""
     environment = naming.environment_of(parent(path))
-    folders = [d for d in naming.lineage(parent(path)) if not naming.is_within(chart, d)]
+    folders = [d for d in lineage(parent(path)) if not is_within(chart, d)]
     parts = [folder.rpartition("/")[2] for folder in folders]
     # In values-eu.yaml alone, the suffix is the environment.
     if environment or stage_in(_suffix(path)) or not chart:

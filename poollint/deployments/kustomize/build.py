@@ -8,7 +8,6 @@ import re
 import orjson
 
 from poollint.deployments.database_use import DATABASE_WORDS
-from poollint.deployments.environments.naming import parent
 from poollint.deployments.kustomize.batch import Build, run_build
 from poollint.deployments.kustomize.kustomization import (
     PLUGINS,
@@ -30,6 +29,7 @@ from poollint.deployments.workbench import (
 )
 from poollint.model.finding import InputError
 from poollint.model.origin import Inline, Origin, Recipe, in_file
+from poollint.parsing.paths import parent
 from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, dig, items, mapping
 from poollint.sources.tree import join

@@ -6,13 +6,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from poollint.deployments.environments.naming import (
-    DEFAULT,
-    environment_of,
-    is_within,
-    lineage,
-    parent,
-)
+from poollint.deployments.environments.naming import DEFAULT, environment_of
 from poollint.deployments.kustomize.kustomization import (
     FILE_NAMES,
     chart_directory,
@@ -24,6 +18,7 @@ from poollint.deployments.listing import Listing
 from poollint.deployments.unit import Unit, load_mapping, string
 from poollint.model.finding import InputError
 from poollint.model.origin import Recipe
+from poollint.parsing.paths import is_within, lineage, parent
 from poollint.sources.objects import Json, items
 from poollint.sources.tree import Tree, join
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 from poollint.model.origin import Origin
 from poollint.model.text import Gap, Text
+from poollint.parsing.paths import is_within
 from poollint.sources.tree import Tree
 
 T = TypeVar("T")
@@ -132,7 +133,7 @@ class Container:
             return None
         tree, ignores = self.application.tree, self.application.ignores
         for target, source in reversed(self.copies):
-            if f"{path}/".startswith(target.rstrip("/") + "/"):
+            if is_within(path, target):
                 found = f"{source}/{path[len(target) :].lstrip('/')}".strip("/")
                 if (found in tree or tree.under(found)) and not (ignores and ignores(found)):
                     return found
@@ -143,7 +144,7 @@ class Container:
         if path in self.files:
             return self.files[path]
         for mount, gap in self.unseen_mounts.items():
-            if f"{path}/".startswith(mount.rstrip("/") + "/"):
+            if is_within(path, mount):
                 return Text.unknown(gap, self.origin, path)
         copied = self.tree_path(path)
         if self.application and copied and copied in self.application.tree:

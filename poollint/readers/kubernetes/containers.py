@@ -9,6 +9,7 @@ from typing import Any
 from poollint.model.finding import Problem
 from poollint.model.origin import Keys, Origin
 from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.paths import is_within
 from poollint.parsing.placeholders import Expansion
 from poollint.readers.containers.container import Container, Env
 from poollint.readers.kubernetes.fields import refused
@@ -170,7 +171,7 @@ class PodReader:
                 str(item.get("path")): str(item.get("key")) for _, item in items(store, "items")
             }
             for file, key in (chosen or {key: key for key in entries}).items():
-                if key in entries and (not only or f"{file}/".startswith(f"{only}/")):
+                if key in entries and is_within(file, only):
                     container.files[posixpath.normpath(f"{path}/{file[len(only) :]}")] = entries[
                         key
                     ]

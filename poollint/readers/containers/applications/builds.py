@@ -13,10 +13,10 @@ from poollint.catalogue.images import last_segment
 from poollint.model.finding import InputError
 from poollint.model.origin import in_file
 from poollint.model.text import Gap, Text
+from poollint.parsing.paths import is_within
 from poollint.readers.containers.applications.copies import (
     Placed,
     ignored_files,
-    inside,
     matches,
     placed_by,
 )
@@ -174,12 +174,12 @@ class Builder:
         home = projects.around(posixpath.dirname(dockerfile), language)
         votes = Counter(projects.around(path, language) for path in copied)
         roots = [root for root, _ in votes.most_common() if root is not None]
-        if home is not None and home != context and inside(home, context):
+        if home is not None and home != context and is_within(home, context):
             root = home
         elif language == "jvm" and len(apps := projects.jvm_applications.intersection(roots)) == 1:
             root = apps.pop()
         else:
-            root = next((root for root in roots if inside(root, context)), context)
+            root = next((root for root in roots if is_within(root, context)), context)
         if root in projects.jvm_parents and projects.language(root) == "jvm":
             return self._module(root, dockerfile)
         return root

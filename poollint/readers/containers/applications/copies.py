@@ -11,15 +11,12 @@ from itertools import islice
 
 from poollint.model.finding import InputError
 from poollint.model.origin import in_file
+from poollint.parsing.paths import is_within
 from poollint.readers.containers.applications.dockerfile import Copy, Stage
 from poollint.sources.tree import Tree, join
 
 Placed = tuple[str, str]  # a path in the image, and its path in the tree
 _MAX_PLACED = 500
-
-
-def inside(path: str, directory: str) -> bool:
-    return not directory or f"{path}/".startswith(directory.rstrip("/") + "/")
 
 
 def matches(tree: Tree, context: str, source: str) -> list[str]:
@@ -62,9 +59,9 @@ def _within(placed: list[Placed], source: str, tree: Tree) -> Iterator[Placed]:
     """What an earlier stage holds at or below `source`, by its path from there."""
     source = posixpath.normpath(source)
     for target, path in placed:
-        if inside(target, source):
+        if is_within(target, source):
             yield target[len(source) :].lstrip("/"), path
-        elif inside(source, target):
+        elif is_within(source, target):
             yield from (("", found) for found in matches(tree, path, source[len(target) :]))
 
 

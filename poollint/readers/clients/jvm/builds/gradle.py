@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from poollint.model.origin import in_file
+from poollint.parsing.paths import lineage
 from poollint.parsing.placeholders import Expansion
 from poollint.readers.clients.jvm.builds.dependencies import Build, is_in_house
 from poollint.readers.clients.jvm.config.files import read_properties
@@ -57,7 +58,7 @@ class _Root:
 
 
 def read_gradle(tree: Tree, directory: str) -> Build:
-    parents = _lineage(directory)
+    parents = lineage(directory)
     top = next((each for each in parents if _files(tree, each, _SETTINGS_FILES)), directory)
     root = _root(tree, top)
     build = Build([directory])
@@ -78,11 +79,6 @@ def _root(tree: Tree, directory: str) -> _Root:
     return _Root(tree, directory, _catalogue(tree, join(directory, "gradle/libs.versions.toml")))
 
 
-def _lineage(directory: str) -> list[str]:
-    steps = directory.split("/") if directory else []
-    return ["/".join(steps[:length]) for length in range(len(steps), -1, -1)]
-
-
 def _files(tree: Tree, directory: str, names: tuple[str, ...]) -> list[str]:
     return [path for name in names if (path := join(directory, name)) in tree]
 
@@ -94,7 +90,7 @@ def _script(tree: Tree, paths: list[str]) -> str:
 
 def _read_project(root: _Root, module: str) -> _Project:
     tree = root.tree
-    above = [each for each in _lineage(module)[1:] if len(each) >= len(root.directory)]
+    above = [each for each in lineage(module)[1:] if len(each) >= len(root.directory)]
     own = _with_conventions(root, module, _script(tree, _files(tree, module, BUILD_FILES)))
     inherited = _script(tree, [path for each in above for path in _files(tree, each, BUILD_FILES)])
     shared = _script(tree, _files(tree, root.directory, _SETTINGS_FILES))

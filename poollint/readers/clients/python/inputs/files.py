@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from poollint.model.finding import InputError
 from poollint.model.text import HOLE, Text
 from poollint.parsing.decoding import unmarked
+from poollint.parsing.paths import is_within
 from poollint.readers.clients.python.conversions import from_text
 from poollint.readers.clients.python.values import Const
 from poollint.readers.containers.container import Container
@@ -35,7 +36,7 @@ class Files:
             return None
         tree = application.tree
         absolute = posixpath.normpath(posixpath.join("/", self.directory, path))
-        if f"{absolute}/".startswith(_TREE + "/"):
+        if is_within(absolute, _TREE):
             candidates = [absolute[len(_TREE) + 1 :]]
         elif (copied := self.container.tree_path(absolute)) is not None:
             return copied
@@ -54,7 +55,7 @@ class Files:
     def image_path(self, path: str) -> str:
         """Where a file of the checked tree is in the image."""
         for target, source in reversed(self.container.copies):
-            if f"{path}/".startswith(f"{source}/".lstrip("/")):
+            if is_within(path, source):
                 return posixpath.normpath(posixpath.join(target, path[len(source) :].lstrip("/")))
         return f"{_TREE}/{path}"
 

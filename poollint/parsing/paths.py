@@ -1,0 +1,20 @@
+"""Paths with forward slashes. In a checked tree they are relative, and the root is empty."""
+
+from __future__ import annotations
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def lineage(path: str) -> list[str]:
+    """A path, then each directory above it, ending with the root."""
+    found = [path]
+    while path:
+        found.append(path := parent(path))
+    return found
+
+
+def is_within(path: str, directory: str) -> bool:
+    """A directory is within itself."""
+    return not directory or f"{path}/".startswith(directory.rstrip("/") + "/")
