@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import codecs
 
 MARK = "\ufeff"
@@ -14,6 +15,14 @@ MARK_CURE = "save it as UTF-8 without a byte-order mark"
 def decode(data: bytes, errors: str = "replace", *, keep_mark: bool = False) -> str:
     """Keep the mark for a program that sees it, so that its reader can say what goes wrong."""
     return data.decode("utf-8" if keep_mark else "utf-8-sig", errors)
+
+
+def from_base64(text: str) -> str | None:
+    """A value in a Secret's data; None if it is a placeholder or binary."""
+    try:
+        return base64.b64decode("".join(text.split()), validate=True).decode()
+    except ValueError:
+        return None
 
 
 def is_marked(text: str) -> bool:

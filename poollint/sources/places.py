@@ -12,9 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from poollint.model.finding import InputError
 from poollint.model.origin import NOWHERE, Keys, Origin, Recipe, Span, in_file
 from poollint.model.text import Text
-from poollint.parsing.decoding import (
-    decode,
-)
+from poollint.parsing.decoding import decode
 from poollint.sources.tree import STDIN, Tree
 
 if TYPE_CHECKING:

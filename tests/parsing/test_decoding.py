@@ -1,6 +1,6 @@
 import pytest
 
-from poollint.parsing.decoding import decode, is_marked, split_mark, unmarked
+from poollint.parsing.decoding import decode, from_base64, is_marked, split_mark, unmarked
 from tests.support.files import run_cli
 
 MARKED = "größe = 5\r\n".encode("utf-8-sig")
@@ -20,6 +20,15 @@ def test_other_encodings_are_replaced_unless_that_is_refused():
     assert decode(b"caf\xe9 = 5") == "caf\ufffd = 5"
     with pytest.raises(UnicodeDecodeError):
         decode(b"caf\xe9", "strict")
+
+
+def test_a_secrets_data_may_be_wrapped_but_must_be_text():
+    assert [from_base64(text) for text in ("ZGIt\ncnc=", "", "${URL}", "/w==")] == [
+        "db-rw",
+        "",
+        None,
+        None,
+    ]
 
 
 def test_splitting_loses_nothing():

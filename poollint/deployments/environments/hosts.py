@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import base64
 import re
-from contextlib import suppress
 
 from poollint.deployments.environments.naming import is_example
 from poollint.deployments.unit import scalars
+from poollint.parsing.decoding import from_base64
 from poollint.sources.objects import CONFIG_MAP, SECRET, SERVICE, KubeObject, dig
 
 _URL_HOST = re.compile(r"(?:sql|postgres|mariadb)[\w+]*://(?:[^\s/]*@)?([^\s/:?;,]+)", re.I)
@@ -54,8 +53,7 @@ def database_hosts(one: KubeObject) -> set[str]:
         if not isinstance(value, str):
             continue
         if one.type == SECRET and keys[0] == "data":
-            with suppress(ValueError):
-                value = base64.b64decode(value).decode()
+            value = from_base64(value) or value
         name = dig(one.body, *keys[:-1], "name") if keys[-1] == "value" else keys[-1]
         if _HOST_KEY.search(str(name)):
             hosts.add(value.strip().partition(":")[0])

@@ -10,6 +10,7 @@ from poollint.deployments.unit import scalars
 from poollint.deployments.workbench import cause_of
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin, in_file
+from poollint.parsing.decoding import decode
 from poollint.parsing.secrets import SECRET_WORD
 from poollint.sources.objects import Json, dig
 
@@ -51,7 +52,7 @@ class Template(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.chart.files.get(self.file, b"").decode(errors="replace")
+        return decode(self.chart.files.get(self.file, b""))
 
     def at_line(self, number: int) -> Origin:
         lines = self.text.split("\n")

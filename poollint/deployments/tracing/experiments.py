@@ -8,7 +8,6 @@ one render.
 
 from __future__ import annotations
 
-import base64
 import re
 from collections import defaultdict
 from collections.abc import Collection
@@ -24,6 +23,7 @@ from poollint.deployments.workbench import MishapError, Workbench, programs_for
 from poollint.model.finding import InputError
 from poollint.model.origin import Document, Keys, Origin, Recipe, Span
 from poollint.parsing import plain
+from poollint.parsing.decoding import from_base64
 from poollint.parsing.yaml import load_documents
 from poollint.sources.cache import digest
 from poollint.sources.manifests import objects_in
@@ -206,9 +206,8 @@ def _lines_at(one: KubeObject, keys: Keys) -> list[str]:
     if value is None or isinstance(value, bool | dict | list):
         return []
     if one.kind == "Secret" and keys[:1] == ("data",):
-        try:
-            value = base64.b64decode(str(value)).decode()
-        except ValueError:
+        value = from_base64(str(value))
+        if value is None:
             return []
     return str(value).removesuffix("\n").split("\n")
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import base64
-import binascii
 from typing import Any
 
 from poollint.model.finding import Problem
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Gap, Missing, Text
+from poollint.parsing.decoding import from_base64
 from poollint.readers.kubernetes.fields import refused
 from poollint.sources.objects import SECRET, GroupKind, KubeObject, Objects, mapping
 
@@ -27,7 +26,7 @@ def entries_of(
             origin = obj.origin.child(field, key)
             text = value if value.__class__ is str else as_text(obj, value, origin, key, problems)
             if is_secret and field == "data":
-                text = _decoded(text)
+                text = HOLE if (plain := from_base64(text)) is None else plain
             gaps = (gap(type, namespace, name, key, "is filled in later"),) if HOLE in text else ()
             entries[key] = Text(text, origin, key, gaps, obj.assumed, is_secret)
     return entries
@@ -52,10 +51,3 @@ def gap(
 ) -> Gap:
     kind = Missing.SECRET if type == SECRET else Missing.CONFIG_MAP
     return Gap(f"{type[1]} {{}} {why}", kind, f"{namespace}/{name}", key)
-
-
-def _decoded(text: str) -> str:
-    try:
-        return base64.b64decode("".join(text.split()), validate=True).decode()
-    except (binascii.Error, ValueError):
-        return HOLE  # a placeholder, most often

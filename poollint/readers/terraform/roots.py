@@ -7,6 +7,7 @@ import re
 from functools import cache
 
 from poollint.model.finding import InputError, Problem
+from poollint.parsing.decoding import decode
 from poollint.readers.reading import Reading
 from poollint.readers.terraform.aws import read_aws
 from poollint.readers.terraform.azure import read_azure
@@ -24,7 +25,7 @@ def read_roots(
 ) -> dict[str, Reading]:
     calls = {
         directory: {
-            join(directory, source.decode(errors="replace"))
+            join(directory, decode(source))
             for data in contents.values()
             for source in _LOCAL_SOURCE.findall(data)
         }

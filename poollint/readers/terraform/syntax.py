@@ -23,7 +23,7 @@ class Source(NamedTuple):
     def origin(self, node: Node, inset: int = 0) -> Origin:
         """The node's first line. `inset` leaves out the quotes of a string."""
         row, column = node.start_point
-        before = self.data[node.start_byte - column : node.start_byte].decode(errors="replace")
+        before = decode(self.data[node.start_byte - column : node.start_byte])
         width = len(written(node).partition("\n")[0].rstrip())
         return in_file(self.path).at(row + 1, len(before) + 1 + inset, width - 2 * inset)
 
@@ -66,7 +66,7 @@ def parse(path: str, data: bytes) -> Syntax:
 
 
 def written(node: Node) -> str:
-    return (node.text or b"").decode(errors="replace")
+    return decode(node.text or b"")
 
 
 def parts(node: Node) -> list[Node]:

@@ -6,6 +6,7 @@ import re
 from functools import cached_property
 
 from poollint.model.finding import InputError, Problem
+from poollint.parsing.decoding import decode
 from poollint.readers.clients.jvm.builds.dependencies import QUARKUS, Build
 from poollint.readers.clients.jvm.config.settings import Settings, Source
 from poollint.readers.clients.jvm.data_source import Code, doubt_of_class
@@ -57,9 +58,7 @@ class Project(SourceCode):
         if build.closed and self.sources:
             return Framework.PLAIN
         files = (data for path, data in self.settings_files.items() if "/application" in path)
-        return next(
-            filter(None, (framework_in(data.decode(errors="replace")) for data in files)), None
-        )
+        return next(filter(None, (framework_in(decode(data)) for data in files)), None)
 
     @cached_property
     def resources(self) -> dict[str, str]:

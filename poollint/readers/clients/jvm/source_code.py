@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from poollint.model.finding import InputError, Problem
+from poollint.parsing.decoding import decode
 from poollint.sources.recording import shared
 from poollint.sources.tree import Tree, join
 
@@ -61,5 +62,5 @@ class SourceCode:
 
     def uncommented(self, path: str) -> str:
         """A source file without the comments that start a line. Each line keeps its number."""
-        code = self.sources[path].decode(errors="replace")
+        code = decode(self.sources[path])
         return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), code)

@@ -14,9 +14,7 @@ from poollint.catalogue.images import last_segment
 from poollint.model.finding import InputError
 from poollint.model.origin import NOWHERE
 from poollint.model.text import Text
-from poollint.parsing.decoding import (
-    decode,
-)
+from poollint.parsing.decoding import decode
 from poollint.parsing.options import arguments
 from poollint.parsing.placeholders import Expansion
 from poollint.parsing.yaml import load_documents

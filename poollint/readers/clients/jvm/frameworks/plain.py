@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from poollint.model.text import Text
+from poollint.parsing.decoding import decode
 from poollint.readers.clients.jvm.config.key_spellings import exact_binding
 from poollint.readers.clients.jvm.config.settings import Settings
 from poollint.readers.clients.jvm.data_source import DataSource
@@ -43,6 +44,6 @@ def _hikari_files(runtime: Runtime) -> list[str]:
     packaged = [
         name
         for name, path in project.resources.items()
-        if is_hikari_file(path, project.settings_files.get(path, b"").decode(errors="replace"))
+        if is_hikari_file(path, decode(project.settings_files.get(path, b"")))
     ]
     return sorted(packaged, key=len)[:1]  # the others are variants of it

@@ -11,6 +11,7 @@ import tree_sitter_java
 from tree_sitter import Language, Node, Parser
 
 from poollint.model.origin import Origin, in_file
+from poollint.parsing.decoding import decode
 
 MAX_SOURCE_BYTES = 1 << 20
 _MAX_NESTED_CLASSES = 10
@@ -21,7 +22,7 @@ Annotations = dict[str, dict[str, Node]]
 
 
 def spelling(node: Node | None) -> str:
-    return node.text.decode(errors="replace") if node and node.text else ""
+    return decode(node.text) if node and node.text else ""
 
 
 def part(node: Node, name: str) -> str:
@@ -70,7 +71,7 @@ class JavaClass:
     def origin(self, node: Node, trim: int = 0) -> Origin:
         """`trim` leaves out quotes. A node that spans lines gets no width."""
         row, byte_column = node.start_point
-        before = self.data[node.start_byte - byte_column : node.start_byte].decode(errors="replace")
+        before = decode(self.data[node.start_byte - byte_column : node.start_byte])
         width = len(spelling(node)) - 2 * trim if node.end_point[0] == row else 0
         return in_file(self.path).at(row + 1, len(before) + 1 + trim, width)
 
