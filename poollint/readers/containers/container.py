@@ -17,9 +17,9 @@ T = TypeVar("T")
 class Watched(dict[Any, T]):
     """It notes the keys whose values are looked at."""
 
-    def __init__(self, entries: Mapping[Any, T], read: set[str]) -> None:
+    def __init__(self, entries: Mapping[Any, T], read: set[str] | None = None) -> None:
         super().__init__(entries)
-        self.read = read
+        self.read = set() if read is None else read
 
     def __getitem__(self, key: Any) -> T:
         self.read.add(key)

@@ -36,20 +36,26 @@ class Trace(NamedTuple):
         if other is CLEAN or self is CLEAN or self is other:
             return other if self is CLEAN else self
         return Trace(
-            tuple(dict.fromkeys(self.gaps + other.gaps)),
+            _union(self.gaps, other.gaps),
             self.assumed or other.assumed,
             self.secret or other.secret,
             self.reads | other.reads,
-            tuple(dict.fromkeys(self.guesses + other.guesses)),
+            _union(self.guesses, other.guesses),
         )
 
     @property
     def influence(self) -> Trace:
         """What passes to a value that this one only chose, and is no part of."""
-        return self if self is CLEAN else Trace((), self.assumed, False, self.reads, self.guesses)
+        if self.gaps or self.secret:
+            return Trace((), self.assumed, False, self.reads, self.guesses)
+        return self
 
 
 CLEAN = Trace()
+
+
+def _union(one: tuple[Any, ...], other: tuple[Any, ...]) -> tuple[Any, ...]:
+    return one if not other or one is other else tuple(dict.fromkeys(one + other))
 
 
 def trace_of(values: Iterable[Value]) -> Trace:

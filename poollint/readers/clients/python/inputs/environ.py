@@ -41,7 +41,7 @@ class Environ(Dict):
     @staticmethod
     def of(env: Env) -> Environ:
         variables = {name: from_text(text, name) for name, text in env.unwatched.items()}
-        read = env.variables.read if isinstance(env.variables, Watched) else set()
+        read = env.variables.read if isinstance(env.variables, Watched) else None
         return Environ(_Variables(variables, read), env=env)
 
     def get(self, key: object, default: Value = NONE) -> Value:

@@ -7,6 +7,7 @@ import io
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from poollint.model.finding import InputError
 from poollint.model.text import HOLE, Text
@@ -28,8 +29,9 @@ class Files:
     def __init__(self, container: Container, directory: str) -> None:
         self.container = container
         self.directory = directory
+        self.tree_path = cache(self._tree_path)
 
-    def tree_path(self, path: str) -> str | None:
+    def _tree_path(self, path: str) -> str | None:
         """The file or directory of the checked tree that the process sees at `path`."""
         application = self.container.application
         if application is None:
