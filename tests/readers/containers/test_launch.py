@@ -162,6 +162,13 @@ def test_a_mounted_script_hides_the_copied_one():
     assert lines(run("gunicorn -w 1", unseen_mounts={"/app": Gap("not in sight")})) == ["?"]
 
 
+def test_supervisord_variables_that_double_are_not_followed():
+    doubling = ",".join(["A=%(ENV_A)s%(ENV_A)s"] * 40)
+    config = f"[program:web]\ncommand=gunicorn a\nenvironment={doubling}\n"
+    (command,) = run("exec supervisord -c s.conf", {"s.conf": config}, env={"A": "x"})
+    assert "expand past the limit" in command.argv[0].why_unknown
+
+
 def test_supervisord_starts_each_program_numprocs_times():
     config = (
         "[supervisord]\nnodaemon=true\n"

@@ -1,11 +1,14 @@
 """What a pod's own settings say, as in a cluster."""
 
+import configparser
+
 import pytest
 
 from poollint.model.finding import Trouble
 from poollint.model.pool import PoolKind
-from poollint.model.text import Text
+from poollint.model.text import HOLE, Text
 from poollint.readers.clients.python import read_pools, read_unclaimed
+from poollint.readers.clients.python.inputs.files import ini_sections
 from poollint.sources.tree import Tree
 from tests.support.containers import MANIFEST
 from tests.support.python_apps import URL, container_with, figure, only_pool, place, read, sizes
@@ -104,6 +107,22 @@ def test_what_is_wrong_with_an_ini_file_is_named(text, trouble, cause):
     (problem,) = standalone({"production.ini": text}).problems
     assert problem.trouble is trouble
     assert cause in problem.message
+
+
+def test_ini_values_that_multiply_are_refused_unless_they_are_empty():
+    chain = "".join(f"v{step + 1} = {f'%(v{step})s' * 30}\n" for step in range(9))
+    (problem,) = standalone({"production.ini": f"{INI}v0 = x\n{chain}"}).problems
+    assert "expand past the limit" in problem.message
+    assert standalone({"production.ini": f"{INI}v0 =\n{chain}"}).problems == []
+
+
+def test_ini_values_are_filled_in_as_configparser_does():
+    written = "[DEFAULT]\nn = 4\n[a]\nb = %(N)s0%%\nc = %(b)s%(n)s\nd = %(e)s\nf = 5%\ng = %(g)s\n"
+    real = configparser.ConfigParser()
+    real.read_string(written)
+    read = {key: each.value for key, each in ini_sections(Text(written, MANIFEST))["a"].items()}
+    assert [read[key] for key in "bc"] == [real["a"][key] for key in "bc"] == ["40%", "40%4"]
+    assert [read[key] for key in "dfg"] == [HOLE, "5%", HOLE]
 
 
 def test_a_mounted_ini_file_is_the_containers_pool():

@@ -13,6 +13,7 @@ from poollint.model.finding import InputError
 from poollint.model.text import HOLE, Text
 from poollint.parsing.decoding import unmarked
 from poollint.parsing.paths import is_within
+from poollint.parsing.placeholders import Expansion
 from poollint.readers.clients.python.conversions import from_text
 from poollint.readers.clients.python.values import Const
 from poollint.readers.containers.container import Container
@@ -20,6 +21,7 @@ from poollint.sources.tree import join
 
 # Where the checked tree is taken to be when no Dockerfile says where its files go.
 _TREE = "/checked-tree"
+_INI_FIELD = re.compile(r"%(?:%|\(([^)]+)\)s)?")
 _INI_LINE = re.compile(r"\s*(?:\[(?P<section>.+)\]|(?P<key>[^#;=:\s][^=:]*)[=:]\s*(?P<value>.*))")
 
 
@@ -92,16 +94,32 @@ def ini_lines(text: Text) -> Iterator[tuple[str, str, Const]]:
 
 def ini_sections(text: Text) -> dict[str, dict[str, Const]]:
     """An ini file as configparser reads it, with the place of each value."""
-    parser = configparser.ConfigParser()
+    parser = configparser.RawConfigParser()
     parser.read_file(_lines(text.value))
     places = {(section, key): value.origin for section, key, value in ini_lines(text)}
 
+    expansion = Expansion()
+
+    @cache
+    def filled(section: str, written: str, depth: int = 1) -> str:
+        """As configparser would, but it has no limit on size."""
+
+        def field(match: re.Match[str]) -> str:
+            if match[0] == "%%":
+                return "%"
+            if match[1] is None or depth > configparser.MAX_INTERPOLATION_DEPTH:
+                raise configparser.Error
+            return filled(section, parser.get(section, match[1]), depth + 1)
+
+        return expansion.string(_INI_FIELD, written, field, text.origin)
+
     def entry(section: str, key: str) -> Const:
         origin = places.get((section, key)) or places.get((parser.default_section, key))
+        written = parser.get(section, key)
         try:
-            value = parser.get(section, key) or ""
-        except configparser.InterpolationError:
-            value = re.sub(r"%\(\w+\)s", HOLE, parser.get(section, key, raw=True))
+            value = filled(section, written)
+        except configparser.Error:
+            value = re.sub(r"%\(\w+\)s", HOLE, written)
         return from_text(text).but(value=value, origin=origin or text.origin, literal=bool(origin))
 
     return {name: {key: entry(name, key) for key in parser[name]} for name in parser}

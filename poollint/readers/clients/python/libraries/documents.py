@@ -155,7 +155,7 @@ def _read_ini(call: Call) -> Value:
 def read_ini(machine: Machine, parser: Dict, text: Value | None) -> None:
     sections = None
     if text and string(text):
-        with suppress(configparser.Error):
+        with suppress(configparser.Error, InputError):
             sections = ini_sections(as_text(text))
     if sections is None:
         machine.store(parser.table, REST, unknown_because("an ini file cannot be read"))

@@ -29,6 +29,8 @@ def read_ini(text: Text, env: Env) -> Reading:
         sections = ini_sections(text)
     except configparser.Error as error:
         return Reading(problems=[_refusal(error, text).problem()])
+    except InputError as error:
+        return Reading(problems=[error.problem()])
     for name, entries in sections.items():
         keys = [key for key in entries if key.startswith(PREFIX)]
         if keys and name != "alembic" and "script_location" not in entries:
