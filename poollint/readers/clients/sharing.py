@@ -1,6 +1,6 @@
 """One reading of an application's source for all the containers, and runs, that would give it.
 
-A reading depends on the container's stand-in, on the values of the variables that it looked at,
+A reading depends on the container's stand-in, on the variables that it looked for,
 and on what it asked of the tree.
 """
 
@@ -12,14 +12,17 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 from poollint.model.finding import InputError
+from poollint.model.text import Text
 from poollint.parsing import plain
 from poollint.readers.clients.stand_in import StandIn
 from poollint.readers.containers.addresses import address_variables
 from poollint.readers.containers.applications.copies import ignored_files
 from poollint.readers.containers.applications.evidence import source_of
-from poollint.readers.containers.container import Application, Container, Env, Watched
+from poollint.readers.containers.container import Application, Container, Env
+from poollint.readers.containers.watched import MATCHING, NAMED, Watched, names_matching
 from poollint.readers.reading import Reading
 from poollint.sources.cache import digest
 from poollint.sources.recording import NotKept, Recording
@@ -27,7 +30,6 @@ from poollint.sources.tree import Question, Tree
 
 MAX_SECONDS = 20  # a reader may give up after this, and what it then says is not kept
 Read = Callable[[Container, Application], Reading | None]
-_VARIABLE = "variable"  # the question that asks for one's value
 
 
 def read_once(read: Read, container: Container, application: Application) -> Reading | None:
@@ -43,7 +45,7 @@ class Readings(Recording):
         ignores = application.ignores and ignored_files(self, dockerfile, context)
         self._about = application.root, application.language, dockerfile, context
         self.application = Application(self, *self._about, ignores)
-        self._envs: list[Env] = []  # of the container in hand
+        self._variables: list[dict[str, Text]] = []  # of the container in hand
         self._known: dict[bytes, dict[tuple[Question, ...], dict[bytes, Reading | None]]] = (
             defaultdict(dict)
         )
@@ -52,7 +54,7 @@ class Readings(Recording):
     def of(self, real: Container, read: Read) -> Reading | None:
         stand_in = StandIn(real)
         container = stand_in.container
-        self._envs = _envs(container)
+        self._variables = [env.variables for env in _envs(container)]
         addresses = stand_in.blank([address_variables(env) for env in _envs(real)])
         key = digest(*self._about, plain.dump([_shape(container), addresses]))
         reading = stand_in.fill(self._shared(key, lambda: self._read(container, read)))
@@ -64,29 +66,33 @@ class Readings(Recording):
             if (values := self._answers(variables)) in by_values:
                 return by_values[values]
         reading = self.remember(key, compute)
-        variables = tuple(question for question in self._asked if question[0] == _VARIABLE)
+        variables = tuple(question for question in self._asked if question[0] in (NAMED, MATCHING))
         self._known[key].setdefault(variables, {})[self._answers(variables)] = reading
         return reading
 
     def _read(self, container: Container, read: Read) -> Reading | None:
-        seen: set[str] = set()
-        for env in self._envs:
-            env.variables = Watched(env.variables, seen)
+        asked: set[Question] = set()
+        for env in _envs(container):
+            env.variables = Watched(env.variables, asked)
         container.application, start = self.application, time.thread_time()
         try:
             reading = read(container, self.application)
         except InputError as error:
             reading = Reading(problems=[error.problem()])
-        names = (name for env in self._envs for name in env.variables if name in seen)
-        self._asked |= {(_VARIABLE, name): None for name in names}
+        self._asked |= dict.fromkeys(sorted(asked))
         if time.thread_time() - start >= MAX_SECONDS:
             raise NotKept(reading)
         return reading
 
     def _answer(self, question: Question) -> bytes:
-        if question[0] != _VARIABLE:
+        if question[0] == NAMED:
+            found: list[Any] = [env.get(question[1]) for env in self._variables]
+        elif question[0] == MATCHING:
+            pattern = question[1]
+            found = [{n: env[n] for n in names_matching(pattern, env)} for env in self._variables]
+        else:
             return super()._answer(question)
-        return plain.dump([dict.get(env.variables, question[1]) for env in self._envs])
+        return plain.dump(found) if any(found) else b""
 
     def _note_directives(self, paths: list[str]) -> None:
         for path in paths:
@@ -109,7 +115,6 @@ def _envs(container: Container) -> list[Env]:
 
 
 def _shape(container: Container) -> object:
-    """All of it but the variables' values."""
-    commands = [replace(command, env=Env()) for command in container.commands]
-    names = [(*env.variables, env.unseen) for env in _envs(container)]
-    return replace(container, env=Env(), commands=commands), names
+    """All of it but the variables."""
+    commands = [replace(each, env=Env({}, each.env.unseen)) for each in container.commands]
+    return replace(container, env=Env({}, container.env.unseen), commands=commands)

@@ -2,42 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 from poollint.model.origin import Origin
 from poollint.model.text import Gap, Text
 from poollint.parsing.paths import is_within
+from poollint.readers.containers.watched import Watched
 from poollint.sources.tree import Tree
 
 T = TypeVar("T")
-
-
-class Watched(dict[Any, T]):
-    """It notes the keys whose values are looked at."""
-
-    def __init__(self, entries: Mapping[Any, T], read: set[str] | None = None) -> None:
-        super().__init__(entries)
-        self.read = set() if read is None else read
-
-    def __getitem__(self, key: Any) -> T:
-        self.read.add(key)
-        return super().__getitem__(key)
-
-    def __iter__(self) -> Iterator[Any]:
-        # Python copies a dict through __getitem__ only if this is overridden.
-        return super().__iter__()
-
-    def get(self, key: Any, default: Any = None) -> Any:
-        self.read.add(key)
-        return super().get(key, default)
-
-    def items(self) -> Any:
-        return dict(self).items()
-
-    def values(self) -> Any:
-        return dict(self).values()
 
 
 @dataclass(slots=True)

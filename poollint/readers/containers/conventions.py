@@ -35,7 +35,7 @@ class Meaning(Enum):
 
 
 POOL_SIZE, OVERFLOW, ACQUIRE_TIMEOUT, RECYCLE = Meaning
-_ENDINGS = "(?:^|_)(?:{})$".format("|".join(f"(?P<{m.name}>{m.value})" for m in Meaning))
+ENDINGS = "(?:^|_)(?:{})$".format("|".join(f"(?P<{m.name}>{m.value})" for m in Meaning))
 # Minimums, other pools, and the limits of a server or pooler in a ConfigMap that is shared.
 _LOOK_ALIKES = (
     r"(?:^|_)(?:MIN|MINIMUM|IDLE|INITIAL|THREADS?|HTTP|USE|ENABLE|PGBOUNCER)_"
@@ -56,7 +56,7 @@ def names_a_database(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def meaning_of(name: str) -> Meaning | None:
     """What DB_POOL_SIZE means. REDIS_POOL_SIZE and a bare POOL_SIZE mean nothing here."""
-    match = re.search(_ENDINGS, name.upper())
+    match = re.search(ENDINGS, name.upper())
     if not match or not names_a_database(name) or re.search(_LOOK_ALIKES, name.upper()):
         return None
     return Meaning[str(match.lastgroup)]

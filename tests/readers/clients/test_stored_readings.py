@@ -25,7 +25,7 @@ spec:
           env:
             - {{name: DB_URL, valueFrom: {{secretKeyRef: {{name: {secret}, key: url}}}}}}
             - {{name: {variable}, value: "{size}"}}
-            - {{name: GREETING, value: {greeting}}}
+            - {{name: {greeting}, value: hello}}
 """
 MAIN = """\
 import os
@@ -54,9 +54,9 @@ CHOICES = {
     "replicas": [2, 300],
     "tag": ["1.0", "1.1"],
     "secret": ["db", "other-db"],
-    "variable": ["SIZE", "DB_POOL_SIZE"],
+    "variable": ["SIZE", "DB_POOL_SIZE", "OTHER"],
     "size": [7, 90, "many"],
-    "greeting": ["hello", "bye"],
+    "greeting": ["GREETING", "FAREWELL"],
     "module": ["first", "second"],
     "environ": ["os.environ", "dict(os.environ)", "os.environ.copy()"],
     "suppression": ["", "# poollint: ignore[pool-unbounded]"],
@@ -131,6 +131,12 @@ def test_source_is_read_again_only_after_an_edit_that_bears_on_it(
     evaluations.clear()
     lint(files_for(FIRST | {name: CHOICES[name][1]}))
     assert sorted(evaluations) == evaluated
+
+
+def test_a_suppression_in_a_file_that_is_no_longer_read_is_not_reported(lint):
+    tool = {"orders/scripts/old.py": "# poollint: ignore[pool-unbounded]\nOVERFLOW = 1\n"}
+    lint(files_for(FIRST | {"module": "scripts.old"}) | tool)
+    assert lint(files_for(FIRST)) == lint({}, "--no-cache")
 
 
 def test_a_reading_that_may_have_run_out_of_time_is_not_kept(lint, evaluations, monkeypatch):

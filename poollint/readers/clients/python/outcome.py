@@ -16,7 +16,8 @@ from poollint.readers.clients.python.pools.usage import as_migration, doubt_size
 from poollint.readers.clients.python.process import Process
 from poollint.readers.containers.addresses import addresses_in
 from poollint.readers.containers.container import Container
-from poollint.readers.containers.conventions import meaning_of
+from poollint.readers.containers.conventions import ENDINGS, meaning_of
+from poollint.readers.containers.watched import names_matching
 from poollint.readers.reading import Reading
 
 _FEW_HANDLERS = 2
@@ -115,6 +116,7 @@ def _are_settings_followed(pools: list[Pool]) -> bool:
 
 def _unread_variables(machine: Machine) -> list[Problem]:
     variables = machine.launch.command.env.variables
+    endings = {name.rpartition("_")[2] + "$" for name in machine.consumed if meaning_of(name)}
     return [
         Problem(
             Trouble.IGNORED,
@@ -123,7 +125,7 @@ def _unread_variables(machine: Machine) -> list[Problem]:
             Remedy(f"pass {name} to the pool where that is made, or remove the variable"),
             name,
         )
-        for name in variables
+        for name in names_matching("|".join([ENDINGS, "PRE_PING", *sorted(endings)]), variables)
         if name not in machine.consumed and _is_for_a_pool(name, machine.consumed)
     ]
 

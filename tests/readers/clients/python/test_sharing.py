@@ -20,6 +20,7 @@ class Settings(BaseSettings):
     size: int = 1
 create_engine(URL, pool_size=Settings().size)
 """
+BY_PRESENCE = "create_engine(URL, pool_size=9 if 'BIG' in os.environ else 1)"
 BY_SERVER = "import uvicorn\ncreate_engine(URL)\nuvicorn.run('other:app')"
 FIRST = {"DATABASE_URL": URL, "SIZE": "7", "WEB_CONCURRENCY": "2", "LOG": "info"}
 
@@ -45,6 +46,11 @@ def in_production(container, variables):
     [
         (BY_NAME, {"LOG": "debug"}, True),
         (BY_SETTINGS, {"LOG": "debug"}, True),
+        (BY_NAME, {"NEW": "1"}, True),
+        (BY_SETTINGS, {"NEW": "1"}, True),
+        (BY_SEARCH, {"NEW": "1"}, False),
+        (BY_SETTINGS, {"size": "8"}, False),
+        (BY_PRESENCE, {"BIG": ""}, False),
         (BY_NAME, {"SIZE": "8"}, False),
         (BY_SETTINGS, {"SIZE": "8"}, False),
         (BY_SEARCH, {"SIZE": "8"}, False),

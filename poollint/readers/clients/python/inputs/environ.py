@@ -21,8 +21,9 @@ from poollint.readers.clients.python.values import (
     truth,
 )
 from poollint.readers.containers.addresses import addresses_in
-from poollint.readers.containers.container import Env, Watched
+from poollint.readers.containers.container import Env
 from poollint.readers.containers.conventions import names_a_database
+from poollint.readers.containers.watched import Watched
 
 _MAIN_URL = re.compile(r"(?i)(?:^|_)(?:DATABASE|DB|POSTGRES(?:QL)?|PG)_?(?:URL|URI|DSN)$")
 _SECOND_SERVER = re.compile(r"(?i)REPLICA|READ|TEST|(?:^|_)RO_")
@@ -41,8 +42,8 @@ class Environ(Dict):
     @staticmethod
     def of(env: Env) -> Environ:
         variables = {name: from_text(text, name) for name, text in env.unwatched.items()}
-        read = env.variables.read if isinstance(env.variables, Watched) else None
-        return Environ(_Variables(variables, read), env=env)
+        asked = env.variables.asked if isinstance(env.variables, Watched) else None
+        return Environ(_Variables(variables, asked), env=env)
 
     def get(self, key: object, default: Value = NONE) -> Value:
         name = str(key)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from poollint.readers.clients.python.interpreter import attributes, calls, operators
 from poollint.readers.clients.python.interpreter.models import each, last_name, model
 from poollint.readers.clients.python.interpreter.objects import Call, Class
@@ -24,6 +26,7 @@ from poollint.readers.clients.python.values import (
     string,
     truth,
 )
+from poollint.readers.containers.watched import names_matching
 
 # What a class's own hook is given, in the usual order of strength.
 _SOURCES = {
@@ -61,7 +64,6 @@ class Variables:
         paths = [p for p in operators.listed(config.get("env_file")) if truth(p) is not False]
         files = [dotenv.entries_in(call.machine, path) for path in paths]
         self._file = {self._fold(name): v for file in files for name, v in file.entries().items()}
-        self._spelling = {self._fold(str(name)): name for name in self._environ.table}
         self._doubt = Trace(assumed=f"nothing else fills {cls.name}")
         self._sources = list(_SOURCES.values())
         if hook := attributes.defined(call.machine, cls, "settings_customise_sources"):
@@ -82,7 +84,11 @@ class Variables:
         return [self._fold(prefix + each) for each in named]
 
     def any_starts_with(self, prefix: str) -> bool:
-        return any(name.startswith(prefix) for name in (*self._spelling, *self._file))
+        return any(name.startswith(prefix) for name in (*self._spellings([prefix]), *self._file))
+
+    def _spellings(self, starts: list[str]) -> dict[str, str]:
+        found = names_matching(f"^(?:{'|'.join(map(re.escape, starts))})", self._environ.table)
+        return {self._fold(str(name)): name for name in found}
 
     def find(self, field: Field, prefix: str, default: Value) -> Value:
         """MISSING where nothing sets it and it has no default."""
@@ -99,7 +105,8 @@ class Variables:
         return value
 
     def _in_environment(self, names: list[str], below: Value) -> Value:
-        present = [self._spelling[name] for name in names if name in self._spelling]
+        spellings = self._spellings(names)
+        present = [spellings[name] for name in names if name in spellings]
         skips_empty = truth(self._config.get("env_ignore_empty"))
         for value in (self._environ.get(name, below) for name in present):
             if truth(value) or not skips_empty:
