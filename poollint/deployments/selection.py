@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 
 from poollint.deployments.discovery import Discovery
+from poollint.deployments.environments.grouping import claims_of
 from poollint.deployments.environments.namespaces import names_that_place
 from poollint.deployments.environments.naming import fold, is_called, stage_in
 from poollint.deployments.helm.chart import load_chart
@@ -16,6 +19,7 @@ from poollint.deployments.unit import Unit
 from poollint.deployments.workbench import Workbench
 from poollint.model.finding import InputError
 from poollint.model.origin import Recipe
+from poollint.parsing.paths import parent
 from poollint.sources.objects import SERVICE, GroupKind
 from poollint.sources.tree import Tree
 
@@ -36,9 +40,10 @@ class Selection(Renderer):
         super().__init__(tree)
         self._wanted = fold(wanted).partition("/")[0]
         self._bench_inputs: set[str] = set()
-        self._passed_over: dict[Recipe, list[bytes]] = {}  # each with the text of its inputs
-        self._needed: set[Recipe] = set()
+        self._passed_over: dict[Recipe | None, list[bytes]] = {}  # each with the text of its inputs
+        self._needed: set[Recipe | None] = set()
         self._text_of = cache(self._read)
+        self._holds = cache(bytes.__contains__)
 
     @property
     def inputs(self) -> set[str]:
@@ -49,37 +54,58 @@ class Selection(Renderer):
 
     def widen(self, units: list[Unit], defining: frozenset[GroupKind]) -> bool:
         """Whether these units show that more must be rendered. If so, they must be found again."""
-        chosen = [unit.name for unit in units if is_called(unit.name, self._wanted)]
-        names = {"", *chosen, *map(stage_in, chosen)}
-        # A unit that every environment shares is kept apart from its rivals in any of them.
-        shared = {
-            one.name
-            for unit in units
-            for one in unit.objects
-            if not unit.name and (one.type in defining or one.type == SERVICE)
-        }
-        shared.update(*(names_that_place(u) for u in units if u.stands_in or not u.name))
-        spellings = [re.findall(rb"[a-z]+", name.lower().encode()) for name in shared]
-        needs_all = (
-            not chosen
-            or any(unit.failed and not unit.is_chart for unit in units)  # its base may stand in
-            or not any(one.type in defining for unit in units for one in unit.objects)
-        )
-
-        def is_needed(unit: Unit, texts: list[bytes]) -> bool:
-            return unit.name in names or any(
-                all(any(word in text for text in texts) for word in words) for words in spellings
-            )
-
-        more = {
-            unit.recipe
-            for unit in units
-            if unit.recipe and unit.recipe in self._passed_over
-            if needs_all or is_needed(unit, self._passed_over[unit.recipe])
-        }
-        self._needed |= more
+        chosen = {unit.name for unit in units if is_called(unit.name, self._wanted)}
+        idle = [unit for unit in units if unit.recipe in self._passed_over]
+        if (
+            chosen
+            and not any(unit.failed and not unit.is_chart for unit in units)  # a base may stand in
+            and any(one.type in defining for unit in units for one in unit.objects)
+        ):
+            names = {"", *chosen, *map(stage_in, chosen)}
+            more = [unit for unit in idle if unit.name in names]
+            more += self._rivals(units, idle, defining)
+            more += self._spelling(_placing_names(units, chosen), idle)
+        else:
+            more = idle
+        self._needed.update(unit.recipe for unit in more)
         self._passed_over.clear()
         return bool(more)
+
+    def _rivals(
+        self, units: list[Unit], idle: list[Unit], defining: frozenset[GroupKind]
+    ) -> Iterator[Unit]:
+        """A unit with no environment is in all, unless it has a rival in any.
+
+        One rival in its own directory settles where it goes, so one such is tried first.
+        """
+        claims = claims_of(units, defining)
+        beside: dict[str, list[Unit]] = defaultdict(list)
+        for unit in units:
+            beside[parent(unit.path)] += [] if unit.yields else [unit]
+        for unit in units:
+            own = [o for o in unit.objects if o.type in defining or o.type == SERVICE]
+            if own and not (unit.name or unit.yields):
+                others = [other for other in beside[parent(unit.path)] if other is not unit]
+                if all(claims[unit].keys().isdisjoint(claims[other]) for other in others):
+                    possible = self._spelling({one.name for one in own}, idle)
+                    is_tried = any(other.recipe in self._needed for other in others)
+                    first = [] if is_tried else [other for other in possible if other in others]
+                    yield from first[:1] or possible
+
+    def _spelling(self, names: set[str], idle: list[Unit]) -> list[Unit]:
+        """Those with all the words of one of these names in their inputs, which may so make it."""
+        spellings = [set(re.findall(rb"[a-z]+", name.lower().encode())) for name in names]
+        return [
+            unit
+            for unit in idle
+            if any(
+                all(
+                    any(self._holds(text, w) for text in self._passed_over[unit.recipe])
+                    for w in words
+                )
+                for words in spellings
+            )
+        ]
 
     def _passes_over(self, unit: Unit) -> bool:
         recipe, is_own = unit.recipe, is_called(unit.name, self._wanted)
@@ -110,3 +136,16 @@ class Selection(Renderer):
         self._bench_inputs.update(bench.inputs)
         text = b"\n".join(files).lower()
         return text, _DELIVERS.search(text) is not None
+
+
+def _placing_names(units: list[Unit], chosen: set[str]) -> set[str]:
+    """A shared unit takes its namespace from every environment. So do a chart's bare values."""
+    releases = {(u.name, u.recipe.path, u.recipe.release) for u in units if u.recipe}
+    return {
+        name
+        for unit in units
+        if unit.recipe and (unit.stands_in or not unit.name)
+        if not unit.name
+        or any((each, unit.recipe.path, unit.recipe.release) not in releases for each in chosen)
+        for name in names_that_place(unit)
+    }

@@ -32,7 +32,7 @@ class _Camp(NamedTuple):
 
 
 def group(units: list[Unit], defining: frozenset[GroupKind]) -> list[Environment]:
-    claims = _claims(units, defining)
+    claims = claims_of(units, defining)
     firm = [unit for unit in units if not unit.yields]
     holders = Counter(claim for unit in firm for claim in claims[unit])
     contested = {claim for claim, count in holders.items() if count > 1}
@@ -62,7 +62,7 @@ def group(units: list[Unit], defining: frozenset[GroupKind]) -> list[Environment
     ]
 
 
-def _claims(units: list[Unit], defining: frozenset[GroupKind]) -> Claims:
+def claims_of(units: list[Unit], defining: frozenset[GroupKind]) -> Claims:
     disputed = _disputed_aliases(units)
     defined = {
         unit: [

@@ -53,7 +53,9 @@ def place(units: list[Unit], everything: list[Unit]) -> list[Unit]:
 
 def names_that_place(unit: Unit) -> set[str]:
     """Those that another unit must give, or call, for this one to be given a namespace."""
-    return {name for one in _floating(unit) for _, name in (*_offers(one), *_needs(one))}
+    offers = {name for one in _floating(unit) for name in _offers(one)}
+    needs = {name for one in _floating(unit) for name in _needs(one)} - offers
+    return {name for _, name in needs} | {name for kind, name in offers if kind == "Service"}
 
 
 def _floating(unit: Unit) -> list[KubeObject]:

@@ -40,7 +40,7 @@ class Applications:
 
         builds = self._catalogue.applications.values() if self._has_source else ()
         found = (build.application for build, *_ in builds)
-        return any(each.language and source_of(each).uses_database for each in found)
+        return any(source_of(each).may_hold_pool for each in found)
 
     def expect(self, images: Iterable[str]) -> None:
         """Name every image in the manifests, before any is attached: a link must be unique."""

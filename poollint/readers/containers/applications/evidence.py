@@ -30,6 +30,11 @@ _DATABASE_LIBRARY = re.compile(
     rb'"pg|postgres|mysql|prisma|orm"|sequelize|knex|workspaces'
     rb"|sqlalchemy|sqlmodel|django|psycopg|asyncpg"
 )
+_DATABASE_IMPORT = re.compile(
+    rb"^[ \t]*(?:from|import) (?:\w+, *)*\w*"
+    rb"(?:sql|django|pg|database|peewee|tortoise|airflow|superset)",
+    re.M,
+)
 _NAMING_FILES = (
     *("pyproject.toml", "pom.xml", "settings.gradle", "settings.gradle.kts"),
     *("package.json", "go.mod", "Cargo.toml"),
@@ -123,6 +128,15 @@ class Source:
         else:
             return True
         return any(map(_DATABASE_LIBRARY.search, self._contents(paths)))
+
+    @property
+    def may_hold_pool(self) -> bool:
+        """Python counts only by its imports: a deployment script may well mention PostgreSQL."""
+        if self._language != "python":
+            return bool(self._language) and self.uses_database
+        paths = [path for path in self._tree.under(self._root) if path.endswith(".py")]
+        is_vast = len(paths) > _MAX_SOURCE_FILES
+        return is_vast or any(map(_DATABASE_IMPORT.search, self._contents(paths)))
 
     def _contents(self, paths: list[str]) -> Iterator[bytes]:
         for path in paths[:_MAX_SOURCE_FILES]:
