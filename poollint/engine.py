@@ -56,10 +56,10 @@ def check_objects(
 
 def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None = None) -> Report:
     """Check a repository: every environment, or those called `wanted`."""
-    applications = Applications(tree, config)
     # Which workload runs an application, if any does, depends on every environment's images.
-    only = wanted if wanted and not applications.may_use_database() else None
-    environments = find_environments(tree, config, DEFINING, only)
+    only = wanted if wanted and not Applications(tree, config).may_use_database() else None
+    environments, deployed = find_environments(tree, config, DEFINING, only)
+    applications = Applications(tree, config, deployed)
     applications.expect(image for each in environments for image in images_in(each.objects))
     has_prod = any(_may_be_prod(each.name) for each in environments)
     quiet = _without_traffic(config) if has_prod else config
@@ -96,7 +96,7 @@ def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None 
         assessments[names.index(main)].findings += rules.run(stale, config)
     report = _report(assessments, [obj for each in environments for obj in each.objects])
     report.suppressed = merged(suppressed)
-    report.passed_over = [] if config.environments else passed_over(tree)
+    report.passed_over = [] if config.environments else passed_over(tree, deployed)
     report.is_partial = bool(tree.paths != [STDIN] and not tree.is_whole(config.directory))
     return report
 

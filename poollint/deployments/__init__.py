@@ -6,7 +6,7 @@ from poollint.deployments.discovery import Discovery
 from poollint.deployments.environments.grouping import assemble, group
 from poollint.deployments.environments.naming import fold, is_called
 from poollint.deployments.listing import list_files, passed_over
-from poollint.deployments.unit import Environment
+from poollint.deployments.unit import Deployments, Environment
 from poollint.model.config import Config
 from poollint.model.origin import Origin, Recipe
 from poollint.sources.objects import GroupKind
@@ -18,28 +18,28 @@ __all__ = ["Environment", "find_environments", "fold", "is_called", "locator_for
 
 def find_environments(
     tree: Tree, config: Config, defining: frozenset[GroupKind], wanted: str | None = None
-) -> list[Environment]:
-    """At least one. Units that both define an object of a `defining` kind are rivals.
+) -> Deployments:
+    """Units that both define an object of a `defining` kind are rivals.
 
     With `wanted`, only the environments of that name are sure to have their rendered objects.
     """
     if config.environments:
         from poollint.deployments.declared import declared_units
 
-        declared = declared_units(tree, config, wanted)
-        return [assemble(name, units, []) for name, units in declared.items()]
+        declared, inputs = declared_units(tree, config, wanted)
+        return Deployments([assemble(name, own, []) for name, own in declared.items()], inputs)
     listing = list_files(tree, with_examples=False)
     if wanted:
         from poollint.deployments.selection import units_for
 
-        units = units_for(listing, wanted, defining)
+        units, inputs = units_for(listing, wanted, defining)
     else:
-        units = Discovery(listing).units()
-    if any(unit.failed or any(one.type in defining for one in unit.objects) for unit in units):
-        return group(units, defining)
+        units, inputs = Discovery(listing).run()
+    defines = (unit.failed or any(one.type in defining for one in unit.objects) for unit in units)
     # Examples may be all that this repository has to check.
-    wider = list_files(tree, with_examples=True)
-    return group(units if wider == listing else Discovery(wider).units(), defining)
+    if not any(defines) and (wider := list_files(tree, with_examples=True)) != listing:
+        units, inputs = Discovery(wider).run()
+    return Deployments(group(units, defining), inputs)
 
 
 def locator_for(tree: Tree) -> Locator:

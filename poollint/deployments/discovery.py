@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from poollint.deployments.environments import naming
 from poollint.deployments.environments.namespaces import place
@@ -19,6 +19,11 @@ from poollint.sources.manifests import read_manifests
 if TYPE_CHECKING:
     from poollint.deployments.gitops.follow import GitOps
     from poollint.deployments.rendering import Renderer
+
+
+class Discovered(NamedTuple):
+    units: list[Unit]
+    inputs: set[str]  # the files that went into them
 
 
 class Discovery:
@@ -42,7 +47,7 @@ class Discovery:
 
         return GitOps(self._listing, self._renderer, self._files)
 
-    def units(self) -> list[Unit]:
+    def run(self) -> Discovered:
         objects, problems = read_manifests(self._listing.tree, self._plain_paths())
         for one in objects:
             self._files[one.origin.path or ""].append(one)
@@ -59,10 +64,14 @@ class Discovery:
         used = self._used()
         files = {path: own for path, own in self._files.items() if path not in used}
         units = rendered + delivered + plain_units(files, problems, self._overlays.directories)
-        units += self._bases_of_failures(rendered + delivered)
+        units += (fallbacks := self._bases_of_failures(rendered + delivered))
         while rendered and (moved := place(rendered, units)):
             self._filled(moved)
-        return _without_host_cluster(units) if delivered else units
+        inputs = {path for path, own in self._files.items() if own}
+        if self._has_gitops or self._kustomized or self._charted:
+            inputs |= self._renderer.inputs
+        inputs |= {one.origin.path or "" for unit in fallbacks for one in unit.objects}
+        return Discovered(_without_host_cluster(units) if delivered else units, inputs)
 
     def _plain_paths(self) -> list[str]:
         return [

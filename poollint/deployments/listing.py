@@ -57,12 +57,12 @@ def list_files(tree: Tree, with_examples: bool) -> Listing:
     return Listing(tree, scope, kept)
 
 
-def passed_over(tree: Tree) -> list[str]:
-    """The directories of tests and examples with a workload that nothing has read."""
+def passed_over(tree: Tree, inputs: set[str]) -> list[str]:
+    """The directories of tests and examples with a workload that is not among `inputs`."""
     directories, found = _directories(tree), set()
     for directory, named in _left_out(directories, scope_of(tree), with_examples=False).items():
         for path in directories[directory]:
-            if named not in found and path not in tree.consumed:
+            if named not in found and path not in inputs:
                 with suppress(InputError):
                     if _WORKLOAD.search(tree.read_bytes(path)):
                         found.add(named)

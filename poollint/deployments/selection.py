@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from poollint.deployments.discovery import Discovery
+from poollint.deployments.discovery import Discovered, Discovery
 from poollint.deployments.environments.grouping import claims_of
 from poollint.deployments.environments.namespaces import names_that_place
 from poollint.deployments.environments.naming import fold, is_called, stage_in
@@ -26,11 +26,11 @@ from poollint.sources.tree import Tree
 _DELIVERS = re.compile(rb"kind\W+application(?:set)?\b|(?:kustomize|helm)\.toolkit\.fluxcd\.io/v")
 
 
-def units_for(listing: Listing, wanted: str, defining: frozenset[GroupKind]) -> list[Unit]:
+def units_for(listing: Listing, wanted: str, defining: frozenset[GroupKind]) -> Discovered:
     selection = Selection(listing.tree, wanted)
-    while selection.widen(units := Discovery(listing, selection).units(), defining):
+    while selection.widen((found := Discovery(listing, selection).run()).units, defining):
         pass
-    return units
+    return found
 
 
 class Selection(Renderer):

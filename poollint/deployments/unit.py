@@ -48,6 +48,11 @@ class Environment(NamedTuple):
     problems: list[Problem]
 
 
+class Deployments(NamedTuple):
+    environments: list[Environment]
+    inputs: set[str]  # the manifests, and the files that a chart or an overlay took in
+
+
 def in_namespace(one: KubeObject, namespace: str, force: bool = False) -> KubeObject:
     """Give a namespace to an object with none, or with `force` to any but a Namespace."""
     has_own = not force and dig(one.body, "metadata", "namespace")

@@ -53,7 +53,6 @@ class Workbench:
     def read(self, path: str) -> bytes:
         if path not in self.inputs:
             self.inputs[path] = self.altered.get(path) or self.tree.read_bytes(path)
-            self.tree.consumed.add(path)
         self.charge(len(self.inputs[path]), path)
         return self.inputs[path]
 

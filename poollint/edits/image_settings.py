@@ -54,8 +54,8 @@ def find_image_settings(
         key: DeclaredWorkload(one.origin, one.source) for key, one in config.workloads.items()
     }
     config = replace(config, workloads=sources)
-    environments = find_environments(tree, config, DEFINING)
-    applications = _Probe(tree, config)
+    environments, deployed = find_environments(tree, config, DEFINING)
+    applications = _Probe(tree, config, deployed)
     applications.expect(image for each in environments for image in images_in(each.objects))
     for environment in environments:
         problems += environment.problems
@@ -69,8 +69,8 @@ def find_image_settings(
 class _Probe(Applications):
     """Sets or unsets a variable in the pod before its image is put under it."""
 
-    def __init__(self, tree: Tree, config: Config) -> None:
-        super().__init__(tree, config)
+    def __init__(self, tree: Tree, config: Config, deployed: set[str]) -> None:
+        super().__init__(tree, config, deployed)
         self.changes: dict[str, str | None] = {}
         self.linked: list[Container] = []
 

@@ -32,7 +32,6 @@ def read_manifests(tree: Tree, paths: Iterable[str]) -> tuple[list[KubeObject], 
     files = list(filter(tree.may_be_manifest, paths))
     with quietly():
         for path, quick in zip(files, in_parallel(partial(_skim, tree), files), strict=True):
-            before = len(objects)
             for position, body in enumerate(
                 from_quick_json(quick) or _closer_look(tree, path, quick, problems)
             ):
@@ -40,8 +39,6 @@ def read_manifests(tree: Tree, paths: Iterable[str]) -> tuple[list[KubeObject], 
                     objects += objects_in(body, Origin(Document(path, position)))
                 except InputError as error:
                     problems.append(error.problem())
-            if len(objects) > before:
-                tree.consumed.add(path)
     return objects, problems
 
 

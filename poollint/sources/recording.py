@@ -38,7 +38,7 @@ class Recording(Tree):
         self._listings: tuple[str, ...] = ()  # each settles which paths start with it
         self._helpers: dict[Recording, None] = {}  # of what it shares with other recordings
         self.root, self.cache = tree.root, tree.cache
-        self.consumed, self.with_directives = tree.consumed, tree.with_directives
+        self.with_directives = tree.with_directives
 
     absolute = _noted("absolute")
     entries = _noted("entries")

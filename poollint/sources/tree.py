@@ -46,7 +46,6 @@ class Tree:
         self.directories = [""]  # those that were listed whole
         self.given = {STDIN}  # the files that were named one by one
         self.unlisted: list[Problem] = []  # what the listing could not include
-        self.consumed: set[str] = set()  # manifests, and what a chart or an overlay takes in
         self.with_directives: set[str] = set()  # files read so far that may hold a suppression
 
     def __contains__(self, path: str) -> bool:

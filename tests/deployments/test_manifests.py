@@ -2,7 +2,7 @@
 
 import pytest
 
-from poollint.deployments import fold, is_called, passed_over
+from poollint.deployments import fold, is_called
 from poollint.deployments.environments.naming import environment_of
 from tests.support.environments import cluster, deployment, header, settings
 
@@ -184,14 +184,14 @@ def test_tests_and_examples_are_checked_when_they_are_all_that_is_asked_for(find
 @pytest.mark.parametrize("name", ["services/examples", "services/sample", "apps/docs", "demo"])
 def test_a_service_is_counted_whatever_it_is_called(find, name):
     found = find({f"{name}/k8s/a.yaml": deployment("a"), "api/k8s/api.yaml": deployment()})
-    assert (found.replicas, passed_over(found.tree)) == ({"default": {"a": 2, "api": 2}}, [])
+    assert (found.replicas, found.passed_over) == ({"default": {"a": 2, "api": 2}}, [])
 
 
 def test_directories_with_workloads_that_are_not_counted_can_be_named(find):
     files = {"examples/k8s/a.yaml": deployment("a"), "shop/e2e/b.yaml": deployment("b")}
     found = find(files | {"tests/data.yaml": "a: b\n", "k8s/api.yaml": deployment()})
-    assert passed_over(found.tree) == ["examples", "shop/e2e"]
-    assert passed_over(find({}, "examples").tree) == []
+    assert found.passed_over == ["examples", "shop/e2e"]
+    assert find({}, "examples").passed_over == []
 
 
 def test_regions_that_run_the_same_application_are_not_merged(find):

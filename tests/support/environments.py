@@ -2,7 +2,7 @@
 
 import textwrap
 
-from poollint.deployments import find_environments, locator_for
+from poollint.deployments import find_environments, locator_for, passed_over
 from poollint.model.config import Config
 from poollint.sources.objects import dig
 from poollint.sources.walk import walk
@@ -94,7 +94,9 @@ class Found:
             (root / name).write_bytes(content.encode() if isinstance(content, str) else content)
         config = config or Config()
         self.tree = walk(root, [str(root / target) for target in targets or [""]], config)
-        self.environments = {e.name: e for e in find_environments(self.tree, config, DEFINING)}
+        environments, inputs = find_environments(self.tree, config, DEFINING)
+        self.environments = {e.name: e for e in environments}
+        self.passed_over = passed_over(self.tree, inputs)
 
     @property
     def replicas(self):

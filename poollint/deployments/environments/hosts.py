@@ -13,6 +13,11 @@ _URL_HOST = re.compile(r"(?:sql|postgres|mariadb)[\w+]*://(?:[^\s/]*@)?([^\s/:?;
 _HOST_KEY = re.compile(
     r"(?:db|database|pg|postgres(?:ql)?|mysql)[._-]?(?:host(?:name)?|server)$", re.I
 )
+# A sieve for those two. Apart, each starts with plain text, which is far quicker to search for.
+_SIGNS = [
+    *map(re.compile, ("sql", "postgres", "mariadb")),
+    *(re.compile(f"{word}[._-]?(?:host|server)") for word in ("db", "database", "pg")),
+]
 _PLACEHOLDER = re.compile(
     r"[<{$]|^(?:your|my)[_-]?(?:db|database|rds|postgres)?[_-]?(?:host|endpoint)|^your[_-]"
     r"|change[_-]?(?:me|this|it)|replace|placeholder|^x{3,}|^todo$|^host(?:name)?$",
@@ -48,6 +53,9 @@ def database_hosts(one: KubeObject) -> set[str]:
     """The hosts in an object's database URLs and in settings such as DB_HOST."""
     hosts: set[str] = set()
     if one.kind == "CustomResourceDefinition":  # a schema, and often a vast one
+        return hosts
+    text = repr(one.body).lower()
+    if one.type != SECRET and not any(sign.search(text) for sign in _SIGNS):
         return hosts
     for keys, value in scalars(one.body).items():
         if not isinstance(value, str):

@@ -41,7 +41,7 @@ def read_unused(tree: Tree, applications: Applications, readings: Iterable[Readi
     taken: set[str | None] = set()
 
     def used(path: str) -> bool:
-        if path in tree.consumed:
+        if path in applications.deployed:
             return True
         if not taken:
             taken.update([None], (origin.path for each in readings for origin in _origins(each)))

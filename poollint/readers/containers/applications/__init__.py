@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -24,8 +24,9 @@ _NO_WORKLOAD = Gap("no manifest in sight runs this application")
 
 
 class Applications:
-    def __init__(self, tree: Tree, config: Config) -> None:
+    def __init__(self, tree: Tree, config: Config, deployed: Set[str] = frozenset()) -> None:
         self._tree, self._config = tree, config
+        self.deployed = deployed  # the manifests, and the files that a chart or an overlay took in
         self._images: Iterable[str] = ()
         self._used: set[str] = set()  # roots
         self._leading: dict[str, tuple[str, str]] = {}  # container and image, by workload
@@ -82,7 +83,7 @@ class Applications:
     def _projects(self) -> Projects:
         from poollint.readers.containers.applications.projects import Projects
 
-        return Projects(self._tree)
+        return Projects(self._tree, self.deployed)
 
     @cached_property
     def _has_source(self) -> bool:

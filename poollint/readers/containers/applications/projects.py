@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -79,8 +79,8 @@ def upwards(directory: str) -> Iterator[str]:
 
 
 class Projects:
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+    def __init__(self, tree: Tree, deployed: Set[str]) -> None:
+        self._tree, self._deployed = tree, deployed
         self.languages: dict[str, set[str]] = {}  # by root
         self.jvm_applications: set[str] = set()  # as against libraries and parent modules
         self._packages: dict[str, bool] = {}
@@ -154,7 +154,7 @@ class Projects:
         roots = set()
         for path in self._tree.named(*_SPRING_SETTINGS):
             folder = posixpath.dirname(path)
-            is_standalone = self.around(path, "jvm") is None and path not in self._tree.consumed
+            is_standalone = self.around(path, "jvm") is None and path not in self._deployed
             if is_standalone and is_deployable(path) and re.search(_DATA_SOURCE, self._text(path)):
                 roots.add(re.sub(r"(?:^|/)config$", "", folder))
         return roots
