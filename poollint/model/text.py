@@ -105,8 +105,13 @@ class Text:
         return HOLE not in self.value
 
     @property
-    def why_unknown(self) -> str:
-        return self.gaps[0].reason if self.gaps else f"{self.name or 'it'} is set at run time"
+    def gap(self) -> Gap:
+        """Of a text that is not complete."""
+        return self.gaps[0] if self.gaps else Gap(f"{self.name or 'it'} is set at run time")
+
+    @property
+    def why_unknown(self) -> Doubt:
+        return self.gap.reason
 
     def with_value(self, value: str) -> Text:
         return Text(value, self.origin, self.name, self.gaps, self.assumed, self.secret)

@@ -43,7 +43,7 @@ class Conf:
     def read(self, text: Text, path: str, depth: int = 0) -> None:
         self.paths.add(path)
         if text.value == HOLE:
-            self._doubt(f"{path} does not set max_connections ({text.why_unknown})")
+            self._doubt(text.gap.despite(f"{path} does not set max_connections"))
             return
         for line in self.files.open(text):
             if len(self.parameters.problems) >= MAX_REFUSALS:

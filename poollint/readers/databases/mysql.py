@@ -76,7 +76,7 @@ def read_mysql(container: Container, image: str) -> Reading:
     for directory in _DIRECTORIES:
         for text in files_in(container, directory, ".cnf"):
             if text.value == HOLE:
-                doubt = f"{text.name} does not set max_connections ({text.why_unknown})"
+                doubt = text.gap.despite(f"{text.name} does not set max_connections")
             written |= _option_file(text)
     words = list(words or ())
     if "bitnami" in image:

@@ -94,14 +94,14 @@ def _options(words: list[Text], parameters: Parameters) -> dict[str, Text]:
         if word is None:
             continue
         if not flag and word.value.startswith(HOLE):
-            parameters.doubt = f"no argument sets max_connections ({word.why_unknown})"
+            parameters.doubt = word.gap.despite("no argument sets max_connections")
         value = piece(word, start, len(word.value)) if start else word
         if name := _SHORT_OPTIONS.get(flag):
             found[name] = named(value, name)
         elif flag in ("-c", "--"):
             name, equals, _ = value.value.partition("=")
             if HOLE in name:
-                parameters.doubt = f"no argument sets max_connections ({value.why_unknown})"
+                parameters.doubt = value.gap.despite("no argument sets max_connections")
             elif equals and not re.search(r"\s", name):
                 setting = piece(value, len(name) + 1, len(value.value), name)
                 found[name.replace("-", "_").lower()] = setting
@@ -131,7 +131,7 @@ def _bitnami(container: Container, conf: Conf) -> None:
         if text := container.files.get(f"{directory}/postgresql.conf"):
             conf.read(text, f"{directory}/postgresql.conf")
     if gap := container.unseen_mounts.get("/bitnami/postgresql/conf"):
-        conf.parameters.doubt = f"its postgresql.conf does not set max_connections ({gap.reason})"
+        conf.parameters.doubt = gap.despite("its postgresql.conf does not set max_connections")
     _variables(container, conf.parameters, ["POSTGRESQL_", "POSTGRES_"], _BITNAMI_VARIABLES)
     for directory in ("/bitnami/postgresql", "/bitnami/repmgr", "/opt/bitnami/postgresql"):
         conf.read_directory(f"{directory}/conf/conf.d")

@@ -112,7 +112,7 @@ class Settings:
     def add_entry(self, name: Text, values: dict[str, Text], at: Text) -> None:
         if not name.complete:
             address = self._address("*", values, at)
-            address.assumed = f"the entry with an unknown name serves it ({name.why_unknown})"
+            address.assumed = name.gap.despite("the entry with an unknown name serves it")
             entry = self.pooler.entries.setdefault("*", Entry("*", address))
         elif name.value == "pgbouncer":
             cure = Remedy("give the entry another name")
