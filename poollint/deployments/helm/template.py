@@ -73,10 +73,10 @@ def _in_batches(releases: list[Release]) -> list[Output | None]:
     # All templates in a batch share one set of names, so they must be the same templates.
     alike = defaultdict(list)
     for number, release in enumerate(releases):
-        if _may_be_subchart(release.chart):
+        if len(releases) > 1 and _may_be_subchart(release):
             files = release.chart.copy_to("chart")
-            rest = (each for each in files.items() if not each[0].endswith("/values.yaml"))
-            alike[tuple(rest)].append(number)
+            templates = (each for each in files.items() if "/templates/" in each[0])
+            alike[*templates, *_api_versions(files)].append(number)
     outputs: dict[int, Output] = {}
     for numbers in alike.values():
         if len(numbers) > 1:
@@ -85,15 +85,24 @@ def _in_batches(releases: list[Release]) -> list[Output | None]:
     return [outputs.get(number) for number in range(len(releases))]
 
 
-def _may_be_subchart(chart: Chart) -> bool:
-    """Helm switches and renames dependencies only in a chart that is listed as one itself."""
+def _may_be_subchart(release: Release) -> bool:
+    chart = release.chart
     metadata = [orjson.loads(each.files["Chart.yaml"]) for each in chart.family().values()]
     keys = {key.lower() for each in metadata for one in each["dependencies"] for key in one}
     return (
+        # Helm switches and renames dependencies only in a chart that is listed as one itself.
         keys.isdisjoint(("alias", "condition", "tags"))
+        # It skips hidden templates only in the outermost chart.
+        and not any(name.startswith("templates/.") for name in chart.files)
+        and not any(map(_tells, chart.copy_to("").values()))
+        and all(isinstance(layer, dict) for layer in release.layers)
         and metadata[0].get("type") != "library"
         and re.fullmatch(r"(?!global$)[\w-]+", chart.name) is not None
     )
+
+
+def _tells(text: bytes) -> bool:
+    return any(sign in text for sign in _TELLTALES)
 
 
 def _batch(releases: dict[int, Release]) -> dict[int, Output]:
@@ -108,12 +117,8 @@ def _batch(releases: dict[int, Release]) -> dict[int, Output]:
         layers[0]["releases"][wrapper] = {"Name": name, "Namespace": namespace}
         layers[0][wrapper]["global"] = False  # or helm would give the chart an empty one
         for position, layer in enumerate(own):
-            if not isinstance(layer, dict):
-                return {}
             layers[position][wrapper][chart.name] = layer
         command += (f"{flag}={wrapper}.{chart.name}.{setting}" for flag, setting in settings)
-    if any(sign in data for data in packed.values() for sign in _TELLTALES):
-        return {}
     # Helm executes the deepest template first.
     depth = max(name.count("/") for name in packed) + 4
     files[f"{_BATCH}/templates/{'z/' * depth}releases.yaml"] = _SET_RELEASES
@@ -121,7 +126,7 @@ def _batch(releases: dict[int, Release]) -> dict[int, Output]:
     outputs: dict[int, Output] = {number: [] for number in releases}
     for source, text in _documents(run([command], files, NOWHERE)):
         place = re.fullmatch(rf"{_BATCH}/charts/r(\d+)/charts/(.*)", source)
-        if place is None or any(sign in text for sign in _TELLTALES):
+        if place is None or _tells(text):
             return {}
         outputs[int(place[1])].append((place[2], text))
     return outputs
