@@ -36,7 +36,7 @@ def read_ini(
     """One Pooler, named by the file and with one pod, and whatever would stop it from starting."""
     settings = Settings(text.origin.path or text.name, text.origin, version, template)
     if text.value == HOLE:
-        settings.hide(text.gaps[0] if text.gaps else Gap(text.why_unknown))
+        settings.hide(text.gap)
         return settings.reading()
     parser = _Parser(settings, include)
     try:

@@ -81,7 +81,7 @@ class Locations:
         if text is None:
             return []
         if text.value == HOLE:
-            return [Source({}, gap=text.gaps[0] if text.gaps else Gap(text.why_unknown))]
+            return [Source({}, gap=text.gap)]
         return read_documents(text, extension)
 
     def _packaged(self, location: str, extension: str) -> list[Source]:
