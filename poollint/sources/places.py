@@ -6,6 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -40,6 +41,7 @@ class Locator:
     def __init__(self, tree: Tree | None, tracer: Tracer | None = None) -> None:
         self._tree, self._tracer = tree, tracer
         self._traced: dict[Recipe, dict[RenderedField, Origin | None]] = defaultdict(dict)
+        self.shown = cache(self._shown)
         self._lines: dict[str, list[str]] = {}
         self._roots: dict[str, list[Node]] = {}
         self._put_off: list[Origin] | None = None  # while a draft is written
@@ -85,7 +87,7 @@ class Locator:
             self._lines[path] = _LINE_END.split(decode(self._bytes(path)))
         return self._lines[path]
 
-    def shown(self, path: str) -> str:
+    def _shown(self, path: str) -> str:
         """The path as it is typed from the working directory, if that is inside the tree."""
         if self._tree is None or path == STDIN or not Path.cwd().is_relative_to(self._tree.root):
             return path

@@ -134,7 +134,7 @@ def substituted(one: KubeObject, variables: Variables, expansion: Expansion) -> 
         is_text = is_text or not {"args", "command", "parameters", "annotations"}.isdisjoint(keys)
         return int(text) if re.fullmatch(r"\d{1,18}", text) and not is_text else text
 
-    body = map_scalars(one.body, substitute)
+    body = map_scalars(one.body, substitute) if "${" in repr(one.body) else one.body
     if body == one.body:
         return one
     name = string(body, "metadata", "name") or one.name

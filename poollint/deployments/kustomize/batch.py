@@ -19,6 +19,7 @@ from poollint.model.finding import InputError
 from poollint.model.origin import in_file
 from poollint.parsing.yaml import load_documents
 
+_BETWEEN = re.compile(rb"(?<=\n)---\n")
 _BUILDS_ALONE = re.compile(
     # Settings that hold for a whole build, or only at its top.
     rb'(?i:"(?:buildMetadata|configurations|crds|openapi|sortOptions|vars)":)'
@@ -46,7 +47,9 @@ def _alone(build: Build) -> list[Any]:
     arguments = [f"./tree/{build.directory}", "--load-restrictor=LoadRestrictionsNone"]
     commands = [["kustomize", "build", *arguments], ["kubectl", "kustomize", *arguments]]
     files = {f"tree/{name}": data for name, data in build.files.items()}
-    return load_documents(run(commands, files, in_file(build.path)), build.path)
+    # One by one, so that a document that needs the slower parser does not take the rest with it.
+    documents = _BETWEEN.split(run(commands, files, in_file(build.path)))
+    return [body for text in documents for body in load_documents(text, build.path)]
 
 
 def _together(builds: list[Build]) -> list[list[Any] | None]:

@@ -38,6 +38,8 @@ class Reference(NamedTuple):
 
 
 def kustomization_in(tree: Tree, directory: str) -> str | None:
+    if directory in tree:  # a file, which spares three looks at the disk
+        return None
     return next((p for name in FILE_NAMES if tree.is_file(p := join(directory, name))), None)
 
 

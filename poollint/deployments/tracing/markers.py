@@ -34,6 +34,7 @@ class Markers:
         # Not within a name, a version or a JSON pointer: svc-10, 1.10, /env/10/value.
         choices = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
         self._pattern = re.compile(rf"(?<![\w.])(?<!\w[/-])(?:{choices})(?!\w|[.-]\w)")
+        self._values = values
         self.spellings: dict[str, Spelling] = {}  # by marker
 
     def in_files(self, files: dict[str, bytes]) -> dict[str, bytes]:
@@ -54,6 +55,8 @@ class Markers:
         return inline._replace(json=orjson.dumps(map_scalars(orjson.loads(inline.json), mark)))
 
     def _in_text(self, text: str, origin: Origin) -> str:
+        if not any(value in text for value in self._values):
+            return text
         starts = [0, *(end.end() for end in _LINE_END.finditer(text))]
 
         def mark(match: re.Match[str]) -> str:
