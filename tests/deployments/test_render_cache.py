@@ -75,6 +75,6 @@ def test_a_mishap_is_not_kept(find, tmp_path, monkeypatch, mishap):
 
 
 def test_a_number_too_large_for_json_is_kept_as_it_is(find, started):
-    files = chart("api") | {"api/templates/deployment.yaml": deployment(replicas="&n -" + "9" * 19)}
-    assert find(files).replicas == find({}).replicas == {"default": {"api": 1 - 10**19}}
+    files = chart("api") | {"api/templates/deployment.yaml": deployment(replicas="0" + "7" * 22)}
+    assert find(files).replicas == find({}).replicas == {"default": {"api": 8**22 - 1}}
     assert started == ["helm"]
