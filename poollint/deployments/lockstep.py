@@ -17,6 +17,10 @@ _MAX_TEAM = 16
 _current = threading.local()
 
 
+class _NeedsThreadError(Exception):
+    pass
+
+
 class _Team:
     def __init__(self, size: int) -> None:
         self._size = size  # of those that have not finished
@@ -54,10 +58,17 @@ class _Team:
 def in_step(work: Callable[[Recipe], R], recipes: Iterable[Recipe]) -> dict[Recipe, R]:
     """What `work` gives for each recipe. Those of a team meet whenever they call `jointly`."""
     teams: dict[object, list[list[Recipe]]] = defaultdict(lambda: [[]])
+    cached: dict[Recipe, R] = {}
     for recipe in recipes:
-        own = teams[recipe.path if recipe.tool == "helm" else None]
-        own += [[]] if len(own[-1]) == _MAX_TEAM else []
-        own[-1].append(recipe)
+        _current.is_trying = True
+        try:
+            cached[recipe] = work(recipe)
+        except _NeedsThreadError:
+            own = teams[recipe.path if recipe.tool == "helm" else None]
+            own += [[]] if len(own[-1]) == _MAX_TEAM else []
+            own[-1].append(recipe)
+        finally:
+            _current.is_trying = False
 
     def run(members: list[Recipe]) -> Iterable[tuple[Recipe, R]]:
         if len(members) == 1:
@@ -68,7 +79,13 @@ def in_step(work: Callable[[Recipe], R], recipes: Iterable[Recipe]) -> dict[Reci
             return zip(members, results, strict=True)
 
     done = map_in_threads(run, [members for own in teams.values() for members in own])
-    return {recipe: result for team in done for recipe, result in team}
+    return cached | {recipe: result for team in done for recipe, result in team}
+
+
+def before_slow_work() -> None:
+    """`in_step` starts the work again in a thread. Threads would double the time of cache hits."""
+    if getattr(_current, "is_trying", False):
+        raise _NeedsThreadError
 
 
 def jointly(serve: Callable[[list[T]], list[R | None]], request: T) -> R | None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import orjson
 
 from poollint.deployments.database_use import DATABASE_WORDS
-from poollint.deployments.lockstep import in_step
+from poollint.deployments.lockstep import before_slow_work, in_step
 from poollint.deployments.unit import Unit, in_namespace
 from poollint.deployments.workbench import UNRELATED, MishapError, Workbench, programs_for
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
@@ -75,6 +75,7 @@ def render(tree: Tree, recipe: Recipe) -> Result:
 
 
 def _render(tree: Tree, recipe: Recipe) -> _Stored:
+    before_slow_work()
     bench = Workbench(tree)
     try:
         objects, recipe = make(bench, recipe)

@@ -44,6 +44,8 @@ def test_all_that_a_report_says_of_a_chart_costs_one_more_render(lint, started):
     assert started == ["helm", "helm"]
     assert places(lint({}).finding("fleet-over-budget")) == lines
     assert len(started) == 2
+    moved = lint({"api/values.yaml": "# The same values.\n" + files["api/values.yaml"]})
+    assert places(moved.finding("fleet-over-budget"))[0] == ("api/values.yaml", 3)
 
 
 @pytest.mark.parametrize(("limit", "status"), [(137, 1), (138, 0)])

@@ -15,7 +15,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from poollint.deployments.lockstep import in_step
+from poollint.deployments.lockstep import before_slow_work, in_step
 from poollint.deployments.rendering import make, render
 from poollint.deployments.tracing.markers import Markers
 from poollint.deployments.unit import string
@@ -64,6 +64,7 @@ class _Tracer:
     """The experiments on one unit."""
 
     def __init__(self, tree: Tree, recipe: Recipe) -> None:
+        before_slow_work()
         self.tree, self.result = tree, render(tree, recipe)
         self.objects, self.recipe = self.result.objects, recipe._replace(unset=self.result.unset)
         self.had_mishap = False
