@@ -71,7 +71,7 @@ def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None 
     unused = read_unused(
         tree, applications, [declared, *(r for _, each in read.values() for r in each)]
     )
-    unused.problems += applications.problems + tree.unlisted
+    unused.problems += [*applications.problems, *tree.scope.unlisted]
     terraform = read_terraform(tree, config)
 
     names = _chosen(list(read), wanted)

@@ -66,6 +66,7 @@ def render(tree: Tree, recipe: Recipe) -> Result:
     programs = programs_for(recipe.tool, tree.cache) if tree.cache else ""
     key = digest("render", plain.dump(recipe), programs)
     result, bodies = recording.remember(key, lambda: _render(recording, recipe))
+    tree.count_as_read(result.inputs)
     for one, body in zip(result.objects, orjson.loads(bodies), strict=False):
         one.body = body
     for position, one in enumerate(result.objects):

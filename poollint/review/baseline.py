@@ -86,7 +86,7 @@ def standings(report: Report) -> list[Standing]:
 
 
 def _own_config(base: Base, tree: Tree) -> tuple[Config, str]:
-    parts = min(base.tree.directories, key=len, default="").split("/")
+    parts = min(base.tree.scope.directories, key=len, default="").split("/")
     above = ("/".join(parts[:depth]) for depth in range(len(parts), -1, -1))
     found = (join(each, name) for each in above for name in CONFIG_NAMES)
     candidates = [base.config_path, *([] if base.is_config_named else found)]

@@ -28,9 +28,8 @@ class AlteredTree(Tree):
 
     def __init__(self, tree: Tree, changes: Changes, added: Iterable[str] = ()) -> None:
         kept = (path for path in tree.paths if changes.get(path, True))
-        super().__init__(tree.root, list({*kept, *added}), tree._piped)
-        self.directories, self.given, self.unlisted = tree.directories, tree.given, tree.unlisted
-        self.cache, self._changes = tree.cache, changes
+        super().__init__(tree.root, list({*kept, *added}), tree._piped, tree.scope, tree.cache)
+        self._changes = changes
 
     def absolute(self, path: str) -> str:
         return super().absolute(self._followed(path))

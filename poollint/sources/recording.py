@@ -38,7 +38,6 @@ class Recording(Tree):
         self._listings: tuple[str, ...] = ()  # each settles which paths start with it
         self._helpers: dict[Recording, None] = {}  # of what it shares with other recordings
         self.root, self.cache = tree.root, tree.cache
-        self.with_directives = tree.with_directives
 
     absolute = _noted("absolute")
     entries = _noted("entries")
@@ -60,6 +59,9 @@ class Recording(Tree):
             self._asked["under", directory] = None
             self._listings += (directory and f"{directory}/",)
         return self._tree.under(directory)
+
+    def count_as_read(self, paths: Iterable[str]) -> None:
+        self._tree.count_as_read(paths)
 
     def ask(self, question: Question) -> Any:
         self._asked[question] = None

@@ -8,9 +8,10 @@ import posixpath
 import stat
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import in_file
@@ -29,6 +30,14 @@ _OF_THE_DISK = ("read_bytes", "entries", "is_file", "absolute")
 Question = tuple[str, ...]  # a method or attribute of a Tree, and its arguments
 
 
+class Scope(NamedTuple):
+    """How the files to check were chosen."""
+
+    directories: Sequence[str] = ("",)  # those that were listed whole
+    given: Set[str] = frozenset({STDIN})  # the files that were named one by one
+    unlisted: Sequence[Problem] = ()  # what the listing could not include
+
+
 class Tree:
     """Paths are relative to `root` and use forward slashes; the root itself is "".
 
@@ -36,17 +45,24 @@ class Tree:
     includes them; nothing outside it can.
     """
 
-    def __init__(self, root: str, paths: list[str], piped: dict[str, bytes] | None = None) -> None:
+    def __init__(
+        self,
+        root: str,
+        paths: list[str],
+        piped: dict[str, bytes] | None = None,
+        scope: Scope | None = None,
+        cache: Cache | None = None,
+    ) -> None:
         self.root = os.path.realpath(root)
         self.paths = sorted(paths)
+        self.scope = scope or Scope()
+        self.cache = cache or Cache()
         self._listed = set(paths)
         self._piped = piped or {}
+        # The record of what was read. No answer depends on it.
         self._fingerprints: dict[Question, bytes] = {}
-        self.cache = Cache()
-        self.directories = [""]  # those that were listed whole
-        self.given = {STDIN}  # the files that were named one by one
-        self.unlisted: list[Problem] = []  # what the listing could not include
-        self.with_directives: set[str] = set()  # files read so far that may hold a suppression
+        self._marked: set[str] = set()
+        self.with_directives: set[str] = set()  # the files in use that may hold a suppression
 
     def __contains__(self, path: str) -> bool:
         return path in self._listed
@@ -75,16 +91,17 @@ class Tree:
 
     def may_be_manifest(self, path: str) -> bool:
         """As with kubectl, a file that is named is read whatever its suffix."""
-        return path.lower().endswith(_MANIFEST_SUFFIXES) or path in self.given
+        return path.lower().endswith(_MANIFEST_SUFFIXES) or path in self.scope.given
 
     def is_whole(self, directory: str) -> bool:
         """Whether all of `directory` is being checked, and not just a part of it."""
-        return any(is_within(directory, each) for each in self.directories)
+        return any(is_within(directory, each) for each in self.scope.directories)
 
     def part(self, paths: list[str]) -> Self:
         """The same tree, with only these files to check."""
         part = copy.copy(self)
-        part.paths, part._listed, part.directories = sorted(paths), set(paths), [""]
+        part.paths, part._listed = sorted(paths), set(paths)
+        part.scope = self.scope._replace(directories=[""])
         vars(part).pop("_by_name", None)
         part._fingerprints = {}
         return part
@@ -92,7 +109,7 @@ class Tree:
     def ask(self, question: Question) -> Any:
         """The answer, of which a fingerprint is kept. A refusal is an answer too."""
         try:
-            found = getattr(self, question[0])
+            found = self._content if question[0] == "read_bytes" else getattr(self, question[0])
             answer = found(*question[1:]) if callable(found) else found
         except InputError as error:
             self._note(question, error)
@@ -138,9 +155,22 @@ class Tree:
             raise InputError(str(error.strerror).lower(), in_file(directory)) from None
 
     def read_bytes(self, path: str) -> bytes:
+        data = self._content(path)
+        if path in self._marked:
+            self.with_directives.add(path)
+        return data
+
+    def count_as_read(self, paths: Iterable[str]) -> None:
+        """For the inputs of a stored result. What is merely asked depends on what is stored."""
+        for path in paths:
+            self.fingerprint(("read_bytes", path))
+            if path in self._marked:
+                self.with_directives.add(path)
+
+    def _content(self, path: str) -> bytes:
         data = self._piped[path] if path in self._piped else self._read_file(path)
         if b"poollint:" in data:
-            self.with_directives.add(path)
+            self._marked.add(path)
         return data
 
     def _read_file(self, path: str) -> bytes:

@@ -12,7 +12,7 @@ from poollint.model.config import Config
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import in_file
 from poollint.sources.cache import cache_in_use
-from poollint.sources.tree import STDIN, Tree, join
+from poollint.sources.tree import STDIN, Scope, Tree, join
 
 CONFIG_NAMES = ("poollint.yaml", "poollint.yml")
 VENDORED = frozenset(
@@ -50,10 +50,8 @@ def walk(root: Path, targets: Sequence[str], config: Config, stdin: bytes | None
     for directory in directories:
         paths.update(walker.files(directory and f"{directory}/"))
     piped = {} if stdin is None else {STDIN: stdin}
-    tree = Tree(str(root), [*paths, *piped], piped)
-    tree.directories, tree.given, tree.unlisted = directories, tree.given | given, walker.unlisted
-    tree.cache = cache_in_use()
-    return tree
+    scope = Scope(directories, {STDIN, *given}, walker.unlisted)
+    return Tree(str(root), [*paths, *piped], piped, scope, cache_in_use())
 
 
 class _Walker:

@@ -9,9 +9,7 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from copy import copy
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from poollint.model.finding import InputError
@@ -26,7 +24,7 @@ from poollint.readers.containers.watched import MATCHING, NAMED, Watched, names_
 from poollint.readers.reading import Reading
 from poollint.sources.cache import digest
 from poollint.sources.recording import NotKept, Recording
-from poollint.sources.tree import Question, Tree
+from poollint.sources.tree import Question
 
 MAX_SECONDS = 20  # a reader may give up after this, and what it then says is not kept
 Read = Callable[[Container, Application], Reading | None]
@@ -39,8 +37,7 @@ def read_once(read: Read, container: Container, application: Application) -> Rea
 
 class Readings(Recording):
     def __init__(self, application: Application) -> None:
-        super().__init__(_apart(application.tree))
-        self._directives = application.tree.with_directives
+        super().__init__(application.tree)
         dockerfile, context = application.dockerfile or "", application.context
         ignores = application.ignores and ignored_files(self, dockerfile, context)
         self._about = application.root, application.language, dockerfile, context
@@ -49,7 +46,7 @@ class Readings(Recording):
         self._known: dict[bytes, dict[tuple[Question, ...], dict[bytes, Reading | None]]] = (
             defaultdict(dict)
         )
-        self._note_directives(source_of(application).paths)
+        self.count_as_read(source_of(application).paths)
 
     def of(self, real: Container, read: Read) -> Reading | None:
         stand_in = StandIn(real)
@@ -58,7 +55,7 @@ class Readings(Recording):
         addresses = stand_in.blank([address_variables(env) for env in _envs(real)])
         key = digest(*self._about, plain.dump([_shape(container), addresses]))
         reading = stand_in.fill(self._shared(key, lambda: self._read(container, read)))
-        self._note_directives([path for path in stand_in.files if path in self._tree])
+        self.count_as_read(path for path in stand_in.files if path in self._tree)
         return reading
 
     def _shared(self, key: bytes, compute: Callable[[], Reading | None]) -> Reading | None:
@@ -93,21 +90,6 @@ class Readings(Recording):
         else:
             return super()._answer(question)
         return plain.dump(found) if any(found) else b""
-
-    def _note_directives(self, paths: list[str]) -> None:
-        for path in paths:
-            self._tree.fingerprint(("read_bytes", path))
-        self._directives |= self._tree.with_directives.intersection(paths)
-
-
-@lru_cache(maxsize=2)
-def _apart(tree: Tree) -> Tree:
-    """Which files were read depends on what is stored, so it must not decide which suppressions
-    are looked at. Those are in the application's own source, and in the files that a reading names.
-    """
-    apart = copy(tree)
-    apart.with_directives = set()
-    return apart
 
 
 def _envs(container: Container) -> list[Env]:
