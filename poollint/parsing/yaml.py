@@ -20,8 +20,9 @@ import ryml
 from poollint.model.origin import in_file
 from poollint.parsing.decoding import MARK_BYTES, decode
 
-_INDICATORS = b"&*!@`\0"
-_NODE_PROPERTY = re.compile(rb"(?:^[ \t]*|[:?-][ \t]+|[\[{,][ \t]*)[&*!@`]|\0", re.M)
+_INDICATORS = b"&*!@`"
+# An indicator where a node starts. It is for reversed text, so that the rare character leads.
+_NODE_PROPERTY = re.compile(rb"[&*!@`](?:[ \t]*(?:$|[\[{,])|[ \t]+[:?-])", re.M)
 # rapidyaml writes these as strings whether or not they were quoted. The first pattern is a
 # quick sieve for the second.
 _SHORT_WORD = re.compile(rb'"[yYnNoOTF~<0-9+.-][0-9a-fA-FxXoOsSnNrRuUlL_<.iI]*+"')
@@ -60,7 +61,8 @@ def load_exactly(data: bytes, path: str) -> list[Any]:
 
 def quick_json(data: bytes) -> bytes | None:
     """The documents as a JSON array, or None if that might be wrong. Call it `quietly`."""
-    if len(data.translate(None, _INDICATORS)) != len(data) and _NODE_PROPERTY.search(data):
+    has_indicator = len(data.translate(None, _INDICATORS)) != len(data)
+    if b"\0" in data or (has_indicator and _NODE_PROPERTY.search(data[::-1])):
         return None
     try:
         _scratch.clear()

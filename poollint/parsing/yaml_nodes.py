@@ -9,6 +9,7 @@ from _ruamel_yaml import CParser
 from ruamel.yaml import events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.tag import Tag
 
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin
@@ -16,6 +17,7 @@ from poollint.model.text import Text
 
 MAX_DEPTH = 100
 MAX_ALIASED_NODES = 200_000
+_NO_TAG = Tag(suffix="?")  # shared, since one for each node would take a third of the time
 
 
 def compose(text: Text) -> list[Node]:
@@ -75,7 +77,7 @@ class _Composer:
         first, deepest = self._nodes, self._deepest
         self._nodes += 1
         self._deepest = self._within_depth(depth, event)
-        tag = str(event.ctag or "?")
+        tag = str(event.ctag) if event.ctag else _NO_TAG
         node: Node
         if isinstance(event, events.ScalarEvent):
             node = ScalarNode(tag, event.value, event.start_mark, event.end_mark, event.style)

@@ -81,6 +81,28 @@ def test_a_batch_gives_what_single_renders_do(find, started, monkeypatch, files,
     assert "ns-b/shown" in [name for name, _, _ in together[0]]
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        '.Files.Get "conf/a.ini"',
+        '.Files.Get (printf "conf/%s.ini" "a")',
+        '.Files.Get (printf "x/a.ini" | replace "x" "conf")',
+        '"conf/a.ini" | .Files.Get',
+        '(.Files.Glob "*/a.ini").Get "conf/a.ini"',
+        '(index . "Files").Get "conf/a.ini"',
+        "tpl .Values.code .",
+        'tpl (.Files.Get "code.tpl") .',
+    ],
+)
+def test_a_file_is_there_however_it_is_asked_for(find, code):
+    files = chart("api") | {"api/conf/a.ini": "found", "api/templates/a.yaml": showing(code)}
+    reads = '{{ .Files.Get "conf/a.ini" }}'
+    files |= {"api/code.tpl": reads} if "code.tpl" in code else {}
+    values = {"environments/prod/values.yaml": "pool: 3\nhost: h\nreplicas: 1\nglobal: {}\n"}
+    values["environments/prod/values.yaml"] += f"code: '{reads}'" if ".code" in code else ""
+    assert find(files | values).one("ConfigMap", "prod").body["data"] == {"shown": "found"}
+
+
 def test_charts_are_not_rendered_before_the_chart_that_delivers_them(find, started):
     files = releases("required `a host` .Values.host")
     delivering = {"argo/root/Chart.yaml": "apiVersion: v2\nname: root\nversion: 1.0.0\n"}

@@ -61,11 +61,13 @@ class Chart:
             found |= subchart.family((*keys, alias))
         return found
 
-    def copy_to(self, directory: str) -> Files:
-        files = {f"{directory}/{name}": data for name, data in self.files.items()}
+    def copy_to(self, directory: str, prefixes: tuple[str, ...] = ("",)) -> Files:
+        files = {
+            f"{directory}/{n}": data for n, data in self.files.items() if n.startswith(prefixes)
+        }
         distinct = {subchart.name: subchart for subchart in self.subcharts.values()}
         for number, subchart in enumerate(distinct.values()):
-            files |= subchart.copy_to(f"{directory}/charts/{number}")
+            files |= subchart.copy_to(f"{directory}/charts/{number}", prefixes)
         return files
 
 

@@ -28,6 +28,11 @@ _SOURCE = re.compile(rb"^---\n# Source: (.*)\n", re.M)
 _ASKS_FOR_API = re.compile(rb'APIVersions\.Has\s+"([\w./-]+)"')
 # Asking for one of these is how a chart detects OpenShift or an old cluster.
 _UNLIKELY_API = re.compile(r"openshift|^(?:\w+|networking\.k8s\.io)/v\d(?:alpha|beta)")
+_READ_BY_HELM = "Chart.", "requirements.", "values.yaml", "templates/"
+# A use of .Files, with the start of the name that it asks for, where that is plain to see.
+_USES_FILES = re.compile(
+    rb'Files(?<=[."`]Files)(?:\.\w+ +(?:"([\w./-]*)|\(printf +"([\w./-]*)[^|()]*\)))?'
+)
 _BATCH = "poollint-batch"
 # By these, a chart could tell that it is a subchart.
 _TELLTALES = b"IsRoot", b"Template.Name", b"Chart.Dependencies", _BATCH.encode()
@@ -55,37 +60,46 @@ class Release(NamedTuple):
     settings: list[tuple[str, str]]  # such as ("--set", "replicas=2")
 
 
+_Job = tuple[Release, Files]
+
+
 def run_template(release: Release) -> Output:
-    output = jointly(_in_batches, release)
-    return _alone(release) if output is None else output
+    files = _needed(release)
+    output = jointly(_in_batches, (release, files))
+    return _alone(release, files) if output is None else output
 
 
-def _alone(release: Release) -> Output:
-    files = release.chart.copy_to("chart")
+def _needed(release: Release) -> Files:
+    """The chart, less the files that nothing can ask for. With `tpl`, any text may be code."""
+    texts = [*release.chart.copy_to("").values(), orjson.dumps(release[1:])]
+    asked = {b"".join(use).decode() for text in texts for use in _USES_FILES.findall(text)}
+    return release.chart.copy_to("chart", (*_READ_BY_HELM, *asked))
+
+
+def _alone(release: Release, files: Files) -> Output:
     command = ["helm", "template", release.name, "./chart", f"--namespace={release.namespace}"]
     command += _api_versions(files) + _values(files, release.layers)
     command += map("=".join, release.settings)
     return _documents(run([command], files, in_file(release.chart.path_of("Chart.yaml"))))
 
 
-def _in_batches(releases: list[Release]) -> list[Output | None]:
+def _in_batches(jobs: list[_Job]) -> list[Output | None]:
     """None for each that must be rendered alone, as all are when a batch fails."""
     # All templates in a batch share one set of names, so they must be the same templates.
     alike = defaultdict(list)
-    for number, release in enumerate(releases):
-        if len(releases) > 1 and _may_be_subchart(release):
-            files = release.chart.copy_to("chart")
+    for number, (release, files) in enumerate(jobs):
+        if len(jobs) > 1 and _may_be_subchart(release, files):
             templates = (each for each in files.items() if "/templates/" in each[0])
             alike[*templates, *_api_versions(files)].append(number)
     outputs: dict[int, Output] = {}
     for numbers in alike.values():
         if len(numbers) > 1:
             with suppress(RefusedError, InputError):
-                outputs |= _batch({number: releases[number] for number in numbers})
-    return [outputs.get(number) for number in range(len(releases))]
+                outputs |= _batch({number: jobs[number] for number in numbers})
+    return [outputs.get(number) for number in range(len(jobs))]
 
 
-def _may_be_subchart(release: Release) -> bool:
+def _may_be_subchart(release: Release, files: Files) -> bool:
     chart = release.chart
     metadata = [orjson.loads(each.files["Chart.yaml"]) for each in chart.family().values()]
     keys = {key.lower() for each in metadata for one in each["dependencies"] for key in one}
@@ -94,7 +108,7 @@ def _may_be_subchart(release: Release) -> bool:
         keys.isdisjoint(("alias", "condition", "tags"))
         # It skips hidden templates only in the outermost chart.
         and not any(name.startswith("templates/.") for name in chart.files)
-        and not any(map(_tells, chart.copy_to("").values()))
+        and not any(map(_tells, files.values()))
         and all(isinstance(layer, dict) for layer in release.layers)
         and metadata[0].get("type") != "library"
         and re.fullmatch(r"(?!global$)[\w-]+", chart.name) is not None
@@ -105,13 +119,13 @@ def _tells(text: bytes) -> bool:
     return any(sign in text for sign in _TELLTALES)
 
 
-def _batch(releases: dict[int, Release]) -> dict[int, Output]:
+def _batch(jobs: dict[int, _Job]) -> dict[int, Output]:
     files = {f"{_BATCH}/Chart.yaml": _metadata(_BATCH)}
     command = ["helm", "template", _BATCH, f"./{_BATCH}"]
     layers: dict[int, Any] = defaultdict(lambda: defaultdict(dict))
-    pack, packed = cache(_archive), {}
-    for number, (chart, name, namespace, own, settings) in releases.items():
-        wrapper, packed = f"r{number}", chart.copy_to("chart")
+    pack = cache(_archive)
+    for number, ((chart, name, namespace, own, settings), packed) in jobs.items():
+        wrapper = f"r{number}"
         files[f"{_BATCH}/charts/{wrapper}/Chart.yaml"] = _metadata(wrapper)
         files[f"{_BATCH}/charts/{wrapper}/charts/chart.tgz"] = pack(*packed.items())
         layers[0]["releases"][wrapper] = {"Name": name, "Namespace": namespace}
@@ -123,7 +137,7 @@ def _batch(releases: dict[int, Release]) -> dict[int, Output]:
     depth = max(name.count("/") for name in packed) + 4
     files[f"{_BATCH}/templates/{'z/' * depth}releases.yaml"] = _SET_RELEASES
     command += _api_versions(packed) + _values(files, list(layers.values()))
-    outputs: dict[int, Output] = {number: [] for number in releases}
+    outputs: dict[int, Output] = {number: [] for number in jobs}
     for source, text in _documents(run([command], files, NOWHERE)):
         place = re.fullmatch(rf"{_BATCH}/charts/r(\d+)/charts/(.*)", source)
         if place is None or _tells(text):
