@@ -38,6 +38,10 @@ UNLIKE = {
     "annotated": ("buildMetadata: [originAnnotations]\n", ""),
     "bound": ("namespace: shop\n", f"{ACCOUNT}---\n{BINDING}"),
     "blank": ("", header("v1", "ConfigMap", "env", '""')),
+    "numbered": ("", header("v1", "ConfigMap", "env", "123")),
+    "dotted": ("namespace: a.b\n", ""),
+    "listed": ("", "apiVersion: v1\nkind: ThingList\nitems: null\n"),
+    "nameless": ("", "apiVersion: v1\nkind: ThingList\n"),
     "broken": (scaled(3, "nothing"), ""),
 }
 

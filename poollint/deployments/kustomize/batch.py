@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from poollint.deployments.lockstep import jointly
+from poollint.deployments.unit import string
 from poollint.deployments.workbench import RefusedError, run
 from poollint.model.finding import InputError
 from poollint.model.origin import in_file
@@ -61,8 +62,11 @@ def _together(builds: list[Build]) -> list[list[Any] | None]:
     }
     found = defaultdict(list)
     for body in _tagged(list(fit.items())):
-        tag, _, body["metadata"]["namespace"] = body["metadata"]["namespace"].partition(".")
-        if not body["metadata"]["namespace"]:
+        tag, _, namespace = string(body, "metadata", "namespace").partition(".")
+        if tag not in fit:  # it could be anyone's
+            return [None] * len(builds)
+        body["metadata"]["namespace"] = namespace
+        if not namespace:
             del body["metadata"]["namespace"]
         found[tag].append(body)
     # Once it is tagged, no namespace is not the same as "default", and sorts in another place.
