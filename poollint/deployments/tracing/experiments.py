@@ -116,8 +116,9 @@ class _Tracer:
         """Whether marking it might send a template down another branch, to another value's twin."""
         texts = (*self.inputs.values(), *(inline.json for inline in self.recipe.inline))
         # The key before it, in YAML or JSON, or the name of the Argo CD parameter that it is.
-        key = re.compile(rb"""\b(\w+)"?(?::|","value":)\s*["']?%s\b""" % re.escape(value.encode()))
-        return any(self._deciding.intersection(key.findall(text)) for text in texts)
+        spelt = value.encode()
+        key = re.compile(rb"""\b(\w++)"?(?::|","value":)\s*["']?%s\b""" % re.escape(spelt))
+        return any(self._deciding.intersection(key.findall(t)) for t in texts if spelt in t)
 
     @cached_property
     def _deciding(self) -> set[bytes]:
