@@ -92,8 +92,15 @@ class Releases:
             if not self.owns(directory)
             for path in paths
             if values_files.may_be_values(path, beside_chart=directory in self._directories)
-            if not {"apiVersion", "kind"} <= self._load(path).keys()
+            if not self._is_manifest(path)
         ]
+
+    def _is_manifest(self, path: str) -> bool:
+        with suppress(InputError):  # most values files need no parsing to tell
+            text = self._listing.tree.read_bytes(path).replace(b"\0", b"")  # it may be UTF-16
+            if b"apiVersion" in text:
+                return {"apiVersion", "kind"} <= self._load(path).keys()
+        return False
 
     def _chart_for(self, path: str) -> str | None:
         """The chart beside it, else that its path names, else the only one near it.
