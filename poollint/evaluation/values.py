@@ -1,0 +1,151 @@
+"""The values that an expression may have, and variables across branches and unmodelled code."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from poollint.evaluation import operators
+from poollint.evaluation.limits import MAX_OPTIONS
+from poollint.evaluation.operators import Language, Scalar
+from poollint.model.origin import Origin
+from poollint.model.quantity import Quantity, Setting, assumed, known, unknown
+from poollint.model.text import HOLE, Gap, Text
+
+
+class Possible(NamedTuple):
+    """The true value is one of `options`, where None is null. With no options it is unknown."""
+
+    options: tuple[Scalar | None, ...]
+    origin: Origin
+    gaps: tuple[Gap, ...] = ()  # why there is not just one option
+    assumed: str = ""  # why it may be none of them
+    secret: bool = False
+
+    @staticmethod
+    def of(value: Scalar | None, origin: Origin) -> Possible:
+        return Possible((value,), origin)
+
+    @staticmethod
+    def unknown(why: str, origin: Origin) -> Possible:
+        return Possible((), origin, (Gap(why),))
+
+    @staticmethod
+    def of_text(text: Text) -> Possible:
+        return Possible((text.value,), text.origin, text.gaps, text.assumed, text.secret)
+
+    @property
+    def gap(self) -> Gap:
+        return self.gaps[0] if self.gaps else Gap("it is worked out at run time")
+
+    def assuming(self, why: str) -> Possible:
+        return self._replace(assumed=self.assumed or why)
+
+    def truth(self, language: Language) -> bool | None:
+        truths = {each is not None and operators.truth(language, each) for each in self.options}
+        return truths.pop() if len(truths) == 1 else None
+
+    def text(self, language: Language, name: str = "") -> Text:
+        only = self.options[0] if len(self.options) == 1 else None
+        value = HOLE if only is None else operators.text(language, only)
+        gaps = self.gaps or ((self.gap,) if only is None else ())
+        return Text(value, self.origin, name, gaps, self.assumed, self.secret)
+
+    def quantity(self, setting: Setting | None = None) -> Quantity:
+        """Of several numbers the largest is assumed, and the others bound it."""
+        numbers = [each for each in self.options if isinstance(each, int | float)]
+        if not numbers or len(numbers) < len(self.options):
+            return unknown(self.gap.reason, self.origin, setting)
+        least, most = min(numbers), max(numbers)
+        found = known(most, self.origin, setting)
+        if least < most:
+            why = self.gap.despite("the largest of its possible values applies")
+            found = assumed(most, why, self.origin, setting, at_least=least, at_most=most)
+        return found.assuming(self.assumed)
+
+
+def _from(options: Iterable[Scalar | None], origin: Origin, parts: Sequence[Possible]) -> Possible:
+    # Keyed by type too, since True, 1 and 1.0 are equal in Python and nowhere else.
+    distinct = tuple({(type(option), option): option for option in options}.values())
+    return Possible(
+        distinct if len(distinct) <= MAX_OPTIONS else (),
+        origin,
+        tuple(dict.fromkeys(gap for part in parts for gap in part.gaps)),
+        next((part.assumed for part in parts if part.assumed), ""),
+        any(part.secret for part in parts),
+    )
+
+
+def applied(
+    operation: Callable[..., Scalar | None], operands: Sequence[Possible], origin: Origin
+) -> Possible:
+    """`operation` on each choice of operands. Unknown if it gives None for any, or one is null."""
+    choices = itertools.product(*(operand.options for operand in operands))
+    results = [
+        None if None in choice else operation(*choice)
+        for choice in itertools.islice(choices, MAX_OPTIONS**2 + 1)
+    ]
+    return _from(
+        () if None in results or len(results) > MAX_OPTIONS**2 else results, origin, operands
+    )
+
+
+def binary(
+    language: Language, sign: str, left: Possible, right: Possible, origin: Origin
+) -> Possible:
+    return applied(lambda *pair: operators.binary(language, sign, *pair), (left, right), origin)
+
+
+def function(
+    language: Language, name: str, arguments: Sequence[Possible], origin: Origin
+) -> Possible:
+    return applied(lambda *given: operators.function(language, name, given), arguments, origin)
+
+
+def either(one: Possible, other: Possible, test: Possible) -> Possible:
+    """The value after a branch on `test` that may go both ways."""
+    if one == other:
+        return one
+    options = one.options + other.options if one.options and other.options else ()
+    return _from(options, one.origin, (one, other, test._replace(secret=False)))
+
+
+def chosen(language: Language, test: Possible, then: Possible, otherwise: Possible) -> Possible:
+    """`test ? then : otherwise`, where neither side has effects."""
+    taken = test.truth(language)
+    if taken is None:
+        return either(then, otherwise, test)
+    agree = then.options == otherwise.options and not (then.assumed or otherwise.assumed)
+    return (then if taken else otherwise).assuming("" if agree else test.assumed)
+
+
+class Variables(dict[str, Possible]):
+    def branch(
+        self,
+        language: Language,
+        test: Possible,
+        then: Callable[[Variables], object],
+        otherwise: Callable[[Variables], object],
+    ) -> None:
+        """Run the arm that `test` picks, or each on a copy where that is in doubt, and merge."""
+        taken = test.truth(language)
+        if taken is not None and not test.assumed:
+            (then if taken else otherwise)(self)
+            return
+        one, other = Variables(self), Variables(self)
+        then(one)
+        otherwise(other)
+        unset = Possible.of(None, test.origin)
+        self.clear()
+        for name in one | other:
+            pair = one.get(name, unset), other.get(name, unset)
+            self[name] = pair[0] if pair[0] is pair[1] else chosen(language, test, *pair)
+
+    def forget(self, names: Iterable[str], why: str, origin: Origin) -> None:
+        """Code that is not modelled may have set these."""
+        self.update(dict.fromkeys(names, Possible.unknown(why, origin)))
+
+    def doubt(self, why: str) -> None:
+        """Code that is not in sight could set any of them, but is unlikely to."""
+        self.update({name: value.assuming(why) for name, value in self.items()})
