@@ -11,6 +11,7 @@ from poollint import rules
 from poollint.deployments import Environment, find_environments, fold, is_called, passed_over
 from poollint.errors import CannotRunError
 from poollint.linking import link
+from poollint.model.causes import by_cause
 from poollint.model.config import Config
 from poollint.model.finding import Finding, Problem, Remedy, Trouble
 from poollint.model.fleet import Fleet
@@ -184,7 +185,7 @@ def _suppress(assessment: Assessment, suppressions: Suppressions) -> list[Findin
 
 
 def _report(assessments: list[Assessment], objects: Sequence[KubeObject]) -> Report:
-    findings = merged(finding for each in assessments for finding in each.findings)
+    findings = by_cause(merged(finding for each in assessments for finding in each.findings))
     shown = [each for each in assessments if each.fleet.clients or each.findings]
     return Report(shown or assessments[:1], findings, objects)
 
@@ -204,4 +205,8 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
             by_text[key] = replace(same, environments=names, labels=same.labels + finding.labels)
         else:
             by_text[key] = finding
-    return sorted(by_text.values(), key=lambda each: (-each.severity, each.identity, each.message))
+    return worst_first(by_text.values())
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda each: (-each.severity, each.identity, each.message))

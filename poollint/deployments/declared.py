@@ -64,5 +64,7 @@ def _at(tree: Tree, path: str, environment: DeclaredEnvironment, config: Config)
 def _missing(path: str, what: str, environment: DeclaredEnvironment) -> Unit:
     message = f"{path or '.'} was not checked: there is no {what} there"
     remedy = Remedy("correct the path under environments in poollint.yaml")
-    problem = Problem(Trouble.NOT_CHECKED, message, environment.origin, remedy, subject=path)
+    problem = Problem(
+        Trouble.NOT_CHECKED, message, environment.origin, remedy, subject=path, is_fault=True
+    )
     return Unit(path, problems=[problem])

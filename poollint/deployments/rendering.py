@@ -14,7 +14,7 @@ from poollint.deployments.database_use import DATABASE_WORDS
 from poollint.deployments.lockstep import before_slow_work, in_step
 from poollint.deployments.unit import Unit, in_namespace
 from poollint.deployments.workbench import UNRELATED, MishapError, Workbench, programs_for
-from poollint.model.finding import InputError, Problem, Remedy, Trouble
+from poollint.model.finding import InputError, Problem, Reach, Trouble
 from poollint.model.origin import Document, Origin, Recipe, Trace, in_file
 from poollint.parsing import plain
 from poollint.sources.cache import digest
@@ -120,8 +120,11 @@ def _failure(error: InputError, recipe: Recipe, bench: Workbench) -> Problem:
         Trouble.NOT_CHECKED,
         f"{what} was not checked: {error}",
         error.origin,
-        Remedy(error.cure or "correct it, or list it under exclude in poollint.yaml"),
+        error.remedy,
         aspect=values,
         assumed="" if matters else UNRELATED,
         subject=recipe.path or ".",
+        is_fault=error.is_fault,
+        cause=str(error),
+        reach=Reach(recipe.namespace),
     )

@@ -63,6 +63,10 @@ class Finding:
     excess: float = 0  # how far past the limit; a larger excess is a worse finding
     rule: str = ""
     environments: tuple[str, ...] = ()
+    # What poollint cannot do, where that is all that is wrong. Such a finding is a warning unless
+    # its rule is configured, and those with one cause are reported as one, with `members`.
+    cause: str = ""
+    members: tuple[Finding, ...] = ()
 
     @property
     def identity(self) -> tuple[str, str, str]:
@@ -79,6 +83,13 @@ class Trouble(Enum):
     STALE = "declaration-stale"
 
 
+class Reach(NamedTuple):
+    """What is known of where an unread input could connect. With neither, it could be anywhere."""
+
+    namespace: str = ""
+    hosts: tuple[str, ...] = ()
+
+
 @dataclass(slots=True)
 class Problem:
     trouble: Trouble
@@ -88,19 +99,33 @@ class Problem:
     aspect: str = ""  # as on Finding: the setting's name, usually
     assumed: str = ""  # why it is not proven, such as an unknown library version
     subject: str = ""  # left empty, it becomes the workload, else the file
+    # Of an input that was not checked. One that is `assumed` reaches no database.
+    is_fault: bool = False  # its real consumer would certainly refuse it; nothing else is an error
+    cause: str = ""  # a clause that all inputs with this cause and remedy share, word for word
+    reach: Reach = Reach()  # noqa: RUF009
 
 
 class InputError(Exception):
     """A file that cannot be read or parsed. Whoever catches it reports it and carries on."""
 
-    def __init__(self, cause: str, origin: Origin, cure: str = "") -> None:
+    def __init__(
+        self, cause: str, origin: Origin, cure: str = "", *, is_fault: bool = False
+    ) -> None:
         super().__init__(cause)
         self.origin = origin
         self.cure = cure
+        self.is_fault = is_fault  # as on Problem
 
     def problem(self, trouble: Trouble = Trouble.NOT_CHECKED) -> Problem:
         document = self.origin.document
         what = (document.path or document.label) if document else "an input"
         verb = "was not checked" if trouble is Trouble.NOT_CHECKED else "would be refused"
-        remedy = Remedy(self.cure or "correct the file, or list it under exclude in poollint.yaml")
-        return Problem(trouble, f"{what} {verb}: {self}", self.origin, remedy)
+        message = f"{what} {verb}: {self}"
+        return Problem(
+            trouble, message, self.origin, self.remedy, is_fault=self.is_fault, cause=str(self)
+        )
+
+    @property
+    def remedy(self) -> Remedy:
+        action = "correct the file" if self.is_fault else "declare what it holds"
+        return Remedy(self.cure or f"{action}, or list it under exclude in poollint.yaml")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -30,11 +31,25 @@ def compose_bytes(data: bytes, origin: Origin) -> list[Node]:
     try:
         return list(_Composer(parser, origin).documents())
     except MarkedYAMLError as error:
-        raise InputError(f"bad YAML: {error.problem}", _at(origin, error.problem_mark)) from None
+        cause = _stray_space(data, error.problem_mark) or error.problem
+        place = _at(origin, error.problem_mark)
+        raise InputError(f"bad YAML: {cause}", place, is_fault=True) from None
     except YAMLError:
-        raise InputError("it is not UTF-8 text, or holds a control character", origin) from None
+        cause = "it is not UTF-8 text, or holds a control character"
+        raise InputError(cause, origin, is_fault=True) from None
     finally:
         parser.dispose()
+
+
+def _stray_space(data: bytes, mark: Any) -> str:
+    """The parser stumbles on such a line or soon after it, and never names the character."""
+    last = mark.line + 1 if mark else 0
+    for number, line in reversed(list(enumerate(data.splitlines()[:last], 1))[-3:]):
+        if re.match(rb" *\t\s*[^#\s]", line):
+            return f"line {number} is indented with a tab"
+        if re.search(rb"(?:^ *-?|:)\xc2\xa0", line):
+            return f"line {number} has a non-breaking space where a space belongs"
+    return ""
 
 
 def node_origin(text: Text, node: Node) -> Origin:

@@ -9,7 +9,8 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.synchronize import Event
 
-from poollint.engine import merged
+from poollint.engine import merged, worst_first
+from poollint.model.causes import by_cause, one_by_one
 from poollint.model.comparison import Comparison, compare_standings
 from poollint.model.finding import Severity, Trouble
 from poollint.model.report import Report
@@ -60,7 +61,7 @@ def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) ->
     )
     touched = Touched(base.changes, base.tree, locator, report, baseline.connections)
     judged = []
-    for finding in report.findings:
+    for finding in one_by_one(report.findings):
         found = {verdicts[finding.identity, finding.message, e] for e in finding.environments}
         verdict = next(name for name in result.present if name in found)
         is_unread = finding.rule == Trouble.NOT_CHECKED.value
@@ -68,7 +69,7 @@ def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) ->
             # Nobody can say what an edit does to a file that cannot be read.
             verdict = "worse"
         judged.append((verdict, finding))
-    report.findings = locator.batched(
+    led = locator.batched(
         lambda: [
             touched.leading(finding)
             if verdict in ("new", "worse") and finding.severity > Severity.INFO
@@ -76,6 +77,9 @@ def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) ->
             for verdict, finding in judged
         ]
     )
-    for (verdict, _), finding in zip(judged, report.findings, strict=True):
+    for (verdict, _), finding in zip(judged, led, strict=True):
         result.present[verdict].append(finding)
+    for findings in result.present.values():
+        findings[:] = by_cause(findings)
+    report.findings = worst_first(each for found in result.present.values() for each in found)
     return result

@@ -49,7 +49,7 @@ def run(fleet: Fleet, config: Config) -> list[Finding]:
             elif each.name in config.rules:
                 finding.severity = min(finding.severity, level)
             finding.assumptions = tuple(dict.fromkeys(filter(None, finding.assumptions)))
-            if finding.assumptions:
+            if finding.assumptions or (finding.cause and each.name not in config.rules):
                 finding.severity = min(finding.severity, Severity.WARNING)
             finding.rule, finding.environments = each.name, (fleet.environment,)
             findings.append(finding)

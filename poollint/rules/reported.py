@@ -15,6 +15,7 @@ def problems(fleet: Fleet, trouble: Trouble) -> Iterator[Finding]:
     for problem in fleet.problems:
         if problem.trouble is trouble and (problem.message, problem.origin) not in seen:
             seen.add((problem.message, problem.origin))
+            is_limit = trouble is Trouble.NOT_CHECKED and not problem.is_fault
             yield Finding(
                 problem.subject or problem.origin.path or "",
                 problem.message,
@@ -22,6 +23,7 @@ def problems(fleet: Fleet, trouble: Trouble) -> Iterator[Finding]:
                 remedies=[problem.remedy] if problem.remedy else [],
                 assumptions=(problem.assumed,),
                 aspect=problem.aspect,
+                cause=(problem.cause or problem.message) if is_limit else "",
             )
 
 

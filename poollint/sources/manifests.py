@@ -114,13 +114,15 @@ def _refuse_near_miss(body: Any, origin: Origin) -> None:
     """Anything else that is no object is some other tool's file."""
     if isinstance(body, list) and any(_is_object(item) for item in body):
         cure = "wrap the objects in a `kind: List`, or separate them with ---"
-        raise InputError("kubectl refuses a bare array of objects", origin, cure)
+        raise InputError("kubectl refuses a bare array of objects", origin, cure, is_fault=True)
     if dig(body, "kind") in _WORKLOADS and dig(body, "spec", "template", "spec", "containers"):
         missing = "metadata" if _is_object(body) else "apiVersion"
-        raise InputError(f"its {body['kind']} has no {missing}", origin.child("kind"))
+        raise InputError(
+            f"its {body['kind']} has no {missing}", origin.child("kind"), is_fault=True
+        )
     if body is not None and origin.path == STDIN and not _is_object(body):
         cure = "check the command before the pipe"
-        raise InputError("a document is not a Kubernetes object", origin, cure)
+        raise InputError("a document is not a Kubernetes object", origin, cure, is_fault=True)
 
 
 def _is_object(body: Any) -> bool:

@@ -216,14 +216,17 @@ def _not_here(deliveries: list[Delivery], doubt: str) -> Problem:
     first, *others = deliveries
     subject = f"{first.source.kind} {first.name}"
     what = f"{subject} and {len(others)} more were" if others else f"{subject} was"
-    message = f"{what} not checked: the chart or manifests are not in this repository"
+    cause = "the chart or manifests are not in this repository"
+    message = f"{what} not checked: {cause}"
     cure = (
         "copy them into the repository; or declare the database, or the connections under "
         "other_clients, in poollint.yaml and list this file under exclude"
     )
     origin = first.source.origin
     subject = "remote charts" if doubt else subject
-    return Problem(Trouble.NOT_CHECKED, message, origin, Remedy(cure), "", doubt, subject)
+    return Problem(
+        Trouble.NOT_CHECKED, message, origin, Remedy(cure), "", doubt, subject, cause=cause
+    )
 
 
 def _environment(delivery: Delivery, around: str) -> str:

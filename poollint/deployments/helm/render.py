@@ -68,7 +68,7 @@ def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Reci
 def _load_values(data: bytes, path: str) -> Json:
     documents = [body for body in parsed(data, path) if body is not None]
     if not all(isinstance(body, dict) for body in documents):
-        raise InputError("its values are not a mapping", in_file(path))
+        raise InputError("its values are not a mapping", in_file(path), is_fault=True)
     return reduce(_merge, documents, {})
 
 

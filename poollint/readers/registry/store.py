@@ -101,4 +101,5 @@ def _not_served(obj: KubeObject) -> Problem | None:
         f" {obj.body['apiVersion']}"
     )
     remedy = Remedy(f"write apiVersion: {version} and kind: {kind.kind}")
-    return Problem(Trouble.NOT_CHECKED, message, obj.origin.child("kind"), remedy, subject=obj.id)
+    origin = obj.origin.child("kind")
+    return Problem(Trouble.NOT_CHECKED, message, origin, remedy, subject=obj.id, is_fault=True)

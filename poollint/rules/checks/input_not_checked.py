@@ -14,14 +14,17 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 
     ## Why it matters
 
-    Whatever it holds is missing from every total, so a pass would mean nothing. Files that are
-    neither manifests nor pool configuration are passed over. It is a warning where the input may
-    have nothing to do with a database.
+    Whatever it holds is missing from the totals, so those that it may reach are not complete.
+
+    It is an error only where the input's real consumer would certainly refuse it, as kubectl does
+    bad YAML. What poollint cannot do, such as render a remote chart, is a warning: one for each
+    cause. To fail on those too, set `rules: {input-not-checked: error}`. An input that nothing ties
+    to a database stays a warning.
 
     ## How to fix it
 
-    Follow the cure in the finding: correct the file, install helm or kustomize, or fetch the
-    chart's dependencies.
+    Take the action that the finding names: correct the file, install helm or kustomize, or run
+    `poollint pull`.
 
     ## When to suppress it
 

@@ -129,7 +129,7 @@ def _read(tree: Tree, path: str) -> _Pom:
         root = ElementTree.fromstring(tree.read_bytes(path).lstrip())
     except ElementTree.ParseError as error:
         origin = in_file(path).at(error.position[0], error.position[1] + 1, 0)
-        raise InputError("it is not well-formed XML", origin) from None
+        raise InputError("it is not well-formed XML", origin, is_fault=True) from None
     except (LookupError, ValueError):
         raise InputError("its encoding is not supported", in_file(path)) from None
     for element in root.iter():

@@ -50,7 +50,7 @@ def _refusal(error: configparser.Error, text: Text) -> InputError:
         cause = "configparser finds a line that is outside a section or is no key = value"
     else:
         cause = "configparser refuses a key or section that is given twice"
-    return InputError(cause, text.origin.at(line, 1, 1))
+    return InputError(cause, text.origin.at(line, 1, 1), is_fault=True)
 
 
 def read_for(container: Container, text: Text) -> Reading | None:
