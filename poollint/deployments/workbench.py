@@ -12,9 +12,9 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.origin import NOWHERE, Origin, in_file
@@ -30,6 +30,9 @@ UNRELATED = "it matters, though nothing in sight ties it to a database"
 
 _STARVED = re.compile(rb"no space left|quota exceeded|too many open files|create new OS thread")
 _VERSION = {"helm": ["version"], "kustomize": ["version"], "kubectl": ["version", "--client"]}
+# These keep to their own directory unaided: helm has no way out, and kustomize has its restrictor.
+_KEEP_TO_THEMSELVES = ("helm", "kustomize", "kubectl")
+_NO_PROXY_HERE = "http://127.0.0.1:99999"  # no such port, so nothing is dialled
 _running = threading.Semaphore(min(os.cpu_count() or 1, 8) + 1)
 
 
@@ -90,14 +93,17 @@ def programs_for(tool: str, _: Cache) -> str:
 def _identity(name: str) -> str:
     try:
         real = os.path.realpath(shutil.which(name) or "", strict=True)
-        with open(real, "rb") as program:
-            is_itself = program.read(2) != b"#!" and os.path.basename(real).startswith(name)
-            status = os.fstat(program.fileno())
+        is_itself, status = not _is_shim(name, real), os.stat(real)
     except OSError:
         return ""
     # A version manager's shim stays the same whichever version it leads to.
     version = b"" if is_itself else _version(name)
     return repr((real, status.st_ino, status.st_size, status.st_ctime_ns, version))
+
+
+def _is_shim(name: str, real: str) -> bool:
+    with open(real, "rb") as program:
+        return program.read(2) == b"#!" or not os.path.basename(real).startswith(name)
 
 
 def _version(name: str) -> bytes:
@@ -123,14 +129,7 @@ def run(commands: list[list[str]], files: dict[str, bytes], origin: Origin) -> b
         raise MishapError(f"{tool} is not installed", origin, f"install {tool}, and put it on PATH")
     try:
         with _running, _scratch(files) as scratch, tempfile.TemporaryFile() as output:
-            with subprocess.Popen(
-                [os.path.abspath(command[0]), *command[1:]],
-                cwd=scratch,
-                env=_bare_environment(scratch),
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.PIPE,
-            ) as process:
+            with _start(command, scratch, output, origin) as process:
                 try:
                     _limit(process.pid)
                     complaint = process.communicate(timeout=MAX_SECONDS)[1]
@@ -153,6 +152,31 @@ def run(commands: list[list[str]], files: dict[str, bytes], origin: Origin) -> b
         raise MishapError(f"{tool} could not be run ({cause})", origin) from None
 
 
+def _start(
+    command: list[str], scratch: str, output: IO[bytes], origin: Origin
+) -> subprocess.Popen[bytes]:
+    from poollint.deployments.confinement import confined
+
+    name, real = os.path.basename(command[0]), os.path.realpath(command[0])
+    start = partial(
+        subprocess.Popen,
+        [os.path.abspath(command[0]), *command[1:]],
+        cwd=scratch,
+        stdin=subprocess.DEVNULL,
+        stdout=output,
+        stderr=subprocess.PIPE,
+    )
+    bare = _bare_environment(scratch)
+    if _is_shim(name, real):  # it needs the user's files, to find the program
+        bare |= {key: os.environ[key] for key in ("PATH", "HOME") if key in os.environ}
+    elif process := confined(partial(start, env=bare), real, scratch):
+        return process
+    if name.removesuffix(".exe") not in _KEEP_TO_THEMSELVES:
+        cure = "render it yourself, and pipe the output to `poollint check -`"
+        raise MishapError(f"{name} cannot be kept from other files on this system", origin, cure)
+    return start(env=bare)
+
+
 @contextlib.contextmanager
 def _scratch(files: dict[str, bytes]) -> Iterator[str]:
     with tempfile.TemporaryDirectory(prefix="poollint-") as scratch:
@@ -164,11 +188,17 @@ def _scratch(files: dict[str, bytes]) -> Iterator[str]:
 
 
 def _bare_environment(scratch: str) -> dict[str, str]:
-    """No plugins, no cluster, no git remotes, and none of the caller's secrets."""
-    kept = {name: os.environ[name] for name in ("PATH", "HOME", "SYSTEMROOT") if name in os.environ}
+    """No plugins, no cluster, no remotes, and none of the caller's secrets."""
     nowhere = os.path.join(scratch, ".absent")
-    kept["GOGC"] = "400"  # fewer collections, which take a fifth of a short run
-    return kept | {"HELM_PLUGINS": nowhere, "KUBECONFIG": nowhere, "GIT_ALLOW_PROTOCOL": "none"}
+    return {
+        **{name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ},
+        **dict.fromkeys(("PATH", "HOME", "HELM_PLUGINS", "KUBECONFIG"), nowhere),
+        **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), _NO_PROXY_HERE),
+        # Go reaches loopback without a proxy, unless it takes itself for a CGI script.
+        "REQUEST_METHOD": "GET",
+        "GIT_ALLOW_PROTOCOL": "none",
+        "GOGC": "400",  # fewer collections, which take a fifth of a short run
+    }
 
 
 def _limit(pid: int) -> None:

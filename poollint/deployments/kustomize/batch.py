@@ -44,8 +44,7 @@ def run_build(build: Build) -> list[Any]:
 
 
 def _alone(build: Build) -> list[Any]:
-    # The copy holds nothing but files of the tree, so there is nothing to restrict.
-    arguments = [f"./tree/{build.directory}", "--load-restrictor=LoadRestrictionsNone"]
+    arguments = [f"./tree/{build.directory}", "--load-restrictor=LoadRestrictionsRootOnly"]
     commands = [["kustomize", "build", *arguments], ["kubectl", "kustomize", *arguments]]
     files = {f"tree/{name}": data for name, data in build.files.items()}
     # One by one, so that a document that needs the slower parser does not take the rest with it.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterable
 
 import orjson
 
@@ -29,13 +30,14 @@ from poollint.deployments.workbench import (
 )
 from poollint.model.finding import InputError
 from poollint.model.origin import Inline, Origin, Recipe, in_file
-from poollint.parsing.paths import parent
+from poollint.parsing.paths import is_within, parent
 from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, dig, items, mapping
 from poollint.sources.tree import join
 
 _INCOMPLETE = "poollint.io/incomplete"
 _WRAPPER = ".poollint"  # a directory that exists only in the copy
+_BROUGHT = ".brought"  # beside a kustomization, its copies of files from above it
 # Only names are repeated, never text that may come from a Secret.
 _CAUSES = {
     r'unknown field \\?"([\w.-]+)': r"kustomize knows no field \1",
@@ -129,7 +131,8 @@ class _Copy:
         struck = [
             reference
             for reference in references(body)
-            if not self._follow(reference, directory, origin.child(*reference.keys), above)
+            if reference.use != "plugin"
+            and not self._follow(body, reference, directory, origin.child(*reference.keys), above)
         ]
         for reference in reversed(struck):
             del dig(body, *reference.keys[:-1])[reference.keys[-1]]
@@ -137,31 +140,46 @@ class _Copy:
                 # Part of its data is out of sight, so it is built and then put out of sight too.
                 marks = {_INCOMPLETE: "true"}
                 generator["options"] = {"disableNameSuffixHash": True, "annotations": marks}
-        for key in [key for key in body if str(key).lower() in PLUGINS]:
-            for position, text in reversed(strings(body, key)):
-                place = origin.child(key, position)
-                if is_inline(text) and not self._plugin(text.encode(), directory, place):
-                    del body[key][position]
+        for key in [key for key in body if str(key).casefold() in PLUGINS]:
+            # Kustomize gets only what was looked at here, in files whose names cannot be misread.
+            names = []
+            for position, entry in strings(body, key):
+                if plugins := self._plugins(entry, directory, origin.child(key, position)):
+                    names.append(f".plugin-{len(self.files)}.yaml")
+                    self.files[join(directory, names[-1])] = _stream(plugins)
+            body[key] = names if isinstance(body[key], list) else body[key]
         self._inflate_charts(body, directory, origin)
 
-    def _follow(
-        self, reference: Reference, directory: str, origin: Origin, above: tuple[str, ...]
-    ) -> bool:
-        tree, path = self.bench.tree, join(directory, reference.target)
+    def _path(self, reference: Reference, directory: str, origin: Origin) -> str | None:
         if reference.is_remote:
             cure = "copy it into the repository (`kustomize localize` does), and refer to the copy"
             self._leave_out("a remote resource", b"", origin, cure)
-            return False
+            return None
+        path = join(directory, reference.target)
         # A path that leaves the root and comes back would not do so in the copy.
         if path.startswith("/") or path.partition("/")[0] == ".." or "\0" in path:
             raise InputError("it names a path outside the checked tree", origin)
-        if reference.use in ("resource", "plugin") and (inner := kustomization_in(tree, path)):
-            if reference.use == "plugin" and not self._lists_plugins(inner, directory, origin):
-                return False
+        return path
+
+    def _follow(
+        self,
+        body: Json,
+        reference: Reference,
+        directory: str,
+        origin: Origin,
+        above: tuple[str, ...],
+    ) -> bool:
+        tree, path = self.bench.tree, self._path(reference, directory, origin)
+        if path is None:
+            return False
+        if reference.use == "resource" and (inner := kustomization_in(tree, path)):
             self.kustomization(inner, above)
         elif tree.is_file(path):
-            self.files.setdefault(path, self.bench.read(path))
-            return reference.use != "plugin" or self._plugin(self.files[path], directory, origin)
+            self.files.setdefault(path, data := self.bench.read(path))
+            if not is_within(path, directory):  # which kustomize's load restrictor forbids
+                self.files[join(directory, f"{_BROUGHT}/{path}")] = data
+                holder, last = dig(body, *reference.keys[:-1]), reference.keys[-1]
+                holder[last] = f"{holder[last].removesuffix(reference.target)}{_BROUGHT}/{path}"
         elif reference.use == "data" or "secret" in posixpath.basename(path).lower():
             if reference.keys[0] != "secretGenerator":
                 message = f"{origin.path} was not checked in full: {path} is not there"
@@ -177,27 +195,37 @@ class _Copy:
             self.absent = self.absent or error
         return True
 
-    def _lists_plugins(self, path: str, directory: str, origin: Origin) -> bool:
-        """A kustomization of plugins must only list them, or it could rewrite what they name."""
-        body = load_mapping(self.bench.read(path), path)
-        if not body.keys() <= {"apiVersion", "kind", "resources"}:
-            return self._plugin(orjson.dumps(body), directory, origin)
-        files = (join(parent(path), name) for _, name in strings(body, "resources"))
-        return all(self._plugin(self.bench.read(file), directory, origin) for file in files)
-
-    def _plugin(self, data: bytes, directory: str, origin: Origin) -> bool:
-        """Copy what built-in plugins name. Any other plugin is a program, which is never run."""
-        for body in filter(None, load_documents(data, origin.path or "")):
+    def _plugins(self, entry: str, directory: str, origin: Origin) -> list[Json]:
+        """The plugins of one entry, if all are built in. Any other is a program, and never run."""
+        texts = self._plugin_texts(entry, directory, origin)
+        bodies = [body for path in texts for body in load_documents(texts[path], path) if body]
+        for body in bodies:
             kind = string(body, "kind")
-            if string(body, "apiVersion") != "builtin" or kind.startswith("Helm"):
+            if string(body, "apiVersion") != "builtin" or kind[:4] == "Helm" or "items" in body:
                 if not re.search("sops|secret|vault", kind, re.I):  # those only decrypt Secrets
                     cure = "build it yourself, and pipe the output to `poollint check -`"
-                    self._leave_out("a plugin", data, origin, cure)
-                return False
-            files = (found._replace(use="file") for found in references(body))
-            if not all(self._follow(file, directory, origin, ()) for file in files):
-                return False
-        return True
+                    self._leave_out("a plugin", b" ".join(texts.values()), origin, cure)
+                return []
+            files = [found._replace(use="file") for found in references(body)]
+            if not all(self._follow(body, file, directory, origin, ()) for file in files):
+                return []
+        return bodies
+
+    def _plugin_texts(self, entry: str, directory: str, origin: Origin) -> dict[str, bytes]:
+        if is_inline(entry):
+            return {origin.path or "": entry.encode()}
+        tree, reference = self.bench.tree, Reference(origin.keys[-2:], entry, "plugin")
+        if (path := self._path(reference, directory, origin)) is None:
+            return {}
+        paths = [inner := kustomization_in(tree, path) or path]
+        if not tree.is_file(inner):
+            self._follow({}, reference, directory, origin, ())  # which says what is missing
+            return {}
+        listing = load_mapping(self.bench.read(inner), inner) if inner != path else None
+        # A kustomization of plugins must only list them, or it could rewrite what they name.
+        if listing is not None and listing.keys() <= {"apiVersion", "kind", "resources"}:
+            paths = [join(path, name) for _, name in strings(listing, "resources")]
+        return {each: self.bench.read(each) for each in paths}
 
     def _inflate_charts(self, body: Json, directory: str, origin: Origin) -> None:
         """Kustomize would pull a chart that it lacks, so helm is run from here instead."""
@@ -216,7 +244,7 @@ class _Copy:
                 continue
             name = f".chart-{position}.yaml"
             bodies = (one.body for one in render_chart(self.bench, recipe)[0] if one.body)
-            self.files[join(directory, name)] = b"\n---\n".join(map(orjson.dumps, bodies))
+            self.files[join(directory, name)] = _stream(bodies)
             body["resources"] = [*(path for _, path in strings(body, "resources")), name]
 
     def _leave_out(self, what: str, evidence: bytes, origin: Origin, cure: str) -> None:
@@ -226,6 +254,10 @@ class _Copy:
         message = f"{origin.path} was not checked in full: {cause}"
         aspect = "/".join(map(str, origin.keys))
         self.bench.leave_out(message, origin, cure, aspect, "" if matters else UNRELATED)
+
+
+def _stream(bodies: Iterable[Json]) -> bytes:
+    return b"\n---\n".join(map(orjson.dumps, bodies))
 
 
 def _chart_recipe(body: Json, entry: Json, directory: str, origin: Origin) -> Recipe:

@@ -24,6 +24,7 @@ _LISTS: dict[str, Use] = {
     **dict.fromkeys(("patches", "patchesstrategicmerge", "patchesjson6902"), "file"),
     **dict.fromkeys(("replacements", "crds", "configurations", "paths", "files", "envs"), "file"),
 }
+_MAY_BE_INLINE = (*PLUGINS, "patchesstrategicmerge", "paths")
 _REMOTE = re.compile(r"://|^git(?:@|::)|^[\w.-]+@[\w.-]+:|^(?:github|gitlab)\.com[/:]|\?ref=", re.I)
 
 
@@ -46,14 +47,14 @@ def kustomization_in(tree: Tree, directory: str) -> str | None:
 def references(body: Any) -> Iterator[Reference]:
     """The paths that a kustomization, or a built-in plugin's configuration, names."""
     for key in mapping(body):
-        field = str(key).lower()  # kustomize takes its keys in any letter case
+        field = str(key).casefold()  # kustomize takes its keys in any letter case
         if field in _PATHS and (target := string(body, key)):
             yield Reference((key,), target, "file")
         elif field == "openapi":
             yield from _within(body[key], (key,), "file")
         elif use := _LISTS.get(field):
             for position, target in strings(body, key):
-                if not is_inline(target):
+                if not (field in _MAY_BE_INLINE and is_inline(target)):
                     path = target.split("=", 1)[-1] if field == "files" else target
                     yield Reference((key, position), path, use)
             for position, entry in items(body, key):
