@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
@@ -158,7 +158,7 @@ def _start(
     from poollint.deployments.confinement import confined
 
     name, real = os.path.basename(command[0]), os.path.realpath(command[0])
-    start = partial(
+    start: Callable[..., subprocess.Popen[Any]] = partial(
         subprocess.Popen,
         [os.path.abspath(command[0]), *command[1:]],
         cwd=scratch,
