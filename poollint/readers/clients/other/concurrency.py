@@ -6,7 +6,7 @@ import re
 from bisect import bisect
 from dataclasses import replace
 
-from poollint.catalogue.client_libraries import RAILS, UNKNOWN, Stack
+from poollint.model.catalogue import Entry
 from poollint.model.origin import default_of
 from poollint.model.quantity import ONE, Quantity, Setting, assumed, known, unknown
 from poollint.model.text import Text
@@ -25,7 +25,7 @@ _RUBY_VALUE = re.compile(
 
 
 def concurrency(
-    stack: Stack, command: Command, container: Container
+    stack: Entry, command: Command, container: Container
 ) -> tuple[Quantity, Quantity | None]:
     """The processes, and the threads in each where the server bounds them."""
     argv, env = command.argv, command.env
@@ -43,9 +43,9 @@ def concurrency(
         return ONE, threads or _ruby_threads(("RAILS_MAX_THREADS",), "Sidekiq", command)
     workers = env.get("WEB_CONCURRENCY")
     words = " ".join(word.value for word in argv)
-    if stack is RAILS and (not argv or re.search(r"\bpuma\b|\brails s(?:erver)?\b", words)):
+    if stack.name == "Rails" and (not argv or re.search(r"\bpuma\b|\brails s(?:erver)?\b", words)):
         return _puma(command, container)
-    if stack is not UNKNOWN or container.application:
+    if stack.language or container.application:
         return ONE, None
     if workers:
         return _processes(workers).assuming("its server reads WEB_CONCURRENCY", 1), None

@@ -6,34 +6,36 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
-from poollint.catalogue.client_libraries import NPGSQL, RAILS, STACKS, UNKNOWN, Stack
+from poollint.catalogue.entries import libraries, library
+from poollint.model.catalogue import Entry, Figure
 from poollint.model.finding import InputError
 from poollint.model.text import Text
 from poollint.parsing.options import program_of
+from poollint.parsing.versions import Version, parse_version
 from poollint.readers.containers.addresses import AddressVariable
 from poollint.readers.containers.applications.projects import LANGUAGES, language_of
 from poollint.readers.containers.container import Application, Container, Env
 from poollint.sources.tree import join
 
 _DRIVER = re.compile(r"(?i)\bpgx?\b|lib/pq|postg|npgsql|mysql|myxql|trilogy")
-_OWN_KEYS = {key: stack for stack in STACKS for key in stack.own_keys}
-_OWN_VARIABLES = [(re.compile(s.own_variables), s) for s in STACKS if s.own_variables]
+UNKNOWN = Entry(name="unknown", size=Figure(assumed="nothing in sight says how large its pool is"))
+_OWN_VARIABLES = [(re.compile(each.variables), each) for each in libraries() if each.variables]
 
 
-def stack_of(given: AddressVariable, argv: list[Text], env: Env, container: Container) -> Stack:
+def stack_of(given: AddressVariable, argv: list[Text], env: Env, container: Container) -> Entry:
     """By its build file, else by its connection string, variables or program."""
     if container.application and (stack := _depended_on(container.application)):
         return stack
     url = given.url
     if url and url.driver == "ado":
-        return NPGSQL if url.address.engine == "postgresql" else UNKNOWN
-    for key in url.parameters if url else ():
-        if key in _OWN_KEYS:
-            return _OWN_KEYS[key]
+        return library("Npgsql") if url.address.engine == "postgresql" else UNKNOWN
+    for stack in libraries() if url and url.parameters else ():
+        if url and url.parameters.keys() & stack.url_keys:
+            return stack
     for pattern, stack in _OWN_VARIABLES:
         if any(map(pattern.fullmatch, env.variables)):
             return stack
-    return RAILS if argv and language_of(program_of(argv)) == "ruby" else UNKNOWN
+    return library("Rails") if argv and language_of(program_of(argv)) == "ruby" else UNKNOWN
 
 
 def has_driver(application: Application) -> bool:
@@ -41,8 +43,15 @@ def has_driver(application: Application) -> bool:
     return bool(_depended_on(application) and _DRIVER.search(_build_files(application)))
 
 
-def _depended_on(application: Application) -> Stack | None:
-    stacks = (stack for stack in STACKS if stack.language == application.language)
+def version_of(stack: Entry, application: Application | None) -> Version:
+    if not (application and stack.language and stack.language == application.language):
+        return ()
+    found = re.search(stack.dependency, _build_files(application))
+    return parse_version(found[1]) if found and found.lastindex else ()
+
+
+def _depended_on(application: Application) -> Entry | None:
+    stacks = (stack for stack in libraries() if stack.language == application.language)
     return next((s for s in stacks if re.search(s.dependency, _build_files(application))), None)
 
 

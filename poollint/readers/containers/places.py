@@ -1,0 +1,167 @@
+"""Looks up a catalogue entry's places in one container, and reads its figures from them."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+
+from poollint.catalogue.entries import default_in, value_of
+from poollint.model.catalogue import Entry, Figure, Places, Statements
+from poollint.model.finding import Remedy
+from poollint.model.origin import Origin, default_of
+from poollint.model.pool import Feature, SessionUse
+from poollint.model.quantity import Quantity, Setting, known, unknown
+from poollint.model.text import Gap, Text
+from poollint.parsing.durations import parse_duration
+from poollint.parsing.options import last_option
+from poollint.parsing.paths import is_within
+from poollint.parsing.versions import Version
+from poollint.readers.containers.addresses import AddressVariable
+from poollint.readers.containers.container import Command, Container
+from poollint.readers.containers.conventions import whole_number
+
+_UNITS = {"": 1, "ms": 1, "s": 1000, "m": 60_000}
+
+
+@dataclass
+class Lookup:
+    entry: Entry
+    container: Container
+    command: Command
+    version: Version = ()
+    doubt: str = ""  # why any default is only assumed
+    given: AddressVariable | None = None  # the address, once it is found
+    _parsed: dict[str, list[dict[str, Text] | Gap]] = field(default_factory=dict)
+
+    def first(self, places: Places) -> tuple[Text | None, str]:
+        """The value that wins, and why something out of sight may come before it."""
+        doubt = ""
+        for place in places:
+            for found in self._at(place):
+                if isinstance(found, Gap):
+                    doubt = doubt or found.may_set(key_of(place))
+                elif found.value.strip():
+                    return replace(found, assumed=found.assumed or doubt), doubt
+        return None, doubt
+
+    def text(self, places: Places) -> Text | None:
+        return self.first(places)[0]
+
+    def string(self, places: Places) -> str:
+        text = self.text(places)
+        return text.value.strip() if text else ""
+
+    def figure(self, figure: Figure | None) -> Quantity | None:
+        return figure and (self.written(figure) or self.default(figure))
+
+    def written(self, figure: Figure) -> Quantity | None:
+        text = self.text(figure.read)
+        if text is None:
+            return None
+        is_literal = not (self.given and text.origin == self.given.variable.origin)
+        number = whole_number(text, _UNITS[figure.unit], literal=is_literal)
+        if number.setting and text.name not in figure.read:
+            number = replace(number, setting=number.setting._replace(variable=""))
+        value = parse_duration(text.value)
+        if figure.zero and (value == 0 or re.fullmatch(r"\s*(?:0|-\d+)\s*", text.value)):
+            value = value_of(figure.zero)
+            if value is None:
+                return None
+        if value is None:
+            return number
+        return known(value, text.origin, Setting(text.name, literal=False)).assuming(text.assumed)
+
+    def default(self, figure: Figure) -> Quantity | None:
+        value = default_in(figure, self.version)
+        if value is None:
+            return None
+        place = next(iter(figure.read), "")
+        key, unit = key_of(place) or "the pool's size", _UNITS[figure.unit]
+        setting = Setting(key, unit, 1, variable=place if place.isidentifier() else "")
+        doubt = self.first(figure.read)[1] or figure.assumed or self.doubt
+        if self.entry.language and not figure.only:
+            doubt = f"the code does not set {key}"
+        elif figure.before and not self.version:
+            doubt = doubt or f"it is {self.entry.name} {max(figure.before, key=float)} or later"
+        return known(value, default_of(self.entry.name or ""), setting).assuming(doubt, 0)
+
+    def size(self, figure: Figure | None, origin: Origin) -> Quantity:
+        why = (figure and figure.assumed) or "its size is set in code that is not followed"
+        return self.figure(figure) or unknown(why, origin)
+
+    def session_uses(self, rule: Statements | None, origin: Origin) -> tuple[SessionUse, ...]:
+        if not rule or any(self.string((at,)).lower() in safe for at, safe in rule.unless.items()):
+            return ()
+        place, (value, *_) = next(iter(rule.unless.items()))
+        key, doubt = key_of(place), self.first((place,))[1] or self.doubt
+        remedy = Remedy(f"set {key} to {value}")
+        if place.startswith("url:"):
+            remedy = Remedy(f"add {key}={value} to the URL")
+            doubt = f"nothing outside the URL sets {key}"
+        what = f"{self.entry.name} {rule.what}"
+        return (SessionUse(Feature.NAMED_STATEMENTS, what, origin, remedy, assumed=doubt),)
+
+    def _at(self, place: str) -> Iterator[Text | Gap]:
+        """What is written there, after a gap for each thing out of sight that would win."""
+        holder, colon, key = place.partition(":")
+        env = self.command.env
+        if place.startswith("="):
+            yield Text(place[1:], default_of(self.entry.name or ""))
+        elif place.startswith("-"):
+            option = last_option(self.command.argv, place)
+            yield from [replace(option.value, name=place)] if option and option.value else ()
+        elif not colon:
+            text = env.get(place)
+            yield from [text] if text else env.unseen[:1]
+        elif holder != "url":
+            for keys in self._documents(holder):
+                if isinstance(keys, Gap):
+                    yield keys
+                elif text := keys.get(key.lower()):
+                    yield text
+        elif self.given and self.given.url and key in self.given.url.parameters:
+            yield replace(self.given.variable, value=self.given.url.parameters[key], name=key)
+        elif self.given and not self.given.url and not self.given.variable.complete:
+            yield self.given.variable.gap
+
+    def _documents(self, holder: str) -> list[dict[str, Text] | Gap]:
+        if holder not in self._parsed:
+            self._parsed[holder] = []  # a file's path may not come from a file
+            for path, found in self._files() if holder == "file" else self._inline(holder):
+                from poollint.readers.containers.settings_files import keys_in
+
+                keys = found if isinstance(found, Gap) else keys_in(found, path, self.command.env)
+                self._parsed[holder].append(keys)
+        return self._parsed[holder]
+
+    def _inline(self, variable: str) -> Iterator[tuple[str, Text | Gap]]:
+        return ((f"{variable}.yaml", found) for found in self._at(variable))
+
+    def _files(self) -> Iterator[tuple[str, Text | Gap]]:
+        container = self.container
+        for place in self.entry.files:
+            path = place if place.startswith("/") else self.string((place,))
+            if not path:
+                continue
+            path = posixpath.normpath(posixpath.join(self.command.directory or "/", path))
+            # A directory stands for its files, of which the last wins.
+            patterns = (path, f"{path}/*")
+            names = [n for n in container.files if any(fnmatchcase(n, p) for p in patterns)]
+            hidden = [
+                gap
+                for mount, gap in container.unseen_mounts.items()
+                if is_within(path, mount) or fnmatchcase(mount, path)
+            ]
+            yield from ((path, gap) for gap in hidden if path not in names)
+            yield from ((name, container.files[name]) for name in sorted(names, reverse=True))
+            if not (names or hidden) and (copied := container.file(path)):
+                yield path, copied
+            elif not (names or hidden or place.startswith("/") or path in self.entry.files):
+                yield path, Gap.of_file(path)
+
+
+def key_of(place: str) -> str:
+    return place.rpartition(":")[2]

@@ -1,0 +1,70 @@
+"""A product's configuration file as dotted keys in lower case, with its variables filled in."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from poollint.model.finding import InputError
+from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.placeholders import Expansion
+from poollint.parsing.spans import excerpt
+from poollint.parsing.yaml_nodes import compose, node_origin
+from poollint.parsing.yaml_values import entries
+from poollint.readers.containers.container import Env
+
+_LINE = re.compile(
+    r"(?m)^\ufeff?[ \t]*(?:\[(?P<section>[^]\n]*)\]|(?P<key>[\w.-]+)[ \t]*=[ \t]*"
+    r"""(?P<quote>["'`]?)(?P<value>(?:(?![ \t][#;])[^\r\n])*?)(?P=quote)(?:[ \t][#;].*|[ \t]?\r?)$)"""
+)
+# ${NAME}, $__env{NAME}, os.environ/NAME and Go's {{ .Env.NAME }}; then what cannot be followed.
+_VARIABLE = re.compile(
+    r"""\$(?:__env)?\{(\w+)\}|^os\.environ/(\w+)|\{\{ *(?:\.Env\.|env ")(\w+)"? *\}\}"""
+    r"|\$\w*\{[^{}]*\}|\{\{[^{}]*\}\}|<%[^%]*%>"
+)
+
+
+def keys_in(text: Text, path: str, env: Env) -> dict[str, Text] | Gap:
+    """A gap where the file cannot be read, as when it is still a template."""
+    if text.value == HOLE:
+        return text.gap
+
+    def fill(match: re.Match[str]) -> Text:
+        name = match[1] or match[2] or match[3] or ""
+        gap = env.unseen[0] if env.unseen else Gap(f"{path} is filled in at start-up")
+        return env.get(name) or Text.unknown(gap, text.origin, name)
+
+    expansion = Expansion()
+    try:
+        if re.search(r"\.(?:ya?ml|json)\b", path):
+            found = [each for root in compose(text) for each in _scalars(root, "", text)]
+        else:
+            found = list(_lines(text))
+    except InputError:
+        return Gap(f"{path} is not plain YAML")
+    return {each.name.lower(): expansion.text(_VARIABLE, each, fill) for each in found}
+
+
+def _scalars(node: Node, key: str, text: Text) -> Iterator[Text]:
+    if isinstance(node, MappingNode):
+        for name, (_, child) in entries(node).items():
+            if name == "env" and isinstance(child.value, str):  # as Dagster names a variable
+                yield Text(f"${{{child.value}}}", node_origin(text, child), key)
+            yield from _scalars(child, f"{key}.{name}" if key else name, text)
+    elif isinstance(node, SequenceNode):
+        for position, child in enumerate(node.value):
+            yield from _scalars(child, f"{key}.{position}", text)
+    elif node.style or node.value not in ("null", "~"):
+        origin = node_origin(text, node)
+        yield Text(node.value, origin, key, text.gaps, text.assumed, text.secret)
+
+
+def _lines(text: Text) -> Iterator[Text]:
+    section = ""
+    for line in _LINE.finditer(text.value):
+        if line["key"]:
+            yield excerpt(text, *line.span("value"), f"{section}.{line['key']}".lstrip("."))
+        else:
+            section = line["section"].strip()
