@@ -17,7 +17,8 @@ from poollint.readers.containers.container import Env
 
 _LINE = re.compile(
     r"(?m)^\ufeff?[ \t]*(?:\[(?P<section>[^]\n]*)\]|(?P<key>[\w.-]+)[ \t]*=[ \t]*"
-    r"""(?P<quote>["'`]?)(?P<value>(?:(?![ \t][#;])[^\r\n])*?)(?P=quote)(?:[ \t][#;].*|[ \t]?\r?)$)"""
+    r"""(?P<quote>["'`]?)(?P<value>(?:(?![ \t][#;])[^\r\n])*?)(?P=quote)"""
+    r"""(?:[ \t][#;].*|[ \t]?\r?)$)"""
 )
 # ${NAME}, $__env{NAME}, os.environ/NAME and Go's {{ .Env.NAME }}; then what cannot be followed.
 _VARIABLE = re.compile(
