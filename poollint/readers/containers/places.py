@@ -55,7 +55,7 @@ class Lookup:
         return text.value.strip() if text else ""
 
     def figure(self, figure: Figure | None) -> Quantity | None:
-        return figure and (self.written(figure) or self.default(figure))
+        return (self.written(figure) or self.default(figure)) if figure else None
 
     def written(self, figure: Figure) -> Quantity | None:
         text = self.text(figure.read)

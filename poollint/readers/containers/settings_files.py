@@ -57,7 +57,7 @@ def _scalars(node: Node, key: str, text: Text) -> Iterator[Text]:
     elif isinstance(node, SequenceNode):
         for position, child in enumerate(node.value):
             yield from _scalars(child, f"{key}.{position}", text)
-    elif node.style or node.value not in ("null", "~"):
+    elif node.value not in ("null", "~"):
         origin = node_origin(text, node)
         yield Text(node.value, origin, key, text.gaps, text.assumed, text.secret)
 
