@@ -8,11 +8,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from poollint import rules
-from poollint.deployments import Environment, find_environments, fold, is_called, passed_over
+from poollint.deployments import (
+    Environment,
+    find_environments,
+    fold,
+    is_among,
+    is_called,
+    passed_over,
+)
 from poollint.errors import CannotRunError
 from poollint.linking import link
+from poollint.linking.clusters import join_clusters, may_be_shared
 from poollint.model.causes import by_cause
-from poollint.model.config import Config
+from poollint.model.config import Config, DeclaredWorkload
 from poollint.model.finding import Finding, Problem, Remedy, Trouble
 from poollint.model.fleet import Fleet
 from poollint.model.load import load_of
@@ -31,6 +39,8 @@ from poollint.readers.terraform import read_terraform
 from poollint.sources.objects import KubeObject
 from poollint.sources.places import Locator
 from poollint.sources.tree import STDIN, Tree
+
+_IN_CLUSTER = "in the cluster "
 
 
 def read_config(text: Text, directory: str = "") -> Config:
@@ -58,17 +68,33 @@ def check_objects(
 def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None = None) -> Report:
     """Check a repository: every environment, or those called `wanted`."""
     # Which workload runs an application, if any does, depends on every environment's images.
-    only = wanted if wanted and not Applications(tree, config).may_use_database() else None
+    if wanted and not Applications(tree, config).may_use_database():
+        report = _check(tree, config, locator, wanted, wanted)
+        if not any(_may_have_neighbours(each.fleet, config) for each in report.assessments):
+            return report
+    return _check(tree, config, locator, wanted, None)
+
+
+def _may_have_neighbours(fleet: Fleet, config: Config) -> bool:
+    """Whether another cluster may share one of its servers, or serve some of its traffic."""
+    has_traffic = any(each.traffic.classes for each in fleet.workloads)
+    return has_traffic or any(may_be_shared(each, config) for each in fleet.databases)
+
+
+def _check(
+    tree: Tree, config: Config, locator: Locator, wanted: str | None, only: str | None
+) -> Report:
+    """With `only`, other environments may be left unrendered."""
     environments, deployed = find_environments(tree, config, DEFINING, only)
     applications = Applications(tree, config, deployed)
     applications.expect(image for each in environments for image in images_in(each.objects))
     has_prod = any(_may_be_prod(each.name) for each in environments)
-    quiet = _without_traffic(config) if has_prod else config
     read = {
-        each.name: _read(each, config if _may_be_prod(each.name) else quiet, applications)
+        each.name: _read(each, _declared_for(each.name, config, has_prod), applications)
         for each in environments
     }
     declared = read_declared_poolers(tree, config)
+    has_limited_poolers = any(each.environments for each in config.poolers.values())
     unused = read_unused(
         tree, applications, [declared, *(r for _, each in read.values() for r in each)]
     )
@@ -77,16 +103,19 @@ def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None 
 
     names = _chosen(list(read), wanted)
     main = max(names, key=lambda name: (any(r.workloads for r in read[name][1]), name == "prod"))
-    fleets = []
-    for name in names:
+    clusters, objects = {}, {each.name: each.objects for each in environments}
+    for name, cluster in ((e.name, e.cluster) for e in environments if e.name in names or not only):
         context, readings = read[name]
-        shared = [declared, *_for_environment(terraform, name)]
+        own = read_declared_poolers(tree, context.config) if has_limited_poolers else declared
+        shared = [own, *_for_environment(terraform, name)]
         shared += [unused] if name == main else []
-        fleets.append(link(name, readings + shared, context))
+        clusters[link(name, readings + shared, context)] = cluster
+    join_clusters(clusters, config)
+    fleets = [fleet for fleet in clusters if fleet.environment in names]
     is_whole = tree.is_whole(config.directory) and not wanted
     if is_whole:
         fleets[names.index(main)].problems += _unmatched(config, fleets)
-    assessments = [assess(fleet, config) for fleet in fleets]
+    assessments = [replace(assess(f, config), objects=objects[f.environment]) for f in fleets]
 
     suppressions = Suppressions(tree, locator)
     if tree.with_directives:
@@ -135,12 +164,23 @@ def _may_be_prod(environment: str) -> bool:
     return "prod" in map(fold, re.split("[-_/]", environment))
 
 
-def _without_traffic(config: Config) -> Config:
-    """A declared peak is production's, which no other environment is sized for."""
-    quiet = {
-        key: replace(each, peak_rps=None, traffic=()) for key, each in config.workloads.items()
-    }
-    return replace(config, workloads=quiet)
+def _declared_for(name: str, config: Config, has_prod: bool) -> Config:
+    """The declarations that hold in one environment."""
+
+    def chosen(declared: DeclaredWorkload | None) -> DeclaredWorkload | None:
+        while declared and not is_among(name, declared.environments):
+            declared = declared.otherwise
+        if declared and has_prod and not (declared.environments or _may_be_prod(name)):
+            # A declared peak is production's, which no other environment is sized for.
+            return replace(declared, peak_rps=None, traffic=())
+        return declared
+
+    return replace(
+        config,
+        databases={k: e for k, e in config.databases.items() if is_among(name, e.environments)},
+        poolers={k: e for k, e in config.poolers.items() if is_among(name, e.environments)},
+        workloads={k: own for k, each in config.workloads.items() if (own := chosen(each))},
+    )
 
 
 def _chosen(names: list[str], wanted: str | None) -> list[str]:
@@ -198,14 +238,28 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
             finding.identity,
             finding.message,
             finding.severity,
-            *(r.text for r in finding.remedies),
+            *(r.text for r in finding.remedies if not finding.is_shared),
         )
         if same := by_text.get(key):
             names = tuple(dict.fromkeys(same.environments + finding.environments))
             by_text[key] = replace(same, environments=names, labels=same.labels + finding.labels)
+            if finding.is_shared:
+                by_text[key].remedies = _of_both(same, finding)
         else:
             by_text[key] = finding
     return worst_first(by_text.values())
+
+
+def _of_both(earlier: Finding, later: Finding) -> list[Remedy]:
+    """Each remedy for a shared server is worked out in one cluster, and is enough by itself."""
+
+    def placed(finding: Finding, other: Finding) -> Iterator[Remedy]:
+        for each in finding.remedies:
+            is_common = each in other.remedies or each.text.startswith(_IN_CLUSTER)
+            where = "" if is_common else f"{_IN_CLUSTER}{finding.environments[0]}, "
+            yield each._replace(text=where + each.text)
+
+    return list(dict.fromkeys((*placed(earlier, later), *placed(later, earlier))))
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:

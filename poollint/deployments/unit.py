@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from poollint.model.finding import Problem
+from poollint.model.fleet import Cluster
 from poollint.model.origin import Keys, Recipe
 from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, KubeObject, dig
@@ -46,6 +47,7 @@ class Environment(NamedTuple):
     name: str
     objects: list[KubeObject]
     problems: list[Problem]
+    cluster: Cluster = Cluster()
 
 
 class Deployments(NamedTuple):

@@ -28,6 +28,7 @@ class DeclaredDatabase:
     cores: Quantity | None = None
     other_clients: dict[str, Quantity] = field(default_factory=dict)
     cutoffs: list[Cutoff] = field(default_factory=list)
+    environments: tuple[str, ...] = ()  # globs; it holds everywhere if there are none
 
 
 @dataclass(slots=True)
@@ -42,6 +43,8 @@ class DeclaredWorkload:
     hold_time: Quantity | None = None
     request_budget: Quantity | None = None
     traffic: tuple[TrafficClass, ...] = ()
+    environments: tuple[str, ...] = ()
+    otherwise: DeclaredWorkload | None = None  # for the environments that this one leaves out
 
 
 @dataclass(slots=True)
@@ -51,6 +54,7 @@ class DeclaredPooler:
     hosts: list[str]
     pods: Quantity | None
     version: Version | None
+    environments: tuple[str, ...] = ()
 
 
 class DeclaredChart(NamedTuple):
@@ -78,3 +82,5 @@ class Config:
     override_groups: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()  # gitignore patterns, relative to `directory`
     directory: str = ""
+    mirrors: dict[str, str] = field(default_factory=dict)  # to an address, or to a directory
+    sources: tuple[Text, ...] = ()  # the addresses of applications' repositories

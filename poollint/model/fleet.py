@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from poollint.model.database import Cutoff, Database, Proxy
 from poollint.model.finding import Problem
@@ -68,6 +69,25 @@ class Client:
         return greatest(own - later, ZERO)
 
 
+class Cluster(NamedTuple):
+    """Where an environment runs. Two environments in one cluster are alternatives."""
+
+    name: str = ""
+    stage: str = ""  # prod, for prod-eu
+    is_deployed: bool = False  # a deployer names it, and not just a file or a directory
+    borrowed: frozenset[str] = frozenset()  # objects that nothing places in one environment
+
+
+class Share(NamedTuple):
+    """Another cluster's part in a server."""
+
+    name: str  # the cluster's
+    fleet: Fleet
+    database: Database  # the same server, as that fleet knows it
+    assumed: str
+    counted_here: frozenset[str]  # workloads that stand in both fleets but run once
+
+
 @dataclass(slots=True, eq=False)
 class Fleet:
     environment: str
@@ -78,6 +98,7 @@ class Fleet:
     backends: dict[tuple[Pooler, str], Database] = field(default_factory=dict)  # by entry name
     # Pools that are in no total but may reach this database, so that its total is not complete.
     strays: dict[Database, list[Client]] = field(default_factory=dict)
+    shares: dict[Database, list[Share]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     defined: set[str] = field(default_factory=set)  # every workload's id, with a pool or not
     partial: bool = False  # some of its manifests could not be read

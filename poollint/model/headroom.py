@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from poollint.model.fleet import Client, Fleet
-from poollint.model.limits import Limit, all_limits, serving_pods
+from poollint.model.database import Database
+from poollint.model.fleet import Client, Fleet, Share
+from poollint.model.limits import Limit, LimitKind, all_limits, serving_pods
 from poollint.model.load import Load, load_of
 from poollint.model.narrowing import Narrower, Owner, Part, PartLoad
 from poollint.model.origin import Origin
@@ -27,9 +29,43 @@ class Headroom:
     def __init__(self, load: Load) -> None:
         self.load = load
         self._narrower = Narrower(load)
+        self._neighbours: dict[Fleet, Headroom] = {}
 
     def of(self, owner: Owner, *settings: Quantity) -> WhatIf:
         """Vary `settings` of `owner`, and of whatever else reads them from the same line."""
+        what_if = self._in_this_cluster(owner, settings)
+        for limit in what_if.before.values() if self.load.fleet.shares else ():
+            if isinstance(limit.holder, Database):
+                for share in self.load.fleet.shares.get(limit.holder, ()):
+                    what_if.echoes += self._echo(limit, share, owner, settings)
+        return what_if
+
+    def _echo(
+        self, limit: Limit, share: Share, owner: Owner, settings: tuple[Quantity, ...]
+    ) -> Iterator[_Echo]:
+        """The same edit in another cluster, whose copy of the workload may read the same line."""
+        if share.fleet not in self._neighbours:
+            self._neighbours[share.fleet] = Headroom(self.load.neighbour(share))
+        there = self._neighbours[share.fleet]
+        readers = (reader for setting in settings for reader in there.readers_of(setting))
+        twin = there._by_name.get(_name(owner)) or next(readers, None)
+        if twin is None or _name(twin) in share.counted_here:
+            return
+        theirs = {(each.name, each.value): each for each in _numbers(twin)}
+        alike = tuple(theirs.get((each.name, each.value), each) for each in settings)
+        what_if = there._in_this_cluster(twin, alike)
+        if before := what_if.before.get((LimitKind.SERVER, share.database, "")):
+            pairs = list(zip(settings, alike, strict=True))
+            is_certain = all(_shared(a) and a.origin == b.origin for a, b in pairs)
+            # A render, or a default, does not show which line an edit would go on.
+            if is_certain or any(not b.origin.document or b.origin.document.trace for b in alike):
+                yield _Echo(limit.key, what_if, before, is_certain)
+
+    @cached_property
+    def _by_name(self) -> Mapping[str, Owner]:
+        return {_name(owner): owner for owner in self._clients}
+
+    def _in_this_cluster(self, owner: Owner, settings: tuple[Quantity, ...]) -> WhatIf:
         owners = {owner: None}
         for setting in settings:
             owners |= dict.fromkeys(self.readers_of(setting))
@@ -68,14 +104,22 @@ class Headroom:
     @cached_property
     def _readers(self) -> Mapping[Origin, list[Owner]]:
         index: dict[Origin, list[Owner]] = defaultdict(list)
-        fleet = self.load.fleet
-        for workload in fleet.workloads:
-            for origin in {setting.origin for setting in settings_of(workload)}:
-                index[origin].append(workload)
-        for pooler in fleet.poolers:
-            for setting in (*pooler.scale.ceilings, *pooler.settings.numbers.values()):
-                index[setting.origin].append(pooler)
+        owners: list[Owner] = [*self.load.fleet.workloads, *self.load.fleet.poolers]
+        for owner in owners:
+            for origin in {setting.origin for setting in _numbers(owner)}:
+                index[origin].append(owner)
         return index
+
+
+class _Echo(NamedTuple):
+    key: Hashable  # of the limit in this cluster
+    what_if: WhatIf
+    before: Limit
+    is_certain: bool  # if not, a rise there is counted, and a fall is not counted on
+
+    def rise(self, values: tuple[float, ...]) -> float:
+        rise = self.what_if.limit(self.before, *values).demand.value - self.before.demand.value
+        return rise if self.is_certain else max(0, rise)
 
 
 class WhatIf:
@@ -92,12 +136,16 @@ class WhatIf:
         # Only the terms that can change are recomputed, so the cost follows them and not the fleet.
         changing = list(all_limits(PartLoad(part)))
         self.before = {limit.key: whole[limit.key] for limit in changing}
+        self.echoes: list[_Echo] = []
         self._rest = {each.key: _rest(whole[each.key].demand, each.demand) for each in changing}
 
     def limits(self, *values: float) -> list[Limit]:
         """The limits that the settings bear on."""
+        rest = dict[Hashable, Quantity](self._rest.items())
+        for echo in self.echoes:
+            rest[echo.key] += known(echo.rise(values))
         return [
-            limit._replace(demand=limit.demand + self._rest[limit.key])
+            limit._replace(demand=limit.demand + rest[limit.key])
             for limit in all_limits(self._load(values))
             if limit.key in self._rest
         ]
@@ -163,6 +211,16 @@ def settings_of(workload: Workload) -> Iterator[Quantity]:
         yield pool.processes
         if pool.overflow:
             yield pool.overflow
+
+
+def _numbers(owner: Owner) -> Iterable[Quantity]:
+    if isinstance(owner, Workload):
+        return settings_of(owner)
+    return *owner.scale.ceilings, *owner.settings.numbers.values()
+
+
+def _name(owner: Owner) -> str:
+    return owner.id if isinstance(owner, Workload) else owner.name
 
 
 def setting_key(quantity: Quantity) -> Origin | Quantity:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from poollint.model.database import Database, Proxy
-from poollint.model.fleet import Client, Fleet
+from poollint.model.fleet import Client, Fleet, Share
 from poollint.model.pool import PoolKind
 from poollint.model.pooler import Pooler
 from poollint.model.quantity import UNLIMITED, Quantity, Vary, as_is, derive, least, total
@@ -22,7 +22,7 @@ Moment = Callable[[Scale, Vary], Quantity]
 class Term(NamedTuple):
     """One line of a database's sum."""
 
-    owner: Client | Pooler | Proxy | str  # a str names a client declared in other_clients
+    owner: Client | Pooler | Proxy | Share | str  # a str names a client declared in other_clients
     connections: Quantity
     is_overhead: bool = False
 
@@ -39,6 +39,7 @@ class Load:
         self._terms: dict[tuple[Database, Moment], list[Term]] = {}
         self._sums: dict[tuple[Database, Moment], Quantity] = {}
         self._server_pools: dict[Pooler, list[ServerPool]] = {}
+        self._neighbours: dict[Fleet, Load] = {}
         self._poolers_of: dict[Database, dict[Pooler, None]] = defaultdict(dict)
         for (pooler, _), database in fleet.backends.items():
             self._poolers_of[database][pooler] = None
@@ -76,7 +77,42 @@ class Load:
             self._terms[key] = list(self._sum(*key))
         return self._terms[key]
 
+    def neighbour(self, share: Share) -> Load:
+        if share.fleet not in self._neighbours:
+            self._neighbours[share.fleet] = Load(share.fleet)
+        return self._neighbours[share.fleet]
+
+    def own_demand(self, database: Database, moment: Moment | None = None) -> Quantity:
+        """What this cluster alone asks, but for what it sends through a managed proxy."""
+        return total(term.connections for term in self._own(database, moment or self.budgeted))
+
+    def terms_of(self, share: Share, moment: Moment | None = None) -> list[Term]:
+        return [
+            term
+            for term in self.neighbour(share)._own(share.database, moment or self.budgeted)
+            if _subject(term) not in share.counted_here
+        ]
+
+    def proxied(self, database: Database, moment: Moment | None = None) -> list[Term]:
+        """What each client asks of a managed proxy, whose one cap is over all the clusters."""
+        shares = self.fleet.shares.get(database, ())
+        sides = [
+            (self, database, ""),
+            *((self.neighbour(s), s.database, s.assumed) for s in shares),
+        ]
+        return [
+            Term(client.proxy, load.connections(client, moment).assuming(doubt))
+            for load, server, doubt in sides
+            for client in load.fleet.databases[server]
+            if client.proxy and client.is_counted and not client.pooler
+        ]
+
     def is_complete(self, database: Database) -> bool:
+        shares = self.fleet.shares.get(database, ())
+        others = (self.neighbour(share)._is_complete(share.database) for share in shares)
+        return self._is_complete(database) and all(others)
+
+    def _is_complete(self, database: Database) -> bool:
         fleet = self.fleet
         return not (self.demand(database).unknowns or database in fleet.strays or fleet.partial)
 
@@ -99,24 +135,28 @@ class Load:
         )
 
     def _sum(self, database: Database, moment: Moment) -> Iterator[Term]:
-        proxied = defaultdict(list)
-        for client in self.fleet.databases[database]:
-            if client.pooler or not client.is_counted:
-                continue
-            connections = self.connections(client, moment)
-            if client.followed_by and not connections.value and not client.unknown_terms():
-                continue
-            if client.proxy:
-                proxied[client.proxy].append(connections)
-            else:
-                yield Term(client, connections, client.pool.kind is PoolKind.MIGRATION)
-        for proxy, figures in proxied.items():
-            share = derive(_percentage, [database.max_connections, proxy.share])
-            yield Term(proxy, least(total(figures), share))
-        for pooler in self._poolers_of.get(database, ()):
-            yield from self._pooled(pooler, self.server_pools(pooler, database), moment)
+        yield from self._own(database, moment)
+        proxied = self.proxied(database, moment)
+        for proxy in dict.fromkeys(term.owner for term in proxied):
+            assert isinstance(proxy, Proxy)
+            asked = total(term.connections for term in proxied if term.owner is proxy)
+            cap = derive(_percentage, [database.max_connections, proxy.share])
+            yield Term(proxy, least(asked, cap))
+        for share in self.fleet.shares.get(database, ()):
+            if terms := self.terms_of(share, moment):
+                yield Term(share, total(t.connections for t in terms).assuming(share.assumed))
         for name, connections in database.other_clients.items():
             yield Term(name, connections)
+
+    def _own(self, database: Database, moment: Moment) -> Iterator[Term]:
+        for client in self.fleet.databases[database]:
+            if client.pooler or client.proxy or not client.is_counted:
+                continue
+            connections = self.connections(client, moment)
+            if not client.followed_by or connections.value or client.unknown_terms():
+                yield Term(client, connections, client.pool.kind is PoolKind.MIGRATION)
+        for pooler in self._poolers_of.get(database, ()):
+            yield from self._pooled(pooler, self.server_pools(pooler, database), moment)
 
     def _pooled(self, pooler: Pooler, pools: list[ServerPool], moment: Moment) -> Iterator[Term]:
         serving = [pool for pool in pools if not pool.is_lookup]
@@ -129,6 +169,11 @@ class Load:
             extra = everything.value - connections.value
             proven = min(extra, everything.at_least - connections.at_least)
             yield Term(pooler, Quantity(extra, proven, extra, pooler.origin), is_overhead=True)
+
+
+def _subject(term: Term) -> str:
+    owner = term.owner
+    return owner.subject if isinstance(owner, Client) else getattr(owner, "name", "")
 
 
 def _percentage(figures: Collection[float]) -> float:

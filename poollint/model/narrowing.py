@@ -81,9 +81,8 @@ class Narrower:
 
     def _through(self, database: Database, proxy: Proxy) -> float:
         if (database, proxy) not in self._proxied:
-            clients = self._load.fleet.databases[database]
-            members = (each for each in clients if each.proxy is proxy and not each.pooler)
-            self._proxied[database, proxy] = _connections(self._load, members)
+            asked = (t.connections.value for t in self._load.proxied(database) if t.owner is proxy)
+            self._proxied[database, proxy] = sum(min(e, _MORE_THAN_ANY_LIMIT) for e in asked)
         return self._proxied[database, proxy]
 
 

@@ -17,6 +17,7 @@ class Assessment:
     fleet: Fleet
     load: Load
     findings: list[Finding]
+    objects: Sequence[object] = ()
 
 
 @dataclass(slots=True)

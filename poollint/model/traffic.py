@@ -50,7 +50,7 @@ def use_of(workload: Workload, vary: Vary = as_is) -> Use | None:
     pools = [pool for pool in workload.serving_pools if pool.kind is PoolKind.POOLED]
     if not pools:
         return None
-    processes = workload.scale.steady(vary) * vary(pools[0].processes)
+    processes = workload.serving_pods(vary) * vary(pools[0].processes)
     size = total(pool.per_process(vary) for pool in pools)
     if processes.unknowns or size.unknowns or not processes.value or not size.value:
         return None
@@ -59,8 +59,12 @@ def use_of(workload: Workload, vary: Vary = as_is) -> Use | None:
 
 def pooled_traffic(pool: ServerPool) -> float:
     """The server connections kept busy by those clients that send all their traffic through."""
-    uses = (client.workload and use_of(client.workload) for client in pool.clients)
-    return round(sum(use.in_use for use in uses if use and len(use.pools) == 1), 9)
+    busy = (
+        use.in_use * workload.scale.steady().value / workload.serving_pods().value
+        for workload in (client.workload for client in pool.clients)
+        if workload and (use := use_of(workload)) and len(use.pools) == 1
+    )
+    return round(sum(busy), 9)
 
 
 class Crowding(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from poollint.model.database import Database, Proxy
 from poollint.model.finding import Label, Row
-from poollint.model.fleet import Client
+from poollint.model.fleet import Client, Share
 from poollint.model.load import Load, Moment, Term
 from poollint.model.origin import Origin
 from poollint.model.pool import Pool, PoolKind
@@ -19,6 +19,8 @@ from poollint.model.workload import Scale, Workload
 
 def term_name(term: Term) -> str:
     owner = term.owner
+    if isinstance(owner, Share):
+        return f"the cluster {owner.name}"
     name = owner if isinstance(owner, str) else owner.name
     return f"{name} (auth lookups)" if term.is_overhead and isinstance(owner, Pooler) else name
 
@@ -29,6 +31,9 @@ def term_row(load: Load, database: Database, term: Term, moment: Moment | None =
         return client_row(load, owner, moment, term.connections)
     if isinstance(owner, str):
         return Row(name, "declared", result, origin=term.connections.origin)
+    if isinstance(owner, Share):
+        formula = plural(len(load.terms_of(owner, moment)), "client")
+        return Row(name, formula, result, _doubt(term.connections))
     if isinstance(owner, Proxy):
         formula = f"its clients, up to {figure(owner.share)}% of max_connections"
         return Row(name, formula, result, _doubt(term.connections), owner.origin)
@@ -43,6 +48,35 @@ def database_rows(load: Load, database: Database, moment: Moment | None = None) 
     """Largest first."""
     terms = sorted(load.terms(database, moment), key=lambda term: -term.connections.value)
     return [term_row(load, database, term, moment) for term in terms]
+
+
+def shared_rows(load: Load, database: Database) -> list[Row]:
+    """With the other clusters' terms written out too, so that it reads the same from each."""
+    rows = []
+    for term in load.terms(database):
+        owner = term.owner
+        if isinstance(owner, Share):
+            for each in load.terms_of(owner):
+                row = term_row(load.neighbour(owner), owner.database, each)
+                rows.append((each, row._replace(name=f"{row.name} in {owner.fleet.environment}")))
+        else:
+            row = term_row(load, database, term)
+            where = f" in {load.fleet.environment}" * isinstance(owner, Client | Pooler)
+            rows.append((term, row._replace(name=row.name + where)))
+    return [row for _, row in sorted(rows, key=lambda e: (-e[0].connections.value, e[1].name))]
+
+
+def cluster_parts(load: Load, database: Database) -> dict[str, Quantity]:
+    """What each cluster asks of a server that several share. Empty where there is only one."""
+    terms = load.terms(database)
+    parts = {t.owner.fleet.environment: t.connections for t in terms if isinstance(t.owner, Share)}
+    own = {load.fleet.environment: load.own_demand(database)} if parts else {}
+    return dict(sorted((parts | own).items()))
+
+
+def parts_text(load: Load, database: Database) -> str:
+    parts = [f"{name} {figure(part)}" for name, part in cluster_parts(load, database).items()]
+    return f" ({', '.join(parts)})" if parts else ""
 
 
 def client_rows(load: Load, clients: Iterable[Client]) -> list[Row]:

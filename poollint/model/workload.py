@@ -95,6 +95,13 @@ class Workload:
     database: str = ""  # declared, for pools whose host cannot be read
     source: str = ""  # the directory of its application, and below it the link that found it
     link: str = ""
+    # The same workload in each other cluster that serves a part of its declared traffic.
+    namesakes: dict[str, Workload] = field(default_factory=dict, repr=False)
+
+    def serving_pods(self, vary: Vary = as_is) -> Quantity:
+        """The pods that its traffic is spread over."""
+        others = (each.scale.steady(vary) for each in self.namesakes.values())
+        return sum(others, self.scale.steady(vary))
 
     @property
     def serving_pools(self) -> list[Pool]:

@@ -16,7 +16,7 @@ from poollint.model.pooler import Pooler
 from poollint.model.quantity import UNLIMITED, Quantity, total
 from poollint.model.report import Report
 from poollint.model.text import HOLE
-from poollint.model.working import term_row
+from poollint.model.working import cluster_parts, term_row
 from poollint.model.workload import Scale
 from poollint.reports.summary import gaps
 from poollint.rules.sessions import mode_of
@@ -100,6 +100,9 @@ def _database(load: Load, database: Database) -> Json:
         "peak_connections": number(load.demand(database), partial=True),
         "overhead_connections": round(sum(t.connections.value for t in terms if t.is_overhead)),
         "draining_connections": number(load.demand(database, Scale.draining), partial=True),
+        "clusters": {
+            name: number(part, partial=True) for name, part in cluster_parts(load, database).items()
+        },
         "complete": load.is_complete(database),
         "assumptions": list(
             dict.fromkeys(load.demand(database).assumptions + database.usable.assumptions)

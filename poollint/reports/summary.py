@@ -9,7 +9,7 @@ from poollint.model.finding import Severity
 from poollint.model.load import Load
 from poollint.model.report import Report
 from poollint.model.units import count, figure, plural
-from poollint.model.working import term_name
+from poollint.model.working import parts_text, term_name
 
 _NAMES_SHOWN = 3
 
@@ -19,7 +19,7 @@ def database_line(load: Load, database: Database) -> str:
     limit = "an unknown limit" if usable.unknowns else f"{count(usable.value)} usable"
     if usable.assumptions and not usable.unknowns:
         limit = f"about {limit}"
-    line = f"{database.name}: peak {figure(demand)} of {limit}"
+    line = f"{database.name}: peak {figure(demand)} of {limit}{parts_text(load, database)}"
     terms = load.terms(database) if not demand.is_known else []
     missing = [term_name(term) for term in terms if term.connections.unknowns]
     missing += [client.name for client in load.fleet.strays.get(database, ())]

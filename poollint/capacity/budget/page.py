@@ -11,7 +11,7 @@ from poollint.capacity.budget import wording
 from poollint.capacity.budget.accounts import Account, Budget
 from poollint.capacity.budget.wording import Table, cell
 from poollint.model.database import Proxy
-from poollint.model.fleet import Client
+from poollint.model.fleet import Client, Share
 from poollint.model.load import Load
 from poollint.model.pooler import Pooler
 from poollint.model.quantity import Quantity, total
@@ -95,9 +95,11 @@ def _picture(load: Load, account: Account) -> _Markup:
     arriving = defaultdict(list)
     for line in account.lines:
         owner = line.term.owner
-        if isinstance(owner, str):
-            takers[None].append((owner, line.figures.peak))
-        arriving[None if isinstance(owner, Client | str) else owner].append(line.figures.peak)
+        if isinstance(owner, str | Share):
+            takers[None].append((line.name, line.figures.peak))
+        arriving[None if isinstance(owner, Client | Share | str) else owner].append(
+            line.figures.peak
+        )
     cells = []
     for hop, figures in arriving.items():
         cells.append(_tag("div", *_chips(takers[hop]), css="clients"))

@@ -54,7 +54,7 @@ def figures_of(fleet: Fleet, name: str) -> Figures:
         raise CannotRunError(f"{name} keeps no pool, so its requests never wait for one")
     workload, pool = clients[0].workload, clients[0].pool
     sizes = {id(client.pool): client.pool.max_size() for client in clients}
-    size, processes = total(sizes.values()), workload.scale.steady() * pool.processes
+    size, processes = total(sizes.values()), workload.serving_pods() * pool.processes
     wait, limit = pool.acquire_timeout, _statement_timeout(clients[0])
     traffic = workload.traffic
     used = [each for each in (size, processes, pool.threads, wait, limit) if each]

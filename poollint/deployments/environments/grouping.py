@@ -18,6 +18,7 @@ from poollint.deployments.environments.naming import (
     stage_in,
 )
 from poollint.deployments.unit import Environment, Unit, string
+from poollint.model.fleet import Cluster
 from poollint.parsing.paths import lineage
 from poollint.sources.objects import SERVICE, GroupKind, KubeObject, ObjectKey, dig
 
@@ -56,7 +57,7 @@ def group(units: list[Unit], defining: frozenset[GroupKind]) -> list[Environment
         for name in names_below.get(camp.home) or [camp.label]:
             named[name] += own
     return [
-        assemble(label, own, everywhere + lacking.get(name, []))
+        assemble(label, own, everywhere + lacking.get(name, []), name)
         for name, members in sorted(named.items()) or [(DEFAULT, [])]
         for label, own in _split(name, members, claims).items()
     ]
@@ -205,14 +206,18 @@ def _as_guess(unit: Unit, doubt: str) -> Unit:
     return replace(unit.assuming(doubt), yields=True, stands_in=False)
 
 
-def assemble(name: str, own: list[Unit], shared: list[Unit]) -> Environment:
+def assemble(name: str, own: list[Unit], shared: list[Unit], cluster: str = "") -> Environment:
     """Of two objects with one name, the environment's own wins. Between equals it is a guess."""
     objects = _union([unit for unit in shared + own if unit.yields])
     objects |= _union([unit for unit in shared if not unit.yields])
     objects |= _union([unit for unit in own if not unit.yields])
     # Bare values that do not render are no fault in a chart that is always given others.
     problems = [problem for unit in own + shared if not unit.stands_in for problem in unit.problems]
-    return Environment(name, without_placeholders(list(objects.values())), problems)
+    is_deployed = any(unit.name and unit.label for unit in own)
+    borrowed = {one.id for unit in shared for one in unit.objects} if name != DEFAULT else set()
+    borrowed -= {one.id for unit in own for one in unit.objects} if borrowed else set()
+    place = Cluster(cluster or name, stage_in(cluster or name), is_deployed, frozenset(borrowed))
+    return Environment(name, without_placeholders(list(objects.values())), problems, place)
 
 
 def _union(units: list[Unit]) -> dict[ObjectKey, KubeObject]:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import takewhile
 
@@ -52,6 +54,13 @@ def fold(name: str) -> str:
 def is_called(environment: str, wanted: str) -> bool:
     """Whether `--env wanted` selects this environment. "prod" selects "prod/helm" too."""
     return f"{fold(environment)}/".startswith(f"{fold(wanted)}/")
+
+
+def is_among(environment: str, patterns: Sequence[str]) -> bool:
+    """Whether any of these globs names it, or a part of it. With none, every environment is."""
+    parts = fold(environment).split("/")
+    names = ["/".join(parts), *parts]
+    return not patterns or any(fnmatchcase(n, fold(each)) for each in patterns for n in names)
 
 
 def stage_in(name: str) -> str:

@@ -15,17 +15,20 @@ from poollint.model.config import (
     DeclaredDatabase,
     DeclaredEnvironment,
     DeclaredPooler,
+    DeclaredWorkload,
 )
 from poollint.model.database import Cutoff
 from poollint.model.finding import InputError, Severity
-from poollint.model.origin import Origin
+from poollint.model.origin import Keys, Origin
 from poollint.model.quantity import Setting, known
 from poollint.model.text import Text
+from poollint.parsing.remotes import is_address
 from poollint.parsing.versions import parse_version
 from poollint.parsing.yaml_nodes import compose, node_origin
 from poollint.parsing.yaml_values import entries
 from poollint.readers.declarations import schema
 from poollint.readers.declarations.convert import declared_workload, number
+from poollint.sources.objects import dig
 from poollint.sources.places import descend, dotted
 from poollint.sources.tree import join
 
@@ -36,18 +39,20 @@ def read_config(text: Text, directory: str) -> Config:
         roots = [root for root in compose(text) if root.value]
         if len(roots) > 1:
             raise InputError("it must be one YAML document", node_origin(text, roots[1]))
-        model = schema.ConfigModel.model_validate(plain(roots[0], text) if roots else {})
+        written = plain(roots[0], text) if roots else {}
+        model = schema.ConfigModel.model_validate(written)
     except InputError as error:
         line = f":{error.origin.span.line}" if error.origin.span else ""
         raise CannotRunError(f"{path}{line}: {error}") from None
     except ValidationError as error:
         lines = []
         for keys, cause in schema.faults(error):
+            keys = _as_written(keys, written)
             key, node, _ = descend(roots[0], keys)
             where = f"{path}:{(key or node).start_mark.line + 1}"
             lines.append(": ".join(filter(None, (where, dotted(keys), cause))))
         raise CannotRunError("\n".join(lines)) from None
-    return _config(model, text.origin, directory)
+    return _config(model, written, text.origin, directory)
 
 
 def plain(node: Node, text: Text) -> Any:
@@ -64,16 +69,29 @@ def plain(node: Node, text: Text) -> Any:
     return {str(key.value): plain(value, text) for key, value in entries(node).values()}
 
 
-def _config(model: schema.ConfigModel, origin: Origin, directory: str) -> Config:
+def _as_written(keys: Keys, written: Any) -> Keys:
+    """A workload's only declaration is validated as a list of one."""
+    is_alone = keys[:1] == ("workloads",) and not isinstance(dig(written, *keys[:2]), list)
+    return keys[:2] + keys[3:] if is_alone else keys
+
+
+def _config(model: schema.ConfigModel, written: Any, origin: Origin, directory: str) -> Config:
+    workloads: dict[str, DeclaredWorkload] = {}
+    for name, models in model.workloads.items():
+        for position, each in reversed(list(enumerate(models))):
+            place = origin.child(*_as_written(("workloads", name, position), written))
+            workload = declared_workload(each, place, str, directory)
+            workload.environments, workload.otherwise = (
+                tuple(each.environments),
+                workloads.get(name),
+            )
+            workloads[name] = workload
     return Config(
         databases={
             name: _database(each, origin.child("databases", name))
             for name, each in model.databases.items()
         },
-        workloads={
-            name: declared_workload(each, origin.child("workloads", name), str, directory)
-            for name, each in model.workloads.items()
-        },
+        workloads=workloads,
         poolers={
             name: _pooler(each, origin.child("poolers", name), directory)
             for name, each in model.poolers.items()
@@ -87,6 +105,11 @@ def _config(model: schema.ConfigModel, origin: Origin, directory: str) -> Config
         override_groups=tuple(model.policy.override_groups),
         exclude=tuple(model.exclude),
         directory=directory,
+        mirrors={
+            start.rstrip("/"): target.rstrip("/") if is_address(target) else join(directory, target)
+            for start, target in model.mirrors.items()
+        },
+        sources=tuple(Text(e, origin.child("sources", at)) for at, e in enumerate(model.sources)),
     )
 
 
@@ -108,6 +131,7 @@ def _database(model: schema.DatabaseModel, origin: Origin) -> DeclaredDatabase:
             _cutoff(name, limit, origin.child("idle_timeouts", name))
             for name, limit in model.idle_timeouts.items()
         ],
+        environments=tuple(model.environments),
     )
 
 
@@ -124,6 +148,7 @@ def _pooler(model: schema.PoolerModel, origin: Origin, directory: str) -> Declar
         [host.lower() for host in model.hosts],
         number(model.pods, origin.child("pods")),
         (parts[0], parts[1]) if parts else None,
+        tuple(model.environments),
     )
 
 

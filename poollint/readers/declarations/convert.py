@@ -9,6 +9,7 @@ from poollint.model.origin import Origin
 from poollint.model.quantity import Quantity, Setting, known
 from poollint.model.text import Text
 from poollint.model.workload import TrafficClass
+from poollint.parsing.remotes import is_address
 from poollint.readers.declarations.schema import WorkloadModel
 from poollint.sources.tree import join
 
@@ -29,10 +30,12 @@ def declared_workload(
     def time(field: str, value: float | None) -> Quantity | None:
         return number(value, origin.child(spelt(field)), literal=False)
 
-    classes = origin.child(spelt("traffic"))
+    classes, source = origin.child(spelt("traffic")), model.source
+    if source and not is_address(source):
+        source = join(directory, source) or "."
     return DeclaredWorkload(
         origin,
-        source=text("source", model.source and (join(directory, model.source) or ".")),
+        source=text("source", source),
         database=text("database", model.database),
         pool_size=text("pool_size", model.pool_size),
         processes=text("processes", model.processes),

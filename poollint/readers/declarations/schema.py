@@ -20,6 +20,7 @@ from pydantic import (
 from poollint.catalogue.hops import HOPS
 from poollint.model.origin import Keys
 from poollint.parsing.durations import parse_duration
+from poollint.parsing.remotes import is_address
 from poollint.parsing.spelling import suggestion
 from poollint.readers.declarations.sums import is_sum
 
@@ -49,6 +50,12 @@ def _pattern(value: str) -> str:
         GitIgnoreSpec.from_lines([value])
     except (ValueError, re.error):
         raise ValueError("write a gitignore pattern") from None
+    return value
+
+
+def _repository(value: str) -> str:
+    if not is_address(value):
+        raise ValueError("write a git address, such as https://git.example/acme/orders?ref=main")
     return value
 
 
@@ -92,7 +99,12 @@ class UnknownKeyError(ValueError):
         self.key = key
 
 
-class DatabaseModel(Model):
+class LimitedModel(Model):
+    environments: list[str] = []
+    """The environments that this holds in, as globs. By default it holds in all."""
+
+
+class DatabaseModel(LimitedModel):
     hosts: list[Host] = []
     """The names that clients reach it by, each with or without a port."""
     secrets: list[Namespaced] = []
@@ -118,7 +130,7 @@ class TrafficModel(Model):
 
 class WorkloadModel(Model):
     source: str | None = None
-    """The directory of its application, where that cannot be worked out."""
+    """The directory or git address of its application, where that cannot be worked out."""
     database: Host | None = None
     """A key of `databases`, or host[:port][/name], where its host cannot be read."""
     pool_size: Sum | None = None
@@ -137,7 +149,21 @@ class WorkloadModel(Model):
     """Further classes of work that share the pool, such as reports."""
 
 
-class PoolerModel(Model):
+class LimitedWorkloadModel(WorkloadModel, LimitedModel):
+    pass
+
+
+_OneOrMore = Annotated[
+    list[LimitedWorkloadModel],
+    Field(min_length=1),
+    BeforeValidator(
+        lambda value: value if isinstance(value, list) else [value],
+        json_schema_input_type=LimitedWorkloadModel | list[LimitedWorkloadModel],
+    ),
+]
+
+
+class PoolerModel(LimitedModel):
     config: str
     """The path of its pgbouncer.ini."""
     hosts: list[Host] = []
@@ -172,13 +198,18 @@ class ConfigModel(Model):
     model_config = ConfigDict(title="poollint.yaml")
 
     databases: dict[str, DatabaseModel] = {}
-    workloads: dict[Namespaced, WorkloadModel] = {}
+    workloads: dict[Namespaced, _OneOrMore] = {}
+    """Of a list, each environment takes the first that holds in it."""
     poolers: dict[str, PoolerModel] = {}
     environments: dict[str, EnvironmentModel] = {}
     rules: dict[str, Literal["off", "info", "warning", "error"]] = {}
     policy: PolicyModel = PolicyModel()
     exclude: list[Annotated[str, AfterValidator(_pattern)]] = []
     """Files not to read, as gitignore patterns."""
+    sources: list[Annotated[str, AfterValidator(_repository)]] = []
+    """The git repositories of applications, for `poollint pull` to bring."""
+    mirrors: dict[Annotated[str, Field(min_length=1)], Annotated[str, Field(min_length=1)]] = {}
+    """From the start of an address to another address, or to a directory."""
 
 
 def faults(error: ValidationError) -> Iterator[tuple[Keys, str]]:

@@ -11,7 +11,15 @@ from poollint.model.load import Load, load_of
 from poollint.model.pool import Feature
 from poollint.model.pooler import Pooler
 from poollint.model.units import count, figure
-from poollint.model.working import client_labels, database_rows, label, scale_labels, usable_formula
+from poollint.model.working import (
+    client_labels,
+    database_rows,
+    label,
+    parts_text,
+    scale_labels,
+    shared_rows,
+    usable_formula,
+)
 from poollint.rules.definition import rule
 from poollint.rules.overload import CLIENTS_SHOWN, excess_of, shortfall
 from poollint.rules.remedies import lower, set_to, shrink_clients
@@ -25,7 +33,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 
     The peak is every workload at its replica ceiling, plus the surge pods of a rollout, times its
     processes, times its pools. Through PgBouncer, the server sees the pooler's pools instead.
-    Usable connections are max_connections less the reserved slots and a margin.
+    Usable connections are max_connections less the reserved slots and a margin. Clusters that
+    share a server are added.
 
     A full server refuses at once and never queues. The peak comes when an autoscaler and a rollout
     coincide, which is when a refused connection costs most.
@@ -58,14 +67,17 @@ def check(fleet: Fleet) -> Iterator[Finding]:
         poolers = [owner for owner in owners if isinstance(owner, Pooler)]
         labels = [each for owner in owners for each in _labels(load, database, owner)]
         labels.append(label(database.max_connections, f"{usable} usable", database.origin))
+        parts = parts_text(load, database)
+        rows = shared_rows(load, database) if parts else database_rows(load, database)
         yield Finding(
             database.name,
-            f"{database.name} can be asked for {asked} connections but has {usable} usable",
+            f"{database.name} can be asked for {asked} connections{parts} but has {usable} usable",
             labels,
-            database_rows(load, database) + shortfall(limit, "usable", usable_formula(database)),
+            rows + shortfall(limit, "usable", usable_formula(database)),
             list(_remedies(headroom_of(fleet), limit, poolers)),
             limit.assumptions,
             excess=excess_of(limit),
+            is_shared=bool(parts),
         )
 
 
@@ -89,7 +101,8 @@ def _remedies(headroom: Headroom, limit: Limit, poolers: list[Pooler]) -> Iterat
     if limit.setting.setting and not any(client.proxy for client in direct):
         yield set_to(limit.setting, enough, ", if the server has the memory")
     # A pooler is no remedy for clients that it would break.
-    if direct == limit.clients and not any(_needs_session(client) for client in direct):
+    is_all = direct == limit.clients and limit.holder not in headroom.load.fleet.shares
+    if is_all and not any(_needs_session(client) for client in direct):
         yield Remedy(f"put a transaction pooler in front that opens at most {count(_room(limit))}")
 
 

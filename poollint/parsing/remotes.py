@@ -1,0 +1,53 @@
+"""The addresses of charts and git repositories, as Helm, Kustomize and git spell them."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+_ADDRESS = re.compile(r"[\w+]+://|git::|[\w.-]+@[\w.-]+:|(?:github|gitlab)\.com[/:]", re.I)
+_USER = re.compile(r"(?<=://)[^/]*@")
+_FILE = re.compile(r"https?://[^?]*\.(?:ya?ml|json)(?:\?(?!.*\b(?:ref|version)=).*)?", re.I)
+_FORGE = re.compile(r"((?:\w+://)?(?:[\w.-]+@)?[\w.-]+(?::\d+)?[/:][^/]+/[^/]+)/?(.*)")
+
+
+class Remote(NamedTuple):
+    """Something that `poollint pull` can bring."""
+
+    kind: str  # chart, git or file
+    address: str  # a chart's is its repository's, and then its name
+    version: str = ""  # a version, a range, a digest or a git revision; empty for the latest
+
+    def __str__(self) -> str:
+        """With no password, and no token in a query."""
+        return f"{_USER.sub('', self.address).partition('?')[0]} {self.version}".strip()
+
+
+def is_address(text: str) -> bool:
+    return _ADDRESS.match(text) is not None
+
+
+def chart_at(repository: str, name: str, version: str) -> Remote:
+    """Argo CD leaves out oci://. @name is a repository that the user has added to helm."""
+    repository = re.sub("^alias:", "@", repository).rstrip("/")
+    scheme = "" if "://" in repository or repository.startswith("@") else "oci://"
+    return Remote("chart", f"{scheme}{repository}/{name}".rstrip("/"), version.strip())
+
+
+def git_at(address: str, revision: str = "") -> Remote:
+    return Remote("git", address.rstrip("/"), "" if revision == "HEAD" else revision)
+
+
+def located(text: str) -> tuple[Remote, str]:
+    """A file's address, or REPOSITORY//DIRECTORY?ref=REVISION: what to bring, and where in it."""
+    if _FILE.fullmatch(text) and not re.search(r"[^:]//|\.git/", text):
+        return Remote("file", text), "file.yaml"
+    address, _, query = text.removeprefix("git::").partition("?")
+    revision = re.search(r"(?:^|&)(?:ref|version)=([^&]*)", query)
+    if not re.match(r"\w+://|[\w.-]+@", address):
+        address = f"https://{address.replace(':', '/', 1)}"
+    # Without a mark between them, Kustomize takes the first two names for the repository.
+    parts = re.fullmatch(r"(.*?(?:\.git(?=/|$)|/_git/[^/]+|[^:/](?=//)))/*(.*)", address)
+    parts = parts or _FORGE.fullmatch(address)
+    repository, directory = parts.groups() if parts else (address, "")
+    return git_at(repository, revision[1] if revision else ""), directory.strip("/")
