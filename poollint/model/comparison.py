@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from poollint.model.database import Database
-from poollint.model.finding import Finding, Trouble
+from poollint.model.finding import Finding, Remedy, Trouble
+from poollint.model.fleet import Fleet
 from poollint.model.load import Load
+from poollint.model.old_pods import Running, Stages, running, stages
 from poollint.model.report import Assessment
 from poollint.model.units import figure
 from poollint.model.working import term_name
@@ -49,13 +51,15 @@ class Standing(NamedTuple):
     totals: dict[str, Total]
     traffic: dict[str, set[str]]  # what is known of it, for each workload with a pool
     defined: set[str]  # every workload, with a pool or not
+    running: dict[tuple[str, str], Running]
 
     @staticmethod
     def of(assessment: Assessment) -> Standing:
         fleet = assessment.fleet
         totals = {each.name: Total.of(assessment.load, each) for each in fleet.databases}
         traffic = {each.id: _facts(each.traffic) for each in fleet.workloads}
-        return Standing(fleet.environment, assessment.findings, totals, traffic, fleet.defined)
+        findings, pods = assessment.findings, running(fleet)
+        return Standing(fleet.environment, findings, totals, traffic, fleet.defined, pods)
 
 
 class Shift(NamedTuple):
@@ -107,6 +111,42 @@ def compare_standings(before: Sequence[Standing], after: Sequence[Standing]) -> 
     return comparison
 
 
+def rollout_overloads(
+    before: Sequence[Standing],
+    after: Sequence[Standing],
+    fleets: Sequence[Fleet],
+    check: Callable[[Fleet], list[Finding]],
+) -> Iterator[Finding]:
+    """What a change does only until it has rolled out. `fleets` are those of `after`."""
+    by_name = {fleet.environment: fleet for fleet in fleets}
+    for was, now in _successions(before, after):
+        if now.environment in by_name and was.running != now.running:
+            rollout = stages(was.running, by_name[now.environment])
+            yield from while_rolling(was.findings, now.findings, rollout, check)
+
+
+def while_rolling(
+    before: list[Finding],
+    settled: list[Finding],
+    rollout: Stages,
+    check: Callable[[Fleet], list[Finding]],
+) -> Iterator[Finding]:
+    """The findings that are new or worse while old pods run, and that are milder afterwards."""
+    if not rollout.causes:
+        return
+    lasting = {each.identity: each.severity for each in regressions(before, settled)}
+    for finding in regressions(before, check(rollout.rolling)):
+        if finding.severity > lasting.get(finding.identity, -1):
+            message = f"{finding.message}, while {' and '.join(rollout.causes[:3])}"
+            steps = [Remedy(text) for text in dict.fromkeys(rollout.steps)]
+            yield replace(finding, message=message, remedies=steps or finding.remedies)
+
+
+def regressions(before: list[Finding], after: list[Finding]) -> list[Finding]:
+    pairs = _paired(before, after)
+    return [now for was, now in pairs if now and (not was or _weight(now) > _weight(was))]
+
+
 def _successions(
     before: Sequence[Standing], after: Sequence[Standing]
 ) -> Iterator[tuple[Standing, Standing]]:
@@ -124,7 +164,7 @@ def _successions(
 
 
 def _empty(environment: str) -> Standing:
-    return Standing(environment, [], {}, {}, set())
+    return Standing(environment, [], {}, {}, set(), {})
 
 
 def _likeness(was: Standing, now: Standing) -> tuple[int, int]:

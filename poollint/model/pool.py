@@ -91,6 +91,7 @@ class PoolKind(Enum):
     UNPOOLED = auto()  # one connection per concurrent user, as with NullPool; the size is unlimited
     PER_REQUEST = auto()  # a new pool for each request or task; the size is unlimited
     MIGRATION = auto()  # brief and outside any pool: overhead when it goes straight to a server
+    TALLY = auto()  # connections that are only added up: their settings are judged elsewhere
 
 
 MIGRATION_CONNECTIONS = 2
@@ -133,7 +134,7 @@ class Pool:
     @property
     def is_serving(self) -> bool:
         """Open for as long as its pod runs, and counted in its own right."""
-        return self.kind is not PoolKind.MIGRATION and not self.shadowed
+        return self.kind not in (PoolKind.MIGRATION, PoolKind.TALLY) and not self.shadowed
 
     def max_size(self, vary: Vary = as_is) -> Quantity:
         return vary(self.size) + vary(self.overflow) if self.overflow else vary(self.size)

@@ -9,11 +9,13 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.synchronize import Event
 
+from poollint import rules
 from poollint.engine import merged, worst_first
 from poollint.model.causes import by_cause, one_by_one
-from poollint.model.comparison import Comparison, compare_standings
+from poollint.model.comparison import Comparison, compare_standings, rollout_overloads
 from poollint.model.finding import Severity, Trouble
 from poollint.model.report import Report
+from poollint.readers.declarations.suppressions import Suppressions
 from poollint.review.baseline import Base, Baseline, check_base, standings
 from poollint.review.touched import Touched
 from poollint.sources.cache import wait_on_miss
@@ -47,7 +49,8 @@ def _start_beside(tree_is_checked: Event) -> None:
 
 def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) -> Comparison:
     """The report's own findings, sorted by what the change did. Regressions lead with its lines."""
-    comparison = compare_standings(baseline.standings, standings(report))
+    now = standings(report)
+    comparison = compare_standings(baseline.standings, now)
     verdicts = {
         (each.identity, each.message, each.environments[0]): verdict
         for verdict, findings in comparison.present.items()
@@ -69,6 +72,11 @@ def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) ->
             # Nobody can say what an edit does to a file that cannot be read.
             verdict = "worse"
         judged.append((verdict, finding))
+    fleets, suppressions = [e.fleet for e in report.assessments], Suppressions(base.tree, locator)
+    passing = rollout_overloads(
+        baseline.standings, now, fleets, lambda f: rules.run(f, base.config)
+    )
+    judged += (("new", each) for each in merged(passing) if not suppressions.covers(each))
     led = locator.batched(
         lambda: [
             touched.leading(finding)

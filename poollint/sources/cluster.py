@@ -27,6 +27,7 @@ from poollint.sources.objects import (
 
 INSTALL_EXTRA = "install the extra with: pip install 'poollint[webhook]'"
 PAGE_SIZE = 250
+MAX_PAGE_BYTES = 8 << 20  # a page of large objects is asked for again, with fewer of them
 CONNECT_SECONDS = 5
 READ_SECONDS = 60
 _CONNECTIONS = 64  # a watch on every kind, and a few to spare
@@ -130,13 +131,21 @@ class Cluster:
 
     def pages(self, path: str, **selectors: str) -> Iterator[tuple[list[Json], str]]:
         """One consistent listing, a page at a time, with the version to watch from."""
-        query = {**selectors, "limit": str(PAGE_SIZE)}
+        query, size = dict(selectors), PAGE_SIZE
         while True:
-            page = self.call("GET", f"{path}?{urlencode(query)}")
+            url = f"{path}?{urlencode({**query, 'limit': size})}"
+            with self._open("GET", url, None, READ_SECONDS) as response:
+                data = response.read(MAX_PAGE_BYTES if size > 1 else None)
+                if len(data) >= MAX_PAGE_BYTES and size > 1:
+                    size = max(1, size // 8)
+                    continue
+                page = orjson.loads(data)
             yield page.get("items") or [], page["metadata"]["resourceVersion"]
             query["continue"] = page["metadata"].get("continue")
             if not query["continue"]:
                 return
+            if len(data) < MAX_PAGE_BYTES // 4:
+                size = min(PAGE_SIZE, 2 * size)
 
     @contextmanager
     def watch(

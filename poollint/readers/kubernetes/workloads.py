@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from poollint.model.finding import Problem
+from poollint.model.old_pods import scaled_to, surpluses
 from poollint.model.origin import Keys
-from poollint.model.quantity import ONE, Setting, known, unknown
+from poollint.model.quantity import ONE, Setting, known, total, unknown
 from poollint.model.workload import Scale, Surge
 from poollint.readers.context import Context, Kind
 from poollint.readers.kubernetes.fields import KUBERNETES, count_at, not_checked, whole
@@ -27,6 +28,11 @@ from poollint.sources.objects import KubeObject, Reference, dig, items, mapping
 _REPLICAS = "spec", "replicas"
 _TEMPLATE = "spec", "template"
 _JOB = "spec", "jobTemplate", "spec"
+# The replicas that its owner had when the controller last scaled a ReplicaSet.
+_SCALED_FOR = {
+    "Deployment": "deployment.kubernetes.io/desired-replicas",
+    "Rollout": "rollout.argoproj.io/desired-replicas",
+}
 
 
 def _deployment(obj: KubeObject, context: Context, problems: list[Problem]) -> Scale:
@@ -61,6 +67,9 @@ def _cron_job(obj: KubeObject, context: Context, problems: list[Problem]) -> Sca
     scale = _job(obj, context, problems, _JOB)
     if dig(obj.body, "spec", "concurrencyPolicy") not in ("Forbid", "Replace"):
         scale.no_ceiling = "its runs may overlap, and one is counted"
+    live = total(_job(job, context, []).steady() for job in _children(obj, context))
+    if live.value > scale.steady().value:
+        scale.ceilings = [known(live.value, obj.origin.child("metadata", "name"))]
     return scale
 
 
@@ -108,13 +117,58 @@ def _one_pod(obj: KubeObject, context: Context, problems: list[Problem]) -> Scal
     return Scale([ONE])
 
 
+def _has_ended(job: KubeObject) -> bool:
+    return any(
+        c.get("type") in ("Complete", "Failed") and c.get("status") == "True"
+        for _, c in items(job.body, "status", "conditions")
+    )
+
+
 def _read_job(obj: KubeObject, context: Context) -> Reading:
-    conditions = items(obj.body, "status", "conditions")
-    if any(
-        c.get("type") in ("Complete", "Failed") and c.get("status") == "True" for _, c in conditions
-    ):
-        return Reading()
-    return read_pods(obj, context, _job, _TEMPLATE)
+    return Reading() if _has_ended(obj) else read_pods(obj, context, _job, _TEMPLATE)
+
+
+def _runs_for(obj: KubeObject) -> Iterator[Reference]:
+    """The owner that a ReplicaSet or a Job is running pods for."""
+    is_live = not _has_ended(obj) if obj.kind == "Job" else dig(obj.body, *_REPLICAS)
+    for _, owner in items(obj.body, "metadata", "ownerReferences") if is_live else ():
+        if owner.get("controller") and owner.get("kind") in ("CronJob", *_SCALED_FOR):
+            yield "runs", obj.namespace, str(owner["kind"]), str(owner.get("name"))
+
+
+def _children(obj: KubeObject, context: Context) -> list[KubeObject]:
+    return list(context.objects.referring(("runs", obj.namespace, obj.kind, obj.name)))
+
+
+def _read_with_children(
+    obj: KubeObject,
+    context: Context,
+    scale: ScaleReader,
+    template: Keys = _TEMPLATE,
+    holder: KubeObject | None = None,
+) -> Reading:
+    """With what its live ReplicaSets or Jobs hold beyond its template."""
+    reading = read_pods(obj, context, scale, template, holder)
+    for child in _children(obj, context) if reading.workloads else ():
+        if _is_alike(dig(child.body, *_TEMPLATE), dig((holder or obj).body, *template)):
+            continue
+        workload = reading.workloads[0]
+        pods = _job(child, context, []).steady() if child.kind == "Job" else None
+        pods = pods or scaled_to(workload, _share_of_replicas(child, obj.kind))
+        for old in read_pods(obj, context, _one_pod, _TEMPLATE, child).workloads:
+            reading.workloads += surpluses(workload, old, pods)
+    return reading
+
+
+def _is_alike(one: object, other: object) -> bool:
+    return all(dig(one, *at) == dig(other, *at) for at in (["spec"], ["metadata", "annotations"]))
+
+
+def _share_of_replicas(child: KubeObject, owner: str) -> float:
+    """When replicas change, the controller scales the live ReplicaSets in proportion."""
+    own = count_at(child, _REPLICAS, 1, []).value
+    scaled_for = str(dig(child.body, "metadata", "annotations", _SCALED_FOR[owner]))
+    return own / max(1, own, int(scaled_for[:9]) if scaled_for.isdecimal() else 0)
 
 
 def _read_rollout(obj: KubeObject, context: Context) -> Reading:
@@ -128,7 +182,7 @@ def _read_rollout(obj: KubeObject, context: Context) -> Reading:
         return Reading(
             problems=[not_checked(obj, "the Deployment that it borrows is not in sight")]
         )
-    return read_pods(obj, context, _rollout, _TEMPLATE, holder)
+    return _read_with_children(obj, context, _rollout, _TEMPLATE, holder)
 
 
 def read_unlisted(obj: KubeObject, context: Context) -> Reading:
@@ -154,13 +208,35 @@ def _pods(
 
 
 KINDS = (
-    Kind("apps", "v1", "Deployment", "deployments", _pods(_deployment), replicas_at=_REPLICAS),
+    Kind(
+        "apps",
+        "v1",
+        "Deployment",
+        "deployments",
+        partial(_read_with_children, scale=_deployment),
+        replicas_at=_REPLICAS,
+    ),
     Kind("apps", "v1", "StatefulSet", "statefulsets", _pods(_without_surge), replicas_at=_REPLICAS),
     Kind("apps", "v1", "DaemonSet", "daemonsets", _pods(_daemon_set)),
-    Kind("apps", "v1", "ReplicaSet", "replicasets", _pods(_without_surge), in_cluster=False),
+    Kind(
+        "apps",
+        "v1",
+        "ReplicaSet",
+        "replicasets",
+        _pods(_without_surge),
+        _runs_for,
+        _REPLICAS,
+        False,
+    ),
     Kind("", "v1", "Pod", "pods", _pods(_one_pod, ()), in_cluster=False),
-    Kind("batch", "v1", "Job", "jobs", _read_job),
-    Kind("batch", "v1", "CronJob", "cronjobs", _pods(_cron_job, (*_JOB, "template"))),
+    Kind("batch", "v1", "Job", "jobs", _read_job, _runs_for),
+    Kind(
+        "batch",
+        "v1",
+        "CronJob",
+        "cronjobs",
+        partial(_read_with_children, scale=_cron_job, template=(*_JOB, "template")),
+    ),
     Kind("argoproj.io", "v1alpha1", "Rollout", "rollouts", _read_rollout, _borrowed, _REPLICAS),
     Kind(
         "keda.sh",
