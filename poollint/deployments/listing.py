@@ -32,6 +32,19 @@ class Listing:
     def under(self, directory: str) -> list[str]:
         return [path for path in self.tree.under(directory) if parent(path) in self.directories]
 
+    def matching(self, pattern: str) -> list[str]:
+        """The files and directories that a glob names, in order. Only `**` crosses a slash."""
+        fixed = re.split(r"[*?[]", pattern)[0]
+        if fixed == pattern:
+            return []
+        parts = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+        pieces = re.split(r"(\*\*/?|[*?]|\[\w(?:\w|-\w)*\])", pattern)
+        regex = "".join(parts.get(p, p) if n % 2 else re.escape(p) for n, p in enumerate(pieces))
+        paths = {each for path in self.tree.under(parent(fixed)) for each in lineage(path)}
+        with suppress(re.error):  # a range that runs backwards
+            return sorted(filter(re.compile(regex).fullmatch, paths))
+        return []
+
     def charts_called(self, name: str) -> list[str]:
         return self._charts.get(name, [])
 

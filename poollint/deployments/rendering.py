@@ -63,7 +63,8 @@ class Renderer:
 def render(tree: Tree, recipe: Recipe) -> Result:
     """From the cache, if neither its inputs nor the programs that render have changed."""
     recording = Recording(tree)
-    programs = programs_for(recipe.tool, tree.cache) if tree.cache else ""
+    tool = "kustomize" if recipe.given("post-render") else recipe.tool
+    programs = programs_for(tool, tree.cache) if tree.cache else ""
     key = digest("render", plain.dump(recipe), programs)
     result, bodies = recording.remember(key, lambda: _render(recording, recipe))
     tree.count_as_read(result.inputs)
@@ -97,6 +98,10 @@ def make(bench: Workbench, recipe: Recipe) -> tuple[list[KubeObject], Recipe]:
         from poollint.deployments.helm.render import render_chart
 
         rendered, recipe = render_chart(bench, recipe)
+        if recipe.given("post-render"):
+            from poollint.deployments.kustomize.post_render import patched
+
+            rendered = patched(rendered, recipe)
     else:
         from poollint.deployments.kustomize.build import render_kustomization
 

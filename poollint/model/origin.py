@@ -17,11 +17,11 @@ class Span(NamedTuple):
     width: int
 
 
-Role = Literal["values", "parameters", "kustomization"]
+Role = Literal["values", "parameters", "kustomization", "post-render", "jsonnet"]
 
 
 class Inline(NamedTuple):
-    """Input that an Argo CD or Flux object holds itself. Kept as JSON, so that it can be hashed."""
+    """Input that a deployer holds itself. Kept as JSON, so that it can be hashed."""
 
     role: Role
     json: bytes
@@ -42,6 +42,7 @@ class Recipe(NamedTuple):
     namespace: str = ""
     inline: tuple[Inline, ...] = ()
     unset: tuple[tuple[str, ...], ...] = ()  # values that are given only at install time
+    has_defaults: bool = True  # False where `files` replace the chart's own values.yaml
 
     def given(self, role: Role) -> list[Any]:
         return [orjson.loads(inline.json) for inline in self.inline if inline.role == role]

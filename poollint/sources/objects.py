@@ -62,6 +62,13 @@ def items(value: Any, *keys: str | int) -> list[tuple[int, Json]]:
     return [(position, item) for position, item in enumerate(found) if isinstance(item, dict)]
 
 
+def merged(under: Any, over: Any) -> Any:
+    """Mappings are merged at every depth, and anything else is replaced."""
+    if isinstance(under, dict) and isinstance(over, dict):
+        return under | {key: merged(under.get(key), value) for key, value in over.items()}
+    return over
+
+
 class Objects(Protocol):
     """All that readers may ask about other objects. The webhook tracks these as dependencies."""
 

@@ -1,107 +1,234 @@
-"""The Applications that an ApplicationSet generates from lists and from this repository."""
+"""The Applications that an ApplicationSet generates from what is in this repository."""
 
 from __future__ import annotations
 
 import posixpath
 import re
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from itertools import islice, product
+from functools import cache
+from itertools import islice
 from typing import Any
 
 import orjson
 
-from poollint.deployments.listing import Listing
-from poollint.deployments.unit import load_mapping, map_scalars, scalars, string
+from poollint.deployments.gitops.clusters import OWN_CLUSTER, OWN_SERVER, is_own
+from poollint.deployments.helm.go_templates import expand, renamed
+from poollint.deployments.unit import load_mapping, map_scalars, scalars, string, strings
 from poollint.model.finding import InputError
-from poollint.model.origin import Keys, Origin
+from poollint.model.origin import Keys
 from poollint.model.text import HOLE
 from poollint.parsing.paths import lineage, parent
 from poollint.parsing.placeholders import Expansion
-from poollint.sources.objects import Json, KubeObject, items, mapping
+from poollint.parsing.yaml import load_documents
+from poollint.sources.objects import Json, KubeObject, dig, items, mapping, merged
+from poollint.sources.tree import Tree
 
 MAX_APPLICATIONS = 10_000
 
-Parameters = dict[str, str]
+_PLACEHOLDER = re.compile(r"\{\{\s*(.*?)\s*\}\}", re.S)
+_FIELD = re.compile(r"(?:\.\w+)+")
+_FUNCTIONS = dict.fromkeys(("normalize", "slugify"), 'include "normalize"')
+_HELPERS = (
+    '{{ define "normalize" }}'
+    '{{ regexReplaceAll "[^a-z0-9.-]" (lower .) "-" | trimAll "-." }}{{ end }}'
+)
+_OF_ANY_GENERATOR = {"selector", "template"}
 
-_PLACEHOLDER = re.compile(r"\{\{-?\s*(.*?)\s*-?\}\}")
+
+class ApplicationSet:
+    def __init__(self, source: KubeObject, tree: Tree, clusters: Callable[[], list[Json]]) -> None:
+        self._spec, self._origin = mapping(source.body, "spec"), source.origin
+        self._tree, self._clusters = tree, clusters
+        self.inputs: list[str] = []
+        self.left_out = ""  # why it may generate more than is found
+
+    def applications(self) -> list[Json]:
+        templates = [
+            (merged(self._spec.get("template"), _own_template(generator)), parameters)
+            for _, generator in items(self._spec, "generators")
+            for parameters in self._generate(generator)
+        ][:MAX_APPLICATIONS]
+        found = self._filled(templates)
+        if patch := string(self._spec, "templatePatch"):
+            patches = self._filled([(patch, parameters) for _, parameters in templates])
+            found = [
+                merged(one, load_mapping(text.encode(), self._origin.path or ""))
+                for one, text in zip(found, patches, strict=True)
+                if text != HOLE
+            ]
+        definite = list(filter(_is_definite, found))
+        if len(definite) < len(templates):
+            self.left_out = "its template needs parameters that are not in sight"
+        return definite
+
+    def _filled(self, pairs: list[tuple[Any, Json]]) -> list[Any]:
+        """Each body under its parameters. Helm is started only for more than a field's name."""
+        is_go = self._spec.get("goTemplate") is True
+        coded = [
+            (number, text)
+            for number, (body, _) in enumerate(pairs if is_go else ())
+            for text in scalars(body).values()
+            if isinstance(text, str) and not all(map(_FIELD.fullmatch, _PLACEHOLDER.findall(text)))
+        ]
+        rename = cache(lambda text: renamed(text, _FUNCTIONS))
+        jobs = [(rename(text), pairs[number][1]) for number, text in coded]
+        expanded = dict(zip(coded, expand(self._tree, jobs, self._origin, _HELPERS), strict=True))
+
+        def fill(number: int) -> Any:
+            expansion, flat = Expansion(), _flat(pairs[number][1])
+
+            def look_up(match: re.Match[str]) -> str:
+                name = re.sub(r"\[(\d+)\]$", r".segments.\1", match[1]).removeprefix(".")
+                return flat.get(name, flat.get(f"{name}.path", HOLE))
+
+            def change(_: Keys, value: Any) -> Any:
+                if not isinstance(value, str):
+                    return value
+                if (number, value) in expanded:
+                    return HOLE if (text := expanded[number, value]) is None else text
+                return expansion.string(_PLACEHOLDER, value, look_up, self._origin)
+
+            return map_scalars(pairs[number][0], change)
+
+        return list(map(fill, range(len(pairs))))
+
+    def _generate(self, generator: Json) -> list[Json]:
+        kind = next((str(key) for key in generator if key not in _OF_ANY_GENERATOR), "")
+        body = mapping(generator, kind)
+        generators = {
+            "list": self._list,
+            "clusters": self._registered,
+            "git": self._git,
+            "matrix": self._matrix,
+            "merge": self._merge,
+        }
+        if kind not in generators:
+            self.left_out = f"its {kind} generator asks a service"
+            return []
+        found = list(islice(generators[kind](body), MAX_APPLICATIONS))
+        if values := mapping(body, "values"):
+            filled = self._filled([({"values": values}, each) for each in found])
+            found = list(map(merged, found, filled))
+        if selector := mapping(generator, "selector"):
+            return [each for each in found if _selects(selector, _flat(each))]
+        return found
+
+    def _list(self, body: Json) -> Iterator[Json]:
+        yield from (element for _, element in items(body, "elements"))
+        if HOLE in (text := string(body, "elementsYaml")):
+            self.left_out = "its elementsYaml needs parameters that are not in sight"
+        elif text:
+            yield from _mappings_in(text.encode(), self._origin.path or "")
+
+    def _registered(self, body: Json) -> Iterator[Json]:
+        clusters, selector = self._clusters(), mapping(body, "selector")
+        if not clusters:
+            self.left_out = "no Secret in sight registers a cluster with Argo CD"
+        elif not any(selector.values()) and not any(is_own(each["server"]) for each in clusters):
+            clusters = [*clusters, {"name": OWN_CLUSTER, "server": OWN_SERVER}]
+        for each in clusters:
+            if _selects(selector, _flat(mapping(each, "metadata", "labels"))):
+                yield each | {"nameNormalized": _normalized(each["name"])}
+
+    def _git(self, body: Json) -> Iterator[Json]:
+        prefix = string(body, "pathParamPrefix")
+
+        def place(directory: str, file: str = "") -> Json:
+            names = {"basename": posixpath.basename(directory), "filename": file}
+            names |= {f"{key}Normalized": _normalized(name) for key, name in names.items()}
+            path = {"path": {"path": directory or ".", "segments": directory.split("/"), **names}}
+            return {prefix: path} if prefix else path
+
+        if rules := [rule for _, rule in items(body, "directories")]:
+            every = {above for own in {*map(parent, self._tree.paths)} for above in lineage(own)}
+            for directory in sorted(every - {""}):
+                alike = [r for r in rules if string(r, "path").count("/") == directory.count("/")]
+                if _is_chosen(directory, alike) and "/." not in f"/{directory}":
+                    yield place(directory)
+        rules = [rule for _, rule in items(body, "files")]
+        for path in self._tree.paths if rules else ():
+            if _is_chosen(path, rules):
+                self.inputs.append(path)
+                try:
+                    contents = _mappings_in(self._tree.read_bytes(path), path) or [{}]
+                except InputError:
+                    self.left_out, contents = f"{path} is not valid YAML or JSON", []
+                yield from (one | place(parent(path), posixpath.basename(path)) for one in contents)
+
+    def _matrix(self, body: Json) -> Iterator[Json]:
+        if len(pair := [each for _, each in items(body, "generators")]) == 2:
+            outers = self._generate(pair[0])
+            # A generator's own `values` may name its own parameters, so they are filled in later.
+            own = {key: {"values": v} for key in pair[1] if (v := dig(pair[1], key, "values"))}
+            seconds = self._filled([(pair[1], outer) for outer in outers])
+            generate = cache(lambda text: self._generate(merged(orjson.loads(text), own)))
+            for outer, second in zip(outers, seconds, strict=True):
+                yield from (merged(inner, outer) for inner in generate(orjson.dumps(second)))
+
+    def _merge(self, body: Json) -> Iterator[Json]:
+        def key(parameters: Json) -> tuple[str | None, ...]:
+            flat = _flat(parameters)
+            names = (name for _, name in strings(body, "mergeKeys"))
+            return tuple(flat.get(name, flat.get(f"{name}.path")) for name in names)
+
+        base, *others = [self._generate(each) for _, each in items(body, "generators")] or [[]]
+        overrides = [{key(each): each for each in other} for other in others]
+        for each in base:
+            own = key(each)
+            for override in overrides:
+                each = merged(each, override.get(own, {}))
+            yield each
 
 
-def generated(source: KubeObject, listing: Listing) -> list[Json]:
-    """Generators that ask a cluster or a forge give nothing, and their targets stand alone."""
-    template = mapping(source.body, "spec", "template")
-    applications = (
-        _filled(template, parameters, source.origin)
-        for _, generator in items(source.body, "spec", "generators")
-        for parameters in _generate(generator, listing, source.origin)
+def _own_template(generator: Json) -> Json:
+    """Its required fields are written empty where the ApplicationSet's template is to stand."""
+
+    def pruned(body: Json) -> Json:
+        inner = {k: pruned(v) if isinstance(v, dict) else v for k, v in body.items()}
+        return {key: value for key, value in inner.items() if value}
+
+    return next(
+        filter(None, (pruned(mapping(each, "template")) for each in generator.values())), {}
     )
-    return [one for one in islice(applications, MAX_APPLICATIONS) if _is_definite(one)]
 
 
-def _is_definite(application: Json) -> bool:
-    return not any(
+def _is_definite(application: Any) -> bool:
+    values = scalars(application)
+    may_lack = any(keys[-1:] == ("ignoreMissingValueFiles",) and values[keys] for keys in values)
+    needed = {"path", "destination", "releaseName", "" if may_lack else "valueFiles"}
+    return isinstance(application, dict) and not any(
         HOLE in str(value)
-        for keys, value in scalars(application).items()
-        if {"path", "valueFiles", "namespace", "releaseName"}.intersection(keys)
-        or keys == ("metadata", "name")
+        for keys, value in values.items()
+        if needed.intersection(keys) or keys == ("metadata", "name")
     )
 
 
-def _filled(body: Any, parameters: Parameters, origin: Origin) -> Any:
-    expansion = Expansion()
-
-    def look_up(match: re.Match[str]) -> str:
-        name = re.sub(r"^index (\S+) (\d+)$", r"\1[\2]", match[1]).removeprefix(".")
-        name = name.replace("path.segments[", "path[").replace("path.path", "path")
-        return parameters.get(name, HOLE)
-
-    def fill(_: Keys, value: Any) -> Any:
-        is_text = isinstance(value, str)
-        return expansion.string(_PLACEHOLDER, value, look_up, origin) if is_text else value
-
-    return map_scalars(body, fill)
+def _selects(selector: Json, labels: dict[str, str]) -> bool:
+    for _, rule in items(selector, "matchExpressions"):
+        key, operator = string(rule, "key"), string(rule, "operator")
+        is_among = labels.get(key) in _flat({"values": rule.get("values") or []}).values()
+        holds = is_among if operator.endswith("In") else key in labels
+        if holds == ("Not" in operator):
+            return False
+    return _flat(mapping(selector, "matchLabels")).items() <= labels.items()
 
 
-def _generate(generator: Json, listing: Listing, origin: Origin) -> list[Parameters]:
-    if len(pair := items(generator, "matrix", "generators")) == 2:
-        (_, first), (_, second) = pair
-        combined = (
-            inner | outer
-            for outer in _generate(first, listing, origin)
-            for inner in _generate(_filled(second, outer, origin), listing, origin)
-        )
-        return list(islice(combined, MAX_APPLICATIONS))
-    found = [_flat(element) for _, element in items(generator, "list", "elements")]
-    if rules := [rule for _, rule in items(generator, "git", "directories")]:
-        directories = {above for directory in listing.directories for above in lineage(directory)}
-        found += [_of_directory(d) for d in sorted(directories) if _is_chosen(d, rules)]
-    for (_, rule), paths in product(items(generator, "git", "files"), listing.directories.values()):
-        for path in paths:
-            if fnmatchcase(path, string(rule, "path").replace("**/", "*")):
-                with suppress(InputError):
-                    body = load_mapping(listing.tree.read_bytes(path), path)
-                    name = {"path.filename": posixpath.basename(path)}
-                    found.append(_flat(body) | _of_directory(parent(path)) | name)
-    return found
+def _is_chosen(path: str, rules: list[Json]) -> bool:
+    matching = [r for r in rules if fnmatchcase(path, string(r, "path").replace("**/", "*"))]
+    return bool(matching) and not any(rule.get("exclude") for rule in matching)
 
 
-def _is_chosen(directory: str, rules: list[Json]) -> bool:
-    alike = (rule for rule in rules if string(rule, "path").count("/") == directory.count("/"))
-    matching = [rule for rule in alike if fnmatchcase(directory, string(rule, "path"))]
-    return bool(directory and matching) and not any(rule.get("exclude") for rule in matching)
+def _mappings_in(data: bytes, path: str) -> list[Json]:
+    body = next(iter(load_documents(data, path)), None)
+    return [body] if isinstance(body, dict) else [each for _, each in items(body)]
 
 
-def _of_directory(directory: str) -> Parameters:
-    name = posixpath.basename(directory)
-    return {
-        "path": directory,
-        "path.basename": name,
-        "path.basenameNormalized": re.sub(r"[^a-z0-9.-]", "-", name.lower()),
-        **{f"path[{depth}]": segment for depth, segment in enumerate(directory.split("/"))},
-    }
+def _normalized(name: str) -> str:
+    return re.sub(r"[^a-z0-9.-]", "-", name.lower()).strip("-.")
 
 
-def _flat(body: Json) -> Parameters:
+def _flat(body: Json) -> dict[str, str]:
     return {
         ".".join(map(str, keys)): value if isinstance(value, str) else orjson.dumps(value).decode()
         for keys, value in scalars(body).items()

@@ -6,24 +6,55 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from poollint.deployments.gitops.application_sets import generated
+from poollint.deployments.gitops.application_sets import ApplicationSet
+from poollint.deployments.gitops.clusters import Registry
 from poollint.deployments.gitops.delivery import Delivery, repository_root, use_local_copy
 from poollint.deployments.listing import Listing
-from poollint.deployments.unit import string, strings
-from poollint.model.origin import NOWHERE, Inline, Keys, Origin
-from poollint.sources.objects import Json, KubeObject, dig, items, mapping
+from poollint.deployments.unit import load_mapping, string, strings
+from poollint.model.finding import InputError
+from poollint.model.origin import NOWHERE, Inline, Keys, Origin, Role, in_file
+from poollint.sources.fields import Fields
+from poollint.sources.objects import Json, KubeObject, dig, items, mapping, merged
 from poollint.sources.tree import join
 
-_KUSTOMIZE_SETTINGS = ("namePrefix", "nameSuffix", "namespace", "replicas", "patches", "components")
+_KUSTOMIZE_SETTINGS = "namePrefix nameSuffix namespace replicas patches components"
+_APPLICATION = Fields(
+    understood={"spec": "source sources destination", "spec.destination": "name server namespace"},
+    harmless={"spec": "project syncPolicy ignoreDifferences info revisionHistoryLimit"},
+)
+_SOURCE = Fields(
+    understood={
+        "": "path chart ref helm kustomize directory",
+        "helm": "releaseName valueFiles ignoreMissingValueFiles values valuesObject parameters",
+        "kustomize": _KUSTOMIZE_SETTINGS,
+        "directory": "recurse include exclude jsonnet",
+        "directory.jsonnet": "extVars tlas libs",
+    },
+    harmless={
+        "": "repoURL targetRevision name",
+        "helm": "version passCredentials skipCrds skipTests skipSchemaValidation kubeVersion"
+        " apiVersions",
+        "kustomize": "version images commonLabels commonAnnotations commonAnnotationsEnvsubst"
+        " forceCommonLabels forceCommonAnnotations labelWithoutSelector labelIncludeTemplates"
+        " kubeVersion apiVersions",
+    },
+)
+_SET = Fields(
+    understood={"spec": "generators template templatePatch goTemplate applyNestedSelectors"},
+    harmless={
+        "spec": "goTemplateOptions syncPolicy strategy preservedFields ignoreApplicationDifferences"
+    },
+)
 
 
-def deliveries(source: KubeObject, listing: Listing) -> Iterator[Delivery]:
+def deliveries(source: KubeObject, listing: Listing, clusters: Registry) -> Iterator[Delivery]:
+    """Having given all that it can, it raises if an ApplicationSet may generate more."""
     is_set = source.kind == "ApplicationSet"
-    for application in generated(source, listing) if is_set else [source.body]:
+    generator = ApplicationSet(source, listing.tree, clusters.all)
+    for application in generator.applications() if is_set else [source.body]:
         name = string(application, "metadata", "name")
         destination = mapping(application, "spec", "destination")
-        namespace = string(destination, "namespace")
-        cluster = string(destination, "name") or _host_of(string(destination, "server"))
+        unread = _APPLICATION.others(application) + (_SET.others(source.body) if is_set else [])
         places: list[Keys] = [("sources", at) for at, _ in items(application, "spec", "sources")]
         for keys in places or [("source",)]:
             part = mapping(application, "spec", *keys)
@@ -34,8 +65,13 @@ def deliveries(source: KubeObject, listing: Listing) -> Iterator[Delivery]:
             )
             origin = source.origin.child(*written) if is_literal else NOWHERE
             if "path" in part or "chart" in part:
-                delivery = Delivery(source, name, None, namespace=namespace, cluster=cluster)
+                delivery = Delivery(source, name, None, namespace=string(destination, "namespace"))
+                delivery.cluster, delivery.unread = clusters.called(destination), [*unread]
+                delivery.inputs = tuple(generator.inputs)
                 yield _delivery(delivery, part, origin, listing)
+    if generator.left_out:
+        cure = "declare the environments in poollint.yaml, if it deploys a database's clients"
+        raise InputError(generator.left_out, source.origin.child("spec", "generators"), cure)
 
 
 def _delivery(delivery: Delivery, part: Json, origin: Origin, listing: Listing) -> Delivery:
@@ -47,38 +83,62 @@ def _delivery(delivery: Delivery, part: Json, origin: Origin, listing: Listing) 
             use_local_copy(delivery, listing)
     else:
         delivery.path = join(root, path.lstrip("/"))
+    layers = [(part, origin), *_overrides(delivery, listing)]
+    for override, _ in layers[1:]:
+        part = merged(part, override)
+
+    def give(role: Role, body: object, *keys: str) -> None:
+        at = next(at for layer, at in reversed(layers) if dig(layer, *keys) is not None)
+        delivery.inline += (Inline.of(role, body, at.child(*keys)),)
+
     helm, directory = mapping(part, "helm"), mapping(part, "directory")
     delivery.release = string(helm, "releaseName") or delivery.name
-    for _, name in strings(helm, "valueFiles"):
-        # $values/ is the root of another source, which is taken to be this repository.
-        from_root = re.sub(r"^(?:\$[\w-]+)?/", "", name)
-        file = join((root or "") if from_root != name else delivery.path or "", from_root)
-        is_here = listing.tree.is_file(file)
-        if "://" in name or (name.startswith("$") and not is_here):
-            delivery.assumed = f"the values that {delivery.name} fetches do not change it"
-        elif is_here or helm.get("ignoreMissingValueFiles") is not True:
-            delivery.values_files += (file,)
+    delivery.unread += _SOURCE.others(part)
+    if part.get("plugin") == {}:  # it asks Argo CD to choose one
+        delivery.unread.append(("plugin",))
+    _add_values_files(delivery, helm, root or "", listing)
     # valuesObject replaces values; the two are not merged.
     key = "valuesObject" if mapping(helm, "valuesObject") else "values"
     if isinstance(helm.get(key), str | dict):
-        delivery.inline += (Inline.of("values", helm[key], origin.child("helm", key)),)
-    if parameters := dig(helm, "parameters"):
-        delivery.inline += (
-            Inline.of("parameters", parameters, origin.child("helm", "parameters")),
-        )
-    if settings := {
-        k: v for k, v in mapping(part, "kustomize").items() if k in _KUSTOMIZE_SETTINGS
-    }:
-        delivery.inline += (Inline.of("kustomization", settings, origin.child("kustomize")),)
+        give("values", helm[key], "helm", key)
+    if parameters := helm.get("parameters"):
+        give("parameters", parameters, "helm", "parameters")
+    kustomize = mapping(part, "kustomize")
+    if settings := {k: v for k, v in kustomize.items() if k in _KUSTOMIZE_SETTINGS.split()}:
+        give("kustomization", settings, "kustomize")
+    if jsonnet := mapping(directory, "jsonnet"):
+        libraries = [join(root or "", each.lstrip("/")) for _, each in strings(jsonnet, "libs")]
+        give("jsonnet", jsonnet | {"libs": libraries}, "directory", "jsonnet")
     delivery.recurse = directory.get("recurse") is True
     include, exclude = string(directory, "include") or "*", string(directory, "exclude")
     delivery.wanted = lambda file: _matches(file, include) and not _matches(file, exclude)
     return delivery
 
 
-def _host_of(server: str) -> str:
-    host = server.rpartition("://")[2].partition("/")[0].rpartition("@")[2]
-    return "in-cluster" if host.startswith("kubernetes.default") else host
+def _overrides(delivery: Delivery, listing: Listing) -> Iterator[tuple[Json, Origin]]:
+    """What an image updater, or a person, keeps beside the chart in place of the Application's."""
+    for name in (".argocd-source.yaml", f".argocd-source-{delivery.name}.yaml"):
+        if not delivery.remote and listing.tree.is_file(path := join(delivery.path or "", name)):
+            delivery.inputs += (path,)
+            yield load_mapping(listing.tree.read_bytes(path), path), in_file(path)
+
+
+def _add_values_files(delivery: Delivery, helm: Json, root: str, listing: Listing) -> None:
+    files = {}
+    for _, name in strings(helm, "valueFiles"):
+        # $values/ is the root of another source, which is taken to be this repository.
+        from_root = re.sub(r"^(?:\$[\w-]+)?/", "", name)
+        files[name] = join(root if from_root != name else delivery.path or "", from_root)
+    for name, file in files.items():
+        # A file that is also named outright takes that place in the order.
+        found = [file] if listing.tree.is_file(file) else listing.matching(file)
+        found = [each for each in found if each == file or each not in files.values()]
+        if "://" in name or (name.startswith("$") and not found):
+            delivery.assumed = f"the values that {delivery.name} fetches do not change it"
+        elif found or helm.get("ignoreMissingValueFiles") is True or listing.matching(file):
+            delivery.values_files += tuple(found)
+        else:
+            delivery.values_files += (file,)
 
 
 def _matches(path: str, patterns: str) -> bool:

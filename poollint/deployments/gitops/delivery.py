@@ -1,4 +1,4 @@
-"""What an Argo CD or Flux object asks to have deployed."""
+"""What a deployer asks to have deployed."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from poollint.deployments.kustomize.kustomization import kustomization_in
 from poollint.deployments.listing import Listing
-from poollint.model.origin import Inline, Origin
+from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.model.origin import Inline, Keys, Origin
 from poollint.parsing.paths import is_within, lineage
 from poollint.sources.objects import KubeObject
 from poollint.sources.tree import join
@@ -30,7 +31,7 @@ class Delivery:
     path: str | None  # the directory to deploy; None if it is not in this repository
     release: str = ""
     namespace: str = ""
-    cluster: str = ""  # where the object may name one; Flux deploys to its own
+    cluster: str = ""  # empty for the one that the deployer runs in
     values_files: tuple[str, ...] = ()
     inline: tuple[Inline, ...] = ()
     recurse: bool = True  # into a plain directory's subdirectories
@@ -38,6 +39,11 @@ class Delivery:
     variables: Variables | None = None
     assumed: str = ""
     remote: str = ""  # what it names instead of a directory here
+    is_chart: bool = False  # even if a kustomization lies beside it
+    has_defaults: bool = True  # as on Recipe
+    environment: str = ""  # where the deployer itself names one
+    inputs: tuple[str, ...] = ()  # other files that went into it
+    unread: list[Keys] = field(default_factory=list)  # fields that may change what is deployed
 
     @property
     def is_flux(self) -> bool:
@@ -64,6 +70,18 @@ def use_local_copy(delivery: Delivery, listing: Listing) -> None:
     if len(namesakes := listing.charts_called(delivery.remote)) == 1:
         delivery.path = namesakes[0]
         delivery.assumed = f"the published chart {delivery.remote} is the one in {delivery.path}"
+
+
+def doubt_of(delivery: Delivery) -> Problem | None:
+    """For the fields that no reader understands."""
+    paths = (".".join(key for key in keys if isinstance(key, str)) for keys in delivery.unread)
+    if not (names := ", ".join(dict.fromkeys(paths))):
+        return None
+    subject, cause = f"{delivery.source.kind} {delivery.name}", f"poollint does not read {names}"
+    delivery.assumed = delivery.assumed or f"{subject} is the same without {names}"
+    remedy = Remedy("render it yourself, and pipe the output to `poollint check -`")
+    message, origin = f"{subject} was not checked in full: {cause}", delivery.source.origin
+    return Problem(Trouble.NOT_CHECKED, message, origin, remedy, names, "", subject, cause=cause)
 
 
 def is_left_out(listing: Listing, directory: str) -> bool:

@@ -18,12 +18,41 @@ from poollint.deployments.unit import map_scalars, string, strings
 from poollint.model.origin import NOWHERE, Document, Inline, Keys, Origin, Trace
 from poollint.model.text import HOLE
 from poollint.parsing.placeholders import Expansion
+from poollint.sources.fields import Fields
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping
 from poollint.sources.tree import join
 
 _KUSTOMIZE_SETTINGS = ("namePrefix", "nameSuffix", "patches", "components")
 _VARIABLE = re.compile(r"\$\$(?=\{)|\$\{(?P<name>\w+)(?:(?P<how>:?[=-])?(?P<rest>[^{}]*))\}")
 _SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
+_OF_BOTH = "interval timeout suspend dependsOn serviceAccountName commonMetadata healthCheckExprs"
+_KUSTOMIZATION = Fields(
+    understood={
+        "spec": "path sourceRef targetNamespace postBuild kubeConfig "
+        + " ".join(_KUSTOMIZE_SETTINGS),
+        "spec.postBuild": "substitute substituteFrom",
+    },
+    harmless={
+        "spec": f"{_OF_BOTH} retryInterval prune wait force healthChecks decryption images"
+        " deletionPolicy validation ignoreMissingComponents buildMetadata",
+        "spec.postBuild": "substituteStrategy",
+    },
+)
+_RELEASE = Fields(
+    understood={
+        "spec": "chart chartRef releaseName targetNamespace values valuesFrom postRenderers"
+        " kubeConfig",
+        "spec.chart.spec": "chart sourceRef valuesFiles valuesFile ignoreMissingValuesFiles",
+        "spec.postRenderers": "kustomize",
+        "spec.postRenderers.kustomize": "patches",
+    },
+    harmless={
+        "spec": f"{_OF_BOTH} install upgrade rollback uninstall test driftDetection maxHistory"
+        " storageNamespace persistentClient waitStrategy",
+        "spec.chart.spec": "version interval reconcileStrategy verify",
+        "spec.postRenderers.kustomize": "images",
+    },
+)
 
 
 def kustomization(source: KubeObject, listing: Listing, lookup: Lookup) -> Delivery | None:
@@ -32,6 +61,7 @@ def kustomization(source: KubeObject, listing: Listing, lookup: Lookup) -> Deliv
     if string(spec, "sourceRef", "kind") == "ExternalArtifact":
         return None  # assembled from directories, which are then checked as they stand
     delivery = Delivery(source, source.name, None, namespace=string(spec, "targetNamespace"))
+    delivery.cluster, delivery.unread = _cluster(spec), _KUSTOMIZATION.others(source.body)
     root = repository_root(listing, path)
     # Every repository has a root, so that alone does not show this one to be meant.
     if root is None or (not join("", path) and string(spec, "sourceRef", "name") != "flux-system"):
@@ -50,23 +80,36 @@ def helm_release(source: KubeObject, listing: Listing, lookup: Lookup) -> Delive
     chart, target = mapping(spec, "chart", "spec"), string(spec, "targetNamespace")
     release = string(spec, "releaseName") or (f"{target}-{source.name}" if target else source.name)
     delivery = Delivery(source, source.name, None, release, target or source.namespace)
-    path = string(chart, "chart")
+    delivery.cluster, delivery.unread = _cluster(spec), _RELEASE.others(source.body)
+    path, delivery.is_chart = string(chart, "chart"), True
     is_local = path and string(chart, "sourceRef", "kind") != "HelmRepository"
     root = repository_root(listing, path) if is_local else None
     if root is None or not listing.tree.is_file(join(join(root, path), "Chart.yaml")):
         delivery.remote = path or string(spec, "chartRef", "name")
         use_local_copy(delivery, listing)
+        root = delivery.path  # a packaged chart's values files are inside it
     else:
         delivery.path = join(root, path)
-        files = [join(root, file) for _, file in strings(chart, "valuesFiles")]
+    names = [string(chart, "valuesFile"), *(name for _, name in strings(chart, "valuesFiles"))]
+    if root is not None:
+        files = [join(root, name) for name in names if name]
         is_strict = chart.get("ignoreMissingValuesFiles") is not True
         delivery.values_files = tuple(f for f in files if is_strict or listing.tree.is_file(f))
+        delivery.has_defaults = not delivery.values_files
     for _, reference in items(spec, "valuesFrom"):
         _add_values(delivery, reference, lookup)
     delivery.inline += (Inline.of("values", mapping(spec, "values"), origin.child("values")),)
-    if spec.get("postRenderers"):
-        delivery.assumed = f"the postRenderers of HelmRelease {source.name} do not change it"
+    for position, renderer in items(spec, "postRenderers"):
+        if patches := dig(renderer, "kustomize", "patches"):
+            place = origin.child("postRenderers", position, "kustomize", "patches")
+            delivery.inline += (Inline.of("post-render", patches, place),)
     return delivery
+
+
+def _cluster(spec: Json) -> str:
+    """Cluster API names a cluster's kubeconfig after it."""
+    names = (string(spec, "kubeConfig", key, "name") for key in ("secretRef", "configMapRef"))
+    return "".join(names).removesuffix("-kubeconfig")
 
 
 def _config_map(reference: Json, lookup: Lookup) -> KubeObject | None:

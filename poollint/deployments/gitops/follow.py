@@ -1,18 +1,19 @@
-"""Follows Argo CD and Flux objects to the charts, overlays and directories that they deploy."""
+"""Follows deployers to the charts, overlays and directories that they deploy."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import orjson
 
 from poollint.deployments.database_use import mentions_database
 from poollint.deployments.environments import naming
 from poollint.deployments.gitops import argo, flux
-from poollint.deployments.gitops.delivery import Delivery, is_left_out
+from poollint.deployments.gitops.clusters import Registry, name_after_clusters
+from poollint.deployments.gitops.delivery import Delivery, doubt_of, is_left_out
 from poollint.deployments.helm import values_files
 from poollint.deployments.kustomize.kustomization import FILE_NAMES, kustomization_in
 from poollint.deployments.listing import Listing
@@ -46,9 +47,15 @@ class GitOps:
         self._refused: dict[Origin, Unit] = {}
         self._seen: set[object] = set()
         self._config_maps: dict[tuple[str, str, str], KubeObject] = {}
+        self._clusters = Registry(listing)
 
-    def follow(self, units: list[Unit]) -> None:
-        """Deliver what these units' objects ask for, and whatever that asks for in turn."""
+    def follow(self, units: list[Unit], asked: Iterable[Delivery] = ()) -> None:
+        """Deliver what is `asked`, what these units' objects ask for, and so on inwards."""
+        roots = (
+            self._deliver(one, [Unit(one.source.origin.path or "")], [(one.source.kind, one.name)])
+            for one in asked
+        )
+        new = list(filter(None, roots))
         wave: list[tuple[Unit, Delivered | None]] = [(unit, None) for unit in units]
         for _ in range(MAX_NESTING):
             self._config_maps |= {
@@ -57,18 +64,19 @@ class GitOps:
                 for one in unit.objects
                 if one.type == CONFIG_MAP
             }
-            new = [found for unit, above in wave for found in self._asked_by(unit, above)]
+            self._clusters.add(one for unit, _ in wave for one in unit.objects)
+            new += [found for unit, above in wave for found in self._asked_by(unit, above)]
             self._renderer.fill([delivered.unit for delivered in new])
             for delivered in new:
                 _finish(delivered)
             self._all += new
-            wave = [(delivered.unit, delivered) for delivered in new]
+            wave, new = [(delivered.unit, delivered) for delivered in new], []
 
     def units(self) -> list[Unit]:
         """Remote charts that mention no database share a warning, since they come in dozens."""
         units, unrelated = list(self._refused.values()), {}
         kept = self._kept()
-        _keep_clusters_apart(kept)
+        _name_after_clusters(kept)
         for delivered in kept:
             unit, delivery = delivered.unit, delivered.delivery
             if delivery.path is None and self._may_reach_database(delivery):
@@ -106,16 +114,21 @@ class GitOps:
             link = source.kind, source.name
             if source.type in DELIVERING and link not in outer:
                 for delivery in self._deliveries(source, holders):
+                    delivery.cluster = delivery.cluster or (above.delivery.cluster if above else "")
                     if delivered := self._deliver(delivery, holders, [*outer, link]):
                         yield delivered
 
     def _deliveries(self, source: KubeObject, holders: list[Unit]) -> list[Delivery]:
         if source.type[0] == "argoproj.io":
+            found: list[Delivery] = []
             try:
-                return list(argo.deliveries(source, self._listing))
+                found += argo.deliveries(source, self._listing, self._clusters)
             except InputError as error:
-                self._refused[source.origin] = Unit("", problems=[error.problem()])
-                return []
+                subject = f"{source.kind} {source.name}"
+                message = f"{subject} was not checked in full: {error}"
+                problem = replace(error.problem(), message=message, subject=subject)
+                self._refused[source.origin] = Unit("", problems=[problem])
+            return found
 
         def look_up(name: str) -> KubeObject | None:
             environments = [*(holder.name for holder in holders), ""]
@@ -130,9 +143,10 @@ class GitOps:
         self, delivery: Delivery, holders: list[Unit], chain: list[tuple[str, str]]
     ) -> Delivered | None:
         path, source = delivery.path, delivery.source
-        name = _environment(delivery, holders[0].name)
-        what = (delivery.name, name, path, delivery.namespace, delivery.values_files)
-        seen = (what, chain[0], source.origin.path, holders[-1].path)
+        name = delivery.environment or _environment(delivery, holders[0])
+        what = (delivery.name, path, delivery.values_files, *(i.json for i in delivery.inline))
+        where = (name, delivery.cluster, delivery.namespace, delivery.release)
+        seen = (what, where, chain[0], source.origin.path, holders[-1].path)
         if seen in self._seen or (path is not None and is_left_out(self._listing, path)):
             return None
         self._seen.add(seen)
@@ -140,20 +154,20 @@ class GitOps:
         place = files[-1] if files else path or source.origin.path or ""
         unit = Unit(place, name, label=naming.fold(delivery.name))
         uses = [] if path is None else self._prepare(unit, delivery, path)
-        return Delivered(delivery, unit, holders, chain, [*uses, *files])
+        return Delivered(delivery, unit, holders, chain, [*uses, *files, *delivery.inputs])
 
     def _prepare(self, unit: Unit, delivery: Delivery, path: str) -> list[str]:
         """Give the unit its recipe or its objects. Returns what it is made from."""
         tree = self._listing.tree
         settings = tuple(inline for inline in delivery.inline if inline.role == "kustomization")
-        is_release = delivery.source.kind == "HelmRelease" or bool(delivery.remote)
+        is_release = delivery.is_chart or bool(delivery.remote)
         is_kustomization = kustomization_in(tree, path) is not None and not is_release
         may_be_chart = is_release or not (delivery.is_flux or is_kustomization)
         if may_be_chart and tree.is_file(join(path, "Chart.yaml")):
             values = tuple(inline for inline in delivery.inline if inline not in settings)
             unit.recipe = Recipe(
                 "helm", path, delivery.values_files, delivery.release, delivery.namespace, values
-            )
+            )._replace(has_defaults=delivery.has_defaults)
             return [path]
         files, bases = ([], [path]) if is_kustomization else self._contents(delivery, path)
         if not (bases or (settings and files)):
@@ -199,17 +213,14 @@ class GitOps:
         return mentions_database(delivery.remote, values)
 
 
-def _keep_clusters_apart(kept: list[Delivered]) -> None:
-    """Where one directory goes to several clusters, each has its own in-cluster database."""
-    clusters = defaultdict(set)
+def _name_after_clusters(kept: list[Delivered]) -> None:
+    clusters, paths = defaultdict(list), defaultdict(set)
     for delivered in kept:
-        if delivered.delivery.cluster and delivered.delivery.path is not None:
-            clusters[delivered.unit.name, delivered.delivery.path].add(delivered.delivery.cluster)
-    spread = {name for (name, _), found in clusters.items() if len(found) > 1}
-    for delivered in kept:
-        unit, cluster = delivered.unit, delivered.delivery.cluster
-        if cluster and unit.name in spread:
-            unit.name = f"{unit.name}/{naming.fold(cluster)}".lstrip("/")
+        cluster = naming.fold(delivered.delivery.cluster)
+        clusters[cluster].append(delivered.unit)
+        paths[bool(cluster)].add((delivered.unit.name, delivered.delivery.path))
+    has_twin = any(path is not None for _, path in paths[True] & paths[False])
+    name_after_clusters(clusters.pop("", []), clusters, has_twin)
 
 
 def _not_here(deliveries: list[Delivery], doubt: str) -> Problem:
@@ -229,21 +240,27 @@ def _not_here(deliveries: list[Delivery], doubt: str) -> Problem:
     )
 
 
-def _environment(delivery: Delivery, around: str) -> str:
-    """`around` is the environment of the unit that holds the Argo CD or Flux object."""
-    chart = (delivery.path or "").rpartition("/")[2]
+def _environment(delivery: Delivery, holder: Unit) -> str:
+    """`holder` is the unit that holds the Argo CD or Flux object."""
+    chart, around = (delivery.path or "").rpartition("/")[2], holder.name
     names = [chart, delivery.release, *naming.words(delivery.release)[:1]]
     not_environments = [name for name in names if not naming.stage_in(name)]
+    said = {*naming.words(f"{delivery.name} {delivery.source.origin.path} {delivery.cluster}")}
     candidates = [
-        *(
-            values_files.environment_of(p, *not_environments)
-            for p in reversed(delivery.values_files)
-        ),
-        naming.environment_of(delivery.path or ""),
+        name
+        for path in reversed(delivery.values_files)
+        if (name := values_files.environment_of(path, *not_environments))
+        # values-large.yaml names no environment, unless the deployer does too.
+        if naming.stage_in(name)
+        or naming.environment_of(parent(path))
+        or said >= {*naming.words(name)}
     ]
+    candidates.append(naming.environment_of(delivery.path or ""))
     own = next(filter(naming.stage_in, candidates), "") or next(filter(None, candidates), "")
-    # clusters/prod-eu may deploy apps/prod.
-    if around and (not own or own in naming.words(around)):
+    # clusters/prod-eu may deploy apps/prod, and clusters/home both that and apps/staging.
+    stage = naming.stage_in(own)
+    is_same = stage == naming.stage_in(around) if stage else holder.is_chart or not own
+    if around and (is_same or own in naming.words(around)):
         return around
     return own or naming.stage_in(delivery.name) or naming.stage_in(delivery.namespace)
 
@@ -256,6 +273,10 @@ def _finish(delivered: Delivered) -> None:
             unit.objects = [flux.substituted(one, variables, expansion) for one in unit.objects]
         except InputError as error:
             unit.objects, unit.problems = [], [*unit.problems, error.problem()]
+    unread = doubt_of(delivery) if delivery.path is not None else None
     if doubt := delivery.assumed or delivery.source.assumed:
         doubted = unit.assuming(doubt)
         unit.objects, unit.problems = doubted.objects, doubted.problems
+    if unread:
+        matters = not unit.objects or mentions_database("", [o.body for o in unit.objects])
+        unit.problems = [*unit.problems, replace(unread, assumed="" if matters else UNRELATED)]

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import io
 import posixpath
+import re
 import tarfile
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -13,14 +15,14 @@ from typing import NamedTuple
 import orjson
 from pathspec import GitIgnoreSpec
 
-from poollint.deployments.unit import string
+from poollint.deployments.unit import load_mapping, string
 from poollint.deployments.workbench import MAX_DEPTH, Workbench
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin, in_file
 from poollint.parsing.paths import parent
 from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, items
-from poollint.sources.tree import join
+from poollint.sources.tree import Tree, join
 
 Files = dict[str, bytes]
 
@@ -71,6 +73,33 @@ class Chart:
         return files
 
 
+def local_dependency(tree: Tree, chart: str, dependency: Json) -> str | None:
+    """The directory that it names, or else the chart beside this one, if that is the very same."""
+    name, repository = string(dependency, "name"), string(dependency, "repository")
+    is_named = repository.startswith("file://")
+    directory = join(chart, repository.removeprefix("file://") if is_named else f"../{name}")
+    if not tree.is_file(path := join(directory, "Chart.yaml")):
+        return None
+    if is_named:
+        return directory
+    with suppress(InputError):
+        sibling = load_mapping(tree.read_bytes(path), path)
+        is_same = _allows(str(dependency.get("version") or "*"), str(sibling.get("version")))
+        if is_same and sibling.get("name") == name and directory != chart:
+            return directory
+    return None
+
+
+def _allows(wanted: str, version: str) -> bool:
+    """For a version, or a range that starts with ~, ^ or >= or ends in x. Others allow none."""
+    form = re.fullmatch(r"([~^]|>=|=?) *v?((?:\d+\.?)*)([x*](?:\.[x*])*)?(?:-0)?", wanted.strip())
+    if wanted == version or not form or "-" in version:
+        return wanted == version
+    least, own = ([int(n) for n in re.findall(r"\d{1,18}", v)[:3]] for v in (form[2], version))
+    fixed = {"~": 2, "^": 2 if least[:1] == [0] else 1, ">=": 0}.get(form[1], 3)
+    return own >= least and own[: min(fixed, len(least))] == least[:fixed]
+
+
 def load_chart(bench: Workbench, directory: str, depth: int = 0) -> Chart:
     return _assemble(bench, _read_directory(bench, directory), directory, False, depth)
 
@@ -95,9 +124,10 @@ def _assemble(bench: Workbench, files: Files, home: str, packed: bool, depth: in
     for position, body in items(listed, "dependencies"):
         origin = in_file(chart.path_of(listing))
         dependency = Dependency(body, origin if packed else origin.child("dependencies", position))
-        repository = string(body, "repository")
-        local = join(home, repository.removeprefix("file://"))
-        if repository.startswith("file://") and bench.tree.is_file(join(local, "Chart.yaml")):
+        is_wanted = string(body, "repository").startswith("file://") or not (
+            packed or string(body, "name") in vendored
+        )
+        if is_wanted and (local := local_dependency(bench.tree, home, body)) is not None:
             vendored[string(body, "name")] = load_local(local)
         if subchart := vendored.get(string(body, "name")):
             chart.subcharts[dependency.alias] = subchart

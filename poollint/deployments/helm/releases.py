@@ -72,18 +72,24 @@ class Releases:
         for path in self._values_files() if values else ():
             if (chart := self._chart_for(path)) is not None:
                 values[chart].append(path)
-        subcharts = {
-            join(chart, repository.removeprefix("file://"))
-            for chart, metadata in self._charts.items()
-            for _, dependency in items(metadata, "dependencies")
-            if (repository := string(dependency, "repository")).startswith("file://")
-        }
+        subcharts = self._subcharts()
         units = []
         for chart, paths in values.items():
             stacks = self._stacks(paths)
             for release, own in self._by_release(chart, list(stacks)).items():
-                units += _units_of(chart, release, {path: stacks[path] for path in own})
+                own_stacks = {path: stacks[path] for path in own}
+                units += _units_of(chart, release, own_stacks, self._named_within(own))
         return [unit for unit in units if unit.path not in subcharts]
+
+    def _subcharts(self) -> set[str | None]:
+        wanted = [
+            (c, one) for c, own in self._charts.items() for _, one in items(own, "dependencies")
+        ]
+        if not wanted:
+            return set()
+        from poollint.deployments.helm.chart import local_dependency
+
+        return {local_dependency(self._listing.tree, chart, one) for chart, one in wanted}
 
     def _values_files(self) -> list[str]:
         return [
@@ -94,6 +100,14 @@ class Releases:
             if values_files.may_be_values(path, beside_chart=directory in self._directories)
             if not self._is_manifest(path)
         ]
+
+    def _named_within(self, paths: list[str]) -> dict[str, str]:
+        """values-base.yaml is an environment's if it says `name: base`, as its peers do."""
+        if not any(values_files.subject_of(path) in naming.SHARED for path in paths):
+            return {}
+        names = {path: values_files.subject_of(path) for path in paths}
+        found = {p: name for p, name in names.items() if name in self._load(p).values()}
+        return found if len(found) > 1 else {}
 
     def _is_manifest(self, path: str) -> bool:
         with suppress(InputError):  # most values files need no parsing to tell
@@ -204,15 +218,26 @@ class Releases:
         ]
 
 
-def _units_of(chart: str, release: str, stacks: Stacks) -> list[Unit]:
+def _units_of(chart: str, release: str, stacks: Stacks, named: dict[str, str]) -> list[Unit]:
     own = naming.environment_of(chart)
     shared = [path for path in stacks if values_files.is_common(path, own, release)]
+    shared = [path for path in shared if path not in named]
     common = [file for path in shared for file in stacks[path]]
+    names = {
+        path: values_files.environment_of(path, release, posixpath.basename(chart))
+        or named.get(path, "")
+        for path in stacks
+        if path not in shared
+    }
     units = []
-    for path, files in stacks.items():
-        if path not in shared:
-            name = values_files.environment_of(path, release, posixpath.basename(chart))
-            units.append(Unit(files[-1], name, Recipe("helm", chart, (*common, *files), release)))
+    for path, name in names.items():
+        # values-prod-eu.yaml lies over values-prod.yaml.
+        stage = naming.stage_in(name)
+        under = [
+            p for p in names if names[p] == stage != name and stage and parent(p) == parent(path)
+        ]
+        files = (*common, *(stacks[under[0]] if len(under) == 1 else ()), *stacks[path])
+        units.append(Unit(files[-1], name, Recipe("helm", chart, files, release)))
     if any(unit.name == own for unit in units):
         return units
     stands_in = bool(units) and not own
