@@ -36,6 +36,7 @@ from poollint.readers.registry.programs import read_program
 from poollint.readers.registry.store import Store
 from poollint.readers.registry.unclaimed import read_declared_poolers, read_unused
 from poollint.readers.terraform import read_terraform
+from poollint.rules.shared_lines import qualify_remedies
 from poollint.sources.objects import KubeObject
 from poollint.sources.places import Locator
 from poollint.sources.tree import STDIN, Tree
@@ -116,6 +117,7 @@ def _check(
     if is_whole:
         fleets[names.index(main)].problems += _unmatched(config, fleets)
     assessments = [replace(assess(f, config), objects=objects[f.environment]) for f in fleets]
+    qualify_remedies(assessments, list(clusters), lambda origin: locator.place(origin)[:3])
 
     suppressions = Suppressions(tree, locator)
     if tree.with_directives:

@@ -7,8 +7,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+
 from poollint.model.finding import Finding, InputError, Remedy
+from poollint.model.origin import in_file
 from poollint.parsing.decoding import split_mark
+from poollint.parsing.yaml_nodes import compose_bytes
+from poollint.parsing.yaml_values import entries
 from poollint.sources.places import Locator
 from poollint.sources.tree import Tree
 
@@ -24,7 +29,8 @@ _NAMES_THE_POOL = re.compile(
     r"|(?:(?<![a-z])db|database|datasource|jdbc).*(?:connection.?timeout|life.?time)",
     re.I,
 )
-_CODE = (*_EDITABLE, ".tpl", ".java", ".kt")
+_CODE = (*_EDITABLE, ".tpl", ".java", ".kt", ".sh", ".toml", ".js", ".ts", ".go", ".rb", ".cs")
+_VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b")
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 
 
@@ -62,6 +68,10 @@ def splice_for(remedy: Remedy, finding: Finding, tree: Tree, locator: Locator) -
     if not path.lower().endswith(_EDITABLE) or "\0" in text:
         raise NotEditableError("--fix does not edit this kind of file")
     lead, value, rest = text[: column - 1], text[column - 1 :][:width], text[column - 1 + width :]
+    is_yaml = path.lower().endswith(_YAML)
+    around = _nodes_around(tree, path, line, column) if is_yaml else []
+    if any(node.anchor for node in around) or (is_yaml and _ANCHOR.search(lead)):
+        raise NotEditableError("a YAML anchor may share its value with other settings")
     if renames:
         key = None if names_variable else _KEY.search(lead)
         column, value = (key.start(1) + 1, key[1]) if key else (column, value)
@@ -69,9 +79,6 @@ def splice_for(remedy: Remedy, finding: Finding, tree: Tree, locator: Locator) -
         if value not in finding.message or value.isdigit():
             raise NotEditableError("its name is not written beside its value")
         return Splice(path, line, column, len(value), edit.text)
-    is_yaml = path.lower().endswith(_YAML)
-    if is_yaml and _ANCHOR.search(lead):
-        raise NotEditableError("a YAML anchor may share its value with other settings")
     if edit.action == "append":
         if is_yaml and rest.lstrip()[:1] in (",", "}", "]"):
             raise NotEditableError("it needs quotes first")
@@ -80,12 +87,18 @@ def splice_for(remedy: Remedy, finding: Finding, tree: Tree, locator: Locator) -
         raise NotEditableError("its value is a placeholder")
     if _NUMBER.fullmatch(edit.text):
         above = "".join(locator.lines(path)[line - 2 : line - 1])
-        name = _name_of(lead, above, path)
+        name = _name_of(lead, above, path, around)
         is_property = not (is_rendered or path.endswith(".py"))
         # A nested key is spelt in full only in the remedy.
         dotted = is_property and name and re.search(rf"[\w.-]+\.{re.escape(name)}\b", remedy.text)
         name = dotted[0] if dotted else name
-        is_general = name and not _NAMES_THE_POOL.search(f"{lead.strip()} {name}")
+        # A chart's value may have one name, and the variable that it fills another.
+        for variable in _VARIABLE.findall(remedy.text):
+            if not _NAMES_THE_POOL.search(variable) and _uses(variable, tree) > 1:
+                raise NotEditableError(f"{variable} may set something else too")
+        is_general = name and not _NAMES_THE_POOL.search(
+            f"{lead.strip().rpartition('}')[2]} {name}"
+        )
         # A framework reads its properties with no mention of them in any file.
         if is_general and ((is_property and "." in name) or _uses(name, tree) > 1):
             raise NotEditableError(f"{name} may set something else too")
@@ -95,23 +108,49 @@ def splice_for(remedy: Remedy, finding: Finding, tree: Tree, locator: Locator) -
     return Splice(path, line, column, width, f'"{edit.text}"' if needs_quotes else edit.text)
 
 
-def _name_of(lead: str, above: str, path: str) -> str:
+def _nodes_around(tree: Tree, path: str, line: int, column: int) -> list[Node]:
+    """The YAML nodes that hold a place, outermost first. None, in a template."""
+
+    def holds(node: Node) -> bool:
+        start, end = node.start_mark, node.end_mark
+        return bool((start.line, start.column) <= (line - 1, column - 1) < (end.line, end.column))
+
+    found: list[Node] = []
+    with suppress(InputError):
+        inner = compose_bytes(tree.read_bytes(path), in_file(path))
+        while node := next(filter(holds, inner), None):
+            found.append(node)
+            inner = [] if isinstance(node, ScalarNode) else node.value
+            inner = [value for _, value in node.value] if isinstance(node, MappingNode) else inner
+    return found
+
+
+def _name_of(lead: str, above: str, path: str, around: list[Node]) -> str:
     """The constant, key or environment variable that holds the value after `lead`."""
     name = (_ASSIGNED if path.endswith(".py") else _KEY).search(lead)
     if name and name[1] == "value":
-        name = re.search(r"""name:\s*["']?(\w+)""", above)
+        entry = entries(around[-2]) if around[1:] and isinstance(around[-2], MappingNode) else {}
+        if "name" in entry:
+            return str(entry["name"][1].value)
+        name = re.search(r"""(?s).*name:\s*["']?(\w+)""", above + lead)
     return name[1] if name else ""
 
 
-def _uses(name: str, tree: Tree) -> int:
+def _uses(name: str, tree: Tree, hops: int = 2) -> int:
     """A check cannot see what else a general name, such as TIMEOUT, governs."""
     word = rb"\b%s\b" % re.escape(name.encode())
-    only_names_it = re.compile(rb"\s*(?:#|from |import |(?:- )?name:|%s\s*[:=])" % word)
+    only_names_it = re.compile(rb"\s*(?:#|from |import |%s\s*[:=]|.*\bname: *\W?%s)" % (word, word))
     uses = 0
     for path in (each for each in tree.paths if each.endswith(_CODE)):
         with suppress(InputError):
-            lines = re.findall(rb"(?m)^.*%s.*" % word, tree.read_bytes(path))
-            uses += sum(not only_names_it.match(line) for line in lines)
+            for line in re.findall(rb"(?m)^.*%s.*" % word, tree.read_bytes(path)):
+                if not only_names_it.match(line):
+                    # Code that keeps it in a constant uses it as often as it uses that.
+                    kept = hops and path.endswith(".py") and _ASSIGNED.match(line.decode("latin-1"))
+                    is_constant = kept and not _NAMES_THE_POOL.search(line.decode("latin-1"))
+                    uses += max(1, _uses(kept[1], tree, hops - 1)) if kept and is_constant else 1
+            if uses > 1:
+                break
     return uses
 
 

@@ -31,6 +31,7 @@ _AMBIGUOUS = re.compile(
     rb"|[-+]?\.(?i:inf|nan)"
     rb'|[-+]?(?:0[0-9xXoObB]|[0-9]+_)[0-9a-fA-F_.]*)"'
 )
+_MAX_QUICK_VALUES = 1_000_000  # rapidyaml takes some 300 bytes for each
 _stderr_lock = threading.RLock()
 _scratch = ryml.Tree()  # reused under that lock, which saves a fifth of the parsing
 
@@ -53,14 +54,16 @@ def load_exactly(data: bytes, path: str) -> list[Any]:
         with suppress(ValueError, RecursionError):
             return list(_json_objects(decode(data, "strict")))
 
-    from poollint.parsing.yaml_nodes import compose_bytes
+    from poollint.parsing.yaml_nodes import each_root
     from poollint.parsing.yaml_values import value_of
 
-    return [value_of(node) for node in compose_bytes(data, in_file(path))]
+    return [value_of(node) for node in each_root(data, in_file(path))]
 
 
 def quick_json(data: bytes) -> bytes | None:
     """The documents as a JSON array, or None if that might be wrong. Call it `quietly`."""
+    if len(data) > _MAX_QUICK_VALUES and _most_values(data) > _MAX_QUICK_VALUES:
+        return None
     has_indicator = len(data.translate(None, _INDICATORS)) != len(data)
     if b"\0" in data or (has_indicator and _NODE_PROPERTY.search(data[::-1])):
         return None
@@ -75,6 +78,11 @@ def quick_json(data: bytes) -> bytes | None:
     if not text or any(map(_AMBIGUOUS.match, _SHORT_WORD.findall(text))):
         return None
     return text if tree.is_stream(tree.root_id()) else b"[%s]" % text
+
+
+def _most_values(data: bytes) -> int:
+    lines = max(data.count(b"\n"), data.count(b"\r"))
+    return lines + sum(map(data.count, (b",", b"- ", b"[", b"{")))
 
 
 @contextmanager

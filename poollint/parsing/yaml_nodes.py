@@ -18,6 +18,10 @@ from poollint.model.text import Text
 
 MAX_DEPTH = 100
 MAX_ALIASED_NODES = 200_000
+MAX_NODES, MAX_FILE_NODES = 500_000, 4_000_000  # of one document, and of them all
+MAX_LINES = 2_000_000
+_NODE_CHARACTERS = 64  # an alias to a long text counts as many values
+_SPLIT = "split it, or list it under exclude in poollint.yaml"
 _NO_TAG = Tag(suffix="?")  # shared, since one for each node would take a third of the time
 
 
@@ -27,9 +31,16 @@ def compose(text: Text) -> list[Node]:
 
 
 def compose_bytes(data: bytes, origin: Origin) -> list[Node]:
+    """Held all at once, so the file has the limit of one document."""
+    return list(each_root(data, origin, MAX_NODES))
+
+
+def each_root(data: bytes, origin: Origin, limit: int = MAX_FILE_NODES) -> Iterator[Node]:
+    if data.count(b"\n") > MAX_LINES:
+        raise InputError(f"it is past the limit of {MAX_LINES:,} lines", origin, _SPLIT)
     parser = CParser(data)
     try:
-        return list(_Composer(parser, origin).documents())
+        yield from _Composer(parser, origin, limit).documents()
     except MarkedYAMLError as error:
         cause = _stray_space(data, error.problem_mark) or error.problem
         place = _at(origin, error.problem_mark)
@@ -72,7 +83,8 @@ def _at(origin: Origin, mark: Any) -> Origin:
 class _Composer:
     """The library's own composer recurses without limit in C, and refuses a redefined anchor."""
 
-    def __init__(self, parser: Any, origin: Origin) -> None:
+    def __init__(self, parser: Any, origin: Origin, limit: int) -> None:
+        self._left = self._left_in_file = limit
         self._next = parser.get_event
         self._origin = origin
         self._anchors: dict[str, tuple[Node, int, int]] = {}
@@ -84,18 +96,26 @@ class _Composer:
         while not isinstance(event := self._next(), events.StreamEndEvent):
             if isinstance(event, events.DocumentStartEvent):
                 self._anchors.clear()
+                self._left = allowed = min(MAX_NODES, self._left_in_file)
                 yield self._node(self._next(), 0)
+                self._left_in_file -= allowed - self._left
 
     def _node(self, event: Any, depth: int) -> Node:
         if isinstance(event, events.AliasEvent):
             return self._alias(event, depth)
         first, deepest = self._nodes, self._deepest
         self._nodes += 1
+        self._left -= 1
+        if self._left < 0:
+            most = f"{MAX_NODES:,} keys and values in one document, or {MAX_FILE_NODES:,} in all"
+            cause = f"it is past the limit of {most}"
+            raise InputError(cause, self._origin, _SPLIT)
         self._deepest = self._within_depth(depth, event)
         tag = str(event.ctag) if event.ctag else _NO_TAG
         node: Node
         if isinstance(event, events.ScalarEvent):
             node = ScalarNode(tag, event.value, event.start_mark, event.end_mark, event.style)
+            self._nodes += len(event.value) // _NODE_CHARACTERS
         else:
             children = []
             while not isinstance(end := self._next(), events.CollectionEndEvent):

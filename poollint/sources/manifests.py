@@ -75,7 +75,7 @@ def _closer_look(tree: Tree, path: str, quick: bytes | None, problems: list[Prob
 def _is_template(data: bytes, error: InputError) -> bool:
     """A parser stumbles on a template's own line, or on the next."""
     line = error.origin.span.line if error.origin.span else 1
-    return any(map(_TEMPLATE.search, data.splitlines()[max(0, line - 2) : line]))
+    return any(map(_TEMPLATE.search, data.split(b"\n", line)[max(0, line - 2) : line]))
 
 
 def _template(error: InputError) -> Problem:

@@ -21,6 +21,12 @@ _BATCHED_BYTES = 64 * 1024
 _ABSENT, _LINK, _SUBMODULE = "000000", "120000", "160000"
 # git sets these for a hook, relative to a directory that need not be the root.
 _WHEREABOUTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_PREFIX", "GIT_INDEX_FILE")
+# A partial clone would fetch what it lacks. Older versions of git know only the second.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+_PARTIAL = (
+    "this clone is partial and lacks some of the base's files, which poollint does not fetch\n"
+    "fetch them with: git diff {} >/dev/null\nin CI, remove the filter from the checkout"
+)
 
 
 class Repository:
@@ -62,6 +68,14 @@ class Repository:
 
         Ignored files, such as a chart's downloaded dependencies, stand for both sides.
         """
+        try:
+            return self._changes(revision)
+        except _GitError:
+            if self._try("config", "--get-regexp", r"\.promisor$|^extensions\.partialclone$"):
+                raise CannotRunError(_PARTIAL.format(revision)) from None
+            raise
+
+    def _changes(self, revision: str) -> Changes:
         changes: dict[str, File | None] = dict.fromkeys(self.untracked())
         options = ("-z", "--no-renames", "--ignore-submodules=dirty", revision, "--")
         fields = self._run("diff-index", *options, settings=self._without_filters()).split("\0")
@@ -86,7 +100,7 @@ class Repository:
         for line in self._batch("--batch-check", paths).decode().splitlines():
             name, *_, size = line.split()
             if not size.isdigit():
-                raise CannotRunError(f"git lacks the base's copy of {paths[name]}; run git fetch")
+                raise _GitError(f"git lacks the base's copy of {paths[name]}; run git fetch")
             readers[name] = partial(self._blob, name, int(size), paths[name])
             small += [name] * (int(size) <= _BATCHED_BYTES)
         stream = io.BytesIO(self._batch("--batch", small))
@@ -130,7 +144,7 @@ class Repository:
             done = subprocess.run(
                 ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *settings, *arguments],
                 cwd=self._root,
-                env=self._environment | {"POOLLINT_EMPTY": ""},
+                env=self._environment | _OFFLINE | {"POOLLINT_EMPTY": ""},
                 input=stdin,
                 capture_output=True,
             )

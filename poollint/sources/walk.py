@@ -119,8 +119,8 @@ def _git_ignored(root: Path) -> frozenset[str]:
 def excluded_by(config: Config) -> Callable[[str], bool] | None:
     if not config.exclude:
         return None
-    from pathspec import GitIgnoreSpec
+    from poollint.parsing.ignore_patterns import ignore_patterns
 
-    patterns = GitIgnoreSpec.from_lines(config.exclude)
+    patterns = ignore_patterns(config.exclude)
     prefix = f"{config.directory}/" if config.directory else ""
     return lambda path: path.startswith(prefix) and patterns.match_file(path[len(prefix) :])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -289,3 +290,34 @@ def test_a_charts_value_is_fixed_but_no_name(repo):
         "templates/all.yaml": template,
     }
     assert "its name comes from a chart" in assert_fixes(repo, files, ("30000", "1000")).err
+
+
+def with_entries(*entries):
+    text = fleet(hikari() | {"MARK": "x"})["k8s.yaml"]
+    mark = re.search(r"( *)- name: MARK\n.*\n", text)
+    return {"k8s.yaml": text.replace(mark[0], "".join(f"{mark[1]}- {e}\n" for e in entries))}
+
+
+@pytest.mark.parametrize(
+    "entry", ['{name: SESSION_TTL_MS, value: "30000"}', '{value: "30000", name: SESSION_TTL_MS}']
+)
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_a_variable_is_known_by_its_name_however_it_is_laid_out(repo, entry, is_shared):
+    text = f"{URL}spring.datasource.hikari.connection-timeout=${{SESSION_TTL_MS}}\n"
+    text += "server.servlet.session.cookie.max-age=${SESSION_TTL_MS}\n" * is_shared
+    assert_fixes(repo, spring(text) | with_entries(entry), *[("30000", "1000")] * (not is_shared))
+
+
+def test_an_entry_that_another_merges_is_left(repo):
+    first = '&wait {name: SPRING_DATASOURCE_HIKARI_CONNECTIONTIMEOUT, value: "30000"}'
+    assert "anchor" in assert_fixes(repo, with_entries(first, "{<<: *wait, name: TTL}")).err
+
+
+def test_a_remedy_says_where_its_line_needs_another_value(lint):
+    text = "spring.datasource.hikari.maximum-pool-size=200\n"
+    small = fleet(budget=None, max_connections=30)
+    found = lint(environments(text, prod=fleet(budget=None), staging=small))["findings"]
+    over = {f["environments"][0]: str(f) for f in found if f["rule"] == "fleet-over-budget"}
+    assert "that line is read in staging too" in over["prod"]
+    assert "to 22" in over["staging"]
+    assert "that line is read in" not in over["staging"]

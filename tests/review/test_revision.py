@@ -149,3 +149,16 @@ def test_what_cannot_be_compared_is_refused(repo, args, message):
 def test_outside_git_there_is_no_base(repo):
     run = run_cli("check", *BASE)
     assert (run.status, "is not in a git repository" in run.err) == (2, True)
+
+
+def test_a_partial_clone_is_told_what_to_fetch_and_fetches_nothing(repo, lint, tmp_path):
+    origin = tmp_path / "origin"
+    commit(origin, shop(9))
+    commit(origin, scaled(10))
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    git(repo, "clone", "-q", "--filter=blob:none", origin.as_uri(), ".")
+    packs = sorted((repo / ".git/objects/pack").iterdir())
+    run = run_cli("check", "--base", "HEAD~1")
+    assert (run.status, sorted((repo / ".git/objects/pack").iterdir())) == (2, packs)
+    subprocess.run(re.search("git diff .*", run.err)[0], shell=True, check=True)
+    assert changes(lint({}, "--base", "HEAD~1")) == NEW

@@ -37,6 +37,9 @@ REFUSED = {
     "aliases": {
         "bomb.yaml": OBJECT + doubling("a0: &a0 [x]", "a{this}: &a{this} [*a{last}, *a{last}]")
     },
+    "aliases of a text": {"bomb.yaml": f"{OBJECT}a: &a {'x' * 10**6}\nb: [{'*a,' * 10**4}]"},
+    "values": {"bomb.yaml": f"{OBJECT}a: [{'1,' * 3 * 10**6}]"},
+    "lines": {"bomb.yaml": OBJECT + "---\na: b\n" * 10**6},
     "nested YAML": {"bomb.yaml": OBJECT + "data: " + "[" * 1_000_000},
     "nested JSON": {"bomb.json": '{"apiVersion": "v1", "kind": "List", "items": ' + "[" * 10**6},
     "includes": {"bomb/pgbouncer.ini": "[pgbouncer]\n" + "%include pgbouncer.ini\n" * 10},

@@ -44,12 +44,14 @@ def _namespaced(value: str) -> str:
 
 
 def _pattern(value: str) -> str:
-    from pathspec import GitIgnoreSpec
+    from poollint.parsing.ignore_patterns import MAX_DOUBLE_STARS, ignore_patterns
 
     try:
-        GitIgnoreSpec.from_lines([value])
+        ignore_patterns([value])
     except (ValueError, re.error):
-        raise ValueError("write a gitignore pattern") from None
+        raise ValueError(
+            f"write a gitignore pattern, with at most {MAX_DOUBLE_STARS} of **"
+        ) from None
     return value
 
 

@@ -71,7 +71,7 @@ def ignored_files(tree: Tree, dockerfile: str, context: str) -> Callable[[str], 
     listing = next((path for path in candidates if path in tree), None)
     if listing is None:
         return None
-    from pathspec import PathSpec
+    from poollint.parsing.ignore_patterns import ignore_patterns
 
     patterns = []
     for line in tree.read(listing).value.splitlines():
@@ -81,7 +81,7 @@ def ignored_files(tree: Tree, dockerfile: str, context: str) -> Callable[[str], 
             anchored = posixpath.normpath("/" + pattern.lstrip("!").strip().lstrip("/"))
             patterns.append(f"!{anchored}" if pattern.startswith("!") else anchored)
     try:
-        spec = PathSpec.from_lines("gitignore", patterns)
+        spec = ignore_patterns(patterns)
     except (ValueError, re.error):
         raise InputError("it holds a malformed pattern", in_file(listing)) from None
     return lambda path: path in tree and spec.match_file(path[len(context) :].lstrip("/"))

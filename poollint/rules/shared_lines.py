@@ -1,0 +1,64 @@
+"""A remedy is worked out in one environment, but its line may be read in several."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache
+
+from poollint.model.finding import Remedy
+from poollint.model.fleet import Fleet
+from poollint.model.headroom import Headroom, Owner, settings_of
+from poollint.model.load import load_of
+from poollint.model.origin import Origin
+from poollint.model.quantity import Quantity
+from poollint.model.report import Assessment
+
+
+def qualify_remedies(
+    assessments: Sequence[Assessment],
+    fleets: Sequence[Fleet],
+    line_of: Callable[[Origin], Hashable],
+) -> None:
+    """Say so wherever a new number would not do for another environment that reads its line."""
+    headroom, settings = cache(lambda fleet: Headroom(load_of(fleet))), cache(_settings)
+
+    def suits(fleet: Fleet, old: Quantity, value: float, owner: Owner) -> bool:
+        what_if = headroom(fleet).of(owner, old)
+        fits = all(limit.excess <= 0 for limit in what_if.limits(value))
+        return fits and bool(what_if.harms_nothing(value))
+
+    def qualified(remedy: Remedy, own: Fleet) -> Remedy:
+        edit = remedy.edit
+        if not (edit and edit.text.isdigit() and (found := settings(own).get(edit.origin))):
+            return remedy
+        # Finding a rendered value's line is slow, so that is asked last.
+        others = {
+            fleet.environment: None
+            for fleet in fleets
+            if fleet is not own
+            for old, owner in settings(fleet).get((found[0][0].name, found[0][0].value), ())
+            if not suits(fleet, old, int(edit.text), owner)
+            and (old.origin == edit.origin or line_of(old.origin) == line_of(edit.origin))
+        }
+        why = f"that line is read in {', '.join(others)} too, where this value does not fit"
+        return Remedy(f"{remedy.text} for this environment only: {why}") if others else remedy
+
+    for each in assessments if fleets[1:] else ():
+        for finding in each.findings:
+            finding.remedies = [qualified(remedy, each.fleet) for remedy in finding.remedies]
+
+
+def _settings(fleet: Fleet) -> dict[Hashable, list[tuple[Quantity, Owner]]]:
+    """Each line's number, by its origin, and by its name and value."""
+    owned: dict[Origin, tuple[Quantity, Owner]] = {
+        each.origin: (each, pooler)
+        for pooler in fleet.poolers
+        for each in (*pooler.scale.ceilings, *pooler.settings.numbers.values())
+    }
+    owned |= {each.origin: (each, one) for one in fleet.workloads for each in settings_of(one)}
+    index = defaultdict(list)
+    for origin, (setting, owner) in owned.items():
+        for key in (origin, (setting.name, setting.value)) if origin.document else ():
+            index[key].append((setting, owner))
+    return dict(index)
