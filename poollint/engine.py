@@ -207,14 +207,20 @@ def _unmatched(config: Config, fleets: list[Fleet]) -> Iterator[Problem]:
     poolers = {client.pooler.name for f in fleets for client in f.clients if client.pooler}
     databases = {client.database.name for f in fleets for client in f.clients if client.database}
     databases |= {each.name for fleet in fleets for each in fleet.databases}
-    for kind, declared, found in (
-        ("workload with a pool", config.workloads, workloads),
-        ("database that a client reaches", config.databases, databases),
-        ("pooler that a client reaches", config.poolers, poolers),
+    for declared, found in (
+        (config.workloads, workloads),
+        (config.databases, databases),
+        (config.poolers, poolers),
     ):
         for name in sorted(declared.keys() - found):
-            message = f"{name} is declared, but it matches no {kind}"
-            remedy = Remedy("correct its name, hosts or secrets, or remove it")
+            message = f"{name} is declared, but it matches no workload"
+            remedy = Remedy("correct its name, or remove it")
+            if declared is config.workloads and any(name in fleet.defined for fleet in fleets):
+                message = f"{name} is declared, but nothing shows that it has a pool"
+                remedy = Remedy("declare its pool_size too, if it connects to a database")
+            elif declared is not config.workloads:
+                message = f"{name} is declared, but no client in sight is known to reach it"
+                remedy = Remedy("if one does, add the host or Secret that it uses")
             yield Problem(Trouble.STALE, message, declared[name].origin, remedy, subject=name)
 
 

@@ -87,25 +87,27 @@ def splice_for(remedy: Remedy, finding: Finding, tree: Tree, locator: Locator) -
         raise NotEditableError("its value is a placeholder")
     if _NUMBER.fullmatch(edit.text):
         above = "".join(locator.lines(path)[line - 2 : line - 1])
-        name = _name_of(lead, above, path, around)
         is_property = not (is_rendered or path.endswith(".py"))
-        # A nested key is spelt in full only in the remedy.
-        dotted = is_property and name and re.search(rf"[\w.-]+\.{re.escape(name)}\b", remedy.text)
-        name = dotted[0] if dotted else name
-        # A chart's value may have one name, and the variable that it fills another.
-        for variable in _VARIABLE.findall(remedy.text):
-            if not _NAMES_THE_POOL.search(variable) and _uses(variable, tree) > 1:
-                raise NotEditableError(f"{variable} may set something else too")
-        is_general = name and not _NAMES_THE_POOL.search(
-            f"{lead.strip().rpartition('}')[2]} {name}"
-        )
-        # A framework reads its properties with no mention of them in any file.
-        if is_general and ((is_property and "." in name) or _uses(name, tree) > 1):
-            raise NotEditableError(f"{name} may set something else too")
+        _refuse_general(_name_of(lead, above, path, around), lead, remedy, tree, is_property)
     # Kubernetes wants a string in env and in a ConfigMap, where 30s is one and 30000 is not.
     is_bare_string = origin.keys and re.search(r":\s+$", lead) and not _NUMBER.fullmatch(value)
     needs_quotes = is_yaml and is_bare_string and not origin.span
     return Splice(path, line, column, width, f'"{edit.text}"' if needs_quotes else edit.text)
+
+
+def _refuse_general(name: str, lead: str, remedy: Remedy, tree: Tree, is_property: bool) -> None:
+    """A number whose name does not tie it to the pool may be for something else as well."""
+    # A nested key is spelt in full only in the remedy.
+    dotted = is_property and name and re.search(rf"[\w.-]+\.{re.escape(name)}\b", remedy.text)
+    name = dotted[0] if dotted else name
+    is_general = name and not _NAMES_THE_POOL.search(f"{lead.strip().rpartition('}')[2]} {name}")
+    # A framework reads its properties with no mention of them in any file.
+    if is_general and ((is_property and "." in name) or _uses(name, tree) > 1):
+        raise NotEditableError(f"{name} may set something else too")
+    # A chart's value may have one name, and the variable that it fills another.
+    for variable in _VARIABLE.findall(remedy.text):
+        if not _NAMES_THE_POOL.search(variable) and _uses(variable, tree) > 1:
+            raise NotEditableError(f"{variable} may set something else too")
 
 
 def _nodes_around(tree: Tree, path: str, line: int, column: int) -> list[Node]:
