@@ -57,7 +57,7 @@ def _settings(fleet: Fleet) -> dict[Hashable, list[tuple[Quantity, Owner]]]:
         for each in (*pooler.scale.ceilings, *pooler.settings.numbers.values())
     }
     owned |= {each.origin: (each, one) for one in fleet.workloads for each in settings_of(one)}
-    index = defaultdict(list)
+    index: dict[Hashable, list[tuple[Quantity, Owner]]] = defaultdict(list)
     for origin, (setting, owner) in owned.items():
         for key in (origin, (setting.name, setting.value)) if origin.document else ():
             index[key].append((setting, owner))
