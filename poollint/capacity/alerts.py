@@ -6,12 +6,22 @@ import io
 import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from _ruamel_yaml import CEmitter
 from ruamel.yaml import events
 
 from poollint.capacity.budget.room import saturating_hold
+from poollint.catalogue.metrics import (
+    LONGEST_POD_PREFIX,
+    MATCHER,
+    POOLS,
+    PRIMARY_SUFFIX,
+    SERVERS,
+    PoolMetrics,
+    in_use,
+    series,
+)
 from poollint.model.fleet import Fleet
 from poollint.model.pool import Pool, PoolKind
 from poollint.model.quantity import UNLIMITED
@@ -24,56 +34,14 @@ from poollint.reports.safe import printable
 Rule = dict[str, Any]
 
 
-class Metrics(NamedTuple):
-    """One family of pool metrics, as Prometheus spells it."""
-
-    waiting: str
-    used: str
-    state: str  # the label that tells used connections from idle ones, if they share a name
-    maximum: str
-    wait_time: str
-    hold_time: str
-    per_second: int  # the unit of the two times
-
-
-_MICROMETER = Metrics(
-    "hikaricp_connections_pending",
-    "hikaricp_connections_active",
-    "",
-    "hikaricp_connections_max",
-    "hikaricp_connections_acquire_seconds",
-    "hikaricp_connections_usage_seconds",
-    1,
-)
-_OPENTELEMETRY = Metrics(
-    "db_client_connection_pending_requests",
-    "db_client_connection_count",
-    "db_client_connection_state",
-    "db_client_connection_max",
-    "db_client_connection_wait_time_seconds",
-    "db_client_connection_use_time_seconds",
-    1,
-)
-# The conventions' earlier names, which the Java agent and the SQLAlchemy instrumentation use.
-_EARLIER_OPENTELEMETRY = Metrics(
-    "db_client_connections_pending_requests",
-    "db_client_connections_usage",
-    "state",
-    "db_client_connections_max",
-    "db_client_connections_wait_time_milliseconds",
-    "db_client_connections_use_time_milliseconds",
-    1000,
-)
-
 _SLOW_WAIT = 100  # milliseconds
 _POD_SUFFIXES = {
-    "Deployment": "-[a-z0-9]+-[a-z0-9]{5}",
+    "Deployment": f"({PRIMARY_SUFFIX})?-[a-z0-9]+-[a-z0-9]{{5}}",
     "Rollout": "-[a-z0-9]+-[a-z0-9]{5}",
     "StatefulSet": "-[0-9]+",
-    "DaemonSet": "-[a-z0-9]{5}",
+    "DaemonSet": f"({PRIMARY_SUFFIX})?-[a-z0-9]{{5}}",
     "Pod": "",
 }
-_LONGEST_PREFIX = 58  # Kubernetes cuts a pod's name here, before its last five characters
 _WEBHOOK = (
     (
         "PoollintDatabaseOverBudget",
@@ -109,8 +77,7 @@ _WEBHOOK = (
 
 
 def parse_selector(text: str) -> str:
-    matcher = r'\s*[A-Za-z_]\w*\s*(?:=~|!~|!=|=)\s*"(?:[^"\\\n]|\\.)*"\s*'
-    if not (re.fullmatch(f"{matcher}(?:,{matcher})*", text) and re.search("{(name|pods)}", text)):
+    if not (re.fullmatch(f"{MATCHER}(?:,{MATCHER})*", text) and re.search("{(name|pods)}", text)):
         raise ValueError('write label matchers that use {name} or {pods}, such as job="{name}"')
     return text
 
@@ -121,6 +88,7 @@ def rules_file(fleet: Fleet, selector: str | None, notes: Sequence[str]) -> str:
         for each in sorted(fleet.workloads, key=lambda each: each.id)
         if (rules := list(_pool_rules(each, _selector(each, selector))))
     ]
+    groups.append({"name": "poollint servers", "rules": list(_server_rules())})
     groups.append({"name": "poollint webhook", "rules": [_rule(*each) for each in _WEBHOOK]})
     out = io.StringIO()
     comments = (f"Written by poollint alerts for the environment {fleet.environment}.", *notes)
@@ -154,8 +122,8 @@ def _selector(workload: Workload, template: str | None) -> str:
         is_placed = workload.namespace != "default" and HOLE not in workload.namespace
         template = ('namespace="{namespace}",' if is_placed else "") + 'pod=~"{pods}"'
     name, suffix = workload.name, _POD_SUFFIXES.get(workload.kind, "-.+")
-    if len(name) + len("-0123456789-") > _LONGEST_PREFIX:
-        name, suffix = name[:_LONGEST_PREFIX], ".*"
+    if len(name) + len("-0123456789-") > LONGEST_POD_PREFIX:
+        name, suffix = name[:LONGEST_POD_PREFIX], ".*"
     pods = re.escape(name).replace(r"\-", "-").replace(HOLE, ".+") + suffix
     fields = {"namespace": workload.namespace, "name": workload.name, "pods": pods}
     return re.sub(
@@ -169,15 +137,15 @@ def _pool_rules(workload: Workload, selector: str) -> Iterator[Rule]:
     pools = [each for each in workload.serving_pools if each.kind is PoolKind.POOLED]
     if not pools:
         return
-    families = [_OPENTELEMETRY, _EARLIER_OPENTELEMETRY]
-    if any(pool.library in ("HikariCP", "unknown") for pool in pools):
-        families.insert(0, _MICROMETER)
+    libraries = " ".join(pool.library for pool in pools)
+    families = [e for e in POOLS if "unknown" in libraries or re.search(e.libraries, libraries)]
     queries = [_Queries(family, selector) for family in families]
     # Labels and annotations are templates.
     name = printable(workload.id).replace("{{", '{{ "{{" }}')
 
     def rule(alert: str, tests: list[str], lasting: str, summary: str) -> Rule:
-        return _rule(alert, "\nor ".join(tests), lasting, f"{name}: {summary}", workload=name)
+        expression = "\nor ".join(dict.fromkeys(filter(None, tests)))
+        return _rule(alert, expression, lasting, f"{name}: {summary}", workload=name)
 
     waiting = [each.waiting() for each in queries]
     yield rule(
@@ -212,44 +180,66 @@ def _size(pools: list[Pool]) -> float | None:
 
 
 class _Queries:
-    def __init__(self, metrics: Metrics, selector: str) -> None:
-        self._metrics, self._series = metrics, f"{{{selector}}}"
-        self.used = metrics.used + self._series
-        if state := metrics.state:
-            self.used = f'sum without({state}) ({metrics.used}{{{selector},{state}="used"}})'
+    """Each gives no query where the family lacks the metric."""
+
+    def __init__(self, metrics: PoolMetrics, selector: str) -> None:
+        self._metrics, self._selector = metrics, selector
+        self._maximum = metrics.maximum and f"({series(metrics.maximum, selector)} > 0)"
+        self.used = in_use(metrics, selector)
+        if metrics.state:
+            self.used = f"sum without({metrics.state}) ({self.used})"
 
     def waiting(self) -> str:
-        return f"{self._metrics.waiting}{self._series} > 0"
+        if self._metrics.waiting:
+            return f"{series(self._metrics.waiting, self._selector)} > 0"
+        return f"{self._rate(self._metrics.waited)} * {self._metrics.wait_unit:g} >= 1"
 
     def busy(self, size: float | None) -> str:
-        maximum = self._metrics.maximum + self._series
-        if size and self._metrics.state:  # not every instrumentation reports its maximum
-            maximum = f"({maximum} or {self.used} * 0 + {size:.0f})"
-        return f"{self.used} / {maximum} > {COMFORTABLE_USE}"
+        # Not every instrumentation reports its maximum.
+        read = f"{self.used} * 0 + {size:.0f}" if size else ""
+        sizes = " or ".join(filter(None, (self._maximum, read)))
+        return sizes and f"{self.used} / ({sizes}) > {COMFORTABLE_USE}"
 
     def slow_wait(self) -> str:
-        """Micrometer has no buckets unless asked for them; the mean stands in."""
-        metric, limit = self._metrics.wait_time, self._time(_SLOW_WAIT)
-        p99 = f"histogram_quantile(0.99, {self._rate(f'{metric}_bucket')}) > {limit}"
-        return p99 if self._metrics.state else f"{p99}\nor {self._mean(metric)} > {limit}"
+        """Not all have buckets unless asked for them; the mean stands in."""
+        metric, limit = self._metrics.wait_time, _SLOW_WAIT / 1000 / self._metrics.wait_unit
+        p99 = f"histogram_quantile(0.99, {self._rate(f'{metric}_bucket')}) > {limit:g}"
+        return metric and (
+            p99 if self._metrics.state else f"{p99}\nor {self._mean(metric)} > {limit:g}"
+        )
 
     def long_hold(self, milliseconds: float) -> str:
-        return f"{self._mean(self._metrics.hold_time)} > {self._time(milliseconds)}"
+        metric, limit = self._metrics.hold_time, milliseconds / 1000 / self._metrics.hold_unit
+        return metric and f"{self._mean(metric)} > {limit:g}"
 
     def filling_hold(self) -> str:
         """The time held per second is the rate times the mean hold."""
-        held = self._rate(f"{self._metrics.hold_time}_sum")
-        limit = self._time(COMFORTABLE_USE * 1000)
-        return f"{held} / {self._metrics.maximum}{self._series} > {limit}"
+        metric, limit = self._metrics.hold_time, COMFORTABLE_USE / self._metrics.hold_unit
+        return metric and f"{self._rate(f'{metric}_sum')} / {self._maximum} > {limit:g}"
 
     def _mean(self, metric: str) -> str:
         return f"{self._rate(f'{metric}_sum')} / {self._rate(f'{metric}_count')}"
 
     def _rate(self, metric: str) -> str:
-        return f"rate({metric}{self._series}[2m])"
+        return f"rate({series(metric, self._selector)}[2m])"
 
-    def _time(self, milliseconds: float) -> str:
-        return f"{milliseconds * self._metrics.per_second / 1000:g}"
+
+def _server_rules() -> Iterator[Rule]:
+    full = (
+        f"sum by (instance) ({series(each.connections, each.connections_are)})"
+        f" / max by (instance) ({series(each.limit, each.limit_is)}) > {COMFORTABLE_USE}"
+        for each in SERVERS
+        if each.limit
+    )
+    summary = (
+        "{{ $labels.instance }} has {{ $value | humanizePercentage }} of its connections taken"
+    )
+    yield _rule("DatabaseNearlyFull", "\nor ".join(full), "5m", summary)
+    waiting = "\nor ".join(f"{each.waiting} > 0" for each in SERVERS if each.waiting)
+    summary = (
+        "{{ $value }} clients are waiting at {{ $labels.instance }} for {{ $labels.database }}"
+    )
+    yield _rule("PoolerHasWaiters", waiting, "2m", summary)
 
 
 def _rule(alert: str, expression: str, lasting: str, summary: str, **labels: str) -> Rule:

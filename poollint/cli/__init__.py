@@ -24,6 +24,7 @@ _COMMANDS = (
     "simulate",
     "doctor",
     "alerts",
+    "measure",
     "webhook",
 )
 

@@ -1,4 +1,4 @@
-"""Writing an edited file back."""
+"""Writing a file into the checked tree."""
 
 from __future__ import annotations
 
@@ -22,9 +22,10 @@ def replace_file(tree: Tree, path: str, data: bytes) -> None:
                 file.flush()
                 os.fsync(file.fileno())
             # Root in a container would otherwise take the file from its owner.
-            with suppress(PermissionError):
+            with suppress(PermissionError, FileNotFoundError):
                 shutil.chown(draft, os.stat(real).st_uid, os.stat(real).st_gid)
-            shutil.copymode(real, draft)
+            with suppress(FileNotFoundError):
+                shutil.copymode(real, draft)
             os.replace(draft, real)
     except OSError as error:
         raise CannotRunError(f"{path}: {error.strerror}") from None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from poollint.model.database import Cutoff, Database, Proxy
 from poollint.model.finding import Problem
+from poollint.model.measured import Measured
 from poollint.model.pool import Pool
 from poollint.model.pooler import Entry, Pooler
 from poollint.model.quantity import ONE, ZERO, Quantity, Vary, as_is, greatest, total
@@ -103,3 +104,4 @@ class Fleet:
     defined: set[str] = field(default_factory=set)  # every workload's id, with a pool or not
     partial: bool = False  # some of its manifests could not be read
     count_terminating_pods: bool = False
+    measured: Measured | None = None

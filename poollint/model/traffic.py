@@ -44,8 +44,9 @@ def in_use(classes: Iterable[TrafficClass]) -> float:
 
 
 def use_of(workload: Workload, vary: Vary = as_is) -> Use | None:
-    """None without declared traffic, or where a figure that it needs is unknown."""
-    if not workload.traffic.classes:
+    """None without traffic, or where a figure that it needs is unknown."""
+    traffic = workload.traffic
+    if not (traffic.classes or traffic.unrated):
         return None
     pools = [pool for pool in workload.serving_pools if pool.kind is PoolKind.POOLED]
     if not pools:
@@ -54,7 +55,8 @@ def use_of(workload: Workload, vary: Vary = as_is) -> Use | None:
     size = total(pool.per_process(vary) for pool in pools)
     if processes.unknowns or size.unknowns or not processes.value or not size.value:
         return None
-    return Use(pools, workload.traffic.classes, in_use(workload.traffic.classes), processes, size)
+    used = in_use(traffic.classes) + sum(figure.value for _, figure in traffic.unrated)
+    return Use(pools, traffic.classes, used, processes, size)
 
 
 def pooled_traffic(pool: ServerPool) -> float:
@@ -75,7 +77,7 @@ class Crowding(NamedTuple):
 
 def crowding(use: Use) -> Crowding | None:
     """Set where slow classes can fill a single pool that would serve the rest well."""
-    quickest = min(each.hold_time.value for each in use.classes)
+    quickest = min((each.hold_time.value for each in use.classes), default=0)
     threshold = max(_SLOW_MILLISECONDS, quickest * _SLOW_RATIO)
     slow = [each for each in use.classes if each.hold_time.value >= threshold]
     mean = in_use(slow) / use.processes.value

@@ -78,6 +78,13 @@ class Traffic(NamedTuple):
     classes: tuple[TrafficClass, ...] = ()  # a plain peak_rps and hold_time make one class
     hold_time: Quantity | None = None  # of ordinary requests; it can be declared without a rate
     request_budget: Quantity | None = None
+    # Measured connections that come with no rate, by what they are: in use, or waited for.
+    unrated: tuple[tuple[str, Quantity], ...] = ()
+
+    @property
+    def figures(self) -> list[Quantity]:
+        """Empty where nothing says how busy it is."""
+        return [each.peak_rps for each in self.classes] + [figure for _, figure in self.unrated]
 
 
 NO_TRAFFIC = Traffic()

@@ -56,13 +56,15 @@ def gaps(report: Report) -> Iterator[str]:
         client.subject for f in fleets for client in f.clients if not client.workload
     ]:
         yield f"in no total, since no workload in sight runs them: {some(undeployed)}"
+    if old := [each.environment for each in fleets if each.measured and each.measured.is_old]:
+        yield f"the measurements of {some(old)} are over a month old; run poollint measure again"
     workloads = {each.id: each.traffic for fleet in fleets for each in fleet.workloads}
     silent = {
-        "pool size": sum(not traffic.classes for traffic in workloads.values()),
+        "pool size": sum(not traffic.figures for traffic in workloads.values()),
         "acquire timeout": sum(not traffic.request_budget for traffic in workloads.values()),
     }
     for (what, number), needs in zip(
-        silent.items(), ("peak_rps and hold_time", "request_budget"), strict=True
+        silent.items(), ("traffic, which poollint measure gives", "request_budget"), strict=True
     ):
         if number:
             yield f"{what} was not checked for {plural(number, 'workload')} without {needs}"

@@ -64,7 +64,7 @@ def _cap_every_pool(load: Load, limit: Limit) -> Iterator[Remedy]:
     clients = [each for each in limit.clients if each.pool.kind is PoolKind.POOLED]
     # Beyond a pooler or a proxy, a server's total is not the sum of its clients.
     is_a_sum = limit.kind is not LimitKind.SERVER or not any(c.pooler or c.proxy for c in clients)
-    has_traffic = any(each.workload and each.workload.traffic.classes for each in clients)
+    has_traffic = any(each.workload and each.workload.traffic.figures for each in clients)
     if len(clients) < 2 or not is_a_sum or has_traffic or any(c.followed_by for c in clients):
         return
     pools = [(load.connections(each).value, each.pool.per_process().value) for each in clients]

@@ -50,8 +50,8 @@ def promtool(*args):
 def assert_firing(repo):
     """Series are a sample a minute. Exactly `alerts` must be firing at the end."""
 
-    def check(series, alerts, *args, minutes=20, annotations=TRAFFIC):
-        app = deployment("checkout", hikari(20), 6, annotations=annotations)
+    def check(series, alerts, *args, minutes=20, annotations=TRAFFIC, env=None):
+        app = deployment("checkout", env or hikari(20), 6, annotations=annotations)
         write(repo, {"k8s/a.yaml": manifest(cluster(), app)})
         assert run_cli("alerts", "k8s", "-o", "rules.yml", *args).status == 0
         firing = {
@@ -120,6 +120,31 @@ def test_another_workloads_pods_do_not_count_and_silence_is_reported(assert_firi
     assert_firing(pool("micrometer"), [], minutes=70)
 
 
+def test_flaggers_primary_pods_count(assert_firing):
+    primary = POD.replace("checkout", "checkout-primary")
+    assert_firing(pool("micrometer", used=20, labels=primary), ["PoolNearlyFull"])
+
+
+def test_agroal(assert_firing):
+    env = {"QUARKUS_DATASOURCE_JDBC_URL": "jdbc:postgresql://db-rw/app"}
+    env["QUARKUS_DATASOURCE_JDBC_MAX_SIZE"] = "20"
+    series = {f"agroal_{name}_count{{{POD}}}": "17+0x30" for name in ("active", "awaiting")}
+    assert_firing(series, ["PoolNearlyFull", "PoolHasWaiters"], env=env)
+
+
+@pytest.mark.parametrize(
+    ("taken", "alerts"), [(0, []), (1, ["DatabaseNearlyFull", "PoolerHasWaiters"])]
+)
+def test_the_exporters_of_servers(assert_firing, taken, alerts):
+    series = {
+        'pg_stat_database_numbackends{instance="a",datname="a"}': "80+0x30",
+        'pg_stat_database_numbackends{instance="a",datname="b"}': f"{taken}+0x30",
+        'pg_settings_max_connections{instance="a"}': "100+0x30",
+        "pgbouncer_pools_client_waiting_connections": f"{taken}+0x30",
+    }
+    assert_firing(series, alerts)
+
+
 def test_a_selector(assert_firing):
     series = pool("opentelemetry", used=20, labels='job="shop/checkout"')
     assert_firing(series, ["PoolNearlyFull"], "--selector", 'job="{namespace}/{name}"')
@@ -146,7 +171,7 @@ def test_promtool_accepts_the_rules_whatever_the_names(repo):
     write(repo, {"a.yaml": manifest(cluster(), *(deployment(name, hikari(1)) for name in names))})
     assert run_cli("alerts", "-o", "rules.yml").status == 0
     promtool("check", "rules", "rules.yml")
-    assert len(YAML().load(repo / "rules.yml")["groups"]) == len(names) + 1
+    assert len(YAML().load(repo / "rules.yml")["groups"]) == len(names) + 2
 
 
 def test_a_bad_selector_is_explained(refusal):

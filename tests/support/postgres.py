@@ -86,7 +86,7 @@ def wait_until(condition: Callable[[], object], seconds: float = 20) -> None:
 def postgres(conf: str = "", arguments: Iterable[str] = ()) -> Iterator[Listener]:
     """`conf` is the whole postgresql.conf."""
     with scratch({"postgresql.conf": conf}) as directory:
-        data, port = directory / "data", _free_port()
+        data, port = directory / "data", free_port()
         shutil.copytree(_initialised(), data)
         _hand_over(data)
         fixed = {
@@ -111,7 +111,7 @@ def pgbouncer(
     auth_type: str = "trust",
 ) -> Iterator[Listener]:
     """`files` are there for %include. Lines that say where to listen follow each [pgbouncer]."""
-    port = _free_port()
+    port = free_port()
     listen = (
         f"listen_addr = {HOST}\nlisten_port = {port}\nunix_socket_dir =\n"
         f"auth_type = {auth_type}\nauth_file = userlist.txt\nadmin_users = {SUPERUSER}\n"
@@ -221,7 +221,7 @@ def _hand_over(directory: Path) -> None:
         shutil.chown(path, _ACCOUNT["user"])
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind((HOST, 0))
         return probe.getsockname()[1]

@@ -37,6 +37,7 @@ class Account(NamedTuple):
     lines: list[Line]  # largest first
     total: Figures
     limit: Limit
+    observed: float | None  # the most connections that Prometheus has seen
 
 
 class Budget(NamedTuple):
@@ -63,7 +64,9 @@ def budget_of(fleet: Fleet) -> Budget:
 def _account(load: Load, database: Database) -> Account:
     lines = sorted(_lines(load, database), key=lambda line: -line.figures.peak.value)
     total = Figures(*(load.demand(database, moment) for moment in _MOMENTS))
-    return Account(database, lines, total, server_limit(load, database))
+    measured = load.fleet.measured and load.fleet.measured.databases.get(database.name)
+    observed = measured.most_connections if measured else None
+    return Account(database, lines, total, server_limit(load, database), observed)
 
 
 def _lines(load: Load, database: Database) -> Iterator[Line]:

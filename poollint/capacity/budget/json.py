@@ -42,6 +42,7 @@ def _account(load: Load, account: Account) -> Json:
         "max_connections": number(database.max_connections),
         "usable_connections": number(database.usable),
         **_figures(account.total),
+        "observed_connections": account.observed and int(account.observed),
         "complete": load.is_complete(database),
         "certainty": _certainty(database.usable, *account.total),
         "terms": [

@@ -13,7 +13,7 @@ from poollint.model.limits import Limit
 from poollint.model.pool import Pool, PoolKind
 from poollint.model.pooler import Pooler
 from poollint.model.quantity import ONE, UNLIMITED, ZERO, Quantity, known
-from poollint.model.traffic import use_of
+from poollint.model.traffic import in_use, use_of
 from poollint.model.workload import Workload
 
 
@@ -77,7 +77,7 @@ def sizing(pool: Pool, maximum: float) -> tuple[float, ...]:
 
 def saturating_hold(workload: Workload) -> Quantity | None:
     """The mean hold, in milliseconds, at which the declared traffic fills the pools."""
-    if (use := use_of(workload)) is None:
+    if not workload.traffic.classes or (use := use_of(workload)) is None:
         return None
     if not use.busy:
         return known(UNLIMITED)
@@ -89,8 +89,8 @@ def _rate(workload: Workload) -> float:
 
 
 def _mean_hold(workload: Workload) -> Quantity | None:
-    use = use_of(workload)
-    return known(use.in_use * 1000 / _rate(workload)) if use else workload.traffic.hold_time
+    rate, traffic = _rate(workload), workload.traffic
+    return known(in_use(traffic.classes) * 1000 / rate) if rate else traffic.hold_time
 
 
 def limit_name(limit: Limit) -> str:

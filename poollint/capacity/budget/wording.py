@@ -57,6 +57,8 @@ def account_table(account: Account) -> Table:
     rows = [(line.name, line.formula, *map(cell, line.figures)) for line in account.lines]
     usable = "?" if database.usable.unknowns else cell(database.usable)
     rows.append(("total", "", *map(cell, account.total)))
+    if account.observed is not None:
+        rows.append(("most seen", "by Prometheus", "", count(account.observed), ""))
     rows.append(("usable", usable_formula(database), usable, usable, usable))
     return Table(("client", "at peak", "steady", "peak", "draining"), rows, range(2, 5))
 

@@ -25,7 +25,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 
     Spare connections take slots from other clients and limit how far the fleet can scale. When the
     database slows down, a large pool also lets more queries pile on to it. The rule needs
-    `peak_rps` and `hold_time`, and is silent without them.
+    traffic, from `poollint measure` or declared, and is silent without it.
 
     ## How to fix it
 
@@ -33,7 +33,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 
     ## When to suppress it
 
-    When bursts are far above the declared peak rate.
+    When bursts are far above the peak rate.
     """
     for client in fleet.clients:
         use = client.workload and use_of(client.workload)

@@ -8,7 +8,7 @@ from poollint.model.fleet import Client, Fleet
 from poollint.model.headroom import headroom_of
 from poollint.model.limits import serving_pods
 from poollint.model.load import load_of
-from poollint.model.quantity import UNLIMITED, Quantity, as_is, known
+from poollint.model.quantity import UNLIMITED, Quantity, as_is, known, total
 from poollint.model.server_pools import ServerPool, capped_groups
 from poollint.model.traffic import COMFORTABLE_USE, Use, crowding, in_use, pooled_traffic, use_of
 from poollint.model.units import count, duration, figure
@@ -30,7 +30,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     busy, ordinary bursts already queue, which is a warning. The same holds for the server
     connections of a transaction pooler.
 
-    The rule needs `peak_rps` and `hold_time`, and is silent without them.
+    The rule needs traffic, from `poollint measure` or declared, and is silent without it.
 
     ## What you would see
 
@@ -69,6 +69,9 @@ def _application_pool(fleet: Fleet, client: Client, use: Use) -> Finding:
     enough = _comfortable(use.per_process)
     is_proven = use.in_use > use.size.at_most * use.processes.at_most
     doubts = () if is_proven else use.size.assumptions + use.processes.assumptions
+    assert client.workload
+    traffic = client.workload.traffic
+    doubts += total(traffic.figures).assumptions
     has, remedies = f"its pool has {size}", []
     if use.is_thread_bound:
         has = f"its threads can use {size}"
@@ -82,10 +85,14 @@ def _application_pool(fleet: Fleet, client: Client, use: Use) -> Finding:
         f"{message} but {has}" if use.busy > 1 else f"{message} and {has}, so bursts will queue",
         [
             label(pool.size, f"{size} per {each}", pool.origin),
-            Label(use.classes[0].peak_rps.origin, "traffic"),
+            Label(traffic.figures[0].origin, "traffic"),
         ],
         [
             *map(_class_row, use.classes),
+            *(
+                Row(name, "", count(held.value), origin=held.origin)
+                for name, held in traffic.unrated
+            ),
             Row(f"needed per {each}", f"{count(use.in_use)} / {figure(use.processes)}", needed),
             Row("available", "", size, _outcome(client, use)),
         ],
@@ -104,6 +111,8 @@ def _class_row(traffic: TrafficClass) -> Row:
 def _outcome(client: Client, use: Use) -> str:
     if use.busy <= 1:
         return f"{_percent(use.busy)} busy"
+    if use.in_use > in_use(use.classes):
+        return "requests wait for a connection"
     arriving = sum(each.peak_rps.value for each in use.classes) / use.processes.value
     served, wait = arriving / use.busy, client.pool.acquire_timeout
     outcome = (

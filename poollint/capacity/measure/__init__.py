@@ -1,0 +1,1 @@
+"""poollint measure: traffic, pool sizes and connections, from Prometheus."""
