@@ -25,7 +25,9 @@ class Figure:
     unit: Literal["", "ms", "s", "m"] = ""
     """Of a time that is written as a bare number."""
     zero: str = ""
-    """What zero or less stands for: a value, or `default`."""
+    """What 0 stands for: a value, or `default`."""
+    negative: str = ""
+    """What a negative number stands for, if not the same."""
     assumed: str = ""
     """What the default takes for granted; with no default, why there is none."""
     only: bool = False
@@ -47,7 +49,7 @@ class Location:
 
 @dataclass(frozen=True)
 class Statements:
-    """It prepares statements on the server, unless a place has one of its values here."""
+    """It prepares statements on the server, unless a place matches one of its patterns here."""
 
     unless: dict[str, tuple[str, ...]]
     what: str = "names its prepared statements"
@@ -61,6 +63,8 @@ class Sizing:
     """A pattern that each place must match, or `command` or `image`. What is unset is empty."""
     since: str = ""
     """The first release in which this applies."""
+    before: str = ""
+    """The first release in which it no longer does."""
     name: str | None = None
     kind: Literal["pooled", "unpooled", "migration", "none"] | None = None
     address: Location | None = None
@@ -77,6 +81,8 @@ class Sizing:
     statements: Statements | None = None
     assumed: str | None = None
     """What the size takes for granted, even where it is set."""
+    no_more: str | None = None
+    """What is taken for granted in counting no more than this. The lower bound stands."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +104,7 @@ class Entry(Sizing):
     parameters: Places = ()
     """Of a server: the mappings that hold PostgreSQL's parameters."""
     language: str = ""
-    """Of a library."""
+    """Of a library. Of a product: source in this language may be built into its image."""
     dependency: str = ""
     """Of a library: a pattern for it in a build file. A group captures its version."""
     url_keys: tuple[str, ...] = ()

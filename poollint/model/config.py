@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from poollint.model.database import Cutoff
 from poollint.model.finding import Severity
@@ -12,6 +12,9 @@ from poollint.model.pooler import Version
 from poollint.model.quantity import Quantity
 from poollint.model.text import Text
 from poollint.model.workload import TrafficClass
+
+if TYPE_CHECKING:
+    from poollint.model.catalogue import Entry
 
 ANNOTATION_PREFIX = "poollint.io/"
 
@@ -77,6 +80,7 @@ class Config:
     workloads: dict[str, DeclaredWorkload] = field(default_factory=dict)
     poolers: dict[str, DeclaredPooler] = field(default_factory=dict)
     environments: dict[str, DeclaredEnvironment] = field(default_factory=dict)
+    images: tuple[Entry, ...] = ()
     rules: dict[str, Severity | None] = field(default_factory=dict)  # None is off
     count_terminating_pods: bool = False
     override_groups: tuple[str, ...] = ()

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from poollint.model.origin import Origin
 from poollint.model.text import Gap, Text
 from poollint.parsing.paths import is_within
 from poollint.readers.containers.watched import Watched
 from poollint.sources.tree import Tree
+
+if TYPE_CHECKING:
+    from poollint.model.catalogue import Entry
 
 T = TypeVar("T")
 
@@ -86,6 +89,7 @@ class Container:
     is_init: bool = False  # runs to its end before the main containers; a sidecar does not
     job: str = ""  # the name of the Job that runs it, if one does
     initialisers: list[Container] = field(default_factory=list)  # its pod's init containers
+    declared_images: tuple[Entry, ...] = ()  # poollint.yaml's
     # Filled in by readers.launch:
     application: Application | None = None
     commands: list[Command] = field(default_factory=list)  # empty if it cannot be told

@@ -16,9 +16,9 @@ from poollint.model.pool import Feature, SessionUse
 from poollint.model.quantity import Quantity, Setting, known, unknown
 from poollint.model.text import Gap, Text
 from poollint.parsing.durations import parse_duration
-from poollint.parsing.options import last_option
+from poollint.parsing.options import arguments
 from poollint.parsing.paths import is_within
-from poollint.parsing.versions import Version
+from poollint.parsing.versions import Version, parse_version
 from poollint.readers.containers.addresses import AddressVariable
 from poollint.readers.containers.container import Command, Container
 from poollint.readers.containers.conventions import whole_number
@@ -33,6 +33,7 @@ class Lookup:
     command: Command
     version: Version = ()
     doubt: str = ""  # why any default is only assumed
+    unread: str = ""  # why any figure is
     given: AddressVariable | None = None  # the address, once it is found
     _parsed: dict[str, list[dict[str, Text] | Gap]] = field(default_factory=dict)
 
@@ -66,8 +67,11 @@ class Lookup:
         if number.setting and text.name not in figure.read:
             number = replace(number, setting=number.setting._replace(variable=""))
         value = parse_duration(text.value)
-        if figure.zero and (value == 0 or re.fullmatch(r"\s*(?:0|-\d+)\s*", text.value)):
-            value = value_of(figure.zero)
+        stands_for = figure.zero if value == 0 or text.value.strip() == "0" else ""
+        if re.fullmatch(r"\s*-\d+\s*", text.value):
+            stands_for = figure.negative or figure.zero
+        if stands_for:
+            value = value_of(stands_for)
             if value is None:
                 return None
         if value is None:
@@ -78,14 +82,16 @@ class Lookup:
         value = default_in(figure, self.version)
         if value is None:
             return None
-        place = next(iter(figure.read), "")
+        # The place to suggest: a variable is the easiest to add.
+        place = next(filter(str.isidentifier, figure.read), next(iter(figure.read), ""))
         key, unit = key_of(place) or "the pool's size", _UNITS[figure.unit]
         setting = Setting(key, unit, 1, variable=place if place.isidentifier() else "")
         doubt = self.first(figure.read)[1] or figure.assumed or self.doubt
-        if self.entry.language and not figure.only:
+        if self.entry.dependency and not figure.only:
             doubt = f"the code does not set {key}"
         elif figure.before and not self.version:
-            doubt = doubt or f"it is {self.entry.name} {max(figure.before, key=float)} or later"
+            newest = max(figure.before, key=parse_version)
+            doubt = doubt or f"it is {self.entry.name} {newest} or later"
         return known(value, default_of(self.entry.name or ""), setting).assuming(doubt, 0)
 
     def size(self, figure: Figure | None, origin: Origin) -> Quantity:
@@ -93,13 +99,17 @@ class Lookup:
         return self.figure(figure) or unknown(why, origin)
 
     def session_uses(self, rule: Statements | None, origin: Origin) -> tuple[SessionUse, ...]:
-        if not rule or any(self.string((at,)).lower() in safe for at, safe in rule.unless.items()):
+        if not (rule and rule.unless) or any(
+            re.fullmatch("|".join(safe), self.string((place,)), re.I)
+            for place, safe in rule.unless.items()
+        ):
             return ()
         place, (value, *_) = next(iter(rule.unless.items()))
         key, doubt = key_of(place), self.first((place,))[1] or self.doubt
         remedy = Remedy(f"set {key} to {value}")
         if place.startswith("url:"):
             remedy = Remedy(f"add {key}={value} to the URL")
+        if self.entry.dependency:
             doubt = f"nothing outside the URL sets {key}"
         what = f"{self.entry.name} {rule.what}"
         return (SessionUse(Feature.NAMED_STATEMENTS, what, origin, remedy, assumed=doubt),)
@@ -111,8 +121,9 @@ class Lookup:
         if place.startswith("="):
             yield Text(place[1:], default_of(self.entry.name or ""))
         elif place.startswith("-"):
-            option = last_option(self.command.argv, place)
-            yield from [replace(option.value, name=place)] if option and option.value else ()
+            for option in reversed([*arguments(self.command.argv, (place,))]):
+                if option.flag == place and option.value:
+                    yield replace(option.value, name=place)
         elif not colon:
             text = env.get(place)
             yield from [text] if text else env.unseen[:1]
@@ -143,24 +154,32 @@ class Lookup:
     def _files(self) -> Iterator[tuple[str, Text | Gap]]:
         container = self.container
         for place in self.entry.files:
-            path = place if place.startswith("/") else self.string((place,))
-            if not path:
-                continue
-            path = posixpath.normpath(posixpath.join(self.command.directory or "/", path))
-            # A directory stands for its files, of which the last wins.
-            patterns = (path, f"{path}/*")
-            names = [n for n in container.files if any(fnmatchcase(n, p) for p in patterns)]
-            hidden = [
-                gap
-                for mount, gap in container.unseen_mounts.items()
-                if is_within(path, mount) or fnmatchcase(mount, path)
-            ]
-            yield from ((path, gap) for gap in hidden if path not in names)
-            yield from ((name, container.files[name]) for name in sorted(names, reverse=True))
-            if not (names or hidden) and (copied := container.file(path)):
-                yield path, copied
-            elif not (names or hidden or place.startswith("/") or path in self.entry.files):
-                yield path, Gap.of_file(path)
+            named = () if place.startswith("/") else self._at(place)
+            written = [each.value for each in named if isinstance(each, Text)]
+            for path in written or [place] * place.startswith("/"):
+                path = posixpath.normpath(posixpath.join(self.command.directory or "/", path))
+                found = _mounted(container, path)
+                if not found and (copied := container.file(path)):
+                    found = [(path, copied)]
+                # Charts often have an init container put the real file together.
+                for other in container.initialisers if not found else ():
+                    why = f"init container {other.name} passes its settings on"
+                    for name, file in _mounted(other, path):
+                        found += (
+                            [(name, replace(file, assumed=why))] if isinstance(file, Text) else []
+                        )
+                yield from found or [(path, Gap.of_file(path))] * bool(written)
+
+
+def _mounted(container: Container, path: str) -> list[tuple[str, Text | Gap]]:
+    """A pattern or a directory stands for its files, of which the last wins."""
+    names = [n for n in container.files if fnmatchcase(n, path) or is_within(n, path)]
+    hidden = [
+        (path, gap)
+        for mount, gap in container.unseen_mounts.items()
+        if path not in names and (is_within(path, mount) or fnmatchcase(mount, path))
+    ]
+    return [*hidden, *((name, container.files[name]) for name in sorted(names, reverse=True))]
 
 
 def key_of(place: str) -> str:

@@ -20,9 +20,10 @@ _LINE = re.compile(
     r"""(?P<quote>["'`]?)(?P<value>(?:(?![ \t][#;])[^\r\n])*?)(?P=quote)"""
     r"""(?:[ \t][#;].*|[ \t]?\r?)$)"""
 )
-# ${NAME}, $__env{NAME}, os.environ/NAME and Go's {{ .Env.NAME }}; then what cannot be followed.
+# ${NAME}, $NAME, $__env{NAME}, os.environ/NAME and {{ .Env.NAME }}; then what is not followed.
 _VARIABLE = re.compile(
-    r"""\$(?:__env)?\{(\w+)\}|^os\.environ/(\w+)|\{\{ *(?:\.Env\.|env ")(\w+)"? *\}\}"""
+    r"""\$(?:__env)?\{(\w+)\}|^(?:os\.environ/|\$)(\w+)$"""
+    r"""|\{\{ *(?:\.Env\.|env ")(\w+)"?(?: \| quote)? *\}\}"""
     r"|\$\w*\{[^{}]*\}|\{\{[^{}]*\}\}|<%[^%]*%>"
 )
 
@@ -39,7 +40,7 @@ def keys_in(text: Text, path: str, env: Env) -> dict[str, Text] | Gap:
 
     expansion = Expansion()
     try:
-        if re.search(r"\.(?:ya?ml|json)\b", path):
+        if re.search(r"(?:ya?ml|json)\b[^/]*$", path):
             found = [each for root in compose(text) for each in _scalars(root, "", text)]
         else:
             found = list(_lines(text))
@@ -49,7 +50,10 @@ def keys_in(text: Text, path: str, env: Env) -> dict[str, Text] | Gap:
 
 
 def _scalars(node: Node, key: str, text: Text) -> Iterator[Text]:
-    if isinstance(node, MappingNode):
+    if isinstance(node, MappingNode) and node.value and isinstance(node.value[0][0], MappingNode):
+        # {{ ... }} is a template's, though YAML takes it for a mapping.
+        yield excerpt(text, node.start_mark.index, node.end_mark.index, key)
+    elif isinstance(node, MappingNode):
         for name, (_, child) in entries(node).items():
             if name == "env" and isinstance(child.value, str):  # as Dagster names a variable
                 yield Text(f"${{{child.value}}}", node_origin(text, child), key)

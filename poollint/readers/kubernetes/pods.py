@@ -90,6 +90,7 @@ def _read_containers(containers: list[Container], context: Context, reading: Rea
     """Returns the container that declarations are about: the first with a serving pool."""
     main = None
     for container in containers:
+        container.declared_images = context.config.images
         found = context.read_container(container)
         for pool in found.pools:
             if container.is_init and not pool.shadowed:

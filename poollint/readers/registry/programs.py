@@ -8,7 +8,7 @@ from typing import NamedTuple
 from poollint.model.finding import InputError
 from poollint.model.pool import Address, Pool
 from poollint.model.quantity import unknown
-from poollint.readers import databases
+from poollint.readers import databases, products
 from poollint.readers.clients import jvm, other, python
 from poollint.readers.containers.addresses import other_hosts_in
 from poollint.readers.containers.container import Container
@@ -27,6 +27,7 @@ class Reader(NamedTuple):
 # The first to take a container has it. Servers and poolers come before clients, since their
 # variables hold database addresses too. The last row takes any container that has an address.
 READERS = (
+    Reader(products.read_product),
     Reader(pgbouncer.read_pooler, pgbouncer.read_unclaimed),
     Reader(databases.read_server, databases.read_unclaimed),
     Reader(jvm.read_pools, jvm.read_unclaimed),

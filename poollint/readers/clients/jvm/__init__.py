@@ -1,10 +1,10 @@
-"""Pools on the JVM: HikariCP, Spring Boot, Quarkus, Micronaut and Keycloak."""
+"""Pools on the JVM: HikariCP, Spring Boot, Quarkus and Micronaut."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from poollint.readers.clients.jvm.recognition import Framework, framework_of
+from poollint.readers.clients.jvm.recognition import framework_of
 from poollint.readers.containers.container import Application, Container
 from poollint.readers.reading import Reading
 from poollint.sources.tree import Tree
@@ -15,7 +15,7 @@ def read_pools(container: Container) -> Reading | None:
     if application and application.language not in ("", "jvm"):
         return None
     framework = framework_of(container)
-    if application and application.language and framework is not Framework.KEYCLOAK:
+    if application and application.language:
         from poollint.readers.clients.sharing import read_once
 
         return read_once(_read, container, application)

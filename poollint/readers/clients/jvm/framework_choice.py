@@ -37,7 +37,7 @@ def read_jvm(container: Container, indicated: Framework | None) -> Reading | Non
     """`indicated` is what the container's variables, arguments and mounts point to."""
     application = container.application
     project = None
-    if application and application.language == "jvm" and indicated is not Framework.KEYCLOAK:
+    if application and application.language == "jvm":
         from poollint.readers.clients.jvm.project import Project
 
         project = application.once(Project)

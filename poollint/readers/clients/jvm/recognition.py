@@ -16,7 +16,6 @@ class Framework(Enum):
     QUARKUS = "quarkus", "datasource"
     MICRONAUT = "datasources", r"(?:\w+[._])?(?:url|max)"
     SPRING = "spring", "(?:datasource|r2dbc|flyway|liquibase)"
-    KEYCLOAK = "(?:kc|keycloak)", "(?:db(?:_|$)|database_host)"
     PLAIN = "hikaricp", "configurationFile"
 
 
@@ -36,8 +35,6 @@ def framework_of(container: Container) -> Framework | None:
             return found
         if found:
             texts.append(container.env.variables[name].value)
-    if "keycloak" in container.image and container.repository.endswith("/keycloak"):
-        return Framework.KEYCLOAK
     for words in [each.argv for each in container.commands] or [container.args or []]:
         texts += [word.value for word in words if word.value.startswith("-")]
     for path, file in container.files.items():

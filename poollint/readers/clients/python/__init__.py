@@ -30,11 +30,7 @@ def read_pools(container: Container) -> Reading | None:
         return None
     names = " ".join(container.env.variables)
     reading = None
-    if "AIRFLOW__" in names:
-        from poollint.readers.clients.python.without_source.airflow import read_airflow
-
-        reading = read_airflow(container)
-    if application and not reading:
+    if application:
         from poollint.readers.clients.sharing import read_once
 
         reading = read_once(_read_source, container, application)

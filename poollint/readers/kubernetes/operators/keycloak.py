@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from poollint.model.text import Gap, Missing, Text
 from poollint.model.workload import Workload
-from poollint.readers.clients.jvm import read_pools
 from poollint.readers.containers.container import Container, Env
 from poollint.readers.context import Context, Kind
 from poollint.readers.declarations.workloads import apply_declarations, declarations_for
@@ -30,8 +29,8 @@ _VARIABLES = {
 def _read(obj: KubeObject, context: Context) -> Reading:
     image = str(dig(obj.body, "spec", "image") or _OFFICIAL_IMAGE)
     container = Container("keycloak", image, obj.origin, obj.namespace, Env(_variables(obj)))
-    reading = read_pools(container) or Reading()
-    if reading.pools:
+    reading = context.read_container(container)
+    if not all(pool.tentative for pool in reading.pools):
         instances = count_at(obj, _INSTANCES, 1, reading.problems)
         scale = autoscaled(obj, context, instances, reading.problems)
         origin = obj.origin.child("metadata", "name")

@@ -6,8 +6,6 @@ from tests.readers.clients.jvm.apps import PROPERTIES, URL, YAML, only_pool, pom
 from tests.support.containers import in_secret
 
 Q = "quarkus.datasource"
-KEYCLOAK = "quay.io/keycloak/keycloak:26.4"
-KC = {"KC_DB": "postgres", "KC_DB_URL_HOST": "pg", "KC_DB_USERNAME": "sso"}
 
 
 def quarkus(text, env=None, version="3.20.0"):
@@ -85,34 +83,3 @@ def test_micronaut_has_hikaris_keys_under_each_name():
         ("db", 10),
     ]
     assert read(files, {"DATASOURCES_DEFAULT_MAXIMUM_POOL_SIZE": "6"}).pools[0].size.value == 6
-
-
-def test_keycloaks_default_is_known_only_for_its_own_image():
-    pool = only_pool(read(env=KC, image=KEYCLOAK))
-    assert (pool.size.value, pool.size.is_known, pool.size.name) == (
-        100,
-        True,
-        "KC_DB_POOL_MAX_SIZE",
-    )
-    assert (pool.address.host, pool.address.database, pool.address.user) == (
-        "pg",
-        "keycloak",
-        "sso",
-    )
-    assert only_pool(read(env=KC, image="acme/sso")).size.assumptions
-
-
-@pytest.mark.parametrize(
-    "args", [["start", "--db-pool-max-size=7"], ["start", "--db-pool-max-size", "7"]]
-)
-def test_keycloaks_arguments_beat_its_variables(args):
-    assert size(read(env=KC | {"KC_DB_POOL_MAX_SIZE": "20"}, image=KEYCLOAK, args=args)) == 7
-
-
-def test_keycloaks_url_beats_its_parts():
-    assert only_pool(read(env=KC | {"KC_DB_URL": URL}, image=KEYCLOAK)).address.host == "db"
-
-
-@pytest.mark.parametrize("env", [{}, {"KC_DB": "dev-file"}])
-def test_keycloak_on_a_file_has_no_pool(env):
-    assert read(env=env, image=KEYCLOAK, args=["start-dev"]) is None

@@ -1,0 +1,37 @@
+name: Keycloak
+images: [keycloak/keycloak, bitnami*/keycloak]
+variables: 'KC_DB(?:_\w+)?|KEYCLOAK_DATABASE_HOST'
+language: jvm
+files:
+  - --config-file
+  - KC_CONFIG_FILE
+  - /opt/keycloak/conf/keycloak.conf
+  - /opt/bitnami/keycloak/conf/keycloak.conf
+unread: [QUARKUS_DATASOURCE_JDBC_MAX_SIZE, KEYCLOAK_EXTRA_ARGS]
+address:
+  url: [--db-url, KC_DB_URL, "file:db-url"]
+  engine: [--db, KC_DB, KEYCLOAK_DATABASE_VENDOR, "file:db", =dev-file]
+  host: [--db-url-host, KC_DB_URL_HOST, KEYCLOAK_DATABASE_HOST, "file:db-url-host"]
+  port: [--db-url-port, KC_DB_URL_PORT, KEYCLOAK_DATABASE_PORT, "file:db-url-port"]
+  database:
+    - --db-url-database
+    - KC_DB_URL_DATABASE
+    - KEYCLOAK_DATABASE_NAME
+    - "file:db-url-database"
+    - =keycloak
+  user: [--db-username, KC_DB_USERNAME, KEYCLOAK_DATABASE_USER, "file:db-username"]
+size: {read: [--db-pool-max-size, KC_DB_POOL_MAX_SIZE, "file:db-pool-max-size"], default: 100}
+max_lifetime:
+  read: [--db-pool-max-lifetime, KC_DB_POOL_MAX_LIFETIME, "file:db-pool-max-lifetime"]
+  default: unlimited
+  unit: s
+  zero: unlimited
+statements:
+  unless:
+    url:prepareThreshold: ["0"]
+    KC_DB_URL_PROPERTIES: ['.*prepareThreshold=0.*']
+    --db-url-properties: ['.*prepareThreshold=0.*']
+roles:
+  - {when: {command: '\b(?:import|export|bootstrap-admin)\b(?!-)'}, kind: migration}
+  - {when: {command: '\bbuild\b|kcadm'}, kind: none}
+evidence: ["keycloak/keycloak: DatabaseOptions.java"]

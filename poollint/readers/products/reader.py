@@ -1,0 +1,181 @@
+"""Reads a container by the entry that describes its image."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from poollint.catalogue.entries import load
+from poollint.catalogue.images import never_connects
+from poollint.model.catalogue import Entry, Location, Sizing
+from poollint.model.pool import Pool, PoolKind
+from poollint.model.quantity import ONE, UNLIMITED, known, unknown
+from poollint.model.text import Text
+from poollint.parsing.urls import address_from
+from poollint.parsing.versions import parse_version, postgres_major
+from poollint.readers.clients.other.tools import ANY_MIGRATION, tool_in, tool_of
+from poollint.readers.containers.addresses import AddressVariable, address_variables, unplaced
+from poollint.readers.containers.container import Command, Container, Env
+from poollint.readers.containers.places import Lookup
+from poollint.readers.databases.parameters import MODELLED, Parameters
+from poollint.readers.reading import Reading
+from poollint.readers.servers.recognition import base_image
+
+_ENGINES = {
+    "postg|psycopg": "postgresql",
+    "mysql|maria": "mysql",
+    "mssql": "sqlserver",
+    "oracle": "oracle",
+}
+
+
+def read_first(files: list[str], container: Container) -> Reading | None:
+    """A team's own entries come first, and an image says more than a variable does."""
+    entries = [*container.declared_images, *(e for name in files for e in load(f"products/{name}"))]
+    unseen = Command(container.args or [], container.env, container.directory)
+    command = container.commands[-1] if container.commands else unseen
+    # A short tag follows its newest release.
+    tag = parse_version(re.sub(r"^[a-z-]+-", "", container.tag))
+    lookups = [
+        Lookup(entry, container, command, tag and (*tag, 9999))
+        for entry in entries
+        if _is_image_of(entry, container.repository)
+    ] or [
+        Lookup(entry, container, command, doubt=f"the image leaves {entry.name}'s defaults")
+        for entry in entries
+        if _is_built_on(entry, container)
+    ]
+    lookup = next((each for each in lookups if _applies(each.entry, each)), None)
+    tool = tool_of(command.argv) or tool_in(container)
+    if lookup is None or (tool and tool.name != ANY_MIGRATION):
+        return None
+    if container.command and not container.commands:
+        return Reading()  # it runs only utilities
+    entry = lookup.entry
+    if unread := lookup.text(entry.unread):
+        lookup.unread = f"{unread.name} does not change {entry.name}'s connections"
+    if entry.max_connections:
+        return None if container.is_init else _server(lookup)
+    sizing: Sizing = replace(entry, kind="migration") if tool else entry
+    for role in entry.roles:
+        sizing = _laid_over(sizing, role) if _applies(role, lookup) else sizing
+    pools = [_pool(sizing, lookup, "")]
+    for extra in entry.also if pools[0] and sizing.kind != "migration" else ():
+        if _applies(extra, lookup):
+            pools.append(_pool(_laid_over(sizing, extra), lookup, extra.name or ""))
+    return Reading([pool for pool in pools if pool])
+
+
+def _is_image_of(entry: Entry, repository: str) -> bool:
+    return any(fnmatchcase(f"/{repository}", f"*/{image.lower()}") for image in entry.images)
+
+
+def _is_built_on(entry: Entry, container: Container) -> bool:
+    """Source in another language only shares the product's variables."""
+    language = container.application.language if container.application else ""
+    if language not in ("", entry.language) or never_connects(container.image):
+        return False
+    is_named = entry.variables and any(
+        re.fullmatch(entry.variables, name) for name in container.env.unwatched
+    )
+    return bool(is_named) or _is_image_of(entry, re.sub(r"[:@][^/]*$", "", base_image(container)))
+
+
+def _applies(sizing: Sizing, lookup: Lookup) -> bool:
+    """With no version in sight, the newest release is taken."""
+    version = lookup.version or (UNLIMITED,)
+    if not parse_version(sizing.since) <= version or (
+        sizing.before and version >= parse_version(sizing.before)
+    ):
+        return False
+    own = {
+        "command": " ".join(word.value for word in lookup.command.argv),
+        "image": lookup.container.repository,
+    }
+    return all(
+        re.search(pattern, own[place] if place in own else lookup.string((place,)), re.I)
+        for place, pattern in sizing.when.items()
+    )
+
+
+def _laid_over(base: Sizing, over: Sizing) -> Sizing:
+    changes = {key: value for key, value in vars(over).items() if value is not None}
+    if base.address and over.address:
+        parts = {key: places for key, places in vars(over.address).items() if places}
+        changes["address"] = replace(base.address, **parts)
+    return replace(base, **changes)
+
+
+def _pool(sizing: Sizing, lookup: Lookup, name: str) -> Pool | None:
+    found = None if sizing.kind == "none" else _address(sizing.address or Location(), lookup)
+    if found is None:
+        return None
+    lookup.given, is_tentative = found
+    address, origin = lookup.given.address, lookup.given.variable.origin
+    origin = origin if origin.document else lookup.container.origin.child("image")
+    library = lookup.entry.name or lookup.container.repository
+    if sizing.kind == "migration":
+        return replace(Pool.migration(library, origin, address), tentative=is_tentative)
+    doubt = sizing.assumed or lookup.unread
+    if sizing.since and not lookup.version:
+        doubt = doubt or f"it is {library} {sizing.since} or later"
+    if lookup.container.job:
+        doubt = doubt or f"this Job fills {library}'s pool"
+    size, overflow = lookup.size(sizing.size, origin), lookup.figure(sizing.overflow)
+    pool = Pool(library, origin, address, size.assuming(doubt), name=name, tentative=is_tentative)
+    pool.overflow = overflow and overflow.assuming(doubt)
+    if sizing.kind == "unpooled":
+        pool.kind, pool.size, pool.overflow = PoolKind.UNPOOLED, known(UNLIMITED, origin), None
+    processes = lookup.size(sizing.processes, origin) if sizing.processes else ONE
+    pool.processes = processes.assuming(sizing.no_more or "", processes.at_least)
+    pool.threads = lookup.figure(sizing.threads)
+    pool.acquire_timeout = lookup.figure(sizing.acquire_timeout)
+    pool.max_lifetime = lookup.figure(sizing.max_lifetime)
+    pool.idle_timeout = lookup.figure(sizing.idle_timeout)
+    pool.pre_ping = {"true": True, "false": False}.get(lookup.string(sizing.pre_ping or ()).lower())
+    if address.engine in ("postgresql", ""):
+        pool.session_uses = lookup.session_uses(sizing.statements, origin)
+    return pool
+
+
+def _address(location: Location, lookup: Lookup) -> tuple[AddressVariable, bool] | None:
+    """None where it keeps its data in a file. True where something out of sight may say not."""
+    env, kind = lookup.command.env, lookup.text(location.engine)
+    host = lookup.text(location.host)
+    if url := lookup.text(location.url):
+        if given := address_variables(Env({"DATABASE_URL": url})):
+            return given[0], False
+        if url.complete and not re.search(r"[$%{]", url.value):
+            return None
+        return unplaced(env, url), False
+    written = kind.value if kind and kind.complete else "postgresql"
+    engine = next((name for words, name in _ENGINES.items() if re.search(words, written, re.I)), "")
+    is_default = kind is not None and kind.origin.document is None
+    if kind and not engine and not (is_default and (host or kind.assumed or lookup.unread)):
+        return None
+    if host:
+        places = {"port": location.port, "dbname": location.database, "user": location.user}
+        parts = {key: lookup.string(each) for key, each in places.items()}
+        address = address_from({**parts, "host": host.value.strip()}, engine, host)
+        return AddressVariable(address, host), False
+    if given := address_variables(env):
+        return given[0], False
+    return unplaced(env, Text("", lookup.container.origin.child("image"))), not engine
+
+
+def _server(lookup: Lookup) -> Reading:
+    container, figure = lookup.container, lookup.entry.max_connections
+    version = postgres_major(container.image) if "postg" in container.repository else None
+    parameters = Parameters(version, doubt=lookup.unread)
+    for key in MODELLED:
+        text, doubt = lookup.first(tuple(f"{place}.{key}" for place in lookup.entry.parameters))
+        if text:
+            parameters.set(key, replace(text, name=key))
+        parameters.doubt = parameters.doubt or (doubt if key == "max_connections" else "")
+    limit = lookup.figure(figure) or unknown(f"nothing gives {lookup.entry.name}'s limit")
+    parameters.defaults["max_connections"] = limit
+    reading = parameters.reading(container.name, container.origin)
+    port = lookup.string(lookup.entry.address.port if lookup.entry.address else ())
+    reading.databases[0].port = int(port) if port.isdecimal() else 5432
+    return reading

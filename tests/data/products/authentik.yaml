@@ -1,0 +1,2 @@
+- {image: ghcr.io/goauthentik/server, args: [server], env: {AUTHENTIK_POSTGRESQL__HOST: pg, AUTHENTIK_WEB__WORKERS: 3}, pools: [pg/authentik 12~]}
+- {image: ghcr.io/goauthentik/server, args: [worker], env: {AUTHENTIK_POSTGRESQL__HOST: pg}, pools: [pg/authentik 2~]}

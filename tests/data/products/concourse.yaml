@@ -1,0 +1,2 @@
+- {image: concourse/concourse, args: [web], env: &db {CONCOURSE_POSTGRES_HOST: pg, CONCOURSE_POSTGRES_DATABASE: atc}, pools: [pg/atc 60, pg/atc 16~]}
+- {image: concourse/concourse, args: [worker], env: *db, pools: []}

@@ -1,0 +1,4 @@
+- image: ghcr.io/dexidp/dex:v2.44.0
+  files: {/etc/dex/config.yaml: "storage: {type: postgres, config: {host: pg, database: dex, maxOpenConns: 0}}"}
+  pools: [pg/dex 5]
+- {image: dexidp/dex, files: {/etc/dex/config.yaml: "storage: {type: kubernetes}"}, pools: []}

@@ -1,0 +1,9 @@
+- {image: "quay.io/keycloak/keycloak:26.4", env: &kc {KC_DB: postgres, KC_DB_URL_HOST: pg}, pools: [pg/keycloak 100]}
+- {image: acme/sso, env: *kc, pools: [pg/keycloak 100~]}
+- {image: keycloak/keycloak, env: {<<: *kc, KC_DB_POOL_MAX_SIZE: 20}, args: [start, --db-pool-max-size=7], pools: [pg/keycloak 7]}
+- {image: keycloak/keycloak, env: *kc, args: [start, --db-pool-max-size, "7"], pools: [pg/keycloak 7]}
+- {image: keycloak/keycloak, env: {<<: *kc, KC_DB_URL: "jdbc:postgresql://db/sso"}, pools: [db/sso 100]}
+- {image: keycloak/keycloak, env: *kc, files: {/opt/keycloak/conf/keycloak.conf: "db-pool-max-size=30"}, pools: [pg/keycloak 30]}
+- {image: keycloak/keycloak, env: {<<: *kc, QUARKUS_DATASOURCE_JDBC_MAX_SIZE: 9}, pools: [pg/keycloak 100~]}
+- {image: keycloak/keycloak, args: [start-dev], pools: []}
+- {image: keycloak/keycloak, env: {KC_DB: dev-file}, pools: []}

@@ -1,0 +1,2 @@
+- {image: "mattermost/mattermost-team-edition:11.6.1", env: &db {MM_CONFIG: "postgres://u@pg/mm"}, pools: [pg/mm 100~]}
+- {image: "mattermost/mattermost-team-edition:10.11", env: *db, pools: [pg/mm 300~]}

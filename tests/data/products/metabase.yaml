@@ -1,0 +1,1 @@
+- {image: metabase/metabase, env: {MB_DB_TYPE: postgres, MB_DB_HOST: pg, MB_DB_DBNAME: mb}, pools: [pg/mb 15+]}

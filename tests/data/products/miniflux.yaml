@@ -1,0 +1,1 @@
+- {image: miniflux/miniflux, env: {DATABASE_URL: "postgres://u@pg/feeds"}, pools: [pg/feeds 20]}

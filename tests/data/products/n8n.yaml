@@ -1,0 +1,3 @@
+- {image: docker.n8n.io/n8nio/n8n, env: &db {DB_TYPE: postgresdb, DB_POSTGRESDB_HOST: pg}, pools: [pg/n8n 2]}
+- {image: n8nio/n8n, env: {<<: *db, N8N_CONFIG_FILES: /etc/n8n.json}, pools: [pg/n8n 2~]}
+- {image: n8nio/n8n, pools: []}

@@ -1,0 +1,2 @@
+- {image: ghcr.io/open-webui/open-webui, env: {DATABASE_URL: "postgresql://u@pg/ui", DATABASE_POOL_SIZE: 12}, pools: [pg/ui 12~]}
+- {image: ghcr.io/open-webui/open-webui, pools: []}

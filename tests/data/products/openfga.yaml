@@ -1,0 +1,2 @@
+- {image: openfga/openfga, args: [run], env: &db {OPENFGA_DATASTORE_URI: "postgres://u@pg/fga"}, pools: [pg/fga 30]}
+- {image: openfga/openfga, args: [migrate], env: *db, pools: [pg/fga migration]}

@@ -1,0 +1,3 @@
+- {image: oryd/kratos, env: {DSN: "postgres://u@pg/id?max_conns=12"}, pools: [pg/id 12]}
+- {image: oryd/hydra, env: {DSN: "postgres://u@pg/id"}, pools: ["pg/id ?"]}
+- {image: oryd/hydra, env: {DSN: memory}, pools: []}

@@ -1,0 +1,2 @@
+- {image: outlinewiki/outline, env: &db {DATABASE_URL: "postgres://u@pg/wiki", WEB_CONCURRENCY: 3}, pools: [pg/wiki 5]}
+- {image: outlinewiki/outline, env: {<<: *db, REDIS_COLLABORATION_URL: "redis://cache"}, pools: [pg/wiki 15]}

@@ -1,0 +1,1 @@
+- {image: postgrest/postgrest, env: {PGRST_DB_URI: "postgres://u@pg/api", PGRST_DB_POOL: 25}, pools: [pg/api 25, pg/api 1]}

@@ -1,0 +1,3 @@
+- {image: getsentry/sentry, command: [sentry, run, web], env: &db {POSTGRES_HOST: pg, POSTGRES_NAME: errors}, pools: [pg/errors 12~]}
+- {image: getsentry/sentry, command: [sentry, run, worker, -c, "6"], env: *db, pools: [pg/errors 6~]}
+- {image: getsentry/sentry, command: [sentry, upgrade], env: *db, pools: [pg/errors migration]}

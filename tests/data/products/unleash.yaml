@@ -1,0 +1,1 @@
+- {image: unleashorg/unleash-server, env: {DATABASE_HOST: pg}, pools: [pg/unleash 4]}

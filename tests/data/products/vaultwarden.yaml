@@ -1,0 +1,2 @@
+- {image: vaultwarden/server, env: {DATABASE_URL: "postgresql://u@pg/vault"}, pools: [pg/vault 10]}
+- {image: vaultwarden/server, env: {DATABASE_URL: data/db.sqlite3}, pools: []}
