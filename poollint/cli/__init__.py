@@ -16,6 +16,7 @@ CANNOT_RUN = 2
 _INTERRUPTED = 130
 _COMMANDS = (
     "check",
+    "pull",
     "budget",
     "explain",
     "init",

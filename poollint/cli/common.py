@@ -24,6 +24,8 @@ from poollint.parsing.decoding import decode
 from poollint.readers.registry.kinds import KINDS
 from poollint.sources.cache import SWITCH
 from poollint.sources.places import Locator
+from poollint.sources.pulled import Pulled
+from poollint.sources.roots import merged, roots_of, walk_all
 from poollint.sources.tree import MAX_FILE_BYTES, Tree
 from poollint.sources.walk import find_root, walk
 
@@ -79,13 +81,31 @@ def check_paths(
 ) -> Checked:
     """`paths` are as typed: none means the working directory, and - standard input."""
     targets = [path for path in paths or ["."] if path != "-"]
-    root, config, _ = find_config(targets, config_file)
     stdin = _read_stdin() if "-" in paths else None
     with progress("checking"), without_collection() as kept:
-        tree = walk(root, targets, config, stdin)
+        tree, config, _ = open_targets(targets, config_file, stdin)
         locator = locator_for(tree)
         kept += [report := engine.check_tree(tree, config, locator, environment), locator]
         return Checked(report, locator, config, tree)
+
+
+def open_targets(
+    targets: Sequence[str], config_file: str | None, stdin: bytes | None = None
+) -> tuple[Tree, Config, Path | None]:
+    """The tree, its configuration, and the current repository's own poollint.yaml."""
+    if roots := roots_of(targets):
+        top = Path(os.path.commonpath([root.directory for root in roots]))
+        above = find_root(targets)[1]
+        files = [Path(config_file) if config_file else root.config_path or above for root in roots]
+        configs = {file: read_config(file, top) for file in files}
+        own = {r.directory: (r.targets, configs[f]) for r, f in zip(roots, files, strict=True)}
+        tree, path = walk_all(top, own, stdin), files[0]
+        config = merged([each for file, each in configs.items() if file])
+    else:
+        root, config, path = find_config(targets, config_file)
+        tree = walk(root, targets, config, stdin)
+    tree.pulled = Pulled(tree.root, config.mirrors)
+    return tree, config, path
 
 
 def check_cluster(config_file: str | None, kubeconfig: str | None, context: str | None) -> Checked:

@@ -13,11 +13,13 @@ from typing import NamedTuple
 from poollint import engine
 from poollint.deployments import is_called, locator_for
 from poollint.edits.splices import NotEditableError, Splice, splice_for, spliced
+from poollint.errors import CannotRunError
 from poollint.model.comparison import Comparison, compare
 from poollint.model.config import Config
 from poollint.model.finding import Finding, Severity
 from poollint.model.report import Report
 from poollint.sources.altered import AlteredTree, File
+from poollint.sources.pulled import PULLED
 from poollint.sources.tree import Tree
 from poollint.sources.walk import walk
 
@@ -54,7 +56,11 @@ class _Planner:
     def __init__(self, tree: Tree, config: Config, environment: str | None) -> None:
         self._config, self._environment = config, environment
         # A value may be shared with a part of the repository that was not asked for.
+        if tree.scope.roots:
+            raise CannotRunError("--fix and --diff work on one repository at a time")
         whole = [] if tree.is_whole("") else [walk(Path(tree.root), [tree.root], config)]
+        for each in whole:
+            each.pulled = tree.pulled
         self._trees = [tree, *whole]
         self._originals: dict[str, bytes] = {}
         self._checks = 0
@@ -85,6 +91,8 @@ class _Planner:
                 continue
             try:
                 splice = splice_for(remedy, finding, tree, locator)
+                if splice.path.startswith(PULLED):
+                    raise NotEditableError("it is set in a file that was pulled")
             except NotEditableError as error:
                 plan.left.append((f"{finding.subject}: {remedy.text}", str(error)))
                 continue

@@ -18,6 +18,14 @@ class Remote(NamedTuple):
     address: str  # a chart's is its repository's, and then its name
     version: str = ""  # a version, a range, a digest or a git revision; empty for the latest
 
+    @property
+    def host(self) -> str:
+        return bare(self.address).partition("/")[0]
+
+    @property
+    def name(self) -> str:
+        return bare(self.address.partition("?")[0]).rpartition("/")[2]
+
     def __str__(self) -> str:
         """With no password, and no token in a query."""
         return f"{_USER.sub('', self.address).partition('?')[0]} {self.version}".strip()
@@ -51,3 +59,10 @@ def located(text: str) -> tuple[Remote, str]:
     parts = parts or _FORGE.fullmatch(address)
     repository, directory = parts.groups() if parts else (address, "")
     return git_at(repository, revision[1] if revision else ""), directory.strip("/")
+
+
+def bare(address: str) -> str:
+    """The host and the path, which are alike over https and ssh."""
+    if "://" not in address and not address.startswith("@"):
+        address = re.sub(r"^[^/]*@([^/:]+):", r"\1/", address)
+    return _USER.sub("", address).rpartition("://")[2].rstrip("/").removesuffix(".git")

@@ -31,14 +31,9 @@ def marks(finding: Finding, view: View) -> Iterator[Mark]:
     """The primary one first."""
     for label in dict.fromkeys(finding.labels):
         path, line, column, width, *_ = view.locator.place(label.origin)
-        if path:
-            yield Mark(_resolved(path, view.root), line, column, width, label.text)
-
-
-def _resolved(path: str, root: str) -> str:
-    real = os.path.relpath(os.path.realpath(os.path.join(root, path)), root)
-    # A name that is not UTF-8 could not be written into JSON.
-    return os.fsencode(real.replace(os.sep, "/")).decode(errors="replace")
+        if path := path and view.locator.committed(path):
+            # A name that is not UTF-8 could not be written into JSON.
+            yield Mark(os.fsencode(path).decode(errors="replace"), line, column, width, label.text)
 
 
 def headline(finding: Finding, view: View) -> str:

@@ -44,7 +44,8 @@ class Baseline(NamedTuple):
     failure: str
 
 
-def check_base(base: Base) -> Baseline:
+def open_base(base: Base) -> tuple[Tree, Config, str]:
+    """Its files, its declarations, and why its own poollint.yaml is not among those, if so."""
     own, failure = _own_config(base, AlteredTree(base.tree, base.changes))
     annotated = {
         path: File(partial(_annotated, file, base.tree, path))
@@ -52,7 +53,11 @@ def check_base(base: Base) -> Baseline:
         if file and not file.is_link and path in base.tree
     }
     tree = AlteredTree(base.tree, {**base.changes, **annotated}, _listed(base, own))
-    config = with_new_declarations(own, base.config)
+    return tree, with_new_declarations(own, base.config), failure
+
+
+def check_base(base: Base) -> Baseline:
+    tree, config, failure = open_base(base)
     try:
         report = engine.check_tree(tree, config, locator_for(tree), base.environment)
     except CannotRunError as error:

@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from typing import Any, TypeVar
 
 from poollint.model.config import ANNOTATION_PREFIX, Config, DeclaredDatabase, DeclaredWorkload
+from poollint.parsing.remotes import located
 
 Declared = TypeVar("Declared", DeclaredDatabase, DeclaredWorkload)
 
@@ -25,8 +26,10 @@ def with_new_declarations(own: Config, later: Config) -> Config:
         databases[name] = _completed(earlier, database)
     workloads = {k: _completed(own.workloads.get(k), v) for k, v in later.workloads.items()}
     environments = {k: own.environments.get(k, v) for k, v in later.environments.items()}
+    sources = {located(each.value)[0].name: each for each in (*later.sources, *own.sources)}
     return replace(
         later,
+        sources=tuple(sources.values()),
         databases=databases,
         workloads=own.workloads | workloads,
         poolers=later.poolers | own.poolers,

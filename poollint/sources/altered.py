@@ -29,7 +29,7 @@ class AlteredTree(Tree):
     def __init__(self, tree: Tree, changes: Changes, added: Iterable[str] = ()) -> None:
         kept = (path for path in tree.paths if changes.get(path, True))
         super().__init__(tree.root, list({*kept, *added}), tree._piped, tree.scope, tree.cache)
-        self._changes = changes
+        self._changes, self.pulled = changes, tree.pulled
 
     def absolute(self, path: str) -> str:
         return super().absolute(self._followed(path))

@@ -14,6 +14,7 @@ from poollint.model.finding import InputError
 from poollint.model.origin import NOWHERE, Keys, Origin, Recipe, Span, in_file
 from poollint.model.text import Text
 from poollint.parsing.decoding import decode
+from poollint.sources.pulled import PULLED
 from poollint.sources.tree import STDIN, Tree
 
 if TYPE_CHECKING:
@@ -89,9 +90,19 @@ class Locator:
 
     def _shown(self, path: str) -> str:
         """The path as it is typed from the working directory, if that is inside the tree."""
-        if self._tree is None or path == STDIN or not Path.cwd().is_relative_to(self._tree.root):
+        is_ours = path != STDIN and not path.startswith(PULLED)
+        if not (self._tree and is_ours and Path.cwd().is_relative_to(self._tree.root)):
             return path
         return Path(os.path.relpath(os.path.join(self._tree.root, path))).as_posix()
+
+    def committed(self, path: str) -> str | None:
+        """As a forge knows it, with links followed. None for a file of another repository."""
+        if self._tree is None:
+            return path
+        home = os.path.join(self._tree.root, self._tree.scope.home)
+        real = os.path.relpath(os.path.realpath(os.path.join(self._tree.root, path)), home)
+        is_ours = self._tree.scope.root_of(path) == self._tree.scope.home
+        return Path(real).as_posix() if is_ours and not path.startswith(PULLED) else None
 
     def describe(self, place: Place) -> str:
         if place.path is None:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from poollint.parsing import plain
+from poollint.parsing.remotes import Remote
 from poollint.sources.cache import digest
 from poollint.sources.tree import Question, Tree
 
@@ -37,7 +38,7 @@ class Recording(Tree):
         self._asked: dict[Question, None] = {}
         self._listings: tuple[str, ...] = ()  # each settles which paths start with it
         self._helpers: dict[Recording, None] = {}  # of what it shares with other recordings
-        self.root, self.cache = tree.root, tree.cache
+        self.root, self.cache, self.pulled = tree.root, tree.cache, tree.pulled
 
     absolute = _noted("absolute")
     entries = _noted("entries")
@@ -80,6 +81,9 @@ class Recording(Tree):
         for questions in ways:
             if stored := self.cache.get(key, self._answers(questions)):
                 self._asked.update(dict.fromkeys(questions))
+                self.pulled.wanted |= {
+                    Remote(*q[1:]): None for q in questions if q[0] == "where_is"
+                }
                 return cast(T, plain.load(stored))
         try:
             result = compute()

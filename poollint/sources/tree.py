@@ -8,7 +8,7 @@ import posixpath
 import stat
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -18,7 +18,9 @@ from poollint.model.origin import in_file
 from poollint.model.text import Text
 from poollint.parsing.decoding import decode
 from poollint.parsing.paths import is_within
+from poollint.parsing.remotes import Remote
 from poollint.sources.cache import Cache, digest
+from poollint.sources.pulled import PULLED, Pulled
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 _SMALL_FILE_BYTES = 16 * 1024
@@ -36,6 +38,19 @@ class Scope(NamedTuple):
     directories: Sequence[str] = ("",)  # those that were listed whole
     given: Set[str] = frozenset({STDIN})  # the files that were named one by one
     unlisted: Sequence[Problem] = ()  # what the listing could not include
+    # Where there are several repositories: each one's directory and names, the current one first.
+    roots: Mapping[str, tuple[str, ...]] = {}
+
+    @property
+    def home(self) -> str:
+        """The directory of the repository that the command is run in."""
+        return next(iter(self.roots), "")
+
+    def root_called(self, name: str) -> str | None:
+        return next((root for root, names in self.roots.items() if name.lower() in names), None)
+
+    def root_of(self, path: str) -> str:
+        return max((each for each in self.roots if is_within(path, each)), key=len, default="")
 
 
 class Tree:
@@ -57,6 +72,7 @@ class Tree:
         self.paths = sorted(paths)
         self.scope = scope or Scope()
         self.cache = cache or Cache()
+        self.pulled = Pulled()
         self._listed = set(paths)
         self._piped = piped or {}
         # The record of what was read. No answer depends on it.
@@ -135,10 +151,26 @@ class Tree:
         """The real path, which is refused if it leads outside the root."""
         if "\0" in path:
             raise InputError("its name is not valid", in_file(path))
-        real = os.path.realpath(os.path.join(self.root, path))
-        if os.path.commonpath([self.root, real]) != self.root:
+        brought = self.pulled.on_disk(path)
+        real = os.path.realpath(brought[1] if brought else os.path.join(self.root, path))
+        if not any(
+            os.path.commonpath([e, real]) == e for e in (brought and brought[:1]) or self._homes
+        ):
             raise InputError("it is outside the checked tree", in_file(path))
         return real
+
+    @cached_property
+    def _homes(self) -> list[str]:
+        return [os.path.normpath(f"{self.root}/{each}") for each in self.scope.roots] or [self.root]
+
+    def bring(self, remote: Remote) -> str | None:
+        """The directory that holds something remote, if it has been pulled or is mirrored."""
+        self.pulled.wanted[remote] = None
+        found: str | None = self.ask(("where_is", *remote))
+        return found
+
+    def where_is(self, *remote: str) -> str | None:
+        return self.pulled.find(Remote(*remote))
 
     def is_file(self, path: str) -> bool:
         try:
@@ -176,7 +208,8 @@ class Tree:
     def _read_file(self, path: str) -> bytes:
         try:
             # The listing holds only regular files; anything else could block on being opened.
-            real = f"{self.root}/{path}" if path in self._listed else self._regular(path)
+            is_plain = path in self._listed and not path.startswith(PULLED)
+            real = f"{self.root}/{path}" if is_plain else self._regular(path)
             descriptor = os.open(real, _READ_ONLY)
             try:
                 data = os.read(descriptor, _SMALL_FILE_BYTES)

@@ -20,9 +20,10 @@ from poollint.model.origin import Keys
 from poollint.model.text import HOLE
 from poollint.parsing.paths import lineage, parent
 from poollint.parsing.placeholders import Expansion
+from poollint.parsing.remotes import git_at
 from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping, merged
-from poollint.sources.tree import Tree
+from poollint.sources.tree import Tree, join
 
 MAX_APPLICATIONS = 10_000
 
@@ -132,7 +133,10 @@ class ApplicationSet:
                 yield each | {"nameNormalized": _normalized(each["name"])}
 
     def _git(self, body: Json) -> Iterator[Json]:
-        prefix = string(body, "pathParamPrefix")
+        prefix, scope = string(body, "pathParamPrefix"), self._tree.scope
+        root = scope.root_called(git_at(string(body, "repoURL")).name)
+        root = scope.root_of(self._origin.path or "") if root is None else root
+        paths = [path[len(root) :].lstrip("/") for path in self._tree.under(root)]
 
         def place(directory: str, file: str = "") -> Json:
             names = {"basename": posixpath.basename(directory), "filename": file}
@@ -141,17 +145,17 @@ class ApplicationSet:
             return {prefix: path} if prefix else path
 
         if rules := [rule for _, rule in items(body, "directories")]:
-            every = {above for own in {*map(parent, self._tree.paths)} for above in lineage(own)}
+            every = {above for own in {*map(parent, paths)} for above in lineage(own)}
             for directory in sorted(every - {""}):
                 alike = [r for r in rules if string(r, "path").count("/") == directory.count("/")]
                 if _is_chosen(directory, alike) and "/." not in f"/{directory}":
                     yield place(directory)
         rules = [rule for _, rule in items(body, "files")]
-        for path in self._tree.paths if rules else ():
+        for path in paths if rules else ():
             if _is_chosen(path, rules):
-                self.inputs.append(path)
+                self.inputs.append(file := join(root, path))
                 try:
-                    contents = _mappings_in(self._tree.read_bytes(path), path) or [{}]
+                    contents = _mappings_in(self._tree.read_bytes(file), file) or [{}]
                 except InputError:
                     self.left_out, contents = f"{path} is not valid YAML or JSON", []
                 yield from (one | place(parent(path), posixpath.basename(path)) for one in contents)

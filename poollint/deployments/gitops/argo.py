@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from poollint.deployments.gitops.application_sets import ApplicationSet
 from poollint.deployments.gitops.clusters import Registry
-from poollint.deployments.gitops.delivery import Delivery, repository_root, use_local_copy
+from poollint.deployments.gitops.delivery import Delivery, bring, repository_root, use_local_copy
 from poollint.deployments.listing import Listing
 from poollint.deployments.unit import load_mapping, string, strings
 from poollint.model.finding import InputError
 from poollint.model.origin import NOWHERE, Inline, Keys, Origin, Role, in_file
+from poollint.parsing.remotes import Remote, chart_at, git_at, is_address
 from poollint.sources.fields import Fields
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping, merged
 from poollint.sources.tree import join
@@ -68,17 +68,21 @@ def deliveries(source: KubeObject, listing: Listing, clusters: Registry) -> Iter
                 delivery = Delivery(source, name, None, namespace=string(destination, "namespace"))
                 delivery.cluster, delivery.unread = clusters.called(destination), [*unread]
                 delivery.inputs = tuple(generator.inputs)
-                yield _delivery(delivery, part, origin, listing)
+                yield _delivery(delivery, part, origin, listing, application)
     if generator.left_out:
         cure = "declare the environments in poollint.yaml, if it deploys a database's clients"
         raise InputError(generator.left_out, source.origin.child("spec", "generators"), cure)
 
 
-def _delivery(delivery: Delivery, part: Json, origin: Origin, listing: Listing) -> Delivery:
-    path = string(part, "path")
-    root = None if "chart" in part else repository_root(listing, path)
+def _delivery(
+    delivery: Delivery, part: Json, origin: Origin, listing: Listing, application: Json
+) -> Delivery:
+    path, remote = string(part, "path"), _remote(part)
+    root = None if "chart" in part else repository_root(listing, path, delivery.source, remote)
     if root is None:
-        delivery.remote = string(part, "chart") or path
+        root = bring(delivery, remote, "" if "chart" in part else path, listing)
+        if "chart" in part or root is None:
+            delivery.remote = string(part, "chart") or path
         if "chart" in part:
             use_local_copy(delivery, listing)
     else:
@@ -96,7 +100,7 @@ def _delivery(delivery: Delivery, part: Json, origin: Origin, listing: Listing) 
     delivery.unread += _SOURCE.others(part)
     if part.get("plugin") == {}:  # it asks Argo CD to choose one
         delivery.unread.append(("plugin",))
-    _add_values_files(delivery, helm, root or "", listing)
+    _add_values_files(delivery, helm, root, listing, application)
     # valuesObject replaces values; the two are not merged.
     key = "valuesObject" if mapping(helm, "valuesObject") else "values"
     if isinstance(helm.get(key), str | dict):
@@ -123,12 +127,36 @@ def _overrides(delivery: Delivery, listing: Listing) -> Iterator[tuple[Json, Ori
             yield load_mapping(listing.tree.read_bytes(path), path), in_file(path)
 
 
-def _add_values_files(delivery: Delivery, helm: Json, root: str, listing: Listing) -> None:
+def _remote(part: Json) -> Remote | None:
+    address, revision = string(part, "repoURL"), str(part.get("targetRevision") or "")
+    if "chart" in part or address.startswith("oci://"):
+        return chart_at(address, string(part, "chart"), revision) if address else None
+    return git_at(address, revision) if is_address(address) else None
+
+
+def _referred_root(delivery: Delivery, part: Json, path: str, listing: Listing) -> str:
+    """$values/ is the root of another source: this repository, unless that has none of the path."""
+    remote, top = _remote(part), path.partition("/")[0]
+    is_here = listing.tree.is_file(
+        join(own := listing.tree.scope.root_of(delivery.source.origin.path or ""), path)
+    )
+    root = own if is_here else repository_root(listing, top, delivery.source, remote)
+    return root if root is not None else (remote and listing.tree.bring(remote)) or own
+
+
+def _add_values_files(
+    delivery: Delivery, helm: Json, root: str | None, listing: Listing, application: Json
+) -> None:
     files = {}
+    referred = {f"${each.get('ref')}": each for _, each in items(application, "spec", "sources")}
     for _, name in strings(helm, "valueFiles"):
-        # $values/ is the root of another source, which is taken to be this repository.
-        from_root = re.sub(r"^(?:\$[\w-]+)?/", "", name)
-        files[name] = join(root if from_root != name else delivery.path or "", from_root)
+        first, _, rest = name.partition("/")
+        if first.startswith("$"):
+            files[name] = join(
+                _referred_root(delivery, referred.get(first, {}), rest, listing), rest
+            )
+        else:
+            files[name] = join(delivery.path or "", name) if first else join(root or "", rest)
     for name, file in files.items():
         # A file that is also named outright takes that place in the order.
         found = [file] if listing.tree.is_file(file) else listing.matching(file)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from poollint.deployments.kustomize.kustomization import kustomization_in
 from poollint.deployments.listing import Listing
-from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.origin import Inline, Keys, Origin
 from poollint.parsing.paths import is_within, lineage
+from poollint.parsing.remotes import Remote
 from poollint.sources.objects import KubeObject
+from poollint.sources.pulled import PULLED
 from poollint.sources.tree import join
 
 Lookup = Callable[[str], KubeObject | None]  # a ConfigMap beside the Flux object, by name
@@ -39,6 +42,7 @@ class Delivery:
     variables: Variables | None = None
     assumed: str = ""
     remote: str = ""  # what it names instead of a directory here
+    can_pull: bool = False
     is_chart: bool = False  # even if a kustomization lies beside it
     has_defaults: bool = True  # as on Recipe
     environment: str = ""  # where the deployer itself names one
@@ -50,13 +54,18 @@ class Delivery:
         return self.source.type[0].endswith("fluxcd.io")
 
 
-def repository_root(listing: Listing, path: str) -> str | None:
+def repository_root(
+    listing: Listing, path: str, asker: KubeObject, remote: Remote | None
+) -> str | None:
     """The directory from which `path` leads to something to deploy.
 
     A repository's address cannot be compared with a checkout's, which may be a fork or a mirror.
+    Only among several roots does its name choose one.
     """
     tree = listing.tree
-    for root in reversed(lineage(listing.scope)):
+    named = remote and tree.scope.root_called(remote.name)
+    own = tree.scope.root_of(asker.origin.path or "") if named is None else named
+    for root in [own] if tree.scope.roots else reversed(lineage(listing.scope)):
         target = join(root, path.lstrip("/"))
         if tree.under(target) or tree.is_file(join(target, "Chart.yaml")):
             return root
@@ -65,9 +74,22 @@ def repository_root(listing: Listing, path: str) -> str | None:
     return None
 
 
+def bring(delivery: Delivery, remote: Remote | None, path: str, listing: Listing) -> str | None:
+    """Deliver `path` from what was pulled, if it was. Returns the root of that."""
+    delivery.can_pull = remote is not None
+    root = remote and listing.tree.bring(remote)
+    if root is not None:
+        with suppress(InputError):
+            listing.tree.entries(directory := join(root, path.lstrip("/")))
+            delivery.path = directory
+            return root
+        delivery.can_pull = False
+    return None
+
+
 def use_local_copy(delivery: Delivery, listing: Listing) -> None:
     """A chart that is pulled from a registry may have been published from this repository."""
-    if len(namesakes := listing.charts_called(delivery.remote)) == 1:
+    if delivery.path is None and len(namesakes := listing.charts_called(delivery.remote)) == 1:
         delivery.path = namesakes[0]
         delivery.assumed = f"the published chart {delivery.remote} is the one in {delivery.path}"
 
@@ -86,4 +108,5 @@ def doubt_of(delivery: Delivery) -> Problem | None:
 
 def is_left_out(listing: Listing, directory: str) -> bool:
     """Whether it is excluded or ignored: among what is to be checked, and yet not listed."""
-    return is_within(directory, listing.scope) and not listing.tree.under(directory)
+    is_ours = is_within(directory, listing.scope) and not directory.startswith(PULLED)
+    return is_ours and not listing.tree.under(directory)

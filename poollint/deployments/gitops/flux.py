@@ -10,6 +10,7 @@ from poollint.deployments.gitops.delivery import (
     Delivery,
     Lookup,
     Variables,
+    bring,
     repository_root,
     use_local_copy,
 )
@@ -18,6 +19,7 @@ from poollint.deployments.unit import map_scalars, string, strings
 from poollint.model.origin import NOWHERE, Document, Inline, Keys, Origin, Trace
 from poollint.model.text import HOLE
 from poollint.parsing.placeholders import Expansion
+from poollint.parsing.remotes import Remote
 from poollint.sources.fields import Fields
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping
 from poollint.sources.tree import join
@@ -55,17 +57,20 @@ _RELEASE = Fields(
 )
 
 
-def kustomization(source: KubeObject, listing: Listing, lookup: Lookup) -> Delivery | None:
+def kustomization(
+    source: KubeObject, listing: Listing, lookup: Lookup, taken: tuple[Remote | None, str]
+) -> Delivery | None:
     spec, origin = mapping(source.body, "spec"), source.origin.child("spec")
     path = string(spec, "path")
     if string(spec, "sourceRef", "kind") == "ExternalArtifact":
         return None  # assembled from directories, which are then checked as they stand
     delivery = Delivery(source, source.name, None, namespace=string(spec, "targetNamespace"))
     delivery.cluster, delivery.unread = _cluster(spec), _KUSTOMIZATION.others(source.body)
-    root = repository_root(listing, path)
+    root = repository_root(listing, path, source, taken[0])
     # Every repository has a root, so that alone does not show this one to be meant.
     if root is None or (not join("", path) and string(spec, "sourceRef", "name") != "flux-system"):
-        delivery.remote = string(spec, "sourceRef", "name")
+        if bring(delivery, *taken, listing) is None:
+            delivery.remote = string(spec, "sourceRef", "name")
     else:
         delivery.path = join(root, path.lstrip("/"))
     if settings := {key: spec[key] for key in _KUSTOMIZE_SETTINGS if spec.get(key)}:
@@ -75,7 +80,9 @@ def kustomization(source: KubeObject, listing: Listing, lookup: Lookup) -> Deliv
     return delivery
 
 
-def helm_release(source: KubeObject, listing: Listing, lookup: Lookup) -> Delivery:
+def helm_release(
+    source: KubeObject, listing: Listing, lookup: Lookup, taken: tuple[Remote | None, str]
+) -> Delivery:
     spec, origin = mapping(source.body, "spec"), source.origin.child("spec")
     chart, target = mapping(spec, "chart", "spec"), string(spec, "targetNamespace")
     release = string(spec, "releaseName") or (f"{target}-{source.name}" if target else source.name)
@@ -83,11 +90,14 @@ def helm_release(source: KubeObject, listing: Listing, lookup: Lookup) -> Delive
     delivery.cluster, delivery.unread = _cluster(spec), _RELEASE.others(source.body)
     path, delivery.is_chart = string(chart, "chart"), True
     is_local = path and string(chart, "sourceRef", "kind") != "HelmRepository"
-    root = repository_root(listing, path) if is_local else None
+    root = repository_root(listing, path, source, taken[0]) if is_local else None
     if root is None or not listing.tree.is_file(join(join(root, path), "Chart.yaml")):
         delivery.remote = path or string(spec, "chartRef", "name")
+        root = bring(delivery, *taken, listing)
         use_local_copy(delivery, listing)
-        root = delivery.path  # a packaged chart's values files are inside it
+        root = (
+            delivery.path if root is None else root
+        )  # a packaged chart's values files are inside it
     else:
         delivery.path = join(root, path)
     names = [string(chart, "valuesFile"), *(name for _, name in strings(chart, "valuesFiles"))]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,6 +14,7 @@ from poollint.deployments.environments import naming
 from poollint.deployments.gitops import argo, flux
 from poollint.deployments.gitops.clusters import Registry, name_after_clusters
 from poollint.deployments.gitops.delivery import Delivery, doubt_of, is_left_out
+from poollint.deployments.gitops.flux_sources import FluxSources
 from poollint.deployments.helm import values_files
 from poollint.deployments.kustomize.kustomization import FILE_NAMES, kustomization_in
 from poollint.deployments.listing import Listing
@@ -25,7 +26,10 @@ from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.origin import Inline, Origin, Recipe
 from poollint.parsing.paths import lineage, parent
 from poollint.parsing.placeholders import Expansion
+from poollint.sources.applications import files_in
+from poollint.sources.manifests import read_manifests
 from poollint.sources.objects import CONFIG_MAP, KubeObject
+from poollint.sources.pulled import PULL, PULLED
 from poollint.sources.tree import join
 
 MAX_NESTING = 8  # of Applications that deploy Applications
@@ -42,7 +46,9 @@ class Delivered:
 
 class GitOps:
     def __init__(self, listing: Listing, renderer: Renderer, files: ByFile) -> None:
-        self._listing, self._renderer, self._files = listing, renderer, files
+        self._listing, self._renderer = listing, renderer
+        self._files = ChainMap({}, files)  # what was pulled counts only where it is delivered
+        self._sources = FluxSources(listing)
         self._all: list[Delivered] = []
         self._refused: dict[Origin, Unit] = {}
         self._seen: set[object] = set()
@@ -136,7 +142,9 @@ class GitOps:
             return next(filter(None, map(self._config_maps.get, keys)), None)
 
         read = flux.helm_release if source.kind == "HelmRelease" else flux.kustomization
-        delivery = read(source, self._listing, look_up)
+        delivery = read(
+            source, self._listing, look_up, self._sources.remote(source, holders[0].objects)
+        )
         return [delivery] if delivery else []
 
     def _deliver(
@@ -151,7 +159,8 @@ class GitOps:
             return None
         self._seen.add(seen)
         files = delivery.values_files
-        place = files[-1] if files else path or source.origin.path or ""
+        ours = (each for each in (*reversed(files), path) if each and not each.startswith(PULLED))
+        place = next(ours, source.origin.path or "")
         unit = Unit(place, name, label=naming.fold(delivery.name))
         uses = [] if path is None else self._prepare(unit, delivery, path)
         return Delivered(delivery, unit, holders, chain, [*uses, *files, *delivery.inputs])
@@ -185,6 +194,15 @@ class GitOps:
     def _contents(self, delivery: Delivery, path: str) -> tuple[list[str], list[str]]:
         """A plain directory's manifests, and the kustomizations below it that Flux would build."""
         below = self._listing.under(path)
+        if path.startswith(PULLED):
+            objects, problems = read_manifests(
+                self._listing.tree, below := files_in(self._listing.tree, path)
+            )
+            self._files |= {
+                file: [o for o in objects if o.origin.path == file]
+                for file in {o.origin.path or "" for o in objects}
+            }
+            self._refused |= {each.origin: Unit("", problems=[each]) for each in problems}
         nested = {
             parent(file)
             for file in below
@@ -233,6 +251,8 @@ def _not_here(deliveries: list[Delivery], doubt: str) -> Problem:
         "copy them into the repository; or declare the database, or the connections under "
         "other_clients, in poollint.yaml and list this file under exclude"
     )
+    if any(each.can_pull for each in deliveries):
+        cause, cure = "the chart or manifests have not been pulled", PULL
     origin = first.source.origin
     subject = "remote charts" if doubt else subject
     return Problem(

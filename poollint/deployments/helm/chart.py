@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import posixpath
-import re
 import tarfile
 import zlib
 from contextlib import suppress
@@ -20,6 +19,8 @@ from poollint.deployments.workbench import MAX_DEPTH, Workbench
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin, in_file
 from poollint.parsing.paths import parent
+from poollint.parsing.ranges import newest
+from poollint.parsing.remotes import chart_at
 from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, items
 from poollint.sources.tree import Tree, join
@@ -84,20 +85,23 @@ def local_dependency(tree: Tree, chart: str, dependency: Json) -> str | None:
         return directory
     with suppress(InputError):
         sibling = load_mapping(tree.read_bytes(path), path)
-        is_same = _allows(str(dependency.get("version") or "*"), str(sibling.get("version")))
+        is_same = newest(str(dependency.get("version") or ""), [str(sibling.get("version"))])
         if is_same and sibling.get("name") == name and directory != chart:
             return directory
     return None
 
 
-def _allows(wanted: str, version: str) -> bool:
-    """For a version, or a range that starts with ~, ^ or >= or ends in x. Others allow none."""
-    form = re.fullmatch(r"([~^]|>=|=?) *v?((?:\d+\.?)*)([x*](?:\.[x*])*)?(?:-0)?", wanted.strip())
-    if wanted == version or not form or "-" in version:
-        return wanted == version
-    least, own = ([int(n) for n in re.findall(r"\d{1,18}", v)[:3]] for v in (form[2], version))
-    fixed = {"~": 2, "^": 2 if least[:1] == [0] else 1, ">=": 0}.get(form[1], 3)
-    return own >= least and own[: min(fixed, len(least))] == least[:fixed]
+def _pulled(bench: Workbench, chart: Chart, dependency: Json) -> str | None:
+    """At the version that the lock file holds, as `helm dependency build` takes it."""
+    name, repository = string(dependency, "name"), string(dependency, "repository")
+    wanted = str(dependency.get("version") or "")
+    lock = chart.mapping_in("Chart.lock") or chart.mapping_in("requirements.lock")
+    locked = (
+        str(e.get("version")) for _, e in items(lock, "dependencies") if e.get("name") == name
+    )
+    if not repository or repository.startswith("file://"):
+        return None
+    return bench.tree.bring(chart_at(repository, name, newest(wanted, locked) or wanted))
 
 
 def load_chart(bench: Workbench, directory: str, depth: int = 0) -> Chart:
@@ -127,8 +131,13 @@ def _assemble(bench: Workbench, files: Files, home: str, packed: bool, depth: in
         is_wanted = string(body, "repository").startswith("file://") or not (
             packed or string(body, "name") in vendored
         )
-        if is_wanted and (local := local_dependency(bench.tree, home, body)) is not None:
-            vendored[string(body, "name")] = load_local(local)
+        local = local_dependency(bench.tree, home, body) if is_wanted else None
+        if is_wanted and local is None:
+            local = _pulled(bench, chart, body)
+        if local is not None:
+            vendored[string(body, "name")] = found = load_local(local)
+            # A mirror stands for every version, and helm gives no alias to another than it asks.
+            body = body | {"version": str(found.mapping_in("Chart.yaml").get("version"))}
         if subchart := vendored.get(string(body, "name")):
             chart.subcharts[dependency.alias] = subchart
             present.append(body)

@@ -1,0 +1,89 @@
+"""Where `poollint pull` keeps what it brings, and the directories that stand in for addresses.
+
+Each appears in the tree as a directory under .pulled/, which is read like any other.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from poollint.parsing.remotes import Remote, bare, is_address
+from poollint.sources.cache import digest, user_directory
+
+PULLED = ".pulled/"
+PULL = "run `poollint pull`, or map its address to a directory under mirrors in poollint.yaml"
+
+
+class Pulled:
+    def __init__(self, root: str = "", mirrors: Mapping[str, str] | None = None) -> None:
+        self._root = root
+        self._mirrors = sorted(((bare(k), v) for k, v in (mirrors or {}).items()), reverse=True)
+        self.homes: dict[str, str] = {}  # the real directory behind each under .pulled/
+        self.wanted: dict[Remote, None] = {}  # all that was asked for, found or not
+
+    def mirrored(self, remote: Remote) -> Remote | Path:
+        """By the longest address under `mirrors` that this one starts with."""
+        for start, target in self._mirrors:
+            if match := re.fullmatch(rf"{re.escape(start)}(/.*)?", bare(remote.address), re.I):
+                rest = match[1] or ""
+                if is_address(target):
+                    suffix = ".git" if rest and remote.address.endswith(".git") else ""
+                    return remote._replace(address=target + rest + suffix)
+                return Path(os.path.realpath(os.path.join(self._root, target) + rest))
+        return remote
+
+    def find(self, remote: Remote) -> str | None:
+        """Its directory in the tree, if it has been pulled or is mirrored."""
+        place = self.mirrored(remote)
+        if isinstance(place, Remote):
+            real = stored(place)
+        elif self.refusal(remote, place):
+            return None
+        elif place.is_relative_to(self._root):
+            return "/".join(place.relative_to(self._root).parts)
+        else:
+            real = place
+        name = re.sub(r"[^\w.-]|^\.", "_", remote.name)
+        path = f"{PULLED}{digest(repr(place)).hex()[:10]}/{name}"
+        if real is None:
+            return None
+        self.homes.setdefault(path, str(real.resolve()))
+        return path
+
+    def refusal(self, remote: Remote, directory: Path) -> str:
+        """A pull request can edit `mirrors`, so that it must not open any directory to a check."""
+        if remote.kind == "chart":
+            return "" if (directory / "Chart.yaml").is_file() else "its mirror has no such chart"
+        if not directory.is_dir() or remote.kind == "file":
+            return "its mirror is not a repository's directory"
+        beside = os.path.relpath(directory, os.path.dirname(self._root))
+        if directory.is_relative_to(self._root) or not beside.startswith("."):
+            return ""
+        is_checkout = (directory / ".git").exists() and directory != Path.home()
+        return "" if is_checkout else "its mirror is neither a git checkout nor beside this one"
+
+    def on_disk(self, path: str) -> tuple[str, str] | None:
+        """For a path under .pulled/: the directory that it may not leave, and the file."""
+        if not path.startswith(PULLED):
+            return None
+        parts = path.split("/", 3)
+        home = self.homes.get("/".join(parts[:3]))
+        return (home, "/".join([home, *parts[3:]])) if home else None
+
+
+def pointer(remote: Remote) -> Path | None:
+    """A file that names the directory beside it which holds `remote`. It is written last."""
+    directory = user_directory()
+    return directory and directory / "pulled" / digest(*remote).hex()[:32]
+
+
+def stored(remote: Remote) -> Path | None:
+    if file := pointer(remote):
+        with suppress(OSError, ValueError):
+            directory = file.with_name(file.read_text())
+            return directory if directory.is_dir() else None
+    return None
