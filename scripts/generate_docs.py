@@ -11,7 +11,10 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from poollint import cli
-from poollint.readers.declarations.schema import ConfigModel
+from poollint.catalogue.entries import load
+from poollint.catalogue.index import FILES
+from poollint.readers.containers.places import key_of
+from poollint.readers.declarations.images import ConfigWithImages
 from poollint.rules import all_rules
 from poollint_webhook.cluster.kinds import JUDGED
 
@@ -104,15 +107,49 @@ def ci_page():
     return re.sub(between, lambda _: f"{quoted}\n", (ROOT / "docs/ci.md").read_text(), flags=re.S)
 
 
+def product_row(entry):
+    figure = entry.max_connections or entry.size
+    places = [*filter(str.isidentifier, figure.read), *map(key_of, figure.read)]
+    setting = f"`{places[0]}`" if places else ""
+    default = " + ".join(each.default for each in (figure, entry.overflow) if each and each.default)
+    if default and (figure.assumed or (entry.assumed and not clears_doubt(entry))):
+        default += ", assumed"
+    if entry.max_connections:
+        setting, default = setting or "`max_connections`", f"a server: {default}"
+    charts = (each.removeprefix("chart: ") for each in entry.evidence if each.startswith("chart: "))
+    cells = entry.name, f"`{entry.images[0]}`", setting, default or "unknown", next(charts, "")
+    return f"| {' | '.join(cells)} |\n"
+
+
+def clears_doubt(entry):
+    return any(role.assumed == "" and "command" in role.when for role in entry.roles)
+
+
+def catalogue_page():
+    entries = [entry for name in FILES for entry in load(f"products/{name}")]
+    rows = "".join(map(product_row, sorted(entries, key=lambda entry: entry.name.lower())))
+    entry = (ROOT / "poollint/catalogue/products/unleash.yaml").read_text()
+    fixture = (ROOT / "tests/data/products/unleash.yaml").read_text()
+    parts = {
+        "products": f"| Product | Image | Size | Default | Chart |\n|---|---|---|---|---|\n{rows}",
+        "entry": f"```yaml\n{entry}```\n",
+        "fixture": f"```yaml\n{fixture}```\n",
+    }
+    marked = r"(?s)(<!-- (\w+) -->\n).*?(?=<!-- /)"
+    page = (ROOT / "docs/catalogue.md").read_text()
+    return re.sub(marked, lambda found: f"{found[1]}{parts[found[2]]}\n", page)
+
+
 def generated():
     """Each path, and the function that gives its text."""
     yield "README.md", readme
     yield "docs/ci.md", ci_page
+    yield "docs/catalogue.md", catalogue_page
     yield "rules/README.md", rule_index
     yield "charts/poollint/kinds.yaml", chart_kinds
     yield (
         "docs/poollint.schema.json",
-        lambda: json.dumps(ConfigModel.model_json_schema(), indent=2) + "\n",
+        lambda: json.dumps(ConfigWithImages.model_json_schema(), indent=2) + "\n",
     )
     for rule in all_rules().values():
         yield f"rules/{rule.name}/README.md", lambda rule=rule: rule_page(rule)

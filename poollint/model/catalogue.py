@@ -2,7 +2,8 @@
 
 A *place* is where a setting may be written: `NAME` (a variable), `--flag`, `url:key` (in the
 connection string), `file:a.b` (in one of the entry's files), `NAME:a.b` (in a variable that holds
-YAML or JSON) or `=value` (when no earlier place has one). Of several, the first that is set wins.
+YAML or JSON), `operand` (a path that ends the command) or `=value` (when no earlier place has one).
+Of several, the first that is set wins.
 """
 
 from __future__ import annotations

@@ -55,6 +55,7 @@ roles:
     processes:
       read: [--workers, -w, AIRFLOW__WEBSERVER__WORKERS, "file:webserver.workers"]
       default: 4
+  - {when: {AIRFLOW_COMPONENT_TYPE: .}, assumed: ""}
   - when: {command: '\bapi-server\b'}
     processes: {read: [--workers, -w, AIRFLOW__API__WORKERS, "file:api.workers"], default: 1}
   - {when: {AIRFLOW__DATABASE__SQL_ALCHEMY_POOL_ENABLED: "^[f0]"}, kind: unpooled}
@@ -68,4 +69,6 @@ also:
     before: "3.4"
     assumed: Airflow has an async engine of the same size, as 3.4 does
   - {name: async, since: "3.4", when: {command: '^(?!.*\bwebserver\b)'}}
-evidence: ["apache/airflow 2.10.5 and 3.4.1: settings.py, config_templates/config.yml"]
+evidence:
+  - "apache/airflow 2.10.5 and 3.4.1: settings.py, config_templates/config.yml"
+  - "chart: bitnami/charts"

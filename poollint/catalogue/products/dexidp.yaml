@@ -1,7 +1,7 @@
 name: Dex
 images: [dexidp/dex]
 when: {command: '^$|\bserve\b'}
-files: [/etc/dex/*.yaml, /etc/dex/cfg/*.yaml]
+files: [operand, /etc/dex/*.yaml]
 address:
   engine: ["file:storage.type", =sqlite3]
   host: ["file:storage.config.host"]

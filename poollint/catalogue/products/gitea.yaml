@@ -22,4 +22,6 @@ max_lifetime:
     - "file:database.CONN_MAX_LIFETIME"
     - "file:CONN_MAX_LIFETIME"
   zero: unlimited
-evidence: ["go-gitea/gitea: modules/setting/database.go"]
+evidence:
+  - "go-gitea/gitea: modules/setting/database.go"
+  - "chart: bitnami/charts"

@@ -1,6 +1,6 @@
 name: Grafana
 images: [grafana/grafana, grafana/grafana-oss, grafana/grafana-enterprise, bitnami*/grafana]
-files: [GF_PATHS_CONFIG, /etc/grafana/grafana.ini, /opt/bitnami/grafana/conf/grafana.ini]
+files: [--config, GF_PATHS_CONFIG, /etc/grafana/grafana.ini, /opt/bitnami/grafana/conf/grafana.ini]
 unread: [GF_DATABASE_URL__FILE, GF_DATABASE_MAX_OPEN_CONN__FILE, "file:database.connection_string"]
 address:
   url: [GF_DATABASE_URL, "file:database.url"]

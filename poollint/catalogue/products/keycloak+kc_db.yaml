@@ -34,4 +34,6 @@ statements:
 roles:
   - {when: {command: '\b(?:import|export|bootstrap-admin)\b(?!-)'}, kind: migration}
   - {when: {command: '\bbuild\b|kcadm'}, kind: none}
-evidence: ["keycloak/keycloak: DatabaseOptions.java"]
+evidence:
+  - "keycloak/keycloak: DatabaseOptions.java"
+  - "chart: bitnami/charts"

@@ -1,6 +1,6 @@
 name: Kong
 images: [kong, kong/kong-gateway]
-files: [/etc/kong/kong.conf]
+files: [--conf, -c, /etc/kong/kong.conf]
 address:
   engine: [KONG_DATABASE, "file:database", =postgres]
   host: [KONG_PG_HOST, "file:pg_host"]

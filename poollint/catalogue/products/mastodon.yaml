@@ -20,6 +20,7 @@ roles:
   - when: {command: '\bsidekiq\b'}
     assumed: ""
     size: {read: ["url:pool", DB_POOL, --concurrency, -c], default: 5}
+    threads: {read: [--concurrency, -c]}
   - when: {command: '\bsidekiq\b'}
     before: "4.2"
     size: {read: ["url:pool", DB_POOL, MAX_THREADS], default: 5, assumed: "its pool does not follow Sidekiq's threads"}

@@ -1,6 +1,6 @@
 name: PostgREST
 images: [postgrest/postgrest]
-files: [/etc/postgrest*]
+files: [operand, /etc/postgrest*]
 address: {url: [PGRST_DB_URI, "file:db-uri"]}
 size: {read: [PGRST_DB_POOL, "file:db-pool"], default: 10}
 acquire_timeout:

@@ -22,4 +22,7 @@ roles:
   - {when: {command: '\bcelery\b.* beat\b'}, processes: {default: 1}, threads: {default: 1}}
   - {when: {command: '\bflower\b'}, kind: none}
   - {when: {command: '\bdb upgrade\b|init\b'}, kind: migration}
-evidence: ["apache/superset: docker/entrypoints/run-server.sh"]
+  - {when: {SUPERSET_ROLE: init}, kind: migration}
+evidence:
+  - "apache/superset: docker/entrypoints/run-server.sh"
+  - "chart: bitnami/charts"

@@ -58,7 +58,10 @@ class Lookup:
     def figure(self, figure: Figure | None) -> Quantity | None:
         return (self.written(figure) or self.default(figure)) if figure else None
 
-    def written(self, figure: Figure) -> Quantity | None:
+    def count(self, figure: Figure | None) -> Quantity | None:
+        return (self.written(figure, is_time=False) or self.default(figure)) if figure else None
+
+    def written(self, figure: Figure, is_time: bool = True) -> Quantity | None:
         text = self.text(figure.read)
         if text is None:
             return None
@@ -66,7 +69,7 @@ class Lookup:
         number = whole_number(text, _UNITS[figure.unit], literal=is_literal)
         if number.setting and text.name not in figure.read:
             number = replace(number, setting=number.setting._replace(variable=""))
-        value = parse_duration(text.value)
+        value = parse_duration(text.value) if is_time else None
         stands_for = figure.zero if value == 0 or text.value.strip() == "0" else ""
         if re.fullmatch(r"\s*-\d+\s*", text.value):
             stands_for = figure.negative or figure.zero
@@ -96,7 +99,7 @@ class Lookup:
 
     def size(self, figure: Figure | None, origin: Origin) -> Quantity:
         why = (figure and figure.assumed) or "its size is set in code that is not followed"
-        return self.figure(figure) or unknown(why, origin)
+        return self.count(figure) or unknown(why, origin)
 
     def session_uses(self, rule: Statements | None, origin: Origin) -> tuple[SessionUse, ...]:
         if not (rule and rule.unless) or any(
@@ -120,6 +123,10 @@ class Lookup:
         env = self.command.env
         if place.startswith("="):
             yield Text(place[1:], default_of(self.entry.name or ""))
+        elif place == "operand":
+            yield from (
+                word for word in self.command.argv[1:][-1:] if re.search("[./]", word.value)
+            )
         elif place.startswith("-"):
             for option in reversed([*arguments(self.command.argv, (place,))]):
                 if option.flag == place and option.value:

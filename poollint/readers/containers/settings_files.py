@@ -17,8 +17,8 @@ from poollint.readers.containers.container import Env
 
 _LINE = re.compile(
     r"(?m)^\ufeff?[ \t]*(?:\[(?P<section>[^]\n]*)\]|(?P<key>[\w.-]+)[ \t]*=[ \t]*"
-    r"""(?P<quote>["'`]?)(?P<value>(?:(?![ \t][#;])[^\r\n])*?)(?P=quote)"""
-    r"""(?:[ \t][#;].*|[ \t]?\r?)$)"""
+    r"""(?P<quote>["'`]?)(?P<value>(?:[ \t]*+(?<![ \t](?=[#;]))[^\s])*?)(?P=quote)"""
+    r"""(?:[ \t]+[#;].*|[ \t]*+\r?)$)"""
 )
 # ${NAME}, $NAME, $__env{NAME}, os.environ/NAME and {{ .Env.NAME }}; then what is not followed.
 _VARIABLE = re.compile(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -40,7 +41,7 @@ def read_config(text: Text, directory: str) -> Config:
         if len(roots) > 1:
             raise InputError("it must be one YAML document", node_origin(text, roots[1]))
         written = plain(roots[0], text) if roots else {}
-        model = schema.ConfigModel.model_validate(written)
+        model = _schema_for(written).model_validate(written)
     except InputError as error:
         line = f":{error.origin.span.line}" if error.origin.span else ""
         raise CannotRunError(f"{path}{line}: {error}") from None
@@ -53,6 +54,14 @@ def read_config(text: Text, directory: str) -> Config:
             lines.append(": ".join(filter(None, (where, dotted(keys), cause))))
         raise CannotRunError("\n".join(lines)) from None
     return _config(model, written, text.origin, directory)
+
+
+def _schema_for(written: Any) -> type[schema.ConfigModel]:
+    if isinstance(written, dict) and written.get("images"):
+        from poollint.readers.declarations.images import ConfigWithImages
+
+        return ConfigWithImages
+    return schema.ConfigModel
 
 
 def plain(node: Node, text: Text) -> Any:
@@ -92,6 +101,10 @@ def _config(model: schema.ConfigModel, written: Any, origin: Origin, directory: 
             for name, each in model.databases.items()
         },
         workloads=workloads,
+        images=tuple(
+            replace(each, name=each.name or name, images=(name, *each.images))
+            for name, each in model.images.items()
+        ),
         poolers={
             name: _pooler(each, origin.child("poolers", name), directory)
             for name, each in model.poolers.items()

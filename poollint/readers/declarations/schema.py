@@ -202,6 +202,7 @@ class ConfigModel(Model):
     databases: dict[str, DatabaseModel] = {}
     workloads: dict[Namespaced, _OneOrMore] = {}
     """Of a list, each environment takes the first that holds in it."""
+    images: dict[str, Any] = {}  # checked by its subclass, which is slow to build
     poolers: dict[str, PoolerModel] = {}
     environments: dict[str, EnvironmentModel] = {}
     rules: dict[str, Literal["off", "info", "warning", "error"]] = {}
@@ -221,6 +222,10 @@ def faults(error: ValidationError) -> Iterator[tuple[Keys, str]]:
         cause = fault.get("ctx", {}).get("error")
         if isinstance(cause, UnknownKeyError):
             keys += (cause.key,)
-        if fault["type"] == "model_type":
+        if fault["type"] == "unexpected_keyword_argument":
+            cause = "unknown key; docs/catalogue.md lists an image's keys"
+        if fault["type"] == "tuple_type":
+            cause = "write a list"
+        if fault["type"] in ("model_type", "dataclass_type"):
             cause = "write a mapping of keys to values"
         yield keys, str(cause or fault["msg"][0].lower() + fault["msg"][1:])

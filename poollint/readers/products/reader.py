@@ -122,14 +122,14 @@ def _pool(sizing: Sizing, lookup: Lookup, name: str) -> Pool | None:
         doubt = doubt or f"it is {library} {sizing.since} or later"
     if lookup.container.job:
         doubt = doubt or f"this Job fills {library}'s pool"
-    size, overflow = lookup.size(sizing.size, origin), lookup.figure(sizing.overflow)
+    size, overflow = lookup.size(sizing.size, origin), lookup.count(sizing.overflow)
     pool = Pool(library, origin, address, size.assuming(doubt), name=name, tentative=is_tentative)
     pool.overflow = overflow and overflow.assuming(doubt)
     if sizing.kind == "unpooled":
         pool.kind, pool.size, pool.overflow = PoolKind.UNPOOLED, known(UNLIMITED, origin), None
     processes = lookup.size(sizing.processes, origin) if sizing.processes else ONE
     pool.processes = processes.assuming(sizing.no_more or "", processes.at_least)
-    pool.threads = lookup.figure(sizing.threads)
+    pool.threads = lookup.count(sizing.threads)
     pool.acquire_timeout = lookup.figure(sizing.acquire_timeout)
     pool.max_lifetime = lookup.figure(sizing.max_lifetime)
     pool.idle_timeout = lookup.figure(sizing.idle_timeout)
@@ -159,7 +159,9 @@ def _address(location: Location, lookup: Lookup) -> tuple[AddressVariable, bool]
         parts = {key: lookup.string(each) for key, each in places.items()}
         address = address_from({**parts, "host": host.value.strip()}, engine, host)
         return AddressVariable(address, host), False
-    if given := address_variables(env):
+    # An init container of the same image may write the address into a file.
+    setups = (e.env for e in lookup.container.initialisers if e.image == lookup.container.image)
+    if given := next(filter(None, map(address_variables, (env, *setups))), None):
         return given[0], False
     return unplaced(env, Text("", lookup.container.origin.child("image"))), not engine
 
@@ -173,7 +175,7 @@ def _server(lookup: Lookup) -> Reading:
         if text:
             parameters.set(key, replace(text, name=key))
         parameters.doubt = parameters.doubt or (doubt if key == "max_connections" else "")
-    limit = lookup.figure(figure) or unknown(f"nothing gives {lookup.entry.name}'s limit")
+    limit = lookup.count(figure) or unknown(f"nothing gives {lookup.entry.name}'s limit")
     parameters.defaults["max_connections"] = limit
     reading = parameters.reading(container.name, container.origin)
     port = lookup.string(lookup.entry.address.port if lookup.entry.address else ())
