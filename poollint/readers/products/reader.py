@@ -161,7 +161,7 @@ def _address(location: Location, lookup: Lookup) -> tuple[AddressVariable, bool]
         return AddressVariable(address, host), False
     # An init container of the same image may write the address into a file.
     setups = (e.env for e in lookup.container.initialisers if e.image == lookup.container.image)
-    if given := next(filter(None, map(address_variables, (env, *setups))), None):
+    if given := next(filter(bool, map(address_variables, (env, *setups))), []):
         return given[0], False
     return unplaced(env, Text("", lookup.container.origin.child("image"))), not engine
 
