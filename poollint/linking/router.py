@@ -9,7 +9,9 @@ from poollint.linking.directory import Directory
 from poollint.linking.points import Endpoint, Point, Way, host_points, way_to
 from poollint.model.database import Cutoff, Database, Proxy
 from poollint.model.pool import Address, is_local
+from poollint.model.text import Gap
 from poollint.readers.context import Context
+from poollint.readers.kubernetes.external_secrets import remote_behind, remotes_in
 from poollint.readers.reading import Reading, Tunnel
 from poollint.sources.objects import dig, mapping
 
@@ -49,6 +51,8 @@ class Router:
             is_declared = found[0] in self._directory.declared.values()
             doubt = "" if is_declared else f"{owner} connects straight to {found[0].name}"
             return Route(found[0], f"Secret {used[found[0]]}", assumed=doubt)
+        if gap and gap.secret and (fetched := self._by_remote_key(gap, address)):
+            return fetched
         if gap and gap.secret:
             name = f"the database in Secret {gap.secret}" + (f" ({gap.key})" if gap.key else "")
             database = self._directory.outside((gap.secret, gap.key), name, address)
@@ -57,6 +61,29 @@ class Router:
         database = self._directory.outside((owner,), f"the database of {owner}", address)
         why = gap.reason if gap else f"its host is {host or 'not set'}"
         return Route(database, why, is_outside=True)
+
+    def _by_remote_key(self, gap: Gap, address: Address) -> Route | None:
+        """Secrets that fetch their host from one place lead to one server."""
+        if (remote := remote_behind(self._objects, gap.secret, gap.key)) is None:
+            return None
+        how = f"Secret {gap.secret}, from {remote.name}"
+        for database in self._directory.declared.values():
+            namespaces = [
+                r.namespace
+                for r in remotes_in(self._objects, database.secrets)
+                if r[:2] == remote[:2]
+            ]
+            if namespaces:
+                break
+        else:
+            name = f"the database at {remote.name}"
+            database = self._directory.outside(remote[:2], name, address)
+            database.secrets = list(dict.fromkeys([*database.secrets, gap.secret]))
+            namespaces = [database.secrets[0].partition("/")[0]]
+        is_apart = remote.namespace not in ("", *namespaces)
+        doubt = f"{remote.store} is one store in every namespace" if is_apart else ""
+        is_outside = database not in self._directory.declared.values()
+        return Route(database, how, assumed=doubt, is_outside=is_outside)
 
     def by_host(self, host: str, address: Address, namespace: str, in_mesh: bool | None) -> Route:
         key = host, address.usual_port, namespace, in_mesh

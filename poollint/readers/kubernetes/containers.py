@@ -13,7 +13,7 @@ from poollint.parsing.paths import is_within
 from poollint.parsing.placeholders import Expansion
 from poollint.readers.containers.container import Container, Env
 from poollint.readers.kubernetes.fields import refused
-from poollint.readers.kubernetes.stores import as_text, entries_of, gap
+from poollint.readers.kubernetes.stores import as_text, entries_of, gap, may_hold_more
 from poollint.sources.objects import (
     CONFIG_MAP,
     SECRET,
@@ -82,10 +82,9 @@ class PodReader:
             )
             name, prefix = dig(source, field, "name"), str(source.get("prefix") or "")
             entries = self._entries(type, name)
-            if entries is None:
+            if entries is None or may_hold_more(self._objects, type, self.holder.namespace, name):
                 env.unseen = (gap(type, self.holder.namespace, name), *env.unseen)
-                continue
-            for key, text in entries.items():
+            for key, text in (entries or {}).items():
                 text.name = prefix + key
                 env.variables[text.name] = text
         for position, entry in items(spec, "env"):
@@ -113,6 +112,8 @@ class PodReader:
         if entries and key in entries:
             entries[key].name = name
             return entries[key]
+        if may_hold_more(self._objects, type, self.holder.namespace, store):
+            entries = None
         if entries is not None and reference.get("optional"):
             return None
         why = "is not in sight" if entries is None else f"has no key {key}"

@@ -8,6 +8,7 @@ from poollint.model.finding import Problem
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Gap, Missing, Text
 from poollint.parsing.decoding import from_base64
+from poollint.readers.kubernetes import external_secrets
 from poollint.readers.kubernetes.fields import refused
 from poollint.sources.objects import SECRET, GroupKind, KubeObject, Objects, mapping
 
@@ -18,7 +19,7 @@ def entries_of(
     """None if the object is not in sight."""
     obj = objects.get(type, namespace, str(name))
     if obj is None or "sops" in obj.body:
-        return None
+        return _to_be_written(objects, namespace, str(name)) if type == SECRET else None
     is_secret = type == SECRET
     entries = {}
     for field in ("data", "stringData") if is_secret else ("data",):
@@ -30,6 +31,26 @@ def entries_of(
             gaps = (gap(type, namespace, name, key, "is filled in later"),) if HOLE in text else ()
             entries[key] = Text(text, origin, key, gaps, obj.assumed, is_secret)
     return entries
+
+
+def _to_be_written(objects: Objects, namespace: str, name: str) -> dict[str, Text] | None:
+    writer = external_secrets.writer_of(objects, namespace, name)
+    entries = {}
+    for key, (text, origin) in (
+        external_secrets.templates_of(writer, objects).items() if writer else ()
+    ):
+        value = external_secrets.filled(text)
+        gaps = (gap(SECRET, namespace, name, key, "is fetched from a store"),) * (HOLE in value)
+        # The width as written tells readers that offsets in the text no longer fit the file.
+        place = origin if value == text else origin.at(1, 1, len(text.partition("\n")[0]))
+        entries[key] = Text(value, place, key, gaps, writer.assumed if writer else "", True)
+    return entries or None
+
+
+def may_hold_more(objects: Objects, type: GroupKind, namespace: str, name: Any) -> bool:
+    """Whether it has keys besides its entries."""
+    writer = type == SECRET and external_secrets.writer_of(objects, namespace, str(name))
+    return bool(writer and external_secrets.has_other_keys(writer, objects))
 
 
 def as_text(obj: KubeObject, value: Any, origin: Origin, name: str, problems: list[Problem]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from poollint.readers.context import Context, Kind
-from poollint.readers.kubernetes import operators, routes, scale, workloads
+from poollint.readers.kubernetes import external_secrets, operators, routes, scale, workloads
 from poollint.readers.kubernetes.operators import keycloak
 from poollint.readers.reading import Reading
 from poollint.sources.objects import GroupKind, Json, KubeObject, dig, items
@@ -19,6 +19,7 @@ KINDS: dict[GroupKind, Kind] = {
         *routes.KINDS,
         *operators.KINDS,
         *keycloak.KINDS,
+        external_secrets.KIND,
         Kind("", "v1", "ConfigMap", "configmaps"),
         Kind("", "v1", "Secret", "secrets"),
         Kind("", "v1", "Namespace", "namespaces", in_cluster=False),

@@ -19,7 +19,8 @@ _DATABASE = (
 def read_terraform(tree: Tree, config: Config) -> dict[str, Reading]:
     """By root module. One with files such as prod.tfvars has a Reading, at .../prod, for each."""
     files: dict[str, dict[str, bytes]] = {}
-    for path in tree.named(*(name for name in tree.names if name.endswith(".tf"))):
+    suffixes = (".tf", ".hcl") if tree.named("terragrunt.hcl") else ".tf"
+    for path in tree.named(*(name for name in tree.names if name.endswith(suffixes))):
         try:
             files.setdefault(posixpath.dirname(path), {})[path] = tree.read_bytes(path)
         except InputError:

@@ -65,6 +65,14 @@ class Block(Body):
                     found += elements(each.get("content"))
         return found or None
 
+    @property
+    def doubt(self) -> str:
+        """Why a module that it calls may be given other values."""
+        return ""
+
+    def gives(self, name: str) -> bool:
+        return name in self._attributes
+
     def instances(self) -> Value:
         if "for_each" in self._attributes:
             return dict(self._repeated("each", self.get("for_each")))
@@ -136,6 +144,9 @@ class Module:
         found = (self.lookup(*block.syntax.header) for block in self.declared(*header))
         return [each for value in found for each in elements(value) if isinstance(each, Block)]
 
+    def function(self, name: str, arguments: list[Value]) -> Value:
+        return call(name, arguments)
+
     def local(self, name: str) -> Value:
         return next(filter(None, (block.get(name) for block in self.declared("locals"))), None)
 
@@ -144,11 +155,11 @@ class Module:
             self.run.asked.add(name)
         givers = [self.call] if self.call else [Block(self, f) for f in self.run.variable_files]
         for giver in reversed(givers):
-            if name in giver.syntax.attributes():
+            if giver.gives(name):
                 return giver.get(name)
         for block in self.declared("variable", name):
             if "default" in block.syntax.attributes():
-                why = "" if self.call else f"var.{name} keeps its default"
+                why = self.call.doubt if self.call else f"var.{name} keeps its default"
                 return assuming(block.get("default"), why)
         return Text.unknown(Gap(f"var.{name} has no value in sight"), at)
 
@@ -224,7 +235,9 @@ class _Expression(NamedTuple):
                 return self.operation(node)
             case "function_call":
                 arguments = [self.evaluate(each) for given in inner[1:] for each in parts(given)]
-                return call(written(inner[0]), arguments) or self.unknown(node)
+                return self.block.module.function(written(inner[0]), arguments) or self.unknown(
+                    node
+                )
         return None if node.type == "null_lit" else self.unknown(node)
 
     def label(self, node: Node) -> str:

@@ -9,6 +9,7 @@ from functools import cache
 from poollint.model.finding import InputError, Problem
 from poollint.parsing.decoding import decode
 from poollint.readers.reading import Reading
+from poollint.readers.terraform import terragrunt
 from poollint.readers.terraform.aws import read_aws
 from poollint.readers.terraform.azure import read_azure
 from poollint.readers.terraform.google import read_google
@@ -23,6 +24,12 @@ _LOCAL_SOURCE = re.compile(rb'\bsource\s*=\s*"(\.\.?/[^"\n]*)"')
 def read_roots(
     tree: Tree, files: dict[str, dict[str, bytes]], with_databases: set[str]
 ) -> dict[str, Reading]:
+    units = tree.named(terragrunt.NAME)
+    files = {
+        directory: own
+        for directory, contents in files.items()
+        if (own := {path: data for path, data in contents.items() if path.endswith(".tf")})
+    }
     calls = {
         directory: {
             join(directory, decode(source))
@@ -32,12 +39,14 @@ def read_roots(
         - {directory}
         for directory, contents in files.items()
     }
-    wanted = set(with_databases)
+    wanted = with_databases & files.keys()
     while callers := {each for each, called in calls.items() if called & wanted} - wanted:
         wanted |= callers
     reader = _Reader(tree, files, wanted)
     readings: dict[str, Reading] = {}
-    for directory in sorted(wanted.difference(*calls.values())):
+    for path in units:
+        readings |= reader.read_unit(path)
+    for directory in sorted(wanted.difference(*calls.values(), reader.in_units)):
         readings |= reader.read_root(directory)
     return {key: each for key, each in readings.items() if each.databases or each.problems}
 
@@ -48,6 +57,23 @@ class _Reader:
         self.parsed: dict[str, Syntax | None] = {}
         self.problems: list[Problem] = []
         self.blocks = cache(self._blocks)
+        self.in_units: set[str] = set()  # the modules that Terragrunt gives their variables
+
+    def read_unit(self, path: str) -> dict[str, Reading]:
+        def load(path: str) -> Syntax | None:
+            return self._parse(path) if self.tree.is_file(path) else None
+
+        reading = Reading()
+        if syntax := self._parse(path):
+            root, unit = terragrunt.read_unit(Run(self.blocks, []), syntax, load, self.files)
+            self.in_units.update([unit.child.directory] if unit.child else [])
+            # One that others include, and that so lies above them, is no unit itself.
+            below = self.tree.under(posixpath.dirname(path))
+            if sum(each.endswith(terragrunt.NAME) for each in below) == 1 or root.includes:
+                reading = self._databases(root)
+        reading.problems += self.problems
+        self.problems = []
+        return {posixpath.dirname(path): reading}
 
     def read_root(self, directory: str) -> dict[str, Reading]:
         paths = [path for path in self.tree.under(directory) if path.endswith(".tfvars")]
@@ -73,10 +99,13 @@ class _Reader:
 
     def _read(self, directory: str, variable_files: list[str]) -> tuple[Reading, set[str]]:
         run = Run(self.blocks, list(filter(None, map(self._parse, variable_files))))
-        stack, reading = Stack(Module(run, directory), self.wanted), Reading()
+        return self._databases(Module(run, directory)), run.asked
+
+    def _databases(self, root: Module) -> Reading:
+        stack, reading = Stack(root, self.wanted), Reading()
         for read in (read_aws, read_google, read_azure):
             reading.add(read(stack))
-        return reading, run.asked
+        return reading
 
     def _blocks(self, directory: str, word: str) -> list[Syntax]:
         paths = (
