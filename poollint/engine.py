@@ -24,6 +24,7 @@ from poollint.model.config import Config, DeclaredWorkload
 from poollint.model.finding import Finding, Problem, Remedy, Trouble
 from poollint.model.fleet import Fleet
 from poollint.model.load import load_of
+from poollint.model.measured import MEASURED_FILE
 from poollint.model.report import Assessment, Report
 from poollint.model.text import Text
 from poollint.readers.containers.applications import Applications
@@ -39,7 +40,7 @@ from poollint.readers.terraform import read_terraform
 from poollint.rules.shared_lines import qualify_remedies
 from poollint.sources.objects import KubeObject
 from poollint.sources.places import Locator
-from poollint.sources.tree import STDIN, Tree
+from poollint.sources.tree import STDIN, Tree, join
 
 _IN_CLUSTER = "in the cluster "
 
@@ -112,6 +113,7 @@ def _check(
         shared += [unused] if name == main else []
         clusters[link(name, readings + shared, context)] = cluster
     join_clusters(clusters, config)
+    _add_measurements(clusters, tree, config)
     fleets = [fleet for fleet in clusters if fleet.environment in names]
     is_whole = tree.is_whole(config.directory) and not wanted
     if is_whole:
@@ -131,6 +133,16 @@ def _check(
     report.passed_over = [] if config.environments else passed_over(tree, deployed)
     report.is_partial = bool(tree.paths != [STDIN] and not tree.is_whole(config.directory))
     return report
+
+
+def _add_measurements(fleets: Iterable[Fleet], tree: Tree, config: Config) -> None:
+    if tree.is_file(path := join(config.directory, MEASURED_FILE)):
+        from poollint.readers.declarations.measured import apply_measured, read_measured
+
+        measured = read_measured(tree, path)
+        for fleet in fleets:
+            if fleet.environment in measured:
+                apply_measured(fleet, measured[fleet.environment])
 
 
 def _read(

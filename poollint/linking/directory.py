@@ -10,18 +10,16 @@ from fnmatch import fnmatchcase
 
 from poollint.linking.points import Endpoint, Point, declared_points, points_of
 from poollint.model.config import DeclaredDatabase
+from poollint.model.database import SUPERUSER_SLOTS as SUPERUSER_SLOTS
 from poollint.model.database import Database, Proxy
 from poollint.model.finding import Problem, Remedy, Trouble
-from poollint.model.origin import default_of
 from poollint.model.pool import Address
 from poollint.model.pooler import Pooler
-from poollint.model.quantity import ZERO, Quantity, Setting, known, unknown
+from poollint.model.quantity import ZERO, Quantity, unknown
 from poollint.model.units import count
 from poollint.readers.context import Context
 from poollint.readers.reading import Reading, Tunnel
 from poollint.sources.objects import SERVICE, items
-
-SUPERUSER_SLOTS = known(3, default_of("PostgreSQL"), Setting("superuser_reserved_connections"))
 
 
 class Directory:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from poollint.model.origin import Origin, default_of
 from poollint.model.quantity import Quantity, Setting, known
 
+SUPERUSER_SLOTS = known(3, default_of("PostgreSQL"), Setting("superuser_reserved_connections"))
 DEFAULT_MARGIN = known(5, default_of("poollint"), Setting("margin"))
 
 

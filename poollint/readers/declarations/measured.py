@@ -6,11 +6,12 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from poollint.errors import CannotRunError
+from poollint.model.database import SUPERUSER_SLOTS
 from poollint.model.finding import InputError
 from poollint.model.fleet import Fleet
 from poollint.model.measured import Measured, MeasuredDatabase, MeasuredWorkload
 from poollint.model.origin import Origin, in_file
-from poollint.model.quantity import Quantity, known
+from poollint.model.quantity import ZERO, Quantity, known
 from poollint.model.workload import TrafficClass, Workload
 from poollint.parsing.spelling import suggestion
 from poollint.parsing.yaml import load_documents
@@ -97,6 +98,8 @@ def apply_measured(fleet: Fleet, measured: Measured) -> None:
             setting = database.max_connections.setting
             setting = setting and setting._replace(literal=False)
             database.max_connections = known(limit, origin, setting).assuming(doubt)
+            if database.reserved is ZERO and database.engine != "mysql":
+                database.reserved = SUPERUSER_SLOTS
 
 
 def _is_open(figure: Quantity) -> bool:
