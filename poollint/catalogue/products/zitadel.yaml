@@ -15,5 +15,5 @@ max_lifetime: {read: [ZITADEL_DATABASE_POSTGRES_MAXCONNLIFETIME, "file:Database.
 roles:
   - {when: {command: '(?:^| )(?:init|setup)\b'}, kind: migration}
 evidence:
-  - "the default is as Zitadel 4's users report it; its source was not checked"
+  - "zitadel/zitadel: internal/database/postgres/pg.go; the default is as its users report it"
   - "chart: zitadel/zitadel-charts"

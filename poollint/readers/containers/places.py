@@ -99,7 +99,10 @@ class Lookup:
 
     def size(self, figure: Figure | None, origin: Origin) -> Quantity:
         why = (figure and figure.assumed) or "its size is set in code that is not followed"
-        return self.count(figure) or unknown(why, origin)
+        size = self.count(figure) or unknown(why, origin)
+        if size.value == 0 and not size.unknowns:
+            return unknown(f"what 0 means for {size.name} is not known", size.origin)
+        return size
 
     def session_uses(self, rule: Statements | None, origin: Origin) -> tuple[SessionUse, ...]:
         if not (rule and rule.unless) or any(

@@ -16,7 +16,7 @@ from poollint.parsing.yaml_values import entries
 from poollint.readers.containers.container import Env
 
 _LINE = re.compile(
-    r"(?m)^\ufeff?[ \t]*(?:\[(?P<section>[^]\n]*)\]|(?P<key>[\w.-]+)[ \t]*=[ \t]*"
+    r"(?m)^\ufeff?[ \t]*(?:\[(?P<section>[^]\n]*)\]|(?P<key>[\w.-]+)[ \t]*=[ \t]*+"
     r"""(?P<quote>["'`]?)(?P<value>(?:[ \t]*+(?<![ \t](?=[#;]))[^\s])*?)(?P=quote)"""
     r"""(?:[ \t]+[#;].*|[ \t]*+\r?)$)"""
 )
@@ -40,12 +40,14 @@ def keys_in(text: Text, path: str, env: Env) -> dict[str, Text] | Gap:
 
     expansion = Expansion()
     try:
-        if re.search(r"(?:ya?ml|json)\b[^/]*$", path):
+        if re.search(r"(?:ya?ml|json)\b[^/]*$", path, re.I):
             found = [each for root in compose(text) for each in _scalars(root, "", text)]
         else:
             found = list(_lines(text))
     except InputError:
         return Gap(f"{path} is not plain YAML")
+    if not found and re.search(r"(?m)^[ \t]*\w", text.value):
+        return Gap(f"{path} is in a form that is not read")
     return {each.name.lower(): expansion.text(_VARIABLE, each, fill) for each in found}
 
 
@@ -68,7 +70,7 @@ def _scalars(node: Node, key: str, text: Text) -> Iterator[Text]:
 
 def _lines(text: Text) -> Iterator[Text]:
     section = ""
-    for line in _LINE.finditer(text.value):
+    for line in _LINE.finditer(re.sub(r"\r(?!\n)", "\n", text.value)):
         if line["key"]:
             yield excerpt(text, *line.span("value"), f"{section}.{line['key']}".lstrip("."))
         else:

@@ -26,6 +26,7 @@ def pool(image, env=None, files=None, **fields):
     "text",
     [
         INI.replace("\n", "\r\n"),
+        INI.replace("\n", "\r"),
         "\ufeff" + INI,
         INI.replace(" = ", "=").rstrip(),
         INI.replace("30", '"30"  # per pod'),
@@ -63,6 +64,17 @@ def test_a_file_that_cannot_be_parsed_leaves_the_default_assumed():
     assert pool(
         "openfga/openfga", {"OPENFGA_DATASTORE_URI": "postgres://pg/a"}, files
     ).size.assumptions
+
+
+def test_a_file_in_another_form_leaves_the_default_assumed():
+    env, files = {"PGRST_DB_URI": "postgres://pg/a"}, {"/etc/postgrest": "db-pool: 50\n"}
+    assert pool(
+        "postgrest/postgrest", env | {"PGRST_DB_CHANNEL_ENABLED": "false"}, files
+    ).size.assumptions
+
+
+def test_a_size_of_zero_is_unknown_unless_the_entry_says_what_it_means():
+    assert pool("n8nio/n8n", N8N | {"DB_POSTGRESDB_POOL_SIZE": "0"}).size.unknowns
 
 
 def test_other_images_load_no_product(tmp_path):

@@ -1,0 +1,2 @@
+- {image: ghcr.io/immich-app/immich-server, env: {DB_HOSTNAME: pg}, pools: [pg/immich 20~]}
+- {image: immich-app/immich-server, env: {DB_HOSTNAME: pg, IMMICH_WORKERS_INCLUDE: api}, pools: [pg/immich 10~]}
