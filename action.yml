@@ -8,6 +8,12 @@ inputs:
   path:
     description: The directory to check.
     default: .
+  other-paths:
+    description: Other checkouts to judge it with, such as the fleet's, one on each line.
+    default: ""
+  pull:
+    description: Whether to pull remote charts, bases and application sources first.
+    default: "true"
   base:
     description: Fail only on what is new or worse since this revision. A pull request's is its base branch.
     default: ""
@@ -49,6 +55,8 @@ runs:
       shell: bash
       env:
         TARGET: ${{ inputs.path }}
+        OTHER_PATHS: ${{ inputs.other-paths }}
+        PULL: ${{ inputs.pull }}
         BASE: ${{ inputs.base }}
         ENVIRONMENT: ${{ inputs.environment }}
         FAIL_ON: ${{ inputs.fail-on }}
@@ -62,6 +70,12 @@ runs:
           BASE=${BASE:-origin/$GITHUB_BASE_REF}
           if [[ $COMMENT == true ]]; then command=comment; fi
         fi
+        paths=("$TARGET")
+        while read -r path; do paths+=(${path:+"$path"}); done <<< "$OTHER_PATHS"
+        if [[ $PULL == true ]]; then
+          # The check reports whatever could not be pulled. No program that pulls needs the token.
+          env -u GITHUB_TOKEN "$RUNNER_TEMP/poollint/bin/poollint" pull ${BASE:+--base "$BASE"} -- "${paths[@]}" || true
+        fi
         if [[ -n $BASE ]]; then options+=(--base "$BASE"); fi
         if [[ -n $ENVIRONMENT ]]; then options+=(--env "$ENVIRONMENT"); fi
         if [[ -n $SARIF_FILE ]]; then
@@ -69,4 +83,4 @@ runs:
         else
           options+=(--format github)
         fi
-        "$RUNNER_TEMP/poollint/bin/poollint" "$command" "${options[@]}" -- "$TARGET"
+        "$RUNNER_TEMP/poollint/bin/poollint" "$command" "${options[@]}" -- "${paths[@]}"

@@ -26,6 +26,7 @@ _COMMANDS = (
     "doctor",
     "alerts",
     "measure",
+    "export",
     "webhook",
 )
 

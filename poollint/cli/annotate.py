@@ -15,6 +15,7 @@ from poollint.edits.image_settings import ImageSettings, find_image_settings
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import Origin
 from poollint.reports.safe import printable
+from poollint.sources.pulled import PULLED
 from poollint.sources.tree import Tree
 from poollint.sources.walk import walk
 
@@ -63,6 +64,8 @@ def _edit(tree: Tree, origin: Origin, alike: list[ImageSettings], edited: dict[s
     document = origin.document
     if document is None or document.path is None or document.label or document.trace:
         raise InputError("it is rendered by Helm or Kustomize", origin)
+    if document.path.startswith(PULLED):
+        raise InputError("it is in another repository", origin)
     if any(each.annotations != alike[0].annotations for each in alike):
         raise InputError("its figures differ between environments", origin)
     data = edited.get(document.path) or tree.read_bytes(document.path)

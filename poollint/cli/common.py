@@ -101,11 +101,10 @@ def open_targets(
         own = {r.directory: (r.targets, configs[f]) for r, f in zip(roots, files, strict=True)}
         tree, path = walk_all(top, own, stdin), files[0]
         config = merged([each for file, each in configs.items() if file])
-    else:
-        root, config, path = find_config(targets, config_file)
-        tree = walk(root, targets, config, stdin)
-    tree.pulled = Pulled(tree.root, config.mirrors)
-    return tree, config, path
+        tree.pulled = Pulled(tree.root, config.mirrors)
+        return tree, config, path
+    root, config, path = find_config(targets, config_file)
+    return walk(root, targets, config, stdin), config, path
 
 
 def check_cluster(config_file: str | None, kubeconfig: str | None, context: str | None) -> Checked:

@@ -59,8 +59,6 @@ class _Planner:
         if tree.scope.roots:
             raise CannotRunError("--fix and --diff work on one repository at a time")
         whole = [] if tree.is_whole("") else [walk(Path(tree.root), [tree.root], config)]
-        for each in whole:
-            each.pulled = tree.pulled
         self._trees = [tree, *whole]
         self._originals: dict[str, bytes] = {}
         self._checks = 0

@@ -12,6 +12,7 @@ from poollint.model.config import Config
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import in_file
 from poollint.sources.cache import cache_in_use
+from poollint.sources.pulled import Pulled
 from poollint.sources.tree import STDIN, Scope, Tree, join
 
 CONFIG_NAMES = ("poollint.yaml", "poollint.yml")
@@ -51,7 +52,9 @@ def walk(root: Path, targets: Sequence[str], config: Config, stdin: bytes | None
         paths.update(walker.files(directory and f"{directory}/"))
     piped = {} if stdin is None else {STDIN: stdin}
     scope = Scope(directories, {STDIN, *given}, walker.unlisted)
-    return Tree(str(root), [*paths, *piped], piped, scope, cache_in_use())
+    tree = Tree(str(root), [*paths, *piped], piped, scope, cache_in_use())
+    tree.pulled = Pulled(tree.root, config.mirrors)
+    return tree
 
 
 class _Walker:

@@ -135,7 +135,20 @@ class ApplicationSet:
     def _git(self, body: Json) -> Iterator[Json]:
         prefix, scope = string(body, "pathParamPrefix"), self._tree.scope
         root = scope.root_called(git_at(string(body, "repoURL")).name)
-        root = scope.root_of(self._origin.path or "") if root is None else root
+        if root is None:
+            # The repository may be a directory of what is checked out, as for an Application.
+            tops = {
+                string(rule, "path").partition("/")[0]
+                for key in body
+                for _, rule in items(body, key)
+            }
+            own = scope.root_of(self._origin.path or "")
+            above = (
+                each for each in reversed(lineage(self._origin.path or "")) if len(each) >= len(own)
+            )
+            root = next(
+                (e for e in above if any(self._tree.under(join(e, top)) for top in tops)), own
+            )
         paths = [path[len(root) :].lstrip("/") for path in self._tree.under(root)]
 
         def place(directory: str, file: str = "") -> Json:

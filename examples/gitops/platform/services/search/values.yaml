@@ -1,0 +1,5 @@
+maxReplicas: 8
+database:
+  variable: DATABASE_URL
+  scheme: postgresql
+  pooled: true

@@ -1,0 +1,196 @@
+"""A poollint.yaml for one cluster's webhook: what only the repositories show."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from poollint import engine
+from poollint.capacity.choice import ORDINARY
+from poollint.edits.image_settings import ImageSettings
+from poollint.model.config import ANNOTATION_PREFIX, Config
+from poollint.model.database import DEFAULT_MARGIN, Database
+from poollint.model.fleet import Client, Fleet, Share
+from poollint.model.load import Load
+from poollint.model.origin import in_file
+from poollint.model.quantity import UNLIMITED, Quantity
+from poollint.model.report import Assessment
+from poollint.model.text import Text
+from poollint.model.units import figure
+from poollint.model.working import term_name
+from poollint.model.workload import Workload
+from poollint.readers.registry.kinds import KINDS
+from poollint.sources.objects import SECRET, Json, KubeObject
+
+
+def exported(
+    found: Assessment, config: Config, images: Iterable[ImageSettings], written: Json
+) -> tuple[Json, list[str]]:
+    """The configuration, and what the webhook would still get wrong with it.
+
+    `config` is what holds in this environment, and `written` the same files as plain data.
+    """
+    fleet, notes = found.fleet, list[str]()
+    workloads: dict[str, Json] = defaultdict(dict)
+    for each in images:
+        notes += (f"{each.obj.id}: {note}" for note in each.notes)
+        for name, value in each.missing.items():
+            workloads[each.obj.id][name.removeprefix(ANNOTATION_PREFIX).replace("-", "_")] = value
+    for workload in fleet.workloads:
+        workloads[workload.id] |= _workload(workload, config)
+    document = {key: written[key] for key in ("images", "rules", "policy") if written.get(key)}
+    document["workloads"] = workloads
+
+    blind = _as_the_webhook_sees(found, document).fleet
+    seen = {each.name: each for each in blind.databases}
+    databases = {}
+    for database in fleet.databases:
+        if entry := _database(found.load, database, seen.get(database.name), config):
+            databases[_key(database)] = entry
+    _lead(blind, fleet, databases, workloads)
+    document |= {"databases": databases, "workloads": workloads}
+    return _tidied(document), notes + list(
+        _differences(found, _as_the_webhook_sees(found, document))
+    )
+
+
+def as_yaml(document: Json) -> str:
+    yaml, out = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.default_flow_style, yaml.width = False, 1 << 16
+    yaml.dump(document, out)
+    return out.getvalue()
+
+
+def _as_the_webhook_sees(found: Assessment, document: Json) -> Assessment:
+    """With no source, no Terraform, no Secret and no other cluster."""
+    watched = {type for type, kind in KINDS.items() if kind.in_cluster} - {SECRET}
+    objects = [one for one in found.objects if isinstance(one, KubeObject) and one.type in watched]
+    config = engine.read_config(Text(as_yaml(_tidied(document)), in_file("the export")))
+    return engine.check_objects(objects, config).assessments[0]
+
+
+def _database(load: Load, database: Database, seen: Database | None, config: Config) -> Json:
+    declared, limit = config.databases.get(database.name), database.max_connections
+    # What is declared counts as proven, so a guess is never written.
+    is_hidden = limit.is_known and not (seen and seen.max_connections.value == limit.value)
+    others = {
+        term_name(term): round(term.connections.at_least)
+        for term in load.terms(database)
+        if isinstance(term.owner, Share | str) and 0 < term.connections.at_least < UNLIMITED
+    }
+    if not (declared or is_hidden or others):
+        return {}
+    return {
+        "hosts": sorted(
+            {
+                *(database.hosts if not database.namespace else ()),
+                *(declared.hosts if declared else ()),
+            }
+        ),
+        "secrets": [*declared.secrets] if declared else [],
+        "max_connections": _number(limit) if is_hidden else None,
+        "reserved": _number(database.reserved)
+        if is_hidden or (declared and declared.reserved)
+        else None,
+        "margin": None if database.margin is DEFAULT_MARGIN else _number(database.margin),
+        "cores": _number(database.cores),
+        "other_clients": others,
+        "idle_timeouts": {
+            c.limit.name: _time(c.limit) for c in (declared.cutoffs if declared else ())
+        },
+    }
+
+
+def _workload(workload: Workload, config: Config) -> Json:
+    entry: Json = {}
+    if declared := config.workloads.get(workload.id):
+        texts = {name: getattr(declared, name) for name in ("database", "pool_size", "processes")}
+        entry = {name: text.value for name, text in texts.items() if text}
+        entry["max_pods"] = _number(declared.max_pods)
+        entry["hold_time"] = _time(declared.hold_time)
+        entry["request_budget"] = _time(declared.request_budget)
+    # Declared traffic is the total, of which this cluster serves only its pods' part.
+    pods = workload.serving_pods().value
+    part = workload.scale.steady().value / pods if workload.namesakes and pods else 1
+    for each in workload.traffic.classes if part and (declared or workload.namesakes) else ():
+        figures = {
+            "peak_rps": round(each.peak_rps.value * part, 6),
+            "hold_time": _time(each.hold_time),
+        }
+        if each.name == ORDINARY:
+            entry |= figures
+        else:
+            entry.setdefault("traffic", {})[each.name] = figures
+    return entry
+
+
+def _lead(
+    blind: Fleet, fleet: Fleet, databases: dict[str, Json], workloads: dict[str, Json]
+) -> None:
+    """Say where each client leads whose host the cluster does not show."""
+    real: dict[str, list[Client]] = defaultdict(list)
+    for client in fleet.clients:
+        real[client.subject].append(client)
+    lost = [each for each in blind.clients if not each.pool.address.is_read]
+    behind: dict[str, set[object]] = defaultdict(set)
+    for client in lost:
+        if (gap := client.pool.address.gap) and gap.secret:
+            behind[gap.secret] |= {each.pooler or each.database for each in real[client.subject]}
+    for secret, (end, *more) in ((s, list(ends)) for s, ends in behind.items() if ends):
+        if not more and isinstance(end, Database) and _key(end) in databases:
+            # So that a workload which the repository has yet to hear of is counted too.
+            entry = databases[_key(end)]
+            entry["secrets"] = sorted({*entry["secrets"], secret})
+    shown = {each.subject for each in blind.clients} - {each.subject for each in lost}
+    for name, (first, *rest) in ((n, c) for n, c in real.items() if c and n not in shown):
+        address, end = first.pool.address, first.pooler or first.database
+        if not first.workload or any((e.pooler or e.database) is not end for e in rest):
+            continue
+        if isinstance(end, Database) and _key(end) in databases and not first.proxy:
+            workloads[name]["database"] = _key(end)
+        elif address.host and not address.assumed:
+            port, path = (
+                f":{address.port}" * bool(address.port),
+                f"/{address.database}" * bool(address.database),
+            )
+            workloads[name]["database"] = address.host + port + path
+
+
+def _differences(real: Assessment, seen: Assessment) -> Iterator[str]:
+    by_name = {_key(each): each for each in seen.fleet.databases}
+    for database in (each for each in real.fleet.databases if not each.usable.unknowns):
+        demand, same = real.load.demand(database), by_name.get(_key(database))
+        if same is None or seen.load.demand(same).value != demand.value:
+            counted = figure(seen.load.demand(same)) if same else "none"
+            yield f"{database.name}: the webhook will count {counted} of {figure(demand)}"
+        doubts = [t.connections for t in real.load.terms(database) if isinstance(t.owner, Share)]
+        for why in (w for each in (*doubts, database.usable) for w in each.assumptions[:1]):
+            yield f"{database.name}: a figure is left out, since it is only assumed that {why}"
+        if not real.load.is_complete(database):
+            yield f"{database.name}: its total is not complete; poollint check says why"
+
+
+def _key(database: Database) -> str:
+    """As a workload's `database` can spell it."""
+    return re.sub(r"[^\w./:\[\]-]+", "-", database.name)
+
+
+def _number(quantity: Quantity | None) -> int | None:
+    return round(quantity.value) if quantity and quantity.value < UNLIMITED else None
+
+
+def _time(quantity: Quantity | None) -> str | None:
+    return f"{quantity.value:f}".rstrip("0").rstrip(".") + "ms" if quantity else None
+
+
+def _tidied(value: Any) -> Any:
+    """Without what is empty."""
+    if not isinstance(value, dict):
+        return value
+    tidy = {key: _tidied(each) for key, each in value.items()}
+    return {key: each for key, each in tidy.items() if each not in (None, [], {})}
