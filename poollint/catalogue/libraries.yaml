@@ -30,6 +30,7 @@ evidence: ["jackc/pgx 5: conn.go, pgxpool/pool.go"]
 name: database/sql
 language: go
 dependency: 'github\.com/(?:lib/pq|go-sql-driver)'
+size: {zero: unlimited}
 evidence: ["golang/go: src/database/sql/sql.go"]
 ---
 # From version 7 an adapter is required, and the URL's pool parameters do nothing.
@@ -77,6 +78,21 @@ language: node
 dependency: '"pg"'
 size: {default: 10}
 evidence: ["brianc/node-postgres 8.23: packages/pg-pool/index.js"]
+---
+name: postgres.js
+language: node
+dependency: '"postgres"\s*:'
+size: {read: [url:max, PGMAX], default: 10}
+statements:
+  unless:
+    url:prepare: ["false"]
+evidence: ["porsager/postgres 3.4: src/index.js"]
+---
+name: mysql2
+language: node
+dependency: '"mysql2?"\s*:'
+size: {read: [url:connectionLimit], default: 10, zero: unlimited}
+evidence: ["sidorares/node-mysql2 3: lib/pool_config.js, lib/base/pool.js"]
 ---
 name: Rails
 language: ruby

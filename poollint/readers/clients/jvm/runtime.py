@@ -26,6 +26,7 @@ from poollint.readers.clients.jvm.pools.jdbc import (
     url_problems,
 )
 from poollint.readers.clients.jvm.pools.libraries import HIKARI, UNPOOLED, Library, unpool
+from poollint.readers.clients.jvm.pools.look_alikes import given_to_the_driver
 from poollint.readers.clients.jvm.pools.session_settings import add_session_settings
 from poollint.readers.containers.container import Container
 from poollint.readers.containers.conventions import POOL_SIZE, meaning_of
@@ -90,6 +91,8 @@ class Runtime:
             self.reading.problems += url_problems(url.text, settings.blind) if url else ()
             unseen = "" if section.is_whole else settings.doubt("prepareThreshold", "")
             add_driver(pool, target, self.versions.pgjdbc, section.opaque or unseen)
+        if library is HIKARI:
+            self.reading.problems += given_to_the_driver(target.parameters)
         add_session_settings(pool, library, section, target)
         if doubt := source.doubt or (self.project and self.project.code.doubt):
             cast_doubt(pool, doubt)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from poollint.catalogue.images import never_connects
 from poollint.model.pool import PoolKind
 from poollint.model.text import Text
@@ -13,7 +15,10 @@ from poollint.readers.containers.conventions import POOL_SIZE, conventional
 from poollint.readers.reading import Reading
 
 
-def read_clients(container: Container) -> Reading | None:
+def read_clients(
+    container: Container, read: Callable[[Command, Container], Reading] | None = None
+) -> Reading | None:
+    """`read` takes each program that is no tool, where there is source to go by."""
     if _opens_nothing(container):
         return Reading()
     whole, reading, is_mine = tool_in(container), Reading(), False
@@ -35,8 +40,8 @@ def read_clients(container: Container) -> Reading | None:
                 pool.shadowed = command.is_setup and pool.kind is not PoolKind.MIGRATION
                 reading.pools.append(pool)
         elif not command.is_setup:
-            reading.add(_long_running(command, container))
-    return reading if is_mine or reading.pools else None
+            reading.add((read or by_variables)(command, container))
+    return reading if is_mine or reading.pools or reading.problems else None
 
 
 def _opens_nothing(container: Container) -> bool:
@@ -49,7 +54,7 @@ def _opens_nothing(container: Container) -> bool:
     return never_connects(built_on or container.image)
 
 
-def _long_running(command: Command, container: Container) -> Reading:
+def by_variables(command: Command, container: Container) -> Reading:
     given = address_variables(command.env)
     given = [one for one in given if not is_for_migrations(one)] or given
     if not given and (evidence := _pool_evidence(command, container)):

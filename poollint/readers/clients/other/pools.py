@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from poollint.model.catalogue import Figure
+from poollint.model.catalogue import Entry, Figure
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.pool import Pool, PoolKind
 from poollint.model.quantity import UNLIMITED, Quantity, known, unknown
 from poollint.model.text import Text
-from poollint.readers.clients.other.concurrency import concurrency, ruby_setting
+from poollint.readers.clients.other.concurrency import concurrency
 from poollint.readers.clients.other.recognition import stack_of, version_of
 from poollint.readers.containers.addresses import AddressVariable
 from poollint.readers.containers.applications.evidence import source_of
@@ -28,47 +28,54 @@ from poollint.readers.reading import Reading
 class Client:
     """A program and one address that it is given."""
 
-    def __init__(self, given: AddressVariable, command: Command, container: Container) -> None:
+    def __init__(
+        self,
+        given: AddressVariable,
+        command: Command,
+        container: Container,
+        stack: Entry | None = None,
+    ) -> None:
         self._given, self._command, self._container = given, command, container
-        self._stack = stack_of(given, command.argv, command.env, container)
+        self._stack = stack or stack_of(given, command.argv, command.env, container)
         self._parameters = given.url.parameters if given.url else {}
         version = version_of(self._stack, container.application)
-        self._lookup = Lookup(self._stack, container, command, version, given=given)
+        self.lookup = Lookup(self._stack, container, command, version, given=given)
 
     def read(self) -> Reading:
         stack, variable = self._stack, self._given.variable
         pool = Pool(stack.name or "", variable.origin, self._given.address, self._size())
         pool.name, pool.pre_ping = variable.name, None
         if not stack.language:
-            pool.overflow = self._conventional(OVERFLOW)
+            pool.overflow = self.conventional(OVERFLOW)
         if stack.name == "Npgsql" and self._parameters.get("pooling", "").lower() == "false":
             pool.kind, pool.size = PoolKind.UNPOOLED, known(UNLIMITED, variable.origin)
         pool.processes, pool.threads = concurrency(stack, self._command, self._container)
-        pool.acquire_timeout = self._lookup.figure(stack.acquire_timeout)
-        pool.max_lifetime = self._lookup.figure(stack.max_lifetime)
-        pool.idle_timeout = self._lookup.figure(stack.idle_timeout)
-        pool.session_uses = self._lookup.session_uses(stack.statements, variable.origin)
+        pool.acquire_timeout = self.lookup.figure(stack.acquire_timeout)
+        pool.max_lifetime = self.lookup.figure(stack.max_lifetime)
+        pool.idle_timeout = self.lookup.figure(stack.idle_timeout)
+        pool.session_uses = self.lookup.session_uses(stack.statements, variable.origin)
         return Reading([pool], problems=self._ignored())
 
     def _size(self) -> Quantity:
         stack, env, figure = self._stack, self._command.env, self._stack.size or Figure()
         in_url = replace(figure, read=tuple(place for place in figure.read if ":" in place))
-        size = self._lookup.written(in_url)
-        if size is None and stack.name == "Rails":
-            key = "pool:|max_connections:"
-            size = ruby_setting("config/database.yml", key, self._command, self._container)
-        size = size or self._conventional(POOL_SIZE)
-        if size is None and (text := self._lookup.text(figure.read)) and self._is_read(text):
+        size = self.lookup.written(in_url)
+        size = size or self.conventional(POOL_SIZE)
+        if size is None and (text := self.lookup.text(figure.read)) and self._is_read(text):
             size = whole_number(text)
             if stack.name == "Rails":
                 size = size.assuming("database.yml reads RAILS_MAX_THREADS, as generated")
+        if size is None and stack.name == "Rails" and self._container.application is None:
+            threads = concurrency(stack, self._command, self._container)[1]
+            if threads and threads.is_known:
+                size = threads.assuming("database.yml gives each thread a connection")
         address, variable = self._given.address, self._given.variable
         if size is None and not (variable.name or address.host or env.unseen or env.secrets):
             why = "it has a database driver, and nothing in sight shows that it connects"
             return unknown(why, variable.origin)
-        return size or self._lookup.size(in_url, variable.origin)
+        return size or self.lookup.size(in_url, variable.origin)
 
-    def _conventional(self, meaning: Meaning) -> Quantity | None:
+    def conventional(self, meaning: Meaning) -> Quantity | None:
         text = conventional(self._command.env, meaning, self._given.variable.name)
         if text is None or not self._is_read(text):
             return None

@@ -52,7 +52,8 @@ def test_overridden_is_reported_for_just_the_written_values_that_changed(case):
     }
     changed |= {"maxLifetime"} if written.get("maxLifetime") == "25s" else set()
     problems = standalone({"hikari.properties": case["properties"]}).problems
-    assert {problem.aspect for problem in problems} == changed
+    for_the_driver = {"maximumPoolSize"} if "dataSource.maximumPoolSize" in written else set()
+    assert {problem.aspect for problem in problems} == changed | for_the_driver
 
 
 def test_a_value_has_its_exact_place_and_its_floor():

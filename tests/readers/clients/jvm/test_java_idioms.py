@@ -206,8 +206,9 @@ def test_a_bean_may_be_named_by_a_constant():
 
 
 @pytest.mark.parametrize(("setting", "is_unknown"), [("", False), ("maximumPoolSize = 50", True)])
-def test_no_default_stands_for_a_size_that_kotlin_sets(setting, is_unknown):
-    files = {"src/main/kotlin/Db.kt": f"@Bean fun ds() = HikariDataSource().apply {{ {setting} }}"}
+def test_no_default_stands_for_a_size_that_unread_kotlin_sets(setting, is_unknown):
+    bean = f"@Bean fun ds() = DataSourceBuilder.create().build().apply {{ {setting} }}"
+    files = {"src/main/kotlin/Db.kt": bean}
     found = only_pool(spring("", files)).size
     assert (bool(found.unknowns), bool(found.assumptions)) == (is_unknown, not is_unknown)
 

@@ -209,8 +209,8 @@ def test_the_automatic_pool_can_be_excluded(comment, pools):
     assert len(spring(files=java("A", body)).pools) == pools
 
 
-def test_a_pool_built_in_kotlin_is_only_assumed():
-    files = {"src/main/kotlin/Db.kt": "@Bean fun source() = HikariDataSource()"}
+def test_a_pool_built_in_scala_is_only_assumed():
+    files = {"src/main/scala/Db.scala": "@Bean def source() = new HikariDataSource()"}
     assert only_pool(spring(f"{H}.maximum-pool-size=4", files)).size.assumptions
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from poollint.model.origin import Span, in_file
+from poollint.model.origin import in_file
 from poollint.model.pool import Feature, PoolKind
 from poollint.model.quantity import UNLIMITED
 from poollint.model.text import Text
@@ -71,26 +71,13 @@ def test_ruby_servers(env, command, expected):
     assert (figure(pool.processes), figure(pool.threads)) == expected
 
 
+def test_out_of_sight_a_rails_pool_is_taken_to_match_its_threads():
+    assert figure(pools(RAILS, "sidekiq -c 40")[0].per_process()) == "40~"
+
+
 @pytest.mark.parametrize(("instances", "expected"), [("4", "4"), ("max", "?"), ("0", "?")])
 def test_pm2(instances, expected):
     assert figure(pools({"U": URL}, f"pm2-runtime a.js -i {instances}")[0].processes) == expected
-
-
-def test_rails_reads_its_size_from_database_yml():
-    database = 'default: &d\n  pool: <%= ENV.fetch("SIZE") { 12 } %>\nproduction:\n  <<: *d\n'
-    files = {"app/Gemfile": 'gem "rails"', "app/config/database.yml": database}
-    size = pools({"U": URL, "RAILS_MAX_THREADS": "3"}, files=files)[0].size
-    assert (figure(size), size.origin.span, size.setting.variable) == ("12", Span(2, 33, 2), "SIZE")
-    assert figure(pools({"U": URL, "SIZE": "30"}, files=files)[0].size) == "30"
-
-
-@pytest.mark.parametrize(
-    ("env", "size"), [({}, "12"), ({"RAILS_ENV": "staging"}, "4"), ({"RAILS_ENV": "test"}, "1")]
-)
-def test_rails_reads_only_its_own_environment_s_section(env, size):
-    database = "default: &d\n  pool: 12\nstaging:\n  pool: 4\ntest:\n  pool: 1\nproduction: *d\n"
-    files = {"app/Gemfile": 'gem "rails"', "app/config/database.yml": database}
-    assert figure(pools({"U": URL} | env, files=files)[0].size) == size
 
 
 @pytest.mark.parametrize(("code", "size"), [("process.env.DB_POOL_SIZE", "20"), ("", "10~")])
@@ -184,13 +171,6 @@ def test_containers_that_only_share_the_variables_are_no_clients():
 def test_a_driver_shows_a_client_whose_host_is_in_the_image(gem, count):
     found = pools({}, files={"app/Gemfile": f'gem "rails"\ngem "{gem}"\n# gem "mysql2"'}) or []
     assert [pool.address.gap.reason for pool in found] == ["no variable names its host"] * count
-
-
-def test_puma_s_own_file_sets_its_threads_and_workers():
-    puma = "threads 1, 16\n# workers 9\nworkers ENV.fetch('WORKERS') { 2 }\n"
-    files = {"app/Gemfile": 'gem "rails"', "app/config/puma.rb": puma}
-    (pool,) = pools(RAILS | {"RAILS_MAX_THREADS": "3"}, "puma", files)
-    assert (figure(pool.processes), figure(pool.threads)) == ("2", "16")
 
 
 def test_flyway_finds_its_url_in_a_mounted_file():

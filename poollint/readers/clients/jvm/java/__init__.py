@@ -19,6 +19,7 @@ _BUILDS_DATA_SOURCE = (
     rb"new [\w.]*DataSource\s*\(",
     rb"@Bean[^;{]{0,400}DataSource\s+\w+\s*\(",
 )
+_EXPOSED = rb"Database\.connect\("
 _SETS_PROPERTIES = rb'\.(?:setProperty|put|properties)\(\s*"spring\.datasource\.'
 SENDS_SQL = (
     r"execute(?:Query|(?:Large)?Update)?|addBatch|prepare(?:Statement|Call|dQuery)|query\w*|sql"
@@ -45,6 +46,12 @@ def read_code(source: SourceCode) -> Code:
     code = Code(connects_directly=bool(source.matching(rb"DriverManager\s*\.\s*getConnection")))
     builders = source.matching(*_BUILDS_DATA_SOURCE)
     unread = [path for path in builders if not path.endswith(".java")]
+    if kotlin := [path for path in unread + source.matching(_EXPOSED) if path.endswith(".kt")]:
+        from poollint.readers.clients.jvm.kotlin import data_sources
+
+        followed = data_sources(source, sorted(set(kotlin)))
+        code.data_sources += [each for found in followed.values() for each in found]
+        unread = [path for path in unread if path not in followed]
     code.unread = next(iter(unread + source.matching(_SETS_PROPERTIES)), "")
     with_sql = source.matching(*_SESSION_SQL)
     to_run = _with_users(source, builders + with_sql, b"", "[.(]")
@@ -65,7 +72,7 @@ def read_code(source: SourceCode) -> Code:
 
 
 def _literal_statements(path: str, code: str) -> Iterator[Statement]:
-    """Kotlin is not parsed, but SQL that is written out where it is sent needs no parser."""
+    """Outside Java, only SQL that is written out where it is sent is read."""
     call = rf'\b(?:{SENDS_SQL}|exec|Query)(?:<\w+>)?\(\s*(?:"""([^"]*)"""|"([^"\n]*)")'
     guard = Guard(doubt=doubt_of_class(path, code))
     line, done = 1, 0

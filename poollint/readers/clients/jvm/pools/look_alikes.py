@@ -35,6 +35,7 @@ _ALIASES = {
 _MEANT = {alias: key for key, aliases in _ALIASES.items() for alias in aliases.split()}
 _MEANT |= hikari.KEYS
 _ANY_POOL = "(?:hikari(?:cp)?|tomcat|dbcp2?|pool|configuration)?"
+_HIBERNATE = "springjpapropertieshibernate"
 _BESIDE_SPRING = f"spring(?:datasource|(?:jpapropertieshibernate)?(?=hikari)){_ANY_POOL}"
 
 
@@ -50,6 +51,8 @@ def meant_key(spelt: str) -> str:
 
 @remembered
 def _meant_under(name: str, prefix: str) -> str:
+    if re.fullmatch(f"{_HIBERNATE}(?:c3p0maxsize|connectionpoolsize)", name):
+        return hikari.SIZE  # Hibernate makes no pool of its own when it is given a data source
     own = re.sub("(?:hikari|configuration)$", "", flat(prefix))
     heads = f"{own}{_ANY_POOL}|" if own else ""
     head = re.match(heads + _BESIDE_SPRING, name)
@@ -86,6 +89,11 @@ def _is_read(
         if section.prefix and settings.binding(spelt, source.is_env, f"{section.prefix}.{key}"):
             return True
     if flat(spelt) in settings.referenced or any(section.opaque for section in sections):
+        return True
+    if (
+        flat(spelt).startswith(_HIBERNATE)
+        and f"{_HIBERNATE}connectionproviderclass" in settings.index
+    ):
         return True
     if project is None:
         return False
@@ -153,6 +161,16 @@ def unread_variables(
         if flat(name) not in settings.referenced and not project.mentions(name, in_settings=True):
             message = f"{name} does nothing, because the application never reads it"
             remedy = Remedy(f"remove it, or read it with ${{{name}}} in the pool's settings")
+            yield Problem(Trouble.IGNORED, message, text.origin, remedy, name)
+
+
+def given_to_the_driver(properties: dict[str, Text]) -> Iterator[Problem]:
+    """A driver ignores the properties and URL parameters that it does not know."""
+    for name, text in properties.items():
+        key = hikari.KEYS.get(flat(name), "")
+        if key in hikari.NUMBERS:
+            message = f"{name} does nothing, because it is passed to the driver and not to HikariCP"
+            remedy = Remedy(f"set {camel(key)} on the pool itself")
             yield Problem(Trouble.IGNORED, message, text.origin, remedy, name)
 
 

@@ -1,0 +1,227 @@
+"""The few functions of the runtime that are modelled, and the process's environment."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from poollint.evaluation import values
+from poollint.evaluation.operators import Scalar
+from poollint.evaluation.values import Possible
+from poollint.model.origin import Origin
+from poollint.model.text import HOLE, Text
+from poollint.parsing.durations import BY_NAME
+from poollint.parsing.spans import excerpt
+from poollint.readers.clients.languages.program import Program
+from poollint.readers.clients.languages.resolver import ENV, Resolver
+from poollint.readers.clients.languages.values import (
+    NULL,
+    At,
+    Closure,
+    Made,
+    Outside,
+    Value,
+    is_null,
+    scalar,
+    string,
+    unfollowed,
+)
+from poollint.readers.clients.other.tools import is_for_migrations
+from poollint.readers.containers.addresses import AddressVariable, address_variables
+from poollint.readers.containers.container import Env
+from poollint.readers.containers.watched import names_matching
+
+_TAGGED_NAME = r'\b(?:env|envconfig|mapstructure|koanf):"(\w+)'
+_TAGGED_DEFAULT = r'(?:\b(?:envDefault|default|env-default):"|default=)([^",]*)'
+
+
+class Process(Resolver):
+    """A program with its variables."""
+
+    def __init__(self, program: Program, env: Env, dotenvs: tuple[Text, ...] = ()) -> None:
+        super().__init__(program)
+        self.env, self._dotenvs = env, dotenvs
+
+    def environment(self, name: str, origin: Origin) -> Possible:
+        """Null where it is not set."""
+        text = self.env.get(name) or self._in_dotenv(name)
+        value = Possible.of_text(text) if text else Possible.of(None, origin)
+        self.read_as[value.origin] = name
+        if text:
+            self.literals.add(text.origin)
+            self.from_outside.add(text.origin)
+        spelt = re.escape(name)
+        setters = self.program.matching(rf"""env\.{spelt} *[|?]*=[^=]|Setenv\("{spelt}\"""")
+        doubt = f"{setters[0]} leaves {name} alone" if setters else ""
+        return value.assuming(doubt or ("" if text else self.env.doubt(name)))
+
+    def _in_dotenv(self, name: str) -> Text | None:
+        line = rf"""(?m)^(?:export )?{re.escape(name)} *= *["']?([^"'\s$]+)["']?(?:\s+#.*|\s*)$"""
+        for file in self._dotenvs:
+            if match := re.search(line, file.value):
+                text = excerpt(file, *match.span(1), name)
+                text.assumed = f"the application loads {file.name.rpartition('/')[2]}"
+                return text
+        return None
+
+    def setting(self, key: str, origin: Origin) -> Possible:
+        """A key of the framework's own configuration."""
+        return unfollowed(origin)
+
+    def addresses(self) -> list[AddressVariable]:
+        """Those that it is given, for a pool whose own cannot be followed."""
+        given = address_variables(self.env)
+        return [each for each in given if not is_for_migrations(each)] or given
+
+    def by_convention(self, name: str, origin: Origin) -> Possible:
+        default, variable = None, name if re.fullmatch("[A-Z][A-Z0-9]*_[A-Z0-9_]+", name) else ""
+        if self.is_go:
+            field = rf"\t{re.escape(name)}\s+\*?([\w.]+)\s+`([^`\n]*)`"
+            data = b"".join(map(self.program.data, self.program.matching(field)))
+            tags = {tag.decode() for _, tag in re.findall(field.encode(), data)}
+            tag = tags.pop() if len(tags) == 1 else ""
+            if key := re.search(_TAGGED_NAME, tag):
+                prefixed = names_matching(f"(?:^|_){key[1]}$", self.env.variables)
+                if len(prefixed) > 1 and key[1] not in prefixed:
+                    return unfollowed(origin)
+                variable = prefixed[0] if len(prefixed) == 1 else key[1]
+                default = re.search(_TAGGED_DEFAULT, tag)
+        found = self.environment(variable, origin) if variable else NULL
+        if is_null(found) and default:
+            found = scalar(self.or_else(found, Possible.of(default[1], origin)), origin)
+        if is_null(found):
+            return unfollowed(origin)
+        if string(found).isdecimal():
+            found = self.converted(found, "convert")
+        return found.assuming(f"its settings library reads {variable}")
+
+    def library_call(self, at: At) -> Value:
+        (term, frame), origin = at, at.term.origin
+        name = self.callee(term, frame)
+        if term.source in self.constants:  # Ruby calls a method to get at Rails.env
+            return Possible.of(self.constants[term.source], origin)
+        meaning, callee = self.table.meaning(name), term.parts[0]
+        if meaning == "options" or self.table.maker(name):
+            return Made(at, name)
+        if not meaning or meaning in ("pure", "soon", "connect"):
+            is_outside = not name.startswith(".")
+            return Outside(f"{name}()") if is_outside else unfollowed(origin)
+        is_method = (name[0] == "." or name not in self.table.calls) and callee.kind == "member"
+        terms = callee.parts * is_method + term.parts[1:]
+        given = [self.value(each, frame) for each in terms]
+        if meaning in ("run", "on_receiver", "once", "env"):  # a block stands for its result
+            given = [self.invoke(each) if isinstance(each, Closure) else each for each in given]
+        if not given:
+            return ENV if meaning == "env" else self._meant(meaning, at, [unfollowed(origin)])
+        if meaning == "require":
+            return self.module(string(given[0]), term) if string(given[0]) else unfollowed(origin)
+        if meaning in ("same", "with_receiver"):
+            return self._same(name, given[0])
+        if meaning in ("run", "on_receiver"):
+            return given[0] if is_null(given[0]) else given[-1]
+        if meaning == "math" and isinstance(given[0], Made):  # Ruby's [a, b].max
+            given = [self.value(each, given[0].at.frame) for each in given[0].at.term.parts]
+        return self._meant(meaning, at, [scalar(each, origin) for each in given])
+
+    def _same(self, name: str, value: Value) -> Value:
+        is_text = re.search(r"(?i)string$|to_s$|itoa$", name) and isinstance(value, Possible)
+        if is_text and isinstance(value, Possible) and None not in value.options:
+            return value._replace(options=tuple(map(str, value.options)))
+        return value
+
+    def _meant(self, meaning: str, at: At, given: list[Possible]) -> Value:
+        first, origin, name = given[0], at.term.origin, at.term.parts[0].name
+        if meaning in ("env", "env_and_found", "has_env"):
+            found = self.environment(string(first), origin) if string(first) else unfollowed(origin)
+            if meaning == "has_env":
+                return self.is_set(found)
+            return self.or_else(found, given[1]) if given[1:] else found
+        if meaning in ("look_up", "setting", "connection_string"):
+            return self._configured(meaning, given[1:] or given, origin)
+        if meaning in ("convert", "leading", "leading_or_zero"):
+            is_decimal = len(given) == 1 or given[1].options in ((10,), (0,))
+            return self.converted(first, meaning) if is_decimal else unfollowed(origin)
+        if meaning in ("blank", "present", "presence"):
+            empty = (None,) if name == "nil?" else (None, "")
+            if meaning == "presence":
+                return first._replace(options=tuple(o if o != "" else None for o in first.options))
+            tests = {(each in empty) == (meaning == "blank") for each in first.options}
+            return first._replace(options=tuple(tests))
+        if meaning == "first_set":
+            return next((e for e in given if e.options not in ((None,), ("",), (0,))), given[-1])
+        if meaning == "math":
+            return values.function(self.table.operators, name, given, origin)
+        if meaning == "time":
+            spelt = at.term.parts[0].source.lower()
+            unit = next((size for word, size in BY_NAME.items() if word in spelt), 1)
+            return values.binary(
+                self.table.operators, "*", first, Possible.of(unit, origin), origin
+            )
+        if meaning == "format" and string(first):
+            return self._formatted(first, given[1:], origin)
+        is_cpus = meaning == "cpus"
+        return (
+            Possible.unknown("it follows the node's CPUs", origin)
+            if is_cpus
+            else unfollowed(origin)
+        )
+
+    def _configured(self, meaning: str, given: list[Possible], origin: Origin) -> Value:
+        key = string(given[0])
+        if meaning == "look_up":
+            found = self.by_convention(key.upper().replace(".", "_"), origin)
+            if not found.options and given[1:] and key.isupper():
+                return given[1].assuming(f"nothing but the environment sets {key}")
+            return found
+        if not key:
+            return unfollowed(origin)
+        found = self.setting(f"ConnectionStrings:{key}" if meaning != "setting" else key, origin)
+        return self.or_else(found, given[1]) if given[1:] else found
+
+    def converted(self, value: Possible, how: str) -> Possible:
+        """Where it fails, JavaScript gives NaN and Go an error, which `element` tells from null."""
+        is_lenient = self.table.operators.converts_text
+
+        def number(written: Scalar | None) -> Scalar | None:
+            if isinstance(written, int | float):
+                return (
+                    written
+                    if is_lenient and how == "convert"
+                    else math.trunc(written)
+                    if math.isfinite(written)
+                    else written
+                )
+            pattern = r"\s*([-+]?[0-9]{1,15})" + (r"\s*$" if how == "convert" else "")
+            if match := re.match(pattern, written or ""):
+                return int(match[1])
+            if how == "leading_or_zero" or (is_lenient and how == "convert" and written == ""):
+                return 0
+            return math.nan if is_lenient else None
+
+        is_plain = not any(
+            re.search(rf"{HOLE}|\d[.e_x]\d|^0\d", o) for o in value.options if isinstance(o, str)
+        )
+        return value._replace(options=tuple(map(number, value.options)) if is_plain else ())
+
+    def _formatted(self, layout: Possible, given: list[Possible], origin: Origin) -> Possible:
+        texts = re.split("%[sdv]", string(layout))
+        if len(texts) != len(given) + 1 or any("%" in each for each in texts):
+            return unfollowed(origin)
+        pieces = [layout._replace(options=(texts[0],))]
+        for value, text in zip(given, texts[1:], strict=True):
+            pieces += [value, Possible.of(text, origin)]
+        return self.joined(pieces, origin)
+
+    def element(self, whole: Value, position: int, count: int, at: At) -> Value:
+        """Go's look-ups and conversions also say whether they succeeded."""
+        source = at.term.binder.parts[1] if at.term.binder else at.term
+        if position == 1 and source.kind == "call" and isinstance(whole, Possible):
+            meaning = self.table.meaning(self.callee(source, at.frame))
+            found = self.is_set(whole)
+            if meaning == "env_and_found":
+                return found
+            if meaning == "convert":
+                return found._replace(
+                    options=tuple(None if ok else "error" for ok in found.options)
+                )
+        return super().element(whole, position, count, at)

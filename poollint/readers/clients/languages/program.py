@@ -1,0 +1,76 @@
+"""The files that a program may run. Each is parsed only once a search of its bytes calls for it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from poollint.evaluation.limits import LimitReachedError
+from poollint.model.finding import InputError
+from poollint.readers.clients.languages.table import Table
+from poollint.readers.clients.languages.terms import File
+from poollint.sources.tree import Tree
+
+MAX_FILES = 3000
+MAX_PARSED_BYTES = 3_000_000
+
+
+class Program:
+    def __init__(self, tree: Tree, table: Table, paths: Iterable[str] = ()) -> None:
+        self.tree, self.table, self.paths = tree, table, list(paths)
+        self.doubt = ""  # why these may be more files than it runs
+        self._files: dict[str, File] = {}
+        self._data: dict[str, bytes] = {}
+        self._found: dict[str, list[str]] = {}
+        self._room = MAX_PARSED_BYTES
+
+    def data(self, path: str) -> bytes:
+        if path not in self._data:
+            self._data[path] = b""
+            with suppress(InputError):
+                self._data[path] = self.tree.read_bytes(path) if path in self.tree else b""
+        return self._data[path]
+
+    def file(self, path: str) -> File:
+        if path not in self._files:
+            self._room -= len(self.data(path))
+            if self._room < 0:
+                raise LimitReachedError
+            self._files[path] = File(path, self.tree.read(path), self.table)
+        return self._files[path]
+
+    def matching(self, pattern: str) -> list[str]:
+        if pattern not in self._found:
+            search = re.compile(pattern.encode()).search
+            self._found[pattern] = [path for path in self.paths if search(self.data(path))]
+        return self._found[pattern]
+
+    def imported(self, name: str, importer: str) -> list[str]:
+        """The files of a module that is part of the source; none for a dependency."""
+        return []
+
+    def imports_of(self, path: str) -> Iterable[str]:
+        return ()
+
+    def outside_name(self, name: str) -> str:
+        """A dependency's name, as the table spells it."""
+        return name
+
+    def neighbours(self, name: str, path: str) -> list[str]:
+        """The files whose declaration of `name` is seen from `path` with no import."""
+        declares = self.table.declares
+        return self.matching(declares.format(re.escape(name))) if declares else []
+
+    def reach(self, entries: Iterable[str]) -> list[str]:
+        """These files, and all that they import."""
+        found = list(dict.fromkeys(entries))
+        seen = set(found)
+        for path in found:
+            for name in self.imports_of(path):
+                new = [each for each in self.imported(name, path) if each not in seen]
+                seen.update(new)
+                found += new
+            if len(found) > MAX_FILES:
+                raise LimitReachedError
+        return found

@@ -1,0 +1,517 @@
+"""The value of a term: literals, constants, fields and calls of the program's own functions.
+
+Anything else is unknown.
+"""
+
+from __future__ import annotations
+
+import re
+from abc import abstractmethod
+from contextlib import suppress
+from dataclasses import replace
+
+from poollint.evaluation import operators, values
+from poollint.evaluation.limits import MAX_CALL_DEPTH, Steps
+from poollint.evaluation.values import Possible
+from poollint.model.origin import Origin
+from poollint.model.text import HOLE
+from poollint.readers.clients.languages.flow import AND, IF_NULL, OR, run_of, unseen_run
+from poollint.readers.clients.languages.program import Program
+from poollint.readers.clients.languages.terms import FUNCTIONS, Term
+from poollint.readers.clients.languages.values import (
+    BY_ADDRESS,
+    NULL,
+    TRUE,
+    At,
+    Closure,
+    Either,
+    Frame,
+    Made,
+    Module,
+    Outside,
+    Value,
+    assuming,
+    chosen,
+    is_null,
+    is_unknown,
+    scalar,
+    string,
+    unfollowed,
+)
+from poollint.readers.clients.languages.variables import Variables
+
+MAX_STEPS = 100_000
+ENV = Outside("env")
+_EQUALITY = ("==", "!=", "===", "!==")
+
+
+class Resolver(Variables):
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self.constants = dict(self.table.constants)
+        self.literals: set[Origin] = set()  # places that hold just a value, and can be rewritten
+        self.read_as: dict[Origin, str] = {}  # the variable that a value is, or stands in for
+        self.from_outside: set[Origin] = set()  # the places of variables themselves
+        self._values: dict[At, Value] = {}
+        self._leaks = {}
+        self._steps, self._depth = Steps(MAX_STEPS, 15), 0
+
+    @abstractmethod
+    def environment(self, name: str, origin: Origin) -> Possible: ...
+
+    @abstractmethod
+    def library_call(self, at: At) -> Value: ...
+
+    @abstractmethod
+    def by_convention(self, name: str, origin: Origin) -> Possible:
+        """A field of something unknown, which a settings library may have filled."""
+
+    def value(self, term: Term, frame: Frame | None) -> Value:
+        at = At(term, frame)
+        if at not in self._values:
+            self._steps.take()
+            self._values[at] = unfollowed(term.origin)  # the answer to a circular question
+            self._values[at] = self._value(term, frame)
+        return self._values[at]
+
+    def scalar(self, term: Term, frame: Frame | None) -> Possible:
+        return scalar(self.value(term, frame), term.origin)
+
+    def _value(self, term: Term, frame: Frame | None) -> Value:
+        kind, parts, at = term.kind, term.parts, At(term, frame)
+        if kind in ("number", "string", "text", "unary"):
+            return self._unary(term, frame) if kind == "unary" else self._literal(term, frame)
+        if kind == "name":
+            return self._name(term, frame)
+        if kind in ("member", "index"):
+            key = term.name if kind == "member" else string(self.value(parts[1], frame))
+            return (
+                self.member(self.value(parts[0], frame), key, at)
+                if key
+                else unfollowed(term.origin)
+            )
+        if kind in ("record", "list"):
+            return Made(at, parts[0].name if kind == "record" else "")
+        if kind in FUNCTIONS:
+            return Closure(term, frame)
+        if kind == "call":
+            callee = self.value(parts[0], frame)
+            return self.invoke(callee, at) if isinstance(callee, Closure) else self.library_call(at)
+        if kind == "binary":
+            return self.combine(term, term.name, self.value(parts[0], frame), frame)
+        if kind == "if":
+            test = self.truth(self.value(parts[0], frame))
+            return chosen(test, self.value(parts[1], frame), self.value(parts[2], frame))
+        if kind in ("block", "assign", "pair") and parts and term.name != "+=":
+            return self.value(parts[-1], frame)
+        return NULL if kind == "absent" else unfollowed(term.origin)
+
+    def _literal(self, term: Term, frame: Frame | None) -> Possible:
+        origin = term.origin
+        if term.kind == "string":
+            pieces = [self.scalar(part, frame) for part in term.parts]
+            return (
+                pieces[0]
+                if [p.kind for p in term.parts] == ["text"]
+                else self.joined(pieces, origin)
+            )
+        if term.kind == "text" or term.name.isdecimal():
+            self.literals.add(origin)
+        if term.kind == "text":
+            return Possible.of(term.name, origin)
+        written = term.name.replace("_", "").rstrip("lLuU")
+        with suppress(ValueError):
+            return Possible.of(
+                float(written) if re.search(r"^\d*[.e]", written) else int(written, 0), origin
+            )
+        return unfollowed(origin)
+
+    def joined(self, pieces: list[Possible], origin: Origin) -> Possible:
+        """With a hole for each piece that is unknown."""
+        language, whole = self.table.operators._replace(joins="anything"), Possible.of("", origin)
+        for piece in pieces:
+            if not piece.options or None in piece.options:
+                piece = Possible.of_text(piece.text(language))
+            whole = values.binary(language, "+", whole, piece, origin)
+        return whole
+
+    def _unary(self, term: Term, frame: Frame | None) -> Value:
+        sign, operand = term.name, self.value(term.parts[0], frame)
+        if sign in ("&", "*", "!!") or term.source.endswith("!"):
+            return (
+                replace(operand, is_pointer=sign == "&") if isinstance(operand, Made) else operand
+            )
+        operand = self.truth(operand) if sign in ("!", "not") else scalar(operand, term.origin)
+        language = self.table.operators
+        return values.applied(
+            lambda one: operators.unary(language, sign, one), [operand], term.origin
+        )
+
+    def truth(self, value: Value) -> Possible:
+        """Text that cannot be read is taken not to be empty."""
+        if isinstance(value, Either):
+            return scalar(chosen(value.test, *map(self.truth, value[1:])), value.test.origin)
+        if isinstance(value, Outside):
+            return Possible.unknown(f"{value.name} is not followed", TRUE.origin)
+        if not isinstance(value, Possible):
+            return TRUE.assuming(value.assumed if isinstance(value, Made) else "")
+        truths = {
+            option == HOLE
+            or (
+                option == option
+                and option is not None
+                and operators.truth(self.table.operators, option)
+            )
+            for option in value.options
+        }
+        return value._replace(
+            options=(truths.pop(),) if len(truths) == 1 and None not in truths else ()
+        )
+
+    def is_set(self, value: Value) -> Possible:
+        if isinstance(value, Possible):
+            return value._replace(options=tuple({each is not None for each in value.options}))
+        return self.truth(value)
+
+    def combine(self, term: Term, sign: str, left: Value, frame: Frame | None) -> Value:
+        right = term.parts[1]
+        if sign in AND:
+            return chosen(self.truth(left), self.value(right, frame), self._failed(left))
+        if sign in OR + IF_NULL:
+            if self.table.gives_up(right.source):
+                return left
+            return self.or_else(left, self.value(right, frame), only_null=sign in IF_NULL)
+        other = self.value(right, frame)
+        if sign in _EQUALITY and (is_null(left) or is_null(other)) and not self._is_zeroed(term):
+            test = self.is_set(other if is_null(left) else left)
+            test = test.assuming(scalar(left if is_null(left) else other, term.origin).assumed)
+            return test._replace(options=tuple(each == ("!" in sign) for each in test.options))
+        one, two = scalar(left, term.origin), scalar(other, term.origin)
+        if self.is_go:
+            one, two = _zeroed(one, two), _zeroed(two, one)
+        if sign == "+" and (string(one) or string(two)):
+            return self.joined([one, two], term.origin)
+        if sign in _EQUALITY and (one.options, two.options) == ((HOLE,), ("",)):
+            return one._replace(options=("!" in sign,))
+        return values.binary(self.table.operators, sign, one, two, term.origin)
+
+    def _is_zeroed(self, comparison: Term) -> bool:
+        return self.is_go and all(part.name != "nil" for part in comparison.parts)
+
+    def _failed(self, value: Value) -> Value:
+        """The left side of &&, where that was false."""
+        return value if len(self.truth(value).options) == 1 else Possible.of(False, TRUE.origin)
+
+    def or_else(self, value: Value, default: Value, *, only_null: bool = True) -> Value:
+        test = self.is_set(value) if only_null else self.truth(value)
+        if isinstance(value, Possible) and isinstance(default, Possible):
+            if value.origin in self.read_as and test.options == (False,):
+                self.read_as[default.origin] = self.read_as[value.origin]
+            if value.options and test.options != (False,):
+                value = value._replace(options=tuple(o for o in value.options if o is not None))
+        return chosen(test, value, default)
+
+    def _name(self, term: Term, frame: Frame | None) -> Value:
+        if term.name == "this" or (term.name == "it" and frame and not self.declarations(term)):
+            if frame and self.passed_to(frame.function).endswith("_receiver"):
+                return self.value(frame.function.parent.parts[0].parts[0], frame.outer)
+            owner = next((each for each in term.above if each.kind == "class"), None)
+            return Made(At(owner, run_of(owner, frame))) if owner else unfollowed(term.origin)
+        declared = self.declarations(term)
+        return (
+            self.variable(declared, At(term, frame)) if declared else self._outside(term.name, term)
+        )
+
+    def _outside(self, name: str, term: Term) -> Value:
+        if name not in self.constants:
+            return Outside(name)
+        constant = self.constants[name]
+        return ENV if constant == "env" else Possible.of(constant, term.origin)
+
+    def bound(self, target: Term, frame: Frame | None) -> Value:
+        value = self._bound(target, frame)
+        is_struct = (
+            isinstance(value, Made) and value.at.term.kind != "call" and not value.is_pointer
+        )
+        if self.is_go and isinstance(value, Made) and is_struct and target.kind == "name":
+            return replace(value, at=At(target, frame), copy_of=value)  # Go copies a struct
+        return value
+
+    def _bound(self, target: Term, frame: Frame | None) -> Value:
+        parent, at = target.parent, At(target, frame)
+        if parent.kind in ("bind", "assign"):
+            if parent.parts[1].kind == "absent" and parent.parts[2:]:
+                return self._unassigned(parent.parts[2], At(parent, frame))
+            return self.value(parent.parts[1], frame)
+        if parent.kind == "default":
+            return self.or_else(self._bound(parent, frame), self.value(parent.parts[1], frame))
+        if parent.kind == "import":
+            module = self.module(parent.name, parent)
+            is_whole = self.is_go or target.kind != "name" or "require" in parent.source
+            return (
+                module
+                if is_whole or isinstance(module, Outside)
+                else self.member(module, "default", at)
+            )
+        if parent.kind in ("pair", "spread"):
+            is_rest = parent.kind == "spread" and parent.parent.kind != "import"
+            return unfollowed(target.origin) if is_rest else self._bound(parent, frame)
+        if parent.kind == "record":
+            key = target.name or target.parts[0].name
+            return self.member(self._bound(parent, frame), key, at)
+        if parent.parent.kind in FUNCTIONS:
+            return self.argument(target, frame)
+        whole = self._bound(parent, frame)
+        return self.element(whole, parent.parts.index(target), len(parent.parts), at)
+
+    def _unassigned(self, extra: Term, at: At) -> Value:
+        """`extra` is Go's type, or Kotlin's getter. A Go constant with neither repeats the last."""
+        if not self.is_go or extra.kind == "absent":
+            return NULL if extra.kind == "absent" and not self.is_go else unfollowed(at.term.origin)
+        is_struct = extra.name[:1].isupper() or extra.name.endswith(("onfig", "ptions"))
+        is_pointer = extra.node.parent and extra.node.parent.type == "pointer_type"
+        return (
+            Made(at, extra.name)
+            if is_struct and not is_pointer and extra.name != "Duration"
+            else NULL
+        )
+
+    def element(self, whole: Value, position: int, count: int, at: At) -> Value:
+        """One of several results. A Go error that cannot be told is nil, or nothing would start."""
+        if isinstance(whole, Either):
+            return chosen(whole.test, *(self.element(v, position, count, at) for v in whole[1:]))
+        if isinstance(whole, Made) and whole.at.term.kind == "list":
+            items = whole.at.term.parts
+            is_plain = position < len(items) and all(each.kind != "spread" for each in items)
+            found = self.value(items[position], whole.at.frame) if is_plain else Outside("")
+            found = assuming(found, whole.assumed)
+        elif self.is_go and (position == 0 or is_null(whole)):
+            found = whole
+        else:
+            found = unfollowed(at.term.origin)
+        is_error = self.is_go and position == count - 1 and "err" in at.term.name.lower()
+        return NULL if is_error and is_unknown(found) else found
+
+    def argument(self, parameter: Term, frame: Frame | None) -> Value:
+        function = parameter.parent.parent
+        if frame is None or frame.call is None:
+            if frame and self.passed_to(function).endswith("_receiver"):
+                return self.value(function.parent.parts[0].parts[0], frame.outer)
+            return unfollowed(parameter.origin)
+        callee, *given = frame.call.parts
+        if parameter.parent is not function.parts[0]:
+            return self.value(callee.parts[0], frame.caller) if callee.parts else Outside("")
+        labels = [re.match(r"(\w+) *[=:][^=>:]", _whole(each)) for each in given]
+        name = parameter.name or parameter.parts[0].name if parameter.parts else parameter.name
+        for each, label in zip(given, labels, strict=True):
+            if label and label[1] == name:
+                return self.value(each, frame.caller)
+        position = parameter.parent.parts.index(parameter)
+        if "..." in _whole(parameter)[:80] or any(each.kind == "spread" for each in given):
+            return unfollowed(parameter.origin)
+        is_given = position < len(given) and not labels[position]
+        return self.value(given[position], frame.caller) if is_given else NULL
+
+    def invoke(self, callee: Closure, at: At | None = None) -> Value:
+        function = callee.function
+        frame = Frame(function, at.term if at else None, at.frame if at else None, callee.outer)
+        if function.kind == "class":
+            return Made(At(function, frame))
+        if self._depth > MAX_CALL_DEPTH // 3 or function.parts[1].kind == "absent":
+            return unfollowed(function.origin)
+        self._depth += 1
+        body, returns = function.parts[1], self.returns(function, function)
+        is_expression = (
+            body.kind != "block"
+            or self.table.assigning_declares
+            or "lambda_l" in function.node.type
+        )
+        result = self.value(body, frame) if is_expression else NULL
+        for each in sorted(returns, key=lambda one: -one.node.start_byte):
+            test = self.holds(self.conditions(At(each, frame), with_callers=False))
+            if (test.options != (False,) or test.assumed) and (
+                test.options == (True,) or not self.is_failure(each)
+            ):
+                is_bare = self.is_go and each.parts[0].kind == "absent"
+                returned = unfollowed(each.origin) if is_bare else self.value(each.parts[0], frame)
+                result = chosen(test, returned, result)
+        self._depth -= 1
+        return result
+
+    def module(self, name: str, term: Term) -> Value:
+        paths = self.program.imported(name, term.file.path)
+        if not paths:
+            return Outside(self.program.outside_name(name))
+        if self.is_go:
+            return Module(tuple(paths))
+        exports = self._exported(paths[0], "module.exports")
+        return exports or Module(tuple(paths))
+
+    def _exported(self, path: str, spelt: str) -> Value | None:
+        if spelt.encode() not in self.program.data(path):
+            return None
+        file = self.program.file(path)
+        found = [each for each in file.kinds["assign"] if each.parts[0].source.endswith(spelt)]
+        if found and (len(found) > 1 or found[0].scope is not file.root):
+            return unfollowed(found[0].origin)
+        return self.value(found[0].parts[1], None) if found else None
+
+    def _in_module(self, module: Module, name: str, read: At) -> Value | None:
+        for path in module.paths:
+            if name.encode() not in self.program.data(
+                path
+            ) and b"export *" not in self.program.data(path):
+                continue
+            file = self.program.file(path)
+            for export in file.kinds["export"]:
+                if name == "default" and re.match(r"export\s+default", export.source):
+                    return self.value(export.parts[0], None)
+                pair = next(
+                    (p for p in export.parts[1:] if p.parts and p.parts[0].name == name), None
+                )
+                if export.name and (pair or re.match(r"export\s*\*\s*from", export.source)):
+                    self._steps.take()
+                    source, wanted = self.module(export.name, export), pair.name if pair else name
+                    if isinstance(source, Module) and (
+                        found := self._in_module(source, wanted, read)
+                    ):
+                        return found
+                    if pair:
+                        return self.member(source, wanted, read)
+                elif pair:
+                    name = pair.name
+            if declared := self.declared_in(file.root, name):
+                return self.variable(declared, read)
+            if exported := self._exported(path, f"exports.{name}"):
+                return exported
+        return None
+
+    def member(self, owner: Value, name: str, read: At, *, is_final: bool = False) -> Value:
+        """`is_final` asks for what it comes to hold, and not what it holds when `read` runs."""
+        origin = read.term.origin
+        if isinstance(owner, Either):
+            sides = [each for each in owner[1:] if not is_null(each)]
+            found = [self.member(each, name, read, is_final=is_final) for each in sides]
+            return chosen(owner.test, found[0], found[-1])
+        if isinstance(owner, Made):
+            return self._field(owner, name, read, is_final)
+        if isinstance(owner, Module):
+            return self._in_module(owner, name, read) or unfollowed(origin)
+        if isinstance(owner, Closure):
+            is_class = owner.function.kind == "class"
+            statics = Made(At(owner.function, unseen_run(owner.function)))
+            return (
+                self._field(statics, name, read, is_final)
+                if is_class
+                else owner
+                if name == "default"
+                else unfollowed(origin)
+            )
+        is_called = read.term.parent.kind == "call" and read.term is read.term.parent.parts[0]
+        if owner == ENV and not is_called:
+            return self.environment(name, origin)
+        if self.table.meaning(f".{name}") == "same" and not is_called:
+            return owner
+        if isinstance(owner, Outside):
+            found_outside = (
+                owner if name == "default" else self._outside(f"{owner.name}.{name}", read.term)
+            )
+            is_setting = (
+                not is_called
+                and name.isupper()
+                and isinstance(found_outside, Outside)
+                and "(" in owner.name
+            )
+            return self.by_convention(name, origin) if is_setting else found_outside
+        if is_called or not is_unknown(owner):
+            return owner if is_null(owner) and not is_called else unfollowed(origin)
+        return self.by_convention(name, origin)
+
+    def _field(self, made: Made, name: str, read: At, is_final: bool) -> Value:
+        if self.table.meaning(f".{name}") == "same" and made.at.term.kind == "call":
+            return made
+        if self.is_go and (method := self._method(made, name)):
+            return method
+        value = self._initial(made, name, read)
+        if isinstance(value, Closure):
+            return value
+        changes = self.changes_to(made, name, None if is_final else read)
+        value = self.settled(value, changes, made.at, None if is_final else read)
+        paths = (path[path[:1] == (BY_ADDRESS,) :] for path in made.leaks)
+        leaks = frozenset(path[1:] for path in paths if path[:1] == (name,))
+        if made.leaks & {(), (BY_ADDRESS,)}:
+            if self.is_go and made.at.term.kind != "call" and not isinstance(value, Made):
+                guess = self.by_convention(name, read.term.origin)
+                value = guess if guess.options or is_null(value) else value
+            elif is_null(value) and made.at.term.kind != "call":
+                value = unfollowed(read.term.origin)
+            value = assuming(
+                value, f"the code that {made.at.term.file.path} calls leaves {name} alone"
+            )
+            leaks |= {(), (BY_ADDRESS,)} if isinstance(value, Made) else set()
+        return assuming(self.leaked(value, leaks, read.term), made.assumed)
+
+    def _method(self, made: Made, name: str) -> Closure | None:
+        pattern = rf"func \(\w* ?\*?{re.escape(made.type)}\) {re.escape(name)}\("
+        files = map(self.program.file, self.program.matching(pattern) if made.type else ())
+        methods = [m for file in files for m in file.named[name] if m.kind == "method"]
+        found = [each for each in methods if each.parts[3].name == made.type]
+        return Closure(found[0], None) if len(found) == 1 else None
+
+    def _initial(self, made: Made, name: str, read: At) -> Value:
+        (term, frame), value = made.at, NULL
+        if made.copy_of:
+            return self._field(made.copy_of, name, made.at, False)
+        if term.kind == "class":
+            return self._of_class(term, frame, name, read)
+        if term.kind == "call":  # C# sets fields in a record after the arguments
+            is_called = read.term.kind == "member" and read.term.parent.kind == "call"
+            last = term.parts[-1]
+            if last.node.type == "initializer_expression":
+                return self._initial(Made(At(last, frame)), name, read)
+            return unfollowed(term.origin) if is_called else NULL
+        if term.kind == "list":
+            return unfollowed(term.origin)
+        found: Value = value
+        for item in term.parts[1:] if term.kind == "record" else ():
+            if item.kind == "spread":
+                spread = self.member(self.value(item.parts[0], frame), name, At(item, frame))
+                is_hidden = is_unknown(spread) and not is_null(found)
+                why = f"what {item.file.path} spreads over it has no {name}"
+                found = assuming(found, why) if is_hidden else self.or_else(spread, found)
+            elif item.name == name:
+                found = self.value(item, frame)
+            elif not item.name or (self.is_go and item.kind != "pair"):
+                found = unfollowed(item.origin)
+        return found
+
+    def _of_class(self, term: Term, frame: Frame | None, name: str, read: At) -> Value:
+        for inner in (term, *(each for each in term.parts[1].parts if each.kind == "class")):
+            if declared := self.declared_in(inner, name):
+                found = (
+                    self.variable(declared, At(term, frame)) if declared[0].kind != "name" else None
+                )
+                return found or self.variable(declared, At(inner.parts[1], frame))
+        for constructor in self.declared_in(term, "constructor") if frame else ():
+            for parameter in self.declared_in(constructor, name):
+                if frame and re.match("private|public|protected|readonly", parameter.parent.source):
+                    return self.bound(
+                        parameter, Frame(constructor, frame.call, frame.caller, frame)
+                    )
+        is_derived = len(term.parts) > 2 and term.parts[2].kind != "absent"
+        return unfollowed(read.term.origin) if is_derived or self.table.declares else NULL
+
+
+def _zeroed(value: Possible, other: Possible) -> Possible:
+    """What Go has not set is zero, or empty."""
+    zero = "" if any(isinstance(each, str) for each in other.options) else 0
+    return value._replace(options=tuple(zero if each is None else each for each in value.options))
+
+
+def _whole(term: Term) -> str:
+    """The source of an argument or parameter, with its label or dots."""
+    parent = term.node.parent
+    is_wrapped = parent and parent.type.endswith(("argument", "parameter_declaration"))
+    return (
+        (parent.text or b"").decode(errors="replace") if parent and is_wrapped else term.source[:3]
+    )

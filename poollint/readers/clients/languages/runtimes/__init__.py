@@ -1,0 +1,25 @@
+"""How each runtime finds its files and starts its processes, in a module named after it."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from poollint.evaluation.limits import LimitReachedError
+from poollint.readers.clients.other.clients import by_variables
+from poollint.readers.containers.container import Command, Container
+from poollint.readers.reading import Reading
+
+
+def read_command(command: Command, container: Container) -> Reading:
+    assert container.application
+    runtime = import_module(f"{__package__}.{container.application.language}")
+    doubt = "its source makes no pool but this one"
+    try:
+        if reading := runtime.read(command, container, container.application):
+            return reading  # type: ignore[no-any-return]
+    except (LimitReachedError, RecursionError):
+        doubt = "its source, which is too large to follow, does not size the pool"
+    reading = by_variables(command, container)
+    for pool in reading.pools:
+        pool.size = pool.size.assuming(doubt)
+    return reading

@@ -1,0 +1,97 @@
+""".NET: a project with those that it refers to, and its configuration."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from dataclasses import replace
+
+from poollint.evaluation.values import Possible
+from poollint.model.origin import Origin
+from poollint.model.text import Gap, Text
+from poollint.parsing.decoding import decode
+from poollint.readers.clients.languages.library import Process
+from poollint.readers.clients.languages.pools import app_file, open_pools
+from poollint.readers.clients.languages.program import Program
+from poollint.readers.clients.languages.table import table_of
+from poollint.readers.clients.languages.values import At, Value, is_unknown, string
+from poollint.readers.containers.addresses import AddressVariable, address_variables
+from poollint.readers.containers.container import Application, Command, Container, Env
+from poollint.readers.containers.settings_files import keys_in
+from poollint.readers.containers.watched import names_matching
+from poollint.readers.reading import Reading
+from poollint.sources.tree import join
+
+_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*(?s:.*?)(?:\*/|\Z)|\t')
+
+
+class Host(Process):
+    """Variables beat appsettings.ENVIRONMENT.json, which beats appsettings.json."""
+
+    def __init__(self, program: Program, command: Command, container: Container) -> None:
+        super().__init__(program, command.env)
+        chosen = self.env.get("ASPNETCORE_ENVIRONMENT") or self.env.get("DOTNET_ENVIRONMENT")
+        self._keys: dict[str, Text] = {}
+        self._doubt = ""
+        for name in (
+            "appsettings.json",
+            f"appsettings.{chosen.value if chosen else 'Production'}.json",
+        ):
+            if file := app_file(name, command, container):
+                plain = _STRING_OR_COMMENT.sub(lambda m: m[1] or re.sub(".", " ", m[0]), file.value)
+                keys = keys_in(file.with_value(plain), name, self.env)
+                if isinstance(keys, Gap):
+                    self._doubt = keys.despite("no other settings apply")
+                else:
+                    self._keys |= keys
+        if sources := program.matching(
+            r"\.Add(?:JsonFile|KeyPerFile|AzureKeyVault|AzureAppConfiguration|SystemsManager)\((?!\$?\"appsettings)"
+        ):
+            self._doubt = self._doubt or f"the settings that {sources[0]} adds do not override it"
+
+    def setting(self, key: str, origin: Origin) -> Possible:
+        pattern = "(?:__|:)".join(map(re.escape, key.split(":")))
+        for name in names_matching(f"^{pattern}$", self.env.variables):
+            return self.environment(name, origin)
+        text = self._keys.get(key.lower().replace(":", "."))
+        found = Possible.of_text(text) if text else Possible.of(None, origin)
+        return found.assuming(self.env.doubt(key.replace(":", "__")) or self._doubt)
+
+    def member(self, owner: Value, name: str, read: At, *, is_final: bool = False) -> Value:
+        term = read.term
+        if (
+            term.kind == "index"
+            and is_unknown(owner)
+            and re.search(r"(?i)config\w*$", term.parts[0].source)
+        ):
+            return self.setting(name, term.origin)
+        return super().member(owner, name, read, is_final=is_final)
+
+    def addresses(self) -> list[AddressVariable]:
+        strings = {
+            f"ConnectionStrings__{key[18:]}": replace(
+                text, value=string(self.setting(key.replace(".", ":"), text.origin))
+            )
+            for key, text in self._keys.items()
+            if key.startswith("connectionstrings.")
+        }
+        return super().addresses() or address_variables(Env(strings))
+
+
+def read(command: Command, container: Container, application: Application) -> Reading | None:
+    program = Program(application.tree, table_of("csharp"))
+    roots = [application.root]
+    for root in roots:
+        for path in program.tree.under(root):
+            if path.endswith(".csproj") and posixpath.dirname(path) == root:
+                named = re.findall(
+                    r'<ProjectReference\s+Include="([^"]+)', decode(program.data(path))
+                )
+                folders = {posixpath.dirname(join(root, each.replace("\\", "/"))) for each in named}
+                roots += sorted(folders - set(roots))
+            elif path.endswith(".cs") and not re.search(
+                r"/(?:obj|Migrations)/|Tests?[./]|DesignTime|ContextFactory\.cs", path
+            ):
+                program.paths.append(path)
+    program.paths = list(dict.fromkeys(program.paths))
+    return open_pools(Host(program, command, container), command, container, or_by_address=True)

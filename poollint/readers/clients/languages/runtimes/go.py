@@ -1,0 +1,83 @@
+"""Go: which main package an image runs, and the packages of the repository that it imports."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+from poollint.parsing.decoding import decode
+from poollint.parsing.options import program_of
+from poollint.readers.clients.languages.library import Process
+from poollint.readers.clients.languages.pools import dotenvs, open_pools
+from poollint.readers.clients.languages.program import Program
+from poollint.readers.clients.languages.table import table_of
+from poollint.readers.containers.applications.projects import is_deployable
+from poollint.readers.containers.container import Application, Command, Container
+from poollint.readers.reading import Reading
+from poollint.sources.tree import join
+
+
+class Modules(Program):
+    def __init__(self, application: Application) -> None:
+        super().__init__(application.tree, table_of("go"))
+        self._homes: dict[str, str] = {}
+        self._packages: dict[str, list[str]] = {}
+        for path in self.tree.named("go.mod"):
+            if name := re.search(r"(?m)^module\s+(\S+)", decode(self.data(path))):
+                self._homes[name[1]] = posixpath.dirname(path)
+
+    def package(self, folder: str) -> list[str]:
+        if folder not in self._packages:
+            own = (path for path in self.tree.under(folder) if posixpath.dirname(path) == folder)
+            self._packages[folder] = [
+                p for p in own if p.endswith(".go") and not p.endswith("_test.go")
+            ]
+        return self._packages[folder]
+
+    def imports_of(self, path: str) -> Iterable[str]:
+        head = re.split(rb"\n(?:func|type|var|const) ", self.data(path), maxsplit=1)[0]
+        return map(decode, re.findall(rb'"([^"\s]+)"', head))
+
+    def imported(self, name: str, importer: str) -> list[str]:
+        module = max(
+            (each for each in self._homes if f"{name}/".startswith(f"{each}/")), key=len, default=""
+        )
+        return self.package(join(self._homes[module], f".{name[len(module) :]}")) if module else []
+
+    def outside_name(self, name: str) -> str:
+        return re.sub(r"/v\d+(?=/|$)", "", name)
+
+    def neighbours(self, name: str, path: str) -> list[str]:
+        spelt = name.encode()
+        return [each for each in self.package(posixpath.dirname(path)) if spelt in self.data(each)]
+
+
+def read(command: Command, container: Container, application: Application) -> Reading | None:
+    program, root = Modules(application), application.root
+    sources = (path for path in program.tree.under(root) if path.endswith(".go"))
+    named = [
+        path
+        for path in sources
+        if re.search(r"(?:^|/)cmd/|main\.go$", path) or posixpath.dirname(path) == root
+    ]
+    folders = {posixpath.dirname(path) for path in named if b"\nfunc main()" in program.data(path)}
+    mains = sorted(each for each in folders if is_deployable(each[len(root) :]))
+    builds = " ".join(
+        re.findall(
+            r"go (?:build|install)(?:\\\s|.)*", decode(program.data(application.dockerfile or ""))
+        )
+    )
+    for words in (program_of(command.argv), builds, container.repository):
+        called = [
+            m
+            for m in mains
+            if re.search(rf"(?<![\w]){re.escape(posixpath.basename(m))}(?![\w-])", words)
+            and m != root
+        ]
+        mains = called or mains
+    program.paths = program.reach(
+        path for main in mains or [root] for path in program.package(main)
+    )
+    program.doubt = "" if len(mains) == 1 else "the program that makes it is the one that runs"
+    return open_pools(Process(program, command.env, dotenvs(container)), command, container)

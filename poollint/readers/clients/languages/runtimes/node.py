@@ -1,0 +1,187 @@
+"""Node.js and Bun: the entry file, modules, workspace packages and `cluster`."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import orjson
+
+from poollint.model.quantity import Quantity, total, unknown
+from poollint.parsing.decoding import decode
+from poollint.readers.clients.languages.library import Process
+from poollint.readers.clients.languages.pools import dotenvs, open_pools
+from poollint.readers.clients.languages.program import Program
+from poollint.readers.clients.languages.quantities import count
+from poollint.readers.clients.languages.table import table_of
+from poollint.readers.clients.languages.values import At
+from poollint.readers.containers.applications.projects import is_deployable, upwards
+from poollint.readers.containers.container import Application, Command, Container
+from poollint.readers.reading import Reading
+from poollint.sources.tree import join
+
+_SUFFIXES = (".ts", ".js", ".mts", ".mjs", ".cts", ".cjs", ".tsx")
+_IMPORT = re.compile(rb"""(?:from|import|require)[ (]*["']([^"'\n]+)["']""")
+_ONLY_TYPES = re.compile(rb"(?:im|ex)port type [^;'\"]*from")
+_BUILT = r"(^|/)(?:dist|build|out|lib)(?:/src)?/"
+_NOT_SERVED = r"\.(?:test|spec|d|config)\.\w+$|migrat|seed|__\w+__/|(?:^|/)(?:dist|public)/"
+_IS_PRIMARY = {"cluster.isPrimary": True, "cluster.isMaster": True, "cluster.isWorker": False}
+
+
+class Package(Program):
+    def __init__(self, application: Application) -> None:
+        super().__init__(application.tree, table_of("javascript"))
+        self._root = application.root
+        self._resolved: dict[tuple[str, str], list[str]] = {}
+
+    def manifest(self, directory: str) -> dict[str, Any]:
+        with suppress(ValueError):
+            found = orjson.loads(decode(self.data(join(directory, "package.json"))))
+            return found if isinstance(found, dict) else {}
+        return {}
+
+    @cached_property
+    def _workspace(self) -> dict[str, str]:
+        """By name, each package of the repository that a package of it depends on as its own."""
+        folders = [posixpath.dirname(path) for path in self.tree.named("package.json")]
+        return {
+            str(self.manifest(each).get("name")): each for each in folders if is_deployable(each)
+        }
+
+    def file_at(self, path: str) -> str | None:
+        """What is built is looked for among the sources."""
+        stem = re.sub(r"\.[cm]?js$", "", path)
+        for base in (stem, re.sub(_BUILT, r"\1src/", stem), re.sub(_BUILT, r"\1", stem)):
+            names = (base + end for end in ("", *_SUFFIXES, "/index.ts", "/index.js"))
+            for name in (path, *names):
+                if name.endswith(_SUFFIXES) and name.lstrip("/") in self.tree:
+                    return name.lstrip("/")
+        return None
+
+    def imports_of(self, path: str) -> Iterable[str]:
+        return map(decode, _IMPORT.findall(_ONLY_TYPES.sub(b"", self.data(path))))
+
+    def outside_name(self, name: str) -> str:
+        return name.removeprefix("node:")
+
+    def imported(self, name: str, importer: str) -> list[str]:
+        key = name, posixpath.dirname(importer)
+        if key not in self._resolved:
+            self._resolved[key] = [*filter(None, map(self.file_at, self._places(*key)))][:1]
+        return self._resolved[key]
+
+    def _places(self, name: str, folder: str) -> Iterable[str]:
+        if name.startswith("."):
+            return [join(folder, name)]
+        places = []
+        for above in upwards(folder):
+            config = b"".join(self.data(join(above, f"tsconfig{x}.json")) for x in ("", ".base"))
+            base = re.search(r'"baseUrl":\s*"([^"]*)', decode(config))
+            start = join(above, base[1]) if base else above
+            for alias, star, target in re.findall(
+                r'"([^"*]+)(\*?)":\s*\[\s*"([^"*]*)', decode(config)
+            ):
+                if name == alias or (star and name.startswith(alias)):
+                    places.append(join(start, target + name[len(alias) :]))
+            places += [join(start, name)] if base and "/" in name else []
+        package = "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
+        if (home := self._workspace.get(package)) is not None and home != self._root:
+            manifest, rest = self.manifest(home), name[len(package) :]
+            exports = manifest.get("exports")
+            named = exports.get(f".{rest}", exports) if isinstance(exports, dict) else exports
+            listed = re.findall(r"'([^']+)'", str([named, not rest and manifest.get("main")]))
+            own = [each for each in listed if not each.endswith(".d.ts")]
+            places += [join(home, each) for each in (*own, f"src{rest}", f".{rest}")]
+        return places
+
+    def entry(self, words: list[str], container: Container, directory: str) -> str | None:
+        for _ in range(3):  # a script may name another
+            scripts = self.manifest(self._root).get("scripts")
+            named = (
+                [scripts[word] for word in words if word in scripts]
+                if isinstance(scripts, dict)
+                else []
+            )
+            if named and re.search(r"\b(?:npm|yarn|pnpm|bun)$", words[0]):
+                words = str(named[0]).rpartition("&&")[2].split() or [""]
+        for word in reversed(words[1:]):
+            if word == ".":
+                word = str(self.manifest(self._root).get("main", "index"))
+            copied = container.tree_path(posixpath.join(directory or "/", word))
+            relative = word.removeprefix(f"{directory}/")
+            for path in filter(None, (copied, join(self._root, relative), join("", relative))):
+                if re.search(r"[./]", word) and (found := self.file_at(path)):
+                    return found
+        return None
+
+
+def read(command: Command, container: Container, application: Application) -> Reading | None:
+    program = Package(application)
+    entry = program.entry(
+        [word.value for word in command.argv] or [""], container, command.directory
+    )
+    program.paths = program.reach([entry] if entry else [])
+    if not program.matching(program.table.marks):
+        own = (path for path in program.tree.under(application.root) if path.endswith(_SUFFIXES))
+        served = (p for p in own if is_deployable(p) and not re.search(_NOT_SERVED, p))
+        program = Package(application)
+        program.paths, program.doubt = (
+            program.reach(served),
+            "the program runs the file that makes it",
+        )
+    primary, worker = (Process(program, command.env, dotenvs(container)) for _ in range(2))
+    primary.constants |= _IS_PRIMARY
+    workers = _workers(primary)
+    if workers is None or not (workers.at_most and (reading := _as(worker, command, container))):
+        return open_pools(primary, command, container)
+    for pool in reading.pools:
+        pool.processes = workers
+    shared = {pool.origin: pool for pool in reading.pools}
+    for pool in (open_pools(primary, command, container) or Reading()).pools:
+        if twin := shared.get(pool.origin):
+            twin.processes = workers.assuming(
+                "the primary process uses no connection", workers.at_least, workers.at_most + 1
+            )
+        else:
+            pool.name = f"{pool.name} (primary)"
+            reading.pools.append(pool)
+    return reading
+
+
+def _as(worker: Process, command: Command, container: Container) -> Reading | None:
+    worker.constants |= {name: not value for name, value in _IS_PRIMARY.items()}
+    return open_pools(worker, command, container)
+
+
+def _workers(primary: Process) -> Quantity | None:
+    """A fork in a callback replaces a worker that has died, so it adds none."""
+    forks, counts = [], []
+    for path in primary.program.matching(r"\.fork\("):
+        for call in primary.program.file(path).kinds["call"]:
+            runs = primary.runs(call.function) if call.parts[0].name == "fork" else []
+            forks += [At(call, run) for run in runs if primary.callee(call, run) == "cluster.fork"]
+    for fork in filter(primary.may_run, forks):
+        conditions = primary.conditions(fork)
+        repeats = [each.at for each in conditions if each.wanted is None]
+        if any(re.match(r"""\w+\.on\(["']exit""", at.term.parent.source) for at in repeats):
+            continue
+        times = count(
+            primary, primary.holds(())._replace(options=(1,), origin=fork.term.origin), "workers"
+        )
+        for loop, frame in repeats:
+            bound = re.match(
+                r"for *\(\w+ (\w+) *= *0; *\1 *< [^;]*; *(?:\1\+\+|\+\+\1|\1 \+= 1)\)",
+                loop.source.replace("<", "< "),
+            )
+            if not bound or len(repeats) > 1:
+                return unknown("the number of its workers is worked out at run time", loop.origin)
+            times = count(primary, primary.scalar(loop.parts[1].parts[1], frame), "workers")
+        test = primary.holds(each for each in conditions if each.wanted is not None)
+        counts.append(times.assuming(test.assumed if test.options else "it runs as a cluster"))
+    if forks and not counts and any(map(primary.may_run, forks)):
+        return unknown("the number of its workers is worked out at run time", forks[0].term.origin)
+    return counts[0] if len(counts) == 1 else total(counts) if counts else None

@@ -1,0 +1,217 @@
+"""Rails' database.yml, and the files that give Puma and Sidekiq their threads."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from functools import partial
+
+from poollint.catalogue.entries import library
+from poollint.evaluation.operators import RUBY
+from poollint.evaluation.values import Possible
+from poollint.model.catalogue import Figure
+from poollint.model.finding import InputError
+from poollint.model.pool import Pool
+from poollint.model.quantity import UNLIMITED, Quantity, known, unknown
+from poollint.model.text import Text
+from poollint.parsing.options import last_option
+from poollint.parsing.urls import address_from, is_embedded
+from poollint.parsing.versions import parse_version
+from poollint.readers.clients.languages.flow import Change
+from poollint.readers.clients.languages.library import Process
+from poollint.readers.clients.languages.pools import app_file
+from poollint.readers.clients.languages.program import Program
+from poollint.readers.clients.languages.quantities import count
+from poollint.readers.clients.languages.runtimes.erb import Settings, Template
+from poollint.readers.clients.languages.table import table_of
+from poollint.readers.clients.languages.terms import File
+from poollint.readers.clients.languages.values import NULL, At, is_null, scalar, string
+from poollint.readers.clients.other.clients import by_variables
+from poollint.readers.clients.other.pools import Client
+from poollint.readers.clients.other.ruby_servers import RubyServer
+from poollint.readers.containers.addresses import AddressVariable, address_variables, unplaced
+from poollint.readers.containers.container import Application, Command, Container, Env
+from poollint.readers.reading import Reading
+
+_PARTS = {"host": "host", "port": "port", "dbname": "database", "user": "username"}
+
+
+class Rails(RubyServer):
+    def __init__(self, command: Command, container: Container, application: Application) -> None:
+        super().__init__(command)
+        self._container, self.has_source = container, True
+        self._process = Process(Program(application.tree, table_of("ruby")), command.env)
+        flag = last_option(command.argv, "-e", "--environment")
+        chosen = (
+            (flag and flag.value) or command.env.get("RAILS_ENV") or command.env.get("RACK_ENV")
+        )
+        self._is_chosen = bool(chosen and chosen.complete)
+        self._environment = chosen.value if chosen and self._is_chosen else "production"
+        stages = ("development", "test", "staging", "production")
+        self._process.constants |= {
+            f"Rails.env.{each}?": each == self._environment for each in stages
+        }
+        self._process.constants["Rails.env"] = self._environment
+        gems = "".join(
+            file.value for name in ("Gemfile.lock", "Gemfile") if (file := self._file(name))
+        )
+        version = re.search(
+            r"""(?m)^ {4}sidekiq \(([\d.]+)|sidekiq["'], *["'][~>= ]*([\d.]+)""", gems
+        )
+        self.sidekiq = parse_version(version[1] or version[2]) if version else ()
+
+    def _file(self, name: str) -> Text | None:
+        return app_file(name, self.command, self._container)
+
+    def _chosen_file(self, *usual: str) -> Text | Quantity | None:
+        """A quantity, which is unknown, for one that is out of sight."""
+        flag = last_option(self.command.argv, "-C", "--config")
+        names = [flag.value.value.removeprefix("./")] if flag and flag.value else usual
+        file = next(filter(None, map(self._file, names)), None)
+        if file and not file.complete:
+            return unknown(file.why_unknown, file.origin)
+        is_lost = flag and flag.value and not file and names != ["-"]
+        return unknown(f"{names[0]} is not in sight") if is_lost else file
+
+    def in_sidekiq_file(self) -> Quantity | None:
+        file = self._chosen_file("config/sidekiq.yml", "config/sidekiq.yml.erb")
+        if not isinstance(file, Text):
+            return file
+        settings = Template(file, self._process).settings()
+        own = settings.get(self._environment)
+        value = (settings | own if isinstance(own, dict) else settings).get("concurrency")
+        is_set = isinstance(value, Possible) and not is_null(value)
+        return (
+            count(self._process, value, "concurrency")
+            if is_set and isinstance(value, Possible)
+            else None
+        )
+
+    def in_puma_file(self, directive: str) -> Quantity | None:
+        text = self._chosen_file(f"config/puma/{self._environment}.rb", "config/puma.rb")
+        if not isinstance(text, Text):
+            return text
+        process = self._process
+        file = File(text.origin.path or "", text, process.table)
+        calls = [each for each in file.kinds["call"] if each.parts[0].name == directive]
+        changes = [
+            Change(At(call, run), partial(process.last_argument, call, run))
+            for call in calls
+            for run in process.runs(call.function)
+        ]
+        value = scalar(process.settled(NULL, changes, At(file.root, None), None), text.origin)
+        if is_null(value):
+            self.doubt = self.doubt or value.assumed
+            return None
+        if None in value.options:
+            value = value._replace(options=tuple(filter(None, value.options))).assuming(
+                f"{directive} is set"
+            )
+        if string(value) == "auto":
+            return unknown("the process count follows the node's CPUs", value.origin)
+        return count(process, value, directive)
+
+    def read(self) -> Reading | None:
+        file = self._file("config/database.yml")
+        if file is None or not file.complete:
+            return None
+        template = Template(file, self._process)
+        everything = template.settings()
+        section = everything.get(self._environment)
+        if not isinstance(section, dict):
+            return None
+        nested = {name: each for name, each in section.items() if isinstance(each, dict)}
+        databases = nested if nested and len(nested) == len(section) else {"primary": section}
+        doubt = template.doubt
+        if not self._is_chosen and "development" in everything:
+            doubt = doubt or "it runs in Rails' production environment"
+        reading = Reading()
+        for position, (name, settings) in enumerate(databases.items()):
+            if pool := self._pool(name, settings, file):
+                pool.size = pool.size.assuming(doubt)
+                if position:
+                    pool.name = name
+                    pool.size = pool.size.assuming(
+                        f"it uses its {name} database", 0, pool.size.at_most
+                    )
+                reading.pools.append(pool)
+        return reading
+
+    def _pool(self, name: str, settings: Settings, file: Text) -> Pool | None:
+        process, entry = self._process, library("Rails")
+        values = {key: each for key, each in settings.items() if isinstance(each, Possible)}
+        url = values.get("url", NULL)
+        for variable in (f"{name.upper()}_DATABASE_URL", "DATABASE_URL")[: 1 + (name == "primary")]:
+            url = process.environment(variable, file.origin) if is_null(url) else url
+        if is_embedded(string(url) or string(values.get("adapter")) * is_null(url)):
+            return None
+        given = self._address(url, values, file)
+        client = Client(given, self.command, self._container, entry)
+        (pool,) = client.read().pools
+        in_url = replace(
+            entry.size or Figure(), only=True, read=("url:pool", "url:max_connections")
+        )
+        key = next((key for key in ("max_connections", "pool") if key in values), "pool")
+        written = values.get(key, NULL)
+        size = client.lookup.size(in_url, file.origin)
+        if not client.lookup.written(in_url) and written.options not in ((None,), ("",)):
+            size = count(process, written, key)
+        elif key == "max_connections" and not client.lookup.written(in_url):
+            size = known(UNLIMITED, written.origin)
+        if size.value < 0:
+            size = known(UNLIMITED, size.origin, size.setting)
+        pool.size = size.assuming(written.assumed)
+        wait = values.get("checkout_timeout", NULL)
+        if not is_null(wait) and not client.lookup.text(("url:checkout_timeout",)):
+            pool.acquire_timeout = count(process, wait, "checkout_timeout", 1000)
+        if (
+            values.get("prepared_statements", NULL).options
+            not in ((None,), (True,), ("true",), ("",))
+            or given.address.engine == "mysql"
+        ):
+            pool.session_uses = ()
+        return pool
+
+    def _address(self, url: Possible, values: dict[str, Possible], file: Text) -> AddressVariable:
+        env, read_as = self.command.env, self._process.read_as
+        text = url.text(RUBY, read_as.get(url.origin, ""))
+        for given in address_variables(Env({"DATABASE_URL": text})) if not is_null(url) else ():
+            return given
+        texts = {
+            part: values[key].text(RUBY)
+            for part, key in _PARTS.items()
+            if not is_null(values.get(key, NULL))
+        }
+        host = texts.get("host")
+        if (
+            host
+            and (host.complete or host.gap.name)
+            and not (url.assumed and host.value == "localhost")
+        ):
+            engine = (
+                "mysql"
+                if re.search("mysql|trilogy", string(values.get("adapter")))
+                else "postgresql"
+            )
+            host.name = read_as.get(host.origin, "")
+            parts = {part: each.value for part, each in texts.items()}
+            return AddressVariable(address_from(parts, engine, host), host)
+        return next(iter(self._process.addresses()), None) or unplaced(env, Text("", file.origin))
+
+
+def read(command: Command, container: Container, application: Application) -> Reading:
+    rails, problems = Rails(command, container, application), []
+    try:
+        reading = rails.read()
+    except InputError as error:
+        reading, problems = None, [error.problem()]
+    reading = reading or by_variables(command, container)
+    reading.problems += problems
+    try:
+        processes, threads = rails.concurrency()
+    except InputError as error:
+        reading.problems.append(error.problem())
+        processes, threads = known(1), unknown(f"{error.origin.path} cannot be read", error.origin)
+    for pool in reading.pools:
+        pool.processes, pool.threads = processes, threads
+    return reading

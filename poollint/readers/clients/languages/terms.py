@@ -1,0 +1,170 @@
+"""A syntax tree in any of the languages, as terms of a few kinds that they share.
+
+A table's rule is a kind and its parts. A part is a path of steps, with / between them and | before
+an alternative. A step is a field, a child's position, `:type`, `*` (all children), `..`, `.`,
+`^` (the operator), `>` (what follows an =) or `-` (nothing). Before a path, `*` takes all that it
+finds, `+` makes a list of them, `{}` a block, and `=` declares names whose values are unknown.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tree_sitter import Node, Parser
+
+from poollint.model.origin import Origin
+from poollint.model.text import Text
+from poollint.parsing.decoding import decode
+from poollint.readers.clients.languages.table import Table
+
+FUNCTIONS = ("function", "method", "class")  # a class is read as a function that makes an object
+_PATTERNS = ("list", "record", "pair", "spread", "default")
+_SCOPES = ("block", "if", "loop", "maybe", *FUNCTIONS)
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Term:
+    kind: str
+    file: File
+    node: Node
+    name: str = ""
+    parts: list[Term] = field(default_factory=list)
+    parent: Term = field(init=False)  # a file's root is its own
+
+    @property
+    def source(self) -> str:
+        return decode(self.node.text or b"")
+
+    @property
+    def origin(self) -> Origin:
+        """Of a string, the place of what is between its quotes."""
+        node = self.parts[0].node if self.kind == "string" and len(self.parts) == 1 else self.node
+        row, column = node.start_point
+        before = decode(self.file.data[node.start_byte - column : node.start_byte])
+        width = len(decode(node.text or b"").partition("\n")[0].rstrip())
+        return self.file.text.origin.at(row + 1, len(before) + 1, width)
+
+    @property
+    def above(self) -> Iterator[Term]:
+        term = self
+        while term.parent is not term:
+            term = term.parent
+            yield term
+
+    @property
+    def function(self) -> Term | None:
+        return next((each for each in self.above if each.kind in FUNCTIONS), None)
+
+    @property
+    def binder(self) -> Term | None:
+        """The declaration, assignment, import or function that gives this term a value."""
+        term = self
+        while term.parent.kind in _PATTERNS:
+            if term.parent.kind == "default" and term is not term.parent.parts[0]:
+                return None
+            term = term.parent
+        owner = term.parent
+        if owner.kind in FUNCTIONS:
+            return owner if term.kind == "list" and term is not owner.parts[1] else None
+        is_target = owner.kind in ("bind", "assign") and term is owner.parts[0]
+        return owner if is_target or owner.kind == "import" else None
+
+    @property
+    def scope(self) -> Term:
+        return next((each for each in self.above if each.kind in _SCOPES), self.file.root)
+
+
+class File:
+    def __init__(self, path: str, text: Text, table: Table) -> None:
+        self.path, self.text, self._table = path, text, table
+        self.data = text.value.encode(errors="replace")
+        self.named: dict[str, list[Term]] = defaultdict(list)
+        self.kinds: dict[str, list[Term]] = defaultdict(list)
+        root = Parser(table.grammar).parse(self.data).root_node
+        self.root = self._term("block", root, "", list(map(self._lower, _found(root, "*"))))
+        self.root.parent = self.root
+
+    def _term(self, kind: str, node: Node, name: str, parts: list[Term]) -> Term:
+        term = Term(kind, self, node, name, parts)
+        for part in parts:
+            part.parent = term
+        self.kinds[kind].append(term)
+        if name and kind != "text":
+            self.named[name].append(term)
+        return term
+
+    def _lower(self, node: Node) -> Term:
+        kind, *specs = self._table.syntax.get(node.type, ("other", "**"))
+        name, parts = "", []
+        for spec in specs:
+            if spec.startswith("name="):
+                found = _found(node, spec[5:])
+                name = _name(found[0], kind) if found else ""
+            else:
+                parts += self._parts(node, spec)
+        if kind == "same" or (node.type == "expression_list" and len(parts) == 1):
+            return parts[0]
+        if kind == "send":  # Ruby's call holds its method's name
+            receiver = parts[:1] if parts[0].kind != "absent" else []
+            parts[0] = self._term("member" if receiver else "name", node, name, receiver)
+            kind, name = "call", ""
+        elif kind == "constructor":
+            kind, name = "function", "constructor"
+        elif kind == "import" and parts and parts[0].kind == "absent":  # Go names it by its path
+            last = re.sub(r"[./]v\d+$", "", name).rpartition("/")[2]
+            parts = [self._term("name", node, last, [])]
+        elif kind == "assign" and node.parent and node.parent.type == "initializer_expression":
+            kind, name, parts[0].kind = "pair", parts[0].name, "other"
+            parts[0].parent, parts = parts[1], parts[1:]
+        return self._term(kind, node, name, parts)
+
+    def _parts(self, node: Node, spec: str) -> list[Term]:
+        many = spec[0] in "*+{="
+        found = _found(node, spec[1:].rstrip("}") if many else spec)
+        terms = [self._lower(each) for each in (found if many else found[:1])]
+        if spec[0] == "=":
+            unknown = self._term("other", node, "", [])
+            return [self._term("bind", node, "", [self._term("list", node, "", terms), unknown])]
+        if spec[0] in "+{":
+            return [self._term("list" if spec[0] == "+" else "block", node, "", terms)]
+        return terms if many or terms else [self._term("absent", node, "", [])]
+
+
+def _name(node: Node, kind: str) -> str:
+    written = decode(node.text or b"")
+    if node.type == "computed_property_name":
+        return ""
+    if node.type == "escape_sequence":
+        return " " if written[1:] in "nrt" else written[1:]
+    if "symbol" in node.type:
+        return written.lstrip(":")
+    return written if kind == "text" else written.strip("\"'`")
+
+
+def _found(node: Node, path: str) -> list[Node]:
+    for alternative in path.split("|"):
+        nodes = [node]
+        for step in alternative.split("/"):
+            nodes = [found for each in nodes for found in _step(each, step)]
+        if nodes:
+            return nodes
+    return []
+
+
+def _step(node: Node, step: str) -> list[Node]:
+    if step[0].isalpha():
+        return [each for each in node.children_by_field_name(step) if each.type not in (",", ";")]
+    if step in (".", "..", "-"):
+        return [node] if step == "." else [node.parent] if step == ".." and node.parent else []
+    if step == "^":
+        return [each for each in node.children if not each.is_named][:1]
+    if step == ">":
+        signs = (each for each in (*node.children, node.next_sibling) if each and each.type == "=")
+        return [sign.next_sibling for sign in signs if sign.next_sibling][:1]
+    children = [each for each in node.named_children if "comment" not in each.type]
+    if step[0] == ":":
+        return [each for each in children if each.type in step[1:].split(",")]
+    return children if step == "*" else children[int(step) :][:1]

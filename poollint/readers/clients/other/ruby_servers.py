@@ -1,0 +1,90 @@
+"""The processes and threads of Puma and Sidekiq. A flag beats their file, which beats variables."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from poollint.model.origin import default_of
+from poollint.model.quantity import ONE, Quantity, Setting, known, unknown
+from poollint.model.text import Text
+from poollint.parsing.options import last_option, program_of
+from poollint.parsing.spans import excerpt
+from poollint.parsing.versions import Version
+from poollint.readers.containers.container import Command
+from poollint.readers.containers.conventions import whole_number
+
+_THREADS = 5
+_SIDEKIQ_THREADS_BEFORE = {(5, 2): 25, (7,): 10}
+
+
+class RubyServer:
+    """With no source in sight. The reader of Ruby source adds what its files say."""
+
+    def __init__(self, command: Command) -> None:
+        self.command, self.has_source = command, False
+        self.sidekiq: Version = ()
+        self.doubt = ""  # why a file that sets nothing may set something
+
+    def in_puma_file(self, directive: str) -> Quantity | None:
+        return None
+
+    def in_sidekiq_file(self) -> Quantity | None:
+        return None
+
+    def concurrency(self) -> tuple[Quantity, Quantity | None]:
+        argv = self.command.argv
+        if program_of(argv) == "sidekiq":
+            return ONE, self._sidekiq_threads()
+        words = " ".join(word.value for word in argv)
+        if argv and not re.search(r"\bpuma\b|\brails s(?:erver)?\b", words):
+            is_server = re.search(r"unicorn|passenger|pitchfork|sidekiqswarm|falcon|/jobs\b", words)
+            return ONE.assuming("it runs one process" if is_server else "", 1), None
+        return self._puma_workers(), self._puma_threads()
+
+    def _sidekiq_threads(self) -> Quantity:
+        if threads := self._flag("-c", "--concurrency") or self.in_sidekiq_file():
+            return threads
+        older = [n for last, n in _SIDEKIQ_THREADS_BEFORE.items() if () < self.sidekiq < last]
+        doubt = "" if self.sidekiq else f"Sidekiq runs its default of {_THREADS} threads"
+        return self._variable("Sidekiq", ("RAILS_MAX_THREADS",), max(older or [_THREADS]), doubt)
+
+    def _puma_threads(self) -> Quantity:
+        if threads := self._flag("-t", "--threads") or self.in_puma_file("threads"):
+            return threads
+        # Puma itself does not read RAILS_MAX_THREADS, but the file that Rails generates does.
+        names = ("RAILS_MAX_THREADS", "PUMA_MAX_THREADS", "MAX_THREADS")[self.has_source :]
+        return self._variable(
+            "Puma", names, _THREADS, f"Puma runs its default of {_THREADS} threads"
+        )
+
+    def _puma_workers(self) -> Quantity:
+        workers = self._flag("-w", "--workers") or self.in_puma_file("workers")
+        if workers is None and (text := self.command.env.get("WEB_CONCURRENCY")):
+            workers = _count(text)
+        if workers is None:
+            doubt = self.doubt if self.has_source else "Puma runs a single process"
+            return ONE.assuming(doubt or self.command.env.doubt("WEB_CONCURRENCY"), 1)
+        if workers.value or workers.unknowns:
+            return workers
+        return known(1, workers.origin).assuming("".join(workers.assumptions[:1]), 1)
+
+    def _flag(self, short: str, long: str) -> Quantity | None:
+        found = last_option(self.command.argv, short, long, joiner=r"(?=\d)")
+        if not (found and found.value):
+            return None
+        most = excerpt(found.value, found.value.value.find(":") + 1)
+        return _count(replace(most, name=found.value.name or long[2:]))
+
+    def _variable(self, server: str, names: tuple[str, ...], default: int, doubt: str) -> Quantity:
+        env = self.command.env
+        for text in filter(None, map(env.get, names)):
+            return whole_number(text)
+        usual = known(default, default_of(server), Setting(names[0], minimum=1))
+        return usual.assuming(doubt or env.doubt(names[0]))
+
+
+def _count(text: Text) -> Quantity:
+    if text.value.strip() == "auto":
+        return unknown("the process count follows the node's CPUs", text.origin)
+    return whole_number(text)

@@ -1,0 +1,53 @@
+import pytest
+
+from tests.support.languages import figure, reading_of
+
+SETTINGS = """\ufeff{
+\t// For a laptop.
+\t"ConnectionStrings": { "Shop": "Host=db;Database=shop;Maximum Pool Size=20", },
+\t"Db": { "Size": 7 }
+}"""
+SHOP = 'builder.Configuration.GetConnectionString("Shop")'
+CONTEXT = f"builder.Services.AddDbContext<Shop>(o => o.UseNpgsql({SHOP}));"
+
+
+def read(code, env=None, **files):
+    project = {"shop.csproj": '<PackageReference Include="Npgsql" Version="9.0.1" />'}
+    program = "var builder = WebApplication.CreateBuilder(args);\n" + code
+    files = project | {"Program.cs": program, "appsettings.json": SETTINGS} | files
+    return [
+        (p.address.host, figure(p.size)) for p in reading_of(files, env, "dotnet shop.dll").pools
+    ]
+
+
+@pytest.mark.parametrize(
+    ("code", "size"),
+    [
+        (CONTEXT, "20"),
+        (CONTEXT + CONTEXT.replace("<Shop>", "<Audit>"), "20"),
+        (f"var s = {SHOP} ?? throw new Exception(); NpgsqlDataSource.Create(s);", "20"),
+        ('NpgsqlDataSource.Create(builder.Configuration["ConnectionStrings:Shop"]);', "20"),
+        ('NpgsqlDataSource.Create($"Host=db;Database={Name()};");', "100"),
+        (
+            f"var b = new NpgsqlConnectionStringBuilder({SHOP}) {{ MaxPoolSize = 9 }};"
+            "NpgsqlDataSource.Create(b.ConnectionString);",
+            "9",
+        ),
+        (
+            f"var b = new NpgsqlConnectionStringBuilder({SHOP});"
+            'b.MaxPoolSize = builder.Configuration.GetValue<int>("Db:Size", 3);'
+            "NpgsqlDataSource.Create(b.ToString());",
+            "7",
+        ),
+        ("builder.AddShopDatabase();", "20~"),
+    ],
+)
+def test_sizes(code, size):
+    assert read(code) == [("db", size)]
+
+
+def test_a_variable_beats_the_environment_s_file_which_beats_the_shared_one():
+    own = {"appsettings.Production.json": '{"connectionStrings": {"shop": "Host=a;Database=s"}}'}
+    assert read(CONTEXT, **own) == [("a", "100")]
+    variable = {"ConnectionStrings__Shop": "Host=b;Database=s;MaxPoolSize=4"}
+    assert read(CONTEXT, variable, **own) == [("b", "4")]

@@ -1,0 +1,88 @@
+import pytest
+
+from tests.support.languages import GO, GO_ENV, URL, figure, go_files, limit, reading_of, sizes
+
+HOLD = {"hold.go": "package main\nfunc hold(db *sql.DB) {\n}\n"}
+
+
+def read(files, env=GO_ENV, command="/shop"):
+    return reading_of(files | HOLD, {"DATABASE_URL": URL} | env, command)
+
+
+@pytest.mark.parametrize("name", GO)
+def test_sizes(name):
+    body, rest, expected = GO[name]
+    assert sizes(read(go_files(body, rest))) == expected
+
+
+def test_code_that_is_not_read_may_limit_a_pool():
+    assert sizes(read(go_files("db := open()\nplatform.Tune(db)"))) == "inf~"
+
+
+def test_a_lifetime_is_in_nanoseconds():
+    files = go_files(limit(2) + "\ndb.SetConnMaxLifetime(5 * time.Minute)")
+    assert read(files).pools[0].max_lifetime.value == 300_000
+
+
+@pytest.mark.parametrize(("env", "size"), [({}, "12~"), ({"APP_MAX_CONNS": "30"}, "30~")])
+def test_a_settings_library_is_taken_to_follow_its_tags(env, size):
+    settings = 'type Settings struct {\n\tMax int `envconfig:"MAX_CONNS" default:"12"`\n}'
+    files = go_files(limit("s.Max", 'var s Settings\nenvconfig.Process("app", &s)'), settings)
+    assert sizes(read(files, env)) == size
+
+
+def program(imports, body):
+    listed = "\n".join(f'"{each}"' for each in ("os", *imports.split()))
+    return f"package main\n\nimport (\n{listed}\n)\n\nfunc main() {{\n{body}\n}}\n"
+
+
+PGX = "github.com/jackc/pgx/v5/pgxpool"
+PARSED = 'config, err := pgxpool.ParseConfig(os.Getenv("DATABASE_URL") + "?pool_max_conns=6")\n'
+
+
+@pytest.mark.parametrize(
+    ("imports", "body", "size"),
+    [
+        (PGX, 'pgxpool.New(ctx, os.Getenv("DATABASE_URL"))', "?"),
+        (PGX, PARSED + "pgxpool.NewWithConfig(ctx, config)", "6"),
+        (PGX, PARSED + "config.MaxConns = int32(9)\npgxpool.NewWithConfig(ctx, config)", "9"),
+        (PGX, PARSED + "pgxpool.NewWithConfig(ctx, config)\nconfig.MaxConns = 9", "6"),
+        (
+            "gorm.io/gorm gorm.io/driver/postgres",
+            'orm, _ := gorm.Open(postgres.Open(os.Getenv("DATABASE_URL")), &gorm.Config{})\n'
+            "db, _ := orm.DB()\ndb.SetMaxOpenConns(8)",
+            "8",
+        ),
+        (
+            "github.com/jmoiron/sqlx fmt",
+            'db := sqlx.MustConnect("pgx", fmt.Sprintf("host=%s dbname=shop", "db"))\n'
+            "db.SetMaxOpenConns(4)",
+            "4",
+        ),
+    ],
+)
+def test_libraries(imports, body, size):
+    (pool,) = read({"go.mod": "module shop", "main.go": program(imports, body)}).pools
+    assert (figure(pool.size), pool.address.host) == (size, "db")
+
+
+@pytest.mark.parametrize(
+    ("command", "size"), [("/bin/api", "20"), ("/bin/worker", "3"), ("/x", "20~ 3~")]
+)
+def test_the_command_chooses_among_main_packages(command, size):
+    store = """package store
+import "database/sql"
+func Open(url string, most int) (*sql.DB, error) {
+    db, err := sql.Open("postgres", url)
+    if err != nil {
+        return nil, err
+    }
+    db.SetMaxOpenConns(most)
+    return db, nil
+}
+"""
+    files = {"go.mod": "module example.com/shop\n", "internal/store/store.go": store}
+    for name, most in (("api", 20), ("worker", 3)):
+        call = f'store.Open(os.Getenv("DATABASE_URL"), {most})'
+        files[f"cmd/{name}/main.go"] = program("example.com/shop/internal/store", call)
+    assert sizes(read(files, command=command)) == size

@@ -1,0 +1,124 @@
+import pytest
+
+from poollint.model.origin import Span
+from tests.support.containers import UNSEEN, in_secret
+from tests.support.languages import (
+    NODE,
+    NODE_ENV,
+    NODE_LIBRARIES,
+    URL,
+    figure,
+    node_files,
+    pg,
+    reading_of,
+    sizes,
+)
+
+
+def read(program, env=None, command="node main.js", **fields):
+    env = {"DATABASE_URL": URL} | (env or NODE_ENV)
+    return reading_of(node_files(program), env, command, **fields)
+
+
+@pytest.mark.parametrize("name", NODE | NODE_LIBRARIES)
+def test_sizes(name):
+    program, expected = (NODE | NODE_LIBRARIES)[name]
+    reading = read(program)
+    assert sizes(reading) == expected
+    assert {pool.address.host for pool in reading.pools} == {"db"}
+
+
+def test_a_default_in_code_names_its_place_and_its_variable():
+    size = read("\n" + pg("max: Number(process.env.POOL || 15)")).pools[0].size
+    assert (size.origin.path, size.origin.span) == ("main.js", Span(3, 72, 2))
+    assert (size.setting.variable, size.setting.fallback, size.setting.literal) == (
+        "POOL",
+        15,
+        True,
+    )
+
+
+def test_a_secret_out_of_sight_may_set_the_variable():
+    assert sizes(read(pg("max: process.env.POOL || 15"), unseen=[UNSEEN])) == "15~"
+    assert sizes(read(pg("max: 15"), unseen=[UNSEEN])) == "15"
+
+
+def test_an_address_in_a_secret_keeps_the_secret_s_name():
+    (pool,) = read(pg("max: 2"), {"DATABASE_URL": in_secret("shop/db", "url")}).pools
+    assert (figure(pool.size), pool.address.gap.secret) == ("2", "shop/db")
+
+
+def test_mysql2_takes_its_address_in_parts_and_zero_for_no_limit():
+    call = 'require("mysql2/promise").createPool({ host: "m", database: "d", connectionLimit: 0 })'
+    (pool,) = read(call).pools
+    assert (pool.address.host, pool.address.engine, figure(pool.size)) == ("m", "mysql", "inf")
+
+
+def test_typescript_through_a_workspace_package_and_a_path_alias():
+    files = {
+        "package.json": '{"workspaces": ["packages/*"], "scripts": {"start": "node dist/main.js"}}',
+        "tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["./src/*"]}}}',
+        "src/main.ts": 'import { connect } from "@shop/db"; import size from "@/size";'
+        " connect(size);",
+        "src/size.ts": "export default 6 as number;",
+        "packages/db/package.json": '{"name": "@shop/db", "main": "dist/index.js"}',
+        "packages/db/src/index.ts": 'export * from "./connect.js";',
+        "packages/db/src/connect.ts": 'import postgres from "postgres";\n'
+        "export function connect(max: number) {\n"
+        "  return postgres(process.env.DATABASE_URL!, { max, prepare: false });\n}",
+    }
+    (pool,) = reading_of(files, {"DATABASE_URL": URL}, "npm start").pools
+    assert (pool.library, figure(pool.size), pool.session_uses) == ("postgres.js", "6", ())
+
+
+def test_nest_s_factory_reads_its_configuration_service():
+    module = """import { TypeOrmModule } from "@nestjs/typeorm";
+        @Module({ imports: [TypeOrmModule.forRootAsync({
+          useFactory: (config: ConfigService) => ({
+            type: "postgres", poolSize: config.get("DB_MAX", 4) }),
+        })] })
+        export class AppModule {}"""
+    files = {"package.json": '{"dependencies": {"typeorm": "1"}}', "src/main.ts": module}
+    found = [
+        reading_of(files, {"DATABASE_URL": URL} | env, "node dist/main")
+        for env in ({}, {"DB_MAX": "9"})
+    ]
+    assert list(map(sizes, found)) == ["4~", "9~"]
+
+
+@pytest.mark.parametrize(
+    ("forks", "processes"),
+    [
+        ("for (let i = 0; i < Number(process.env.SIZE); i++) cluster.fork();", "7"),
+        ("cluster.fork(); cluster.fork(); cluster.on('exit', () => cluster.fork());", "2"),
+        ("for (let i = 0; i < require('os').cpus().length; i++) cluster.fork();", "?"),
+        ("while (more()) cluster.fork();", "?"),
+    ],
+)
+def test_cluster(forks, processes):
+    program = f'const cluster = require("node:cluster"); if (cluster.isPrimary) {{ {forks} }} else '
+    (pool,) = read(program + pg("max: 3")).pools
+    assert (figure(pool.size), figure(pool.processes)) == ("3", processes)
+
+
+def test_a_single_connection_opens_only_the_upper_bound():
+    size = read(pg("max: 3") + 'new (require("pg").Client)(url);').pools[0].size
+    assert (size.at_least, size.value, size.at_most) == (3, 3, float("inf"))
+
+
+@pytest.mark.parametrize("save", [lambda s: "\ufeff" + s, lambda s: s.replace("\n", "\r\n")])
+def test_a_file_as_windows_saves_it(save):
+    files = {name: save(text) for name, text in node_files(NODE["other file"][0]).items()}
+    assert sizes(reading_of(files, {"DATABASE_URL": URL} | NODE_ENV, "node main.js")) == "7"
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "const max = " + "(" * 5000 + "3" + ")" * 5000 + ";",
+        "const max = f(); function f() { return f() }",
+    ],
+    ids=["nested", "recursive"],
+)
+def test_what_cannot_be_followed_is_never_known(program):
+    assert not read(program + pg("max")).pools[0].size.is_known

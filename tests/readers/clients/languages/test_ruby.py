@@ -1,0 +1,99 @@
+import pytest
+
+from poollint.model.origin import Span
+from tests.support.languages import URL, figure, reading_of, sizes
+
+
+def read(database="production:\n  pool: 30\n", env=None, command="puma", **config):
+    files = {f"config/{name.replace('_', '.')}": text for name, text in config.items()}
+    files |= {"Gemfile": 'gem "rails"\ngem "sidekiq", "~> 6.5"', "config/database.yml": database}
+    return reading_of(
+        files, {"DATABASE_URL": URL, "RAILS_ENV": "production"} | (env or {}), command
+    )
+
+
+@pytest.mark.parametrize(
+    ("lines", "size"),
+    [
+        ("adapter: postgresql", "5"),
+        ('pool: <%= ENV.fetch("SIZE") { 5 } %>', "8"),
+        ("pool: <%= ENV['NONE'] || ENV['SIZE'] || 5 %>", "8"),
+        ('pool: <%= ENV.fetch("NONE", 3).to_i + 2 %>', "5"),
+        ('pool: "<%= [ENV["SIZE"].to_i, 12].max %>"', "12"),
+        ("pool: <%= ENV['NONE'].presence || 4 %> # é <%# a comment %>", "4"),
+        ("pool: <%= Rails.env.production? ? 9 : 2 %>", "9"),
+        ("<% n = Integer(ENV['SIZE']) * 2 %>\n  pool: <%= n %>", "16"),
+        ("<% if ENV['NONE'] %>\n  pool: 1\n  <% else %>\n  pool: 2\n  <% end %>", "2"),
+        ("<% if Tuning.small? %>\n  pool: 1\n  <% end %>", "1~"),
+        ("pool: 3\n  <%= Tuning.more %>", "3~"),
+        ("pool: <%= Tuning.size %>", "?"),
+        ("max_connections: -1", "inf"),
+        ("pool: 3\n  url: <%= ENV['DATABASE_URL'] %>?pool=6", "6"),
+    ],
+)
+def test_database_yml(lines, size):
+    assert sizes(read(f"production:\n  {lines}\n", {"SIZE": "8"})) == size
+
+
+def test_a_default_keeps_its_place_and_its_variable():
+    database = 'default: &d\n  pool: <%= ENV.fetch("SIZE") { 12 } %>\nproduction:\n  <<: *d\n'
+    size = read(database).pools[0].size
+    assert (figure(size), size.origin.span, size.setting.variable) == ("12", Span(2, 33, 2), "SIZE")
+
+
+@pytest.mark.parametrize(("name", "size"), [("production", "12"), ("staging", "4")])
+def test_only_its_own_environment_s_section_is_read(name, size):
+    database = "default: &d\n  pool: 12\nstaging:\n  pool: 4\ntest:\n  pool: 1\nproduction: *d\n"
+    assert sizes(read(database, {"RAILS_ENV": name})) == size
+
+
+def test_each_database_has_a_pool():
+    database = """production:
+      primary: &main {adapter: postgresql, host: main, pool: 4, checkout_timeout: 2}
+      queue: {<<: *main, pool: 2}
+      events: {<<: *main, host: events, prepared_statements: false}
+      cache: {adapter: sqlite3}
+    """
+    pools = read(database, {"QUEUE_DATABASE_URL": "postgres://jobs/q"}).pools
+    found = [(p.address.host, figure(p.size), bool(p.session_uses)) for p in pools]
+    assert found == [("db", "4", True), ("jobs", "2~", True), ("events", "4~", False)]
+    assert pools[0].acquire_timeout.value == 2000
+
+
+def test_broken_yaml_is_reported_and_the_client_still_counts():
+    reading = read("production: [")
+    assert sizes(reading) == "5~"
+    assert "bad YAML" in reading.problems[0].message
+
+
+@pytest.mark.parametrize(
+    ("puma", "command", "expected"),
+    [
+        ("workers 8\nthreads 1, 16\n# workers 9", "puma", ("8", "16")),
+        ('n = ENV.fetch("RAILS_MAX_THREADS") { 5 }\nthreads n, n', "rails server", ("2", "3")),
+        ("workers 8\nthreads 1, 16", "puma -w 3 -t 2:4", ("3", "4")),
+        ("workers 4 if ENV['RAILS_ENV'] == 'staging'", "puma", ("2", "5~")),
+        ("workers 0\nthreads(2, 2)", "puma", ("1", "2")),
+        ("workers Etc.nprocessors\nthreads 2, 2", "puma", ("?", "2")),
+        ("workers 8", "puma -C other.rb", ("?", "?")),
+    ],
+)
+def test_puma(puma, command, expected):
+    env = {"WEB_CONCURRENCY": "2", "RAILS_MAX_THREADS": "3"}
+    (pool,) = read(env=env, command=command, puma_rb=puma).pools
+    assert (figure(pool.processes), figure(pool.threads)) == expected
+
+
+@pytest.mark.parametrize(
+    ("settings", "flags", "threads"),
+    [
+        (":queues: [a]", "", "10"),
+        (":concurrency: 4\n:production:\n  :concurrency: 6", "", "6"),
+        ("concurrency: <%= ENV.fetch('NONE', 7) %>", "", "7"),
+        (":concurrency: 4", "-c 9", "9"),
+        (":concurrency: 4", "-C config/bulk.yml", "30"),
+    ],
+)
+def test_sidekiq(settings, flags, threads):
+    reading = read(command=f"sidekiq {flags}", sidekiq_yml=settings, bulk_yml=":concurrency: 30")
+    assert figure(reading.pools[0].threads) == threads
