@@ -7,6 +7,7 @@ import re
 import orjson
 
 from poollint.deployments.unit import string
+from poollint.model.finding import Reach
 from poollint.sources.objects import KubeObject
 
 IMAGE = ("spec", "template", "spec", "containers", 0, "image")
@@ -15,6 +16,26 @@ DATABASE_WORDS = re.compile(
     rb"|database.?(?:url|uri|host)|db.?(?:url|uri|host|pool)|pool.?size",
     re.I,
 )
+WORKLOAD_WORDS = re.compile(
+    rb"deployment|statefulset|daemonset|rollout|cronjob|replica|containers", re.I
+)
+_FROM_ELSEWHERE = re.compile(rb"env_?from|secret_?ref|env_?files?\b", re.I)
+_URL = re.compile(
+    rb"(?:postgres(?:ql)?|mysql|mariadb)[\w+]{0,20}://(?:[^@/\s]{0,200}@)?(?:([\w.-]+)[:/\"'\s])?"
+)
+_OTHER_ADDRESS = re.compile(
+    rb"(?:db|database|pg|postgres\w{0,2}|mysql).?host|secret_?key_?ref", re.I
+)
+
+
+def reach_of(text: bytes, namespace: str = "") -> Reach | None:
+    """Where an input that could not be read may connect. None if nothing ties it to a database."""
+    is_open = _FROM_ELSEWHERE.search(text)
+    if not (is_open or DATABASE_WORDS.search(text)):
+        return None
+    hosts = sorted({host.decode().lower() for host in _URL.findall(text)})
+    names_all = all(hosts) and not (is_open or _OTHER_ADDRESS.search(text))
+    return Reach(namespace, tuple(hosts) if names_all else ())
 
 
 def mentions_database(chart: str, values: object) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 import orjson
 
-from poollint.deployments.database_use import DATABASE_WORDS
+from poollint.deployments.database_use import DATABASE_WORDS, WORKLOAD_WORDS, reach_of
 from poollint.deployments.lockstep import before_slow_work, in_step
 from poollint.deployments.unit import Unit, in_namespace
 from poollint.deployments.workbench import UNRELATED, MishapError, Workbench, programs_for
@@ -22,10 +21,6 @@ from poollint.sources.manifests import objects_in
 from poollint.sources.objects import KubeObject
 from poollint.sources.recording import NotKept, Recording
 from poollint.sources.tree import Tree
-
-_WORKLOAD_WORDS = re.compile(
-    rb"deployment|statefulset|daemonset|rollout|cronjob|replica|containers", re.I
-)
 
 
 class Result(NamedTuple):
@@ -86,6 +81,8 @@ def _render(tree: Tree, recipe: Recipe) -> _Stored:
         if isinstance(error, MishapError):
             raise NotKept(_Stored(failed, b"[]")) from None
         return _Stored(failed, b"[]")
+    for problem in bench.problems:
+        problem.reach = problem.reach and Reach(recipe.namespace)
     bodies = b"[]"
     with suppress(orjson.JSONEncodeError):  # a vast number, say, which goes the slow way
         bodies = orjson.dumps([one.body for one in objects])
@@ -117,10 +114,9 @@ def make(bench: Workbench, recipe: Recipe) -> tuple[list[KubeObject], Recipe]:
 def _failure(error: InputError, recipe: Recipe, bench: Workbench) -> Problem:
     what = f"the {'chart' if recipe.tool == 'helm' else 'kustomization'} in {recipe.path or '.'}"
     values = recipe.files[-1] if recipe.tool == "helm" and recipe.files else ""
-    texts = [*bench.inputs.values(), *(inline.json for inline in recipe.inline)]
-    matters = not bench.has_all or any(
-        _WORKLOAD_WORDS.search(text) or DATABASE_WORDS.search(text) for text in texts
-    )
+    given = b"\n".join(inline.json for inline in recipe.inline)
+    matters = bench.may_matter() or WORKLOAD_WORDS.search(given) or DATABASE_WORDS.search(given)
+    may_connect = not bench.has_all or any(map(reach_of, (*bench.inputs.values(), given)))
     return Problem(
         Trouble.NOT_CHECKED,
         f"{what} was not checked: {error}",
@@ -131,5 +127,5 @@ def _failure(error: InputError, recipe: Recipe, bench: Workbench) -> Problem:
         subject=recipe.path or ".",
         is_fault=error.is_fault,
         cause=str(error),
-        reach=Reach(recipe.namespace),
+        reach=Reach(recipe.namespace) if may_connect else None,
     )

@@ -16,6 +16,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from poollint.deployments.database_use import DATABASE_WORDS, WORKLOAD_WORDS
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.origin import NOWHERE, Origin, in_file
 from poollint.sources.cache import Cache
@@ -64,9 +65,18 @@ class Workbench:
         if self.size > MAX_BYTES:
             raise InputError(f"its input is over the limit of {MAX_BYTES >> 20} MiB", in_file(path))
 
-    def leave_out(self, message: str, origin: Origin, cure: str, aspect: str, doubt: str) -> None:
+    def leave_out(
+        self, message: str, origin: Origin, cure: str, aspect: str, doubt: str, cause: str = ""
+    ) -> None:
         self.problems.append(
-            Problem(Trouble.NOT_CHECKED, message, origin, Remedy(cure), aspect, doubt)
+            Problem(Trouble.NOT_CHECKED, message, origin, Remedy(cure), aspect, doubt, cause=cause)
+        )
+
+    def may_matter(self) -> bool:
+        """Whether what was read may hold a workload, or anything to do with a database."""
+        return not self.has_all or any(
+            WORKLOAD_WORDS.search(text) or DATABASE_WORDS.search(text)
+            for text in self.inputs.values()
         )
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from poollint.linking.account import account_for
 from poollint.linking.directory import SUPERUSER_SLOTS, Directory
 from poollint.linking.points import declared_address
 from poollint.linking.router import Route, Router
@@ -53,6 +54,7 @@ class _Linker:
         self._directory.adopt_standalone_limit()
         self._tidy()
         fleet.problems += self._directory.problems
+        account_for(fleet, readings)
         fleet.partial = any(
             problem.trouble is Trouble.NOT_CHECKED and not problem.assumed
             for problem in fleet.problems

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from poollint.model.finding import Finding, Label
+from poollint.model.finding import Finding, Label, Trouble
 
 
 def by_cause(findings: Iterable[Finding]) -> list[Finding]:
@@ -27,14 +27,14 @@ def _together(group: list[Finding]) -> Finding:
     first = group[0]
     things = {(each.subject, each.aspect) for each in group}
     places = {each.labels[0].origin: each.message for each in group if each.labels}
+    is_unread = first.rule == Trouble.NOT_CHECKED.value
+    lead = "inputs were not checked in full" if is_unread else "workloads are not counted"
     shared = [each for each in first.remedies if all(each in other.remedies for other in group)]
     return replace(
         first,
-        subject="inputs",
+        subject="inputs" if is_unread else "workloads",
         aspect=first.cause,
-        message=f"{len(things)} inputs were not checked in full: {first.cause}"
-        if len(things) > 1
-        else first.message,
+        message=f"{len(things)} {lead}: {first.cause}" if len(things) > 1 else first.message,
         labels=[Label(*place) for place in places.items()],
         remedies=shared or first.remedies,
         environments=tuple(dict.fromkeys(name for each in group for name in each.environments)),

@@ -103,7 +103,7 @@ class Problem:
     # Of an input that was not checked. One that is `assumed` reaches no database.
     is_fault: bool = False  # its real consumer would certainly refuse it; nothing else is an error
     cause: str = ""  # a clause that all inputs with this cause and remedy share, word for word
-    reach: Reach = Reach()  # noqa: RUF009
+    reach: Reach | None = Reach()  # noqa: RUF009 (None: it reaches no database)
 
 
 class InputError(Exception):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from poollint.model.account import Accounted
 from poollint.model.database import Cutoff, Database, Proxy
 from poollint.model.finding import Problem
 from poollint.model.measured import Measured
@@ -100,6 +101,9 @@ class Fleet:
     # Pools that are in no total but may reach this database, so that its total is not complete.
     strays: dict[Database, list[Client]] = field(default_factory=dict)
     shares: dict[Database, list[Share]] = field(default_factory=dict)
+    # The possible clients and unread inputs that may reach a database, in groups that many share.
+    unseen: dict[Database, list[list[str]]] = field(default_factory=dict)
+    account: list[Accounted] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     defined: set[str] = field(default_factory=set)  # every workload's id, with a pool or not
     partial: bool = False  # some of its manifests could not be read

@@ -113,8 +113,8 @@ class Load:
         return self._is_complete(database) and all(others)
 
     def _is_complete(self, database: Database) -> bool:
-        fleet = self.fleet
-        return not (self.demand(database).unknowns or database in fleet.strays or fleet.partial)
+        is_open = database in self.fleet.strays or database in self.fleet.unseen
+        return not (is_open or self.demand(database).unknowns)
 
     def server_pools(self, pooler: Pooler, database: Database | None = None) -> list[ServerPool]:
         if pooler not in self._server_pools:

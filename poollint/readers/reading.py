@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from poollint.model.account import Accounted
 from poollint.model.database import Database
 from poollint.model.finding import Problem
 from poollint.model.pool import Address, Pool
@@ -32,6 +33,7 @@ class Reading:
     problems: list[Problem] = field(default_factory=list)
     # Of an object that runs pods:
     id: str = ""
+    accounted: Accounted | None = None  # as it stands if none of its pools reaches a server
     ports: dict[str, int] = field(default_factory=dict)  # by name, as a Service may give them
     in_mesh: bool | None = None  # whether its pods ask for an Istio sidecar, if they say
 

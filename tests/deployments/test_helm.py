@@ -205,7 +205,7 @@ def test_a_failed_render_gives_its_place_and_cause_but_no_value(find, code, caus
     (problem,) = found.problems
     assert cause in problem.message
     assert not problem.assumed
-    assert "helm template api" in problem.remedy.text
+    assert "helm template" in problem.remedy.text
     assert found.place(problem.origin)[:2] == (TEMPLATE, line)
     assert "hunter2" not in repr(problem)
 
@@ -241,7 +241,9 @@ def test_a_dependency_that_is_not_vendored_is_reported_and_the_rest_is_checked(
     found = find(chart("api", metadata=needing(name)))
     (problem,) = found.problems
     assert (not problem.assumed, found.replicas) == (is_error, {"default": {"api": 2}})
-    assert problem.remedy.text == "run `helm dependency build api` before poollint"
+    assert (
+        problem.remedy.text == "run `poollint pull` first, or `helm dependency build` in the chart"
+    )
     assert found.place(problem.origin)[:2] == ("api/Chart.yaml", 5)
 
 

@@ -21,8 +21,10 @@ ROUTINELY_UNSET = re.compile(
     re.I,
 )
 
-_PLACE = re.compile(r"(?<![\w./-])([\w./-]+?/templates/[\w./-]+)(?::(\d+))?")
-_ACTION = re.compile(r"\{\{.*?\}\}", re.S)
+LOOKS_UP = "a template looks something up in the cluster"
+
+PLACE = re.compile(r"(?<![\w./-])([\w./-]+?/templates/[\w./-]+)(?::(\d+))?(?::(\d+))?")
+ACTION = re.compile(r"\{\{.*?\}\}", re.S)
 _FIELDS = re.compile(r"(?:\.[A-Za-z_]\w*)+")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
 # Only names from the templates are repeated, never text that may come from a value.
@@ -39,6 +41,12 @@ _CAUSES = {
     r"failed to parse|cannot load values": "a values file does not parse",
     r"Chart.yaml|chart.metadata": "Chart.yaml is not valid",
 }
+
+# No installer's values can put these right. The functions left out are newer helms', and werf's.
+_FAULTS = re.compile(
+    r'parse error at (?!.*function "(?:toYamlPretty|mustTo\w+|fromToml|werf\w*)")'
+    r"|failed to parse|cannot load values|chart.metadata"
+)
 
 
 class Template(NamedTuple):
@@ -74,23 +82,35 @@ def template_named(chart: Chart, name: str) -> Template:
 
 def explain(chart: Chart, complaint: str, cure: str) -> InputError:
     template, line = _stopped_at(chart, complaint)
-    return InputError(cause_of(complaint, _CAUSES, "helm"), template.at_line(line), cure)
+    cause = cause_of(complaint, _CAUSES, "helm")
+    if "lookup" in template.text and re.search(r"at <(?!\$?\.Values).*>:\s+nil pointer", complaint):
+        cause = LOOKS_UP
+    return InputError(cause, template.at_line(line), cure, is_fault=is_fault(complaint))
+
+
+def is_fault(complaint: str) -> bool:
+    return "execution error at" not in complaint and _FAULTS.search(complaint) is not None
 
 
 def _stopped_at(chart: Chart, complaint: str) -> tuple[Template, int]:
     """The innermost template that helm names, and its line; 0 if it gives none."""
-    places = _PLACE.findall(complaint) or [("", "")]
-    name, line = next((place for place in reversed(places) if place[1]), places[0])
+    places = PLACE.findall(complaint) or [("", "", "")]
+    name, line, _ = next((place for place in reversed(places) if place[1]), places[0])
     return template_named(chart, name), int(line or 0)
 
 
 def awaited(chart: Chart, complaint: str, values: Json) -> dict[tuple[str, ...], Origin]:
     """The unset values that stopped a render, if they look meant to be given at install time."""
-    if (place := _PLACE.search(complaint)) is None:
+    if (place := PLACE.search(complaint)) is None:
         return {}
     failing = template_named(chart, place[1])
     if "execution error at" in complaint:
-        statements = _refusals(chart, complaint)
+        statements = [
+            (code, template.at_line(action.string.count("\n", 0, action.start()) + 1))
+            for template, action, code in calls_refused(chart, complaint)
+        ]
+    elif "YAML parse error" in complaint:  # as when a blank tag leaves "image: shop:"
+        statements = [(line, failing.origin) for line in re.findall("image:.*", failing.text)]
     else:
         template, number = _stopped_at(chart, complaint)
         lines = template.text.split("\n")[number - 1 : number]
@@ -103,13 +123,16 @@ def awaited(chart: Chart, complaint: str, values: Json) -> dict[tuple[str, ...],
     }
 
 
-def _refusals(chart: Chart, complaint: str) -> list[tuple[str, Origin]]:
-    """The `required` and `fail` calls with this message. Helm names only the outermost include."""
+def calls_refused(chart: Chart, complaint: str) -> list[tuple[Template, re.Match[str], str]]:
+    """The `required` and `fail` calls with this message, each with the code that it tests.
+
+    Helm names only the outermost include.
+    """
     found = []
     for keys, member in chart.family().items():
         for template in (Template(keys, member, f) for f in member.files if "templates/" in f):
             text, condition = template.text, ""
-            for action in _ACTION.finditer(text):
+            for action in ACTION.finditer(text):
                 code = _QUOTED.sub("", action[0])
                 if re.search(r"\bif\b", code):
                     condition = code
@@ -117,8 +140,7 @@ def _refusals(chart: Chart, complaint: str) -> list[tuple[str, Origin]]:
                 if (call := re.search(r"\b(?:required|fail)\b", code)) and any(
                     opening and f"): {opening}" in complaint for opening in openings
                 ):
-                    origin = template.at_line(text.count("\n", 0, action.start()) + 1)
-                    found.append((condition if call[0] == "fail" else code, origin))
+                    found.append((template, action, condition if call[0] == "fail" else code))
     return found
 
 

@@ -8,9 +8,16 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from poollint.deployments.database_use import mentions_database
+from poollint.deployments.database_use import WORKLOAD_WORDS, mentions_database, reach_of
 from poollint.deployments.helm.chart import Chart, Dependency, load_chart, parsed
-from poollint.deployments.helm.failures import ROUTINELY_UNSET, awaited, explain, template_named
+from poollint.deployments.helm.failures import (
+    LOOKS_UP,
+    ROUTINELY_UNSET,
+    awaited,
+    explain,
+    template_named,
+)
+from poollint.deployments.helm.salvage import Salvage
 from poollint.deployments.helm.template import Release, run_template
 from poollint.deployments.unit import map_scalars, string, strings
 from poollint.deployments.workbench import UNRELATED, RefusedError, Rendered, Workbench
@@ -20,6 +27,11 @@ from poollint.model.text import HOLE
 from poollint.sources.objects import Json, dig, items
 
 MAX_UNSET_VALUES = 50
+_ABSENT = "a dependency of a chart is not in its charts directory"
+_PULL = "run `poollint pull` first, or `helm dependency build` in the chart"
+_UNGIVEN = "a template needs values that only its installer has"
+_GIVE = "list its values under environments in poollint.yaml; `helm template` shows what it lacks"
+_ASK = "pipe the output of `helm template --dry-run=server` to `poollint check -`"
 
 
 class _Missing(NamedTuple):
@@ -29,10 +41,17 @@ class _Missing(NamedTuple):
     dependency: Dependency
     matters: bool  # a database is involved
 
-    def error(self) -> InputError:
-        cause = f"the dependency {self.dependency.alias} is not in its charts directory"
-        cure = f"run `helm dependency build {self.owner.home or '.'}` before poollint"
-        return InputError(cause, self.dependency.origin, cure)
+    def report(self, bench: Workbench) -> None:
+        alias, chart = self.dependency.alias, self.owner.path_of("Chart.yaml")
+        cause = f"the dependency {alias} is not in its charts directory"
+        bench.leave_out(
+            f"{chart} was not checked in full: {cause}",
+            self.dependency.origin,
+            _PULL,
+            alias,
+            "" if self.matters else UNRELATED,
+            _ABSENT,
+        )
 
 
 def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Recipe]:
@@ -42,27 +61,52 @@ def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Reci
     layers += [_inline_values(inline) for inline in recipe.inline if inline.role == "values"]
     missing = _missing(chart, layers, recipe)
     bench.has_all = True
+    salvage = Salvage(chart, _release_name(recipe, chart), recipe.namespace or "default")
+    # An absent dependency takes its helpers and default values with it.
+    first, cure = None, _PULL if missing else _GIVE
     while True:
         try:
             rendered = _template(chart, layers, recipe, HOLE)
             break
         except RefusedError as refusal:
             wanted = awaited(chart, refusal.complaint, _merged(chart, layers, recipe))
-            if not wanted or len(recipe.unset) > MAX_UNSET_VALUES:
-                # Its templates and default values are missing too, and helm would stop at it first.
-                if missing:
-                    raise missing[0].error() from None
-                raise explain(chart, refusal.complaint, _cure(recipe)) from None
-            recipe = recipe._replace(unset=(*recipe.unset, *wanted))
-            _report_unset(bench, wanted)
+            if wanted and len(recipe.unset) <= MAX_UNSET_VALUES:
+                recipe = recipe._replace(unset=(*recipe.unset, *wanted))
+                _report_unset(bench, wanted)
+                continue
+            error = explain(chart, refusal.complaint, _cure(recipe))
+            if error.is_fault and not first:
+                raise error from None
+            first = first or error
+            if not salvage.repair(refusal.complaint):
+                first.cure = cure
+                raise first from None
     for absent in missing:
-        error = absent.error()
-        message = f"{absent.owner.path_of('Chart.yaml')} was not checked in full: {error}"
-        doubt = "" if absent.matters else UNRELATED
-        bench.leave_out(message, error.origin, error.cure, absent.dependency.alias, doubt)
-    if recipe.unset:
+        absent.report(bench)
+    if recipe.unset or first:
         rendered = _without_made_up_numbers(rendered, chart, layers, recipe)
+    if first:
+        _report_salvage(bench, recipe, first, cure, salvage.doubted)
+        doubt = "what does not render in its template would not change it"
+        rendered = [o._replace(assumed=doubt) if o.path in salvage.doubted else o for o in rendered]
     return rendered, recipe
+
+
+def _report_salvage(
+    bench: Workbench, recipe: Recipe, error: InputError, cure: str, lost: dict[str, str]
+) -> None:
+    values = recipe.files[-1] if recipe.files else ""
+    message = f"the chart in {recipe.path or '.'} was not checked in full: {error}"
+    cause = _ABSENT if cure == _PULL else _UNGIVEN
+    if str(error) == LOOKS_UP:
+        cause, cure = LOOKS_UP, _ASK
+    doubt = "" if bench.may_matter() else UNRELATED
+    bench.leave_out(message, error.origin, cure, values, doubt, cause)
+    problem, text = bench.problems[-1], "\n".join(lost.values()).encode()
+    problem.subject = recipe.path or "."
+    # A hole carries its own doubt. Only a template that was cut can hide a workload.
+    if not (WORKLOAD_WORDS.search(text) and any(map(reach_of, bench.inputs.values()))):
+        problem.reach = None
 
 
 def _load_values(data: bytes, path: str) -> Json:
@@ -94,7 +138,7 @@ def _template(chart: Chart, layers: list[Any], recipe: Recipe, stand_in: str) ->
         try:
             rendered += [Rendered(body, path) for body in parsed(output, path)]
         except InputError as error:  # its line is one of the output, not of the template
-            raise InputError(str(error), template.origin, _cure(recipe)) from None
+            raise InputError(str(error), template.origin, _cure(recipe), is_fault=True) from None
     return [one for one in rendered if _is_installed(one.body)]
 
 
@@ -176,9 +220,10 @@ def _report_unset(bench: Workbench, wanted: dict[tuple[str, ...], Origin]) -> No
             bench.leave_out(
                 f"{origin.path} was not checked in full: it requires {name}, which is not set",
                 origin,
-                f"set {name} in a values file",
+                _GIVE,
                 name,
                 f"{name} is not given at install time",
+                _UNGIVEN,
             )
 
 
@@ -186,6 +231,8 @@ def _without_made_up_numbers(
     rendered: list[Rendered], chart: Chart, layers: list[Any], recipe: Recipe
 ) -> list[Rendered]:
     """`int` turns an unknown value into 0. A render with another value shows where that went."""
+    for member in chart.family().values():
+        member.files = {n: d.replace(HOLE.encode(), b"7") for n, d in member.files.items()}
     try:
         others = _template(chart, layers, recipe, "7")
     except RefusedError:

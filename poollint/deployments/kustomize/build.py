@@ -93,7 +93,7 @@ def _explain(complaint: str, copy: _Copy, path: str, directory: str) -> InputErr
         if name.endswith((".yaml", ".yml")) and posixpath.basename(name) in complaint:
             load_documents(data, name)  # raises with the line, if this is the file at fault
     cure = f"run `kustomize build {directory or '.'}` for its own message, and correct it"
-    return InputError(cause_of(complaint, _CAUSES, "kustomize"), in_file(path), cure)
+    return InputError(cause_of(complaint, _CAUSES, "kustomize"), in_file(path), cure, is_fault=True)
 
 
 class _Copy:
@@ -120,7 +120,7 @@ class _Copy:
     def kustomization(self, path: str, above: tuple[str, ...]) -> None:
         if path in above or len(above) > MAX_DEPTH:
             cause = f"it includes itself, or nests over the limit of {MAX_DEPTH} deep"
-            raise InputError(cause, in_file(above[-1]))
+            raise InputError(cause, in_file(above[-1]), is_fault=path in above)
         if path not in self.files:
             body = load_mapping(self.bench.read(path), path)
             self._take(body, parent(path), in_file(path), (*above, path))
@@ -152,7 +152,7 @@ class _Copy:
 
     def _path(self, reference: Reference, directory: str, origin: Origin) -> str | None:
         if reference.is_remote:
-            cure = "copy it into the repository (`kustomize localize` does), and refer to the copy"
+            cure = "run `poollint pull` first"
             self._leave_out("a remote resource", b"", origin, cure)
             return None
         path = join(directory, reference.target)
@@ -183,13 +183,19 @@ class _Copy:
         elif reference.use == "data" or "secret" in posixpath.basename(path).lower():
             if reference.keys[0] != "secretGenerator":
                 message = f"{origin.path} was not checked in full: {path} is not there"
+                cure = "create the file before poollint runs"
                 doubt = f"{path} is not written just before each deployment"
-                self.bench.leave_out(message, origin, f"create {path} first", path, doubt)
+                self.bench.leave_out(
+                    message, origin, cure, path, doubt, "a file that it names is not there"
+                )
             return False
         else:
             tree.absolute(path)  # a link that leads outside has its own message
             what = "has no kustomization" if tree.under(path) else "is not there"
-            error = InputError(f"{path} {what}", origin, "correct the path, or add the file")
+            # A script may fill in the path, or a submodule hold it.
+            is_fault = not (re.search("[${]", path) or tree.is_file(".gitmodules"))
+            cure = "correct the path, or add the file"
+            error = InputError(f"{path} {what}", origin, cure, is_fault=is_fault)
             if not posixpath.splitext(path)[1]:
                 raise error  # a base, which might have held anything
             self.absent = self.absent or error
@@ -239,7 +245,7 @@ class _Copy:
             if not self.bench.tree.is_file(join(recipe.path, "Chart.yaml")):
                 values = [self.bench.read(p) for p in recipe.files if self.bench.tree.is_file(p)]
                 evidence = b" ".join(values)
-                cure = f"run `helm pull --untar` to put the chart at {recipe.path}"
+                cure = "run `poollint pull` first"
                 self._leave_out("a remote chart", evidence, place, cure)
                 continue
             name = f".chart-{position}.yaml"
@@ -248,12 +254,12 @@ class _Copy:
             body["resources"] = [*(path for _, path in strings(body, "resources")), name]
 
     def _leave_out(self, what: str, evidence: bytes, origin: Origin, cure: str) -> None:
-        cause = f"it uses {what}, which poollint neither fetches nor runs"
+        cause = f"it uses {what}, which a check neither fetches nor runs"
         self.remote = self.remote or InputError(cause, origin, cure)
         matters = DATABASE_WORDS.search(evidence + self.bench.inputs.get(origin.path or "", b""))
         message = f"{origin.path} was not checked in full: {cause}"
         aspect = "/".join(map(str, origin.keys))
-        self.bench.leave_out(message, origin, cure, aspect, "" if matters else UNRELATED)
+        self.bench.leave_out(message, origin, cure, aspect, "" if matters else UNRELATED, cause)
 
 
 def _stream(bodies: Iterable[Json]) -> bytes:

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from poollint.model.account import Status
 from poollint.model.finding import Finding, Label, Remedy, Severity
 from poollint.model.fleet import Client, Fleet
 from poollint.model.load import load_of
@@ -13,17 +14,19 @@ from poollint.rules.sessions import mode_of
 
 @rule("value-unresolved", Severity.WARNING)
 def check(fleet: Fleet) -> Iterator[Finding]:
-    """A term of a total is unknown.
+    """A term of a total is unknown, or a workload may be a client.
 
     ## Why it matters
 
     The total leaves that term out, so it can prove that the fleet is too large and never that it
     fits. Common causes are a worker count that follows the node's CPUs, a pool size baked into an
-    image, and a DaemonSet.
+    image, and a DaemonSet. A workload whose variables are out of sight may be a client of any
+    database that it can reach.
 
     ## How to fix it
 
-    Set the value where poollint can read it, or declare it as the finding shows.
+    Set the value where poollint can read it, or declare it as the finding shows. For a workload
+    that uses no database, declare `database: none`.
 
     ## When to suppress it
 
@@ -52,6 +55,24 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     for pooler, clients in fleet.poolers.items():
         if clients:
             yield from _pooler(pooler, clients)
+    yield from _possible_clients(fleet)
+
+
+def _possible_clients(fleet: Fleet) -> Iterator[Finding]:
+    """Those that could reach a database in sight."""
+    groups = {id(names): names for found in fleet.unseen.values() for names in found}
+    near = {name for names in groups.values() for name in names}
+    cure = "under workloads in poollint.yaml, give it a database and pool_size, or `database: none`"
+    for entry in fleet.account if near else ():
+        if entry.status is Status.POSSIBLE and entry.id in near:
+            yield Finding(
+                entry.id,
+                f"{entry.id} may be a client, and is not counted: {entry.reason}",
+                [Label(entry.origin, "")],
+                remedies=[Remedy(cure)],
+                aspect="possible client",
+                cause="each may be a client, since its settings are out of sight",
+            )
 
 
 def _pooler(pooler: Pooler, clients: list[Client]) -> Iterator[Finding]:

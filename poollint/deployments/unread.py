@@ -1,0 +1,140 @@
+"""Finds what may deploy a workload or size a database, and that nothing has read.
+
+It goes by content, so that the files of a tool that is not known here are listed too.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+
+import orjson
+
+from poollint.deployments.database_use import DATABASE_WORDS, reach_of
+from poollint.deployments.environments import naming
+from poollint.deployments.listing import scope_of
+from poollint.deployments.unit import DELIVERING, Environment
+from poollint.deployments.workbench import UNRELATED
+from poollint.model.finding import InputError, Problem, Remedy, Trouble
+from poollint.model.origin import Origin, in_file
+from poollint.sources.objects import GroupKind, KubeObject, dig
+from poollint.sources.tree import Tree
+
+_READ = 256 * 1024  # of each file
+_CURE = (
+    "pipe the manifests that it makes to `poollint check . -`; or, in poollint.yaml, declare its"
+    " connections under other_clients and list it under exclude"
+)
+# Prose, pictures, data and what the other readers take.
+_NEVER = re.compile(
+    r"(?i)\.(?:mdx?|rst|adoc|txt|html?|s?css|svg|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|zip|t?gz|jar"
+    r"|lock|sum|map|snap|csv|sql|po|xml|properties|conf|ini|ipynb|patch|diff|log|mp[34]|[jt]sx)$"
+    r"|(?:^|/)(?:poollint[\w.]*\.ya?ml|[\w.-]*(?:lock|schema)\.\w+|Dockerfile[^/]*|[A-Z]+)$"
+    r"|(?:^|[/_.-])(?:test|spec)s?[_.-]\w+$|(?:^|/)test_[^/]*$"
+)
+# A program that deploys is kept apart from the application's own code, which is far larger.
+_PROGRAM = re.compile(r"\.(?:py|[cm]?[jt]s|go|java|kt|scala|cs|rb|rs|php|exs?|c|h|cpp|vue|swift)$")
+_APART = re.compile(r"(?i)deploy|infra|k8s|kube|pulumi|cdk|ops\b|stack|platform|^[^/]*/?[^/]*$")
+
+_SET = rb"""["']?[ \t]*(?:[:=({]|[ \t]["'\d$])"""
+_IMAGE = re.compile(rb"(?:image(?:_?(?:name|ref|repo\w*|tag|ur[il]))?|\bcontainers?)" + _SET)
+_PODS = re.compile(
+    rb"(?:replica(?:s|_?count)|(?:desired|instance|task)_?count|(?:max|num)_?(?:scale|instances|pods)"
+    rb"|\bautoscal\w+|\bscal(?:e|ing))" + _SET + rb"|\b(?:count|instances)\W{1,4}\d"
+    rb"|kind\W{1,5}(?:deployment|statefulset|daemonset|cronjob|rollout)\b"
+    rb"|(?:kubernetes_|kube|\.)(?:deployment|stateful_?set|cron_?job)(?:_v1)?(?:\.new)?[\"(]"
+)
+_VARIABLES = re.compile(rb"\benv(?:ironment|_?vars|_?from)?" + _SET)
+_RELEASE = re.compile(
+    rb"\bchart" + _SET + rb"(?s:.{0,2000}?)\b(?:values\w*|set)" + _SET + rb"|\bhelm_release\b"
+    rb"|\b(?:helm\s+(?:upgrade|install)|kubectl\s+(?:scale|autoscale|set\s+env))\b"
+    rb"(?:\\\r?\n|.){0,2000}?(?:replica|--max|pool.?size|max.?connections)"
+)
+_SIZES_DATABASE = re.compile(rb"max_?connections\W{1,12}(?:value\W{1,6})?\d|rds::db(?:inst|clus)")
+_COMPOSE = re.compile(rb"^services:", re.M)
+# These hold rules about workloads, and run none.
+_RUNS_NOTHING = re.compile(r"(?:^|\.)k8s\.io$|^[^.]*$|kyverno|gatekeeper|fluxcd|^skaffold")
+
+
+def unread_objects(environment: Environment, read: Collection[GroupKind]) -> Iterator[Problem]:
+    """A platform's own resource, say, which a controller turns into pods."""
+    for obj in environment.objects:
+        if obj.type in read or obj.type in DELIVERING or _RUNS_NOTHING.search(obj.type[0]):
+            continue
+        if dig(obj.body, "spec", "template", "spec", "containers"):
+            continue  # read as a workload
+        with suppress(orjson.JSONEncodeError):
+            text = orjson.dumps({k: v for k, v in obj.body.items() if k != "metadata"}).lower()
+            runs = _IMAGE.search(text) or (_PODS.search(text) and DATABASE_WORDS.search(text))
+            if runs or _RELEASE.search(text) or _SIZES_DATABASE.search(text):
+                yield _object_problem(obj, text)
+
+
+def _object_problem(obj: KubeObject, text: bytes) -> Problem:
+    cause = "its kind may run pods or a database, and is not one that poollint reads"
+    problem = _problem(f"{obj.kind} {obj.id}", cause, obj.origin.child("kind"), text, obj.namespace)
+    problem.subject, problem.aspect = obj.id, obj.kind
+    return problem
+
+
+def unread_files(tree: Tree, read: Collection[str]) -> Iterator[Problem]:
+    cause = "it may deploy a workload or size a database, in a form that poollint does not read"
+    scope = scope_of(tree)
+    for path in tree.paths:
+        if path in read or _NEVER.search(path) or not _is_deployed(path[len(scope) :].lstrip("/")):
+            continue
+        with suppress(InputError):
+            text = tree.read_bytes(path)[:_READ].lower()
+            if b"\0" not in text and (found := _evidence(path, text)):
+                origin = in_file(path).at(text.count(b"\n", 0, found.start()) + 1, 1, 0)
+                yield _problem(path, cause, origin, text, "")
+
+
+def _is_deployed(path: str) -> bool:
+    if (_PROGRAM.search(path) and not _APART.search(path)) or naming.is_example(path):
+        return False
+    folders = path.lower().split("/")[:-1]
+    return not any(
+        naming.is_for_tests(name, above) or naming.is_for_examples(name, above)
+        for name, above in zip(folders, ["", *folders], strict=False)
+    )
+
+
+def _evidence(path: str, text: bytes) -> re.Match[bytes] | None:
+    if (b"image" in text or b"container" in text) and _IMAGE.search(text):
+        if _COMPOSE.search(text):  # for a laptop, unless it asks for replicas
+            return re.search(rb"\breplicas:", text)
+        if found := _PODS.search(text):
+            return found
+    if b"replica" in text and _VARIABLES.search(text) and DATABASE_WORDS.search(text):
+        return _PODS.search(text)
+    if (b"chart" in text or b"helm" in text or b"kubectl" in text) and _RELEASE.search(text):
+        return _RELEASE.search(text)
+    if (b"max_connections" in text or b"rds::" in text) and not re.search(r"\.(?:tf|sh|cnf)", path):
+        is_server = b"postgres" in text or b"mysql" in text
+        return _SIZES_DATABASE.search(text) if is_server and not _PROGRAM.search(path) else None
+    return None
+
+
+def _problem(what: str, cause: str, origin: Origin, text: bytes, namespace: str) -> Problem:
+    reach = reach_of(text, namespace)
+    message, doubt = f"{what} was not checked: {cause}", "" if reach else UNRELATED
+    return Problem(
+        Trouble.NOT_CHECKED, message, origin, Remedy(_CURE), "", doubt, cause=cause, reach=reach
+    )
+
+
+def in_environment(problems: Iterable[Problem], name: str, names: Iterable[str]) -> list[Problem]:
+    """Those whose path names this environment's stage, or the stage of none."""
+    stages = {_stage(each) for each in names} - {""}
+    return [
+        problem
+        for problem in problems
+        for stage in [_stage(problem.origin.path or "")]
+        if stage not in stages or stage == _stage(name)
+    ]
+
+
+def _stage(name: str) -> str:
+    return naming.fold(naming.stage_in(name.replace("/", "-")))

@@ -1,0 +1,74 @@
+"""Accounts for every workload, and finds the databases that what is unseen could reach."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from poollint.model.account import Accounted, Status
+from poollint.model.database import Database
+from poollint.model.finding import Reach, Trouble
+from poollint.model.fleet import Fleet
+from poollint.readers.reading import Reading
+
+
+def account_for(fleet: Fleet, readings: Sequence[Reading]) -> None:
+    counted = set(fleet.workloads)
+    doubts: dict[Reach, list[str]] = defaultdict(list)
+    for reading in readings:
+        entry = reading.accounted
+        if entry is None and reading.workloads and reading.workloads[0] in counted:
+            one = reading.workloads[0]
+            entry = Accounted(one.id, one.kind, one.origin, Status.COUNTED, "")
+        if entry:
+            if reading.workloads and reading.workloads[0] in counted:
+                if entry.status is not Status.COUNTED:
+                    entry = entry._replace(status=Status.COUNTED, reason="")
+            elif entry.status is Status.COUNTED:
+                entry = entry._replace(status=Status.NOT_A_CLIENT, reason="it reaches no server")
+            elif entry.status is Status.POSSIBLE:
+                doubts[Reach(entry.id.partition("/")[0])].append(entry.id)
+            fleet.account.append(entry)
+    for problem in fleet.problems:
+        if problem.trouble is Trouble.NOT_CHECKED and problem.reach and not problem.assumed:
+            doubts[problem.reach].append(problem.subject or problem.origin.path or "an input")
+    if doubts:
+        scopes = _Scopes(fleet)
+        for reach, names in doubts.items():
+            for database in scopes.within(reach):
+                fleet.unseen.setdefault(database, []).append(names)
+
+
+class _Scopes:
+    """A database that one namespace keeps to itself is out of any other namespace's reach."""
+
+    def __init__(self, fleet: Fleet) -> None:
+        self._all = list(fleet.databases)
+        self._shared: list[Database] = []
+        self._private: dict[str, list[Database]] = defaultdict(list)
+        self._by_name: dict[str, list[Database]] = defaultdict(list)
+        for database, clients in fleet.databases.items():
+            users = {client.workload.namespace for client in clients if client.workload}
+            # Nothing makes a server outside the cluster one namespace's own.
+            home = {database.namespace} if database.namespace or database.hosts else users
+            is_private = len(users) == 1 and users == home and len(self._all) > 1
+            (self._private[users.pop()] if is_private else self._shared).append(database)
+            for name in (*database.hosts, *database.services):
+                self._by_name[name].append(database)
+        for (pooler, _), database in fleet.backends.items():
+            for name in (*pooler.hosts, *pooler.services):
+                self._by_name[name].append(database)
+
+    def within(self, reach: Reach) -> list[Database]:
+        named = [self._named(host) for host in reach.hosts]
+        if named and None not in named:
+            return list(dict.fromkeys(each for found in named for each in found or ()))
+        return self._shared + self._private[reach.namespace] if reach.namespace else self._all
+
+    def _named(self, host: str) -> list[Database] | None:
+        """None for a name in the cluster, which a Service may lead anywhere."""
+        is_outside = host.count(".") > 1 and ".svc" not in host
+        if is_outside and any(each.host_patterns for each in self._all):
+            return self._by_name.get(host)
+        found = self._by_name.get(host if is_outside else host.partition(".")[0])
+        return found or self._by_name.get(host) or ([] if is_outside else None)

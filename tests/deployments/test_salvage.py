@@ -1,0 +1,96 @@
+"""A chart that does not render costs only what depends on the part that fails."""
+
+import pytest
+
+from tests.support.manifests import cluster, manifest
+
+pytestmark = pytest.mark.needs("helm")
+
+UNREAD = "input-not-checked"
+REMOTE = "dependencies: [{name: common, version: 1.0.0, repository: 'https://charts.invalid'}]\n"
+APP = """\
+apiVersion: %(version)s
+kind: Deployment
+metadata:
+  name: %(name)s
+  namespace: shop
+spec:
+  replicas: %(replicas)s
+  template:
+    spec:
+      containers:
+        - name: app
+          image: %(image)s
+          env:
+            - {name: SPRING_DATASOURCE_URL, value: "jdbc:postgresql://db-rw/shop"}
+            - {name: SPRING_DATASOURCE_HIKARI_MAXIMUMPOOLSIZE, value: "10"}
+            %(more)s
+"""
+LOOKUP = '(lookup "v1" "Secret" "shop" "keys").data.key'
+
+
+def chart(dependencies="", other="", helpers="", **parts):
+    usual = {"version": "apps/v1", "name": "api", "replicas": 3, "image": "api:1", "more": ""}
+    return {
+        "api/Chart.yaml": f"apiVersion: v2\nname: api\nversion: 1.0.0\n{dependencies}",
+        "api/values.yaml": "image: {tag: null}\n",
+        "api/templates/app.yaml": APP % (usual | parts),
+        "api/templates/other.yaml": other,
+        "api/templates/_helpers.tpl": helpers,
+        "db.yaml": manifest(cluster()),
+    }
+
+
+def certainty(report):
+    return {each["certainty"] for each in report.database["terms"] if not each["overhead"]}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        chart(other="{{ if " + LOOKUP + " }}{{ end }}"),
+        chart(other="a: b: c"),
+        chart(other='{{ fail "set a licence" }}'),
+        chart(more="- {name: KEY, value: {{ " + LOOKUP + " | quote }} }"),
+        chart(REMOTE, more="- {name: PORT, value: {{ .Values.common.port.http | quote }} }"),
+        chart(
+            REMOTE,
+            name='{{ include "common.names.fullname" . }}',
+            version='{{ include "common.capabilities.deployment.apiVersion" . }}',
+        ),
+    ],
+)
+def test_what_has_no_bearing_leaves_the_total_proven(lint, files):
+    report = lint(files)
+    assert (report.status, report.peak, report.database["complete"]) == (0, 40, True)
+    assert certainty(report) == {"known"} and report.pool["workload"] == "shop/api"
+    assert report.finding(UNREAD)["severity"] == "warning"
+
+
+def test_a_blank_tag_costs_nothing(lint):
+    assert lint(chart(image="api:{{ .Values.image.tag }}")).peak == 40
+
+
+def test_a_number_that_cannot_be_worked_out_is_unknown_and_never_zero(lint):
+    helpers = '{{- define "pods" -}}{{ .Values.fleet.size }}{{- end -}}'
+    report = lint(chart(helpers=helpers, replicas='{{ include "pods" . | int }}'))
+    assert report.pool["peak_pods"] is None and not report.database["complete"]
+
+
+def test_a_skipped_branch_makes_whatever_includes_it_assumed(lint):
+    helpers = '{{- define "more" -}}{{ if .Values.big.on }}- {name: A}{{ end }}{{- end -}}'
+    report = lint(chart(helpers=helpers, more='{{ include "more" . }}'))
+    assert (report.peak, certainty(report), report.database["complete"]) == (40, {"assumed"}, False)
+
+
+def test_only_a_template_that_no_values_could_mend_is_an_error(lint):
+    assert lint(chart(other="{{ if }}")).finding(UNREAD)["severity"] == "error"
+
+
+def test_one_cause_is_one_warning_until_the_rule_is_made_strict(lint):
+    files = chart(REMOTE.replace("common", "postgresql"))
+    files["web/Chart.yaml"] = files["api/Chart.yaml"].replace("api\n", "web\n")
+    files["web/templates/notes.yaml"] = ""
+    report = lint(files)
+    assert report.status == 0 and report.finding(UNREAD)["message"].startswith("2 inputs were")
+    assert lint({"poollint.yaml": "rules: {input-not-checked: error}"}).status == 1
