@@ -7,6 +7,7 @@ from poollint.deployments.environments.grouping import assemble, group
 from poollint.deployments.environments.naming import fold, is_among, is_called
 from poollint.deployments.listing import list_files, passed_over
 from poollint.deployments.unit import Deployments, Environment
+from poollint.deployments.unread import add_unread
 from poollint.model.config import Config
 from poollint.model.origin import Origin, Recipe
 from poollint.sources.objects import GroupKind
@@ -31,6 +32,12 @@ def find_environments(
 
     With `wanted`, only the environments of that name are sure to have their rendered objects.
     """
+    return add_unread(_find(tree, config, defining, wanted), tree, config, defining)
+
+
+def _find(
+    tree: Tree, config: Config, defining: frozenset[GroupKind], wanted: str | None
+) -> Deployments:
     if config.environments:
         from poollint.deployments.declared import declared_units
 

@@ -6,18 +6,20 @@ It goes by content, so that the files of a tool that is not known here are liste
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
+from functools import cache
 
 import orjson
 
 from poollint.deployments.database_use import DATABASE_WORDS, reach_of
 from poollint.deployments.environments import naming
 from poollint.deployments.listing import scope_of
-from poollint.deployments.unit import DELIVERING, Environment
-from poollint.deployments.workbench import UNRELATED
+from poollint.deployments.unit import DELIVERING, Deployments, Environment
+from poollint.model.config import Config
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.origin import Origin, in_file
+from poollint.sources.manifests import IS_TEMPLATE
 from poollint.sources.objects import GroupKind, KubeObject, dig
 from poollint.sources.tree import Tree
 
@@ -53,14 +55,40 @@ _RELEASE = re.compile(
 )
 _SIZES_DATABASE = re.compile(rb"max_?connections\W{1,12}(?:value\W{1,6})?\d|rds::db(?:inst|clus)")
 _COMPOSE = re.compile(rb"^services:", re.M)
-# These hold rules about workloads, and run none.
-_RUNS_NOTHING = re.compile(r"(?:^|\.)k8s\.io$|^[^.]*$|kyverno|gatekeeper|fluxcd|^skaffold")
+# The API groups that scale workloads or hold rules about them, and run none.
+_runs_nothing = cache(
+    re.compile(r"\bk8s\.io$|^[^.]*$|keda|flagger|kyverno|gatekeeper|fluxcd").search
+)
 
 
-def unread_objects(environment: Environment, read: Collection[GroupKind]) -> Iterator[Problem]:
+def add_unread(
+    found: Deployments, tree: Tree, config: Config, kinds: Set[GroupKind]
+) -> Deployments:
+    """Give each environment the problems of what it holds, or may hold, and that was not read."""
+    problems = [problem for each in found.environments for problem in each.problems]
+    for problem in problems:
+        if problem.cause == IS_TEMPLATE and reach_of(tree.read_bytes(problem.origin.path or "")):
+            problem.assumed = ""
+    files = list(_files(tree, found.inputs | {each.origin.path or "" for each in problems}))
+    if config.environments:  # which say what is deployed, among the formats that are read
+        files = [each for each in files if not tree.may_be_manifest(each.origin.path or "")]
+    stages = {_stage(each.name) for each in found.environments} - {""}
+    for environment in found.environments:
+        environment.problems.extend(_objects(environment, kinds, config))
+        environment.problems.extend(
+            each
+            for each in files
+            if _stage(each.origin.path or "") not in stages - {_stage(environment.name)}
+        )
+    return found
+
+
+def _objects(environment: Environment, read: Set[GroupKind], config: Config) -> Iterator[Problem]:
     """A platform's own resource, say, which a controller turns into pods."""
     for obj in environment.objects:
-        if obj.type in read or obj.type in DELIVERING or _RUNS_NOTHING.search(obj.type[0]):
+        if obj.type in read or obj.type in DELIVERING or _runs_nothing(obj.type[0]):
+            continue
+        if (own := config.workloads.get(obj.id)) and own.database and own.database.value == "none":
             continue
         if dig(obj.body, "spec", "template", "spec", "containers"):
             continue  # read as a workload
@@ -78,7 +106,7 @@ def _object_problem(obj: KubeObject, text: bytes) -> Problem:
     return problem
 
 
-def unread_files(tree: Tree, read: Collection[str]) -> Iterator[Problem]:
+def _files(tree: Tree, read: Set[str]) -> Iterator[Problem]:
     cause = "it may deploy a workload or size a database, in a form that poollint does not read"
     scope = scope_of(tree)
     for path in tree.paths:
@@ -118,22 +146,13 @@ def _evidence(path: str, text: bytes) -> re.Match[bytes] | None:
 
 
 def _problem(what: str, cause: str, origin: Origin, text: bytes, namespace: str) -> Problem:
+    from poollint.deployments.workbench import UNRELATED
+
     reach = reach_of(text, namespace)
     message, doubt = f"{what} was not checked: {cause}", "" if reach else UNRELATED
     return Problem(
         Trouble.NOT_CHECKED, message, origin, Remedy(_CURE), "", doubt, cause=cause, reach=reach
     )
-
-
-def in_environment(problems: Iterable[Problem], name: str, names: Iterable[str]) -> list[Problem]:
-    """Those whose path names this environment's stage, or the stage of none."""
-    stages = {_stage(each) for each in names} - {""}
-    return [
-        problem
-        for problem in problems
-        for stage in [_stage(problem.origin.path or "")]
-        if stage not in stages or stage == _stage(name)
-    ]
 
 
 def _stage(name: str) -> str:

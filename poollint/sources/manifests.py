@@ -14,7 +14,7 @@ from poollint.parsing.decoding import MARK_BYTES
 from poollint.parsing.yaml import from_quick_json, load_exactly, quick_json, quietly
 from poollint.sources.objects import SECRET, KubeObject, dig
 from poollint.sources.parallel import in_parallel
-from poollint.sources.tree import STDIN, Tree
+from poollint.sources.tree import STDIN, TEMPLATE_SUFFIXES, Tree
 
 _TOP_LEVEL_KEY = rb"""(?:^(?:%s)?[ \t]*|\r|[{,]\s*)["']?%s["']?[ \t]*:"""
 _KIND, _API_VERSION = (
@@ -22,6 +22,8 @@ _KIND, _API_VERSION = (
 )
 _NO_DOCUMENTS = b"[]"
 _WORKLOADS = "Deployment", "StatefulSet", "DaemonSet", "Job"
+IS_TEMPLATE = "it is a template for another tool"
+_STATEMENT = re.compile(rb"^[ \t]*(?:\{%|<%|%\{|#@ )", re.M)
 _TEMPLATE = re.compile(rb"\{\{|\{%|<%|^\s*\$\{|^#@", re.M)
 
 
@@ -73,14 +75,16 @@ def _closer_look(tree: Tree, path: str, quick: bytes | None, problems: list[Prob
 
 
 def _is_template(data: bytes, error: InputError) -> bool:
-    """A parser stumbles on a template's own line, or on the next."""
+    """A parser stumbles on a template's own line or the next, or anywhere after a statement."""
     line = error.origin.span.line if error.origin.span else 1
-    return any(map(_TEMPLATE.search, data.split(b"\n", line)[max(0, line - 2) : line]))
+    near = data.split(b"\n", line)[max(0, line - 2) : line]
+    is_named = (error.origin.path or "").endswith(TEMPLATE_SUFFIXES)
+    return is_named or bool(_STATEMENT.search(data)) or any(map(_TEMPLATE.search, near))
 
 
 def _template(error: InputError) -> Problem:
     cure = "render it and pipe the result to `poollint check -`, or exclude it in poollint.yaml"
-    problem = InputError("it is a template for another tool", error.origin, cure).problem()
+    problem = InputError(IS_TEMPLATE, error.origin, cure).problem()
     problem.assumed = "it holds something that uses a database"
     return problem
 

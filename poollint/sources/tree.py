@@ -26,7 +26,8 @@ MAX_FILE_BYTES = 32 * 1024 * 1024
 _SMALL_FILE_BYTES = 16 * 1024
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 STDIN = "<stdin>"
-_MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
+TEMPLATE_SUFFIXES = (".tpl", ".tmpl", ".template", ".envsubst")  # often YAML with ${NAME} in it
+_MANIFEST_SUFFIXES = (".yaml", ".yml", ".json", *TEMPLATE_SUFFIXES)
 _OF_THE_DISK = ("read_bytes", "entries", "is_file", "absolute")
 
 Question = tuple[str, ...]  # a method or attribute of a Tree, and its arguments

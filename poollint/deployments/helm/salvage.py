@@ -86,7 +86,7 @@ class Salvage:
         ]
 
     def _replace(self, actions: list[_Action]) -> bool:
-        texts = {}
+        texts: dict[tuple[int, str], tuple[Template, str]] = {}
         for template, action in reversed(actions):
             parts = _PARTS.fullmatch(action[0])
             assert parts
@@ -131,7 +131,7 @@ class Salvage:
 
     def _doubt(self, template: Template, offset: int) -> None:
         """The template, or all that include the helper at this offset, however indirectly."""
-        pending, seen = [(template, offset)], set()
+        pending, seen = [(template, offset)], set[str]()
         while pending:
             template, offset = pending.pop()
             if _is_manifest(template):

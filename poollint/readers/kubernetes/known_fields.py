@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from poollint.readers.context import Context, Kind
+from poollint.readers.reading import Reading
 from poollint.sources.fields import Fields
 from poollint.sources.objects import KubeObject
 
@@ -122,6 +124,7 @@ def doubt_about(obj: KubeObject) -> str:
     return _FIELDS[obj.type].doubt(obj) if obj.type in _FIELDS else ""
 
 
-def as_far_as_known(obj: KubeObject) -> KubeObject:
+def read_as_far_as_known(kind: Kind, obj: KubeObject, context: Context) -> Reading:
+    assert kind.read
     doubt = not obj.assumed and doubt_about(obj)
-    return replace(obj, assumed=doubt) if doubt else obj
+    return kind.read(replace(obj, assumed=doubt) if doubt else obj, context)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from poollint.model.account import Accounted, Status
 from poollint.model.config import DeclaredWorkload
-from poollint.model.finding import InputError, Problem
+from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.origin import Keys, Origin
 from poollint.model.workload import Scale, Workload
 from poollint.readers.containers.applications import Applications
@@ -14,7 +15,9 @@ from poollint.readers.context import Context
 from poollint.readers.declarations.workloads import apply_declarations, declarations_for
 from poollint.readers.kubernetes.containers import PodReader
 from poollint.readers.kubernetes.fields import not_checked, report_misspelling, whole
+from poollint.readers.kubernetes.known_fields import doubt_about
 from poollint.readers.kubernetes.routes import request_budget, services_selecting
+from poollint.readers.kubernetes.unseen import standing
 from poollint.readers.reading import Reading
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping
 
@@ -59,10 +62,22 @@ def _read_pods(
         _attach_source(workload, containers, context.applications, declared)
     main = _read_containers(containers, context, reading)
     workload.pools, reading.pools = reading.pools, []
+    if declared and _is_declared_no_client(declared, context):
+        _drop_pools(workload, reading.problems)
+        status, why, declared = Status.NOT_A_CLIENT, "it is declared with database: none", []
+    elif reading.endpoints or reading.tunnels:
+        status, why = Status.NOT_A_CLIENT, "it is a database server, a pooler or a proxy"
+    elif any(not pool.tentative for pool in workload.pools):
+        status, why = Status.COUNTED, ""
+    else:
+        status, why = standing(containers, pod.spec, pod.metadata)
+    reading.accounted = Accounted(obj.id, obj.kind, origin, status, why)
     if not (workload.pools or declared or reading.endpoints or reading.tunnels):
         return reading
 
     workload.scale = read_scale(obj, context, pod.refusals)
+    if doubt := doubt_about(obj):
+        workload.scale.ceilings = [each.assuming(doubt) for each in workload.scale.ceilings]
     workload.scale.slow_to_stop = _slow_to_stop(pod)
     if declared:
         apply_declarations(workload, declared, main, reading.problems)
@@ -71,6 +86,20 @@ def _read_pods(
     if pod.refusals and (reading.endpoints or not all(pool.tentative for pool in workload.pools)):
         reading.problems += pod.refusals
     return reading
+
+
+def _is_declared_no_client(declared: list[DeclaredWorkload], context: Context) -> bool:
+    name = next((each.database.value for each in declared if each.database), "")
+    return name == "none" and name not in context.config.databases
+
+
+def _drop_pools(workload: Workload, problems: list[Problem]) -> None:
+    """But for those whose host was read, which no declaration takes out of a total."""
+    workload.pools = [p for p in workload.pools if p.address.is_read and not p.tentative]
+    for pool in workload.pools[:1]:
+        message = f"{workload.id} is declared with database: none, but it has a database's address"
+        remedy = Remedy("remove the declaration; the host that was read is used")
+        problems.append(Problem(Trouble.STALE, message, pool.address.origin, remedy, "database"))
 
 
 def _attach_source(

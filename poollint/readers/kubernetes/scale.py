@@ -19,6 +19,7 @@ from poollint.readers.kubernetes.fields import (
     report_misspelling,
     whole,
 )
+from poollint.readers.kubernetes.known_fields import doubt_about
 from poollint.sources.objects import KubeObject, Reference, dig, mapping
 
 DEFAULT_SURGE = Surge(25, percent=True, origin=KUBERNETES)
@@ -118,7 +119,7 @@ def _ceiling(
     if not ceiling.unknowns and ceiling.value < floor and default is None:
         cure = f"raise {high} or lower {low}"
         problems.append(refused(scaler, ceiling.origin, high, f"is below {low}", cure))
-    return ceiling
+    return ceiling.assuming(doubt_about(scaler))
 
 
 def _flagger_primary(canary: KubeObject, target: Scale, problems: list[Problem]) -> Scale:

@@ -1,6 +1,9 @@
 """Database operators, whose one resource stands for servers, Services, Secrets and poolers."""
 
+from functools import partial
+
 from poollint.readers.context import Kind
+from poollint.readers.kubernetes.known_fields import read_as_far_as_known
 from poollint.readers.kubernetes.operators import cloudnativepg, crunchy, zalando
 
 KINDS: tuple[Kind, ...] = (*cloudnativepg.KINDS, *crunchy.KINDS, *zalando.KINDS)
