@@ -216,6 +216,8 @@ def _unmatched(config: Config, fleets: list[Fleet]) -> Iterator[Problem]:
         return
     workloads = {each.id for fleet in fleets for each in fleet.workloads}
     workloads |= {each.name for fleet in fleets for each in fleet.poolers}
+    settled = {name for name, each in config.workloads.items() if each.database}
+    workloads |= {name for fleet in fleets for name in settled & fleet.defined}
     poolers = {client.pooler.name for f in fleets for client in f.clients if client.pooler}
     databases = {client.database.name for f in fleets for client in f.clients if client.database}
     databases |= {each.name for fleet in fleets for each in fleet.databases}
@@ -247,7 +249,10 @@ def _suppress(assessment: Assessment, suppressions: Suppressions) -> list[Findin
 def _report(assessments: list[Assessment], objects: Sequence[KubeObject]) -> Report:
     findings = by_cause(merged(finding for each in assessments for finding in each.findings))
     shown = [each for each in assessments if each.fleet.clients or each.findings]
-    return Report(shown or assessments[:1], findings, objects)
+    shown = shown or assessments[:1]
+    kept = {each.fleet for each in shown}
+    idle = [each.fleet for each in assessments if each.fleet not in kept]
+    return Report(shown, findings, objects, idle=idle)
 
 
 def merged(findings: Iterable[Finding]) -> list[Finding]:
@@ -259,6 +264,7 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
             finding.message,
             finding.severity,
             *(r.text for r in finding.remedies if not finding.is_shared),
+            *(row[:4] for row in finding.working if not finding.is_shared),
         )
         if same := by_text.get(key):
             names = tuple(dict.fromkeys(same.environments + finding.environments))

@@ -127,5 +127,6 @@ def _failure(error: InputError, recipe: Recipe, bench: Workbench) -> Problem:
         subject=recipe.path or ".",
         is_fault=error.is_fault,
         cause=str(error),
+        given=digest(*bench.inputs.values(), given).hex(),
         reach=Reach(recipe.namespace) if may_connect else None,
     )

@@ -17,7 +17,7 @@ from poollint.model.units import figure
 from poollint.model.working import term_name
 from poollint.model.workload import Traffic
 
-_BLIND_SPOTS = ("value-unresolved", "database-limit-unknown", Trouble.NOT_CHECKED.value)
+BLIND_SPOTS = ("value-unresolved", "database-limit-unknown", Trouble.NOT_CHECKED.value)
 
 
 class Total(NamedTuple):
@@ -83,6 +83,7 @@ class Comparison:
     # Gone or smaller only because something can no longer be read, which is no fix.
     unseen: list[Finding] = field(default_factory=list)
     shifts: list[Shift] = field(default_factory=list)
+    unjudged: list[str] = field(default_factory=list)  # what it edits that is not read in full
     failure: str = ""  # why some of the earlier side could not be checked
 
     @property
@@ -184,7 +185,7 @@ def _compare_one(comparison: Comparison, before: Standing, after: Standing) -> s
             blind.add(database)
 
     pairs = _paired(before.findings, after.findings)
-    appeared = [now for was, now in pairs if now and not was and now.rule in _BLIND_SPOTS]
+    appeared = [now for was, now in pairs if now and not was and now.rule in BLIND_SPOTS]
     blind.update(finding.subject for finding in appeared)
     # An unread file, or a client whose host or pool is lost from sight, could bear on any total.
     lost = (before.traffic.keys() - after.traffic.keys()) & after.defined
@@ -197,7 +198,7 @@ def _compare_one(comparison: Comparison, before: Standing, after: Standing) -> s
             same = _weight(later) == _weight(earlier)
             (comparison.unchanged if same else comparison.worse).append(later)
             standing.add(id(earlier))
-        elif earlier.rule not in _BLIND_SPOTS and (all_blind or earlier.subject in blind):
+        elif earlier.rule not in BLIND_SPOTS and (all_blind or earlier.subject in blind):
             comparison.unseen.append(earlier)
             comparison.unchanged += [later] if later else []
         elif later:

@@ -104,6 +104,7 @@ class Problem:
     is_fault: bool = False  # its real consumer would certainly refuse it; nothing else is an error
     cause: str = ""  # a clause that all inputs with this cause and remedy share, word for word
     reach: Reach | None = Reach()  # noqa: RUF009 (None: it reaches no database)
+    given: str = ""  # a digest of the values that it is given, by which an edit to them shows
 
 
 class InputError(Exception):

@@ -28,6 +28,11 @@ class Report:
     suppressed: list[Finding] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)  # directories of tests and examples
     is_partial: bool = False  # only some of the repository was checked
+    idle: list[Fleet] = field(default_factory=list)  # environments with no client and no finding
+
+    @property
+    def fleets(self) -> list[Fleet]:
+        return [*(each.fleet for each in self.assessments), *self.idle]
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity is severity for finding in self.findings)

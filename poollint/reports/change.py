@@ -72,9 +72,14 @@ def counted(findings: list[Finding]) -> str:
     return " and ".join(plural(n, severity.label) for severity, n in numbers.items() if n)
 
 
+def headline(comparison: Comparison) -> str:
+    if caused := counted(listed(comparison.regressions)):
+        return f"{caused} new or worse"
+    return "some of the change was not judged" if comparison.unjudged else "nothing new or worse"
+
+
 def outcome(comparison: Comparison) -> str:
-    caused = counted(listed(comparison.regressions))
-    parts = [f"{caused} new or worse" if caused else "nothing new or worse"]
+    parts = [headline(comparison)]
     others = {
         "fixed": comparison.fixed,
         "better": comparison.better,
@@ -89,6 +94,8 @@ def notes(report: Report, comparison: Comparison | None) -> Iterator[str]:
         yield f"the base could not be read in full; {comparison.failure}"
     if comparison and (unseen := [each.subject for each in listed(comparison.unseen)]):
         yield f"not counted as fixed, since less can be read than before: {some(unseen)}"
+    if comparison and comparison.unjudged:
+        yield f"the change edits what is not read in full: {some(comparison.unjudged)}"
     yield from gaps(report)
 
 

@@ -18,11 +18,13 @@ from poollint.model.report import Report
 from poollint.model.text import HOLE
 from poollint.model.working import cluster_parts, term_row
 from poollint.model.workload import Scale
-from poollint.reports.summary import gaps
+from poollint.reports import account
+from poollint.reports.summary import gaps, not_counted
 from poollint.rules.sessions import mode_of
 from poollint.sources.places import Locator
 
 _TOO_MANY_FOR_JSON = 2**63
+_NAMES_LISTED = 50
 Json = dict[str, Any]
 
 
@@ -48,8 +50,30 @@ def as_json(report: Report, locator: Locator) -> Json:
         "databases": [_database(load, each) for load in loads for each in load.fleet.databases],
         "poolers": [_pooler(load, each) for load in loads for each in load.fleet.poolers],
         "pools": [_pool(load, client) for load in loads for client in load.fleet.clients],
+        "workloads": [
+            {
+                "name": each.id,
+                "kind": each.kind,
+                "environment": fleet.environment,
+                "status": each.status.value,
+                "reason": str(each.reason),
+            }
+            for fleet in report.fleets
+            for each in account.entries(fleet)
+        ],
+        "unread": [_unread(each, locator) for each in account.unread(report)],
         "suppressed": len(report.suppressed),
         "notes": list(gaps(report)),
+    }
+
+
+def _unread(finding: Finding, locator: Locator) -> Json:
+    path = finding.labels[0].origin.path
+    return {
+        "name": finding.subject,
+        "path": path and locator.shown(path),
+        "environments": finding.environments,
+        "reason": finding.message,
     }
 
 
@@ -61,7 +85,7 @@ def number(quantity: Quantity | None, *, partial: bool = False) -> int | str | N
 
 
 def finding_json(finding: Finding, locator: Locator) -> Json:
-    places = [(locator.place(label.origin), label.text) for label in dict.fromkeys(finding.labels)]
+    places = dict.fromkeys((locator.place(label.origin), label.text) for label in finding.labels)
     names = finding.environments
     return {
         "rule": finding.rule,
@@ -104,6 +128,7 @@ def _database(load: Load, database: Database) -> Json:
             name: number(part, partial=True) for name, part in cluster_parts(load, database).items()
         },
         "complete": load.is_complete(database),
+        "not_counted": not_counted(load, database)[:_NAMES_LISTED],
         "assumptions": list(
             dict.fromkeys(load.demand(database).assumptions + database.usable.assumptions)
         ),

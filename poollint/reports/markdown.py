@@ -13,6 +13,7 @@ from poollint.model.comparison import Shift
 from poollint.model.finding import Finding
 from poollint.model.quantity import UNLIMITED
 from poollint.model.units import count
+from poollint.reports import change
 from poollint.reports.change import (
     counted,
     excess,
@@ -65,7 +66,7 @@ class _Comment:
     def _title(self) -> str:
         found = counted(listed(self._view.charged))
         if self._view.comparison:
-            return f"### poollint: {found or 'nothing'} new or worse"
+            return f"### poollint: {change.headline(self._view.comparison)}"
         return f"### poollint: {found or 'no errors or warnings'}"
 
     def _databases(self) -> Iterator[str]:

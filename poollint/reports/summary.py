@@ -12,25 +12,60 @@ from poollint.model.units import count, figure, plural
 from poollint.model.working import parts_text, term_name
 
 _NAMES_SHOWN = 3
+_NAME_WIDTH = 64
 
 
 def database_line(load: Load, database: Database) -> str:
+    peak, limit, doubts = _cells(load, database)
+    return f"{database.name}: peak {peak} of {limit}{doubts}"
+
+
+def _cells(load: Load, database: Database) -> tuple[str, str, str]:
     demand, usable = load.demand(database), database.usable
     limit = "an unknown limit" if usable.unknowns else f"{count(usable.value)} usable"
     if usable.assumptions and not usable.unknowns:
         limit = f"about {limit}"
-    line = f"{database.name}: peak {figure(demand)} of {limit}{parts_text(load, database)}"
-    terms = load.terms(database) if not demand.is_known else []
-    missing = [term_name(term) for term in terms if term.connections.unknowns]
-    missing += [client.name for client in load.fleet.strays.get(database, ())]
-    if load.fleet.partial:
-        missing.append("inputs that were not checked")
+    terms = load.terms(database) if demand.assumptions else []
     guessed = [
         term_name(t) for t in terms if t.connections.assumptions and not t.connections.unknowns
     ]
-    for title, names in (("assumed", guessed), ("not counted", missing)):
-        line += f"; {title}: {some(names)}" if names else ""
-    return line
+    doubts = ("assumed", guessed), ("not counted", not_counted(load, database))
+    said = "".join(f"; {title}: {some(names)}" for title, names in doubts if names)
+    return figure(demand), limit, parts_text(load, database) + said
+
+
+def not_counted(load: Load, database: Database) -> list[str]:
+    """What keeps a total from being complete."""
+    terms = load.terms(database) if load.demand(database).unknowns else []
+    missing = [term_name(term) for term in terms if term.connections.unknowns]
+    missing += [client.name for client in load.fleet.strays.get(database, ())]
+    missing += [name for group in load.fleet.unseen.get(database, ()) for name in group]
+    return list(dict.fromkeys(missing))
+
+
+def database_table(report: Report, most: int | None) -> Iterator[str]:
+    """The tightest first, then the largest of those whose limit is unknown."""
+
+    def tightness(row: tuple[Load, Database]) -> tuple[float, float, str]:
+        peak, usable = row[0].demand(row[1]).value, row[1].usable
+        return 1 if usable.unknowns else -peak / max(usable.value, 1), -peak, row[1].name
+
+    found = [
+        (each.load, database)
+        for each in report.assessments
+        for database, clients in each.fleet.databases.items()
+        if clients or database in each.fleet.strays or database in each.fleet.unseen
+    ]
+    several = len(report.assessments) > 1
+    rows = [
+        (f"[{load.fleet.environment}] " * several + f"{database.name}:", *_cells(load, database))
+        for load, database in sorted(found, key=tightness)[:most]
+    ]
+    names, peaks = (max((len(row[column]) for row in rows), default=0) for column in (0, 1))
+    for name, peak, limit, doubts in rows:
+        yield f"{name:<{min(names, _NAME_WIDTH)}} peak {peak:>{peaks}} of {limit}{doubts}"
+    if len(found) > len(rows):
+        yield f"and {plural(len(found) - len(rows), 'more database')} (--verbose lists them)"
 
 
 def some(names: list[str]) -> str:

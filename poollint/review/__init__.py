@@ -7,6 +7,7 @@ import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from multiprocessing.synchronize import Event
 
 from poollint import rules
@@ -17,6 +18,7 @@ from poollint.model.finding import Severity, Trouble
 from poollint.model.report import Report
 from poollint.readers.declarations.suppressions import Suppressions
 from poollint.review.baseline import Base, Baseline, check_base, standings
+from poollint.review.blind_spots import Sight
 from poollint.review.touched import Touched
 from poollint.sources.cache import wait_on_miss
 from poollint.sources.places import Locator
@@ -63,14 +65,19 @@ def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) ->
         failure=baseline.failure,
     )
     touched = Touched(base.changes, base.tree, locator, report, baseline.connections)
-    judged = []
+    judged, was, sight = [], baseline.sight, Sight.of(report)
     for finding in one_by_one(report.findings):
         found = {verdicts[finding.identity, finding.message, e] for e in finding.environments}
         verdict = next(name for name in result.present if name in found)
         is_unread = finding.rule == Trouble.NOT_CHECKED.value
-        if verdict == "unchanged" and is_unread and touched.reaches(finding):
-            # Nobody can say what an edit does to a file that cannot be read.
-            verdict = "worse"
+        if verdict == "unchanged" and (is_unread or finding.rule == "value-unresolved"):
+            # Nobody can say what an edit does to something that cannot be read.
+            if was.is_edited(finding, sight) or (is_unread and touched.reaches(finding)):
+                result.unjudged.append(finding.subject)
+                verdict = "worse" if is_unread else verdict
+        elif is_unread and was.is_lost(finding, sight, base.tree):
+            level = base.config.rules.get(finding.rule) or Severity.ERROR
+            finding = replace(finding, severity=level, assumptions=(), cause="")
         judged.append((verdict, finding))
     fleets, suppressions = [e.fleet for e in report.assessments], Suppressions(base.tree, locator)
     passing = rollout_overloads(

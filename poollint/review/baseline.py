@@ -16,6 +16,7 @@ from poollint.model.finding import Finding, InputError, Label, Trouble
 from poollint.model.origin import NOWHERE, Document, Origin, in_file
 from poollint.model.report import Report
 from poollint.model.text import Text
+from poollint.review.blind_spots import Sight
 from poollint.review.declarations import with_new_annotations, with_new_declarations
 from poollint.review.touched import route
 from poollint.sources.altered import AlteredTree, Changes, File
@@ -42,6 +43,7 @@ class Baseline(NamedTuple):
     standings: list[Standing]
     connections: dict[tuple[str, ...], float]  # each pool's peak, by its route
     failure: str
+    sight: Sight = Sight({}, {})
 
 
 def open_base(base: Base) -> tuple[Tree, Config, str]:
@@ -72,7 +74,7 @@ def check_base(base: Base) -> Baseline:
         for client in each.fleet.clients
         if client.workload
     }
-    return Baseline(plain, connections, failure)
+    return Baseline(plain, connections, failure, Sight.of(report))
 
 
 def standings(report: Report) -> list[Standing]:

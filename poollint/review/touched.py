@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -48,11 +49,19 @@ class Touched:
         return finding
 
     def reaches(self, finding: Finding) -> bool:
-        """Whether the change edits the file, chart or overlay that the finding is about."""
+        """Whether the change edits the file or overlay of the finding, or values that it names."""
         within = "" if finding.subject == "." else f"{finding.subject}/"
         paths = {label.origin.path for label in finding.labels}
+        # A chart's own problems know which of its files and values bear on them.
+        if any(path and re.search(r"Chart.yaml$|templates/", path) for path in paths):
+            return False
+        text = b"\n".join(line for path in paths if path for line in _read(self.after, path))
         return any(
-            self.lines(path) for path in self.changes if path in paths or path.startswith(within)
+            self.lines(path)
+            for path in self.changes
+            if path in paths
+            or path.startswith(within)
+            or ("value" in path and posixpath.basename(path).encode() in text)
         )
 
     def lines(self, path: str) -> list[int]:

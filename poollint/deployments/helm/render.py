@@ -24,6 +24,7 @@ from poollint.deployments.workbench import UNRELATED, RefusedError, Rendered, Wo
 from poollint.model.finding import InputError
 from poollint.model.origin import Inline, Keys, Origin, Recipe, in_file
 from poollint.model.text import HOLE
+from poollint.sources.cache import digest
 from poollint.sources.objects import Json, dig, items
 
 MAX_UNSET_VALUES = 50
@@ -40,6 +41,7 @@ class _Missing(NamedTuple):
     owner: Chart
     dependency: Dependency
     matters: bool  # a database is involved
+    given: str  # as on Problem
 
     def report(self, bench: Workbench) -> None:
         alias, chart = self.dependency.alias, self.owner.path_of("Chart.yaml")
@@ -52,6 +54,7 @@ class _Missing(NamedTuple):
             "" if self.matters else UNRELATED,
             _ABSENT,
         )
+        bench.problems[-1].given = self.given
 
 
 def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Recipe]:
@@ -107,6 +110,8 @@ def _report_salvage(
     # A hole carries its own doubt. Only a template that was cut can hide a workload.
     if not (WORKLOAD_WORDS.search(text) and any(map(reach_of, bench.inputs.values()))):
         problem.reach = None
+    else:
+        problem.given = digest(*bench.inputs.values(), *(i.json for i in recipe.inline)).hex()
 
 
 def _load_values(data: bytes, path: str) -> Json:
@@ -194,7 +199,8 @@ def _missing(chart: Chart, layers: list[Any], recipe: Recipe) -> list[_Missing]:
             if _is_enabled(dependency.body, dig(values, *keys), values):
                 own = dig(values, *keys, dependency.alias)
                 matters = mentions_database(string(dependency.body, "name"), own)
-                missing.append(_Missing(member, dependency, matters))
+                given = digest(repr((dependency.body, own, values.get("global")))).hex()
+                missing.append(_Missing(member, dependency, matters, given))
     return missing
 
 

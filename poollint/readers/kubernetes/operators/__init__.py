@@ -6,4 +6,7 @@ from poollint.readers.context import Kind
 from poollint.readers.kubernetes.known_fields import read_as_far_as_known
 from poollint.readers.kubernetes.operators import cloudnativepg, crunchy, zalando
 
-KINDS: tuple[Kind, ...] = (*cloudnativepg.KINDS, *crunchy.KINDS, *zalando.KINDS)
+KINDS: tuple[Kind, ...] = tuple(
+    kind._replace(read=partial(read_as_far_as_known, kind)) if kind.read else kind
+    for kind in (*cloudnativepg.KINDS, *crunchy.KINDS, *zalando.KINDS)
+)
