@@ -94,7 +94,8 @@ def _objects(environment: Environment, read: Set[GroupKind], config: Config) -> 
             continue  # read as a workload
         with suppress(orjson.JSONEncodeError):
             text = orjson.dumps({k: v for k, v in obj.body.items() if k != "metadata"}).lower()
-            runs = _IMAGE.search(text) or (_PODS.search(text) and DATABASE_WORDS.search(text))
+            signs = _IMAGE.search(text), _PODS.search(text), reach_of(text)
+            runs = sum(map(bool, signs)) > 1
             if runs or _RELEASE.search(text) or _SIZES_DATABASE.search(text):
                 yield _object_problem(obj, text)
 

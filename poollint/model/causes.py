@@ -22,11 +22,20 @@ def one_by_one(findings: Iterable[Finding]) -> list[Finding]:
     return [member for finding in findings for member in finding.members or [finding]]
 
 
+def _particular(finding: Finding) -> str:
+    """What its message adds to its cause and its place."""
+    detail = finding.message.partition(": ")[2]
+    is_named = finding.subject == finding.labels[0].origin.path
+    return ": ".join(
+        filter(None, [finding.subject * (not is_named), detail * (detail != finding.cause)])
+    )
+
+
 def _together(group: list[Finding]) -> Finding:
     group.sort(key=lambda each: bool(each.assumptions))  # first, those that may reach a database
     first = group[0]
     things = {(each.subject, each.aspect) for each in group}
-    places = {each.labels[0].origin: each.message for each in group if each.labels}
+    places = {each.labels[0].origin: _particular(each) for each in group if each.labels}
     is_unread = first.rule == Trouble.NOT_CHECKED.value
     lead = "inputs were not checked in full" if is_unread else "workloads are not counted"
     shared = [each for each in first.remedies if all(each in other.remedies for other in group)]

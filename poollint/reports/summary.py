@@ -48,7 +48,7 @@ def database_table(report: Report, most: int | None) -> Iterator[str]:
 
     def tightness(row: tuple[Load, Database]) -> tuple[float, float, str]:
         peak, usable = row[0].demand(row[1]).value, row[1].usable
-        return 1 if usable.unknowns else -peak / max(usable.value, 1), -peak, row[1].name
+        return 0 if usable.unknowns else -peak / max(usable.value, 1), -peak, row[1].name
 
     found = [
         (each.load, database)
@@ -70,8 +70,11 @@ def database_table(report: Report, most: int | None) -> Iterator[str]:
 
 def some(names: list[str]) -> str:
     names = list(dict.fromkeys(names))
-    rest = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
+    shown = names[:_NAMES_SHOWN]
+    while len(shown) > 1 and sum(map(len, shown)) > _NAME_WIDTH:
+        shown.pop()
+    rest = len(names) - len(shown)
+    return ", ".join(shown) + (f" and {rest} more" if rest else "")
 
 
 def gaps(report: Report) -> Iterator[str]:

@@ -105,7 +105,9 @@ def diagnostic(
     gutter = max([2, *(len(str(place.line or "")) for place in labels)])
     for position, (place, label) in enumerate(labels.items()):
         colour = _COLOURS[finding.severity] if position == 0 else ""
-        yield from _snippet(label, place, locator, gutter, colour)
+        yield from _snippet(label, place, locator, gutter, colour, not finding.members)
+    if most and (rest := len(finding.labels) - most) > 0:
+        yield f"{' ' * gutter}{style(':::', fg='blue')} and {rest} more (--verbose lists them)"
     if finding.working:
         yield ""
         yield from table(finding.working if verbose else folded(finding.working), gutter + 1)
@@ -119,14 +121,14 @@ def diagnostic(
 
 
 def _snippet(
-    label: Label, place: Place, locator: Locator, gutter: int, colour: str
+    label: Label, place: Place, locator: Locator, gutter: int, colour: str, quotes: bool
 ) -> Iterator[str]:
     """`colour` is given for the primary place only."""
     margin = " " * gutter
     arrow = style("-->" if colour else ":::", fg="blue")
     heading = f"{margin}{arrow} {printable(locator.describe(place))}"
     shown = None
-    if place.path and place.line and place.column and not place.secret:
+    if quotes and place.path and place.line and place.column and not place.secret:
         line = "".join(locator.lines(place.path)[place.line - 1 : place.line])
         shown = excerpt(line, place.column, place.width)
     if shown is None or not shown.text.strip(" …-:,\"'"):

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 import orjson
 
+from poollint.model.database import Database
 from poollint.model.finding import Finding, InputError
+from poollint.model.pooler import Pooler
 from poollint.model.report import Report
 from poollint.parsing.paths import is_within, parent
 from poollint.sources.cache import digest
@@ -49,7 +51,8 @@ class Sight(NamedTuple):
                     figure = each.load.connections(client)
                     doubts = bool(figure.assumptions) + 2 * bool(figure.unknowns)
                     read[name, client.subject] = client.workload.origin.path or "", doubts
-            for server in (*fleet.databases, *fleet.poolers):
+            servers: list[Database | Pooler] = [*fleet.databases, *fleet.poolers]
+            for server in servers:
                 if server.namespace:
                     read[name, server.name] = server.origin.path or "", 0
         given = {key: digest(*sorted(map(digest, found))) for key, found in parts.items()}
