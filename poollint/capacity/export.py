@@ -94,7 +94,7 @@ def _database(load: Load, database: Database, seen: Database | None, config: Con
         ),
         "secrets": [*declared.secrets] if declared else [],
         "max_connections": _number(limit) if is_hidden else None,
-        "reserved": _number(database.reserved)
+        "reserved": round(database.reserved.at_least)
         if is_hidden or (declared and declared.reserved)
         else None,
         "margin": None if database.margin is DEFAULT_MARGIN else _number(database.margin),
@@ -169,7 +169,9 @@ def _differences(real: Assessment, seen: Assessment) -> Iterator[str]:
             counted = figure(seen.load.demand(same)) if same else "none"
             yield f"{database.name}: the webhook will count {counted} of {figure(demand)}"
         doubts = [t.connections for t in real.load.terms(database) if isinstance(t.owner, Share)]
-        for why in (w for each in (*doubts, database.usable) for w in each.assumptions[:1]):
+        for why in (
+            w for each in (*doubts, database.max_connections) for w in each.assumptions[:1]
+        ):
             yield f"{database.name}: a figure is left out, since it is only assumed that {why}"
         if not real.load.is_complete(database):
             yield f"{database.name}: its total is not complete; poollint check says why"

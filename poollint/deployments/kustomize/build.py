@@ -17,6 +17,7 @@ from poollint.deployments.kustomize.kustomization import (
     chart_values,
     is_inline,
     kustomization_in,
+    localise,
     references,
 )
 from poollint.deployments.unit import load_mapping, string, strings
@@ -31,6 +32,7 @@ from poollint.deployments.workbench import (
 from poollint.model.finding import InputError
 from poollint.model.origin import Inline, Origin, Recipe, in_file
 from poollint.parsing.paths import is_within, parent
+from poollint.parsing.remotes import chart_at
 from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, dig, items, mapping
 from poollint.sources.tree import join
@@ -128,6 +130,7 @@ class _Copy:
 
     def _take(self, body: Json, directory: str, origin: Origin, above: tuple[str, ...]) -> None:
         """Copy what `body` names, and strike from it what cannot be had."""
+        localise(self.bench.tree, body, directory)
         struck = [
             reference
             for reference in references(body)
@@ -242,6 +245,13 @@ class _Copy:
 
             place = origin.child("helmCharts", position)
             recipe = _chart_recipe(body, entry, directory, place)
+            if string(entry, "repo") and not self.bench.tree.is_file(
+                join(recipe.path, "Chart.yaml")
+            ):
+                remote = chart_at(
+                    entry["repo"], string(entry, "name"), str(entry.get("version") or "")
+                )
+                recipe = recipe._replace(path=self.bench.tree.bring(remote) or recipe.path)
             if not self.bench.tree.is_file(join(recipe.path, "Chart.yaml")):
                 values = [self.bench.read(p) for p in recipe.files if self.bench.tree.is_file(p)]
                 evidence = b" ".join(values)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from poollint.deployments.unit import string, strings
 from poollint.model.origin import Keys
-from poollint.sources.objects import items, mapping
+from poollint.parsing.remotes import located
+from poollint.sources.objects import dig, items, mapping
 from poollint.sources.tree import Tree, join
 
 FILE_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
@@ -59,6 +61,16 @@ def references(body: Any) -> Iterator[Reference]:
                     yield Reference((key, position), path, use)
             for position, entry in items(body, key):
                 yield from _within(entry, (key, position), "data" if use == "data" else "file")
+
+
+def localise(tree: Tree, body: Any, directory: str) -> None:
+    """Point each remote reference that has been pulled at its copy."""
+    for reference in [each for each in references(body) if each.is_remote]:
+        remote, inner = located(reference.target)
+        if (home := tree.bring(remote)) is not None:
+            holder, last = dig(body, *reference.keys[:-1]), reference.keys[-1]
+            path = posixpath.relpath(f"/{join(home, inner)}", f"/{directory}")
+            holder[last] = holder[last].removesuffix(reference.target) + path
 
 
 def chart_directory(body: Any, entry: Any, directory: str) -> str:
