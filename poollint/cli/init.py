@@ -5,69 +5,108 @@ from __future__ import annotations
 import json
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 
 import click
 
 from poollint.cli.common import check_paths
+from poollint.edits.files import replace_file
+from poollint.edits.questions import Questions, with_questions, written
+from poollint.edits.splices import NotEditableError
 from poollint.errors import CannotRunError
 from poollint.model.database import Database
 from poollint.model.fleet import Client, Fleet
+from poollint.parsing.decoding import split_mark
 from poollint.reports.safe import printable
+from poollint.sources.tree import Tree
 from poollint.sources.walk import CONFIG_NAMES, find_root
 
 Section = dict[str, dict[str, str]]  # by name, each key and the rest of its line
 _HEADER = "# What no other file says. Fill in what you know: a key left blank is ignored."
+_LIMIT = {"max_connections": " # as SHOW max_connections gives it"}
+_ONE_SERVER = " # do all of these lead to one server? Give any that does not an entry of its own"
 
 
 @click.command("init")
 @click.argument("path", default=".", type=click.Path(exists=True, file_okay=False))
 def command(path: str) -> int:
-    """Write a starter poollint.yaml with the facts that no other file gives."""
+    """Start or add to poollint.yaml, with blanks for the facts that no other file gives."""
     _, existing = find_root([path])
-    if existing:
-        raise CannotRunError(f"{existing} already exists; `poollint check` says what it lacks")
-    fleets = [each.fleet for each in check_paths([path]).report.assessments]
-    sections = {"databases": _databases(fleets), "workloads": _workloads(fleets)}
-    if not any(sections.values()):
+    checked = check_paths([str(existing.parent) if existing else path])
+    fleets = [each.fleet for each in checked.report.assessments]
+    sections = {
+        "databases": _databases(fleets, checked.config.databases),
+        "workloads": _workloads(fleets),
+    }
+    questions: Questions = {
+        title: {name: dict(keys) for name, keys in sorted(section.items())}
+        for title, section in sections.items()
+        if section
+    }
+    target = existing or Path(path, CONFIG_NAMES[0])
+    if not questions:
         found = any(fleet.workloads for fleet in fleets)
         why = "no fact is missing from a total" if found else "no workload with a pool was found"
-        click.echo(f"{why}, so no poollint.yaml was written")
+        unread = "; `poollint check` lists what was not read" * any(f.partial for f in fleets)
+        click.echo(f"nothing to ask: {why}, so no poollint.yaml was written{unread}")
         return 0
-    target = Path(path, CONFIG_NAMES[0])
     try:
-        with target.open("x", encoding="utf-8") as file:
-            file.write(_written(sections))
+        done = _added(target, questions) if existing else _started(target, questions)
     except OSError as error:
         raise CannotRunError(f"{target}: {error.strerror}") from None
-    click.echo(f"wrote {printable(str(target))}; fill in its blanks, then run `poollint check`")
+    click.echo(f"{done} {printable(str(target))}; fill in its blanks, then run `poollint check`")
     return 0
 
 
-def _databases(fleets: list[Fleet]) -> Section:
+def _started(target: Path, questions: Questions) -> str:
+    with target.open("x", encoding="utf-8") as file:
+        file.write(with_questions(_HEADER, questions))
+    return "wrote"
+
+
+def _added(target: Path, questions: Questions) -> str:
+    mark, old = split_mark(target.read_bytes())
+    try:
+        new = with_questions(old.decode(), questions).encode()
+    except (NotEditableError, UnicodeDecodeError) as error:
+        click.echo("\n".join(written(questions)))
+        why = error if isinstance(error, NotEditableError) else "it is not UTF-8"
+        raise CannotRunError(f"add the lines above to {target} yourself, since {why}") from None
+    if new == old:
+        return "nothing new to ask in"
+    replace_file(Tree(str(target.parent), [target.name]), target.name, mark + new)
+    return "added to"
+
+
+def _databases(fleets: list[Fleet], declared: Collection[str]) -> Section:
     section: Section = {}
+    secrets: set[str] = set()
     for fleet in fleets:
         for database, clients in fleet.databases.items():
             if not (clients and database.max_connections.unknowns and _can_be_named(database)):
                 continue
-            lists = (
-                {} if database.namespace else {"hosts": database.hosts, "secrets": database.secrets}
-            )
-            keys = {key: json.dumps(names) for key, names in lists.items() if names}
-            keys["max_connections"] = " # as SHOW max_connections gives it"
-            name = database.name if database.namespace else _short_name(database)
-            section[name if section.get(name, keys) == keys else database.name] = keys
+            if database.namespace or database.name in declared:
+                section[database.name] = dict(_LIMIT)
+            elif database.hosts:
+                keys = {"hosts": json.dumps(database.hosts), **_LIMIT}
+                name = re.sub(r"(?<=[a-z])(\d*)[.:].*", r"\1", database.hosts[0])
+                is_free = section.get(name, keys) == keys and name not in declared
+                section[name if is_free else database.name] = keys
+            else:
+                secrets.update(database.secrets)
+    # An entry for each Secret would give each the whole limit of a server that they may share.
+    if secrets:
+        name = "server" if len(secrets) > 1 else min(secrets).rpartition("/")[2]
+        while name in section or name in declared:
+            name += "-2"
+        listed = json.dumps(sorted(secrets)) + f" {_ONE_SERVER}" * (len(secrets) > 1)
+        section[name] = {"secrets": listed, **_LIMIT}
     return section
 
 
 def _can_be_named(database: Database) -> bool:
     return bool(database.namespace or database.hosts or database.secrets)
-
-
-def _short_name(database: Database) -> str:
-    if database.hosts:
-        return re.sub(r"(?<=[a-z])(\d*)[.:].*", r"\1", database.hosts[0])
-    return database.secrets[0].rpartition("/")[2]
 
 
 def _workloads(fleets: list[Fleet]) -> Section:
@@ -84,15 +123,3 @@ def _missing(client: Client) -> dict[str, str]:
     if client.database and not client.pooler and not _can_be_named(client.database):
         missing["database"] = "its host cannot be read: write a key of databases, or host[:port]"
     return missing
-
-
-def _written(sections: dict[str, Section]) -> str:
-    lines = [_HEADER]
-    for title, section in sections.items():
-        lines += [f"\n{title}:"] * bool(section)
-        for name, keys in sorted(section.items()):
-            lines.append(
-                f"  {name if re.fullmatch(r'[a-z][a-z0-9./-]*', name) else json.dumps(name)}:"
-            )
-            lines += [f"    {key}: {rest}" for key, rest in keys.items()]
-    return "\n".join(lines) + "\n"

@@ -30,6 +30,7 @@ class Unit:
     failed: bool = False
     yields: bool = False  # it only supplies objects that no other unit has
     stands_in: bool = False  # a chart's bare values, beside files for particular environments
+    bases: frozenset[str] = frozenset()  # of an overlay that nothing is seen to deploy
     label: str = ""  # what to call it where its path is no help
 
     @property

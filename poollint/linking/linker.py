@@ -36,6 +36,7 @@ class _Linker:
         self._router = Router(self._directory, context)
         self._chained: list[tuple[Pooler, Entry, Route]] = []
         self._adrift: list[Client] = []
+        self._owners: dict[tuple[object, ...], str] = {}
         self.fleet = fleet = Fleet(
             name, count_terminating_pods=context.config.count_terminating_pods
         )
@@ -103,7 +104,7 @@ class _Linker:
         address = pool.address
         if workload.database and not declared:
             address = declared_address(workload, address, self._context)
-        route = self._router.route(address, workload.namespace, pod, workload.id)
+        route = self._router.route(address, workload.namespace, pod, self._owner(workload, address))
         if declared and (route.is_outside or not (address.is_read or is_local(address.host))):
             route = Route(declared, "declared")
         alongside = [each for each in earlier if (each.pooler or each.database) is route.endpoint]
@@ -121,6 +122,14 @@ class _Linker:
             if other.endpoint is not route.endpoint:
                 doubt = f"{workload.id} fails over to {host}"
                 self._add_client(workload, pool, address, other._replace(assumed=doubt))
+
+    def _owner(self, workload: Workload, address: Address) -> str:
+        """Of the workloads with one source and one configuration, the first names their database."""
+        if not workload.source or address.is_read:
+            return workload.id
+        hidden = (address.gap.name, *sorted(address.secrets)) if address.gap else ("",)
+        key = workload.namespace, workload.source, *hidden
+        return self._owners.setdefault(key, workload.id)
 
     def _add_client(
         self, workload: Workload | None, pool: Pool, address: Address, route: Route

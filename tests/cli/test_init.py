@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.files import run_cli, write
 from tests.support.manifests import cluster, deployment, hikari, manifest
 
@@ -45,11 +47,40 @@ def test_it_asks_which_database_where_nothing_says(repo):
     assert "  shop/web:\n    database:  #" in (repo / "poollint.yaml").read_text()
 
 
-def test_it_never_overwrites(repo):
-    write(repo, {"fleet.yaml": FLEET, "poollint.yml": "exclude: []\n"})
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_it_adds_to_a_file_and_changes_none_of_its_lines(lint, repo, ending):
+    old = ["# ours", "databases:", "    main:", "        hosts: [orders.db.example.com]  # RDS"]
+    write(repo, {"fleet.yaml": FLEET})
+    (repo / "poollint.yml").write_bytes(ending.join(old).encode())
+    assert "added to" in run_cli("init").out
+    new = (repo / "poollint.yml").read_bytes().decode()
+    assert [line for line in new.split(ending) if line in old] == old
+    assert "nothing new to ask" in run_cli("init").out
+    assert (repo / "poollint.yml").read_bytes().decode() == new
+    filled = new.replace("max_connections:", "max_connections: 99").replace("size:", "size: 7")
+    peaks = {d["name"]: d["peak_connections"] for d in lint({"poollint.yml": filled})["databases"]}
+    assert peaks == {"main": 37, "ledger-db": 4}
+
+
+def test_it_prints_what_it_cannot_add(repo):
+    old = "workloads: {shop/orders: {processes: 1}}\n"
+    write(repo, {"fleet.yaml": FLEET, "poollint.yaml": old})
     run = run_cli("init")
-    assert (run.status, "already exists" in run.err) == (2, True)
-    assert sorted(path.name for path in repo.iterdir()) == ["fleet.yaml", "poollint.yml"]
+    assert (run.status, "shop/cart:" in run.out) == (2, True)
+    assert (repo / "poollint.yaml").read_text() == old
+
+
+def test_it_asks_which_secrets_lead_to_one_server(lint, repo):
+    def client(name):
+        url = {"secretKeyRef": {"name": name, "key": "url"}}
+        return deployment(name, {"DATABASE_URL": url, "DB_POOL_SIZE": 60}, surge=0)
+
+    write(repo, {"fleet.yaml": manifest(client("a"), client("b"))})
+    run_cli("init")
+    asked = (repo / "poollint.yaml").read_text()
+    assert "one server?" in asked
+    filled = asked.replace("max_connections:", "max_connections: 100")
+    assert "fleet-over-budget" in lint({"poollint.yaml": filled}).rules()
 
 
 def test_it_writes_nothing_where_nothing_is_missing(repo):

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
+from poollint.catalogue.images import is_stock
 from poollint.deployments.database_use import IMAGE, may_be_client
 from poollint.deployments.environments.hosts import without_placeholders
 from poollint.deployments.environments.naming import (
@@ -19,7 +20,7 @@ from poollint.deployments.environments.naming import (
 )
 from poollint.deployments.unit import Environment, Unit, string
 from poollint.model.fleet import Cluster
-from poollint.parsing.paths import lineage
+from poollint.parsing.paths import lineage, parent
 from poollint.sources.objects import SERVICE, GroupKind, KubeObject, ObjectKey, dig
 
 # What a unit defines. Two units with the same claim are rivals.
@@ -90,6 +91,7 @@ def claims_of(units: list[Unit], defining: frozenset[GroupKind]) -> Claims:
     }
     if any(unit.is_chart for unit in units):
         _claim_copies(defined, claims)
+    _claim_siblings(defined, claims)
     return claims
 
 
@@ -114,6 +116,27 @@ def _claim_copies(defined: dict[Unit, list[KubeObject]], claims: Claims) -> None
         if len({unit.is_chart for unit, _ in holders}) == 2:
             for unit, one in holders:
                 claims[unit][claim] = one
+
+
+def _claim_siblings(defined: dict[Unit, list[KubeObject]], claims: Claims) -> None:
+    """Overlays side by side that run one base's programs are alternatives, whatever they rename."""
+    alike: dict[Claim, list[tuple[Unit, KubeObject]]] = defaultdict(list)
+    for unit in (unit for unit in defined if unit.bases):
+        own = [
+            one
+            for one in defined[unit]
+            if (image := string(one.body, *IMAGE)) and not is_stock(image)
+        ]
+        containers = (dig(one.body, *IMAGE[:-1]) for one in own)
+        programs = frozenset(
+            repr((image_name(each["image"]), each.get("command"), each.get("args")))
+            for each in containers
+        )
+        for base in unit.bases if own else ():
+            alike[parent(unit.path), base, programs].append((unit, own[0]))
+    for claim, holders in alike.items():
+        for unit, one in holders if not all(unit.name for unit, _ in holders) else ():
+            claims[unit][claim] = one
 
 
 def _separate(

@@ -46,7 +46,7 @@ def _misleads(one: KubeObject, servers: set[str]) -> bool:
     if one.assumed and is_example(one.origin.path or ""):
         known = all(host.partition(".")[0] in servers for host in hosts)
         return not known or (one.type == SECRET and not hosts)
-    return any(_PLACEHOLDER.search(host) and host not in servers for host in hosts)
+    return bool(hosts) and all(_PLACEHOLDER.search(host) and host not in servers for host in hosts)
 
 
 def database_hosts(one: KubeObject) -> set[str]:

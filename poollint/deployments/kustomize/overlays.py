@@ -68,6 +68,8 @@ class Overlays:
         units = [unit_for(directory) for directory in roots if not self.is_component(directory)]
         named = [unit.path for unit in units if unit.name]
         for unit in units:
+            bases = self.reached_from(self[unit.path].bases)
+            unit.bases = frozenset(base for base in bases if not self.is_component(base))
             if not unit.name and self._is_bare_form(unit.path, named):
                 unit.name = DEFAULT
         return units

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from poollint.model.finding import InputError
 from poollint.model.origin import NOWHERE
-from poollint.model.pool import Address
+from poollint.model.pool import Address, is_local
 from poollint.model.text import HOLE, Gap, Text
 from poollint.parsing.urls import Url, address_from, host_gap, is_embedded, parse_url
 from poollint.readers.containers.container import Env
@@ -37,6 +37,7 @@ _ENGINE_WORDS = {
     "postgresql": r"(?i)postg|timescale|(?<![a-z])(?:pg|psql)|\b[56]432\b",
 }
 _MAX_URL, _MAX_ADDRESSES = 4096, 200
+_ONLY_A_PASSWORD = Gap("it is given a database's password, but no variable names its host")
 _OTHER_PORTS = (6379, 8086, 9042, 9200, 27017)
 
 
@@ -53,7 +54,15 @@ def addresses_in(env: Env) -> list[Address]:
 def address_variables(env: Env) -> list[AddressVariable]:
     """Each distinct address, with the variable that holds it."""
     # A stored reading is keyed by this result, and so not by every value that is looked at here.
-    env = Env(env.unwatched, env.unseen)
+    variables = Env(env.unwatched, env.unseen)
+    found = _distinct(variables)
+    if env.mounted and not found:
+        found = _distinct(Env(env.mounted))
+        found = [one for one in found if not is_local(one.address.host)] or found
+    return found or list(_credentials(variables))[:1]
+
+
+def _distinct(env: Env) -> list[AddressVariable]:
     found: list[AddressVariable] = []
     for given in (*_urls(env), *_families(env)):
         if not any(_repeats(given, earlier) for earlier in found):
@@ -61,7 +70,7 @@ def address_variables(env: Env) -> list[AddressVariable]:
         if len(found) > _MAX_ADDRESSES:
             cause = f"one container has over {_MAX_ADDRESSES} database addresses"
             raise InputError(cause, given.variable.origin)
-    return found or list(_credentials(env))[:1]
+    return found
 
 
 def unplaced(env: Env, evidence: Text) -> AddressVariable:
@@ -109,7 +118,7 @@ def _role(name: str) -> str:
 def _urls(env: Env) -> Iterator[AddressVariable]:
     for name, text in env.variables.items():
         value = text.value
-        if len(value) > _MAX_URL:
+        if len(value) > _MAX_URL or _role(name) == "password":
             continue
         url = parse_url(text) if "://" in value or "=" in value else None
         if url and (url.address.engine or url.driver == "ado" or _role(name) == "url"):
@@ -154,12 +163,11 @@ def _sibling(env: Env, host: re.Match[str], endings: tuple[str, ...]) -> str:
 
 
 def _credentials(env: Env) -> Iterator[AddressVariable]:
-    """A database's Secret with no host beside it: the host is in that Secret or in the image."""
+    """With no host beside it, a database's password or Secret still shows that there is a client."""
     for name, text in env.variables.items():
         if text.gaps and text.gaps[0].secret and _role(name) == "password":
-            yield AddressVariable(
-                Address(engine=_engine(name), origin=text.origin, gap=text.gaps[0]), text
-            )
+            address = Address(engine=_engine(name), origin=text.origin, gap=_ONLY_A_PASSWORD)
+            yield AddressVariable(address, text)
     for gap in env.unseen:
         secret = gap.secret.partition("/")[2]
         if names_a_database(secret):

@@ -23,6 +23,8 @@ class Env:
     variables: dict[str, Text] = field(default_factory=dict)
     # Sources that cannot be read, any of which may set a variable that is not listed.
     unseen: tuple[Gap, ...] = ()
+    # Settings in mounted files, which stand in where no variable gives an address or a size.
+    mounted: dict[str, Text] = field(default_factory=dict)
 
     def get(self, name: str) -> Text | None:
         return self.variables.get(name)

@@ -64,10 +64,11 @@ def meaning_of(name: str) -> Meaning | None:
 
 def conventional(env: Env, meaning: Meaning, beside: str = "") -> Text | None:
     """The variable with this meaning; of several, the one named most like `beside`."""
-    names = [name for name in env.variables if meaning_of(name) is meaning]
     near = set(words_of(beside))
-    best = min(names, key=lambda name: len(near ^ set(words_of(name))), default=None)
-    return env.variables[best] if best else None
+    for settings in (env.variables, env.mounted):
+        if names := [name for name in settings if meaning_of(name) is meaning]:
+            return settings[min(names, key=lambda name: len(near ^ set(words_of(name))))]
+    return None
 
 
 def whole_number(text: Text, unit: float = 1, *, literal: bool = True) -> Quantity:

@@ -16,7 +16,7 @@ from poollint.parsing.yaml_values import entries
 from poollint.readers.containers.container import Env
 
 _LINE = re.compile(
-    r"(?m)^\ufeff?[ \t]*(?:\[(?P<section>[^]\n]*)\]|(?P<key>[\w.-]+)[ \t]*=[ \t]*+"
+    r"(?m)^\ufeff?[ \t]*(?:\[(?P<section>[^]\n]*)\]|(?:export )?(?P<key>[\w.-]+)[ \t]*=[ \t]*+"
     r"""(?P<quote>["'`]?)(?P<value>(?:[ \t]*+(?<![ \t](?=[#;]))[^\s])*?)(?P=quote)"""
     r"""(?:[ \t]+[#;].*|[ \t]*+\r?)$)"""
 )

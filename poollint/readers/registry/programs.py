@@ -13,6 +13,7 @@ from poollint.readers.clients import jvm, other, python
 from poollint.readers.containers.addresses import other_hosts_in
 from poollint.readers.containers.container import Container
 from poollint.readers.containers.launch import commands_of
+from poollint.readers.containers.mounted import as_deployed, mounted_settings
 from poollint.readers.poolers import pgbouncer
 from poollint.readers.reading import Reading
 from poollint.sources.tree import Tree
@@ -42,6 +43,8 @@ def read_program(container: Container) -> Reading:
     except InputError as error:
         return Reading(problems=[error.problem()])
     for pool in reading.pools:
+        if container.env.mounted and not pool.tentative:
+            pool.address = as_deployed(pool.address, container.env)
         if not pool.address.is_read:
             pool.address.secrets = container.env.secrets
     return reading
@@ -49,6 +52,9 @@ def read_program(container: Container) -> Reading:
 
 def _claimed(container: Container) -> Reading | None:
     container.commands = commands_of(container)
+    if container.files and (settings := mounted_settings(container)):
+        for env in (container.env, *(command.env for command in container.commands)):
+            env.mounted = settings
     for reader in READERS:
         if (reading := reader.container(container)) is not None:
             return reading

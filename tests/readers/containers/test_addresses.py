@@ -50,9 +50,7 @@ def test_a_primary_and_a_replica_are_distinct():
     assert [one[1] for one in found({"DB_HOST": "rw", "DB_READ_HOST": "ro"})] == ["rw", "ro"]
 
 
-@pytest.mark.parametrize(
-    "name", ["DATABASE_URL", "DB_HOST", "ConnectionStrings__Main", "DB_PASSWORD"]
-)
+@pytest.mark.parametrize("name", ["DATABASE_URL", "DB_HOST", "ConnectionStrings__Main"])
 def test_an_unreadable_secret_is_an_address_with_a_gap(name):
     (address,) = addresses_in(env_of({name: in_secret("shop/db", "key")}))
     assert (address.host, address.gap.secret) == (None, "shop/db")

@@ -74,7 +74,10 @@ def test_compose_gives_only_the_directory():
 
 @pytest.mark.parametrize(
     ("image", "expected"),
-    [("acme/shop", "Dockerfile.prod"), ("acme/shop-worker", "docker/worker.Dockerfile")],
+    [
+        ("registry.acme.example/shop", "Dockerfile.prod"),
+        ("acme/shop-worker", "docker/worker.Dockerfile"),
+    ],
 )
 def test_of_several_dockerfiles_the_one_that_ships_is_read(image, expected):
     names = ("Dockerfile.dev", "Dockerfile.prod", "docker/worker.Dockerfile", "Dockerfile.md")
@@ -117,7 +120,8 @@ def test_stock_images_are_never_linked(image):
 
 def test_the_only_application_is_not_tied_to_a_third_party_image():
     files = python("", "os.environ['SHOP_POOL'], os.environ['SHOP_MODE']")
-    assert link(files, "acme/x", ["postgres:16", "nginx"]) == ("", ONLY)
+    assert link(files, "acme/wiki", ["postgres:16", "nginx"]) is None
+    assert link(files, "registry.acme.example/x", ["postgres:16", "nginx"]) == ("", ONLY)
     assert link(files, "vendor/wiki", ["acme/x"], env={"WIKI_HOME": "/", "WIKI_KEY": "k"}) is None
     assert link(files, "acme/x", ["vendor/wiki"], env={"SHOP_POOL": "1", "SHOP_MODE": "a"})
     assert link(files, "acme/x", ["vendor/wiki"], command=["uvicorn", "app.main:app"])
@@ -184,7 +188,10 @@ def test_tooling_in_a_configuration_repository_is_no_application():
 
 def test_a_static_site_leaves_the_back_end_as_the_only_application():
     site = {"ui/package.json": "{}", "ui/Dockerfile": "FROM node AS b\nCOPY . .\nFROM nginx\n"}
-    assert link(python("server") | site, "acme/shop", ["acme/shop-ui"]) == ("server", ONLY)
+    assert link(python("server") | site, "acme/shop", ["acme/shop-ui"], env=CLIENT) == (
+        "server",
+        ONLY,
+    )
 
 
 def test_variables_that_only_one_source_reads():

@@ -25,7 +25,9 @@ from poollint.readers.containers.applications.image_sources import Pairing
 from poollint.readers.containers.applications.names import Words, words_in
 from poollint.readers.containers.applications.projects import (
     JVM_SETTINGS,
+    LANGUAGES,
     Projects,
+    is_deployable,
     language_of,
     upwards,
 )
@@ -174,15 +176,30 @@ class Builder:
         home = projects.around(posixpath.dirname(dockerfile), language)
         votes = Counter(projects.around(path, language) for path in copied)
         roots = [root for root, _ in votes.most_common() if root is not None]
+        # A folder of pinned requirements has a build file, and no program.
+        roots = [root for root in roots if language != "python" or self._code(root, language)]
         if home is not None and home != context and is_within(home, context):
             root = home
         elif language == "jvm" and len(apps := projects.jvm_applications.intersection(roots)) == 1:
             root = apps.pop()
         else:
-            root = next((root for root in roots if is_within(root, context)), context)
+            root = next((root for root in roots if is_within(root, context)), None)
+            root = self._below(context, language) if root is None else root
         if root in projects.jvm_parents and projects.language(root) == "jvm":
             return self._module(root, dockerfile)
         return root
+
+    def _code(self, root: str, language: str) -> list[str]:
+        suffixes = LANGUAGES[language].suffixes
+        paths = (path for path in self._tree.under(root) if path.endswith(suffixes))
+        return [path for path in paths if is_deployable(path[len(root) :])]
+
+    def _below(self, context: str, language: str) -> str:
+        """The one project that holds all of a context's code, else the context."""
+        code = self._code(context, language) if language else []
+        roots = {self._projects.around(path, language) for path in code}
+        root = roots.pop() if len(roots) == 1 else None
+        return root if root is not None and is_within(root, context) else context
 
     def _module(self, parent: str, dockerfile: str) -> str:
         """The one application module that the Dockerfile mentions, else the parent."""

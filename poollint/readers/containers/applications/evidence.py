@@ -46,6 +46,12 @@ _COMMON = re.compile(
     r"|(?:AWS|OTEL|DD|POD|JAVA|JDK|SPRING|MANAGEMENT|LOGGING|QUARKUS|MICRONAUT|PYTHON|WEB)_.*"
     r"|(?:GUNICORN|UVICORN|CELERY|RAILS|ASPNETCORE)_.*"
 )
+# Nor does any other setting of a common service, though it may confirm a link.
+_GENERAL = re.compile(
+    r"(?:DB|DATABASE|POSTGRES(?:QL)?|PG|MYSQL|SQLALCHEMY|POOL|MAX|REDIS|CACHE|KAFKA|RABBITMQ|AMQP"
+    r"|S3|SMTP|E?MAIL|JWT|OIDC|OAUTH|CORS|LOG|SENTRY|BASE|PUBLIC|SECRET)_.*"
+)
+_PUBLIC_IMAGE = re.compile(r"(?:(?:docker|ghcr|quay|gcr|lscr)\.io/|public\.ecr\.aws/)?([\w-]+)/")
 
 
 def is_sidecar(container: str, image: str, workload_id: str) -> bool:
@@ -58,6 +64,12 @@ def is_sidecar(container: str, image: str, workload_id: str) -> bool:
 def distinctive_variables(container: Container) -> set[str]:
     names = map(str.upper, container.env.variables)
     return {name for name in names if "_" in name and not _COMMON.fullmatch(name)}
+
+
+def maker_of(container: Container) -> str:
+    """The account that publishes its image, if that is on a registry which anyone may use."""
+    match = _PUBLIC_IMAGE.match(container.repository)
+    return match[1] if match else ""
 
 
 def modules_started_by(container: Container) -> set[str]:
@@ -105,7 +117,30 @@ class Source:
     def mentions(self, variable: str) -> bool:
         """Also without a prefix, which settings libraries add by themselves."""
         name = variable.upper()
+        if "." in name or "_" not in name:  # a key of a file, which code spells in pieces
+            return True
         return name in self.variables or name.partition("_")[2] in self.variables
+
+    def owns(self, variable: str) -> bool:
+        """Whether it mentions it by a name that not every program has."""
+        names = (variable, variable.partition("_")[2])
+        return any(name in self.variables and not _GENERAL.fullmatch(name) for name in names)
+
+    def speaks_of(self, *words: str) -> bool:
+        """In a path, or in a file at its top."""
+        pattern = re.compile("|".join(map(re.escape, words)).encode(), re.I)
+        paths = self._tree.under(self._root)
+        top = [path for path in paths if posixpath.dirname(path) == self._root]
+        top = [
+            path for path in top if not path.endswith((".yaml", ".yml", ".lock", ".sum", ".json"))
+        ]
+        code = " ".join([self._root, *self.paths, *map("-".join, self.names)]).encode()
+        return any(map(pattern.search, (code, *self._contents(top))))
+
+    @cached_property
+    def go_module(self) -> str:
+        text = b"".join(self._contents([join(self._root, "go.mod")])).decode(errors="replace")
+        return match[1] if (match := re.search(r"(?m)^module (\S+)", text)) else ""
 
     @cached_property
     def names(self) -> set[Words]:

@@ -14,6 +14,7 @@ from poollint.readers.containers.applications.evidence import (
     Source,
     distinctive_variables,
     language_run_by,
+    maker_of,
     modules_started_by,
     source_of,
 )
@@ -27,6 +28,7 @@ from poollint.readers.containers.applications.names import (
     words_in,
 )
 from poollint.readers.containers.container import Container
+from poollint.readers.containers.mounted import mounted_settings
 
 _MANY_VARIABLES = 5
 _NAMED = "its image is named after it"
@@ -61,13 +63,24 @@ class Links:
         name = workload if is_placeholder(image) else last_segment(image)
         if is_stock(image):
             return self._rebuilt(container)
-        if link := self._of_image(name) or self._by_evidence.get(name):
+        if (
+            link := self._by_import_path(image, name)
+            or self._of_image(name)
+            or self._by_evidence.get(name)
+        ):
             return link
         roots = self._candidates(language_run_by(container), bool(address_variables(container.env)))
         link = self._only(container, name, roots) or self._singled_out(container, name, roots)
         if link:
             self._by_evidence[name] = link
         return link
+
+    def _by_import_path(self, image: str, name: str) -> Link | None:
+        """ko names an image by the Go package that it builds."""
+        roots = self._candidates("go", False) if image.startswith("ko://") else ()
+        modules = {f"ko://{self._source(root).go_module}/": root for root in roots}
+        module = max(filter(f"{image}/".startswith, modules), key=len, default="")
+        return self._link(modules[module], name, "ko builds its image") if module else None
 
     def _rebuilt(self, container: Container) -> Link | None:
         """A stock name, such as acme/postgres, that the tree has a Dockerfile for."""
@@ -133,9 +146,21 @@ class Links:
             return None
         variables = distinctive_variables(container)
         is_foreign = not any(map(self._source(root).mentions, variables))
-        if len(variables) >= _MANY_VARIABLES and is_foreign:
+        if is_foreign and (len(variables) >= _MANY_VARIABLES or self._is_stranger(container, root)):
             return None
         return self._link(root, name, "the only application in the repository")
+
+    def _is_stranger(self, container: Container, root: str) -> bool:
+        """Someone's published image, with nothing to tie it to the source."""
+        source, env, maker = self._source(root), container.env, maker_of(container)
+        name = product(words_in(last_segment(container.image)))
+        if not (maker and name) or is_placeholder(container.image):
+            return False
+        runs_it = language_run_by(container) or any(
+            map(source.has_module, modules_started_by(container))
+        )
+        may_connect = env.unseen or address_variables(env) or mounted_settings(container)
+        return not (runs_it or may_connect or source.speaks_of(maker, *name))
 
     @cached_property
     def _unpackaged(self) -> set[str]:
@@ -173,7 +198,8 @@ class Links:
         sole = [found for found in readers if len(found) == 1]
         if len(sole) < 2 or 2 * len(readers) < len(variables):
             return None
-        if not all(sole[0] <= found for found in readers):
+        own = sum(map(self._source(min(sole[0])).owns, variables))
+        if own < 2 or not all(sole[0] <= found for found in readers):
             return None
         return self._link(min(sole[0]), name, "only it reads the pod's variables")
 

@@ -1,0 +1,64 @@
+"""Database settings in mounted dotenv, YAML, JSON and properties files, named as variables."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from dataclasses import replace
+
+from poollint.model.pool import Address, is_local
+from poollint.model.text import Gap, Text
+from poollint.readers.containers.addresses import address_variables
+from poollint.readers.containers.container import Container, Env
+from poollint.readers.containers.conventions import words_of
+
+_MAX_FILE = 64 * 1024  # anything larger is data, such as a dashboard
+_SETTINGS_FILE = r"\.?[^.]*|\.env.*|.*\.(?:env|ya?ml|json|properties|ini|toml|conf|cfg)"
+_SIGNS = "postg|mysql|maria|database|datasource|pghost|db", "host|url|uri|dsn|://|pool|conn"
+_FOR_LAPTOPS = {"DEV", "DEVELOPMENT", "TEST", "LOCAL"}
+
+
+def mounted_settings(container: Container) -> dict[str, Text]:
+    """database.maxOpenConns is filed as DATABASE_MAX_OPEN_CONNS, and keeps its own name."""
+    found: dict[str, Text] = {}
+    for path, text in container.files.items():
+        for setting in _settings_in(posixpath.basename(path), text, container.env):
+            words = words_of(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", setting.name))
+            if _FOR_LAPTOPS.isdisjoint(words[:1]):
+                found["_".join(words)] = setting
+    # A variable overrides a file in nearly every settings library.
+    return {name: container.env.get(name) or text for name, text in found.items()}
+
+
+def _settings_in(name: str, text: Text, env: Env) -> list[Text]:
+    value = text.value
+    if len(value) > _MAX_FILE or value.startswith("#!") or not re.fullmatch(_SETTINGS_FILE, name):
+        return []
+    if not all(re.search(sign, f"{name} {value}".lower()) for sign in _SIGNS):
+        return []
+    if re.fullmatch(r"[\w+:]+://\S+\s*|[\w.-]+\s*", value):  # one file for each setting
+        return [replace(text, value=value.strip(), name=name)]
+    from poollint.readers.containers.settings_files import keys_in
+
+    keys = keys_in(text, name, env)
+    return [] if isinstance(keys, Gap) else list(keys.values())
+
+
+def as_deployed(address: Address, env: Env) -> Address:
+    """A mounted file's address, in place of a localhost default or of none at all."""
+    if address.host and not is_local(address.host):
+        return address
+    if (address.gap and address.gap.name) or any(
+        one.address.host for one in address_variables(Env(env.variables))
+    ):
+        return address
+    given = [
+        one
+        for one in address_variables(Env(env.mounted))
+        if one.address.is_read and len({one.address.engine, address.engine} - {""}) < 2
+    ]
+    given = [one for one in given if one.address.database == address.database] or given
+    if len(given) != 1:
+        return address
+    doubt = f"the code takes its address from {given[0].variable.name} in the mounted file"
+    return replace(given[0].address, assumed=doubt)

@@ -1,0 +1,98 @@
+"""Addresses, sources and alternatives are taken only on evidence."""
+
+import pytest
+
+from tests.support.manifests import cluster, config_map, deployment, manifest
+
+PASSWORD = {"DB_PASSWORD": {"secretKeyRef": {"name": "login", "key": "password"}}}
+ENGINE = "from sqlalchemy import create_engine\nengine = create_engine({}, pool_size=4)\n"
+
+
+def mounting(name, text, env=None):
+    web = deployment("web", env, surge=0)
+    pod = web["spec"]["template"]["spec"]
+    pod["volumes"] = [{"name": "own", "configMap": {"name": "own"}}]
+    pod["containers"][0]["volumeMounts"] = [{"name": "own", "mountPath": "/etc/web"}]
+    return {"k8s.yaml": manifest(cluster(), config_map("own", {name: text}), web)}
+
+
+def running(image, name="web", env=None):
+    web = deployment(name, env, surge=0)
+    web["spec"]["template"]["spec"]["containers"][0]["image"] = image
+    return web
+
+
+def python(url, copy="COPY . ."):
+    return {
+        "Dockerfile": f'FROM python:3.12\n{copy}\nCMD ["python", "main.py"]\n',
+        "requirements.txt": "sqlalchemy\n",
+        "main.py": ENGINE.format(url),
+    }
+
+
+def peaks(result):
+    return {one["name"]: one["peak_connections"] for one in result["databases"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (".env", "export DB_HOST=db-rw\nDB_POOL_SIZE=7\n"),
+        ("settings", '\ufeffDB_HOST = "db-rw"\r\nDB_MAX_OPEN_CONNS=7 # each\r\n'),
+        ("web.yaml", "database:\n  host: db-rw\n  maxOpenConns: 7\n"),
+        ("web.json", '{"db": {"url": "postgres://db-rw/shop", "poolSize": 7}}'),
+        ("web.properties", "db.url=jdbc:postgresql://db-rw/shop\ndb.pool.size=7\n"),
+    ],
+)
+def test_a_mounted_file_gives_the_address_and_the_size(lint, name, text):
+    assert peaks(lint(mounting(name, text, PASSWORD))) == {"shop/db": 7}
+
+
+def test_workloads_of_one_source_share_a_database_with_no_host(lint):
+    two = manifest(running("web"), running("web", "worker"))
+    result = lint(python("'postgresql:///shop'") | {"k8s.yaml": two})
+    assert list(peaks(result).values()) == [28]
+
+
+def test_a_variable_beats_a_mounted_file(lint):
+    files = mounting(".env", "DB_HOST=db-rw\nDB_POOL_SIZE=7\n", {"DB_POOL_SIZE": 9})
+    assert peaks(lint(files)) == {"shop/db": 9}
+
+
+def test_a_mounted_address_beats_a_localhost_default(lint):
+    files = mounting("web.yaml", "store: {dsn: 'postgresql://db-rw/shop'}\n")
+    assert peaks(lint(files | python("'postgresql://localhost/shop'"))) == {"shop/db": 14}
+
+
+def test_a_password_names_no_database(lint):
+    result = lint({"k8s.yaml": manifest(deployment("web", PASSWORD | {"DB_POOL_SIZE": 3}))})
+    assert list(peaks(result)) == ["the database of shop/web"]
+
+
+@pytest.mark.parametrize(("readme", "is_linked"), [("", False), ("Published by pixelco", True)])
+def test_a_published_image_needs_a_tie_to_the_only_application(lint, readme, is_linked):
+    files = python("'postgresql://db-rw/shop'") | {"README.md": readme}
+    result = lint(files | {"k8s.yaml": manifest(cluster(), running("pixelco/resizer:2"))})
+    assert peaks(result).get("shop/db", 0) == 14 * is_linked
+
+
+def test_a_folder_of_pins_is_not_the_project(lint):
+    files = python("'postgresql://db-rw/shop'", "COPY lock/ lock/\nCOPY . .")
+    files |= {"lock/requirements.txt": "sqlalchemy\n"}
+    assert peaks(lint(files | {"k8s.yaml": manifest(cluster(), running("web"))})) == {"shop/db": 14}
+
+
+@pytest.mark.needs("kustomize")
+@pytest.mark.parametrize(("image", "peak"), [("web", 10), ("billing", 20)])
+def test_sibling_overlays_of_one_program_are_alternatives(lint, image, peak):
+    env = {"DB_HOST": "pg.example.com", "DB_POOL_SIZE": 10}
+    overlay = "resources: [../base]\nnamespace: {}\nimages: [{{name: web, newName: {}}}]\n"
+    result = lint(
+        {
+            "k8s/base/kustomization.yaml": "resources: [web.yaml]\n",
+            "k8s/base/web.yaml": manifest(running("web", env=env)),
+            "k8s/prod/kustomization.yaml": overlay.format("one", "web"),
+            "k8s/laptop/kustomization.yaml": overlay.format("two", image),
+        }
+    )
+    assert max(one["peak_connections"] for one in result["databases"]) == peak
