@@ -124,7 +124,7 @@ class _Linker:
                 self._add_client(workload, pool, address, other._replace(assumed=doubt))
 
     def _owner(self, workload: Workload, address: Address) -> str:
-        """Of the workloads with one source and one configuration, the first names their database."""
+        """Of workloads with one source and one configuration, the first names their database."""
         if not workload.source or address.is_read:
             return workload.id
         hidden = (address.gap.name, *sorted(address.secrets)) if address.gap else ("",)

@@ -163,7 +163,7 @@ def _sibling(env: Env, host: re.Match[str], endings: tuple[str, ...]) -> str:
 
 
 def _credentials(env: Env) -> Iterator[AddressVariable]:
-    """With no host beside it, a database's password or Secret still shows that there is a client."""
+    """With no host beside it, a database's password or Secret still shows a client."""
     for name, text in env.variables.items():
         if text.gaps and text.gaps[0].secret and _role(name) == "password":
             address = Address(engine=_engine(name), origin=text.origin, gap=_ONLY_A_PASSWORD)
