@@ -183,8 +183,8 @@ class Builder:
         elif language == "jvm" and len(apps := projects.jvm_applications.intersection(roots)) == 1:
             root = apps.pop()
         else:
-            root = next((root for root in roots if is_within(root, context)), None)
-            root = self._below(context, language) if root is None else root
+            inside = [root for root in roots if is_within(root, context)]
+            root = inside[0] if inside else self._below(context, language)
         if root in projects.jvm_parents and projects.language(root) == "jvm":
             return self._module(root, dockerfile)
         return root
