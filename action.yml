@@ -48,12 +48,16 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       # -I keeps the checked repository's own modules from being imported.
       run: |
+        export LD_LIBRARY_PATH=${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
         "$PYTHON" -I -m venv "$RUNNER_TEMP/poollint"
         "$RUNNER_TEMP/poollint/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
 
     - name: Run poollint
       shell: bash
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         TARGET: ${{ inputs.path }}
         OTHER_PATHS: ${{ inputs.other-paths }}
         PULL: ${{ inputs.pull }}
@@ -64,6 +68,15 @@ runs:
         SARIF_FILE: ${{ inputs.sarif-file }}
         GITHUB_TOKEN: ${{ inputs.token }}
       run: |
+        # On a self-hosted runner, this Python finds its own library only when told where it is.
+        export LD_LIBRARY_PATH=${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+        if [[ $GITHUB_EVENT_NAME == pull_request_target ]] &&
+          ! git -C "$TARGET" merge-base --is-ancestor "$PULL_HEAD" HEAD 2> /dev/null; then
+          echo "::error::The checkout does not hold the pull request. Use the pull_request event," \
+            "or give actions/checkout the ref refs/pull/NUMBER/merge and fetch-depth: 0."
+          exit 2
+        fi
+        BASE=${BASE:-$QUEUE_BASE}
         command=check
         options=(--fail-on "$FAIL_ON")
         if [[ -n $GITHUB_BASE_REF ]]; then

@@ -33,7 +33,7 @@ _NEVER = re.compile(
     r"(?i)\.(?:mdx?|rst|adoc|txt|html?|s?css|svg|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|zip|t?gz|jar"
     r"|lock|sum|map|snap|csv|sql|po|xml|properties|conf|ini|ipynb|patch|diff|log|mp[34]|[jt]sx)$"
     r"|(?:^|/)(?:poollint[\w.]*\.ya?ml|[\w.-]*(?:lock|schema)\.\w+|Dockerfile[^/]*|[A-Z]+)$"
-    r"|(?:^|[/_.-])(?:test|spec)s?[_.-]\w+$|(?:^|/)test_[^/]*$"
+    r"|(?:^|[/_.-])(?:test|spec)s?[_.-]\w+$|(?:^|/)(?:test_[^/]*|ci/[^/]*values[^/]*)$"
 )
 # A program that deploys is kept apart from the application's own code, which is far larger.
 _PROGRAM = re.compile(r"\.(?:py|[cm]?[jt]s|go|java|kt|scala|cs|rb|rs|php|exs?|c|h|cpp|vue|swift)$")
@@ -88,15 +88,18 @@ def _objects(environment: Environment, read: Set[GroupKind], config: Config) -> 
     for obj in environment.objects:
         if obj.type in read or obj.type in DELIVERING or _runs_nothing(obj.type[0]):
             continue
+        if "Secret" in obj.kind:
+            continue
         if (own := config.workloads.get(obj.id)) and own.database and own.database.value == "none":
             continue
         if dig(obj.body, "spec", "template", "spec", "containers"):
             continue  # read as a workload
         with suppress(orjson.JSONEncodeError):
             text = orjson.dumps({k: v for k, v in obj.body.items() if k != "metadata"}).lower()
-            signs = _IMAGE.search(text), _PODS.search(text), reach_of(text)
+            keys = b" ".join(re.findall(rb'"\w+":\d?', text))
+            signs = _IMAGE.search(keys), _PODS.search(keys), reach_of(text)
             runs = sum(map(bool, signs)) > 1
-            if runs or _RELEASE.search(text) or _SIZES_DATABASE.search(text):
+            if runs or _RELEASE.search(keys) or _SIZES_DATABASE.search(text):
                 yield _object_problem(obj, text)
 
 

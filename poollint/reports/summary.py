@@ -20,7 +20,7 @@ def database_line(load: Load, database: Database) -> str:
     return f"{database.name}: peak {peak} of {limit}{doubts}"
 
 
-def _cells(load: Load, database: Database) -> tuple[str, str, str]:
+def _cells(load: Load, database: Database, in_numbers: bool = False) -> tuple[str, str, str]:
     demand, usable = load.demand(database), database.usable
     limit = "an unknown limit" if usable.unknowns else f"{count(usable.value)} usable"
     if usable.assumptions and not usable.unknowns:
@@ -31,6 +31,8 @@ def _cells(load: Load, database: Database) -> tuple[str, str, str]:
     ]
     doubts = ("assumed", guessed), ("not counted", not_counted(load, database))
     said = "".join(f"; {title}: {some(names)}" for title, names in doubts if names)
+    if in_numbers:
+        said = "".join(f"; {len(names)} {title}" for title, names in doubts if names)
     return figure(demand), limit, parts_text(load, database) + said
 
 
@@ -56,9 +58,12 @@ def database_table(report: Report, most: int | None) -> Iterator[str]:
         for database, clients in each.fleet.databases.items()
         if clients or database in each.fleet.strays or database in each.fleet.unseen
     ]
-    several = len(report.assessments) > 1
+    several, is_long = len(report.assessments) > 1, most is not None and len(found) > _NAMES_SHOWN
     rows = [
-        (f"[{load.fleet.environment}] " * several + f"{database.name}:", *_cells(load, database))
+        (
+            f"[{load.fleet.environment}] " * several + f"{database.name}:",
+            *_cells(load, database, is_long),
+        )
         for load, database in sorted(found, key=tightness)[:most]
     ]
     names, peaks = (max((len(row[column]) for row in rows), default=0) for column in (0, 1))

@@ -94,3 +94,8 @@ def test_one_cause_is_one_warning_until_the_rule_is_made_strict(lint):
     report = lint(files)
     assert report.status == 0 and report.finding(UNREAD)["message"].startswith("2 inputs were")
     assert lint({"poollint.yaml": "rules: {input-not-checked: error}"}).status == 1
+
+
+def test_a_default_of_an_absent_dependency_is_a_hole_even_where_it_is_formatted(lint):
+    files = chart(REMOTE, more='- {name: USER, value: {{ printf "%s" .Values.common.user }} }')
+    assert lint(files | {"api/values.yaml": "common: {}\n"}).peak == 40

@@ -60,12 +60,14 @@ def test_a_range_of_commits_is_judged_from_its_start(repo, lint, monkeypatch):
     assert lint({}, "--base", "HEAD").status == 1
 
 
-def run_action(tmp_path, **given):
+def run_action(tmp_path, event=None, **given):
     action = YAML(typ="safe").load(PROJECT / "action.yml")
     step = action["runs"]["steps"][-1]
     inputs = {name: each["default"] for name, each in action["inputs"].items()}
     inputs |= given | {"token": os.environ["GITHUB_TOKEN"]}
-    env = {name: inputs[re.search(r"inputs\.(\S+)", text)[1]] for name, text in step["env"].items()}
+    known = {f"inputs.{name}": value for name, value in inputs.items()} | (event or {})
+    known["steps.python.outputs.python-path"] = sys.executable
+    env = {name: known.get(text.strip("${} "), "") for name, text in step["env"].items()}
     (tmp_path / "poollint").mkdir()
     (tmp_path / "poollint/bin").symlink_to(sysconfig.get_path("scripts"))
     env = os.environ | env | {"RUNNER_TEMP": str(tmp_path)}
@@ -78,6 +80,20 @@ def test_the_action_comments_and_annotates_a_pull_request(forge, tmp_path):
     done = run_action(tmp_path)
     assert (done.returncode, len(forge.comments)) == (1, 1)
     assert b",file=hpa.yaml," in done.stdout
+
+
+@pytest.mark.parametrize(("head", "status"), [("HEAD", 1), ("1" * 40, 2)])
+def test_the_action_never_passes_a_checkout_that_lacks_the_pull_request(
+    forge, tmp_path, monkeypatch, head, status
+):
+    monkeypatch.setenv("GITHUB_EVENT_NAME", "pull_request_target")
+    assert run_action(tmp_path, {"github.event.pull_request.head.sha": head}).returncode == status
+
+
+def test_the_action_does_not_fail_a_merge_queue_on_old_debt(forge, repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("GITHUB_BASE_REF", "")
+    event = {"github.event.merge_group.base_sha": commit(repo, scaled(20))}
+    assert run_action(tmp_path, event).returncode == 0
 
 
 def test_the_action_checks_a_push(forge, repo, tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ import orjson
 from poollint.deployments.database_use import WORKLOAD_WORDS, mentions_database, reach_of
 from poollint.deployments.helm.chart import Chart, Dependency, load_chart, parsed
 from poollint.deployments.helm.failures import (
+    ACTION,
     LOOKS_UP,
     ROUTINELY_UNSET,
     awaited,
@@ -24,6 +25,7 @@ from poollint.deployments.workbench import UNRELATED, RefusedError, Rendered, Wo
 from poollint.model.finding import InputError
 from poollint.model.origin import Inline, Keys, Origin, Recipe, in_file
 from poollint.model.text import HOLE
+from poollint.parsing.decoding import decode
 from poollint.sources.cache import digest
 from poollint.sources.objects import Json, dig, items
 
@@ -39,9 +41,23 @@ class _Missing(NamedTuple):
     """A dependency that is switched on but absent."""
 
     owner: Chart
+    keys: tuple[str, ...]  # under which the owner's values go
     dependency: Dependency
     matters: bool  # a database is involved
     given: str  # as on Problem
+
+    def defaults(self, values: Json) -> list[tuple[str, ...]]:
+        """The unset values of its own that its parent's templates print, and never test."""
+        printed, tested = set[str](), set[str]()
+        use = re.compile(rf"\.Values\.({re.escape(self.dependency.alias)}(?:\.\w+)+)")
+        for name, data in self.owner.files.items():
+            for action in ACTION.findall(decode(data)) if name.startswith("templates/") else ():
+                is_test = re.search(r"\b(?:if|with|range|ternary|toYaml|tpl|dict)\b", action)
+                is_test = is_test or re.search(r"^(?!.*printf).*\bdefault\b", action)
+                (tested if is_test else printed).update(use.findall(action))
+        inner = {path.rpartition(".")[0] for path in printed | tested}
+        found = ((*self.keys, *path.split(".")) for path in sorted(printed - tested - inner))
+        return [keys for keys in found if dig(values, *keys) is None]
 
     def report(self, bench: Workbench) -> None:
         alias, chart = self.dependency.alias, self.owner.path_of("Chart.yaml")
@@ -60,7 +76,7 @@ class _Missing(NamedTuple):
 def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Recipe]:
     """The chart's objects, and the recipe with the values that turned out to be unset."""
     chart = load_chart(bench, recipe.path)
-    layers = [_load_values(bench.read(path), path) for path in recipe.files]
+    layers = [_values_file(bench, path) for path in recipe.files]
     layers += [_inline_values(inline) for inline in recipe.inline if inline.role == "values"]
     missing = _missing(chart, layers, recipe)
     bench.has_all = True
@@ -72,7 +88,12 @@ def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Reci
             rendered = _template(chart, layers, recipe, HOLE)
             break
         except RefusedError as refusal:
-            wanted = awaited(chart, refusal.complaint, _merged(chart, layers, recipe))
+            values = _merged(chart, layers, recipe)
+            defaults = [keys for absent in missing for keys in absent.defaults(values)]
+            if not set(defaults) <= set(recipe.unset):
+                recipe = recipe._replace(unset=(*recipe.unset, *defaults))
+                continue
+            wanted = awaited(chart, refusal.complaint, values)
             if wanted and len(recipe.unset) <= MAX_UNSET_VALUES:
                 recipe = recipe._replace(unset=(*recipe.unset, *wanted))
                 _report_unset(bench, wanted)
@@ -114,6 +135,15 @@ def _report_salvage(
         problem.given = digest(*bench.inputs.values(), *(i.json for i in recipe.inline)).hex()
 
 
+def _values_file(bench: Workbench, path: str) -> Json:
+    try:
+        data = bench.read(path)
+    except InputError as error:
+        # Its name is often made from a value that only the installer has.
+        raise InputError(f"a values file cannot be read ({error})", error.origin, _GIVE) from None
+    return _load_values(data, path)
+
+
 def _load_values(data: bytes, path: str) -> Json:
     documents = [body for body in parsed(data, path) if body is not None]
     if not all(isinstance(body, dict) for body in documents):
@@ -139,6 +169,7 @@ def _template(chart: Chart, layers: list[Any], recipe: Recipe, stand_in: str) ->
     rendered = []
     for source, output in run_template(Release(chart, name, namespace, layers, settings)):
         template = template_named(chart, source)
+        output = output.replace(b"%!s(<nil>)", HOLE.encode())  # printf's word for an unset value
         path = template.chart.path_of(template.file)
         try:
             rendered += [Rendered(body, path) for body in parsed(output, path)]
@@ -200,7 +231,7 @@ def _missing(chart: Chart, layers: list[Any], recipe: Recipe) -> list[_Missing]:
                 own = dig(values, *keys, dependency.alias)
                 matters = mentions_database(string(dependency.body, "name"), own)
                 given = digest(repr((dependency.body, own, values.get("global")))).hex()
-                missing.append(_Missing(member, dependency, matters, given))
+                missing.append(_Missing(member, keys, dependency, matters, given))
     return missing
 
 

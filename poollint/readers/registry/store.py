@@ -69,8 +69,9 @@ class Store:
             why = f"{scaler.kind} {scaler.name} is applied beside {near[0].id}"
             self._referring[scales(near[0])].append(replace(scaler, assumed=why))
             return
-        names = (each.name for each in self.defining if each.namespace == scaler.namespace)
-        if not (namesakes or closest(wanted[-1], names, _NEAR_MISS)):
+        scalable = [each for each in self.defining if has_pod_template(each)]
+        names = (each.name for each in scalable if each.namespace == scaler.namespace)
+        if not (any(map(has_pod_template, namesakes)) or closest(wanted[-1], names, _NEAR_MISS)):
             return  # its target is elsewhere, in a remote chart perhaps
         message = (
             f"{scaler.kind} {scaler.id} counts for nothing: its target {wanted[-1]} is not in sight"

@@ -34,7 +34,11 @@ def check(fleet: Fleet) -> Iterator[Finding]:
         if not (clients and database.max_connections.unknowns):
             continue
         peak = figure(load.demand(database))
-        asked = f"can be asked for {peak} connections" if peak != "?" else "has clients"
+        asked = (
+            f"can be asked for {peak} connection{'s' * (peak != '1')}"
+            if peak != "?"
+            else "has clients"
+        )
         address = clients[0].pool.address
         why = (
             ""
