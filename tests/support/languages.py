@@ -93,7 +93,20 @@ NODE = {
         "7",
     ),
     "branch not taken": (pg("max: 2") + f"if (process.env.REPLICA) {{ {pg('max: 3')} }}", "2"),
+    "deleted": (
+        "const o = { connectionString: url, max: 2 }; delete o.max; hold(new Pool(o));",
+        "2~",
+    ),
+    "handed on in a list": (
+        'const o = { connectionString: url, max: 2 }; require("tune")([o]); hold(new Pool(o));',
+        "2~",
+    ),
+    "variables set by the code": (
+        "Object.assign(process.env, {});" + pg("max: process.env.NONE"),
+        "10~",
+    ),
     "shadowed": ("const max = 2; { const max = 3; }" + pg("max"), "2"),
+    "var is not shadowed": ("var max = 2; if (process.env.SIZE) { var max = 3; }" + pg("max"), "3"),
     "handed to unread code": (
         "const o = { connectionString: url, max: 2 }; Object.assign(o, JSON.parse('{\"max\":3}'));"
         "hold(new Pool(o));",
@@ -222,6 +235,11 @@ GO = {
         "5",
     ),
     "set in init": (limit("most"), "var most int\nfunc init() {\nmost = 4\n}", "4"),
+    "embedded": (
+        "s := Store{open()}\ns.SetMaxOpenConns(3)\nhold(s.DB)",
+        "type Store struct {\n*sql.DB\n}",
+        "3~",
+    ),
     "never called": (limit(2), "func spare() {\nhold(open())\n}", "2"),
     "set through a pointer": (
         limit("n", "n := 2\ngrow(&n)"),

@@ -40,6 +40,7 @@ syntax:
   return_statement: return 0
   using_directive attribute_list: other
 constants: {this: this, "true": true, "false": false, "null": null}
+has_pointers: true
 entry_functions: [Main]
 declares: '\b(?:class|record) +{}\b'
 fails: 'throw\b'

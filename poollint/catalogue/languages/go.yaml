@@ -34,6 +34,7 @@ syntax:
 # A time is in nanoseconds.
 constants: {"true": true, "false": false, nil: null, time.Millisecond: 1000000,
   time.Second: 1000000000, time.Minute: 60000000000, time.Hour: 3600000000000}
+has_pointers: true
 entry_functions: [main, init]
 fails: 'return\b.*\b(?:\w*[eE]rr\w*|errors\.\w+\(.*|fmt\.Errorf\(.*)$|panic\(|os\.Exit\(|[\w.()]*\.(?:Fatal|Panic)'
 calls:

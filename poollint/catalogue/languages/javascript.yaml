@@ -42,6 +42,7 @@ syntax:
   type_annotation interface_declaration type_alias_declaration jsx_element: other
 constants: {this: this, "true": true, "false": false, "null": null, undefined: null, process.env: env,
   Bun.env: env, import.meta.env: env, Infinity: .inf}
+hoisted: variable_declaration
 fails: 'throw\b|process\.exit\('
 calls:
   require: require import

@@ -9,7 +9,7 @@ from poollint.model.finding import InputError
 from poollint.model.pool import Address, Pool
 from poollint.model.quantity import unknown
 from poollint.readers import databases, products
-from poollint.readers.clients import jvm, other, python
+from poollint.readers.clients import jvm, languages, other, python
 from poollint.readers.containers.addresses import other_hosts_in
 from poollint.readers.containers.container import Container
 from poollint.readers.containers.launch import commands_of
@@ -33,6 +33,7 @@ READERS = (
     Reader(databases.read_server, databases.read_unclaimed),
     Reader(jvm.read_pools, jvm.read_unclaimed),
     Reader(python.read_pools, python.read_unclaimed),
+    Reader(languages.read_pools),
     Reader(other.read_pools),
 )
 

@@ -10,10 +10,12 @@ from poollint.evaluation.operators import Scalar
 from poollint.evaluation.values import Possible
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Text
+from poollint.parsing.decoding import decode
 from poollint.parsing.durations import BY_NAME
 from poollint.parsing.spans import excerpt
+from poollint.readers.clients.languages.members import Members
 from poollint.readers.clients.languages.program import Program
-from poollint.readers.clients.languages.resolver import ENV, Resolver
+from poollint.readers.clients.languages.resolver import ENV
 from poollint.readers.clients.languages.values import (
     NULL,
     At,
@@ -31,11 +33,12 @@ from poollint.readers.containers.addresses import AddressVariable, address_varia
 from poollint.readers.containers.container import Env
 from poollint.readers.containers.watched import names_matching
 
+_SETS_ANY_VARIABLE = r"assign\(process\.env|process\.env\[\w+\] *=[^=]|os\.Setenv\(\w"
 _TAGGED_NAME = r'\b(?:env|envconfig|mapstructure|koanf):"(\w+)'
 _TAGGED_DEFAULT = r'(?:\b(?:envDefault|default|env-default):"|default=)([^",]*)'
 
 
-class Process(Resolver):
+class Process(Members):
     """A program with its variables."""
 
     def __init__(self, program: Program, env: Env, dotenvs: tuple[Text, ...] = ()) -> None:
@@ -52,6 +55,7 @@ class Process(Resolver):
             self.from_outside.add(text.origin)
         spelt = re.escape(name)
         setters = self.program.matching(rf"""env\.{spelt} *[|?]*=[^=]|Setenv\("{spelt}\"""")
+        setters = setters or self.program.matching(_SETS_ANY_VARIABLE)
         doubt = f"{setters[0]} leaves {name} alone" if setters else ""
         return value.assuming(doubt or ("" if text else self.env.doubt(name)))
 
@@ -86,6 +90,10 @@ class Process(Resolver):
                     return unfollowed(origin)
                 variable = prefixed[0] if len(prefixed) == 1 else key[1]
                 default = re.search(_TAGGED_DEFAULT, tag)
+        elif variable:  # in a schema, such as Zod's or Joi's
+            schema = rf"{variable}:[^\n]*?\bdefault(?:\(|: *)['\"]?([0-9]+)['\"]? *[),}}]"
+            data = b"".join(map(self.program.data, self.program.matching(schema)))
+            default = re.search(schema, decode(data))
         found = self.environment(variable, origin) if variable else NULL
         if is_null(found) and default:
             found = scalar(self.or_else(found, Possible.of(default[1], origin)), origin)

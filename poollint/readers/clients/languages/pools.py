@@ -38,7 +38,7 @@ from poollint.readers.clients.other.pools import Client
 from poollint.readers.clients.other.recognition import source_file, stack_of
 from poollint.readers.containers.addresses import AddressVariable, address_variables, unplaced
 from poollint.readers.containers.container import Command, Container, Env
-from poollint.readers.containers.conventions import POOL_SIZE
+from poollint.readers.containers.conventions import POOL_SIZE, meaning_of
 from poollint.readers.reading import Reading
 
 _PARTS = {"host": "host", "port": "port", "dbname": "database", "user": "user username"}
@@ -206,9 +206,16 @@ class Site:
         return any(is_unknown(each) and self.address() is None for each in values)
 
     @property
-    def is_for_migrations(self) -> bool:
-        function = self.at.term.function
-        return bool(function and re.search("(?i)migrat|seed", function.name))
+    def is_brief(self) -> bool:
+        """It is for migrations; or it is closed where it is opened, and never handed on."""
+        function, binding = self.at.term.function, self.at.term.parent
+        if function is None or re.search("(?i)migrat|seed", function.name):
+            return function is not None
+        name = re.match(r"\w*", binding.source if binding.kind == "bind" else "")
+        if not (self.process.is_go and self.test.options and name and name[0]):
+            return False
+        kept = rf"(?:[(,:=]|return) *{name[0]}\b(?!\.)|func\(|{_SERVES}"
+        return f"{name[0]}.Close()" in function.source and not re.search(kept, function.source)
 
 
 def _sites(process: Process) -> tuple[list[Site], str]:
@@ -236,7 +243,7 @@ def open_pools(
     """None where no call makes one. `or_by_address` then counts one for each address."""
     sites, more = _sites(process)
     reading, seen = Reading(), set()
-    for site in sorted(sites, key=lambda each: (not each.test.options, each.is_for_migrations)):
+    for site in sorted(sites, key=lambda each: (not each.test.options, each.is_brief)):
         for given, is_guess in _addresses(site, process):
             one = _read(site, given, command, container, is_guess)
             (pool,) = one.pools
@@ -274,11 +281,28 @@ def _addresses(site: Site, process: Process) -> list[tuple[AddressVariable, bool
     ]
 
 
+def _conventional_size(process: Process, client: Client) -> Quantity | None:
+    """A variable that is named for a pool's size; else the default that the source gives one."""
+    found = [client.conventional(POOL_SIZE)]
+    for path in () if found[0] else process.program.matching(r"env\.\w*_(?:POOL|MAX)"):
+        for name, terms in list(process.program.file(path).named.items()):
+            for term in terms if meaning_of(name) is POOL_SIZE and name.isupper() else ():
+                holder = next((t for t in term.above if t.kind in ("pair", "bind")), term)
+                value = (
+                    process.scalar(holder.parts[-1], unseen_run(holder.function))
+                    if holder.parts
+                    else NULL
+                )
+                found.append(count(process, value, name))
+    sizes = [each for each in found if each and each.value > 0]
+    return sizes[0].assuming(f"{sizes[0].name} is what sizes the pool") if sizes else None
+
+
 def _read(
     site: Site, given: AddressVariable, command: Command, container: Container, is_guess: bool
 ) -> Reading:
     process, maker, origin = site.process, site.maker, site.at.term.origin
-    if site.is_for_migrations:
+    if site.is_brief:
         return Reading([Pool.migration(maker.library, origin, given.address)])
     listed = stack_of(given, command.argv, command.env, container)
     entry: Entry = listed if listed.name == maker.library else library(maker.library)
@@ -294,8 +318,8 @@ def _read(
         default = default.assuming("it runs many queries at once" if is_serial else "")
     default = default.assuming("this is its connection string" * bool(is_guess and figure.read))
     size = site.figure(maker.size, figure, default) or default
-    if size.unknowns and size is not default and (named := client.conventional(POOL_SIZE)):
-        size = named.assuming(f"{named.name} is what sizes the pool")
+    if size.unknowns and size is not default:
+        size = _conventional_size(process, client) or size
     doubt = (
         site.test.assumed if site.test.options else site.test.gap.despite("it makes this pool once")
     )
@@ -306,7 +330,9 @@ def _read(
         doubt = doubt or f"what cannot be parsed in {origin.path} does not change it"
     if is_guess and len(process.addresses()) > 1:
         doubt = doubt or f"it has a pool for {given.variable.name}"
-    size = size.assuming(doubt or process.program.doubt)
+    size = size.assuming(
+        doubt or process.program.doubt, 0, size.at_most if maker.shared else UNLIMITED
+    )
     if not is_null(site.first(maker.more)[0]):
         size = size.assuming("replication adds no pools", size.at_least)
     if listed.name != entry.name and listed.name in ("Prisma", "TypeORM", "Sequelize", "Knex"):

@@ -51,6 +51,8 @@ class Table:
     pools: list[Maker] = field(default_factory=list)
     entry_functions: tuple[str, ...] = ()  # called once, by the runtime
     declares: str = ""  # a pattern for a name's declaration, where all files share their names
+    has_pointers: bool = False  # a call can change a variable that holds a number
+    hoisted: str = ""  # the type of a declaration whose scope is its whole function
     assigning_declares: bool = False
 
     def meaning(self, name: str) -> str:

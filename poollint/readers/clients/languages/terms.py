@@ -74,12 +74,14 @@ class Term:
 
     @property
     def scope(self) -> Term:
-        return next((each for each in self.above if each.kind in _SCOPES), self.file.root)
+        statement = self.parent.node.parent
+        kinds = FUNCTIONS if statement and statement.type == self.file.table.hoisted else _SCOPES
+        return next((each for each in self.above if each.kind in kinds), self.file.root)
 
 
 class File:
     def __init__(self, path: str, text: Text, table: Table) -> None:
-        self.path, self.text, self._table = path, text, table
+        self.path, self.text, self.table = path, text, table
         self.data = text.value.encode(errors="replace")
         self.named: dict[str, list[Term]] = defaultdict(list)
         self.kinds: dict[str, list[Term]] = defaultdict(list)
@@ -97,7 +99,7 @@ class File:
         return term
 
     def _lower(self, node: Node) -> Term:
-        kind, *specs = self._table.syntax.get(node.type, ("other", "**"))
+        kind, *specs = self.table.syntax.get(node.type, ("other", "**"))
         name, parts = "", []
         for spec in specs:
             if spec.startswith("name="):
@@ -105,6 +107,8 @@ class File:
                 name = _name(found[0], kind) if found else ""
             else:
                 parts += self._parts(node, spec)
+        if node.type == "argument" and (node.text or b"").startswith((b"out ", b"ref ")):
+            kind, name = "unary", "&"
         if kind == "same" or (node.type == "expression_list" and len(parts) == 1):
             return parts[0]
         if kind == "send":  # Ruby's call holds its method's name

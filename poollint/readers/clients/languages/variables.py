@@ -93,7 +93,9 @@ class Variables(Flow):
         ]
         birth = At(first.file.root if is_first_a_change else first, home)
         value = self.settled(value, changes, birth, read)
-        is_exposed = isinstance(value, Made) or (self.is_go and isinstance(value, Possible))
+        is_exposed = isinstance(value, Made) or (
+            self.table.has_pointers and isinstance(value, Possible)
+        )
         return self.leaked(value, self.leaks(first), read.term) if is_exposed else value
 
     def _runs_near(self, term: Term, *frames: Frame | None) -> list[Frame | None]:
@@ -170,7 +172,7 @@ class Variables(Flow):
             make = make if target.binder else partial(self.last_argument, target.parent, frame)
             if owners and all(each == made for each in owners):
                 yield Change(at, make)
-            elif made in owners or any(map(_may_be_any, owners)):
+            elif made in owners or any(_may_be_any(each, not target.binder) for each in owners):
                 place = f"{target.file.path}:{target.node.start_point[0] + 1}"
                 yield Change(at, partial(self._perhaps, make, made, place))
 
@@ -207,6 +209,11 @@ class Variables(Flow):
         ):
             term, path = parent, (*path, parent.name)
         inner: Leaks = frozenset()
+        if parent.name == "delete":
+            return iter([path[:-1]])
+        if parent.kind in ("pair", "record", "list") and not term.binder:
+            is_handed_on = () in self._leaks_at(parent)
+            return iter([path] * is_handed_on)
         if parent.kind == "index" and parent.binder and parent.parts[1].kind != "string":
             inner = _WHOLE if term is parent.parts[0] else inner
         elif parent.kind == "bind" and term is parent.parts[1]:
@@ -239,5 +246,7 @@ class Variables(Flow):
         return unfollowed(term.origin) if is_addressed else value
 
 
-def _may_be_any(value: Value) -> bool:
+def _may_be_any(value: Value, has_setter: bool) -> bool:
+    if has_setter:  # a struct has the methods of a pool that it embeds
+        return not (isinstance(value, Made) and value.at.term.kind == "call")
     return is_unknown(value) and (not isinstance(value, Outside) or value.name[-1:] in (")", ""))

@@ -39,6 +39,12 @@ def read(code, env=None, **files):
             "NpgsqlDataSource.Create(b.ToString());",
             "7",
         ),
+        (
+            "var n = 5; int.TryParse(args[0], out n);"
+            f"var b = new NpgsqlConnectionStringBuilder({SHOP});"
+            "b.MaxPoolSize = n; NpgsqlDataSource.Create(b.ToString());",
+            "?",
+        ),
         ("builder.AddShopDatabase();", "20~"),
     ],
 )

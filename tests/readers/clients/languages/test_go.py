@@ -86,3 +86,9 @@ func Open(url string, most int) (*sql.DB, error) {
         call = f'store.Open(os.Getenv("DATABASE_URL"), {most})'
         files[f"cmd/{name}/main.go"] = program("example.com/shop/internal/store", call)
     assert sizes(read(files, command=command)) == size
+
+
+def test_a_pool_that_is_closed_where_it_is_opened_is_brief():
+    ping = 'func ping() {\nc, _ := sql.Open("postgres", url)\ndefer c.Close()\nc.Ping()\n}'
+    pools = read(go_files(limit(4, "ping()"), ping)).pools
+    assert [(figure(pool.size), pool.is_serving) for pool in pools] == [("4", True), ("2", False)]

@@ -122,3 +122,16 @@ def test_a_file_as_windows_saves_it(save):
 )
 def test_what_cannot_be_followed_is_never_known(program):
     assert not read(program + pg("max")).pools[0].size.is_known
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        'const env = require("zod").object({\nDB_POOL_MAX: z.number().default(12),'
+        "\n}).parse(process.env);" + pg("max: env.DB_POOL_MAX"),
+        "register(() => ({ most: process.env.DB_POOL_MAX || 12 }));" + pg('max: setting("most")'),
+    ],
+    ids=["schema", "registry"],
+)
+def test_a_settings_library_is_taken_to_use_the_default_in_sight(program):
+    assert [sizes(read(program, env)) for env in ({"A": ""}, {"DB_POOL_MAX": "3"})] == ["12~", "3~"]

@@ -97,3 +97,8 @@ def test_puma(puma, command, expected):
 def test_sidekiq(settings, flags, threads):
     reading = read(command=f"sidekiq {flags}", sidekiq_yml=settings, bulk_yml=":concurrency: 30")
     assert figure(reading.pools[0].threads) == threads
+
+
+def test_threads_of_its_own_open_the_upper_bound():
+    pool = read(puma_rb="threads 4, 4\nplugin :sidekiq_embed").pools[0]
+    assert (pool.per_process().at_least, pool.per_process().at_most) == (4, 30)

@@ -34,6 +34,11 @@ from poollint.readers.containers.container import Application, Command, Containe
 from poollint.readers.reading import Reading
 
 _PARTS = {"host": "host", "port": "port", "dbname": "database", "user": "username"}
+_RUNS = re.compile(r"(?:^|/)(?:app|lib|config)/.*\.rb$")
+_MORE_THREADS = (
+    r"Thread\.(?:new|start)|\.load_async|Concurrent::(?:Future|Promise|\w*Pool)|configure_embed"
+    r"|< ApplicationCable::Channel|\n *plugin :(?!tmp_restart)(?!.* if )"
+)
 
 
 class Rails(RubyServer):
@@ -128,7 +133,7 @@ class Rails(RubyServer):
         reading = Reading()
         for position, (name, settings) in enumerate(databases.items()):
             if pool := self._pool(name, settings, file):
-                pool.size = pool.size.assuming(doubt)
+                pool.size = pool.size.assuming(doubt * (doubt not in pool.size.assumptions))
                 if position:
                     pool.name = name
                     pool.size = pool.size.assuming(
@@ -160,7 +165,7 @@ class Rails(RubyServer):
             size = known(UNLIMITED, written.origin)
         if size.value < 0:
             size = known(UNLIMITED, size.origin, size.setting)
-        pool.size = size.assuming(written.assumed)
+        pool.size = size.assuming(written.assumed * is_null(written))
         wait = values.get("checkout_timeout", NULL)
         if not is_null(wait) and not client.lookup.text(("url:checkout_timeout",)):
             pool.acquire_timeout = count(process, wait, "checkout_timeout", 1000)
@@ -212,6 +217,18 @@ def read(command: Command, container: Container, application: Application) -> Re
     except InputError as error:
         reading.problems.append(error.problem())
         processes, threads = known(1), unknown(f"{error.origin.path} cannot be read", error.origin)
+    own = (p for p in application.tree.under(application.root) if _RUNS.search(p))
+    source = Program(application.tree, table_of("ruby"), own)
+    for path in source.matching(_MORE_THREADS)[:1] if threads else ():
+        threads = threads and threads.assuming(
+            f"{path} starts no threads that use the database", threads.at_least
+        )
+    for path in (
+        source.matching(r"\.concurrency *=[^=]")[:1]
+        if command.argv and "sidekiq" in command.argv[0].value
+        else ()
+    ):
+        threads = threads and threads.assuming(f"{path} does not change Sidekiq's concurrency")
     for pool in reading.pools:
         pool.processes, pool.threads = processes, threads
     return reading

@@ -1,0 +1,198 @@
+"""The fields of objects, and what modules export."""
+
+from __future__ import annotations
+
+import re
+from abc import abstractmethod
+
+from poollint.evaluation.values import Possible
+from poollint.model.origin import Origin
+from poollint.readers.clients.languages.flow import unseen_run
+from poollint.readers.clients.languages.resolver import ENV, Resolver
+from poollint.readers.clients.languages.terms import Term
+from poollint.readers.clients.languages.values import (
+    BY_ADDRESS,
+    NULL,
+    At,
+    Closure,
+    Either,
+    Frame,
+    Made,
+    Module,
+    Outside,
+    Value,
+    assuming,
+    chosen,
+    is_null,
+    is_unknown,
+    unfollowed,
+)
+
+
+class Members(Resolver):
+    @abstractmethod
+    def by_convention(self, name: str, origin: Origin) -> Possible:
+        """A field of something unknown, which a settings library may have filled."""
+
+    def module(self, name: str, term: Term) -> Value:
+        paths = self.program.imported(name, term.file.path)
+        if not paths:
+            return Outside(self.program.outside_name(name))
+        if self.is_go:
+            return Module(tuple(paths))
+        exports = self._exported(paths[0], "module.exports")
+        return exports or Module(tuple(paths))
+
+    def _exported(self, path: str, spelt: str) -> Value | None:
+        if spelt.encode() not in self.program.data(path):
+            return None
+        file = self.program.file(path)
+        found = [each for each in file.kinds["assign"] if each.parts[0].source.endswith(spelt)]
+        if found and (len(found) > 1 or found[0].scope is not file.root):
+            return unfollowed(found[0].origin)
+        return self.value(found[0].parts[1], None) if found else None
+
+    def _in_module(self, module: Module, name: str, read: At) -> Value | None:
+        for path in module.paths:
+            if name.encode() not in self.program.data(
+                path
+            ) and b"export *" not in self.program.data(path):
+                continue
+            file = self.program.file(path)
+            for export in file.kinds["export"]:
+                if name == "default" and re.match(r"export\s+default", export.source):
+                    return self.value(export.parts[0], None)
+                pair = next(
+                    (p for p in export.parts[1:] if p.parts and p.parts[0].name == name), None
+                )
+                if export.name and (pair or re.match(r"export\s*\*\s*from", export.source)):
+                    self._steps.take()
+                    source, wanted = self.module(export.name, export), pair.name if pair else name
+                    if isinstance(source, Module) and (
+                        found := self._in_module(source, wanted, read)
+                    ):
+                        return found
+                    if pair:
+                        return self.member(source, wanted, read)
+                elif pair:
+                    name = pair.name
+            if declared := self.declared_in(file.root, name):
+                return self.variable(declared, read)
+            if exported := self._exported(path, f"exports.{name}"):
+                return exported
+        return None
+
+    def member(self, owner: Value, name: str, read: At, *, is_final: bool = False) -> Value:
+        """`is_final` asks for what it comes to hold, and not what it holds when `read` runs."""
+        origin = read.term.origin
+        if isinstance(owner, Either):
+            sides = [each for each in owner[1:] if not is_null(each)]
+            found = [self.member(each, name, read, is_final=is_final) for each in sides]
+            return chosen(owner.test, found[0], found[-1])
+        if isinstance(owner, Made):
+            return self._field(owner, name, read, is_final)
+        if isinstance(owner, Module):
+            return self._in_module(owner, name, read) or unfollowed(origin)
+        if isinstance(owner, Closure):
+            is_class = owner.function.kind == "class"
+            statics = Made(At(owner.function, unseen_run(owner.function)))
+            return (
+                self._field(statics, name, read, is_final)
+                if is_class
+                else owner
+                if name == "default"
+                else unfollowed(origin)
+            )
+        is_called = read.term.parent.kind == "call" and read.term is read.term.parent.parts[0]
+        if owner == ENV and not is_called:
+            return self.environment(name, origin)
+        if self.table.meaning(f".{name}") == "same" and not is_called:
+            return owner
+        if isinstance(owner, Outside):
+            found_outside = (
+                owner if name == "default" else self._outside(f"{owner.name}.{name}", read.term)
+            )
+            is_setting = (
+                not is_called
+                and name.isupper()
+                and isinstance(found_outside, Outside)
+                and "(" in owner.name
+            )
+            return self.by_convention(name, origin) if is_setting else found_outside
+        if is_called or not is_unknown(owner):
+            return owner if is_null(owner) and not is_called else unfollowed(origin)
+        return self.by_convention(name, origin)
+
+    def _field(self, made: Made, name: str, read: At, is_final: bool) -> Value:
+        if self.table.meaning(f".{name}") == "same" and made.at.term.kind == "call":
+            return made
+        if self.is_go and (method := self._method(made, name)):
+            return method
+        value = self._initial(made, name, read)
+        if isinstance(value, Closure):
+            return value
+        changes = self.changes_to(made, name, None if is_final else read)
+        value = self.settled(value, changes, made.at, None if is_final else read)
+        paths = (path[path[:1] == (BY_ADDRESS,) :] for path in made.leaks)
+        leaks = frozenset(path[1:] for path in paths if path[:1] == (name,))
+        if made.leaks & {(), (BY_ADDRESS,)}:
+            if self.is_go and made.at.term.kind != "call" and not isinstance(value, Made):
+                guess = self.by_convention(name, read.term.origin)
+                value = guess if guess.options or is_null(value) else value
+            elif is_null(value) and made.at.term.kind != "call":
+                value = unfollowed(read.term.origin)
+            value = assuming(
+                value, f"the code that {made.at.term.file.path} calls leaves {name} alone"
+            )
+            leaks |= {(), (BY_ADDRESS,)} if isinstance(value, Made) else set()
+        return assuming(self.leaked(value, leaks, read.term), made.assumed)
+
+    def _method(self, made: Made, name: str) -> Closure | None:
+        pattern = rf"func \(\w* ?\*?{re.escape(made.type)}\) {re.escape(name)}\("
+        files = map(self.program.file, self.program.matching(pattern) if made.type else ())
+        methods = [m for file in files for m in file.named[name] if m.kind == "method"]
+        found = [each for each in methods if each.parts[3].name == made.type]
+        return Closure(found[0], None) if len(found) == 1 else None
+
+    def _initial(self, made: Made, name: str, read: At) -> Value:
+        (term, frame), value = made.at, NULL
+        if made.copy_of:
+            return self._field(made.copy_of, name, made.at, False)
+        if term.kind == "class":
+            return self._of_class(term, frame, name, read)
+        if term.kind == "call":  # C# sets fields in a record after the arguments
+            is_called = read.term.kind == "member" and read.term.parent.kind == "call"
+            last = term.parts[-1]
+            if last.node.type == "initializer_expression":
+                return self._initial(Made(At(last, frame)), name, read)
+            return unfollowed(term.origin) if is_called else NULL
+        if term.kind == "list":
+            return unfollowed(term.origin)
+        found: Value = value
+        for item in term.parts[1:] if term.kind == "record" else ():
+            if item.kind == "spread":
+                spread = self.member(self.value(item.parts[0], frame), name, At(item, frame))
+                is_hidden = is_unknown(spread) and not is_null(found)
+                why = f"what {item.file.path} spreads over it has no {name}"
+                found = assuming(found, why) if is_hidden else self.or_else(spread, found)
+            elif item.name == name:
+                found = self.value(item, frame)
+            elif not item.name or (self.is_go and item.kind != "pair"):
+                found = unfollowed(item.origin)
+        return found
+
+    def _of_class(self, term: Term, frame: Frame | None, name: str, read: At) -> Value:
+        for inner in (term, *(each for each in term.parts[1].parts if each.kind == "class")):
+            if declared := self.declared_in(inner, name):
+                found = (
+                    self.variable(declared, At(term, frame)) if declared[0].kind != "name" else None
+                )
+                return found or self.variable(declared, At(inner.parts[1], frame))
+        for constructor in self.declared_in(term, "constructor") if frame else ():
+            for parameter in self.declared_in(constructor, name):
+                if frame and re.match("private|public|protected|readonly", parameter.parent.source):
+                    return self.bound(
+                        parameter, Frame(constructor, frame.call, frame.caller, frame)
+                    )
+        is_derived = len(term.parts) > 2 and term.parts[2].kind != "absent"
+        return unfollowed(read.term.origin) if is_derived or self.table.declares else NULL
