@@ -116,9 +116,11 @@ def _read_chosen_file(container: Container, conf: Conf, path: str) -> None:
     text = container.file(path)
     if text is None or text.value == HOLE:
         # Something writes it at start-up, most likely from the one that is mounted.
-        mounted = [file for name, file in container.files.items() if "postgresql.conf" in name]
-        if len(mounted) == 1:
-            text, conf.template = mounted[0], Env(container.env.variables)
+        for writer in (container, *container.initialisers):
+            mounted = [file for name, file in writer.files.items() if "postgresql.conf" in name]
+            if len(mounted) == 1:
+                text, conf.template = mounted[0], Env(writer.env.variables, writer.env.unseen)
+                break
     if text is None or text.value == HOLE:
         conf.parameters.hidden = Gap(text.why_unknown if text else f"{path} is not in sight")
     else:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from poollint.model.finding import InputError
-from poollint.model.pool import Address, Pool
+from poollint.model.pool import Address, Pool, PoolKind
 from poollint.model.quantity import unknown
 from poollint.readers import databases, products
 from poollint.readers.clients import jvm, languages, other, python
@@ -44,11 +45,19 @@ def read_program(container: Container) -> Reading:
     except InputError as error:
         return Reading(problems=[error.problem()])
     for pool in reading.pools:
+        if pool.kind is PoolKind.UNPOOLED and pool.threads is None and _is_unfollowed(container):
+            pool.threads = unknown("its command runs a script that is not in sight")
         if container.env.mounted and not pool.tentative:
             pool.address = as_deployed(pool.address, container.env)
         if not pool.address.is_read:
             pool.address.secrets = container.env.secrets
     return reading
+
+
+def _is_unfollowed(container: Container) -> bool:
+    """A script that could be read would have given way to the programs that it starts."""
+    argv = container.commands[-1].argv if container.commands else []
+    return bool(argv and re.fullmatch(r".*\.(?:ba)?sh|(?!.*/bin/).*/[^.]+", argv[0].value))
 
 
 def _claimed(container: Container) -> Reading | None:

@@ -96,3 +96,34 @@ def test_sibling_overlays_of_one_program_are_alternatives(lint, image, peak):
         }
     )
     assert max(one["peak_connections"] for one in result["databases"]) == peak
+
+
+def test_a_command_that_cannot_be_followed_is_not_unlimited(lint):
+    web = running("web")
+    web["spec"]["template"]["spec"]["containers"][0]["command"] = ["/opt/unseen"]
+    database = {"default": {"ENGINE": "django.db.backends.postgresql", "HOST": "db-rw"}}
+    files = {
+        "Dockerfile": "FROM python:3.12\nCOPY . .\n",
+        "requirements.txt": "django\n",
+        "wsgi.py": "import os\nfrom django.core.wsgi import get_wsgi_application\n"
+        "os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'settings')\n"
+        "application = get_wsgi_application()\n",
+        "settings.py": f"DATABASES = {database}\n",
+    }
+    rules = lint(files | {"k8s.yaml": manifest(cluster(), web)}).rules()
+    assert rules & {"pool-unbounded", "value-unresolved"} == {"value-unresolved"}
+
+
+def test_an_init_container_may_fill_in_postgresql_conf(lint):
+    server = running("postgres:16", "pg")
+    pod = server["spec"]["template"]["spec"]
+    pod["containers"][0]["args"] = ["-c", "config_file=/conf/postgresql.conf"]
+    pod["volumes"] = [{"name": "own", "configMap": {"name": "own"}}]
+    mount, env = {"name": "own", "mountPath": "/in"}, {"name": "MOST", "value": "300"}
+    pod["initContainers"] = [
+        {"name": "i", "image": "alpine", "env": [env], "volumeMounts": [mount]}
+    ]
+    template = config_map("own", {"postgresql.conf.in": "max_connections = ${MOST}\n"})
+    web = deployment("web", {"DB_HOST": "pg", "DB_POOL_SIZE": 5})
+    (database,) = lint({"k8s.yaml": manifest(server, template, web)})["databases"]
+    assert database["max_connections"] == 300
