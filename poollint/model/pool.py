@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from poollint.model.finding import Remedy
 from poollint.model.origin import NOWHERE, Origin, default_of
-from poollint.model.quantity import ONE, Quantity, Vary, as_is, known, least
+from poollint.model.quantity import ONE, Quantity, Vary, as_is, greatest, known, least
 from poollint.model.text import Gap
 
 _LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1|0\.0\.0\.0|/(?!cloudsql/).*")
@@ -110,6 +110,8 @@ class Pool:
     kind: PoolKind = PoolKind.POOLED
     processes: Quantity = ONE  # per pod
     threads: Quantity | None = None  # concurrent users per process, where the server bounds them
+    threads_are_a_floor: bool = False  # the server's count is known, and the code may add to it
+    min_size: Quantity | None = None  # kept open, however few threads there are
     acquire_timeout: Quantity | None = None
     max_lifetime: Quantity | None = None
     keepalive: Quantity | None = None  # a query on idle connections, not a TCP probe
@@ -143,4 +145,7 @@ class Pool:
         # Abandoned pools keep their connections until garbage collection, whatever the threads.
         if self.threads is None or self.kind is PoolKind.PER_REQUEST:
             return self.max_size(vary)
-        return least(self.max_size(vary), vary(self.threads))
+        users = vary(self.threads)
+        return least(
+            self.max_size(vary), greatest(users, vary(self.min_size)) if self.min_size else users
+        )

@@ -24,10 +24,9 @@ def test_incident(case):
         results[state] = Result.of(run_in_copy(case / state, "check", "--format", "json"))
         database = results[state].database
         assert database["max_connections"] == expected["max_connections"]
-        peak = expected[f"peak_{state}"]
-        assert results[state].peak == (
-            peak + database["overhead_connections"] if peak else "unlimited"
-        )
+        peak, overhead = expected[f"peak_{state}"], expected.get(f"overhead_{state}", 0)
+        assert database["overhead_connections"] == overhead
+        assert results[state].peak == (peak + overhead if peak else "unlimited")
     severity = "warning" if expected["kind"] == "setting-ignored" else "error"
     assert expected["kind"] in results["broken"].rules(severity)
     assert expected["kind"] not in results["fixed"].rules()

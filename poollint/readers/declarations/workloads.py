@@ -126,7 +126,7 @@ def _size_pools(
         elif not (doubt and pool.per_process().is_known):
             pool.size, pool.overflow = size.assuming(doubt), overflow and overflow.assuming(doubt)
             pool.kind = PoolKind.POOLED
-            if pool.threads and not pool.threads.is_known:
+            if pool.threads and not (pool.threads.is_known or pool.threads_are_a_floor):
                 pool.threads = None
 
 

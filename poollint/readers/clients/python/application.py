@@ -66,6 +66,7 @@ def _evaluate(machine: Machine, application: Application) -> Process | None:
     process.start(lambda: started.append(entry.start(machine, application)))
     if started != [False]:
         process.settle()
+        _import_unseen(process, application)
         return process
     is_python = launch.by_python or launch.program in SERVERS or _WRAPPER.match(launch.program)
     if launch.command.is_setup or launch.migrates or launch.program == "-c" or not is_python:
@@ -85,6 +86,23 @@ def _evaluate(machine: Machine, application: Application) -> Process | None:
         for pool in pools_of(machine.clients):
             doubt_size(pool, "the command, which names no module in sight, runs this source")
     return process
+
+
+def _import_unseen(process: Process, application: Application) -> None:
+    """Code that imports by a name that cannot be told may import any module that makes a pool."""
+    machine, starts = process.machine, tuple(process.machine.unseen_imports)
+    for location in entry.opening_modules(machine, application) if starts else ():
+        if modules.loaded(machine, location) or not machine.project.name(location).startswith(
+            starts
+        ):
+            continue
+        why = f"the process imports {machine.project.file(location)}"
+        if machine.project.name(location).startswith(tuple(filter(None, starts))):
+            process.guess(partial(modules.start, machine, location), why)
+            process.settle()
+        else:
+            machine.unseen_pools = f"the process does not import {machine.project.file(location)}"
+            return
 
 
 def _is_accounted_for(machine: Machine, application: Application) -> bool:

@@ -37,10 +37,11 @@ def count(name: str, *choices: Value | None, default: int = 1, doubt: str = "") 
 
 def celery_concurrency(launch: Launch, configured: dict[str, Value]) -> Concurrency:
     """`configured` is the application's own Celery configuration, as far as it is in sight."""
-    pool = launch.option("-P", "--pool") or configured.get("worker_pool")
+    named = launch.option("-P", "--pool") or launch.variable("CELERY_WORKER_POOL")
+    pool = named or configured.get("worker_pool")
     if string(pool) == "solo":
         return Concurrency(ONE, ONE)
-    scale = launch.option("--autoscale")
+    scale = launch.option("--autoscale") or launch.variable("CELERY_WORKER_AUTOSCALE")
     given = (
         scale and scale.but(value=scale.value.partition(",")[0], literal=False),
         launch.option("-c", "--concurrency"),
@@ -54,4 +55,5 @@ def celery_concurrency(launch: Launch, configured: dict[str, Value]) -> Concurre
         why = "Celery runs one task for each of the node's CPUs unless given --concurrency"
         tasks = unknown(why, launch.command.argv[0].origin, Setting("--concurrency", literal=False))
     in_one_process = re.search("thread|gevent|eventlet", string(pool))
+    launch.preloads = not in_one_process
     return Concurrency(ONE, tasks) if in_one_process else Concurrency(tasks, ONE)

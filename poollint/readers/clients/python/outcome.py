@@ -14,6 +14,7 @@ from poollint.readers.clients.python.interpreter.objects import Client
 from poollint.readers.clients.python.pools.drivers import add_timeouts
 from poollint.readers.clients.python.pools.usage import as_migration, doubt_size, only_migrates
 from poollint.readers.clients.python.process import Process
+from poollint.readers.clients.python.thread_bound import widen_bounds
 from poollint.readers.containers.addresses import addresses_in
 from poollint.readers.containers.container import Container
 from poollint.readers.containers.conventions import ENDINGS, meaning_of
@@ -42,6 +43,8 @@ def reading_of(process: Process, container: Container) -> Reading:
             pool.processes, pool.threads = launch.concurrency
         if pool.threads is None and pool.kind is PoolKind.UNPOOLED:
             pool.threads = _likely_threads(launch, pool, _is_sideline(client, reading.pools))
+    widen_bounds(process, clients)
+    _doubt_pools(machine, clients)
     if not process.is_complete:
         why = "the application's start-up is too long to follow to its end"
         address = next(iter(addresses_in(container.env)), Address(engine="", gap=Gap(why)))
@@ -53,6 +56,26 @@ def reading_of(process: Process, container: Container) -> Reading:
 
 def pools_of(clients: list[Client]) -> list[Pool]:
     return [client.pool for client in clients if client.pool]
+
+
+def _doubt_pools(machine: Machine, clients: list[Client]) -> None:
+    """Which pools there are, and whether each is ever filled."""
+    lasting = [pool for pool in pools_of(clients) if pool.is_serving]
+    places = {pool.origin for pool in pools_of(clients)}
+    others = (c for c in machine.passed_over if c.pool and c not in clients and not c.is_brief)
+    new = (c.doubt for c in others if c.is_collected or (c.pool and c.pool.origin not in places))
+    if why := next(new, machine.unseen_pools):
+        for pool in lasting[:1]:
+            pool.processes = pool.processes.assuming(why, pool.processes.at_least)
+    for client, pool in zip(clients, pools_of(clients), strict=True):
+        doubt_size(pool, client.doubt)
+        if client.creates_tables and not client.serves and pool.kind is PoolKind.POOLED:
+            why = "the engine that creates the tables does nothing else"
+            if len(lasting) > 1 and not pool.shadowed:
+                size = pool.max_size()
+                pool.size, pool.overflow = assumed(1, why, size.origin, at_most=size.at_most), None
+            elif not pool.shadowed:
+                doubt_size(pool, "the engine that creates the tables also serves requests")
 
 
 def _is_sideline(client: Client, pools: list[Pool]) -> bool:

@@ -43,7 +43,7 @@ class Process:
         self.machine = machine
         machine.start_steps = START_STEPS
         self._ran_to_end = True
-        self._skipped_handlers = False
+        self.skipped_handlers = False
         self._steps_left = ALL_HANDLERS_STEPS
         self._called: set[object] = set()
 
@@ -56,7 +56,7 @@ class Process:
         machine = self.machine
         machine.holding = None
         self._ran_to_end &= machine.run_within(machine.start_steps, begin)
-        machine.start_steps = machine.steps_left
+        machine.start_steps = machine.steps.left
 
     def settle(self) -> None:
         """Run every callback that this kind of process would, start-up hooks first."""
@@ -74,10 +74,24 @@ class Process:
             if not is_certain:
                 self.guess(partial(modules.start, machine, location), f"{location} is imported")
         self._enter_lost_functions()
-        if self._skipped_handlers or machine.relevance.is_cut_short or not self.is_complete:
+        if self.skipped_handlers or machine.relevance.is_cut_short or not self.is_complete:
             seen = {_line(note.what) for note in machine.notes if isinstance(note.what, SessionUse)}
             written = uses_written_in(machine.project, machine.relevance.leading)
             machine.notes += [Note(use) for use in written if _line(use) not in seen]
+
+    def users_beside_the_server(self) -> int:
+        """How many of the functions that run in the application's own threads may use a pool."""
+        machine, users = self.machine, 0
+        self._steps_left, skipped = ALL_HANDLERS_STEPS, self.skipped_handlers
+        made, noted = len(machine.clients), len(machine.notes)
+        for function, _, args in {_key(each.function): each for each in machine.beside}.values():
+            queries, self.skipped_handlers = machine.queries, False
+            machine.remembered.clear()
+            self._handle(partial(calls.invoke, machine, function, function.origin, *args))
+            users += self.skipped_handlers or machine.queries > queries
+        del machine.clients[made:], machine.notes[noted:]
+        self.skipped_handlers = skipped
+        return users
 
     def _due(self) -> list[Callback]:
         role = self.machine.launch.role
@@ -113,10 +127,10 @@ class Process:
     def _handle(self, handler: Callable[[], object]) -> None:
         machine = self.machine
         machine.request_start, machine.holding = next(clock), None
-        steps = min(HANDLER_STEPS, self._steps_left)
-        self._skipped_handlers |= not machine.run_within(steps, handler)
-        self._steps_left -= steps - max(machine.steps_left, 0)
-        machine.request_start = None
+        steps, leases = min(HANDLER_STEPS, self._steps_left), dict(machine.leases)
+        self.skipped_handlers |= not machine.run_within(steps, handler)
+        self._steps_left -= steps - max(machine.steps.left, 0)
+        machine.request_start, machine.leases = None, leases
 
     def _repeat(self, handler: Callable[[], object], is_concurrent: bool) -> None:
         """A client that a second request makes again is made for every request."""
@@ -159,14 +173,14 @@ class Process:
         bodies = "".join(_text(function).partition("\n")[2] for function in opening)
         opening.sort(key=lambda each: (f"{each.name}(" in bodies, _required_arguments(each)))
         is_empty = not machine.clients
-        if is_empty or self._skipped_handlers or machine.relevance.is_cut_short:
+        if is_empty or self.skipped_handlers or machine.relevance.is_cut_short:
             self._guess_each(each for each in opening if is_empty or self._may_be_called(each))
 
     def _may_be_called(self, function: Function) -> bool:
         """Whether code that a limit kept from being evaluated names it."""
         machine, cls = self.machine, function.scope.cls
         unread = machine.relevance.leading - {function.scope.module.location}
-        if not self._skipped_handlers:
+        if not self.skipped_handlers:
             unread -= machine.modules.keys()
         name = cls.name if cls else function.name
         texts = map(machine.project.text, unread)
@@ -229,7 +243,7 @@ def _make_per_request(client: Client, may_be_kept: bool) -> None:
         return
     pool.kind = PoolKind.UNPOOLED if client.is_brief else PoolKind.PER_REQUEST
     pool.size, pool.overflow = known(UNLIMITED, pool.origin), None
-    pool.acquire_timeout = pool.max_lifetime = None
+    pool.acquire_timeout = pool.max_lifetime = pool.min_size = None
     if may_be_kept and not client.is_brief:
         pool.size = pool.size.assuming("nothing keeps the pool for the next request")
 

@@ -20,10 +20,12 @@ from poollint.readers.clients.python.inputs.command_line import (
 )
 from poollint.readers.clients.python.inputs.files import Files, ini_lines
 from poollint.readers.clients.python.values import (
+    NONE,
     Const,
     Unknown,
     Value,
     string,
+    truth,
     unknown_because,
 )
 from poollint.readers.containers.container import Command, Container
@@ -32,11 +34,14 @@ _GREEN = re.compile("gevent|eventlet", re.I)
 
 
 def concurrency_of(container: Container) -> Concurrency:
-    """Processes per pod and threads per process, for the container's main program."""
+    """Processes per pod and threads per process, where the application's code is not read."""
     launches = [launch_of(command, container) for command in container.commands if command.argv]
     if not launches:
         return _unseen_server(container)
-    return next((each for each in reversed(launches) if each.role), launches[-1]).concurrency
+    launch = next((each for each in reversed(launches) if each.role), launches[-1])
+    if launch.program not in SERVERS:
+        launch.doubt_processes("code that is not in sight starts no more processes")
+    return launch.concurrency
 
 
 def launch_of(command: Command, container: Container) -> Launch:
@@ -108,7 +113,11 @@ def _gunicorn(launch: Launch, container: Container) -> None:
     processes = count("WEB_CONCURRENCY", workers, variable, doubt=doubt)
     worker_class = as_string(setting("worker_class", "-k") or Const("sync")).value
     threads = None
-    if _GREEN.search(worker_class):
+    launch.preloads = (
+        "--preload" in line.arguments or truth(config.get("preload_app", NONE)) is not False
+    )
+    launch.is_green = bool(_GREEN.search(worker_class))
+    if launch.is_green:
         threads = count("--worker-connections", setting("worker_connections"), default=1000)
     elif re.search("sync|thread", worker_class, re.I) and "async" not in worker_class.lower():
         threads = count("--threads", setting("threads"), doubt=doubt)
@@ -193,6 +202,8 @@ def _uwsgi(launch: Launch, container: Container) -> None:
             doubt = doubt if text and text.complete else "its ini file leaves uWSGI's defaults"
             found = _uwsgi_file(launch, text, section or "uwsgi") if text else []
         settings.update((aliases.get(key, key), each) for key, each in found)
+    launch.preloads = not settings.keys() & {"lazy", "lazy-apps"}
+    launch.is_green = "gevent" in settings
     users = settings.get("gevent") or settings.get("threads")
     launch.concurrency = Concurrency(
         count("UWSGI_PROCESSES", settings.get("processes"), doubt=doubt),

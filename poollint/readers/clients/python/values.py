@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import itertools
+import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
+from poollint.evaluation.limits import MAX_OPTIONS
 from poollint.model.origin import NOWHERE, Origin
 from poollint.model.text import HOLE, Gap
 from poollint.parsing.urls import is_embedded
 
-MAX_OPTIONS = 8
 MAX_NESTED_ITEMS = 20_000  # shared out among the levels, when a whole structure is gone through
+# What a process needs in order to connect at all: were it empty, there would be nothing to count.
+_GIVEN = re.compile(r"(?i)^(?!.*(?:REPLICA|READ)).*(?:URL|URI|DSN|HOST|PORT|NAME|USER|PASS|PWD)")
 clock = itertools.count()
+REST = object()  # the key of whatever else a collection may hold
 
 
 class Guess(NamedTuple):
@@ -31,6 +36,7 @@ class Trace(NamedTuple):
     secret: bool = False
     reads: frozenset[str] = frozenset()  # environment variables
     guesses: tuple[Guess, ...] = ()
+    holds: tuple[Value, ...] = ()  # objects that it may be, or be a part of
 
     def joined(self, other: Trace) -> Trace:
         if other is CLEAN or self is CLEAN or self is other:
@@ -41,17 +47,23 @@ class Trace(NamedTuple):
             self.secret or other.secret,
             self.reads | other.reads,
             _union(self.guesses, other.guesses),
+            _union(self.holds, other.holds),
         )
+
+    def holding(self, *values: Value) -> Trace:
+        objects = tuple(value for value in values if is_mutable(value))
+        return self._replace(holds=_union(self.holds, objects)) if objects else self
 
     @property
     def influence(self) -> Trace:
         """What passes to a value that this one only chose, and is no part of."""
-        if self.gaps or self.secret:
+        if self.gaps or self.secret or self.holds:
             return Trace((), self.assumed, False, self.reads, self.guesses)
         return self
 
 
 CLEAN = Trace()
+UNDECIDED = Trace(assumed="a branch is taken that cannot be told")
 
 
 def _union(one: tuple[Any, ...], other: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -68,12 +80,21 @@ def trace_of(values: Iterable[Value]) -> Trace:
 class Table(dict[Any, "Value"]):
     """Variables, attributes or items. Its age tells whether a branch must undo a write to it."""
 
-    __slots__ = ("born",)
+    __slots__ = ("born", "unsure")
 
     def __init__(self, entries: Mapping[Any, Value] | Iterable[tuple[Any, Value]] = ()) -> None:
         if entries:
             self.update(entries)
         self.born = next(clock)
+        self.unsure: dict[object, Trace] | None = None  # keys that may be there or not; REST is any
+
+    def mark_unsure(self, key: object, doubt: Trace) -> None:
+        if doubt.assumed:
+            self.unsure = self.unsure or {}
+            self.unsure.setdefault(key, doubt)
+
+    def doubt_about(self, key: object) -> Trace:
+        return (self.unsure.get(key) or self.unsure.get(REST) or CLEAN) if self.unsure else CLEAN
 
 
 class Items(Table):
@@ -132,7 +153,6 @@ class Unknown(Value):
 
 NONE = Const(None)
 MISSING = Const(object())  # stands for an item on a path that never sets it
-REST = object()  # the key of whatever else a collection may hold
 
 
 @dataclass(eq=False, repr=False)
@@ -164,17 +184,64 @@ class Seq(Collection):
     """A list, tuple or set, keyed by position."""
 
     kind: str = "list"
+    form: str = "list"  # or "tuple", "set" or "iterator"
+
+    def entries(self) -> dict[Any, Value]:
+        # A branch that is undone puts items back in any order.
+        return dict(sorted(super().entries().items()))
+
+
+Shaped = TypeVar("Shaped", bound=Collection)
 
 
 def dict_of(entries: Mapping[Any, Value], origin: Origin = NOWHERE) -> Dict:
     return Dict(Items(entries), origin=origin)
 
 
-def seq_of(values: Iterable[Value], rest: Value | None = None) -> Seq:
-    seq = Seq(Items(enumerate(values)))
+def seq_of(values: Iterable[Value], rest: Value | None = None, form: str = "list") -> Seq:
+    seq = Seq(Items(enumerate(values)), form=form)
     if rest:
         seq.table[REST] = rest
     return seq
+
+
+def is_mutable(value: Value) -> bool:
+    if isinstance(value, Unknown):
+        return any(map(is_mutable, value.options))
+    return hasattr(value, "table") and value.kind != "handle"
+
+
+def shape_of(value: Value) -> Trace:
+    """The doubt about which items a collection has, and in what order."""
+    if not isinstance(value, Collection):
+        return CLEAN
+    doubt = value.trace.influence if value.trace.assumed else CLEAN
+    if isinstance(value, Dict) and (rest := dict.get(value.table, REST)) and rest.trace.assumed:
+        return doubt.joined(rest.trace.influence)
+    return doubt.joined(next(iter(value.table.unsure.values()))) if value.table.unsure else doubt
+
+
+def shaped(value: Shaped, doubt: Trace) -> Shaped:
+    """A new collection, which has the items that it has only as far as `doubt` allows."""
+    value.table.mark_unsure(REST, doubt)
+    return value
+
+
+def tested(value: Value) -> Value:
+    """The value, with any doubt about whether it is empty."""
+    if isinstance(value, Const):
+        is_setting = value.value == HOLE and value.variable and not _GIVEN.search(value.variable)
+        return (
+            value.traced(Trace(assumed=f"{value.variable} is not empty")) if is_setting else value
+        )
+    if isinstance(value, Unknown) and value.options:
+        return value.traced(trace_of(map(tested, value.options)).influence)
+    if isinstance(value, Collection) and (doubt := shape_of(value)).assumed:
+        keys = (key for key, item in value.table.items() if not is_missing(item))
+        return (
+            value.traced(doubt) if all(value.table.doubt_about(k).assumed for k in keys) else value
+        )
+    return value
 
 
 def is_missing(value: Value) -> bool:
@@ -225,7 +292,7 @@ def unknown_because(why: str, origin: Origin = NOWHERE) -> Unknown:
 
 
 def truth(value: Value) -> bool | None:
-    """None if it cannot be told. Text that cannot be read is taken not to be empty."""
+    """None if it cannot be told. `tested` gives the doubt about the answer."""
     if isinstance(value, Const):
         return bool(value.value)
     if isinstance(value, Collection):
@@ -241,30 +308,37 @@ def same(one: Value, other: Value) -> bool:
     if isinstance(one, Const) and isinstance(other, Const):
         return bool(one.value == other.value)
     if isinstance(one, Unknown) and isinstance(other, Unknown) and one.name:
-        return one.name == other.name
+        return one.name == other.name and not (one.trace.holds or other.trace.holds)
     table = getattr(one, "table", None)
+    if getattr(one, "receiver", None) is not getattr(other, "receiver", None):
+        return False
     return one is other or (table is not None and table is getattr(other, "table", None))
 
 
 def merge(
-    one: Value, other: Value, condition: Trace, presumed: bool = False, room: int = MAX_NESTED_ITEMS
+    one: Value,
+    other: Value,
+    condition: Trace,
+    presumed: bool = False,
+    since: float = math.inf,
+    room: int = MAX_NESTED_ITEMS,
 ) -> Value:
-    """The value after a branch. With `presumed`, `one` is right unless an assumption fails."""
+    """The value after a branch. With `presumed`, `one` is right unless an assumption fails.
+
+    Two dicts become one only if both were made `since` the branch, so that no other name has them.
+    """
     if same(one, other):
         return one if one is other else one.traced(other.trace)
     fits = one.kind == other.kind == "dict" and len(getattr(one, "table", ())) < room
+    fits = fits and all(isinstance(each, Dict) and each.table.born > since for each in (one, other))
     if fits and isinstance(one, Dict) and isinstance(other, Dict):
-        keys, merged = dict.fromkeys([*one.table, *other.table]), Dict(origin=one.origin)
-        for key in keys:
-            pair = one.get(key, MISSING), other.get(key, MISSING)
-            merged.table[key] = merge(*pair, condition, presumed, room // len(keys))
-        return merged
+        return _fused(one, other, condition, presumed, since, room)
     if presumed:
-        return one.traced(condition.influence)
+        return one.traced(condition.influence.holding(other))
     for value, rival in ((one, other), (other, one)):
-        # An object that is made on one path only is the one that later code goes on to use.
-        if is_none(rival) and not isinstance(value, Const | Unknown | Collection):
-            return value
+        # A client that is made on one path only is the one that later code goes on to use.
+        if is_none(rival) and value.kind == "handle":
+            return value.traced(UNDECIDED)
     trace = one.trace.joined(other.trace).joined(condition)
     if isinstance(one, Const) and isinstance(other, Const) and _are_urls(one.value, other.value):
         return Const(_shared(one.value, other.value), origin=one.origin, trace=trace)
@@ -272,14 +346,30 @@ def merge(
     for option in (*options_of(one), *options_of(other)):
         if not any(same(option, seen) for seen in options):
             options.append(option)
-    kept = tuple(options) if len(options) <= MAX_OPTIONS else ()
-    return Unknown(options=kept, origin=one.origin, trace=trace)
+    if len(options) > MAX_OPTIONS:
+        return Unknown(origin=one.origin, trace=trace.holding(*options))
+    return Unknown(options=tuple(options), origin=one.origin, trace=trace)
 
 
-def one_of(values: list[Value], condition: Trace) -> Value:
+def _fused(
+    one: Dict, other: Dict, condition: Trace, presumed: bool, since: float, room: int
+) -> Dict:
+    keys, fused = dict.fromkeys([*one.table, *other.table]), Dict(origin=one.origin)
+    for key in keys:
+        pair = one.get(key, MISSING), other.get(key, MISSING)
+        fused.table[key] = merge(*pair, condition, presumed, since, room // len(keys))
+        if is_missing(pair[0]) != is_missing(pair[1]):
+            fused.table.mark_unsure(key, condition.influence if presumed else UNDECIDED)
+    for key, doubt in ((one.table.unsure or {}) | (other.table.unsure or {})).items():
+        fused.table.mark_unsure(key, doubt)
+    return fused
+
+
+def one_of(values: list[Value], condition: Trace, to_read: bool = False) -> Value:
+    """With `to_read`, nothing will be written to it, so dicts may become one."""
     merged = values[0]
     for value in values[1:]:
-        merged = merge(merged, value, condition)
+        merged = merge(merged, value, condition, since=-1 if to_read else math.inf)
     return merged
 
 

@@ -51,6 +51,8 @@ SECRET_URL = {"DATABASE_URL": in_secret("shop/db", "url")}
          "    return wrapper\n@twice\ndef base(n): return n\nsize = base(n=6)", 7),
         ("type Size = int\ndef same[T](n: T) -> T:\n    return n\nsize = same(7)", 7),
         ('d = {"n": 7}\nsize = int(f"{d["n"]}")', 7),
+        ("size = sorted([1, 7], key=lambda n: -n)[0]", 7),
+        ("sizes = iter([4, 7]); next(sizes); size = next(sizes)", 7),
         ("import vault\nsize = vault.read('size')", None),
         ("size = os.cpu_count() * 2", None),
         ("import vault\nsize = 1\nwhile vault.more():\n    size = size * 2 + vault.n", None),

@@ -47,6 +47,8 @@ class Launch:
     directory: str = ""
     role: Role = Role.SCRIPT
     concurrency: Concurrency = field(default_factory=Concurrency)
+    preloads: bool = False  # a master process loads the application, then forks
+    is_green: bool = False  # each request has a greenlet of its own
     targets: list[str] = field(default_factory=list)  # "module:name" or a file; the likeliest first
     search: list[str] = field(default_factory=list)  # more directories to import from
 

@@ -9,6 +9,7 @@ from poollint.model.text import Gap, Missing
 from poollint.readers.clients.python.conversions import from_text
 from poollint.readers.clients.python.values import (
     NONE,
+    REST,
     Const,
     Dict,
     Guess,
@@ -26,6 +27,7 @@ from poollint.readers.containers.conventions import names_a_database
 from poollint.readers.containers.watched import Watched
 
 _MAIN_URL = re.compile(r"(?i)(?:^|_)(?:DATABASE|DB|POSTGRES(?:QL)?|PG)_?(?:URL|URI|DSN)$")
+_UNSEEN = object()  # the key of the doubt about which variables there are
 _SECOND_SERVER = re.compile(r"(?i)REPLICA|READ|TEST|(?:^|_)RO_")
 
 
@@ -43,7 +45,15 @@ class Environ(Dict):
     def of(env: Env) -> Environ:
         variables = {name: from_text(text, name) for name, text in env.unwatched.items()}
         asked = env.variables.asked if isinstance(env.variables, Watched) else None
-        return Environ(_Variables(variables, asked), env=env)
+        environ = Environ(_Variables(variables, asked), env=env)
+        environ.table.mark_unsure(_UNSEEN, Trace(assumed=env.doubt("a variable")))
+        return environ
+
+    def doubt(self, why: str, name: object = REST, overrides: bool = True) -> None:
+        """Unseen code may set a variable, or any. It looks at none, which a reading would note."""
+        self.table.mark_unsure(name, Trace(assumed=why))
+        if overrides and name is REST and not self.trace.assumed:
+            self.trace = Trace(assumed=why)
 
     def get(self, key: object, default: Value = NONE) -> Value:
         name = str(key)
@@ -65,6 +75,7 @@ class Environ(Dict):
         """The trace of what stands in for a variable that the pod is not seen to set."""
         guesses = (Guess(default, self._gap(name)),) if self.env.unseen else ()
         doubt = f"the code does not set {name} itself" if self.is_open else ""
+        doubt = doubt or self.table.doubt_about(name).assumed or self.trace.assumed
         return Trace((), self.env.doubt(name) or doubt, False, frozenset([name]), guesses)
 
     def required(self, name: str) -> Const:

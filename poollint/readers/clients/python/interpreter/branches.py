@@ -3,29 +3,50 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 from typing import NamedTuple
 
+from poollint.evaluation.limits import LimitReachedError
 from poollint.model.finding import Problem
 from poollint.model.pool import SessionUse
 from poollint.model.text import Doubt
-from poollint.readers.clients.python.interpreter.machine import Exit, Machine, RaisedError, put
-from poollint.readers.clients.python.interpreter.objects import Callback, Client, Note
+from poollint.readers.clients.python.interpreter.machine import (
+    NOTHING_FAILS,
+    Exit,
+    Machine,
+    RaisedError,
+    put,
+)
+from poollint.readers.clients.python.interpreter.objects import (
+    Callback,
+    Client,
+    Handle,
+    Instance,
+    Note,
+)
 from poollint.readers.clients.python.pools.usage import doubt_size, either
 from poollint.readers.clients.python.values import (
     MISSING,
+    UNDECIDED,
+    Collection,
     Const,
     Items,
     Table,
     Trace,
+    Unknown,
     Value,
     clock,
+    is_missing,
+    is_none,
     merge,
+    tested,
     truth,
 )
 
 Arm = Callable[[], Exit | None]
+_PERHAPS_STEPS = 1_500
 
 
 class Outcome(NamedTuple):
@@ -38,26 +59,56 @@ class Outcome(NamedTuple):
     callbacks: list[Callback]
 
 
-def branch(
-    machine: Machine, test: Value, then: Arm, otherwise: Arm, is_guard: bool = False
-) -> Exit | None:
+def branch(machine: Machine, test: Value, then: Arm, otherwise: Arm) -> Exit | None:
     """Take the arm that `test` picks, or both where that is not known or only assumed."""
+    test = tested(test)
     machine.consumed |= test.trace.reads
     taken = truth(test)
     first, second = (otherwise, then) if taken is False else (then, otherwise)
     if taken is not None and not test.trace.assumed:
         exit = first()
-        # A check that fails here passes in production, given what is injected at run time.
+        # A process that fails a check opens nothing, so only one that passes it can be counted.
         return second() if exit and exit.kind == "raise" else exit
-    one, other = _attempt(machine, first), _attempt(machine, second)
+    presumed, since = taken is not None, next(clock)
+    one = _attempt(machine, first)
+    still_open = [client for client in machine.clients if not client.is_closed]
+    other = _attempt(machine, second)
+    for client in still_open if presumed else ():
+        client.is_closed = False
     for kept, dropped in ((one, other), (other, one)):
         if dropped.exit and dropped.exit.kind == "raise":
+            if any(catcher.at_risk for catcher in machine.catchers):
+                _merge_writes(machine, kept, dropped, Trace(assumed=NOTHING_FAILS), True, since)
+                kept = kept._replace(writes={})
             _adopt(machine, kept)
             return kept.exit
-    presumed = taken is not None
-    _merge_writes(machine, one, other, test.trace, presumed)
-    _merge_effects(machine, one, other, test, presumed, is_guard)
-    return _merge_exits(machine, one.exit, other.exit, test.trace, presumed)
+    _merge_writes(machine, one, other, test.trace, presumed, since)
+    _merge_effects(machine, one, other, test, presumed)
+    return _merge_exits(machine, one.exit, other.exit, test.trace, presumed, since)
+
+
+def perhaps(machine: Machine, arm: Arm, why: str) -> bool:
+    """Code that is taken not to run, and casts doubt on all that it would change.
+
+    It has few steps, and imports nothing. False if it was cut short.
+    """
+    entered, steps, was_whole = len(machine.entered), machine.steps, [False]
+    kept, was_speculating = max(steps.left - _PERHAPS_STEPS, 0), machine.is_speculating
+
+    def bounded() -> Exit | None:
+        with suppress(LimitReachedError):
+            exit, was_whole[0] = arm(), True
+            return exit
+        return None
+
+    steps.left, machine.is_speculating = steps.left - kept, True
+    try:
+        branch(machine, Const(False, trace=Trace(assumed=why)), bounded, lambda: None)
+    finally:
+        steps.left, machine.is_speculating = steps.left + kept, was_speculating
+    while len(machine.entered) > entered:
+        machine.entered.popitem()
+    return was_whole[0]
 
 
 def _attempt(machine: Machine, arm: Arm) -> Outcome:
@@ -65,15 +116,23 @@ def _attempt(machine: Machine, arm: Arm) -> Outcome:
     marks = len(machine.clients), len(machine.notes), len(machine.callbacks)
     journal = machine.journal = []
     machine.branch_start = next(clock)
+    is_risky = False
     try:
         exit = arm()
-    except RaisedError:
+    except LimitReachedError:
+        outer[0].extend(journal)  # for whatever branch encloses it to undo
+        raise
+    except RaisedError as raised:
+        raised.catcher.at_risk[raised.handler] = None
+        is_risky = True
         exit = Exit("raise")
     finally:
         machine.journal, machine.branch_start = outer
     writes = {(table.born, key): (table, table.get(key)) for table, key, _ in journal}
     for table, key, old in reversed(journal):
         put(table, key, old)
+    for catcher in machine.catchers if is_risky else ():
+        catcher.first_risk = catcher.first_risk or machine.mark()
     made = machine.clients[marks[0] :], machine.notes[marks[1] :], machine.callbacks[marks[2] :]
     del machine.clients[marks[0] :], machine.notes[marks[1] :], machine.callbacks[marks[2] :]
     return Outcome(exit, writes, *made)
@@ -88,8 +147,9 @@ def _adopt(machine: Machine, outcome: Outcome) -> None:
 
 
 def _merge_writes(
-    machine: Machine, one: Outcome, other: Outcome, trace: Trace, presumed: bool
+    machine: Machine, one: Outcome, other: Outcome, trace: Trace, presumed: bool, since: int
 ) -> None:
+    doubt = trace.influence if presumed else UNDECIDED
     for place, (table, written) in (other.writes | one.writes).items():
         key = place[1]
         untouched = table, table.get(key)
@@ -97,31 +157,46 @@ def _merge_writes(
             one.writes.get(place, untouched)[1],
             other.writes.get(place, untouched)[1],
         )
+        if machine.is_speculating and presumed and other.clients and _is_lazy(mine, theirs):
+            continue
+        is_absent = [each is None or is_missing(each) for each in (mine, theirs)]
+        if is_absent[0] != is_absent[1]:
+            table.mark_unsure(key, doubt)
         if isinstance(table, Items):
             mine, theirs = mine or MISSING, theirs or MISSING
         one_sided = place not in one.writes or place not in other.writes
         if not presumed and one_sided and table.born < (machine.request_start or 0):
             # Sooner or later some request takes the branch, and its write stays.
-            machine.store(table, key, written)
+            machine.store(table, key, _in_doubt(written, doubt))
+            (table.unsure or {}).pop(key, None)
         elif mine and theirs and table is not machine.modules:
-            machine.store(table, key, merge(mine, theirs, trace, presumed))
-        elif presumed and isinstance(mine, Const):
-            machine.store(table, key, mine.traced(trace.influence))
+            machine.store(table, key, merge(mine, theirs, trace, presumed, since))
         else:
-            machine.store(table, key, mine if presumed else mine or theirs)
+            machine.store(table, key, _in_doubt(mine if presumed else mine or theirs, doubt))
+
+
+def _is_lazy(before: Value | None, after: Value | None) -> bool:
+    """A pool that is made when it is first wanted is the same pool, whoever wants it first."""
+    is_unset = before is None or is_none(before) or is_missing(before)
+    return is_unset and isinstance(after, Handle | Instance)
+
+
+def _in_doubt(value: Value | None, doubt: Trace) -> Value | None:
+    return value.traced(doubt) if isinstance(value, Const | Collection | Unknown) else value
 
 
 def _merge_effects(
-    machine: Machine, one: Outcome, other: Outcome, test: Value, presumed: bool, is_guard: bool
+    machine: Machine, one: Outcome, other: Outcome, test: Value, presumed: bool
 ) -> None:
     gaps, why = test.trace.gaps, test.trace.assumed
     why = why or (Doubt("a branch is taken that cannot be told: ", gaps[0]) if gaps else "")
     # With neither, it tests data rather than configuration, and goes both ways in time.
-    both_happen = not why and (is_guard or machine.request_start is not None)
-    client_doubt = why or "a branch is taken that cannot be told"
+    both_happen = not why and machine.in_request
+    client_doubt = why or UNDECIDED.assumed
     for mine, theirs in zip_longest(one.clients, other.clients):
         client: Client = mine or theirs
         if presumed and not mine:
+            client.doubt = why
             machine.passed_over.append(client)
             continue
         if mine and theirs:
@@ -142,18 +217,19 @@ def _merge_effects(
 
 
 def _merge_exits(
-    machine: Machine, one: Exit | None, other: Exit | None, trace: Trace, presumed: bool
+    machine: Machine, one: Exit | None, other: Exit | None, trace: Trace, presumed: bool, since: int
 ) -> Exit | None:
     if one and other and one.kind == other.kind:
-        return Exit(one.kind, merge(one.value, other.value, trace, presumed))
-    machine.frames[-1].parted += bool(one or other)
+        value = merge(one.value, other.value, trace, presumed, since)
+        return Exit(one.kind, value, one.unless or other.unless)
+    frame, why = machine.frames[-1], trace.assumed or UNDECIDED.assumed
+    frame.parted += [(exit.kind, why) for exit in (one, other) if exit]
     leaving = [exit for exit in (one, other) if exit and exit.kind in ("return", "yield")]
     if presumed and one in leaving:
-        return one and Exit(one.kind, one.value.traced(trace.influence))
-    machine.frames[-1].early_exits += [(exit, trace) for exit in leaving]
-    if presumed:
-        return one
-    return one and other and (other if one in leaving else one)
+        return one and Exit(one.kind, one.value.traced(trace.influence), why)
+    frame.early_exits += [(exit, trace) for exit in leaving]
+    kept = one if presumed else one and other and (other if one in leaving else one)
+    return kept and kept._replace(unless=why)
 
 
 def doubted(note: Note, why: str) -> Note:

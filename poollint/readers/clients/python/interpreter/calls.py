@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 import ast
+from functools import partial
 
+from poollint.catalogue.python_calls import KEEP_ENVIRONMENT, WITHOUT_QUERIES
+from poollint.evaluation.limits import MAX_CALL_DEPTH
 from poollint.model.origin import Origin
 from poollint.readers.clients.python.interpreter import attributes, expressions, modules, statements
+from poollint.readers.clients.python.interpreter.branches import perhaps
+from poollint.readers.clients.python.interpreter.doubts import (
+    cast_doubt,
+    doubt_all_named,
+    doubt_writes,
+)
 from poollint.readers.clients.python.interpreter.machine import (
-    MAX_CALL_DEPTH,
     Exit,
     Frame,
     Holding,
@@ -20,32 +28,42 @@ from poollint.readers.clients.python.interpreter.objects import (
     Class,
     Client,
     Function,
+    Generator,
     Handle,
     Instance,
     Scope,
 )
 from poollint.readers.clients.python.values import (
+    CLEAN,
     MISSING,
     NONE,
     REST,
     Const,
     Dict,
+    Seq,
     Table,
+    Trace,
     Unknown,
     Value,
     clock,
     dict_of,
+    filled,
     is_missing,
     merge,
     one_of,
     options_of,
     plain,
     seq_of,
+    shape_of,
+    shaped,
     unknown_because,
 )
 
 # Kinds of default value that tell a framework what to pass.
 INJECTED = ("dependency", "option")
+# Built-in functions whose result does not rest on which other items a collection has.
+_BY_KEY = {f"builtins.{name}" for name in ("dict", "isinstance", "getattr", "type", "print")}
+_MAX_RECURSION = 12
 
 
 def invoke(machine: Machine, callee: Value, origin: Origin, *args: Value) -> Value:
@@ -56,16 +74,34 @@ def call(callee: Value, given: Call) -> Value:
     machine = given.machine
     machine.step()
     callee = modules.force(machine, callee)
-    if isinstance(callee, Function):
-        return _call_function(callee, given).traced(callee.trace.influence)
+    if isinstance(callee, Function | Class):
+        return _call_own(callee, given)
     if isinstance(callee, Builtin):
+        machine.queries += isinstance(callee.receiver, Handle)
         return callee.run(given.on(callee.receiver, callee.kind))
-    if isinstance(callee, Class):
-        return _instantiate(callee, given)
     if isinstance(callee, Unknown):
         return _call_either(callee, given) if callee.options else _call_library(callee, given)
     hook = attributes.defined(machine, callee, "__call__")
-    return call(hook, given) if hook else given.unknown()
+    return (
+        call(hook.traced(callee.trace.influence), given)
+        if hook
+        else CALLS["*"](given.on(callee, "?"))
+    )
+
+
+def _call_own(callee: Function | Class, given: Call) -> Value:
+    machine, why = given.machine, callee.trace.assumed
+    mark = machine.mark() if why else None
+    if isinstance(callee, Function):
+        value = _call_function(callee, given).traced(callee.trace.influence)
+    else:
+        value = _instantiate(callee, given)
+    if mark:
+        # Something else may be called in its place, or it may be called only once.
+        doubt_writes(machine, mark, why)
+        for client in machine.clients[mark.clients :]:
+            client.doubt = why
+    return value
 
 
 def _call_either(callee: Unknown, given: Call) -> Value:
@@ -86,18 +122,37 @@ def has_model(callee: Unknown) -> bool:
 def _call_library(callee: Unknown, given: Call) -> Value:
     name = callee.name
     named = given.on(callee, name)
+    given.machine.queries += name.partition(".")[0] not in WITHOUT_QUERIES
     # On a library's object, a method is matched by name only if libraries rarely use that name.
     if not name[:1].isalpha() or ("()." in name and "_" in last_name(name)):
         given.machine.lost_methods.add(last_name(name))
     if f"{short_name(name)}.__init__" in CALLS:
         return _initialised(Instance(kind=short_name(name), origin=given.origin), named)
-    return (look_up(CALLS, name) or CALLS["*"])(named)
+    doubt = CLEAN
+    if name.startswith("builtins.") and name not in _BY_KEY:
+        for arg in given.args:
+            doubt = doubt.joined(shape_of(arg))
+    result = (look_up(CALLS, name) or CALLS["*"])(named)
+    return shaped(result, doubt) if isinstance(result, Seq) else result.traced(doubt)
 
 
 def _instantiate(cls: Class, given: Call) -> Value:
-    metaclass = cls.keywords.get("metaclass")
-    if cls.instances and isinstance(metaclass, Class | Unknown) and "ingleton" in metaclass.name:
-        return cls.instances[0]
+    meta = cls.metaclass
+    if isinstance(meta, Class):
+        hooks = (each.table["__call__"] for each in meta.lineage if "__call__" in each.table)
+        if isinstance(hook := next(hooks, None), Function):
+            return call(hook.but(receiver=cls), given)
+    first_client = len(given.machine.clients)
+    made = make_instance(cls, given)
+    if isinstance(meta, Unknown) and meta.name.partition(".")[0] not in KEEP_ENVIRONMENT:
+        why = f"{meta.name} makes a new {cls.name} for each call"
+        for client in given.machine.clients[first_client:]:
+            client.doubt = why
+        return made.traced(Trace(assumed=why))
+    return made
+
+
+def make_instance(cls: Class, given: Call) -> Value:
     if make := attributes.defined(given.machine, cls, "__new__"):
         args = [cls, *given.args] if isinstance(make, Function) else given.args
         made = call(make, given.with_args(*args, keywords=given.keywords))
@@ -113,6 +168,8 @@ def new_instance(cls: Class) -> Instance:
 def _initialised(instance: Instance, given: Call) -> Value:
     if initialise := attributes.defined(given.machine, instance, "__init__"):
         call(initialise, given)
+    elif instance.kind:
+        CALLS["*"](given.on(Unknown(trace=CLEAN.holding(instance)), f"{instance.kind}.__init__"))
     return instance
 
 
@@ -123,8 +180,13 @@ def _call_function(function: Function, given: Call) -> Value:
         return _call_cached(function, function.cache, args, given)
     # Handlers share most of their code, so a call that changed nothing is not followed twice.
     in_request, holding = machine.request_start is not None, machine.holding
-    key = in_request and (_key(function, args, given), holding and holding.in_transaction)
+    key = in_request and (
+        _key(function, args, given),
+        holding and holding.in_transaction,
+        len(machine.leases),
+    )
     if key in machine.remembered:
+        machine.risk()
         return machine.remembered[key]
     first_client, escapes = len(machine.clients), machine.escapes + len(machine.callbacks)
     outer, start, notes = machine.oldest_write, next(clock), len(machine.notes)
@@ -156,7 +218,9 @@ def _call_cached(function: Function, cache: Table, args: list[Value], given: Cal
         if any(isinstance(each, Unknown) for each in given.everything):
             why = f"{function.name}() keeps a pool for each of its arguments"
             machine.multiply_clients(first_client, why)
-    return cache[key]
+    elif any(isinstance(each, Unknown) or each.trace.assumed for each in given.everything):
+        return cache[key].traced(Trace(assumed=f"{function.name}() is given the same arguments"))
+    return filled(cache[key], Unknown()).traced(cache.doubt_about(key))
 
 
 def _key(function: Function, args: list[Value], given: Call) -> object:
@@ -170,7 +234,9 @@ def _identity(machine: Machine, value: Value, depth: int) -> object:
     if isinstance(value, Const):
         return value.value
     if isinstance(value, Handle):
-        return value.client, value.in_transaction
+        return value.client, value.in_transaction, bool(value.lease)
+    if isinstance(value, Seq) and value.form == "tuple" and depth:
+        return tuple(_identity(machine, item, depth - 1) for item in value.table.values())
     table = None if isinstance(value, Unknown) else getattr(value, "table", None)
     if table is None:
         return Unknown
@@ -188,12 +254,20 @@ def _enter(function: Function, args: list[Value], given: Call) -> Value:
     reentered = sum(1 for frame in machine.frames if frame.function and frame.function.node is node)
     # A decorator's wrapper is entered for each function that it wraps, and a merge for each level.
     may_nest = node.args.vararg or any(isinstance(arg, Dict) for arg in args)
-    recurses = reentered > (4 if may_nest else 1)
-    if recurses or len(machine.frames) > MAX_CALL_DEPTH:
-        return unknown_because(f"calls of {function.name}() nest too deeply to follow")
-    machine.entered.add(node)
+    is_counting = not machine.in_request and args and all(plain(arg) is not None for arg in args)
+    limit = _MAX_RECURSION if is_counting else 4 if may_nest else 1
+    if reentered > limit or len(machine.frames) > MAX_CALL_DEPTH:
+        why = f"calls of {function.name}() nest too deeply to follow"
+        if not machine.in_request:
+            cast_doubt(machine, args, f"{why}, and change nothing")
+            doubt_all_named(machine, function.scope, node, f"{why}, and change nothing")
+        return unknown_because(why)
+    machine.entered[node] = None
     scope = Scope(function.scope.module, Table(), function.scope.enclosing)
     frame = Frame(scope.module, function, len(machine.clients))
+    if scope.module.source and scope.module.source.yields_many(node):
+        frame.yielded = Seq(kind="generator", form="iterator")
+    start = machine.mark() if frame.yielded else None
     machine.frames.append(frame)
     read_before, holding = machine.environ.last_read, machine.holding
     if isinstance(block := function.table.get("transaction"), Handle):
@@ -207,12 +281,30 @@ def _enter(function: Function, args: list[Value], given: Call) -> Value:
     finally:
         machine.frames.pop()
         machine.holding = holding if block else machine.holding
-    value = _result(exit, frame)
+    value = _result(machine, exit, frame, scope.table.born)
+    if frame.yielded and start:
+        # Its body really runs bit by bit, as it is asked for items.
+        doubt_writes(machine, start, "a generator is used up at once", ended=frame.yielded.table)
+        for _, why in frame.parted:
+            frame.yielded.table.mark_unsure(REST, Trace(assumed=why))
+        return frame.yielded
+    is_bare = not isinstance(node, ast.Lambda) and not node.decorator_list
+    if frame.after_yield and is_bare and not machine.in_request:
+        perhaps(machine, partial(_resume, machine, frame), "a generator stops at its yield")
     if value.kind == "generator" and machine.request_start is not None:
         _close_after_yield(node, machine.clients[frame.first_client :])
     if machine.environ.last_read is not read_before and "default" in scope.table:
         return _as_variable(value, machine.environ.last_read[0], scope.table["default"])
     return value
+
+
+def _resume(machine: Machine, frame: Frame) -> None:
+    machine.frames.append(frame)
+    try:
+        for action in list(frame.after_yield):
+            action()
+    finally:
+        machine.frames.pop()
 
 
 def _close_after_yield(node: ast.AST, made: list[Client]) -> None:
@@ -229,13 +321,16 @@ def _as_variable(value: Value, name: str, default: Value) -> Value:
     return value
 
 
-def _result(exit: Exit | None, frame: Frame) -> Value:
+def _result(machine: Machine, exit: Exit | None, frame: Frame, since: int) -> Value:
     value = None if exit and exit.kind == "raise" else exit.value if exit else NONE
     for early, trace in reversed(frame.early_exits):
-        value = merge(value, early.value, trace, bool(trace.assumed)) if value else early.value
+        value = (
+            merge(value, early.value, trace, bool(trace.assumed), since) if value else early.value
+        )
     exits = [exit, *(early for early, _ in frame.early_exits)]
     if value and any(each and each.kind == "yield" for each in exits):
-        return seq_of([value], Unknown()).but(kind="generator")
+        items, resume = seq_of([value], Unknown()).table, partial(_resume, machine, frame)
+        return Generator(items, resume=resume, swallows=frame.swallows)
     return value or Unknown()
 
 
@@ -245,7 +340,7 @@ def _bind_arguments(function: Function, args: list[Value], given: Call, table: T
     defaults = [None] * (len(positional) - len(declared.defaults)) + declared.defaults
     table.update((parameter.arg, value) for parameter, value in zip(positional, args, strict=False))
     if declared.vararg:
-        table[declared.vararg.arg] = seq_of(args[len(positional) :])
+        table[declared.vararg.arg] = seq_of(args[len(positional) :], form="tuple")
     parameters = zip(positional + declared.kwonlyargs, defaults + declared.kw_defaults, strict=True)
     for parameter, default in parameters:
         if parameter.arg not in table:

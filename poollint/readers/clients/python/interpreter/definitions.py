@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ast
 
+from poollint.catalogue.python_calls import KEEP_ENVIRONMENT
 from poollint.readers.clients.python.interpreter import attributes, calls, expressions, statements
+from poollint.readers.clients.python.interpreter.doubts import cast_doubt
 from poollint.readers.clients.python.interpreter.machine import Machine
-from poollint.readers.clients.python.interpreter.models import is_modelled, short_name
+from poollint.readers.clients.python.interpreter.models import is_modelled, last_name, short_name
 from poollint.readers.clients.python.interpreter.objects import (
     Call,
     Class,
@@ -14,21 +16,38 @@ from poollint.readers.clients.python.interpreter.objects import (
     Instance,
     Scope,
 )
-from poollint.readers.clients.python.values import Const, Dict, Unknown, Value, dict_of
+from poollint.readers.clients.python.values import (
+    Const,
+    Dict,
+    Trace,
+    Unknown,
+    Value,
+    dict_of,
+    seq_of,
+)
 
 _MAX_ANCESTORS = 50
+_MARKERS = {"Depends", "Security", "Query", "Path", "Body", "Header", "Form", "File", "Cookie"}
 # Bases that give a class no behaviour of its own.
 _INERT = ("builtins.", "typing.", "abc.", "typing_extensions.")
+
+
+def function_of(
+    machine: Machine, scope: Scope, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+) -> Function:
+    function = Function(getattr(node, "name", "lambda"), node, scope, origin=scope.place(node))
+    for default in filter(None, (*node.args.defaults, *node.args.kw_defaults)):
+        # A constant can wait for the call, and so can a framework's marker, such as Depends().
+        called = statements.dotted_name(default.func) if isinstance(default, ast.Call) else ""
+        if not (isinstance(default, ast.Constant) or last_name(called) in _MARKERS):
+            function.defaults[default] = expressions.peek(machine, scope, default)
+    return function
 
 
 def define_function(
     machine: Machine, scope: Scope, node: ast.FunctionDef | ast.AsyncFunctionDef
 ) -> None:
-    function = Function(node.name, node, scope, origin=scope.place(node))
-    for default in (*node.args.defaults, *node.args.kw_defaults):
-        # A name may be bound anew before the call. Anything else can wait for it.
-        if isinstance(default, ast.Name | ast.Attribute):
-            function.defaults[default] = expressions.peek(machine, scope, default)
+    function = function_of(machine, scope, node)
     if any(statements.dotted_name(each).endswith(".setter") for each in node.decorator_list):
         statements.bind(machine, scope, f"{node.name}.setter", function)
         return
@@ -46,6 +65,8 @@ def define_class(machine: Machine, scope: Scope, node: ast.ClassDef) -> None:
     # A shared ancestor comes after all that inherit from it.
     cls.lineage = [cls, *reversed(dict.fromkeys(reversed(ancestors)))][:_MAX_ANCESTORS]
     cls.kind = _kind(bases)
+    inherited = (each.metaclass for each in cls.lineage if each.metaclass)
+    cls.metaclass = keywords.get("metaclass") or next(inherited, None)
     statements.execute(machine, Scope(scope.module, cls.table, scope.enclosing, cls), node.body)
     _announce(machine, cls)
     statements.bind(machine, scope, node.name, _decorated(machine, scope, node, cls))
@@ -60,6 +81,12 @@ def _announce(machine: Machine, cls: Class) -> None:
             calls.invoke(machine, hook, cls.origin, cls, Const(name))
     if hook := attributes.defined(machine, cls.but(after=cls), "__init_subclass__"):
         calls.call(hook.but(receiver=cls), Call(machine, [], cls.keywords, cls.origin))
+    if isinstance(meta := cls.metaclass, Class):
+        if any("__new__" in each.table for each in meta.lineage):
+            cast_doubt(machine, [cls], f"{meta.name} leaves the class as it is written")
+        if isinstance(hook := attributes.defined(machine, meta, "__init__"), Function):
+            made = Const(cls.name), seq_of(cls.bases), dict_of(cls.table)
+            calls.invoke(machine, hook.but(receiver=cls), cls.origin, *made)
 
 
 def _kind(bases: list[Value]) -> str:
@@ -79,6 +106,8 @@ def _decorated(
         decorator = expressions.evaluate(machine, scope, each)
         applied = Call(machine, [value], Dict(), scope.place(each), is_decoration=True)
         result = calls.call(decorator, applied)
-        # A library's decorator is taken to leave the function callable as it was.
-        value = value if isinstance(result, Unknown) else result
+        if not isinstance(result, Unknown):
+            value = result
+        elif result.name.partition(".")[0] not in KEEP_ENVIRONMENT:
+            value = value.traced(Trace(assumed=f"a decorator leaves {node.name} as it is written"))
     return value

@@ -7,10 +7,12 @@ import builtins
 from collections.abc import Callable
 from typing import Any
 
+from poollint.catalogue.python_calls import LOGGING
 from poollint.readers.clients.python.conversions import as_string
 from poollint.readers.clients.python.interpreter import (
     attributes,
     calls,
+    definitions,
     formatting,
     loops,
     modules,
@@ -18,39 +20,53 @@ from poollint.readers.clients.python.interpreter import (
     statements,
 )
 from poollint.readers.clients.python.interpreter.branches import branch
+from poollint.readers.clients.python.interpreter.doubts import doubt_writes
 from poollint.readers.clients.python.interpreter.machine import Exit, Machine
 from poollint.readers.clients.python.interpreter.models import last_name
 from poollint.readers.clients.python.interpreter.objects import (
     Call,
-    Function,
     Import,
     Instance,
     Scope,
 )
 from poollint.readers.clients.python.values import (
+    CLEAN,
     MISSING,
     NONE,
     REST,
+    UNDECIDED,
     Const,
     Dict,
+    Seq,
     Table,
+    Trace,
     Unknown,
     Value,
-    dict_of,
-    is_none,
+    filled,
     plain,
     seq_of,
+    shape_of,
     truth,
 )
 
 _BUILTINS = frozenset(dir(builtins))
+_MAY_FAIL = {ast.Call, ast.Subscript, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Attribute, ast.Name}
 
 
 def evaluate(machine: Machine, scope: Scope, node: ast.expr, only_loaded: bool = False) -> Value:
     machine.step()
     visitor = _VISITORS.get(type(node))
     value = visitor(machine, scope, node) if visitor else Unknown()
+    if type(value) is Unknown and type(node) in _MAY_FAIL and _may_have_failed(node, value):
+        machine.risk()
     return modules.force(machine, value, only_loaded) if type(value) is Import else value
+
+
+def _may_have_failed(node: ast.expr, result: Unknown) -> bool:
+    package = result.name.partition(".")[0]
+    if isinstance(node, ast.Name | ast.Attribute):
+        return package == "?"
+    return package not in LOGGING
 
 
 def peek(machine: Machine, scope: Scope, node: ast.expr) -> Value:
@@ -113,28 +129,33 @@ def _call(machine: Machine, scope: Scope, node: ast.Call) -> Value:
     is_opaque = isinstance(callee, Unknown) and not (callee.options or calls.has_model(callee))
     read = peek if is_opaque else evaluate
     args: list[Value] = []
+    keywords, doubt = Dict(), CLEAN
     for arg in node.args:
         if isinstance(arg, ast.Starred):
-            args += operators.elements(evaluate(machine, scope, arg.value))[0]
+            spread = evaluate(machine, scope, arg.value)
+            doubt = doubt.joined(shape_of(spread))
+            found, rest = operators.elements(spread)
+            args += [*found, rest] if rest else found
+            if rest:
+                keywords.table[REST] = rest
+                doubt = doubt.joined(
+                    Trace(assumed="a call has no more arguments than are in sight")
+                )
         else:
-            args.append(read(machine, scope, arg))
-    keywords = Dict()
+            args.append(read(machine, scope, arg).traced(doubt))
     for keyword in node.keywords:
         if keyword.arg is None:
             spread = evaluate(machine, scope, keyword.value)
-            keywords.table.update(operators.items_of(spread) | keywords.table)
-            keywords.trace = spread.trace.influence
+            for key, item in operators.items_of(spread).items():
+                keywords.table[key] = filled(keywords.table.get(key, MISSING), item)
         else:
             keywords.table[keyword.arg] = _placed(
                 read(machine, scope, keyword.value), scope, keyword.value
             )
-    if keywords.trace.assumed:
-        keywords = _doubt_only_the_absent(keywords)
-    return calls.call(callee, Call(machine, args, keywords, scope.place(node.func)))
-
-
-def _doubt_only_the_absent(keywords: Dict) -> Dict:
-    return dict_of({REST: MISSING.traced(keywords.trace), **keywords.table})
+    if doubt.assumed:
+        keywords.table.setdefault(REST, MISSING.traced(doubt))
+    result = calls.call(callee, Call(machine, args, keywords, scope.place(node.func)))
+    return result.traced(doubt) if isinstance(result, Const | Seq) else result
 
 
 def _placed(value: Value, scope: Scope, node: ast.expr) -> Value:
@@ -150,7 +171,8 @@ def _sequence(machine: Machine, scope: Scope, node: ast.List | ast.Tuple | ast.S
             if isinstance(element, ast.Starred)
             else seq_of([peek(machine, scope, element)])
             for element in node.elts[: operators.MAX_ITEMS + 1]
-        ]
+        ],
+        "tuple" if isinstance(node, ast.Tuple) else "list",
     )
     return operators.distinct(made) if isinstance(node, ast.Set) else made
 
@@ -162,13 +184,17 @@ def _dict(machine: Machine, scope: Scope, node: ast.Dict) -> Value:
         if key is None:
             operators.update(machine, made, value)
         else:
-            _put(made, evaluate(machine, scope, key), _placed(value, scope, item))
+            _put(machine, made, evaluate(machine, scope, key), _placed(value, scope, item))
     return made
 
 
-def _put(made: Dict, key: Value, value: Value) -> None:
-    is_known = plain(key) is not None or is_none(key)
-    made.table[plain(key) if is_known else REST] = value if is_known else Unknown()
+def _put(machine: Machine, made: Dict, key: Value, value: Value) -> None:
+    index = operators.key_of(key)
+    if index is not REST and not key.trace.assumed:
+        made.table[index] = value
+    else:
+        known = value if index is not REST else Unknown(trace=CLEAN.holding(value))
+        attributes.set_item(machine, made, key, known)
 
 
 def _comprehension(
@@ -180,31 +206,64 @@ def _comprehension(
     inner = Scope(scope.module, Table(), scope)
     made = Dict() if isinstance(node, ast.DictComp) else seq_of([])
 
-    def produce(level: int, is_sure: bool) -> None:
+    def add(is_sure: bool, doubt: Trace) -> None:
+        if isinstance(node, ast.DictComp) and isinstance(made, Dict):
+            key, value = (evaluate(machine, inner, part) for part in (node.key, node.value))
+            _put(machine, made, key if is_sure else Unknown(), value.traced(doubt))
+            made.table.mark_unsure(operators.key_of(key), doubt)
+        elif not isinstance(node, ast.DictComp):
+            value = evaluate(machine, inner, node.elt)
+            operators.append(machine, made, [value] * is_sure, None if is_sure else value)
+            made.table.mark_unsure(REST, doubt)
+
+    def produce(level: int, is_sure: bool, doubt: Trace) -> None:
         if level == len(node.generators):
-            if isinstance(node, ast.DictComp) and isinstance(made, Dict):
-                key = evaluate(machine, inner, node.key)
-                _put(made, key if is_sure else Unknown(), evaluate(machine, inner, node.value))
-            elif not isinstance(node, ast.DictComp):
-                made.table[len(made.table) if is_sure else REST] = evaluate(
-                    machine, inner, node.elt
-                )
-            return
+            return add(is_sure, doubt)
         generator = node.generators[level]
-        found, rest = operators.elements(evaluate(machine, inner, generator.iter))
+        iterable = evaluate(machine, inner, generator.iter)
+        shape, (found, rest) = shape_of(iterable), operators.elements(iterable)
+        absent = shape
         for element in [*found, rest] if rest else found:
+            mark = machine.mark()
             statements.assign(machine, inner, generator.target, element)
             test = _passes(machine, inner, generator.ifs)
-            first_client = len(machine.clients)
+            why = doubt.joined(shape).joined(test.trace.influence if test.trace.assumed else CLEAN)
             if truth(test) is not False:
-                produce(level + 1, is_sure and element is not rest and bool(truth(test)))
-            elif test.trace.assumed and isinstance(made, Dict):
-                made.table.setdefault(REST, MISSING.traced(test.trace.influence))
+                produce(level + 1, is_sure and element is not rest and bool(truth(test)), why)
+            elif test.trace.assumed:
+                absent = absent.joined(test.trace.influence)
             if element is rest:
-                machine.multiply_clients(first_client, loops.UNKNOWN_LOOP)
+                machine.multiply_clients(mark.clients, loops.UNKNOWN_LOOP)
+            if element is rest or truth(test) is None or why.assumed:
+                doubt_writes(machine, mark, why.assumed or UNDECIDED.assumed, ended=made.table)
+                statements.doubt_clients(machine, mark, why.assumed or UNDECIDED.assumed)
+        made.table.mark_unsure(REST, absent)
+        if absent.assumed and isinstance(made, Dict):
+            made.table.setdefault(REST, MISSING.traced(absent))
+        return None
 
-    produce(0, True)
+    inner.declared = {
+        each.target.id: scope.declared.get(each.target.id, scope.table)
+        for each in (
+            ast.walk(node) if scope.module.source and ":=" in scope.module.source.text else ()
+        )
+        if isinstance(each, ast.NamedExpr)
+    }
+    start = machine.mark()
+    produce(0, True, CLEAN)
+    if isinstance(node, ast.GeneratorExp):
+        doubt_writes(machine, start, "a generator is used up at once", ended=made.table)
+        return made.but(form="iterator")
     return operators.distinct(made) if isinstance(node, ast.SetComp) else made
+
+
+def _yield(machine: Machine, scope: Scope, node: ast.Yield | ast.YieldFrom) -> Value:
+    value = evaluate(machine, scope, node.value) if node.value else NONE
+    if (yielded := machine.frames[-1].yielded) is not None:
+        items = value if isinstance(node, ast.YieldFrom) else seq_of([value])
+        yielded.table.mark_unsure(REST, shape_of(items))
+        operators.append(machine, yielded, *operators.elements(items))
+    return Unknown()
 
 
 def _passes(machine: Machine, scope: Scope, filters: list[ast.expr]) -> Value:
@@ -225,7 +284,9 @@ def _joined(machine: Machine, scope: Scope, node: ast.JoinedStr) -> Value:
 
 def _field(machine: Machine, scope: Scope, node: ast.FormattedValue) -> Value:
     spec = as_string(evaluate(machine, scope, node.format_spec)).value if node.format_spec else ""
-    return formatting.with_format(evaluate(machine, scope, node.value), spec)
+    value = evaluate(machine, scope, node.value)
+    is_quoted = node.conversion in (ord("r"), ord("a")) and isinstance(plain(value), str)
+    return Unknown(trace=value.trace) if is_quoted else formatting.with_format(value, spec)
 
 
 def _binary(machine: Machine, scope: Scope, node: ast.BinOp) -> Value:
@@ -252,13 +313,16 @@ def _boolean(machine: Machine, scope: Scope, node: ast.BoolOp, position: int = 0
     if position == len(node.values) - 1:
         return left
     if isinstance(node.op, ast.And):
-        stopped = left if truth(left) is False else Const(False, trace=left.trace)
+        stopped = left if truth(left) is False else Const(False, trace=left.trace.influence)
         return choose(
             machine, left, lambda: _boolean(machine, scope, node, position + 1), lambda: stopped
         )
     if isinstance(left, Const) and not (left.value and left.trace.assumed):
         return _or_default(machine, scope, node, position, left)
-    if isinstance(left, Unknown) and len(truthy := [o for o in left.options if truth(o)]) == 1:
+    if (
+        isinstance(left, Unknown)
+        and len(truthy := [o for o in left.options if truth(o) is not False]) == 1
+    ):
         kept = truthy[0]
     else:
         kept = left
@@ -276,7 +340,10 @@ def _or_default(
             if isinstance(last, ast.Constant) and not left.fallback
             else left
         )
+    mark = machine.mark()
     right = _boolean(machine, scope, node, position + 1)
+    if left.trace.assumed:
+        doubt_writes(machine, mark, left.trace.assumed)
     if isinstance(right, Const) and left.variable and not right.variable:
         right = right.but(variable=left.variable, fallback=right.value)
     guesses = tuple(guess._replace(default=plain(right)) for guess in left.trace.guesses)
@@ -284,10 +351,14 @@ def _or_default(
 
 
 def _compare(machine: Machine, scope: Scope, node: ast.Compare) -> Value:
-    values = [evaluate(machine, scope, part) for part in (node.left, *node.comparators)]
-    pairs = zip(node.ops, values, values[1:], strict=False)
-    results = [operators.compare(op, left, right, scope.place(node)) for op, left, right in pairs]
-    return results[0] if len(results) == 1 else operators.all_of(results)
+    def chain(left: Value, position: int) -> Value:
+        right = evaluate(machine, scope, node.comparators[position])
+        result = operators.compare(node.ops[position], left, right, scope.place(node))
+        if position + 1 == len(node.ops):
+            return result
+        return choose(machine, result, lambda: chain(right, position + 1), lambda: Const(False))
+
+    return chain(evaluate(machine, scope, node.left), 0)
 
 
 def _conditional(machine: Machine, scope: Scope, node: ast.IfExp) -> Value:
@@ -322,6 +393,7 @@ _VISITORS: dict[type[ast.expr], Callable[[Machine, Scope, Any], Value]] = {
     ast.Compare: _compare,
     ast.IfExp: _conditional,
     ast.NamedExpr: _named,
-    ast.Lambda: lambda _, scope, node: Function("lambda", node, scope, origin=scope.place(node)),
+    ast.Lambda: lambda machine, scope, node: definitions.function_of(machine, scope, node),
+    **dict.fromkeys((ast.Yield, ast.YieldFrom), _yield),
     ast.Await: lambda machine, scope, node: evaluate(machine, scope, node.value),
 }

@@ -21,7 +21,7 @@ _BRACE_FIELD = re.compile(r"\{\{|\}\}|\{(\w*)(?:!s)?:?([^{}]*)\}")
 
 def with_format(value: Value, spec: str) -> Value:
     """What format(value, spec) gives."""
-    if spec in ("", "s", "d"):
+    if spec in ("", "s") or (spec == "d" and not isinstance(plain(value), float | bool)):
         return value
     with suppress(TypeError, ValueError, OverflowError):
         if plain(value) is not None and not re.search(r"\d{3}", spec):

@@ -1,129 +1,158 @@
-"""Executing loops: turn by turn where their length is known."""
+"""Executing loops: turn by turn as far as that is certain, and in doubt from there on."""
 
 from __future__ import annotations
 
 import ast
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import partial
 
 from poollint.readers.clients.python.interpreter import expressions, operators, statements
-from poollint.readers.clients.python.interpreter.machine import Exit, Machine
+from poollint.readers.clients.python.interpreter.branches import perhaps
+from poollint.readers.clients.python.interpreter.doubts import doubt_all_named, doubt_writes
+from poollint.readers.clients.python.interpreter.machine import NOTHING_FAILS, Exit, Machine
 from poollint.readers.clients.python.interpreter.objects import Scope
-from poollint.readers.clients.python.values import CLEAN, REST, Const, Seq, Unknown, truth
+from poollint.readers.clients.python.values import (
+    Collection,
+    Const,
+    Trace,
+    Unknown,
+    Value,
+    plain,
+    shape_of,
+    tested,
+    truth,
+)
 
 UNKNOWN_LOOP = "a pool is made on each turn of a loop whose length is not known"
+_NO_MORE_TURNS = "the turns of a loop that were not followed change nothing"
+_CHANGED = Const(True, trace=Trace(assumed="a loop does not change what it goes through"))
 _MAX_TURNS = 200
-_RESIZES = {"append", "add", "extend", "insert", "pop", "remove"}
+_MAX_ROUNDS = 6  # for doubt to spread from one variable to the next
 
 Loop = ast.For | ast.AsyncFor | ast.While
 
 
 def execute_for(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor) -> Exit | None:
     iterable = expressions.evaluate(machine, scope, node.iter)
-    found, rest = operators.elements(iterable)
+    doubt, (found, rest) = shape_of(iterable), operators.elements(iterable)
     is_count = isinstance(node.iter, ast.Call) and statements.dotted_name(node.iter.func) == "range"
-    may_retry = is_count and _may_leave(node)
+    may_retry = is_count and any(isinstance(n, ast.Break | ast.Return) for n in ast.walk(node))
     if may_retry and rest and not found:
-        statements.assign(machine, scope, node.target, Unknown())
-        return _first_attempt(machine, scope, node)
-    frame, exit = machine.frames[-1], None
-    parted = frame.parted
-    for element in found[:_MAX_TURNS]:
-        statements.assign(machine, scope, node.target, element)
-        exit = statements.execute(machine, scope, node.body)
-        exit = None if exit and exit.kind == "continue" else exit
-        # In a loop of retries, the first attempt that may succeed is taken to.
-        if exit or (may_retry and frame.parted > parted):
-            break
-    if frame.parted > parted and _may_leave(node):
-        _forget(machine, scope, _places(node).written)
-    if exit or (may_retry and frame.parted > parted):
-        return _after_loop(exit)
-    has_grown = len(operators.elements(iterable)[0]) > len(found)
-    if rest or has_grown or len(found) > _MAX_TURNS:
-        statements.assign(machine, scope, node.target, rest or Unknown())
-        first_client = len(machine.clients)
-        machine.escapes += 1
-        if exit := _some_turns(machine, scope, node):
-            return exit
-        if machine.made_again(first_client, lambda: _some_turns(machine, scope, node)):
-            machine.multiply_clients(first_client, UNKNOWN_LOOP)
-    return statements.execute(machine, scope, node.orelse)
+        found, rest, doubt = [rest], None, Trace(assumed=_NO_MORE_TURNS)
+
+    def turns() -> Iterator[Value]:
+        table = iterable.table if isinstance(iterable, Collection) else None
+        for element in found[:_MAX_TURNS]:
+            statements.assign(machine, scope, node.target, element)
+            mark = machine.mark()
+            yield Const(True, trace=doubt)
+            if any(each is table for each, _, _ in machine.writes_since(mark)):
+                yield _CHANGED
+        if rest or len(found) > _MAX_TURNS:
+            statements.assign(machine, scope, node.target, rest or Unknown())
+            yield Unknown()
+        yield Const(False, trace=doubt)
+
+    anything = Unknown(trace=iterable.trace.holding(iterable))
+    return _run(machine, scope, node, turns(), may_retry, anything)
 
 
 def execute_while(machine: Machine, scope: Scope, node: ast.While) -> Exit | None:
-    test = expressions.evaluate(machine, scope, node.test)
-    machine.escapes += 1
-    counts = isinstance(node.test, ast.Compare) and not _may_leave(node)
-    if counts and _places(node).carried:
+    def turns() -> Iterator[Value]:
         for _ in range(_MAX_TURNS):
-            if not truth(test) or test.trace.assumed:
+            test = tested(expressions.evaluate(machine, scope, node.test))
+            mark, risks = machine.mark(), machine.risks
+            yield test
+            # A process's main loop would go on for ever.
+            is_counting = isinstance(node.test, ast.Compare) or machine.risks == risks
+            if not (is_counting and machine.writes_since(mark)):
                 break
-            statements.execute(machine, scope, node.body)
-            test = expressions.evaluate(machine, scope, node.test)
-    if truth(test) is False:
-        return statements.execute(machine, scope, node.orelse)
-    if isinstance(node.test, ast.Constant):
-        return _first_attempt(machine, scope, node)
-    return _some_turns(machine, scope, node)
+        if truth(test := tested(expressions.evaluate(machine, scope, node.test))) is False:
+            yield test
+
+    machine.escapes += 1
+    return _run(machine, scope, node, turns(), True, Unknown())
 
 
-def _may_leave(loop: Loop) -> bool:
-    return any(isinstance(inner, ast.Break | ast.Return) for inner in ast.walk(loop))
+def _run(
+    machine: Machine,
+    scope: Scope,
+    loop: Loop,
+    turns: Iterator[Value],
+    may_retry: bool,
+    anything: Value,
+) -> Exit | None:
+    """`turns` gets each turn ready, and gives whether it happens. `anything` is any element."""
+    frame, start = machine.frames[-1], machine.mark()
+    parted, since, why = len(frame.parted), start, ""
+    exit, has_ended = None, False
+    for test in turns:
+        machine.consumed |= test.trace.reads
+        if test.trace.assumed and not why:
+            since, why = machine.mark(), test.trace.assumed
+        if test is _CHANGED:
+            continue
+        if not truth(test):
+            has_ended = truth(test) is False
+            exit = None if has_ended else _unknown_turns(machine, scope, loop)
+            break
+        exit = statements.execute(machine, scope, loop.body)
+        exit = None if exit and exit.kind == "continue" and not exit.unless else exit
+        leaving = [reason for kind, reason in frame.parted[parted:] if kind != "continue"]
+        if leaving and not why:
+            since, why = machine.mark(), leaving[0]
+        # In a loop of retries, later attempts take the place of the first that may succeed.
+        if (exit and exit.kind != "continue") or (may_retry and {*leaving} - {NOTHING_FAILS}):
+            break
+        exit = None
+    is_sure = has_ended or (exit and not exit.unless)
+    if why and not (may_retry and not has_ended):
+        statements.doubt_clients(machine, since, why)
+    if why or not is_sure:
+        doubt_writes(machine, start if machine.in_request else since, why or _NO_MORE_TURNS)
+        if not (machine.in_request or (exit and exit.kind == "yield")):
+            _doubt_later_turns(machine, scope, loop, anything)
+    may_break = any(kind == "break" for kind, _ in frame.parted[parted:])
+    frame.parted[parted:] = [each for each in frame.parted[parted:] if each[0] == "return"]
+    if exit and exit.kind == "break" and (why or exit.unless):
+        perhaps(machine, partial(statements.execute, machine, scope, loop.orelse), _NO_MORE_TURNS)
+    if exit:
+        is_leaving = exit.kind in ("return", "yield")
+        return exit._replace(unless=exit.unless or why) if is_leaving else None
+    return statements.either(
+        machine, scope, Unknown() if may_break else Const(True), loop.orelse, []
+    )
 
 
-def _first_attempt(machine: Machine, scope: Scope, loop: Loop) -> Exit | None:
-    """One turn of a loop of retries. Unless it surely leaves, later ones may set other numbers."""
-    frame = machine.frames[-1]
-    returns = len(frame.early_exits)
-    exit = statements.execute(machine, scope, loop.body)
-    if not exit or exit.kind == "continue":
-        _forget(machine, scope, _places(loop).written)
-        may_return = any(isinstance(inner, ast.Return) for inner in ast.walk(loop))
-        if may_return and len(frame.early_exits) == returns:
-            frame.early_exits.append((Exit("return", Unknown()), CLEAN))
-    return _after_loop(exit)
+def _unknown_turns(machine: Machine, scope: Scope, loop: Loop) -> Exit | None:
+    """One turn that may happen stands for them all."""
+    first_client = len(machine.clients)
+    machine.escapes += 1
+    turn = partial(statements.either, machine, scope, Unknown(), loop.body, [])
+    exit = turn()
+    if not isinstance(loop, ast.While) and machine.made_again(first_client, turn):
+        machine.multiply_clients(first_client, UNKNOWN_LOOP)
+    return exit
 
 
-def _some_turns(machine: Machine, scope: Scope, loop: Loop) -> Exit | None:
-    """One turn stands for them all, and what it changes is no longer known."""
-    _forget(machine, scope, _places(loop).carried)
-    exit = statements.either(machine, scope, Unknown(), loop.body, [], is_guard=True)
-    _forget(machine, scope, _places(loop).written)
-    return _after_loop(exit)
+def _doubt_later_turns(machine: Machine, scope: Scope, loop: Loop, anything: Value) -> None:
+    def turn() -> Exit | None:
+        if isinstance(loop, ast.While):
+            expressions.evaluate(machine, scope, loop.test)
+        else:
+            statements.assign(machine, scope, loop.target, anything)
+        return statements.execute(machine, scope, loop.body)
 
-
-def _forget(machine: Machine, scope: Scope, places: list[ast.expr]) -> None:
-    for place in places:
-        held = expressions.evaluate(machine, scope, place)
-        if isinstance(held, Const) and type(held.value) in (int, float):
-            statements.assign(machine, scope, place, Unknown(trace=held.trace))
-        elif isinstance(held, Seq) and held.kind != "tuple" and REST not in held.table:
-            machine.store(held.table, REST, Unknown())
-
-
-class _Places(NamedTuple):
-    written: list[ast.expr]
-    carried: list[ast.expr]  # also read, so that each turn may build on the last
-
-
-@lru_cache(maxsize=1024)
-def _places(loop: Loop) -> _Places:
-    nodes = [inner for statement in loop.body for inner in ast.walk(statement)]
-    places = [node for node in nodes if isinstance(node, ast.Name | ast.Attribute | ast.Subscript)]
-    read = {ast.unparse(node) for node in places if isinstance(node.ctx, ast.Load)}
-    read |= {ast.unparse(node.target) for node in nodes if isinstance(node, ast.AugAssign)}
-    stored: list[ast.expr] = [node for node in places if isinstance(node.ctx, ast.Store)]
-    stored += [
-        node.value for node in places if isinstance(node, ast.Attribute) and node.attr in _RESIZES
-    ]
-    # Looking at a place must not call anything.
-    plain = (node for node in stored if not any(isinstance(n, ast.Call) for n in ast.walk(node)))
-    written = {ast.unparse(node): node for node in plain}
-    carried = [node for text, node in written.items() if text in read]
-    counter = [] if isinstance(loop, ast.While) else [loop.target]
-    return _Places([*written.values(), *counter], carried)
-
-
-def _after_loop(exit: Exit | None) -> Exit | None:
-    return exit if exit and exit.kind in ("return", "yield") else None
+    for _ in range(_MAX_ROUNDS):
+        mark = machine.mark()
+        if not perhaps(machine, turn, _NO_MORE_TURNS):
+            doubt_all_named(machine, scope, loop, _NO_MORE_TURNS)
+            return
+        is_spreading = False
+        for table, key, old in machine.first_writes_since(mark):
+            new = table.get(key)
+            is_spreading |= bool(old and new and new.trace.assumed and not old.trace.assumed)
+            if isinstance(new, Unknown) and new.options and all(map(plain, new.options)):
+                machine.store(table, key, new.but(options=()))  # a running total has no largest
+        if not is_spreading:
+            return

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import ast
-import time
+import builtins
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal, NamedTuple
 
+from poollint.evaluation.limits import LimitReachedError, Steps
 from poollint.model.pool import Pool
 from poollint.model.quantity import unknown
 from poollint.readers.clients.python.inputs.command_line import Launch
@@ -31,29 +33,48 @@ from poollint.readers.clients.python.source.relevance import Relevance
 from poollint.readers.clients.python.values import (
     CLEAN,
     NONE,
+    Items,
+    Seq,
     Table,
     Trace,
     Value,
+    clock,
     is_none,
     trace_of,
 )
 from poollint.readers.clients.sharing import MAX_SECONDS
 from poollint.readers.containers.container import Container
 
-MAX_CALL_DEPTH = 30
-_MAX_CATCH_DISTANCE = 3
-_BROAD = ("Exception", "BaseException", "")
+NOTHING_FAILS = "nothing fails in a try block"
+_BROAD = ("Exception", "BaseException")
+_OF_IMPORTS = ("ImportError", "ModuleNotFoundError")
+
+Write = tuple[Table, object, Value | None]  # with the value that it replaced
 
 
-class LimitReachedError(Exception):
-    pass
+class Mark(NamedTuple):
+    """A moment in the evaluation."""
+
+    time: int
+    writes: int
+    clients: int
+
+
+@dataclass(slots=True)
+class Catcher:
+    """A try block that is under way."""
+
+    handlers: list[tuple[str, ast.ExceptHandler]]  # by the class caught; "" if it cannot be told
+    depth: int | None
+    at_risk: dict[ast.ExceptHandler, None] = field(default_factory=dict)  # those that may run
+    first_risk: Mark | None = None
 
 
 class RaisedError(Exception):
     """An exception in the evaluated code, on its way to the handler that catches it."""
 
-    def __init__(self, handler: ast.ExceptHandler, cause: Trace) -> None:
-        self.handler, self.cause = handler, cause
+    def __init__(self, catcher: Catcher, handler: ast.ExceptHandler, cause: Trace) -> None:
+        self.catcher, self.handler, self.cause = catcher, handler, cause
 
 
 class Exit(NamedTuple):
@@ -61,6 +82,7 @@ class Exit(NamedTuple):
 
     kind: Literal["return", "yield", "raise", "break", "continue"]
     value: Value = NONE
+    unless: str = ""  # the assumption without which it may run on
 
 
 @dataclass(slots=True)
@@ -69,7 +91,10 @@ class Frame:
     function: Function | None
     first_client: int
     early_exits: list[tuple[Exit, Trace]] = field(default_factory=list)  # on some paths only
-    parted: int = 0  # counts the branches whose arms ended differently, as when one breaks
+    parted: list[tuple[str, str]] = field(default_factory=list)  # how some paths left, and why
+    after_yield: list[Callable[[], object]] = field(default_factory=list)
+    swallows: bool = False  # it is paused in a try block
+    yielded: Seq | None = None  # of a generator that is run to its end
 
 
 class Holding(NamedTuple):
@@ -91,9 +116,13 @@ class Machine:
         self.quiet_modules: dict[str, Module] = {}
         self.shared = Table({"state": Instance(kind="app.State")})  # libraries' own global state
         self.frames = [Frame(Module("", None), None, 0)]
-        self.catchers: list[tuple[list[tuple[str, ast.ExceptHandler]], int]] = []
+        self.catchers: list[Catcher] = []
+        self.is_speculating = False  # in code that is taken not to run
+        self.risks = 0  # counts what was not followed, and so may fail
         self.holding: Holding | None = None
-        self.steps_left = 0
+        self.leases: dict[tuple[Client, int], bool] = {}  # checked out, and whether past a commit
+        self.steps = Steps(0, MAX_SECONDS)
+        self.step = self.steps.take
         self.start_steps = 0  # kept for start-up code and imports while a handler is evaluated
         self.loaded_bytes = 0
         self.request_start: int | None = None  # by the clock, while a handler is evaluated
@@ -108,44 +137,63 @@ class Machine:
         self.classes_passed_to_libraries: set[Class] = set()
         self.consumed: set[str] = set()  # variables that decided or configured something
         self.defined: list[Function] = []
-        self.entered: set[ast.AST] = set()
+        self.entered: dict[ast.AST, None] = {}
         self.lost_methods: set[str] = set()  # called on objects that are not known
         self.runs_unseen_code = False  # by a name that is not known, or in another process
+        self.unseen_imports: set[str] = set()  # how the names start of modules that may be imported
+        self.unseen_pools = ""  # the assumption without which there are more
+        self.beside: list[Callback] = []  # what runs in threads of the application's own
+        self.starting_threads: set[str] = set()  # the modules that were seen to
+        self.queries = 0  # counts the calls that may use a database
+        self.connects_at_start = False
         self.walked: dict[str, bool] = {}  # modules that are imported, and whether for certain
 
-        self._deadline = time.thread_time() + MAX_SECONDS
-        self.journal: list[tuple[Table, object, Value | None]] = []  # for a branch to undo
+        self.writes: list[Write] = []
+        self.journal: list[Write] = []  # for a branch to undo
         self.branch_start = 0
 
     @property
     def here(self) -> Module:
         return self.frames[-1].module
 
+    @property
+    def in_request(self) -> bool:
+        return self.request_start is not None
+
+    def mark(self) -> Mark:
+        return Mark(next(clock), len(self.writes), len(self.clients))
+
+    def writes_since(self, mark: Mark) -> list[Write]:
+        """To the tables that there were then, in order."""
+        older = (write for write in self.writes[mark.writes :] if write[0].born < mark.time)
+        return [write for write in older if write[0] is not self.modules]
+
+    def first_writes_since(self, mark: Mark) -> list[Write]:
+        """One for each place, with what was there then."""
+        return list(
+            {(each[0].born, each[1]): each for each in self.writes_since(mark)[::-1]}.values()
+        )
+
     def run_within(self, steps: int, action: Callable[[], object]) -> bool:
         """False if it was cut short by a limit."""
-        self.steps_left = steps
+        self.steps.left, self.writes = -1 if self.steps.is_late else steps, []
         try:
             _in_one_block(action)
         except (LimitReachedError, RecursionError):
             return False
         return True
 
-    def step(self) -> None:
-        self.steps_left -= 1
-        # Steps differ in cost, and source can be written so that each is as dear as it can be.
-        if not self.steps_left % 1024 and time.thread_time() > self._deadline:
-            self.steps_left = self.start_steps = -1
-        if self.steps_left < 0:
-            raise LimitReachedError
-
     def store(self, table: Table, key: object, value: Value | None) -> None:
         """Every change to a table goes through here. None deletes."""
         old = table.get(key)
-        if isinstance(old, Handle) and value and is_none(value):
+        if isinstance(old, Handle) and value and is_none(value) and self.in_request:
             # Clean-up code, which would make a lazy singleton count twice.
             return
+        self.writes.append(write := (table, key, old))
         if table.born < self.branch_start:
-            self.journal.append((table, key, old))
+            self.journal.append(write)
+        if isinstance(value, Handle) and value.client and isinstance(table, Items):
+            value.client.is_collected |= isinstance(key, int)
         if isinstance(value, Handle | Instance) and table.born < (self.request_start or 0):
             for client in self.clients[self.frames[-1].first_client :]:
                 client.is_kept = True
@@ -153,13 +201,31 @@ class Machine:
         put(table, key, value)
 
     def fail(self, exception: str, cause: Trace = CLEAN) -> None:
-        """Raise, if a handler close by catches it. Otherwise evaluation just goes on."""
-        for handlers, depth in reversed(self.catchers):
-            distance = len(self.frames) - depth
-            for name, handler in handlers:
-                named = name == exception and distance <= _MAX_CATCH_DISTANCE
-                if named or (name in _BROAD and distance == 0):
-                    raise RaisedError(handler, cause)
+        """Raise, where it is plain which handler catches it. Otherwise evaluation goes on.
+
+        `exception` names a class, then those that it is derived from.
+        """
+        family = _family(exception)
+        for catcher in reversed(self.catchers):
+            for name, handler in catcher.handlers:
+                # What seems to be missing may be injected at run time, so a catch-all that is
+                # far away must not hide the rest of the start-up.
+                is_far = name in _BROAD and catcher.depth != len(self.frames)
+                if not name or is_far or (name not in family and "" in family):
+                    return self.risk(exception)
+                if name in family:
+                    raise RaisedError(catcher, handler, cause)
+        return None
+
+    def risk(self, exception: str = "") -> None:
+        """What has just been evaluated may have raised this, or anything but an ImportError."""
+        self.risks += 1
+        family = _family(exception)
+        for catcher in self.catchers:
+            for name, handler in catcher.handlers:
+                if name in family or not name or ("" in family and name not in _OF_IMPORTS):
+                    catcher.at_risk[handler] = None
+                    catcher.first_risk = catcher.first_risk or self.mark()
 
     def open(self, pool: Pool | None, call: Call, options: Options) -> Handle:
         """Record that the code makes a client here."""
@@ -195,6 +261,14 @@ class Machine:
         for client in self.clients[first:]:
             if client.pool and not client.is_closed:
                 client.pool.size, client.pool.overflow = unknown(why, client.pool.origin), None
+
+
+@cache
+def _family(exception: str) -> frozenset[str]:
+    """The classes that catch it, with "" if there may be more: a library's has unknown bases."""
+    names = exception.split()
+    classes = [cls for name in names if isinstance(cls := getattr(builtins, name, None), type)]
+    return frozenset([*names, *([base.__name__ for c in classes for base in c.__mro__] or [""])])
 
 
 def _in_one_block(action: Callable[[], object]) -> None:

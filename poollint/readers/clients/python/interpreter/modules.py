@@ -3,15 +3,24 @@
 from __future__ import annotations
 
 import ast
+import re
+import sys
 
+from poollint.catalogue.python_calls import KEEP_ENVIRONMENT
 from poollint.model.finding import InputError
 from poollint.model.origin import in_file
 from poollint.model.pool import Address, Pool
 from poollint.model.quantity import unknown
 from poollint.model.text import Text
 from poollint.readers.clients.python.interpreter import attributes, calls, operators, statements
+from poollint.readers.clients.python.interpreter.doubts import cast_doubt
 from poollint.readers.clients.python.interpreter.machine import Frame, Machine
-from poollint.readers.clients.python.interpreter.models import CALLS, is_modelled, short_name
+from poollint.readers.clients.python.interpreter.models import (
+    CALLS,
+    is_modelled,
+    last_name,
+    short_name,
+)
 from poollint.readers.clients.python.interpreter.objects import Client, Import, Module, Scope
 from poollint.readers.clients.python.source.syntax import Source
 from poollint.readers.clients.python.values import Const, Unknown, Value, string, unknown_because
@@ -52,12 +61,12 @@ def load(machine: Machine, location: str, name: str = "") -> Module:
 def run(machine: Machine, module: Module, source: Source) -> None:
     """A module runs apart from whatever imports it, and is not charged to a handler."""
     outer = machine.frames, machine.catchers, machine.request_start, machine.oldest_write
-    handlers_steps = None if machine.request_start is None else machine.steps_left
+    handlers_steps = None if machine.request_start is None else machine.steps.left
     if handlers_steps is not None:
-        machine.steps_left = machine.start_steps
+        machine.steps.left = machine.start_steps
     machine.loaded_bytes += source.size
     if machine.loaded_bytes > MAX_LOADED_BYTES:
-        machine.steps_left = 0
+        machine.steps.left = 0
     machine.frames, machine.catchers = [Frame(module, None, len(machine.clients))], []
     machine.request_start = None
     machine.escapes += 1
@@ -66,7 +75,7 @@ def run(machine: Machine, module: Module, source: Source) -> None:
     finally:
         machine.frames, machine.catchers, machine.request_start, machine.oldest_write = outer
         if handlers_steps is not None:
-            machine.start_steps, machine.steps_left = machine.steps_left, handlers_steps
+            machine.start_steps, machine.steps.left = machine.steps.left, handlers_steps
 
 
 def run_text(machine: Machine, text: Text) -> Value:
@@ -93,6 +102,8 @@ def _note_unreadable(machine: Machine, module: Module, why: str, error: InputErr
 
 def start(machine: Machine, location: str) -> None:
     """What importing a module sets off, passing over the modules that can wait."""
+    if machine.is_speculating:
+        return
     machine.relevance.reach([location])
     pending = [location, *reversed(machine.project.packages_above(location))]
     while pending:
@@ -151,6 +162,8 @@ def force(machine: Machine, value: Value, only_loaded: bool = False) -> Value:
 
 
 def _may_load(machine: Machine) -> bool:
+    if machine.is_speculating:
+        return False
     if machine.request_start is None or machine.loaded_bytes < _HANDLERS_LOAD_BYTES:
         return True
     return any(machine.project.outline(frame.module.location).opens for frame in machine.frames)
@@ -179,10 +192,17 @@ def star_with(module: Module, name: str) -> str:
 
 
 def _fail_if_own(machine: Machine, dotted: str, level: int) -> None:
-    """A library is taken to be installed, but the application's own modules are all in sight."""
-    if level or "local" in dotted or machine.project.locate(dotted.partition(".")[0]):
-        machine.fail("ImportError")
-        machine.fail("ModuleNotFoundError")
+    """The application's own modules are all in sight. A library is there if it is required."""
+    is_own = level or machine.project.locate(dotted.partition(".")[0])
+    if is_own or re.match(r"local_?(?:settings|config)|(?:settings|config)_local", dotted):
+        if any(path.endswith(f"/{last_name(dotted)}.py") for path in machine.files.container.files):
+            machine.risk("ModuleNotFoundError")  # it is mounted
+        else:
+            machine.fail("ModuleNotFoundError")
+    elif machine.catchers and (top := dotted.partition(".")[0]) not in sys.stdlib_module_names:
+        name = top.lower().replace("_", "-")
+        if not any(machine.versions.lists(each) for each in (name, f"python-{name}", f"py{name}")):
+            machine.risk("ModuleNotFoundError")
 
 
 def import_modules(machine: Machine, scope: Scope, node: ast.Import) -> None:
@@ -220,6 +240,9 @@ def import_names(machine: Machine, scope: Scope, node: ast.ImportFrom) -> None:
 def _import_all(machine: Machine, scope: Scope, module: Value) -> None:
     if isinstance(module, Unknown):
         scope.module.stars.append(module.name)
+        if module.name.partition(".")[0] not in KEEP_ENVIRONMENT:
+            why = f"{module.name or 'a module'}, which is not in sight, replaces no setting"
+            cast_doubt(machine, [scope.module], why)
     elif isinstance(module, Module):
         scope.module.stars += module.stars
         listed, rest = operators.elements(module.table.get("__all__", Unknown()))
@@ -227,3 +250,5 @@ def _import_all(machine: Machine, scope: Scope, module: Value) -> None:
         for name, value in list(module.table.items()):
             if name in public or (rest and isinstance(name, str) and not name.startswith("_")):
                 statements.bind(machine, scope, name, value)
+        for key, doubt in (module.table.unsure or {}).items():
+            cast_doubt(machine, [scope.module], doubt.assumed, key)

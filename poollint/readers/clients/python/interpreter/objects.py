@@ -13,12 +13,13 @@ from poollint.model.origin import Origin
 from poollint.model.pool import Feature, Observation, Pool, SessionUse
 from poollint.model.text import Text
 from poollint.readers.clients.python.source.syntax import Source
-from poollint.readers.clients.python.values import NONE, Const, Dict, Table, Unknown, Value
+from poollint.readers.clients.python.values import NONE, Const, Dict, Seq, Table, Unknown, Value
 
 if TYPE_CHECKING:
     from poollint.readers.clients.python.interpreter.machine import Machine
 
 NAMED_TUPLE = "typing.NamedTuple"
+UNLISTED = "unlisted"  # the kind of what a library gives that is not known to be safe
 
 
 @dataclass(eq=False, repr=False)
@@ -76,6 +77,7 @@ class Class(Value):
     annotations: dict[str, tuple[ast.expr, Scope]] = field(default_factory=dict)
     instances: list[Instance] = field(default_factory=list)
     lineage: list[Class] = field(default_factory=list)  # itself first, in the order of look-up
+    metaclass: Value | None = None
     after: Class | None = None  # set on super(): look-up starts past this class
 
 
@@ -99,6 +101,15 @@ class Member(Const):
 
     name: str
     cls: Class
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Generator(Seq):
+    """One that is paused at its first yield."""
+
+    resume: Callable[[], object]
+    swallows: bool  # it may catch what is raised while it is paused
+    kind: str = "generator"
 
 
 def class_of(value: Value) -> Class | None:
@@ -145,6 +156,7 @@ class Call:
         for value in self.everything:
             trace = trace.joined(value.trace)
         self.machine.consumed |= trace.reads
+        trace = trace.holding(self.receiver, *self.everything)
         return Unknown(self.name + "()", origin=self.origin, trace=trace)
 
 
@@ -157,6 +169,11 @@ class Client:
     rival: Client | None = None  # what stands for it, once it is known to be an alternative
     conditional: bool = False  # made in a branch that could not be decided
     is_kept: bool = False  # stored where it outlives the request that made it
+    is_collected: bool = False  # put in a list or a dict, where another may join it
+    doubt: str = ""  # why it is taken not to be made, if it is not
+    most_held: int = 1  # connections that one thread holds at once
+    serves: bool = False  # a handler, a session or a library may use it
+    creates_tables: bool = False
     handlers: int = 0  # how many make it anew each time that they run
     is_used: bool = False
     is_single: bool = False  # one connection, with no pool
@@ -176,6 +193,8 @@ class Handle(Value):
     client: Client | None
     table: Table
     is_whole: bool = False  # the client itself, and nothing that was got from it
+    lease: int = 0  # shared by all that use one connection; 0 for an engine or a maker of sessions
+    owns_lease: bool = False  # to close it is to give the connection back
     in_transaction: bool = False
     autocommits: bool = False
     is_setup: bool = False  # passed to a hook that runs for every connection or transaction

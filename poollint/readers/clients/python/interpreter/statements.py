@@ -4,23 +4,37 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from poollint.readers.clients.python.interpreter import (
     attributes,
     calls,
     definitions,
+    exceptions,
     expressions,
     loops,
     modules,
     operators,
     patterns,
 )
-from poollint.readers.clients.python.interpreter.branches import branch
-from poollint.readers.clients.python.interpreter.machine import Exit, Machine, RaisedError
-from poollint.readers.clients.python.interpreter.objects import Scope
+from poollint.readers.clients.python.interpreter.branches import Arm, branch, perhaps
+from poollint.readers.clients.python.interpreter.doubts import cast_doubt, doubt_writes
+from poollint.readers.clients.python.interpreter.machine import (
+    NOTHING_FAILS,
+    Exit,
+    Machine,
+    Mark,
+)
+from poollint.readers.clients.python.interpreter.objects import (
+    UNLISTED,
+    Class,
+    Instance,
+    Module,
+    Scope,
+)
+from poollint.readers.clients.python.pools.usage import doubt_size
 from poollint.readers.clients.python.values import (
-    CLEAN,
     NONE,
     Collection,
     Const,
@@ -28,33 +42,67 @@ from poollint.readers.clients.python.values import (
     Seq,
     Unknown,
     Value,
-    plain,
+    tested,
     truth,
 )
 
 _LEAVING = (ast.Return, ast.Continue, ast.Break)
-_EXITS = ("sys.exit", "exit", "quit", "os._exit", "SystemExit")
+_IN_PLACE = {("list", ast.Add): "extend", ("set", ast.BitOr): "update"}
 
 
 def execute(machine: Machine, scope: Scope, body: list[ast.stmt]) -> Exit | None:
+    parted = machine.frames[-1].parted
+    before = len(parted)
     for position, node in enumerate(body):
         machine.step()
         if isinstance(node, ast.If):
-            test = expressions.evaluate(machine, scope, node.test)
+            test = tested(expressions.evaluate(machine, scope, node.test))
             is_decided = truth(test) is not None and not test.trace.assumed
             then, otherwise = node.body, node.orelse
             if not is_decided and (_leaves(then) or _leaves(otherwise)):
                 # What follows an early return is the other branch.
                 rest = body[position + 1 :]
                 then, otherwise = (arm if _leaves(arm) else arm + rest for arm in (then, otherwise))
-                return either(machine, scope, test, then, otherwise, is_guard=True)
+                return either(machine, scope, test, then, otherwise)
             exit = either(machine, scope, test, then, otherwise)
         else:
             executor = _EXECUTORS.get(type(node))
             exit = executor(machine, scope, node) if executor else None
         if exit:
+            if (exit.unless or exit.kind == "yield") and (rest := body[position + 1 :]):
+                _pass_over(machine, partial(execute, machine, scope, rest), exit)
             return exit
+        if len(parted) > before and not machine.in_request:
+            return _on_some_paths(machine, scope, body[position + 1 :], parted[before:])
     return None
+
+
+def _pass_over(machine: Machine, rest: Arm, exit: Exit) -> None:
+    if exit.kind == "yield":
+        machine.frames[-1].after_yield.append(rest)
+    elif not machine.in_request:
+        perhaps(machine, rest, exit.unless)
+
+
+def _on_some_paths(
+    machine: Machine, scope: Scope, rest: list[ast.stmt], parted: list[tuple[str, str]]
+) -> Exit | None:
+    """The rest of a block that some paths have left."""
+    mark, why = machine.mark(), parted[0][1]
+    exit = execute(machine, scope, rest)
+    returns = all(kind in ("return", "yield") for kind, _ in parted)
+    # A module returns only by ending the process, and a function's variables end with it.
+    if not returns or machine.frames[-1].function:
+        doubt_writes(machine, mark, why, ended=scope.table if returns else None)
+        doubt_clients(machine, mark, why)
+    return exit if returns or not exit else exit._replace(unless=why)
+
+
+def doubt_clients(machine: Machine, since: Mark, why: str) -> None:
+    """They may not be made. A pool that only a failure would prevent still counts in a peak."""
+    for client in machine.clients[since.clients :]:
+        if client.pool and why != NOTHING_FAILS and not machine.in_request:
+            doubt_size(client.pool, why)
 
 
 def _leaves(body: list[ast.stmt]) -> bool:
@@ -67,10 +115,9 @@ def either(
     test: Value,
     then: list[ast.stmt],
     otherwise: list[ast.stmt],
-    is_guard: bool = False,
 ) -> Exit | None:
     arms = (lambda: execute(machine, scope, then), lambda: execute(machine, scope, otherwise))
-    return branch(machine, test, *arms, is_guard)
+    return branch(machine, test, *arms)
 
 
 def bind(machine: Machine, scope: Scope, name: str, value: Value | None) -> None:
@@ -90,9 +137,11 @@ def assign(machine: Machine, scope: Scope, target: ast.expr, value: Value) -> No
         assign(machine, scope, target.value, value)
     elif isinstance(target, ast.Tuple | ast.List):
         starred = [isinstance(element, ast.Starred) for element in target.elts]
-        parts = operators.unpacked(value, starred) or [
-            Unknown(trace=value.trace)
-            if any(starred[: position + 1])
+        if (parts := operators.unpacked(value, starred)) is None:
+            machine.risk()
+        parts = parts or [
+            Unknown(trace=value.trace.holding(value))
+            if any(starred[: position + 1]) or isinstance(value, Dict | Instance)
             else attributes.item(machine, value, Const(position), value.origin)
             for position in range(len(starred))
         ]
@@ -115,43 +164,54 @@ def _annotate(machine: Machine, scope: Scope, node: ast.AnnAssign) -> None:
 
 def _augment(machine: Machine, scope: Scope, node: ast.AugAssign) -> None:
     old, operand = (expressions.evaluate(machine, scope, n) for n in (node.target, node.value))
-    if isinstance(old, Dict):
+    if isinstance(old, Dict) and isinstance(node.op, ast.BitOr):
         operators.update(machine, old, operand)
-    elif isinstance(old, Seq) and isinstance(node.value, ast.List):
-        # Tuples are kept as lists too, but only a list can have a list added to it.
-        calls.invoke(machine, attributes.attribute(machine, old, "extend"), old.origin, operand)
+    elif isinstance(old, Seq) and (method := _IN_PLACE.get((old.form, type(node.op)))):
+        calls.invoke(machine, attributes.attribute(machine, old, method), old.origin, operand)
     else:
-        assign(
-            machine, scope, node.target, operators.binary(node.op, old, operand, scope.place(node))
-        )
+        if not (isinstance(old, Seq) and old.form == "tuple"):
+            cast_doubt(machine, [old], "an operator that is not followed changes nothing")
+        result = operators.binary(node.op, old, operand, scope.place(node))
+        if isinstance(result, Unknown):
+            machine.risk()
+        assign(machine, scope, node.target, result)
 
 
-def _delete(machine: Machine, scope: Scope, node: ast.Delete) -> None:
-    for target in node.targets:
-        if isinstance(target, ast.Subscript):
+def _delete(machine: Machine, scope: Scope, node: ast.Delete | ast.Tuple | ast.List) -> None:
+    for target in node.targets if isinstance(node, ast.Delete) else node.elts:
+        if isinstance(target, ast.Name):
+            bind(machine, scope, target.id, None)
+        elif isinstance(target, ast.Tuple | ast.List):
+            _delete(machine, scope, target)
+        elif isinstance(target, ast.Subscript | ast.Attribute):
             owner = expressions.evaluate(machine, scope, target.value)
-            if isinstance(owner, Collection):
-                key = plain(expressions.evaluate(machine, scope, target.slice))
-                machine.store(owner.table, key, None)
+            if isinstance(target, ast.Subscript):
+                key = expressions.evaluate(machine, scope, target.slice)
+                if isinstance(owner, Collection):
+                    calls.invoke(
+                        machine, attributes.attribute(machine, owner, "pop"), key.origin, key
+                    )
+                    continue
+            elif isinstance(owner, Instance | Class | Module):
+                machine.store(owner.table, target.attr, None)
+                continue
+            cast_doubt(machine, [owner], "what is deleted is no setting")
 
 
 def _expression(machine: Machine, scope: Scope, node: ast.Expr) -> Exit | None:
     inner = node.value
-    if isinstance(inner, ast.Yield | ast.YieldFrom):
-        # What follows is clean-up, for the lifespans and dependencies that matter here.
-        value = expressions.evaluate(machine, scope, inner.value) if inner.value else NONE
-        return Exit("yield", entered(value) if isinstance(inner, ast.YieldFrom) else value)
-    if isinstance(inner, ast.Call) and dotted_name(inner.func) in _EXITS:
-        return _exit(machine, scope, inner)
+    if isinstance(inner, ast.Yield) and machine.frames[-1].yielded is None:
+        return Exit(
+            "yield", expressions.evaluate(machine, scope, inner.value) if inner.value else NONE
+        )
+    if isinstance(inner, ast.Call) and exceptions.is_exit(inner):
+        return exceptions.execute_exit(machine, scope, inner)
     if not isinstance(inner, ast.Constant):
-        expressions.evaluate(machine, scope, inner)
+        result = expressions.evaluate(machine, scope, inner)
+        if isinstance(result, Unknown) and result.kind == UNLISTED and not machine.in_request:
+            # It was called for its effect, which may be to load settings over the pod's.
+            machine.environ.doubt(f"{result.name} changes no variable")
     return None
-
-
-def _exit(machine: Machine, scope: Scope, node: ast.Call) -> Exit:
-    status = [expressions.evaluate(machine, scope, arg) for arg in node.args]
-    failed = node.args and not isinstance(node.args[0], ast.Call) and truth(status[0])
-    return Exit("raise" if failed else "return")
 
 
 def dotted_name(node: ast.expr | None) -> str:
@@ -164,69 +224,9 @@ def _return(machine: Machine, scope: Scope, node: ast.Return) -> Exit:
     return Exit("return", expressions.evaluate(machine, scope, node.value) if node.value else NONE)
 
 
-def _raise(machine: Machine, scope: Scope, node: ast.Raise) -> Exit:
-    raised = node.exc
-    name = dotted_name(raised.func if isinstance(raised, ast.Call) else raised)
-    if name in _EXITS and isinstance(raised, ast.Call):
-        return _exit(machine, scope, raised)
-    machine.fail(name.rpartition(".")[2])
-    return Exit("raise")
-
-
-def _try(machine: Machine, scope: Scope, node: ast.Try) -> Exit | None:
-    """Handlers run only for what is certain to fail, such as int("many")."""
-    handlers = [
-        (dotted_name(caught).rpartition(".")[2], handler)
-        for handler in node.handlers
-        for caught in (handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type])
-    ]
-    machine.catchers.append((handlers, len(machine.frames)))
-    exit, following, cause = None, node.orelse, CLEAN
-    try:
-        exit = execute(machine, scope, node.body)
-    except RaisedError as raised:
-        if raised.handler not in node.handlers:
-            raise
-        following, cause = raised.handler.body, raised.cause
-    finally:
-        machine.catchers.pop()
-    exit = exit or either(machine, scope, Const(True, trace=cause), following, [])
-    return (
-        exit if exit and exit.kind == "yield" else execute(machine, scope, node.finalbody) or exit
-    )
-
-
 def entered(value: Value) -> Value:
     """What a generator first yields; anything else is itself."""
     return value.get(0) if isinstance(value, Seq) and value.kind == "generator" else value
-
-
-def _with(machine: Machine, scope: Scope, node: ast.With | ast.AsyncWith) -> Exit | None:
-    def hook(manager: Value, name: str) -> Value | None:
-        spellings = (f"__{name}__", f"__a{name}__")
-        found = next(
-            filter(None, (attributes.defined(machine, manager, s) for s in spellings)), None
-        )
-        nothing = [NONE] * (3 if name == "exit" else 0)
-        return found and calls.invoke(machine, found, manager.origin, *nothing)
-
-    first = node.items[0].context_expr
-    if isinstance(first, ast.Call) and dotted_name(first.func).endswith("suppress"):
-        handler = ast.ExceptHandler(ast.Tuple(first.args), None, [])
-        return _try(machine, scope, ast.Try(node.body, [handler], [], []))
-    holding, managers = machine.holding, []
-    for item in node.items:
-        manager = expressions.evaluate(machine, scope, item.context_expr)
-        managers.append(manager)
-        value = hook(manager, "enter") or entered(manager)
-        if item.optional_vars:
-            assign(machine, scope, item.optional_vars, value)
-    exit = execute(machine, scope, node.body)
-    if not (exit and exit.kind == "yield"):
-        for manager in reversed(managers):
-            hook(manager, "exit")
-        machine.holding = holding
-    return exit
 
 
 def _declare(machine: Machine, scope: Scope, node: ast.Global | ast.Nonlocal) -> None:
@@ -244,14 +244,15 @@ _EXECUTORS: dict[type[ast.stmt], Callable[[Machine, Scope, Any], Exit | None]] =
     ast.Delete: _delete,
     ast.Expr: _expression,
     ast.Return: _return,
-    ast.Raise: _raise,
     ast.Break: lambda *_: Exit("break"),
     ast.Continue: lambda *_: Exit("continue"),
-    **dict.fromkeys((ast.Try, ast.TryStar), _try),
-    **dict.fromkeys((ast.With, ast.AsyncWith), _with),
     **dict.fromkeys((ast.Global, ast.Nonlocal), _declare),
     # Looked up late, since these modules and this one import each other.
     **dict.fromkeys((ast.For, ast.AsyncFor), lambda *where: loops.execute_for(*where)),
+    ast.Raise: lambda *where: exceptions.execute_raise(*where),
+    ast.Assert: lambda *where: exceptions.execute_assert(*where),
+    **dict.fromkeys((ast.Try, ast.TryStar), lambda *where: exceptions.execute_try(*where)),
+    **dict.fromkeys((ast.With, ast.AsyncWith), lambda *where: exceptions.execute_with(*where)),
     ast.While: lambda *where: loops.execute_while(*where),
     ast.Match: lambda *where: patterns.execute_match(*where),
     ast.Import: lambda *where: modules.import_modules(*where),

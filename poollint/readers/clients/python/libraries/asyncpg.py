@@ -28,6 +28,7 @@ def _create_pool(call: Call) -> Value:
             in_url = converted(target.but(value=url.parameters[name], literal=False), int)
             options.given.table.setdefault(name, in_url or Unknown())
     pool = Pool(options.library, call.origin, url.address, pool_size(options, 10, 10))
+    pool.min_size = options.count("min_size", 10)
     # Its wait is an argument of each acquire(), so see whether the source ever gives one.
     wait = Setting("acquire(timeout=)", 1000, literal=False)
     pool.acquire_timeout = known(UNLIMITED, default_of("asyncpg"), wait)

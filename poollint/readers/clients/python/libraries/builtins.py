@@ -6,14 +6,18 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import compress
+from operator import itemgetter
 from typing import Any
 
 from poollint.readers.clients.python.conversions import as_string, converted, not_a_number
 from poollint.readers.clients.python.interpreter import attributes, calls, operators
+from poollint.readers.clients.python.interpreter.doubts import doubt_writes
 from poollint.readers.clients.python.interpreter.models import CALLS, each, model, short_name
 from poollint.readers.clients.python.interpreter.objects import Call
 from poollint.readers.clients.python.values import (
+    CLEAN,
     NONE,
+    UNDECIDED,
     Const,
     Dict,
     Seq,
@@ -24,7 +28,9 @@ from poollint.readers.clients.python.values import (
     options_of,
     plain,
     seq_of,
+    shaped,
     string,
+    tested,
     trace_of,
     truth,
 )
@@ -34,9 +40,13 @@ from poollint.readers.clients.python.values import (
 def _number(call: Call) -> Value:
     to = int if call.name.endswith("int") else float
     value = call.arg(0, default=Const(0))
+    if len(call.everything) > 1:
+        return call.unknown()
     results = [converted(option, to) for option in options_of(value)]
+    if any(results) and (not all(results) or value.trace.assumed):
+        call.machine.risk("ValueError TypeError")
     if numbers := [result for result in results if result]:
-        return one_of(numbers, value.trace)
+        return one_of(numbers, value.trace).traced(value.trace.influence)
     call.machine.fail("TypeError" if is_none(value) else "ValueError", value.trace)
     # A handler too far away to be followed may still catch it.
     return not_a_number(value).but(kind="") if call.machine.catchers else not_a_number(value)
@@ -51,7 +61,7 @@ def _str(call: Call) -> Value:
 
 @model("builtins.bool")
 def _bool(call: Call) -> Value:
-    return operators.computed(truth(call.arg(0)), call.origin, call.arg(0))
+    return operators.computed(truth(call.arg(0)), call.origin, tested(call.arg(0)))
 
 
 @model("builtins.len")
@@ -67,7 +77,7 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "builtins.max": lambda *numbers: max(numbers),
     "builtins.sum": lambda *numbers: sum(numbers),
     "builtins.abs": abs,
-    "builtins.round": lambda number, digits=0: round(number, max(min(digits, 9), 0) or None),
+    "builtins.round": lambda number, digits=None: round(number, digits and max(min(digits, 9), -9)),
     "math.ceil": math.ceil,
     "math.floor": math.floor,
 }
@@ -83,6 +93,8 @@ def _arithmetic(call: Call) -> Value:
     values, rest = call.args, None
     if len(values) == 1 and isinstance(values[0], Seq):
         values, rest = operators.elements(values[0])
+    if function := call.keywords.table.get("key"):
+        CALLS["*"](call.with_args(function).on(NONE, "builtins.map"))
     numbers = [plain(value) for value in values]
     if rest or _has_options(call) or not all(isinstance(number, int | float) for number in numbers):
         return operators.computed(None, call.origin, *call.args)
@@ -109,7 +121,8 @@ def _dict(call: Call) -> Value:
 
 @model(each("builtins", "list tuple iter"))
 def _list(call: Call) -> Value:
-    return operators.concatenated(call.args[:1])
+    form = {"builtins.tuple": "tuple", "builtins.iter": "iterator"}.get(call.name, "list")
+    return operators.concatenated(call.args[:1], form)
 
 
 @model("builtins.set builtins.frozenset")
@@ -121,12 +134,18 @@ def _set(call: Call) -> Value:
 def _ordered(call: Call) -> Value:
     found, rest = operators.elements(call.arg(0))
     if call.name.endswith("reversed"):
-        return seq_of(reversed(found), rest)
-    with suppress(TypeError):
-        found.sort(key=plain, reverse=bool(truth(call.keywords.get("reverse"))))
-    if _has_options(call) and all(isinstance(plain(each), int | float) for each in found):
-        return seq_of((Unknown(trace=each.trace) for each in found), rest)
-    return seq_of(found, rest)
+        return seq_of([], rest) if rest else seq_of(reversed(found), form="iterator")
+    reverse, key = call.keywords.get("reverse"), call.keywords.get("key")
+    ranks = [each if is_none(key) else calls.call(key, call.with_args(each)) for each in found]
+    if not rest and truth(reverse) is not None and all(plain(each) is not None for each in ranks):
+        with suppress(TypeError):
+            pairs = sorted(
+                zip(map(plain, ranks), found, strict=True),
+                key=itemgetter(0),
+                reverse=bool(truth(reverse)),
+            )
+            return shaped(seq_of(each for _, each in pairs), trace_of([reverse, *ranks]).influence)
+    return shaped(seq_of(found, rest), operators.OUT_OF_ORDER if len(found) > (not rest) else CLEAN)
 
 
 @model("builtins.map builtins.filter")
@@ -134,19 +153,28 @@ def _map(call: Call) -> Value:
     function, (found, rest) = call.arg(0), operators.elements(call.arg(1))
     if rest or len(call.args) != 2:
         return CALLS["*"](call)
+    mark = call.machine.mark()
     results = [e if is_none(function) else calls.call(function, call.with_args(e)) for e in found]
+    doubt_writes(call.machine, mark, "an iterator is used up at once")
     if call.name.endswith("map"):
-        return seq_of(results)
+        return seq_of(results, form="iterator")
     truths = [truth(result) for result in results]
-    return seq_of(compress(found, truths), Unknown() if None in truths else None)
+    doubt = UNDECIDED if None in truths else trace_of(map(tested, results)).influence
+    kept = compress(found, (each is not False for each in truths))
+    return shaped(seq_of(kept, form="iterator"), doubt)
 
 
 @model("builtins.next builtins.anext")
 def _next(call: Call) -> Value:
-    found, rest = operators.elements(iterator := call.arg(0))
-    if isinstance(iterator, Seq) and found and isinstance(found[0], Const):
-        call.machine.store(iterator.table, 0, Unknown())  # it has moved on
-    return found[0] if found else Unknown() if rest else call.arg(1, default=Unknown())
+    iterator = call.arg(0)
+    if not isinstance(iterator, Seq):
+        return CALLS["*"](call)
+    found, rest = operators.elements(iterator.but(form="list"))
+    for position, following in enumerate([*found[1:], None][: len(found)]):
+        call.machine.store(iterator.table, position, following)
+    if found:
+        return found[0]
+    return call.unknown() if rest else call.arg(1, default=Unknown())
 
 
 @model("builtins.range")
@@ -165,11 +193,12 @@ def _pairs(call: Call) -> Value:
     spread = [operators.elements(arg) for arg in (call.args if is_zip else call.args[:1])]
     columns = [found for found, _ in spread]
     if not is_zip and columns:
-        start = plain(call.arg(1, "start"))
-        first = start if isinstance(start, int) else 0
-        columns.insert(0, [Const(first + position) for position in range(len(columns[0]))])
-    rest = Unknown() if any(rest for _, rest in spread) else None
-    return seq_of(map(seq_of, zip(*columns, strict=False)), rest)
+        start = plain(first := call.arg(1, "start", Const(0)))
+        counts = (start + n if isinstance(start, int) else None for n in range(len(columns[0])))
+        columns.insert(0, [operators.computed(each, call.origin, first) for each in counts])
+    rest = call.unknown() if any(rest for _, rest in spread) else None
+    rows = (seq_of(row, form="tuple") for row in zip(*columns, strict=False))
+    return seq_of(rows, rest, "iterator")
 
 
 @model("builtins.any builtins.all")

@@ -5,18 +5,23 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from poollint.catalogue import python_calls
 from poollint.readers.clients.python.concurrency import count
 from poollint.readers.clients.python.inputs.command_line import Concurrency, Role
 from poollint.readers.clients.python.interpreter import attributes, calls, modules, operators
+from poollint.readers.clients.python.interpreter.branches import perhaps
+from poollint.readers.clients.python.interpreter.doubts import cast_doubt, doubt_all_named
 from poollint.readers.clients.python.interpreter.machine import Machine
-from poollint.readers.clients.python.interpreter.models import model
+from poollint.readers.clients.python.interpreter.models import model, short_name
 from poollint.readers.clients.python.interpreter.objects import (
+    UNLISTED,
     Builtin,
     Call,
     Callback,
     Class,
     Function,
     Handle,
+    Import,
     Instance,
     Trigger,
     class_of,
@@ -46,7 +51,10 @@ _FORKS = re.compile(
 _LOADS_CODE = re.compile(
     r"subprocess|runpy|pkgutil|importlib|os\.(?:exec|system)|.*(?:__import__|\.exec$)"
 )
-_BRIEF_USES = ("create_all", "drop_all", "reflect", "inspect", "configure", "from_config")
+_IMPORTS = re.compile(r"runpy|exec_module|load_module|__import__|\.exec$")
+_CONNECTS = ("create_all", "drop_all", "reflect", "inspect", "upgrade", "call_command")
+_BRIEF_USES = (*_CONNECTS, "configure", "from_config")
+_IN_A_THREAD = ("to_thread", "run_in_executor")
 
 
 @model("*")
@@ -58,6 +66,14 @@ def hand_over(call: Call) -> Value:
     if forks and not call.machine.launch.role:
         call.machine.launch.doubt_processes("the processes that it starts open no pools")
     call.machine.runs_unseen_code |= loads_code
+    if loads_code and _IMPORTS.search(call.name):
+        call.machine.unseen_imports.add("")
+    is_unlisted = words[0][:1].isalpha() and words[0] not in python_calls.KEEP_ENVIRONMENT
+    _doubt_what_it_reaches(call, words, is_unlisted)
+    _note_use_of_clients(call, words[-1])
+    starts_threads = words[0] in python_calls.THREADING or words[-1] in _IN_A_THREAD
+    if starts_threads:
+        call.machine.starting_threads.add(call.machine.here.location)
     holds_client = any(isinstance(value, Handle | Instance) for value in call.everything)
     call.machine.escapes += holds_client and words[-1] not in _BRIEF_USES
     # A library's own decorator, such as a retry, changes a function and does not register it.
@@ -65,14 +81,69 @@ def hand_over(call: Call) -> Value:
     for place, value in [*enumerate(call.args), *call.keywords.table.items()]:
         names = str(place), *reversed(words[-2:])
         trigger, is_never_called = _trigger(*names)
+        args: list[Value] = []
         if trigger in (Trigger.ONCE, Trigger.THREAD) and "run_sync" not in names:
             following = call.args[place + 1 :] if isinstance(place, int) else []
             args = following or operators.elements(call.keywords.get("args"))[0]
-            in_request = call.machine.request_start is not None
-            register(call.machine, value, Trigger.THREAD if in_request else trigger, *args)
+            register(
+                call.machine, value, Trigger.THREAD if call.machine.in_request else trigger, *args
+            )
         elif (trigger or not is_wrapper) and not is_never_called:
             register(call.machine, value, trigger or Trigger.UNKNOWN)
-    return call.unknown()
+        else:
+            continue
+        if trigger not in (Trigger.REQUEST, Trigger.SERVER_START) and _is_callable(value, place):
+            if starts_threads or (is_unlisted and isinstance(value, Function)):
+                call.machine.beside.append(Callback(value, Trigger.THREAD, tuple(args)))
+            if words[0] not in python_calls.FRAMEWORKS and not call.machine.in_request:
+                _may_call_now(call, value, args)
+    return call.unknown().but(kind=UNLISTED) if is_unlisted else call.unknown()
+
+
+def _is_callable(value: Value, place: object) -> bool:
+    is_target = place in ("target", "func") or isinstance(value, Import)
+    return is_target or isinstance(value, Function | Builtin) or bool(getattr(value, "options", ()))
+
+
+def _may_call_now(call: Call, function: Value, args: list[Value]) -> None:
+    def run() -> None:
+        calls.invoke(call.machine, function, call.origin, *args)
+
+    # A second call may get further than the first.
+    for _ in range(0 if isinstance(function, Import) else 2):
+        mark = call.machine.mark()
+        why = f"what {short_name(call.name)} calls changes no setting"
+        if not perhaps(call.machine, run, why) and isinstance(function, Function):
+            doubt_all_named(call.machine, function.scope, function.node, why)
+            break
+        if not call.machine.writes_since(mark):
+            break
+
+
+def _doubt_what_it_reaches(call: Call, words: list[str], is_unlisted: bool) -> None:
+    machine, package, name = call.machine, words[0], words[-1]
+    why = f"{f'{package}.' if package[:1].isalpha() else ''}{name}() changes no setting"
+    is_safe = (
+        package in python_calls.KEEP_ARGUMENTS
+        or ".".join(words[:2]) in python_calls.SAFE_FUNCTIONS
+        or name in python_calls.SAFE_METHODS
+        or (package == "builtins" and name[:1].isupper())
+    )
+    if not is_safe:
+        cast_doubt(machine, [call.receiver, *call.everything], why)
+    elif name in python_calls.CHANGING_METHODS:
+        cast_doubt(machine, [call.receiver], why)
+    if is_unlisted and not machine.in_request:
+        machine.environ.doubt(f"{package} sets no variable", overrides=False)
+
+
+def _note_use_of_clients(call: Call, name: str) -> None:
+    is_brief = name in _BRIEF_USES
+    call.machine.connects_at_start |= name in _CONNECTS and not call.machine.in_request
+    for value in call.everything:
+        if isinstance(value, Handle) and value.client:
+            value.client.creates_tables |= is_brief
+            value.client.serves |= not is_brief
 
 
 @lru_cache(maxsize=16_384)
@@ -120,6 +191,7 @@ def _start_thread(call: Call) -> Value:
     """Of a subclass, which has its work in run()."""
     if run := attributes.defined(call.machine, call.receiver, "run"):
         register(call.machine, run, Trigger.THREAD)
+        call.machine.beside.append(Callback(run, Trigger.THREAD))
     return NONE
 
 
@@ -139,7 +211,7 @@ def _on_event(call: Call) -> Value:
     def add(applied: Call) -> Value:
         for arg in applied.args if "start" in string(call.arg(0)) and not is_ignored else ():
             register(call.machine, arg, Trigger.SERVER_START)
-        return Unknown()
+        return Unknown("starlette.on_event()")
 
     add(call)
     return Builtin(add)

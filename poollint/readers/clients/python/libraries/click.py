@@ -44,7 +44,7 @@ def _command(call: Call) -> Value:
             is_named = name.replace("-", "_").removesuffix("_command") in words
             if is_named or (is_only and not launch.role):
                 call.machine.callbacks.append(Callback(function, Trigger.ONCE))
-        return Unknown()
+        return Unknown("click.Command()")
 
     return add(call) if isinstance(call.arg(0), Function) else Builtin(add)
 

@@ -8,17 +8,18 @@ from typing import Any
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.pool import Feature, Pool, PoolKind, SessionUse
 from poollint.model.quantity import UNLIMITED, known, unknown
-from poollint.model.text import Text
+from poollint.model.text import HOLE, Text
 from poollint.parsing.sql import session_uses
 from poollint.parsing.urls import Url
 from poollint.readers.clients.python.conversions import as_string
 from poollint.readers.clients.python.inputs.command_line import Role
 from poollint.readers.clients.python.interpreter import attributes, calls, modules, operators
 from poollint.readers.clients.python.interpreter.machine import Machine
-from poollint.readers.clients.python.interpreter.models import getter, model
+from poollint.readers.clients.python.interpreter.models import each, getter, model
 from poollint.readers.clients.python.interpreter.objects import (
     Builtin,
     Call,
+    Class,
     Function,
     Handle,
     Instance,
@@ -49,6 +50,9 @@ from poollint.readers.clients.python.values import (
 
 LIBRARY = "Django"
 _WITHOUT_DATABASE = ("collectstatic", "compilemessages", "compress", "check", "help")
+_WITHOUT_POOL = re.compile(
+    r"(?:django|django_prometheus|django_tenants|psqlextra|timescale|django_cockroachdb|mssql)(?:\.|$)"
+)
 PARTS = {"HOST": "host", "PORT": "port", "NAME": "database", "USER": "username"}
 
 
@@ -60,9 +64,10 @@ def settings_module(machine: Machine) -> Value:
     module = modules.imported(machine, string(name))
     # django-configurations keeps the settings in a class.
     chosen = string(machine.environ.table.get("DJANGO_CONFIGURATION"))
-    return (
-        modules.force(machine, attributes.attribute(machine, module, chosen)) if chosen else module
-    )
+    if not chosen:
+        return module
+    cls = modules.force(machine, attributes.attribute(machine, module, chosen))
+    return Instance(cls=cls) if isinstance(cls, Class) else cls
 
 
 @getter("django.conf.settings")
@@ -76,7 +81,10 @@ def _read_setting(call: Call) -> Value:
 
 
 def _setting(machine: Machine, name: str) -> Value:
-    return modules.force(machine, attributes.attribute(machine, settings_module(machine), name))
+    settings = settings_module(machine)
+    value = modules.force(machine, attributes.attribute(machine, settings, name))
+    is_computed = isinstance(settings, Instance) and isinstance(value, Function)
+    return calls.invoke(machine, value, value.origin) if is_computed else value
 
 
 def installed_packages(machine: Machine) -> list[str]:
@@ -84,7 +92,7 @@ def installed_packages(machine: Machine) -> list[str]:
     return [re.sub(r"(?:\.apps)?\.[A-Z]\w*$", "", name) for name in names]
 
 
-@model("django.setup")
+@model("django.setup configurations.setup")
 def set_up(call: Call) -> Value:
     machine = call.machine
     if "django" in machine.shared:
@@ -101,6 +109,7 @@ def set_up(call: Call) -> Value:
     for package in installed_packages(machine):
         for module in ("apps", "models", "signals"):
             modules.named(machine, f"{package}.{module}")
+    machine.lost_methods.add("ready")
     return NONE
 
 
@@ -138,13 +147,25 @@ def _connect(call: Call, alias: str, entry: Dict) -> Value:
         if age.value:
             what = "Django refuses a CONN_MAX_AGE other than 0 beside a pool"
             options.report(Trouble.INVALID, "CONN_MAX_AGE", what, "set CONN_MAX_AGE to 0")
+    elif backend.startswith("dj_db_conn_pool."):
+        inner = Options("django-db-connection-pool", keywords_in(entry.get("POOL_OPTIONS")), origin)
+        pool.size, pool.overflow = inner.count("POOL_SIZE", 10, 1), inner.count("MAX_OVERFLOW", 10)
+        pool.overflow = unlimited(pool.overflow) if pool.overflow.value < 0 else pool.overflow
+        pool.kind, pool.pre_ping = PoolKind.POOLED, inner.switch("PRE_PING", True)
+        pool.acquire_timeout, recycle = inner.seconds("TIMEOUT", 30), inner.seconds("RECYCLE", 900)
+        pool.max_lifetime = unlimited(recycle) if recycle.value < 0 else recycle
+        machine.consumed |= trace_of(inner.given.table.values()).reads
+    elif "." in backend and HOLE not in backend and not _WITHOUT_POOL.match(backend):
+        pool.size = pool.size.assuming(f"the backend {backend} keeps no pool")
     elif truth(pooling) is None and "pool" in extra.table:
         pool.size = unknown("whether Django has a pool cannot be told", origin)
     elif age.value or age.unknowns:
         pool.max_lifetime = age
-        if call.name.endswith("asgi_application") and age.value:
-            # Under ASGI each request has a thread of its own, whose connection is then abandoned.
+        if (call.name.endswith("asgi_application") or machine.launch.is_green) and age.value:
+            # Each request has a thread or a greenlet of its own, whose connection is abandoned.
             pool.kind, pool.size = PoolKind.PER_REQUEST, unlimited(age)
+    if pool.kind is PoolKind.UNPOOLED:
+        pool.size = pool.size.assuming(pooling.trace.assumed)
     if engine == "postgresql":
         _add_session_uses(machine, pool, url, extra)
     handle = machine.open(pool, call, options)
@@ -161,7 +182,12 @@ def _add_session_uses(machine: Machine, pool: Pool, url: Url, extra: Dict) -> No
         pool.session_uses += tuple(session_uses(Text("SET ROLE other", role.origin)))
 
 
-@model("django.get_wsgi_application django.get_asgi_application")
+@model(
+    *(
+        each(name, "get_wsgi_application get_asgi_application")
+        for name in ("django", "configurations")
+    )
+)
 def _application(call: Call) -> Value:
     machine = call.machine
     set_up(call)

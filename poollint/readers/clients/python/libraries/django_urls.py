@@ -21,19 +21,19 @@ def _default_variable(machine: Machine, _: Value) -> Value:
 @model("dj_database_url.config dj_database_url.parse environ.Env.db_url_config")
 def _database_url(call: Call) -> Value:
     if not call.name.endswith("url.config"):
-        return _entry(call, call.arg(0, "url"))
+        return entry_from(call, call.arg(0, "url"))
     name = call.arg(0, "env", _default_variable(call.machine, NONE))
     url = dotenv.variable(call.machine, name, call.arg(1, "default"))
-    return Dict(trace=url.trace) if truth(url) is False else _entry(call, url)
+    return Dict(trace=url.trace) if truth(url) is False else entry_from(call, url)
 
 
 @model("environ.Env.db environ.Env.db_url environs.Env.dj_db_url")
 def _database_variable(call: Call) -> Value:
     name = call.arg(0, "var", Const("DATABASE_URL"))
-    return _entry(call, dotenv.variable(call.machine, name, call.arg(1, "default", MISSING)))
+    return entry_from(call, dotenv.variable(call.machine, name, call.arg(1, "default", MISSING)))
 
 
-def _entry(call: Call, url: Value) -> Dict:
+def entry_from(call: Call, url: Value) -> Dict:
     """An entry of DATABASES from a URL."""
     parts = url_parts(url)
     query = keywords_in(parts["query"]).entries()

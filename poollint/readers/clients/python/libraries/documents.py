@@ -21,6 +21,7 @@ from poollint.readers.clients.python.conversions import (
 )
 from poollint.readers.clients.python.inputs.files import ini_sections
 from poollint.readers.clients.python.interpreter import attributes, operators
+from poollint.readers.clients.python.interpreter.doubts import cast_doubt
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.models import CALLS, each, getter, model
 from poollint.readers.clients.python.interpreter.objects import Call
@@ -87,6 +88,12 @@ def _exists(call: Call) -> Value:
     return Const(False, trace=path.trace) if is_absent else Unknown(trace=path.trace)
 
 
+def is_not_there(machine: Machine, path: Value) -> bool:
+    """Of a file that is not in sight: whether it would be, if it existed."""
+    name = string(path)
+    return bool(name) and not path.trace.assumed and machine.files.is_beside_source(name)
+
+
 def contents(machine: Machine, path: Value) -> Value | None:
     text = machine.files.read(string(path)) if string(path) else None
     return from_text(text).traced(path.trace.influence) if text else None
@@ -97,10 +104,13 @@ def _open(call: Call) -> Value:
     """An open file is kept as its text."""
     path = call.arg(0, "file") if "." in call.name else call.receiver
     name = posixpath.basename(string(path)) if not path.trace.secret else ""
-    return contents(call.machine, path) or hole(Gap.of_file(name or "a file"), call.origin)
+    text = contents(call.machine, path)
+    if text is None:
+        call.machine.risk("FileNotFoundError")
+    return text or hole(Gap.of_file(name or "a file"), call.origin)
 
 
-@model("str.read str.readline")
+@model("str.read")
 def _read(call: Call) -> Value:
     return call.receiver
 
@@ -147,7 +157,8 @@ def _read_ini(call: Call) -> Value:
     given = call.arg(0)
     for source in operators.listed(given):
         text = contents(call.machine, source) if call.name == "read" else source
-        if isinstance(call.receiver, Dict) and (text or not isinstance(given, Seq)):
+        is_skipped = not text and isinstance(given, Seq) and is_not_there(call.machine, source)
+        if isinstance(call.receiver, Dict) and not is_skipped:
             read_ini(call.machine, call.receiver, text)
     return Unknown()
 
@@ -158,6 +169,7 @@ def read_ini(machine: Machine, parser: Dict, text: Value | None) -> None:
         with suppress(configparser.Error, InputError):
             sections = ini_sections(as_text(text))
     if sections is None:
+        cast_doubt(machine, [parser], "an ini file that cannot be read changes nothing")
         machine.store(parser.table, REST, unknown_because("an ini file cannot be read"))
     for name, entries in (sections or {}).items():
         earlier = parser.table.get(name)

@@ -34,7 +34,10 @@ def _define(call: Call) -> Value:
 
 @model(*(f"{base}.__new__" for base in _BASES))
 def _look_up(call: Call) -> Value:
-    return member_of(call.receiver, call.arg(0))
+    member = member_of(call.receiver, call.arg(0))
+    if not isinstance(member, Member):
+        call.machine.risk()
+    return member
 
 
 def member_of(cls: Value, value: Value) -> Value:
@@ -49,9 +52,10 @@ def member_of(cls: Value, value: Value) -> Value:
 
 @getter("const.value list.value")
 def _value(machine: Machine, member: Value) -> Value:
-    return member
+    fields = {key: each for key, each in vars(member).items() if key not in ("name", "cls")}
+    return Const(**fields) if isinstance(member, Member) else member
 
 
 @getter("const.name")
 def _name(machine: Machine, member: Value) -> Value:
-    return Const(member.name) if isinstance(member, Member) else Unknown()
+    return Const(member.name, trace=member.trace) if isinstance(member, Member) else Unknown()

@@ -11,7 +11,7 @@ from poollint.readers.clients.python.interpreter import attributes, modules, ope
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.models import getter, model
 from poollint.readers.clients.python.interpreter.objects import Call, Instance, Note
-from poollint.readers.clients.python.libraries.documents import contents, parsed
+from poollint.readers.clients.python.libraries.documents import contents, is_not_there, parsed
 from poollint.readers.clients.python.libraries.sessions import handle_of
 from poollint.readers.clients.python.libraries.sqlalchemy import open_engine
 from poollint.readers.clients.python.pools.arguments import keywords_in
@@ -26,6 +26,7 @@ from poollint.readers.clients.python.values import (
     Unknown,
     Value,
     dict_of,
+    is_missing,
     is_none,
     one_of,
     options_of,
@@ -63,12 +64,16 @@ def _load(call: Call, source: Value) -> Value:
     def upper(option: Value) -> Value:
         found = attributes.members(option)
         if isinstance(option, Instance):
-            found = {name: attributes.attribute(call.machine, option, name) for name in found}
+            found |= {
+                name: attributes.attribute(call.machine, option, name)
+                for name, value in found.items()
+                if name is not REST and not is_missing(value)
+            }
         kept = (name for name in found if name is REST or str(name).isupper())
         return dict_of({name: modules.force(call.machine, found[name]) for name in kept})
 
     if isinstance(call.receiver, Dict):
-        settings = one_of([upper(option) for option in options_of(source)], source.trace)
+        settings = one_of([upper(option) for option in options_of(source)], source.trace, True)
         operators.update(call.machine, call.receiver, settings.traced(source.trace.influence))
     return Const(True)
 
@@ -97,7 +102,8 @@ def _from_file(call: Call) -> Value:
     )
     text = contents(machine, beside) or contents(machine, path)
     if text is None or not string(text):
-        is_absent = is_none(path) or (text is None and truth(call.keywords.get("silent")))
+        is_optional = text is None and truth(call.keywords.get("silent"))
+        is_absent = is_none(path) or (is_optional and is_not_there(machine, path))
         return (
             NONE
             if is_absent
@@ -132,9 +138,10 @@ def _from_environment(call: Call) -> Value:
 @model("flask_sqlalchemy.SQLAlchemy.__init__")
 def _extension(call: Call) -> Value:
     if isinstance(call.receiver, Instance):
-        session = handle_of(NONE)
+        engine = handle_of(NONE)
+        session = engine.but(lease=engine.table.born)
         call.receiver.table.update(
-            options=call.keywords.get("engine_options"), session=session, engine=session
+            options=call.keywords.get("engine_options"), session=session, engine=engine
         )
     return NONE if is_none(call.arg(0, "app")) else _init_app(call)
 
@@ -174,8 +181,8 @@ def _init_app(call: Call) -> Value:
             call, target, options_from_config(given, "", call.origin, Dict()), name
         )
         if not name:
-            session = attributes.attribute(machine, call.receiver, "session")
-            handle_of(session).client = engine.client
+            for part in ("session", "engine"):
+                handle_of(attributes.attribute(machine, call.receiver, part)).client = engine.client
             machine.notes += [
                 Note(_dropped(key, old[key], recent), engine.client)
                 for key in old

@@ -11,7 +11,7 @@ from poollint.readers.clients.python.interpreter.models import each, model
 from poollint.readers.clients.python.interpreter.objects import Call
 from poollint.readers.clients.python.libraries.sessions import run_hook
 from poollint.readers.clients.python.pools import drivers
-from poollint.readers.clients.python.pools.arguments import Options, keywords_in, url_of
+from poollint.readers.clients.python.pools.arguments import Options, keywords_in, quantity, url_of
 from poollint.readers.clients.python.values import Const, Unknown, Value, dict_of, is_none, truth
 
 
@@ -28,7 +28,7 @@ def pool_size(options: Options, smallest: int, largest: int | None) -> Quantity:
 
 
 def configure_pool(pool: Pool, options: Options) -> None:
-    pool.size = pool_size(options, 4, None)
+    pool.size, pool.min_size = pool_size(options, 4, None), options.count("min_size", 4)
     pool.acquire_timeout = options.seconds("timeout", 30)
     pool.max_lifetime = options.seconds("max_lifetime", 3600)
     check = options.get("check")
@@ -75,6 +75,8 @@ def _psycopg2_pool(call: Call) -> Value:
     url = url_of(call.arg(2, "dsn"), call.keywords, machine.environ, "postgresql")
     pool = url and Pool(options.library, call.origin, url.address, options.count("maxconn", 0, 1))
     if url and pool:
+        least = call.arg(0, "minconn", Unknown())
+        pool.min_size = quantity(converted(least, int) or least, "minconn")
         drivers.add_libpq_startup(pool, url, call.keywords, machine.environ)
     return machine.open(pool, call, options)
 

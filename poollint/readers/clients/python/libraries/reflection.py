@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from poollint.readers.clients.python.interpreter import attributes, calls, modules, operators
+from poollint.readers.clients.python.interpreter.doubts import cast_doubt
 from poollint.readers.clients.python.interpreter.models import each, last_name, model
 from poollint.readers.clients.python.interpreter.objects import (
     Call,
@@ -16,11 +17,8 @@ from poollint.readers.clients.python.values import (
     NONE,
     Const,
     Dict,
-    Seq,
-    Trace,
     Unknown,
     Value,
-    dict_of,
     is_none,
     plain,
     seq_of,
@@ -35,7 +33,7 @@ def _isinstance(call: Call) -> Value:
     value, wanted = call.arg(0), call.arg(1)
     types = operators.listed(wanted)
     result = operators.some(_is_a(value, modules.force(call.machine, kind)) for kind in types)
-    return operators.computed(result, call.origin, value)
+    return operators.computed(result, call.origin, value, wanted)
 
 
 @model("builtins.issubclass")
@@ -59,8 +57,9 @@ def _is_a(value: Value, wanted: Value) -> bool | None:
         return isinstance(value, Const) and isinstance(value.value, _TYPES[name])
     if name == "Path":
         return value.kind == "path"
-    if name in ("dict", "Mapping", "list", "tuple", "set"):
-        return isinstance(value, Dict if name in ("dict", "Mapping") else Seq)
+    if name in ("dict", "Mapping", "list", "tuple", "set") and not isinstance(value, Instance):
+        is_mapping = name in ("dict", "Mapping")
+        return isinstance(value, Dict) if is_mapping else getattr(value, "form", "") == name
     return False if is_none(value) else None
 
 
@@ -77,12 +76,18 @@ def _getattr(call: Call) -> Value:
         is_absent = (is_closed or is_none(owner)) and not any(hooks)
     asks = call.name.endswith("hasattr")
     if is_absent and (asks or len(call.args) > 2):
-        return Const(False) if asks else call.args[2]
+        tables = [each.table for each in getattr(class_of(owner), "lineage", ())]
+        doubt = owner.trace.joined(call.arg(1).trace).influence
+        for table in [*tables, owner.table] if isinstance(owner, Instance | Module) else tables:
+            doubt = doubt.joined(table.doubt_about(name))
+        return (Const(False) if asks else call.args[2]).traced(doubt)
+    if is_absent:
+        machine.fail("AttributeError")
     value = modules.force(machine, attributes.attribute(machine, owner, name))
     return (
-        operators.computed(None if isinstance(value, Unknown) else True, call.origin)
+        operators.computed(None if isinstance(value, Unknown) else True, call.origin, value)
         if asks
-        else value
+        else value.traced(call.arg(1).trace.influence)
     )
 
 
@@ -97,12 +102,12 @@ _CLOSED_KINDS = (
 
 @model("builtins.setattr builtins.object.__setattr__")
 def _setattr(call: Call) -> Value:
-    if name := string(call.arg(1)):
-        attributes.set_attribute(call.machine, call.arg(0), name, call.arg(2))
-    elif isinstance(owner := call.arg(0), Class | Instance | Module):
-        for key, value in attributes.members(owner).items():
-            if isinstance(value, Const):
-                call.machine.store(owner.table, key, value.traced(operators.OVERWRITABLE))
+    is_raw = call.name.endswith("__setattr__")
+    owner, name, value = call.arg(0), call.arg(1), call.arg(2)
+    if string(name) and not name.trace.assumed:
+        attributes.set_attribute(call.machine, owner, string(name), value, is_raw)
+    else:
+        cast_doubt(call.machine, [owner, value], operators.OVERWRITABLE.assumed)
     return NONE
 
 
@@ -110,6 +115,12 @@ def _setattr(call: Call) -> Value:
 def _new(call: Call) -> Value:
     cls = call.arg(0)
     return calls.new_instance(cls) if isinstance(cls, Class) else Unknown()
+
+
+@model("builtins.type.__call__")
+def _make(call: Call) -> Value:
+    cls, given = call.arg(0), call.with_args(*call.args[1:], keywords=call.keywords)
+    return calls.make_instance(cls, given) if isinstance(cls, Class) else call.unknown()
 
 
 @model("builtins.object")
@@ -121,7 +132,8 @@ def _sentinel(call: Call) -> Value:
 def _type(call: Call) -> Value:
     value = call.arg(0)
     builtin = type(plain(value)).__name__
-    return class_of(value) or (Unknown(f"builtins.{builtin}") if builtin in _TYPES else Unknown())
+    found = class_of(value) or Unknown(f"builtins.{builtin}" if builtin in _TYPES else "")
+    return found.traced(value.trace.influence) if len(call.args) == 1 else call.unknown()
 
 
 @model("builtins.globals")
@@ -129,17 +141,17 @@ def _globals(call: Call) -> Value:
     return Dict(call.machine.here.table)
 
 
-@model("builtins.exec")
+@model("builtins.locals")
+def _locals(call: Call) -> Value:
+    return Unknown() if call.machine.frames[-1].function else _globals(call)
+
+
+@model("builtins.exec builtins.eval split_settings.include")
 def _exec(call: Call) -> Value:
     """Its code is not read, and may set any of the module's settings again."""
-    doubt = Trace(assumed="the code that exec() runs changes no setting")
-    tables = [call.machine.here.table]
-    for table in tables:  # it grows as nested settings are found
-        for key, value in list(table.items()):
-            if isinstance(value, Const):
-                call.machine.store(table, key, value.traced(doubt))
-            elif isinstance(value, Dict) and all(value.table is not each for each in tables):
-                tables.append(value.table)
+    machine, why = call.machine, f"the code that {last_name(call.name)}() runs changes no setting"
+    cast_doubt(machine, [machine.here, machine.environ, *call.everything], why)
+    machine.unseen_imports.add("")
     return call.unknown()
 
 
@@ -154,7 +166,9 @@ def _dir(call: Call) -> Value:
 @model("builtins.vars")
 def _vars(call: Call) -> Value:
     value = call.arg(0)
-    return dict_of(value.table) if isinstance(value, Instance | Class | Module) else Unknown()
+    if isinstance(value, Instance | Class | Module):
+        return Dict(value.table, trace=value.trace)
+    return call.unknown() if call.args else _locals(call)
 
 
 @model("builtins.super")

@@ -30,6 +30,7 @@ from poollint.readers.clients.python.values import (
     Table,
     Unknown,
     Value,
+    clock,
     is_none,
     options_of,
     plain,
@@ -43,8 +44,9 @@ _EXECUTES = (
 )
 _QUERIES = "query get flush refresh merge stream"
 _DERIVED = "connect getconn raw_connection get_raw_connection get_bind __call__ open"
+_CHECKS_OUT = ("connect", "getconn", "raw_connection")
 _PARTS = (
-    "engine sync_engine bind pool session sync_session "
+    "sync_engine pool session sync_session "
     "connection driver_connection dbapi_connection sync_connection"
 )
 _SQL_LIBRARIES = ("sqlalchemy", "sqlmodel", "flask_sqlalchemy", "django", "psycopg", "asyncpg")
@@ -101,7 +103,49 @@ def _derive(call: Call) -> Value:
     handle = handle_of(call.keywords.get("bind", call.receiver))
     if handle.client:
         handle.client.is_used = True
-    return handle.but(is_whole=False)
+    if call.name in ("get_bind", "open"):
+        return handle.but(is_whole=False, lease=0)
+    derived = leased(handle)
+    if call.name in _CHECKS_OUT and derived.owns_lease:
+        check_out(call.machine, derived, is_pinned=True)
+    return derived
+
+
+def leased(handle: Handle) -> Handle:
+    """What is got from a handle: a connection of its own, unless the handle has one already."""
+    return handle.but(
+        is_whole=False, lease=handle.lease or next(clock), owns_lease=not handle.lease
+    )
+
+
+def check_out(machine: Machine, handle: Handle, is_pinned: bool = False) -> None:
+    client = handle.client
+    if client is None or client.pool is None or client.pool.library == "Django":
+        return
+    machine.leases.setdefault((client, handle.lease), is_pinned or not client.autobegins)
+    if machine.in_request:
+        client.serves = True
+        client.most_held = max(client.most_held, sum(each is client for each, _ in machine.leases))
+    else:
+        machine.connects_at_start |= not client.is_single
+    if not handle.lease:
+        _check_in(machine, handle)
+
+
+def _check_in(machine: Machine, handle: Handle) -> None:
+    if handle.client:
+        machine.leases.pop((handle.client, handle.lease), None)
+
+
+@model("handle.putconn")
+def _put_back(call: Call) -> Value:
+    _check_in(call.machine, handle_of(call.arg(0, "conn")))
+    return NONE
+
+
+@getter("handle.engine handle.bind")
+def _engine(machine: Machine, handle: Value) -> Value:
+    return handle.but(lease=0)
 
 
 @model("handle.execution_options")
@@ -115,7 +159,7 @@ def _cursor(call: Call) -> Value:
     if truth(call.keywords.get("withhold")):
         cure = "drop withhold, and read the cursor in the same transaction"
         note_use(call, Feature.SESSION_OBJECT, "it declares a cursor WITH HOLD", cure)
-    return call.receiver
+    return call.receiver.but(owns_lease=False)
 
 
 @model("handle.begin handle.begin_nested handle.transaction")
@@ -136,6 +180,12 @@ def _enter(call: Call) -> Value:
 def _release(call: Call) -> Value:
     machine, client = call.machine, handle_of(call.receiver).client
     machine.holding = machine.holding and machine.holding._replace(in_transaction=False)
+    handle = handle_of(call.receiver)
+    if call.name == "commit":
+        check_out(machine, handle)
+    is_pinned = client and machine.leases.get((client, handle.lease))
+    if not is_pinned or (call.name == "close" and handle.owns_lease):
+        _check_in(machine, handle)
     # close() on SQLAlchemy's objects only returns a connection to its pool.
     closes = call.name in ("dispose", "closeall") or (
         call.name == "close" and not (client and client.autobegins)
@@ -150,6 +200,10 @@ def _exit(call: Call) -> Value:
     """A pool that is itself the subject of a `with` closes at its end."""
     handle = handle_of(call.receiver)
     client = handle.client
+    if handle.owns_lease:
+        if handle.in_transaction:
+            check_out(call.machine, handle)
+        _check_in(call.machine, handle)
     if client and (client.is_single or (handle.is_whole and call.machine.is_local(client))):
         client.is_closed = True
     return NONE
@@ -161,6 +215,7 @@ def _execute(call: Call) -> Value:
     if "." in call.name and call.name[0].isalpha() and not call.name.startswith(_SQL_LIBRARIES):
         return call.unknown()
     holding, client = machine.holding, handle.client
+    check_out(machine, handle)
     begins = client and client.autobegins and not handle.autocommits
     if holding and begins and holding.handle.client is client and not holding.in_transaction:
         machine.holding = holding._replace(in_transaction=True)
@@ -179,6 +234,8 @@ def _execute(call: Call) -> Value:
 def _run_with(call: Call) -> Value:
     if isinstance(function := call.arg(0), Function):
         return calls.call(function, call.with_args(call.receiver, *call.args[1:]))
+    if isinstance(function, Unknown):
+        calls.call(function, call.with_args(call.receiver))
     return NONE
 
 

@@ -6,7 +6,12 @@ from poollint.readers.clients.python.conversions import as_string
 from poollint.readers.clients.python.interpreter import calls
 from poollint.readers.clients.python.interpreter.models import each, last_name, model
 from poollint.readers.clients.python.interpreter.objects import Builtin, Call, Handle
-from poollint.readers.clients.python.libraries.sessions import handle_of, run_hook, set_option
+from poollint.readers.clients.python.libraries.sessions import (
+    handle_of,
+    leased,
+    run_hook,
+    set_option,
+)
 from poollint.readers.clients.python.pools.arguments import Options, keywords_in
 from poollint.readers.clients.python.pools.engines import (
     LIBRARY,
@@ -90,14 +95,18 @@ def _from_config(call: Call) -> Value:
 @model(_both(_SESSION_MAKERS))
 def _session(call: Call) -> Value:
     bound = handle_of(call.arg(0, "bind", call.keywords.get("session_factory")))
-    return bound.but(table=Table(), is_whole=False)
+    if bound.client:
+        bound.client.serves = True
+    # A maker has no connection of its own, and a scoped session has one in each thread.
+    session = bound if call.name.endswith("sessionmaker") else leased(bound)
+    return session.but(table=Table(), is_whole=False)
 
 
 @model("handle.configure")
 def _configure(call: Call) -> Value:
     maker, bound = call.receiver, handle_of(call.keywords.get("bind"))
     if isinstance(maker, Handle) and bound.client:
-        maker.client = bound.client
+        maker.client, bound.client.serves = bound.client, True
         call.machine.escapes += 1
     return NONE
 

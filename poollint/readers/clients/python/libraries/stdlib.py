@@ -6,6 +6,7 @@ import re
 import warnings
 from contextlib import suppress
 
+from poollint.model.text import HOLE
 from poollint.parsing.durations import BY_NAME, DAYS, SECONDS
 from poollint.readers.clients.python.conversions import as_string, as_switch, from_text
 from poollint.readers.clients.python.interpreter import (
@@ -17,13 +18,23 @@ from poollint.readers.clients.python.interpreter import (
 )
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.models import each, getter, model
-from poollint.readers.clients.python.interpreter.objects import Builtin, Call, Function, Instance
+from poollint.readers.clients.python.interpreter.objects import (
+    Builtin,
+    Call,
+    Class,
+    Function,
+    Instance,
+    Module,
+)
 from poollint.readers.clients.python.libraries.containers import copied
 from poollint.readers.clients.python.values import (
+    CLEAN,
     MAX_NESTED_ITEMS,
+    NONE,
     Const,
     Dict,
     Table,
+    Trace,
     Value,
     dict_of,
     plain,
@@ -32,6 +43,7 @@ from poollint.readers.clients.python.values import (
     unknown_because,
 )
 
+_CACHED = Trace(assumed="a class that is cached is called once")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 
 
@@ -67,8 +79,9 @@ def _type_checking(machine: Machine, _: Value) -> Value:
 
 @getter("sys.modules")
 def _modules(machine: Machine, _: Value) -> Value:
-    """Code looks here to tell whether it runs under pytest."""
-    return Dict()
+    """Code looks here for its own module, and to tell whether it runs under pytest."""
+    own = [each for each in (*machine.modules.values(), machine.here) if isinstance(each, Module)]
+    return dict_of({string(each.table.get("__name__")): each for each in own})
 
 
 @model("os.cpu_count multiprocessing.cpu_count psutil.cpu_count os.sched_getaffinity")
@@ -105,13 +118,23 @@ def _copy(call: Call) -> Value:
 @model("cachetools.cached aiocache.cached *.cache_resource")
 def _cache(call: Call) -> Value:
     function = call.arg(0)
-    return function.but(cache=Table()) if isinstance(function, Function) else Builtin(_cache)
+    if not isinstance(function, Function):
+        return function.traced(_CACHED) if isinstance(function, Class) else Builtin(_cache)
+    cache = Table()
+
+    def clear(_: Call) -> Value:
+        for key in list(cache):
+            call.machine.store(cache, key, None)
+        return NONE
+
+    return function.but(cache=cache, table=Table({**function.table, "cache_clear": Builtin(clear)}))
 
 
 @model("functools.partial")
 def _partial(call: Call) -> Value:
     def complete(later: Call) -> Value:
-        keywords = dict_of(call.keywords.table | later.keywords.table)
+        keywords = dict_of(call.keywords.table)
+        operators.update(call.machine, keywords, later.keywords)
         return calls.call(
             call.arg(0), call.with_args(*call.args[1:], *later.args, keywords=keywords)
         )
@@ -123,15 +146,22 @@ def _partial(call: Call) -> Value:
 def _import_module(call: Call) -> Value:
     name, package = string(call.arg(0, "name")), string(call.arg(1, "package"))
     if not name:
-        call.machine.runs_unseen_code = True
-        return call.unknown()
-    return modules.named(call.machine, package + name if name.startswith(".") else name)
+        return _unseen_import(call, package)
+    name = package + name if name.startswith(".") else name
+    return modules.named(call.machine, name).traced(call.arg(0, "name").trace.influence)
+
+
+def _unseen_import(call: Call, package: str = "") -> Value:
+    start = as_string(call.arg(0, "name")).value.partition(HOLE)[0]
+    call.machine.runs_unseen_code = True
+    call.machine.unseen_imports.add(package + start if start.startswith(".") else start)
+    return call.unknown()
 
 
 @model("*.import_string *.import_from_string")
 def _import_string(call: Call) -> Value:
     name = string(call.arg(0))
-    return modules.imported(call.machine, name) if name else call.unknown()
+    return modules.imported(call.machine, name) if name else _unseen_import(call)
 
 
 @model("types.SimpleNamespace argparse.Namespace")
@@ -175,4 +205,4 @@ def _chain(call: Call) -> Value:
     made = Dict()
     for layer in reversed(call.args):
         operators.update(call.machine, made, layer)
-    return made
+    return made.traced(CLEAN.holding(*call.args))

@@ -68,7 +68,9 @@ def quantity(value: Value, name: str, unit: float = 1, minimum: float = 0) -> Qu
     if len(figures) < len(numbers):
         return unknown(why_unknown(value, name), value.origin, setting)
     why = f"{name} is the largest of the values that its branches give"
-    return assumed(max(figures), why, value.origin, setting, at_least=min(figures))
+    is_sure = not any(each.trace.assumed for each in (value, *options_of(value)))
+    least = min(figures) if is_sure else min(*figures, minimum)
+    return assumed(max(figures), why, value.origin, setting, at_least=least)
 
 
 def unlimited(figure: Quantity) -> Quantity:
@@ -150,7 +152,7 @@ def keywords_in(value: Value) -> Dict:
     if truth(value) is False:
         return Dict(trace=value.trace)
     if isinstance(value, Unknown) and value.options:
-        return keywords_in(one_of([*map(keywords_in, value.options)], value.trace))
+        return keywords_in(one_of([*map(keywords_in, value.options)], value.trace, to_read=True))
     return dict_of({REST: Unknown(origin=value.origin, trace=value.trace)})
 
 

@@ -20,7 +20,7 @@ from poollint.sources.tree import Tree, join
 _LIBRARY = re.compile(
     rb"(?:import[ \t][\w., \t]{0,200}?\b|from[ \t]+)"
     rb"(?:flask_sqlalchemy|sqlalchemy|sqlmodel|django|psycopg|asyncpg|aiopg|pg8000|pymysql|MySQLdb"
-    rb"|mysql\.connector|aiomysql|asyncmy|peewee|playhouse|tortoise|databases\b)"
+    rb"|mysql\.connector|aiomysql|asyncmy|peewee|playhouse|tortoise|configurations\.[aw]sgi|databases\b)"
 )
 _IMPORT = re.compile(
     r"\n([ \t]*)(?:from[ \t]+(\.*)([\w.]*)[ \t]+import\b[ \t]*(\([^()]*\)|.*)|import[ \t]+(.+))"

@@ -20,7 +20,7 @@ class Relevance:
         self.leading: set[str] = set()
         self.eager: set[str] = set()  # evaluated when imported; the rest wait to be used
         self._importers: dict[str, list[str]] = defaultdict(list)
-        self._reached: set[str] = set()
+        self.reached: set[str] = set()
         self._bytes = self._reached_bytes = 0
 
     @property
@@ -29,13 +29,13 @@ class Relevance:
 
     def reach(self, starts: Iterable[str]) -> None:
         outline = self.project.outline
-        new = [start for start in dict.fromkeys(starts) if start not in self._reached]
-        self._reached.update(new)
+        new = [start for start in dict.fromkeys(starts) if start not in self.reached]
+        self.reached.update(new)
         for location in new:
             for imported in outline(location).imports:
                 self._importers[imported].append(location)
-                if imported not in self._reached:
-                    self._reached.add(imported)
+                if imported not in self.reached:
+                    self.reached.add(imported)
                     new.append(imported)
         queue = [location for location in new if outline(location).opens]
         opening = len(queue)

@@ -11,13 +11,14 @@ from poollint.model.finding import InputError
 from poollint.model.origin import Origin
 
 MAX_SOURCE_BYTES = 2_000_000
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 
 class Source:
     def __init__(self, data: bytes, origin: Origin) -> None:
         self.origin = origin
         self.size = len(data)
-        self.place = cache(self._place)
+        self.place, self.yields_many = cache(self._place), cache(self._yields_many)
         if self.size > MAX_SOURCE_BYTES:
             raise InputError(f"it is over the limit of {MAX_SOURCE_BYTES:,} bytes", origin)
         try:
@@ -30,6 +31,26 @@ class Source:
 
     def lines_of(self, node: ast.expr | ast.stmt) -> str:
         return "\n".join(self._lines[node.lineno - 1 : node.end_lineno])
+
+    def _yields_many(self, function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> bool:
+        """Whether it is a generator of items, and not one that sets up, yields and cleans up."""
+        if "yield" not in self.lines_of(function):
+            return False
+        pending: list[tuple[ast.AST, bool]] = [(function, False)]
+        while pending:
+            node, repeats = pending.pop()
+            if isinstance(node, ast.YieldFrom) or (repeats and isinstance(node, ast.Yield)):
+                return True
+            if node is function or not isinstance(node, _SCOPES):
+                inner = list(ast.iter_child_nodes(node))
+                yields = [
+                    each for each in inner if isinstance(getattr(each, "value", 0), ast.Yield)
+                ]
+                repeats |= isinstance(node, ast.For | ast.AsyncFor | ast.While)
+                repeats |= any(not isinstance(each, ast.Expr) for each in yields)
+                repeats |= len(yields) > 1 and not isinstance(node, ast.If)
+                pending += [(each, repeats) for each in inner]
+        return False
 
     def _place(self, node: ast.expr | ast.stmt, inset: int = 0) -> Origin:
         """The node's part of its first line, less `inset` characters at each end."""

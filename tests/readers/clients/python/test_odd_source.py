@@ -1,4 +1,4 @@
-"""No source, however odd, ends in a traceback."""
+"""No source, however odd, ends in a traceback. Figures are held to account in test_generated."""
 
 import ast
 import random
@@ -51,9 +51,6 @@ APPLICATIONS = [
 
 def check(files, command=UVICORN, env=None, **fields):
     reading = read(files, command, env, **fields)
-    for pool in reading.pools if reading else ():
-        size = pool.max_size()
-        assert size.at_least <= size.value <= size.at_most
     assert "secret@" not in repr(reading)
 
 
