@@ -62,6 +62,7 @@ GRAMMAR = {
         next(iter({items}), {n}); len(set({items})); dict({dict}, z={int})['z']
         ({dict} | dict(x={int}))['x']; (dict(x={n}) | {dict})['x']; len({list}[1:])
         functools.partial(max, {int})({n}); [*{items}, {n}][0]; sum(map(abs, {items}))""",
+    "globals": "global a, b, c, cfg, other, row, spare, box, crate",
     "leaf_digit": "1; 2",
     "odd int": """vendor.number(); vendor.number(); divmod({int}, {n})[1]; int('11', 2)
         functools.reduce(operator.add, {list}, {n}); {list}.count({n}); max(0, 0, *vendor.items())
@@ -69,7 +70,8 @@ GRAMMAR = {
     "risky": """{dict}[{key}]; int(os.environ[{env}]); {list}[{n}]; int('ten'); {n} // ({int} % 2)
         {dict}.pop({key}); {obj}.k; check({int}); {int}; {list}.pop()""",
     "odd risky": "vendor.flaky(); vendor.flaky(); {list}.index({n}); vendor.table()[{key}]",
-    "items": "{list}; {list}; range({n}); ({int}, {int}); counted({n}); reversed({list}); {list} + [{n}]",
+    "items": """{list}; {list}; range({n}); ({int}, {int}); counted({n}); reversed({list})
+        {list} + [{n}]""",
     "odd items": "vendor.items(); itertools.chain({list}, [{n}]); range(vendor.number())",
     "test": """{int} > {int}; {int} == {n}; {key} in {dict}; {n} in {list}; not {leaf}; {list}
         os.getenv({env}); os.getenv({env}) is None; {env} in os.environ; hasattr({obj}, 'k')
@@ -87,13 +89,16 @@ GRAMMAR = {
         os.environ.setdefault({env}, '{n}'); os.environ.pop({env}, None); {var}, *_ = {list}
         logging.info('%s', {dict}); [{call} for _ in list({items})]; cfg |= dict(z={int})
         ({dict} if {test} else {dict})[{key}] = {int}; globals()['a'] = {int}
-        cfg = dict((k, v) for k, v in cfg.items() if k != {key}); {dict}['x' if {test} else 'y'] = {n}""",
+        cfg = dict((k, v) for k, v in cfg.items() if k != {key})
+        {dict}['x' if {test} else 'y'] = {n}""",
     "odd simple": """vendor.change({dict}); vendor.change({list}); vendor.change({obj})
         vendor.load_environment(); vendor.call({function}); vendor.same({dict})['x'] = {n}
         vendor.same({obj}).n = {n}; {dict}.update(vendor.table()); heapq.heappush({list}, {n})
         operator.setitem({dict}, 'x', {n}); dict.update({dict}, x={n}); {list}[:1] = [{n}, {n}]
-        {list} *= 1 + (len(row + spare) < 9); {dict}[vendor.key()] = {n}; setattr({obj}, vendor.name(), {n})
-        vendor.change([{dict}]); next(itertools.chain([{dict}]))['x'] = {n}; exec('a = 17', globals())
+        {list} *= 1 + (len(row + spare) < 9)
+        {dict}[vendor.key()] = {n}; setattr({obj}, vendor.name(), {n})
+        vendor.change([{dict}]); next(itertools.chain([{dict}]))['x'] = {n}
+        exec('a = 17', globals())
         {dict}.__setitem__('y', {n}); {dict}.pop(vendor.key(), 0); vendor.call(lambda: {call})""",
     "statement": [
         *["{simple}"] * 14,
@@ -105,11 +110,13 @@ GRAMMAR = {
         "w{depth} = 0\nwhile True:\n    w{depth} += 1\n    if w{depth} > 2: break\n{loop}",
         "try:\n{attempt}\nexcept {caught}:\n{block}\nexcept Exception:\n    pass",
         "try:\n{attempt}\nexcept Exception:\n{block}\nelse:\n{block}",
-        "try:\n    try:\n    {attempt_line}\n    finally:\n        {simple}\nexcept Exception:\n{block}",
+        "try:\n    try:\n    {attempt_line}\n    finally:\n        {simple}\n"
+        "except Exception:\n{block}",
         "with contextlib.suppress(Exception):\n{attempt}",
         "with raised({n}):\n{block}",
         "with Quiet():\n{attempt}",
-        "match {leaf}:\n    case 3 | 5: {simple}\n    case v if v > 9: {simple}\n    case _: {simple}",
+        "match {leaf}:\n    case 3 | 5: {simple}\n    case v if v > 9: {simple}\n"
+        "    case _: {simple}",
         "if {key} in {dict}: del {dict}[{key}]",
         "if len({list}) > 1: del {list}[0]",
         "if len({list}) > 1: {var} = {list}.pop()",
@@ -129,8 +136,8 @@ GRAMMAR = {
     "make": "engines.append(create_engine('postgresql://db/d', pool_size={size}, max_overflow=0))",
     "size": "{n}; abs({leaf}) + 1",
     "definition": [
-        "def {new}(p={leaf}):\n    global a, b, c, cfg, other, row, spare, box, crate\n{body}",
-        "@logged\ndef {new}(p=1):\n    global a, b, c, cfg, other, row, spare, box, crate\n{body}",
+        "def {new}(p={leaf}):\n    {globals}\n{body}",
+        "@logged\ndef {new}(p=1):\n    {globals}\n{body}",
         "@functools.cache\ndef {new}(p=1):\n    return {int} + p",
         "def {new}(p=2):\n    return {n} if p <= 0 or p > 20 else p + {last}(p - 1)",
         "def outer(k):\n    def inner(p=1):\n        nonlocal k\n        k += p\n        return k\n"
