@@ -143,7 +143,8 @@ GRAMMAR = {
         "def outer(k):\n    def inner(p=1):\n        nonlocal k\n        k += p\n        return k\n"
         "    return inner\n{new} = outer({int})",
         "@dataclasses.dataclass\nclass Record:\n    u: int = {int}\n"
-        "    def __call__(self, p=1):\n        self.u += p\n        return self.u\n{new} = Record()",
+        "    def __call__(self, p=1):\n        self.u += p\n        return self.u\n"
+        "{new} = Record()",
         "class Once(type):\n    made = dict()\n    def __call__(cls, *args):\n"
         "        if cls not in cls.made: cls.made[cls] = super().__call__(*args)\n"
         "        return cls.made[cls]\nclass One(Base, metaclass=Once): pass\n"
