@@ -3,9 +3,9 @@
 name: pgx
 language: go
 dependency: 'github\.com/jackc/pgx/v4'
-size: {read: [url:pool_max_conns], assumed: "its size is set in code, or follows the node's CPUs"}
-max_lifetime: {read: [url:pool_max_conn_lifetime], default: 1h}
-idle_timeout: {read: [url:pool_max_conn_idle_time], default: 30m}
+size: {read: ["url:pool_max_conns"], assumed: "its size is set in code, or follows the node's CPUs"}
+max_lifetime: {read: ["url:pool_max_conn_lifetime"], default: 1h}
+idle_timeout: {read: ["url:pool_max_conn_idle_time"], default: 30m}
 statements:
   unless:
     url:prefer_simple_protocol: ["true", "1", "t"]
@@ -16,9 +16,9 @@ evidence: ["jackc/pgx v4.18.3: conn.go, pgxpool/pool.go"]
 name: pgx
 language: go
 dependency: 'github\.com/jackc/pgx'
-size: {read: [url:pool_max_conns], assumed: "its size is set in code, or follows the node's CPUs"}
-max_lifetime: {read: [url:pool_max_conn_lifetime], default: 1h}
-idle_timeout: {read: [url:pool_max_conn_idle_time], default: 30m}
+size: {read: ["url:pool_max_conns"], assumed: "its size is set in code, or follows the node's CPUs"}
+max_lifetime: {read: ["url:pool_max_conn_lifetime"], default: 1h}
+idle_timeout: {read: ["url:pool_max_conn_idle_time"], default: 30m}
 statements:
   # describe_exec names none, but a pooler may still switch servers between its two round trips.
   what: prepares a statement in one round trip and runs it in another
@@ -44,11 +44,11 @@ evidence:
 name: Prisma
 language: node
 dependency: '"@prisma/client"'
-size: {read: [url:connection_limit], assumed: "its default size follows the node's CPUs"}
-acquire_timeout: {read: [url:pool_timeout], default: 10s, unit: s, zero: unlimited}
-max_lifetime: {read: [url:max_connection_lifetime], default: unlimited, unit: s, zero: unlimited}
+size: {read: ["url:connection_limit"], assumed: "its default size follows the node's CPUs"}
+acquire_timeout: {read: ["url:pool_timeout"], default: 10s, unit: s, zero: unlimited}
+max_lifetime: {read: ["url:max_connection_lifetime"], default: unlimited, unit: s, zero: unlimited}
 idle_timeout:
-  {read: [url:max_idle_connection_lifetime], default: 300s, unit: s, zero: unlimited, only: true}
+  {read: ["url:max_idle_connection_lifetime"], default: 300s, unit: s, zero: unlimited, only: true}
 statements:
   unless:
     url:pgbouncer: ["true"]
@@ -82,7 +82,7 @@ evidence: ["brianc/node-postgres 8.23: packages/pg-pool/index.js"]
 name: postgres.js
 language: node
 dependency: '"postgres"\s*:'
-size: {read: [url:max, PGMAX], default: 10}
+size: {read: ["url:max", PGMAX], default: 10}
 statements:
   unless:
     url:prepare: ["false"]
@@ -91,15 +91,15 @@ evidence: ["porsager/postgres 3.4: src/index.js"]
 name: mysql2
 language: node
 dependency: '"mysql2?"\s*:'
-size: {read: [url:connectionLimit], default: 10, zero: unlimited}
+size: {read: ["url:connectionLimit"], default: 10, zero: unlimited}
 evidence: ["sidorares/node-mysql2 3: lib/pool_config.js, lib/base/pool.js"]
 ---
 name: Rails
 language: ruby
 dependency: 'gem ["''](?:rails|activerecord)["'']'
 variables: 'RAILS_\w+'
-size: {read: [url:pool, url:max_connections, RAILS_MAX_THREADS], default: 5}
-acquire_timeout: {read: [url:checkout_timeout], default: 5s, unit: s}
+size: {read: ["url:pool", "url:max_connections", RAILS_MAX_THREADS], default: 5}
+acquire_timeout: {read: ["url:checkout_timeout"], default: 5s, unit: s}
 statements:
   unless:
     url:prepared_statements: ["false"]
@@ -109,11 +109,11 @@ evidence: ["rails/rails: activerecord/lib/active_record/database_configurations/
 name: Npgsql
 language: dotnet
 dependency: 'Npgsql[\w.]*(?:"\s+Version="(\d+))?'
-size: {read: [url:maximumpoolsize, url:maxpoolsize], default: 100}
-acquire_timeout: {read: [url:timeout], default: 15s, unit: s, zero: unlimited}
+size: {read: ["url:maximumpoolsize", "url:maxpoolsize"], default: 100}
+acquire_timeout: {read: ["url:timeout"], default: 15s, unit: s, zero: unlimited}
 max_lifetime:
-  {read: [url:connectionlifetime], default: 1h, before: {"9": unlimited}, unit: s, zero: unlimited}
-idle_timeout: {read: [url:connectionidlelifetime], default: 300s, unit: s}
+  {read: ["url:connectionlifetime"], default: 1h, before: {"9": unlimited}, unit: s, zero: unlimited}
+idle_timeout: {read: ["url:connectionidlelifetime"], default: 300s, unit: s}
 evidence: ["npgsql/npgsql 8 and 9: src/Npgsql/NpgsqlConnectionStringBuilder.cs"]
 ---
 name: sqlx
@@ -126,5 +126,5 @@ name: Ecto
 language: elixir
 dependency: ':ecto_sql'
 variables: 'PHX_\w+|MIX_ENV|ECTO_\w+|RELEASE_(?:COOKIE|NODE)'
-size: {read: [url:pool_size, POOL_SIZE], default: 10}
+size: {read: ["url:pool_size", POOL_SIZE], default: 10}
 evidence: ["elixir-ecto/ecto: lib/ecto/repo/supervisor.ex"]

@@ -8,6 +8,7 @@ from poollint.model.text import Text
 from tests.support.files import ROOT, run_cli, write
 from tests.support.manifests import cluster, deployment, manifest
 
+CATALOGUE = ROOT / "poollint/catalogue"
 PAGE = (ROOT / "docs/catalogue.md").read_text()
 CONFIG = re.search(r"(?s)```yaml\n(images:.*?)```", PAGE)[1]
 
@@ -62,7 +63,9 @@ def test_a_bad_entry_is_refused_with_its_line(repo, entry, cause):
 
 
 @pytest.mark.parametrize(
-    "path", sorted(ROOT.glob("poollint/catalogue/products/*.yaml")), ids=lambda p: p.stem
+    "path",
+    [CATALOGUE / "libraries.yaml", *sorted(CATALOGUE.glob("products/*"))],
+    ids=lambda p: p.stem,
 )
 def test_the_catalogue_is_valid_under_images(path):
     for document in path.read_text().split("\n---\n"):

@@ -77,6 +77,14 @@ def test_a_size_of_zero_is_unknown_unless_the_entry_says_what_it_means():
     assert pool("n8nio/n8n", N8N | {"DB_POSTGRESDB_POOL_SIZE": "0"}).size.unknowns
 
 
+def test_times_are_read_in_the_entry_s_units():
+    env = {"AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": "postgresql://pg/a"}
+    found = pool("apache/airflow:2.10.5", env)
+    assert (found.max_lifetime.value, found.pre_ping) == (1_800_000, True)
+    env["AIRFLOW__DATABASE__SQL_ALCHEMY_POOL_RECYCLE"] = "90"
+    assert pool("apache/airflow:2.10.5", env).max_lifetime.value == 90_000
+
+
 def test_other_images_load_no_product(tmp_path):
     (tmp_path / "web.yaml").write_text(manifest(deployment("web", hikari())))
     script = (

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
-from poollint.model.quantity import ONE, Quantity
+from poollint.model.quantity import ONE
 from poollint.model.text import HOLE, Text
 from poollint.parsing.options import arguments
 from poollint.readers.clients.python.concurrency import celery_concurrency, count
@@ -58,9 +58,6 @@ def launch_of(command: Command, container: Container) -> Launch:
 def _unseen_server(container: Container) -> Concurrency:
     """With no command in sight, the variables that servers and their usual images read."""
     launch = Launch(Command([], container.env, ""), "", [])
-    if launch.variable("SERVER_WORKER_AMOUNT") or container.repository.endswith("/superset"):
-        _superset(launch, container)
-        return launch.concurrency
     names = ("UVICORN_WORKERS", "GRANIAN_WORKERS", "UWSGI_PROCESSES", "WEB_CONCURRENCY")
     given = [
         _with_gunicorn_arguments(launch).option("-w", "--workers"),
@@ -254,15 +251,6 @@ def _daphne(launch: Launch, container: Container) -> None:
     launch.targets = launch.positional_targets()
 
 
-def _superset(launch: Launch, container: Container) -> None:
-    def setting(name: str, default: int) -> Quantity:
-        return count(name, launch.variable(name), default=default, doubt=container.env.doubt(name))
-
-    green = _GREEN.search(string(launch.variable("SERVER_WORKER_CLASS")))
-    threads = None if green else setting("SERVER_THREADS_AMOUNT", 20)
-    launch.concurrency = Concurrency(setting("SERVER_WORKER_AMOUNT", 1), threads)
-
-
 SERVERS: dict[str, Callable[[Launch, Container], None]] = {
     "gunicorn": _gunicorn,
     "uvicorn": _uvicorn,
@@ -277,5 +265,4 @@ SERVERS: dict[str, Callable[[Launch, Container], None]] = {
     "flask": _flask,
     "waitress-serve": _waitress,
     "daphne": _daphne,
-    "run-server.sh": _superset,
 }

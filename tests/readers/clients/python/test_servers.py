@@ -42,7 +42,6 @@ def counts(command, env=None, files=SOURCE):
         ("celery -A a worker --pool solo", {}, (1, 1)),
         ("rq worker-pool -n 3", {}, (3, 1)),
         ("dramatiq app -p 4", {}, (4, 8)),
-        ("run-server.sh", {"SERVER_WORKER_AMOUNT": "3"}, (3, 20)),
     ],
 )
 def test_each_server_has_its_own_precedence(command, env, expected):

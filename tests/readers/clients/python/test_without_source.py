@@ -11,7 +11,7 @@ from poollint.readers.clients.python import read_pools, read_unclaimed
 from poollint.readers.clients.python.inputs.files import ini_sections
 from poollint.sources.tree import Tree
 from tests.support.containers import MANIFEST
-from tests.support.python_apps import URL, container_with, figure, only_pool, place, read, sizes
+from tests.support.python_apps import URL, container_with, figure, only_pool, place, read
 
 PLAIN_URL = "postgresql://app:secret@db/shop"
 
@@ -53,31 +53,6 @@ def test_it_takes_a_sign_of_python(command, env, is_python):
 def test_a_migration_ignores_the_pool_variables_that_it_inherits():
     pool = only_pool({}, "alembic upgrade head", {"DATABASE_URL": PLAIN_URL, "DB_POOL_SIZE": "40"})
     assert (pool.kind, figure(pool.max_size())) == (PoolKind.MIGRATION, 2)
-
-
-def test_airflow_has_defaults_of_its_own():
-    env = {"AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": PLAIN_URL}
-    env |= {"AIRFLOW__CORE__SQL_ALCHEMY_POOL_SIZE": "8"}
-    pool = only_pool({}, "airflow webserver", env)
-    assert (figure(pool.size), pool.overflow.value, pool.pre_ping) == (8, 10, True)
-    assert (pool.max_lifetime.value, pool.processes.value) == (1_800_000, 4)
-    env |= {"AIRFLOW__DATABASE__SQL_ALCHEMY_POOL_ENABLED": "False"}
-    assert only_pool({}, "airflow webserver", env).kind is PoolKind.UNPOOLED
-
-
-@pytest.mark.parametrize(
-    ("image", "expected"),
-    [
-        ("apache/airflow:2.10.5-python3.12", [9]),
-        ("apache/airflow:slim-3.4.1", [9, 9]),
-        ("apache/airflow:3.0.2", [9, ("assumed", 9)]),
-        ("acme/dags:2.1", [9, ("assumed", 9)]),
-    ],
-)
-def test_airflow_3_has_a_second_engine(image, expected):
-    settings = {"CONN": PLAIN_URL, "POOL_SIZE": "8", "MAX_OVERFLOW": "1"}
-    env = {f"AIRFLOW__DATABASE__SQL_ALCHEMY_{name}": value for name, value in settings.items()}
-    assert sizes({}, "airflow scheduler", env, image=image) == expected
 
 
 INI = f"[app:main]\nsqlalchemy.url = {URL}\nSQLAlchemy.Pool_Size: 12\n"

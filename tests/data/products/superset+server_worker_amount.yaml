@@ -3,3 +3,4 @@
   command: [celery, --app=superset.tasks.celery_app:app, worker, -c, "4"]
   env: {DB_HOST: pg, DB_NAME: bi}
   pools: [pg/bi 4~]
+- {image: acme/dashboards, env: {DB_HOST: pg, DB_NAME: bi, SERVER_WORKER_AMOUNT: 2, SERVER_THREADS_AMOUNT: 4}, pools: [pg/bi 8~]}

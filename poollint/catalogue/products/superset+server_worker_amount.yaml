@@ -1,5 +1,6 @@
 name: Superset
-images: [apache/superset, bitnami*/superset]
+images: [superset]
+variables: SERVER_WORKER_AMOUNT
 language: python
 address:
   host: [DB_HOST, DATABASE_HOST, SUPERSET_DATABASE_HOST]
