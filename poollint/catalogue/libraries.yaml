@@ -86,7 +86,7 @@ size: {read: ["url:max", PGMAX], default: 10}
 statements:
   unless:
     url:prepare: ["false"]
-evidence: ["porsager/postgres 3.4: src/index.js"]
+evidence: ["porsager/postgres 4.4: src/index.js"]
 ---
 name: mysql2
 language: node

@@ -1,8 +1,10 @@
 """Programs in JavaScript and Go fill their pools, and the server counts the connections."""
 
 import os
+import shutil
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -10,7 +12,6 @@ from tests.support.languages import GO, GO_ENV, NODE, NODE_ENV, NODE_LIBRARIES, 
 from tests.support.postgres import postgres, wait_until
 
 ASKED = 25  # queries at once, on each pool
-MORE_MODULES = os.environ.get("POOLLINT_NODE_MODULES", "")
 WAIT = "SELECT pg_advisory_lock_shared(1)"
 HOLD_JS = f"""globalThis.hold = async (pool) => {{
   if (pool.initialize) await pool.initialize();
@@ -72,12 +73,14 @@ def check(server, command, directory, env, figures):
             wait_until(lambda: server.clients() == 0)
 
 
-@pytest.mark.needs("postgres", "node")
-@pytest.mark.parametrize("name", known(NODE | NODE_LIBRARIES if MORE_MODULES else NODE))
+@pytest.mark.needs("postgres", "node", "knex")
+@pytest.mark.parametrize("name", known(NODE | NODE_LIBRARIES))
 def test_node(server, tmp_path, name):
     program, figures = (NODE | NODE_LIBRARIES)[name]
     write(tmp_path, node_files(program) | {"hold.js": HOLD_JS})
-    env = NODE_ENV | {"NODE_PATH": MORE_MODULES or "/usr/share/nodejs:/usr/lib/nodejs"}
+    # The other packages are installed beside Knex, which has a program to be found by.
+    modules = Path(shutil.which("knex")).resolve().parents[2]
+    env = NODE_ENV | {"NODE_PATH": str(modules)}
     check(server, ["node", "-r", "./hold.js", "main.js"], tmp_path, env, figures)
 
 

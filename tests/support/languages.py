@@ -121,11 +121,10 @@ NODE = {
     "variable set by the code": ('process.env.SIZE = "2";' + pg("max: process.env.SIZE"), "7~"),
     "unread function": (pg('max: JSON.parse("3")'), "?"),
 }
-# These need packages that Debian does not have.
 NODE_LIBRARIES = {
-    "postgres.js": ('hold(require("postgres")(url, { max: 4 }));', "4"),
-    "postgres.js default": ('hold(require("postgres")(url));', "10"),
-    "postgres.js URL": ('hold(require("postgres")(`${url}?max=3`));', "3"),
+    "postgres.js": ('hold(require("postgres").default(url, { max: 4 }));', "4"),
+    "postgres.js default": ('hold(require("postgres").default(url));', "10"),
+    "postgres.js URL": ('hold(require("postgres").default(`${url}?max=3`));', "3"),
     "Knex": ('hold(require("knex")({ client: "pg", connection: url, pool: { max: 6 } }));', "6"),
     "Knex default": ('hold(require("knex")({ client: "pg", connection: url }));', "10"),
     "Sequelize default": ('const S = require("sequelize"); hold(new S.Sequelize(url));', "5"),

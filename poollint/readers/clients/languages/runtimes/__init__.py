@@ -21,5 +21,7 @@ def read_command(command: Command, container: Container) -> Reading:
         doubt = "its source, which is too large to follow, does not size the pool"
     reading = by_variables(command, container)
     for pool in reading.pools:
-        pool.size = pool.size.assuming(doubt)
+        # The library itself reads the URL, but what a variable does is up to the code.
+        is_variable = pool.size.setting and pool.size.setting.variable
+        pool.size = pool.size.assuming(doubt, 0 if is_variable else pool.size.at_least)
     return reading
