@@ -99,19 +99,22 @@ def test_sibling_overlays_of_one_program_are_alternatives(lint, image, peak):
 
 
 def test_a_command_that_cannot_be_followed_is_not_unlimited(lint):
-    web = running("web")
-    web["spec"]["template"]["spec"]["containers"][0]["command"] = ["/opt/unseen"]
-    database = {"default": {"ENGINE": "django.db.backends.postgresql", "HOST": "db-rw"}}
+    web = running("web", env={"DB_HOST": "db-rw"})
+    web["spec"]["template"]["spec"]["containers"][0]["command"] = ["/opt/unseen.sh"]
+    database = {
+        "default": {"ENGINE": "django.db.backends.postgresql", "HOST": "db-rw", "NAME": "a"}
+    }
     files = {
         "Dockerfile": "FROM python:3.12\nCOPY . .\n",
-        "requirements.txt": "django\n",
+        "requirements.txt": "django\npsycopg2\n",
         "wsgi.py": "import os\nfrom django.core.wsgi import get_wsgi_application\n"
         "os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'settings')\n"
         "application = get_wsgi_application()\n",
         "settings.py": f"DATABASES = {database}\n",
     }
-    rules = lint(files | {"k8s.yaml": manifest(cluster(), web)}).rules()
-    assert rules & {"pool-unbounded", "value-unresolved"} == {"value-unresolved"}
+    result = lint(files | {"k8s.yaml": manifest(cluster(), web)})
+    assert "pool-unbounded" not in result.rules()
+    assert "a script that" in result.finding("value-unresolved")["message"]
 
 
 def test_an_init_container_may_fill_in_postgresql_conf(lint):
