@@ -23,11 +23,13 @@ from poollint.catalogue.metrics import (
     series,
 )
 from poollint.model.fleet import Fleet
+from poollint.model.load import Load
 from poollint.model.pool import Pool, PoolKind
 from poollint.model.quantity import UNLIMITED
 from poollint.model.text import HOLE
 from poollint.model.traffic import COMFORTABLE_USE
-from poollint.model.units import duration
+from poollint.model.units import duration, figure
+from poollint.model.working import cluster_parts
 from poollint.model.workload import Workload
 from poollint.reports.safe import printable
 
@@ -91,7 +93,11 @@ def rules_file(fleet: Fleet, selector: str | None, notes: Sequence[str]) -> str:
     groups.append({"name": "poollint servers", "rules": list(_server_rules())})
     groups.append({"name": "poollint webhook", "rules": [_rule(*each) for each in _WEBHOOK]})
     out = io.StringIO()
-    comments = (f"Written by poollint alerts for the environment {fleet.environment}.", *notes)
+    comments = (
+        f"Written by poollint alerts for the environment {fleet.environment}.",
+        *notes,
+        *_shared(fleet),
+    )
     out.writelines(f"# {printable(comment)}\n" for comment in comments)
     # The library's own dumper takes several times as long to build the same events.
     emit = CEmitter(out, allow_unicode=True, width=1 << 16).emit
@@ -100,6 +106,14 @@ def rules_file(fleet: Fleet, selector: str | None, notes: Sequence[str]) -> str:
     for event in (*opening, *_events({"groups": groups}), *closing):
         emit(event)
     return out.getvalue()
+
+
+def _shared(fleet: Fleet) -> Iterator[str]:
+    load = Load(fleet)
+    for database in fleet.shares:
+        parts = (f"{name} holds {figure(n)}" for name, n in cluster_parts(load, database).items())
+        room = f"{figure(load.demand(database))} of {figure(database.usable)} usable"
+        yield f"Clusters share {database.name}, whose peak is {room}: {', '.join(parts)}."
 
 
 def _events(value: Any) -> Iterator[events.Event]:

@@ -101,7 +101,7 @@ def open_targets(
         own = {r.directory: (r.targets, configs[f]) for r, f in zip(roots, files, strict=True)}
         tree, path = walk_all(top, own, stdin), files[0]
         config = merged([each for file, each in configs.items() if file])
-        tree.pulled = Pulled(tree.root, config.mirrors)
+        tree.pulled = Pulled(tree.root, config.mirrors, tree.scope.roots)
         return tree, config, path
     root, config, path = find_config(targets, config_file)
     return walk(root, targets, config, stdin), config, path

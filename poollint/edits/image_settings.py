@@ -23,7 +23,6 @@ from poollint.readers.reading import Reading
 from poollint.readers.registry.kinds import DEFINING, images_in, read_object
 from poollint.readers.registry.programs import read_program
 from poollint.readers.registry.store import Store
-from poollint.sources.applications import with_sources
 from poollint.sources.objects import KubeObject, mapping
 from poollint.sources.tree import Tree
 
@@ -51,14 +50,12 @@ def find_image_settings(
     tree: Tree, config: Config, problems: list[Problem], wanted: str | None = None
 ) -> Iterator[ImageSettings]:
     """For each workload with a pool and a source. What cannot be read goes into `problems`."""
-    sourced, config, unpulled = with_sources(tree, config)
-    problems += unpulled
     sources = {
         key: DeclaredWorkload(one.origin, one.source) for key, one in config.workloads.items()
     }
     config = replace(config, workloads=sources)
     environments, deployed = find_environments(tree, config, DEFINING)
-    applications = _Probe(sourced, config, deployed)
+    applications = _Probe(tree, config, deployed)
     applications.expect(image for each in environments for image in images_in(each.objects))
     for environment in (each for each in environments if wanted in (None, each.name)):
         problems += environment.problems

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from poollint.parsing.remotes import Remote, bare, is_address
@@ -19,8 +20,11 @@ PULL = "run `poollint pull`, or map its address to a directory under mirrors in 
 
 
 class Pulled:
-    def __init__(self, root: str = "", mirrors: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, root: str = "", mirrors: Mapping[str, str] | None = None, roots: Iterable[str] = ()
+    ) -> None:
         self._root = root
+        self._repositories = [Path(root, each) for each in roots] or [Path(root)]
         self._mirrors = sorted(((bare(k), v) for k, v in (mirrors or {}).items()), reverse=True)
         self.homes: dict[str, str] = {}  # the real directory behind each under .pulled/
         self.wanted: dict[Remote, None] = {}  # all that was asked for, found or not
@@ -40,31 +44,42 @@ class Pulled:
         """Its directory in the tree, if it has been pulled or is mirrored."""
         place = self.mirrored(remote)
         if isinstance(place, Remote):
-            real = stored(place)
+            home = directory = stored(place)
         elif self.refusal(remote, place):
             return None
-        elif place.is_relative_to(self._root):
+        elif self._is_checked(place):
             return "/".join(place.relative_to(self._root).parts)
         else:
-            real = place
-        name = re.sub(r"[^\w.-]|^\.", "_", remote.name)
-        path = f"{PULLED}{digest(repr(place)).hex()[:10]}/{name}"
-        if real is None:
+            # A chart's links and dependencies may lead elsewhere in its checkout.
+            home, directory = self._checkout_of(place) or place, place
+        if home is None or directory is None:
             return None
-        self.homes.setdefault(path, str(real.resolve()))
-        return path
+        name = re.sub(r"[^\w.-]|^\.|^$", "_", remote.name if home == directory else home.name)
+        top = f"{PULLED}{digest(repr(place)).hex()[:10]}/{name}"
+        self.homes.setdefault(top, str(home.resolve()))
+        return "/".join([top, *directory.relative_to(home).parts])
 
     def refusal(self, remote: Remote, directory: Path) -> str:
-        """A pull request can edit `mirrors`, so that it must not open any directory to a check."""
+        """A pull request can edit `mirrors`, so that must not open any directory to a check."""
         if remote.kind == "chart":
-            return "" if (directory / "Chart.yaml").is_file() else "its mirror has no such chart"
-        if not directory.is_dir() or remote.kind == "file":
+            return (
+                "" if os.path.isfile(directory / "Chart.yaml") else "its mirror has no such chart"
+            )
+        if not os.path.isdir(directory) or remote.kind == "file":
             return "its mirror is not a repository's directory"
-        beside = os.path.relpath(directory, os.path.dirname(self._root))
-        if directory.is_relative_to(self._root) or not beside.startswith("."):
-            return ""
-        is_checkout = (directory / ".git").exists() and directory != Path.home()
-        return "" if is_checkout else "its mirror is neither a git checkout nor beside this one"
+        is_open = self._is_checked(directory) or self._checkout_of(directory)
+        return "" if is_open else "its mirror is neither in a git checkout nor beside this one"
+
+    def _is_checked(self, directory: Path) -> bool:
+        return any(map(directory.is_relative_to, self._repositories))
+
+    def _checkout_of(self, directory: Path) -> Path | None:
+        above = {Path.home(), *(each for own in self._repositories for each in own.parents)}
+        for each in takewhile(lambda e: e not in above, (directory, *directory.parents)):
+            is_beside = any(each.parent == own.parent for own in self._repositories)
+            if is_beside or os.path.exists(each / ".git"):
+                return None if each.name.startswith(".") else each
+        return None
 
     def on_disk(self, path: str) -> tuple[str, str] | None:
         """For a path under .pulled/: the directory that it may not leave, and the file."""

@@ -54,7 +54,9 @@ def walk_all(top: Path, roots: dict[Path, tuple[list[str], Config]], stdin: byte
         prefix = join("", directory.relative_to(top).as_posix())
         within = join("", os.path.relpath(top / config.directory, directory))
         tree = walk(directory, targets, replace(config, directory=within))
-        paths |= {join(prefix, path) for path in tree.paths}
+        inner = [e.relative_to(directory) for e in roots if directory in e.parents]
+        theirs = tuple(f"{each.as_posix()}/" for each in inner)
+        paths |= {join(prefix, path) for path in tree.paths if not path.startswith(theirs)}
         directories += (join(prefix, path) for path in tree.scope.directories)
         given |= {join(prefix, path) for path in tree.scope.given}
         unlisted += tree.scope.unlisted
