@@ -2,7 +2,7 @@
 watched:
   - {"apiGroups": [""], "resources": ["configmaps", "services"]}
   - {"apiGroups": ["acid.zalan.do"], "resources": ["postgresqls"]}
-  - {"apiGroups": ["apps"], "resources": ["daemonsets", "deployments", "statefulsets"]}
+  - {"apiGroups": ["apps"], "resources": ["daemonsets", "deployments", "replicasets", "statefulsets"]}
   - {"apiGroups": ["argoproj.io"], "resources": ["rollouts"]}
   - {"apiGroups": ["autoscaling"], "resources": ["horizontalpodautoscalers"]}
   - {"apiGroups": ["batch"], "resources": ["cronjobs", "jobs"]}
@@ -19,7 +19,7 @@ watched:
 judged:
   - {"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps", "services"]}
   - {"apiGroups": ["acid.zalan.do"], "apiVersions": ["v1"], "resources": ["postgresqls"]}
-  - {"apiGroups": ["apps"], "apiVersions": ["v1"], "resources": ["daemonsets", "deployments", "statefulsets", "deployments/scale", "statefulsets/scale"]}
+  - {"apiGroups": ["apps"], "apiVersions": ["v1"], "resources": ["daemonsets", "deployments", "replicasets", "statefulsets", "deployments/scale", "replicasets/scale", "statefulsets/scale"]}
   - {"apiGroups": ["argoproj.io"], "apiVersions": ["v1alpha1"], "resources": ["rollouts", "rollouts/scale"]}
   - {"apiGroups": ["autoscaling"], "apiVersions": ["v2"], "resources": ["horizontalpodautoscalers"]}
   - {"apiGroups": ["batch"], "apiVersions": ["v1"], "resources": ["cronjobs", "jobs"]}

@@ -32,10 +32,21 @@ certificate:
 
 replicaCount: 2
 bindAddress: 0.0.0.0  # "::" in an IPv6 cluster
-# Private GKE control planes reach nodes only on 443 and 10250.
-containerPort: 10250
+# By default 9443, but 10250 on GKE, whose private control planes reach only that and 443.
+containerPort: null
+# For a control plane that cannot reach pod addresses, as on EKS with an overlay network.
+hostNetwork: false
 service:
   port: 443
+
+# Takes reviews only from an API server that shows a certificate signed by this authority.
+clientCertificate:
+  ca: ""  # PEM
+  names: []  # common names; empty is any that it has signed
+# Lets only these peers reach the pods: the control plane's addresses, and Prometheus.
+networkPolicy:
+  enabled: false
+  from: []
 
 podDisruptionBudget:
   enabled: true

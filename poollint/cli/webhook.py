@@ -20,6 +20,14 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--port", type=click.IntRange(1, 65535), default=8443, help="The port to listen on.")
 @click.option("--tls-cert", type=_FILE, required=True, help="Reloaded when it changes.")
 @click.option("--tls-key", type=_FILE, required=True, help="The certificate's private key.")
+@click.option("--client-ca", type=_FILE, help="Take reviews only from clients that it has signed.")
+@click.option(
+    "--client-name",
+    "client_names",
+    multiple=True,
+    help="And only from a certificate with this common name. Repeatable.",
+)
+@click.option("--ledger-owner", default="", help="A ConfigMap whose deletion deletes the ledger.")
 @click.option(
     "--kubeconfig",
     type=click.Path(exists=True, dir_okay=False),
@@ -57,6 +65,8 @@ def command(**options: Any) -> None:
     from poollint.sources.cluster import INSTALL_EXTRA
     from poollint_webhook.settings import Settings
 
+    if options["client_names"] and not options["client_ca"]:
+        raise click.UsageError("--client-name needs --client-ca")
     try:
         from poollint_webhook.http.server import serve
     except ModuleNotFoundError as error:

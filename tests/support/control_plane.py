@@ -163,11 +163,11 @@ class ControlPlane:
             is_json = "json" in response.getheader("Content-Type", "")
             return response.status, json.loads(text) if is_json else text
 
-    def controller_manager(self):
+    def controller_manager(self, *more):
         kubeconfig = self.write_kubeconfig("controller-manager", self._manager_token)
         args = [
             f"--kubeconfig={kubeconfig}",
-            f"--controllers={CONTROLLERS}",
+            f"--controllers={','.join((CONTROLLERS, *more))}",
             "--use-service-account-credentials",  # the usernames that a real cluster shows
             "--horizontal-pod-autoscaler-sync-period=1s",
             "--leader-elect=false",

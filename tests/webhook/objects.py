@@ -25,6 +25,17 @@ def database(namespace, usable):
     return make("postgresql.cnpg.io/v1", "Cluster", namespace, "db", spec=spec)
 
 
+def postgres(namespace, usable):
+    """The same database as a StatefulSet and its Service."""
+    server = deployment(namespace, "db") | {"kind": "StatefulSet"}
+    del server["spec"]["strategy"]
+    args = ["-c", f"max_connections={usable + HELD_BACK}"]
+    container = {"name": "db", "image": "postgres:16", "args": args}
+    server["spec"]["template"]["spec"]["containers"] = [container]
+    spec = {"selector": {"app": "db"}, "ports": [{"port": 5432}], "clusterIP": "None"}
+    return server, make("v1", "Service", namespace, "db-rw", spec=spec)
+
+
 def pooler(namespace, instances, **parameters):
     pgbouncer = {
         "poolMode": "transaction",

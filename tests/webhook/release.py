@@ -5,6 +5,7 @@ import contextlib
 import http.client
 import itertools
 import json
+import re
 import ssl
 import sys
 from pathlib import Path
@@ -53,6 +54,10 @@ class Webhook(Program):
         )
         assert status == 200, text
         return json.loads(text)["response"]
+
+    def peak_mebibytes(self):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) // 1024
 
     def metric(self, name, **labels):
         families = text_string_to_metric_families(self.call("GET", "/metrics")[1])

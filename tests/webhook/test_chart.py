@@ -19,13 +19,14 @@ from tests.webhook.release import CHART, LEASES, NAME, ROOT, Release, Webhook
 needs_helm = pytest.mark.needs("helm")
 
 
-def render(home, *settings):
+def render(home, *settings, version="1.34.1"):
     command = [
         "helm",
         "template",
         NAME,
         CHART,
         f"--namespace={NAME}",
+        f"--kube-version={version}",
         *(f"--set={s}" for s in settings),
     ]
     bodies = filter(None, load_documents(run(command, home).stdout.encode(), "chart"))
@@ -37,7 +38,7 @@ def test_the_chart_names_this_version():
 
 
 @needs_helm
-def test_by_default_it_fails_open_and_may_write_only_events_and_its_ledger(tmp_path):
+def test_by_default_it_fails_open_and_stores_only_events_and_its_ledger(tmp_path):
     run(["helm", "lint", "--strict", CHART], tmp_path)
     chart = render(tmp_path)
     (webhook,) = chart["ValidatingWebhookConfiguration", NAME]["webhooks"]
@@ -45,9 +46,11 @@ def test_by_default_it_fails_open_and_may_write_only_events_and_its_ledger(tmp_p
     assert chart["Deployment", NAME]["spec"]["replicas"] == 2
     assert chart["PodDisruptionBudget", NAME]["spec"]["maxUnavailable"] == 1
     rules = chart["ClusterRole", NAME]["rules"] + chart["Role", NAME]["rules"]
-    assert "secrets" not in json.dumps([rules, webhook["rules"]])
+    assert "secrets" not in json.dumps(rules)
+    assert "Lease" not in {kind for kind, _ in chart}  # Argo CD 3 would not apply it
     assert [r["resources"] for r in rules if set(r["verbs"]) - {"get", "list", "watch"}] == [
         ["events"],
+        ["subjectaccessreviews"],
         ["leases"],
     ]
 
@@ -75,6 +78,46 @@ def test_cert_manager_and_the_service_monitor_use_the_secret_that_is_served(tmp_
     assert ("Issuer", certificate["issuerRef"]["name"]) in chart
     annotations = chart["ValidatingWebhookConfiguration", NAME]["metadata"]["annotations"]
     assert annotations == {"cert-manager.io/inject-ca-from": "poollint/poollint"}
+
+
+@needs_helm
+@pytest.mark.parametrize(
+    ("version", "settings", "port"),
+    [
+        ("1.34.1-eks-113cf36", [], 9443),
+        ("1.34.1-gke.1000", [], 10250),
+        ("1.34.1-gke.1000", ["hostNetwork=true"], 9443),
+        ("1.34.1", ["containerPort=8443"], 8443),
+    ],
+)
+def test_the_port_is_the_kubelets_only_where_gke_needs_that(tmp_path, version, settings, port):
+    fenced = "networkPolicy.enabled=true", "networkPolicy.from[0].ipBlock.cidr=192.0.2.0/28"
+    chart = render(tmp_path, *settings, *fenced, version=version)
+    pod = chart["Deployment", NAME]["spec"]["template"]["spec"]
+    (container,) = pod["containers"]
+    assert container["ports"][0]["containerPort"] == port
+    assert f"--port={port}" in container["args"]
+    assert container["startupProbe"]["httpGet"]["path"] == "/healthz"
+    assert pod.get("hostNetwork", False) == ("hostNetwork=true" in settings)
+    assert chart["NetworkPolicy", NAME]["spec"]["ingress"] == [
+        {
+            "from": [{"ipBlock": {"cidr": "192.0.2.0/28"}}],
+            "ports": [{"port": port, "protocol": "TCP"}],
+        }
+    ]
+
+
+@needs_helm
+@pytest.mark.parametrize(
+    ("settings", "why"),
+    [
+        (["hostNetwork=true", "containerPort=10250"], "the kubelet's"),
+        (["networkPolicy.enabled=true"], "control plane's addresses"),
+    ],
+)
+def test_values_that_could_not_work_together_are_refused(tmp_path, settings, why):
+    with pytest.raises(RuntimeError, match=why):
+        render(tmp_path, *settings)
 
 
 @pytest.fixture(scope="module")
@@ -144,6 +187,8 @@ def test_install_upgrade_outage_and_uninstall(own_release, own_service, image):
     assert kubectl("patch", "deployment/app", "-p", '{"spec": {"replicas": 3}}').returncode == 0
     assert kubectl("scale", "deployment/app", "--replicas=0").returncode == 0
     assert kubectl("delete", "deployment/app").returncode == 0
+    # No Secret is sent but Helm's record of a release.
+    assert kubectl("create", "secret", "generic", "login", "--from-literal=a=b").returncode == 0
     release.create(deployment("kube-system", "app"), deployment(NAME, "app"))
     assert kubectl("scale", "deployment/scaled", "--replicas=1").returncode == 0
     scaled = objects.path(deployment(shop, "scaled"))

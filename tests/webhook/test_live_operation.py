@@ -1,11 +1,14 @@
 """Running the webhook: modes, failures, reloads, restarts, and agreement with the CLI."""
 
 import contextlib
+import http.client
 import json
 import random
 import re
 import signal
+import ssl
 from collections import Counter
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -14,11 +17,11 @@ from poollint.errors import CannotRunError
 from poollint.readers.registry.kinds import KINDS
 from poollint.sources.cluster import list_objects
 from poollint_webhook.admission.review import MAX_REVIEW_BYTES
-from tests.support.control_plane import PROGRAMS, run, wait_until
+from tests.support.control_plane import HOST, PROGRAMS, make_certificate, run, wait_until
 from tests.webhook import objects
 from tests.webhook.objects import URL, database, deployment, review
 from tests.webhook.relay import Relay
-from tests.webhook.release import POOLLINT, UNGUARDED, Webhook
+from tests.webhook.release import LEASES, POOLLINT, UNGUARDED, Webhook
 
 pytestmark = [pytest.mark.needs(*PROGRAMS), pytest.mark.xdist_group("webhook")]
 RECORDED = sorted((Path(__file__).parents[1] / "data/admission").glob("*.json"))
@@ -155,6 +158,42 @@ def test_the_cache_survives_a_restart_and_sees_what_it_missed(
     peak_becomes(shop, 50)
     wait_until(lambda: release.attempt(deployment(shop, "more", 6))[0] == 403, "a denial")
     release.create(deployment(shop, "more", 5))
+
+
+def test_reviews_can_be_limited_to_callers_with_a_certificate(release, shop):
+    plane, body = release.plane, json.dumps(review(deployment(shop, "app", 11))).encode()
+    pairs = {name: plane.serving_certificate(name) for name in ("api-server", "kubelet")}
+
+    def post(pair=None):
+        tls = ssl.create_default_context(cafile=release.mounts / "tls/ca.crt")
+        tls.load_verify_locations(plane.ca_cert)
+        tls.check_hostname = False
+        if pair:
+            tls.load_cert_chain(*pair)
+        with contextlib.closing(
+            http.client.HTTPSConnection(HOST, webhook.port, context=tls)
+        ) as link:
+            link.request("POST", "/validate", body)
+            return link.getresponse().status
+
+    args = f"--client-ca={plane.ca_cert}", "--client-name=api-server"
+    with Webhook(release, "guarded", *args) as webhook:
+        assert [post(), post(pairs["kubelet"]), post(pairs["api-server"])] == [403, 403, 200]
+        with pytest.raises(OSError, match=r"(?i)ssl|closed|reset|pipe"):
+            post(make_certificate(release.mounts, "api-server"))
+        assert webhook.metric("poollint_errors_total", cause="unverified") == 2
+
+
+def test_an_entry_that_the_last_release_wrote_still_counts(release, shop):
+    """The file is a Lease that 0.1.0 made for 7 pods of 10 connections."""
+    text = (Path(__file__).parents[1] / "data/ledger/format-1.json").read_text()
+    lease = json.loads(text.replace("shop", shop))
+    head = release.plane.request("GET", LEASES)[1]["items"][-1]["metadata"]["name"]
+    lease["metadata"]["name"] = f"{head[:-12]}{int(head[-12:]) + 1:012}"
+    lease["spec"]["acquireTime"] = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
+    assert release.plane.request("POST", LEASES, lease)[0] == 201
+    assert "110 connections" in release.attempt(deployment(shop, "more", 4))[1]["message"]
+    release.create(deployment(shop, "more", 3))
 
 
 def test_a_secret_is_read_only_where_that_is_granted(release, shop):

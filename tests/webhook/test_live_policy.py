@@ -13,7 +13,8 @@ from tests.webhook.release import UNGUARDED
 
 pytestmark = [pytest.mark.needs(*PROGRAMS), pytest.mark.xdist_group("webhook")]
 OVERRIDE = "poollint.io/override-until"
-AS_SRE = "--as=dana", "--as-group=sre", "--as-group=system:masters"
+AS_SRE = "--as=dana", "--as-group=sre", "--as-group=developers"
+AS_DEVELOPER = "--as=sam", "--as-group=developers"
 
 
 def admitted(done):
@@ -109,8 +110,10 @@ def test_a_pooler_is_held_to_the_budget_but_may_always_scale_down(release, shop,
     assert "pooler-clients-over-limit" in message
 
 
-@pytest.mark.parametrize("last", range(4))
-def test_the_object_that_completes_an_excess_is_denied_whichever_it_is(release, replicas, last):
+@pytest.mark.parametrize("last", range(1, 4))
+def test_the_part_of_a_client_that_completes_an_excess_is_denied_whichever_it_is(
+    release, replicas, last
+):
     namespace = release.namespace()
     bodies = [
         database(namespace, 100),
@@ -149,6 +152,61 @@ def test_an_annotation_that_reveals_an_excess_passes_with_a_warning(release, sho
     denied(kubectl("scale", "deployment/app", "--replicas=6"))
 
 
+def test_a_raise_that_cannot_be_counted_names_the_setting_that_would_count_it(
+    release, shop, kubectl
+):
+    app = deployment(shop, "app", env={URL: None, POOL_SIZE: None})
+    app["spec"]["template"]["spec"]["containers"][0]["envFrom"] = [{"secretRef": {"name": "env"}}]
+    outside = deployment(shop, "outside", env={URL: "jdbc:postgresql://elsewhere.example.com/a"})
+    release.create(app, outside, deployment(shop, "baked", env={POOL_SIZE: None}))
+    for name, settings in {
+        "app": ["secretNamespaces", "poollint.io/pool-size", f"Secret {shop}/env"],
+        "outside": ["config.databases"],
+        "baked": ["poollint.io/pool-size"],
+    }.items():
+        for pods in (2, 3):
+            warnings = admitted(kubectl("scale", f"deployment/{name}", f"--replicas={pods}"))
+            assert all(setting in warnings for setting in settings), warnings
+        assert not admitted(kubectl("scale", f"deployment/{name}", "--replicas=1"))
+    release.create(deployment(shop, "counted"))
+    assert not admitted(kubectl("scale", "deployment/counted", "--replicas=2"))
+
+
+@pytest.mark.parametrize("edit", ["poollint.io/pool-size-", "poollint.io/pool-size=2"])
+def test_an_annotation_is_not_taken_back_in_silence(release, shop, kubectl, edit):
+    release.create(deployment(shop, "app", 3, env={POOL_SIZE: None}))
+    admitted(kubectl("annotate", "deployment/app", "poollint.io/pool-size=30"))
+    denied(kubectl("scale", "deployment/app", "--replicas=4"))
+    warnings = admitted(kubectl("annotate", "--overwrite", "deployment/app", edit))
+    assert "not 90, because a poollint.io/ annotation was lowered or removed" in warnings
+
+
+def test_an_over_budget_fleet_gets_its_database_and_its_service_back(release, replicas):
+    namespace = release.namespace()
+    server, service = objects.postgres(namespace, 100)
+    release.create(deployment(namespace, "app", 15))
+
+    def kubectl(*args, input=None):
+        return release.plane.kubectl(f"--namespace={namespace}", *args, input=input, check=False)
+
+    release.create(server)
+    for body in (service, server, service):
+        kubectl("delete", "-f-", input=json.dumps(body))
+        assert "150 connections" in admitted(kubectl("create", "-f-", input=json.dumps(body)))
+    denied(kubectl("scale", "deployment/app", "--replicas=16"))
+
+
+def test_an_apply_that_is_denied_part_way_is_finished_by_another(release, shop, kubectl):
+    def apply(pods, pool):
+        bodies = config_map(shop, "app", pool), deployment(shop, "app", pods, config_map="app")
+        return kubectl("apply", "-f-", input="\n".join(map(json.dumps, bodies)))
+
+    admitted(apply(10, 10))
+    assert "applying again will finish it" in denied(apply(5, 20))
+    admitted(apply(5, 20))
+    assert "applying again" not in denied(kubectl("scale", "deployment/app", "--replicas=6"))
+
+
 def test_a_guess_warns_and_never_blocks(release, shop, kubectl):
     release.create(deployment(shop, "app", 5, env={POOL_SIZE: None}))
     warnings = admitted(kubectl("scale", "deployment/app", "--replicas=50"))
@@ -168,20 +226,48 @@ def test_a_denial_shows_other_namespaces_as_one_subtotal(release, shop, kubectl,
     assert "batch" not in message
 
 
-def test_only_an_override_group_may_override_and_it_covers_every_writer(release, shop, kubectl):
+def let_developers_edit(kubectl):
+    resources = "--resource=deployments,deployments/scale"
+    admitted(kubectl("create", "role", "developer", "--verb=*", resources))
+    admitted(
+        kubectl("create", "rolebinding", "developer", "--role=developer", "--group=developers")
+    )
+
+
+def test_an_administrator_may_override_and_may_grant_that(release, shop, kubectl):
+    release.create(deployment(shop, "app", 5))
+    let_developers_edit(kubectl)
+    assert "a cluster administrator" in denied(kubectl("scale", "deployment/app", "--replicas=11"))
+
+    def override(*identity):
+        return kubectl(
+            "annotate", "--overwrite", "deploy/app", f"{OVERRIDE}={in_hours(1)}", *identity
+        )
+
+    admitted(override())
+    assert "override" in admitted(kubectl("scale", "deployment/app", "--replicas=11"))
+    denied(override(*AS_DEVELOPER))
+    rule = {"apiGroups": ["poollint.io"], "resources": ["budgets"], "verbs": ["override"]}
+    grant = json.dumps([{"op": "add", "path": "/rules/-", "value": rule}])
+    admitted(kubectl("patch", "role/developer", "--type=json", "--patch", grant))
+    wait_until(lambda: override(*AS_DEVELOPER).returncode == 0, "the grant to apply")
+
+
+def test_an_override_group_may_override_and_it_covers_every_writer(release, shop, kubectl):
+    let_developers_edit(kubectl)
     release.create(deployment(shop, "app", 5), autoscaler(shop, "app", 5))
 
     def override(hours, *identity):
         annotation = f"{OVERRIDE}={in_hours(hours)}"
         return kubectl("annotate", "--overwrite", "deployment/app", annotation, *identity)
 
-    assert "only members of sre" in denied(override(1))
+    assert "only members of sre" in denied(override(1, *AS_DEVELOPER))
     assert "within the next 24 hours" in denied(override(25, *AS_SRE))
     admitted(override(1, *AS_SRE))
     assert "override" in admitted(kubectl("scale", "deployment/app", "--replicas=11"))
     assert "override" in admitted(kubectl("patch", "hpa/app", *merge(maxReplicas=12)))
-    denied(override(2))
-    admitted(override(-1))
+    denied(override(2, *AS_DEVELOPER))
+    admitted(override(-1, *AS_DEVELOPER))
     denied(kubectl("scale", "deployment/app", "--replicas=13"))
 
     wait_until(lambda: len(events(release, shop, "Overridden")) == 2, "the record of each use")
@@ -225,6 +311,32 @@ def test_an_object_whose_owner_is_counted_counts_once(release, shop, peak_become
     orphan = {"metadata": {"ownerReferences": None}}
     assert release.plane.request("PATCH", objects.path(child), orphan)[0] == 200
     peak_becomes(shop, 200)
+
+
+def test_the_ledger_keeps_no_text_that_a_reading_did_not_use(release, shop, replicas):
+    env = {
+        "JAVA_OPTS": "-Xmx1g -Dupstream=https://planted1@example.com -Dx=planted2",
+        "ALERT_URL": "https://hooks.example.com/services/planted3",
+        "DB_EXPORT_URL": "https://example.com/export?sig=planted4",
+        "CURL_FLAGS": "-H 'X-Access: Bearer planted5'",
+        "DB_LOGIN": "planted6",
+        URL: f"{objects.url(shop)}?jwt=planted7",
+    }
+    app = deployment(shop, "app", 4, env=env)
+    (container,) = app["spec"]["template"]["spec"]["containers"]
+    container["command"] = ["sh", "-c", "curl -u admin:planted8 example.com && java -jar app.jar"]
+    container["lifecycle"] = {"postStart": {"exec": {"command": ["notify", "planted9"]}}}
+    app["metadata"]["annotations"] = {"example.com/deploy-url": "https://example.com/planted10"}
+    unused = config_map(shop, "unused", 5)
+    unused["data"] |= {"DB_HOOK_URL": "https://planted11@example.com/planted12"}
+    unused["data"] |= {"db.conf": "host = db\nlicence planted13\n", URL: env[URL]}
+    release.create(unused)
+    assert replicas[0].validate(objects.review(app))["allowed"]
+    entries = release.reservations(shop)
+    assert [entry["name"] for entry in entries] == ["db", "unused", "app"]
+    assert "planted" not in json.dumps(entries)
+    # It was never stored, so the entry alone holds its 40 connections.
+    assert "110 connections" in release.attempt(deployment(shop, "more", 7))[1]["message"]
 
 
 def test_no_password_reaches_a_denial_log_event_ledger_or_metric(

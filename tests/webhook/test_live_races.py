@@ -1,9 +1,13 @@
 """Requests that arrive together, at two replicas."""
 
 import contextlib
+import json
+import signal
 import threading
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -105,13 +109,13 @@ def test_a_replica_raise_and_a_pool_raise_sent_together_multiply(release, replic
 def test_the_parts_of_one_workload_sent_together_are_judged_together(release, replicas):
     for _ in range(10):
         namespace = release.namespace()
+        release.create(database(namespace, 100))
         parts = creations(
-            database(namespace, 100),
             config_map(namespace, "app", 11),
             deployment(namespace, "app", config_map="app"),
             autoscaler(namespace, "app", 10),
         )
-        assert together(release.plane, parts) == {201: 3, 403: 1}
+        assert together(release.plane, parts) == {201: 2, 403: 1}
 
 
 def test_a_ceiling_that_has_come_down_unseen_hides_no_raise(
@@ -135,6 +139,58 @@ def test_a_dry_run_or_a_denial_reserves_nothing(release, shop):
     assert release.attempt(deployment(shop, "refused", 11))[0] == 403
     release.create(deployment(shop, "app", 10))
     assert [entry["name"] for entry in release.reservations(shop)] == ["db", "app"]
+
+
+def test_a_creation_that_already_exists_reserves_nothing(release, shop):
+    release.create(deployment(shop, "app", 1))
+    for pods in (10, 20):
+        assert release.attempt(deployment(shop, "app", pods))[1]["reason"] == "AlreadyExists"
+    release.create(deployment(shop, "neighbour", 9))
+
+
+def test_a_creation_that_loses_to_a_namesake_gives_its_capacity_back(release, shop, replicas):
+    loser = deployment(shop, "app", 10)
+    loser["metadata"] |= {"uid": "loser", "creationTimestamp": "2999-01-01T00:00:00Z"}
+    assert replicas[0].validate(objects.review(loser))["allowed"]
+    release.create(deployment(shop, "app", 1), deployment(shop, "neighbour", 9))
+
+
+@pytest.mark.parametrize("claim", ["old size", "version", "override"])
+def test_a_made_up_review_holds_no_more_than_is_free(release, shop, replicas, claim):
+    stored = release.attempt(deployment(shop, "app", 1))[1]
+    old, new = ({**stored, "spec": {**stored["spec"], "replicas": 900}} for _ in range(2))
+    new["spec"]["template"] = deployment(shop, "app", pool=9)["spec"]["template"]
+    if claim == "version":
+        old["metadata"] = stored["metadata"] | {"resourceVersion": str(10**15)}
+    elif claim == "override":
+        until = (datetime.now(UTC) + timedelta(hours=1)).isoformat()
+        new["metadata"] = stored["metadata"] | {
+            "annotations": {"poollint.io/override-until": until}
+        }
+    assert replicas[0].validate(objects.review(new, old))["allowed"] is (claim != "old size")
+    release.create(deployment(shop, "neighbour", 9))
+
+
+def test_a_stalled_queue_answers_retry_in_time_and_drops_callers_who_left(
+    release, shop, replicas, peak_becomes
+):
+    replica, api_server = replicas[0], release.plane.api_server.process
+    peak_becomes(shop, 0)
+    late = replica.metric("poollint_errors_total", cause="late")
+    api_server.send_signal(signal.SIGSTOP)
+    try:
+        with ThreadPoolExecutor(1) as pool, contextlib.closing(replica.connect()) as leaver:
+            first = pool.submit(replica.validate, objects.review(deployment(shop, "first")), 2)
+            time.sleep(0.5)  # for the first to take its turn
+            leaver.request(
+                "POST", "/validate", json.dumps(objects.review(deployment(shop, "left"))).encode()
+            )
+            time.sleep(0.2)
+        assert first.result()["status"]["code"] == 503
+    finally:
+        api_server.send_signal(signal.SIGCONT)
+    wait_until(lambda: replica.metric("poollint_errors_total", cause="late") > late, "the count")
+    assert "left" not in [entry["name"] for entry in release.reservations(shop)]
 
 
 def test_a_change_that_runs_out_of_time_is_told_to_retry(release, shop, replicas):

@@ -10,7 +10,7 @@ from poollint.engine import check_objects, read_config
 from poollint.model.origin import in_file
 from poollint.model.text import Text
 from poollint.sources.cluster import cluster_object
-from poollint_webhook.admission.change import Change, with_value
+from poollint_webhook.admission.change import Change, Proposal, with_value
 from poollint_webhook.admission.trial import Trial
 from poollint_webhook.cluster.cache import Cache, Collection, key_of
 from poollint_webhook.cluster.index import Index
@@ -61,7 +61,7 @@ class Stand:
         self.cache.remove(self.key(body), next(self._versions))
 
     def reserve(self, body):
-        reservation = decode(encode(self.change(body).reservation()))
+        (reservation,), _ = decode(encode(list(self.trial(body).reservations())))
         self.cache.reserve(reservation)
         return reservation
 
@@ -73,7 +73,7 @@ class Stand:
 
     def trial(self, body):
         self.settle()
-        return Trial(self.index, self.change(body))
+        return Trial(self.index, Proposal(body["metadata"]["namespace"], [self.change(body)]))
 
     def errors(self, body):
         return [error.rule for error in self.trial(body).verdict().errors]
@@ -127,10 +127,10 @@ def test_pending_inputs_multiply_before_any_of_them_is_stored(stand):
 
 def test_a_reservation_that_arrives_after_its_object_has_gone_is_not_counted(stand):
     brief = deployment("shop", "brief", 5)
-    change = stand.change(brief)
-    stand.store(brief, uid=change.uid)
+    (reservation,) = stand.trial(brief).reservations()
+    stand.store(brief, uid=reservation.uid)
     stand.delete(brief)
-    stand.cache.reserve(change.reservation())
+    stand.cache.reserve(reservation)
     assert stand.room() == 80
 
 
@@ -169,15 +169,37 @@ def test_only_config_maps_in_use_are_kept(stand):
 def test_a_decision_links_only_the_database_that_it_touches(stand, monkeypatch):
     for namespace in ("a", "b", "c"):
         stand.store(database(namespace, 900), *objects.team(namespace, 5, random.Random(0))[0])
-    linked, assess = set(), stand.index.assess
+    linked, link = set(), stand.index.link
 
     def spy(readings, chosen):
         linked.update(workload.id for reading in readings for workload in reading.workloads)
-        return assess(readings, chosen)
+        return link(readings, chosen)
 
-    monkeypatch.setattr(stand.index, "assess", spy)
+    monkeypatch.setattr(stand.index, "link", spy)
     assert stand.errors(deployment("shop", "new", 9)) == ["fleet-over-budget"]
     assert linked == {"shop/app", "shop/new"}
+
+
+@pytest.mark.parametrize("host", ["db-rw", "pooler"])
+def test_a_decision_links_no_more_workloads_when_there_are_more(host, monkeypatch):
+    def linked(size):
+        stand, env = (
+            Stand(database("shop", 100), objects.pooler("shop", 1)),
+            {URL: objects.url("shop", host)},
+        )
+        stand.store(*(deployment(f"team-{n % 40}", f"app-{n}", env=env) for n in range(size)))
+        stand.store(*(deployment("shop", f"app-{n}", env=env) for n in range(size)))
+        sizes, link = [], stand.index.link
+
+        def spy(readings, chosen):
+            sizes.append(sum(len(each.workloads) for each in readings))
+            return link(readings, chosen)
+
+        monkeypatch.setattr(stand.index, "link", spy)
+        assert stand.errors(deployment("shop", "new", env=env))
+        return sizes
+
+    assert linked(20) == linked(200)
 
 
 @pytest.mark.parametrize(
@@ -243,10 +265,10 @@ def test_format_1_of_the_ledger_still_opens(stand):
     }
     entry = {"format": 1, **place, "uid": "u", "replaces": 0, "created": "2030-01-01T00:00:00Z"}
     entry["object"] = autoscaler("shop", "app", 7)
-    stand.cache.reserve(decode(json.dumps(entry | {"a later field": True})))
+    stand.cache.reserve(*decode(json.dumps(entry | {"a later field": True}))[0])
     assert stand.room() == 30
     with pytest.raises(ValueError, match="unknown format"):
-        decode(json.dumps(entry | {"format": 2}))
+        decode(json.dumps(entry | {"format": 3}))
 
 
 def random_object(rng):
@@ -286,9 +308,33 @@ def test_after_any_history_the_groups_together_find_what_one_whole_check_finds(s
         stand.settle()
         index = stand.index
         groups = ([index.nodes[key].observed for key in group] for group in index.groups())
-        apart = [finding for group in groups for finding in index.assess(group, {}).findings]
+        apart = [finding for group in groups for finding in index.assess(group).findings]
         everything = [cluster_object(key[0], body) for key, body in sorted(stand.held.items())]
         whole = check_objects(everything, config, "cluster").findings
         assert sorted((f.identity, f.severity, f.excess) for f in apart) == sorted(
             (f.identity, f.severity, f.excess) for f in whole
         )
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_running_sums_give_the_verdict_that_linking_every_neighbour_gives(seed, monkeypatch):
+    rng, stand = random.Random(seed), Stand(database("a", 400), database("b", 150))
+    policy = f"policy: {{count_terminating_pods: {json.dumps(seed % 3 == 0)}}}"
+    stand.index.configure(read_config(Text(DECLARED + policy, in_file("poollint.yaml"))))
+
+    def verdict(body, few):
+        monkeypatch.setattr("poollint_webhook.cluster.crowd.FEW", few)
+        return sorted((f.identity, f.excess) for f in stand.trial(body).verdict().errors)
+
+    denials = 0
+    for _ in range(100):
+        body = random_object(rng)
+        if body["kind"] == "Deployment":
+            body["metadata"]["name"] += rng.choice(["", "1", "2"])
+        errors = verdict(body, 1000)
+        assert verdict(body, 0) == errors
+        denials += bool(errors)
+        stand.store(body)
+        if rng.random() < 0.2:
+            stand.delete(rng.choice(list(stand.held.values())))
+    assert denials

@@ -7,7 +7,16 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from poollint_webhook.outcome import Outcome
 
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
-_ERROR_CAUSES = ("malformed", "oversized", "unready", "api", "reading", "internal")
+_ERROR_CAUSES = (
+    "malformed",
+    "oversized",
+    "unverified",
+    "late",
+    "unready",
+    "api",
+    "reading",
+    "internal",
+)
 
 
 class Metrics:

@@ -14,11 +14,14 @@ class Settings(NamedTuple):
     port: int
     tls_cert: Path
     tls_key: Path
+    client_ca: Path | None
+    client_names: tuple[str, ...]
     config: Path | None
     kubeconfig: str | None
     mode: Literal["enforce", "warn", "audit"]
     failure_policy: Literal["ignore", "fail"]
     secret_namespaces: tuple[str, ...]
+    ledger_owner: str
     reservation_seconds: int
     audit_seconds: int
 

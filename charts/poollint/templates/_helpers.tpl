@@ -10,6 +10,16 @@
 {{ include "poollint.name" . }}-{{ ternary "issued" "tls" .Values.certificate.certManager.enabled }}
 {{- end }}
 
+{{/* 10250 is the kubelet's wherever a pod shares its node's address, as on EKS Fargate. */}}
+{{- define "poollint.port" -}}
+{{- $onGke := and (contains "-gke" .Capabilities.KubeVersion.Version) (not .Values.hostNetwork) -}}
+{{- $port := .Values.containerPort | default (ternary 10250 9443 $onGke) | int -}}
+{{- if and .Values.hostNetwork (eq $port 10250) -}}
+{{- fail "with hostNetwork, containerPort cannot be 10250, which is the kubelet's" -}}
+{{- end -}}
+{{ $port }}
+{{- end }}
+
 {{- define "poollint.selector" -}}
 app.kubernetes.io/name: poollint
 app.kubernetes.io/instance: {{ .Release.Name | quote }}

@@ -4,7 +4,12 @@ metadata: {{- include "poollint.metadata" . | nindent 2 }}
 spec:
   replicas: {{ .Values.replicaCount }}
   strategy:
+    {{- if .Values.hostNetwork }}
+    # A new pod cannot start while the old one has the node's port.
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+    {{- else }}
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    {{- end }}
   selector:
     matchLabels: {{- include "poollint.selector" . | nindent 6 }}
   template:
@@ -14,6 +19,9 @@ spec:
     spec:
       serviceAccountName: {{ include "poollint.name" . }}
       enableServiceLinks: false
+      {{- if .Values.hostNetwork }}
+      hostNetwork: true
+      {{- end }}
       terminationGracePeriodSeconds: 45
       securityContext:
         runAsNonRoot: true
@@ -27,9 +35,16 @@ spec:
             - --config=/etc/poollint/config/poollint.yaml
             - --namespace={{ .Release.Namespace }}
             - --host={{ .Values.bindAddress }}
-            - --port={{ .Values.containerPort }}
+            - --port={{ include "poollint.port" . }}
             - --tls-cert=/etc/poollint/tls/tls.crt
             - --tls-key=/etc/poollint/tls/tls.key
+            {{- with (.Values.clientCertificate).ca }}
+            - --client-ca=/etc/poollint/config/client-ca-{{ sha256sum . | trunc 8 }}.crt
+            {{- end }}
+            {{- range (.Values.clientCertificate).names }}
+            - {{ printf "--client-name=%s" . | quote }}
+            {{- end }}
+            - --ledger-owner={{ include "poollint.name" . }}
             - --mode={{ .Values.mode }}
             - --failure-policy={{ lower .Values.failurePolicy }}
             - --reservation-seconds={{ .Values.reservationSeconds }}
@@ -38,7 +53,12 @@ spec:
             - --secret-namespace={{ . }}
             {{- end }}
           ports:
-            - {name: https, containerPort: {{ .Values.containerPort }}}
+            - {name: https, containerPort: {{ include "poollint.port" . }}}
+          startupProbe:
+            httpGet: {path: /healthz, port: https, scheme: HTTPS}
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 150
           readinessProbe:
             httpGet: {path: /readyz, port: https, scheme: HTTPS}
             periodSeconds: 5

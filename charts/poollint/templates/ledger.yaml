@@ -1,4 +1,5 @@
-# Owns the ledger's entries, so that Kubernetes deletes them with the release.
+{{- /* Pods of 0.1.0 make this the owner of their entries, which an upgrade must not delete. */}}
+{{- if lookup "coordination.k8s.io/v1" "Lease" .Release.Namespace "poollint-ledger" }}
 apiVersion: coordination.k8s.io/v1
 kind: Lease
 metadata:
@@ -6,3 +7,4 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "poollint.labels" . | nindent 4 }}
     poollint.io/ledger: anchor
+{{- end }}

@@ -13,6 +13,8 @@ rules:
   - {{ merge (dict "verbs" (list "get" "list" "watch")) . | toJson }}
   {{- end }}
   - {apiGroups: [""], resources: [events], verbs: [create]}
+  # To ask whether a user may override a denial.
+  - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -56,8 +56,21 @@ webhooks:
       {{- range (.Files.Get "kinds.yaml" | fromYaml).judged }}
       - {{ merge (dict "operations" (list "CREATE" "UPDATE") "scope" "Namespaced") . | toJson }}
       {{- end }}
+      - {apiGroups: [""], apiVersions: [v1], resources: [secrets], operations: [CREATE, UPDATE], scope: Namespaced}
     # These never reach the webhook, so they work even when it is down and set to Fail.
     matchConditions:
+      - name: no-secret-but-a-release-record
+        # Helm writes one before any object, and marks it if the release fails.
+        expression: >-
+          request.kind.group != '' || request.kind.kind != 'Secret'
+          || (object.?type.orValue('') == 'helm.sh/release.v1'
+          && object.metadata.?labels[?'owner'].orValue('') == 'helm'
+          && object.metadata.?labels[?'status'].orValue('').startsWith(
+          request.operation == 'CREATE' ? 'pending-' : 'failed'))
+      - name: not-a-controllers-replica-set
+        expression: >-
+          request.kind.kind != 'ReplicaSet'
+          || !object.metadata.?ownerReferences.orValue([]).exists(o, o.?controller.orValue(false))
       - name: not-a-scale-down
         # A Scale leaves out a count of zero.
         expression: >-

@@ -218,16 +218,7 @@ KINDS = (
     ),
     Kind("apps", "v1", "StatefulSet", "statefulsets", _pods(_without_surge), replicas_at=_REPLICAS),
     Kind("apps", "v1", "DaemonSet", "daemonsets", _pods(_daemon_set)),
-    Kind(
-        "apps",
-        "v1",
-        "ReplicaSet",
-        "replicasets",
-        _pods(_without_surge),
-        _runs_for,
-        _REPLICAS,
-        False,
-    ),
+    Kind("apps", "v1", "ReplicaSet", "replicasets", _pods(_without_surge), _runs_for, _REPLICAS),
     Kind("", "v1", "Pod", "pods", _pods(_one_pod, ()), in_cluster=False),
     Kind("batch", "v1", "Job", "jobs", _read_job, _runs_for),
     Kind(

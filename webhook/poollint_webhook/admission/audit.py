@@ -40,7 +40,7 @@ class Audit:
 
     def _assess(self, group: list[ObjectKey]) -> _Result:
         index = self._replica.index
-        assessment = index.assess([index.nodes[key].observed for key in group], {})
+        assessment = index.assess([index.nodes[key].observed for key in group])
         databases, findings = assessment.fleet.databases, assessment.findings
         events = []
         for error in (finding for finding in findings if finding.severity is Severity.ERROR):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
@@ -11,11 +11,11 @@ from poollint.model.origin import Keys
 from poollint.model.workload import Scale
 from poollint.readers.context import Kind
 from poollint.readers.reading import Reading
-from poollint.sources.cluster import essentials
+from poollint.readers.registry.kinds import is_owned
+from poollint.sources.cluster import cluster_object, essentials
 from poollint.sources.objects import Json, ObjectKey, dig
 from poollint_webhook.admission.override import OVERRIDE
-from poollint_webhook.cluster.cache import Reservation, compact, created_at, key_of
-from poollint_webhook.cluster.masking import masked
+from poollint_webhook.cluster.cache import created_at, key_of, references_of
 from poollint_webhook.cluster.watch import version_of
 
 _IMAGE_FIELDS = ("image", "imageName", "dockerImage")
@@ -47,9 +47,14 @@ class Change(NamedTuple):
     def key(self) -> ObjectKey:
         return key_of(self.kind.type, self.new)
 
-    def reservation(self) -> Reservation:
-        data = compact(masked(self.new))
-        return Reservation(self.key, self.uid, self.replaces, self.created, data)
+    @property
+    def is_scaler(self) -> bool:
+        references = references_of(cluster_object(self.kind.type, self.new))
+        return any(reference[0] == "scales" for reference in references)
+
+    @property
+    def is_owned(self) -> bool:
+        return is_owned(self.new)
 
     def places(self) -> list[Keys]:
         return list(_differences(self.old, self.new)) if self.old else [()]
@@ -75,6 +80,16 @@ class Change(NamedTuple):
         before, after = dig(self.old, *at), dig(self.new, *at)
         counts = isinstance(before, int) and isinstance(after, int)
         return at in (self.kind.replicas_at, *_AUTOSCALER_BOUNDS) and counts and after < before
+
+
+class Proposal(NamedTuple):
+    """What is judged as one: a single write, or a Helm release."""
+
+    namespace: str
+    changes: Sequence[Change]
+    removed: Sequence[ObjectKey] = ()
+    release: str = ""  # its namespace and name
+    foretold: Json | None = None  # what an admitted release said that this one write would be
 
 
 def replicas(scale: Json | None) -> int:

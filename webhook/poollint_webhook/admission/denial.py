@@ -34,11 +34,8 @@ def denial(
     if len(errors) > MAX_ERRORS:
         lines.append(f"and {len(errors) - MAX_ERRORS} more")
     lines += advice
-    if any(error.working for error in errors):
-        lines.append("if the same release lowers something else, apply the lowering first")
-    if override_groups:
-        who = " or ".join(override_groups)
-        lines.append(f"in an incident, {who} can annotate the workload with {OVERRIDE}={example()}")
+    who = " or ".join(("a cluster administrator", *override_groups))
+    lines.append(f"in an incident, {who} can annotate the workload with {OVERRIDE}={example()}")
     lines.append(f"more: poollint explain {errors[0].rule}")
     return "\n".join(map(printable, lines))
 
@@ -66,11 +63,16 @@ def _own(texts: Collection[str], finding: Finding, namespace: str) -> list[str]:
 
 
 def _folded(rows: list[Row], namespace: str) -> list[Row]:
-    own = [row for row in rows if row.namespace == namespace]
+    # A running sum has no origin, and no formula of its own.
+    own = [
+        row if row.origin.document else row._replace(formula="")
+        for row in rows
+        if row.namespace == namespace
+    ]
     others = [row for row in rows if row.namespace not in ("", namespace)]
     if len(own) > MAX_TERMS:
         rest = own[MAX_TERMS - 1 :]
-        own[MAX_TERMS - 1 :] = [subtotal(f"{len(rest)} more in {namespace}", rest)]
+        own[MAX_TERMS - 1 :] = [subtotal(f"the rest of {namespace}", rest)]
     folded = [subtotal("other namespaces", others)] if others else []
     return [*own, *folded, *(row for row in rows if not row.namespace)]
 

@@ -8,12 +8,13 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from poollint.model.old_pods import OLD_PODS
 from poollint.model.origin import Origin
 from poollint.readers.reading import Reading
 from poollint.sources.cluster import document_of
-from poollint.sources.objects import Json, dig
+from poollint.sources.objects import Json, ObjectKey, dig
 from poollint_webhook.admission.change import with_value
-from poollint_webhook.admission.trial import Surveys, Trial, Verdict
+from poollint_webhook.admission.trial import Bodies, Surveys, Trial, Verdict
 
 MAX_DIALS = 4
 HIGHEST = 65_535  # where to search from for a limit that was set too low
@@ -24,6 +25,7 @@ class Dial(NamedTuple):
     """A number written in the object: a whole field, or part of a text."""
 
     name: str
+    key: ObjectKey
     body: Json
     origin: Origin
     match: re.Match[str]
@@ -52,7 +54,7 @@ async def nearest_values(trial: Trial, verdict: Verdict, deadline: float) -> lis
         await asyncio.sleep(0)
         if time.monotonic() > deadline:
             raise TimeoutError
-        return {error.identity for error in trial.verdict(dial.turned_to(value)).errors}
+        return {each.identity for each in trial.verdict({dial.key: dial.turned_to(value)}).errors}
 
     async def search(dial: Dial, starts: list[int]) -> int | None:
         for good in starts:
@@ -65,38 +67,38 @@ async def nearest_values(trial: Trial, verdict: Verdict, deadline: float) -> lis
                 return None if await errors_at(dial, good) else good
         return None
 
-    old = _dials(trial, trial.change.old, trial.before)
-    new = _dials(trial, trial.change.new, trial.after)
+    changes = trial.proposal.changes
+    old = _dials({change.key: change.old for change in changes}, trial.before)
+    new = _dials({change.key: change.new for change in changes}, trial.after)
     turned = [
         dial for name, dial in new.items() if name not in old or old[name].value != dial.value
     ]
     sentences = []
     try:
         for dial in turned[:MAX_DIALS]:
-            former = [old[dial.name].value] if dial.name in old else []
+            former = [old[dial.key, dial.name].value] if (dial.key, dial.name) in old else []
             if (value := await search(dial, [*former, 1, HIGHEST])) is not None:
                 end = "largest" if value < dial.value else "smallest"
+                name = f"{dial.name} of {dial.key[2]}" if len(changes) > 1 else dial.name
                 sentences.append(
-                    f"the {end} {dial.name} that would be admitted is {dial.written(value)}"
+                    f"the {end} {name} that would be admitted is {dial.written(value)}"
                 )
     except TimeoutError:
         pass  # the denial matters more than its advice
     return sentences
 
 
-def _dials(trial: Trial, body: Json | None, surveys: Surveys) -> dict[str, Dial]:
-    if body is None:
-        return {}
-    document = document_of(trial.change.key)
+def _dials(bodies: Bodies, surveys: Surveys) -> dict[tuple[ObjectKey, str], Dial]:
+    documents = {document_of(key): (key, body) for key, body in bodies.items() if body}
     dials = {}
-    for survey in surveys.values():
-        for name, origin in _numbers(survey.expected):
+    for name, origin in (each for s in surveys.values() for each in _numbers(s.expected)):
+        if origin.document and origin.document in documents:
+            key, body = documents[origin.document]
             field = dig(body, *origin.keys)
-            if origin.document == document and isinstance(field, int | str):
-                text = str(field)
-                if match := _NUMBER.search(text, _offset(text, origin)):
-                    name = name or str(origin.keys[-1])
-                    dials[name] = Dial(name, body, origin, match)
+            text = str(field) if isinstance(field, int | str) else ""
+            if match := _NUMBER.search(text, _offset(text, origin)):
+                name = name or str(origin.keys[-1])
+                dials[key, name] = Dial(name, key, body, origin, match)
     return dials
 
 
@@ -108,10 +110,11 @@ def _offset(text: str, origin: Origin) -> int:
 
 
 def _numbers(reading: Reading) -> Iterator[tuple[str, Origin]]:
-    scales = [each.scale for each in reading.workloads] + [each.scale for each in reading.poolers]
+    workloads = [each for each in reading.workloads if each.kind != OLD_PODS]
+    scales = [each.scale for each in workloads] + [each.scale for each in reading.poolers]
     quantities = [ceiling for scale in scales for ceiling in scale.ceilings]
     quantities += (database.max_connections for database in reading.databases)
-    for pool in (pool for workload in reading.workloads for pool in workload.pools):
+    for pool in (pool for workload in workloads for pool in workload.pools):
         quantities += filter(None, (pool.size, pool.overflow, pool.processes))
     for pooler in reading.poolers:
         sections = [pooler.settings, *(entry.settings for entry in pooler.entries.values())]

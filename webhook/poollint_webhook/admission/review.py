@@ -29,7 +29,9 @@ class _Resource(BaseModel):
 
 class User(BaseModel):
     username: str = ""
+    uid: str = ""
     groups: list[str] | None = None
+    extra: SkipValidation[Json | None] = None
 
 
 class Request(BaseModel):
@@ -42,6 +44,11 @@ class Request(BaseModel):
     new: SkipValidation[Json | None] = Field(None, alias="object")
     old: SkipValidation[Json | None] = Field(None, alias="oldObject")
     dry_run: bool = Field(False, alias="dryRun")
+    options: SkipValidation[Json | None] = None
+
+    @property
+    def is_apply(self) -> bool:
+        return dig(self.options, "fieldManager") in ("kubectl", "kubectl-client-side-apply")
 
     @model_validator(mode="after")
     def _has_its_objects(self) -> Request:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import orjson
 
-from poollint.readers.registry.kinds import KINDS
+from poollint.readers.registry.kinds import KINDS, is_owned
 from poollint.sources.cluster import cluster_object, document_of, essentials
 from poollint.sources.objects import (
     CONFIG_MAP,
@@ -20,10 +20,11 @@ from poollint.sources.objects import (
     KubeObject,
     ObjectKey,
     Reference,
+    mapping,
 )
 from poollint_webhook import logs
 from poollint_webhook.cluster.kinds import is_counted_with_its_owner
-from poollint_webhook.cluster.masking import masked_secret
+from poollint_webhook.cluster.masking import masked_secret, without_bulk
 from poollint_webhook.cluster.relation import Relation
 from poollint_webhook.cluster.watch import version_of
 
@@ -38,6 +39,7 @@ class Stored(NamedTuple):
     uid: str
     created: str
     data: bytes | None  # JSON, a tenth of the size that it has when parsed; None if not kept
+    edited: int  # the version at which `data` last changed
 
 
 class Reservation(NamedTuple):
@@ -45,7 +47,8 @@ class Reservation(NamedTuple):
     uid: str
     replaces: int  # the resourceVersion that the write is conditional on; 0 for a creation
     created: str  # the object's creationTimestamp
-    data: bytes
+    data: bytes  # empty for a deletion
+    release: str = ""  # the Helm release that is about to make this write
 
 
 def compact(body: Json) -> bytes:
@@ -65,8 +68,9 @@ class Cache:
     def __init__(self) -> None:
         self.stored: dict[ObjectKey, Stored] = {}
         self.pending: dict[ObjectKey, list[Reservation]] = {}
-        self.references = Relation()  # what any version of each object refers to
-        self.lookups = Relation()  # the keys and references that each object's reading used
+        self.references = Relation[ObjectKey]()  # what any version of each object refers to
+        self.lookups = Relation[ObjectKey]()  # the keys and references that each reading used
+        self.releases = Relation[ObjectKey]()  # the Helm release that would delete each object
         self.unread: set[ObjectKey] = set()  # objects whose readings are out of date
         self.generation = 0  # rises with every change
         self.has_news = asyncio.Event()  # a stored object has changed
@@ -80,6 +84,11 @@ class Cache:
     def reserved(self, key: ObjectKey) -> list[KubeObject | None]:
         versions = dict.fromkeys(reservation.data for reservation in self.pending.get(key, ()))
         return [parsed(key, data) for data in versions]
+
+    def foretold(self, key: ObjectKey) -> Json | None:
+        """The object as an admitted release is about to write it."""
+        writes = (each.data for each in self.pending.get(key, ()) if each.release and each.data)
+        return next(map(orjson.loads, writes), None)
 
     def is_unfetched(self, key: ObjectKey) -> bool:
         stored = self.stored.get(key)
@@ -101,8 +110,14 @@ class Cache:
         data = None
         if wanted or type not in KEPT_ON_DEMAND or self.lookups.keys_with(key):
             lean = essentials(KINDS[type], body)
-            data = compact(masked_secret(lean) if type == SECRET else lean)
-        self.stored[key] = Stored(version, body["metadata"]["uid"], created_at(body), data)
+            data = compact(masked_secret(lean) if type == SECRET else without_bulk(lean))
+        edited = (
+            old.edited
+            if old and (old.version == version or (data and old.data == data))
+            else version
+        )
+        self.stored[key] = Stored(version, body["metadata"]["uid"], created_at(body), data, edited)
+        self.releases.assign(key, _release_of(body))
         if self._settle(key) or old is None or old.data != data:
             self._changed(key)
             self.has_news.set()
@@ -111,6 +126,7 @@ class Cache:
         old = self.stored.get(key)
         if old and old.version <= version:
             del self.stored[key]
+            self.releases.assign(key, ())
             self._deleted_at[old.uid] = time.monotonic()
             self._settle(key)
             self._changed(key)
@@ -145,6 +161,9 @@ class Cache:
         stored = self.stored.get(reservation.key)
         if reservation.uid in self._deleted_at:
             return True
+        if reservation.release and stored:
+            # Helm has yet to make the write, and a new status in the meantime does not stop it.
+            return bool(reservation.data) and stored.edited > reservation.replaces
         if not reservation.replaces:
             return stored is not None and (
                 stored.uid == reservation.uid or stored.created > reservation.created
@@ -166,6 +185,15 @@ class Cache:
             versions = [self.observed(key), *self.reserved(key)]
             self.references.assign(key, set().union(*map(references_of, versions)))
         self.unread |= self.readers_of(key, {*former, *self.references.values_of(key)})
+
+
+def _release_of(body: Json) -> list[str]:
+    marks = mapping(body, "metadata", "annotations")
+    name, namespace = (marks.get(f"meta.helm.sh/release-{each}") for each in ("name", "namespace"))
+    is_kept = marks.get("helm.sh/resource-policy") == "keep" or "helm.sh/hook" in marks
+    # A Deployment copies its annotations to its ReplicaSets.
+    is_its_own = name and namespace == body["metadata"]["namespace"] and not is_owned(body)
+    return [f"{namespace}/{name}"] if is_its_own and not is_kept else []
 
 
 def created_at(body: Json) -> str:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from poollint.engine import assess
 from poollint.linking import link, meeting_points
 from poollint.model.config import Config
+from poollint.model.finding import Finding
+from poollint.model.fleet import Fleet
 from poollint.model.report import Assessment
 from poollint.readers.context import Context
 from poollint.readers.reading import Reading
@@ -18,6 +20,8 @@ from poollint.sources.cluster import document_of
 from poollint.sources.objects import ObjectKey
 from poollint_webhook import logs
 from poollint_webhook.cluster.cache import Cache, Choice, View
+from poollint_webhook.cluster.crowd import Crowd
+from poollint_webhook.cluster.held_sizes import HeldSizes
 from poollint_webhook.cluster.relation import Relation
 from poollint_webhook.cluster.worst_case import worst_case
 
@@ -25,6 +29,7 @@ ENVIRONMENT = "cluster"
 # Combinations of one object's pending inputs. Those with the newest writes are tried first.
 MAX_OUTCOMES = 64
 NOTHING = Reading()
+Neighbours = tuple[dict[ObjectKey, Reading], Reading]  # one by one, and the rest as sums
 
 
 class Survey(NamedTuple):
@@ -53,7 +58,9 @@ class Index:
         self.config = Config()
         self.nodes: dict[ObjectKey, Node] = {}
         self.unfetched: set[ObjectKey] = set()  # ConfigMaps that a reading needs and lacks
-        self._points = Relation()
+        self._points = Relation[ObjectKey]()
+        self._crowd = Crowd()
+        self._held = HeldSizes(cache)
         self._serials = itertools.count()
 
     def configure(self, config: Config) -> None:
@@ -68,11 +75,15 @@ class Index:
         key = self.cache.unread.pop()
         try:
             survey = self.survey(key, {})
+            if self._held.note(key, self.recall(key).observed, survey.observed):
+                survey = self.survey(key, {})
+            self._crowd.place(key, survey.expected, survey.points, self._context({}))
         except Exception:  # one object must not stop the rest from being judged
             logs.bug(
                 "an object could not be read and is not counted", object=document_of(key).label
             )
             survey = None
+            self._crowd.place(key, NOTHING, set(), self._context({}))
         exists = key in self.cache.stored or key in self.cache.pending
         lookups = (survey.keys - {key}) | survey.references if survey and exists else ()
         self.cache.lookups.assign(key, lookups)
@@ -110,34 +121,44 @@ class Index:
                 branches[:0] = ({**choice, undecided: version} for version in versions)
                 choice[undecided] = view.get(*undecided)
             untried += branches
-        return Survey(outcomes[0], worst_case(outcomes), points, keys, references)
+        expected = self._held.added_to(key, worst_case(outcomes))
+        return Survey(outcomes[0], expected, points, keys, references)
 
     def recall(self, key: ObjectKey) -> Survey:
         """The object's last survey, without its look-ups."""
         _, observed, expected = self.nodes.get(key, (0, NOTHING, NOTHING))
         return Survey(observed, expected, set(self._points.values_of(key)), set(), set())
 
-    def reached_from(self, points: Iterable[Hashable]) -> set[ObjectKey]:
-        """Every object that shares one of these points, directly or through others."""
-        found: set[ObjectKey] = set()
-        seen = set(points)
-        frontier = set(seen)
-        while frontier:
-            fresh = self._points.keys_with_any(frontier) - found
-            found |= fresh
-            frontier = {point for key in fresh for point in self._points.values_of(key)} - seen
-            seen |= frontier
-        return found
+    def neighbours(
+        self, changing: list[ObjectKey], surveys: Sequence[Survey], namespace: str
+    ) -> Neighbours:
+        """Whatever shares a server or a pooler with these readings of the changing objects."""
+        points = {point for survey in surveys for point in survey.points}
+        if any(each.expected.endpoints or each.expected.tunnels for each in surveys):
+            # A server's or a pooler's own settings bear on each of its clients.
+            keys, stand_ins = self._points.reached_from(points), NOTHING
+        else:
+            keys, stand_ins = self._crowd.around(points, namespace, changing)
+        others = (key for key in keys.difference(changing) if key in self.nodes)
+        return {key: self.nodes[key].expected for key in others}, stand_ins
 
     def groups(self) -> Iterator[list[ObjectKey]]:
         """Sets of objects that can be assessed apart. The index may change between two of them."""
         done: set[ObjectKey] = set()
         for key in list(self.nodes):
             if key not in done and key in self.nodes:
-                group = self.reached_from(self._points.values_of(key)) | {key}
+                group = self._points.reached_from(self._points.values_of(key)) | {key}
                 done |= group
                 yield sorted(group)
 
-    def assess(self, readings: list[Reading], chosen: Choice) -> Assessment:
-        context = Context(View(self.cache, chosen), self.config, read_program)
-        return assess(link(ENVIRONMENT, readings, context), self.config)
+    def link(self, readings: list[Reading], chosen: Choice) -> Fleet:
+        return link(ENVIRONMENT, readings, self._context(chosen))
+
+    def check(self, fleet: Fleet) -> list[Finding]:
+        return assess(fleet, self.config).findings
+
+    def assess(self, readings: list[Reading]) -> Assessment:
+        return assess(self.link(readings, {}), self.config)
+
+    def _context(self, chosen: Choice) -> Context:
+        return Context(View(self.cache, chosen), self.config, read_program)

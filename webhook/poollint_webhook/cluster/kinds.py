@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from poollint.readers.registry.kinds import KINDS, is_owned
+from poollint.sources.cluster import cluster_object
 from poollint.sources.objects import SECRET, GroupKind, Json
 
 # Secrets are never judged, and are watched only in namespaces that are named for it.
@@ -10,4 +11,13 @@ JUDGED = {type: kind for type, kind in KINDS.items() if kind.in_cluster and type
 
 
 def is_counted_with_its_owner(type: GroupKind, body: Json) -> bool:
-    return KINDS[type].read is not None and is_owned(body)
+    """Then it is not even kept, unless its owner's reading looks for it."""
+    kind = KINDS[type]
+    if kind.read is None or not is_owned(body):
+        return False
+    return not (kind.refers_to and any(kind.refers_to(cluster_object(type, body))))
+
+
+def is_a_revision(type: GroupKind, body: Json) -> bool:
+    """It follows an owner that was judged, and a denial would only stall the rollout."""
+    return type == ("apps", "ReplicaSet") and is_owned(body)

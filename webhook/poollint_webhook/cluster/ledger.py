@@ -17,65 +17,81 @@ from typing import NamedTuple
 import orjson
 
 from poollint.readers.context import Kind
-from poollint.sources.cluster import ApiError, Cluster, api_version, path_of
-from poollint.sources.objects import Json
+from poollint.sources.cluster import ApiError, Cluster, path_of
+from poollint.sources.objects import CONFIG_MAP, Json
 from poollint_webhook import logs
 from poollint_webhook.cluster.cache import Cache, Reservation, compact
 from poollint_webhook.cluster.watch import Watch, version_of
-from poollint_webhook.settings import CALL_SECONDS
+from poollint_webhook.settings import CALL_SECONDS, Settings
 
-# Later releases must go on reading format 1. Add fields freely; a changed meaning needs a new one.
-FORMAT = 1
+# Format 1 is one write, and format 2 a Helm release. Later releases must go on reading both. Add
+# fields freely; a changed meaning needs a new format.
+ONE_WRITE, RELEASE = 1, 2
 LEASE = Kind("coordination.k8s.io", "v1", "Lease", "leases")
 LABEL = "poollint.io/ledger"
 ANNOTATION = "poollint.io/reservation"
-# The chart's Lease of this name owns the entries, so that they go when it is uninstalled.
-ANCHOR = "poollint-ledger"
 MAX_ENTRY_BYTES = 250_000  # an object's annotations are limited to 256 KiB
+MAX_HELD_BYTES = 32 << 20  # in all the entries that have not expired
+_PREFIX = "poollint-ledger-"
 
 
 class _Entry(NamedTuple):
     version: int
     expires: float
-    reservation: Reservation | None  # None once it no longer counts
+    reservations: list[Reservation]  # emptied once it no longer counts
+    release: str = ""
 
 
-def encode(reservation: Reservation) -> str:
-    (group, kind), namespace, name = reservation.key
-    entry = {
-        "format": FORMAT,
-        "group": group,
-        "kind": kind,
-        "namespace": namespace,
-        "name": name,
-        "uid": reservation.uid,
-        "replaces": reservation.replaces,
-        "created": reservation.created,
-        "object": orjson.Fragment(reservation.data),
-    }
+def encode(reservations: list[Reservation], release: str = "") -> str:
+    writes = [
+        {
+            "group": each.key[0][0],
+            "kind": each.key[0][1],
+            "namespace": each.key[1],
+            "name": each.key[2],
+            "uid": each.uid,
+            "replaces": each.replaces,
+            "created": each.created,
+            "object": orjson.Fragment(each.data or b"null"),
+        }
+        for each in reservations
+    ]
+    if not release:
+        return orjson.dumps({"format": ONE_WRITE, **writes[0]}).decode()
+    namespace, _, name = release.partition("/")
+    entry = {"format": RELEASE, "namespace": namespace, "name": name, "writes": writes}
     return orjson.dumps(entry).decode()
 
 
-def decode(text: str) -> Reservation:
+def decode(text: str) -> tuple[list[Reservation], str]:
     entry = orjson.loads(text)
-    if entry["format"] != FORMAT:
+    if entry["format"] not in (ONE_WRITE, RELEASE):
         raise ValueError("an unknown format")
-    key = (entry["group"], entry["kind"]), entry["namespace"], entry["name"]
-    data = compact(entry["object"])
-    return Reservation(key, entry["uid"], entry["replaces"], entry["created"], data)
+    release = f"{entry['namespace']}/{entry['name']}" if entry["format"] == RELEASE else ""
+    reservations = []
+    for each in entry["writes"] if release else [entry]:
+        key = (each["group"], each["kind"]), each["namespace"], each["name"]
+        data = compact(each["object"]) if each["object"] else b""
+        reservations.append(
+            Reservation(key, each["uid"], each["replaces"], each["created"], data, release)
+        )
+    return reservations, release
 
 
 class Ledger:
-    def __init__(
-        self, cluster: Cluster, cache: Cache, namespace: str, seconds: int, watch_seconds: int
-    ) -> None:
+    def __init__(self, cluster: Cluster, cache: Cache, settings: Settings) -> None:
         self._cluster = cluster
         self._cache = cache
-        self._path = path_of(LEASE, namespace)
-        self._seconds = seconds
+        self._path = path_of(LEASE, settings.namespace)
+        self._seconds = settings.reservation_seconds
         self._entries: dict[int, _Entry] = {}
-        self._owners: list[Json] = []
-        self.watch = Watch(cluster, self._path, self, watch_seconds, labelSelector=LABEL)
+        self._held_bytes = 0
+        self._owner = CONFIG_MAP, settings.namespace, settings.ledger_owner
+        self.watch = Watch(cluster, self._path, self, settings.watch_seconds, labelSelector=LABEL)
+
+    @property
+    def is_full(self) -> bool:
+        return self._held_bytes > MAX_HELD_BYTES
 
     @property
     def head(self) -> int:
@@ -89,7 +105,7 @@ class Ledger:
                 "name": _name(number),
                 "labels": {LABEL: "entry"},
                 "annotations": {ANNOTATION: entry},
-                "ownerReferences": self._owners,
+                "ownerReferences": self._owners(),
             },
             "spec": {
                 "holderIdentity": socket.gethostname(),
@@ -114,12 +130,17 @@ class Ledger:
         ):
             self.put(lease)
 
+    async def withdraw(self, release: str) -> None:
+        """Give back what a failed release still holds, by an empty entry that replaces its own."""
+        while any(each.release == release and each.reservations for each in self._entries.values()):
+            if not await self.append(self.head + 1, encode([], release)):
+                await self.catch_up()
+
     def expire(self) -> None:
         now = time.time()
-        for number, entry in self._entries.items():
-            if entry.reservation and entry.expires <= now:
-                self._cache.release(entry.reservation)
-                self._entries[number] = entry._replace(reservation=None)
+        for entry in self._entries.values():
+            if entry.expires <= now:
+                self._free(entry)
 
     async def delete_expired(self) -> None:
         # The newest entry stays, or a replica that starts now would number from 1 again.
@@ -136,18 +157,17 @@ class Ledger:
                     raise
 
     def put(self, body: Json) -> None:
-        name, uid = body["metadata"]["name"], body["metadata"]["uid"]
-        if name == ANCHOR:
-            owner = {"apiVersion": api_version(LEASE), "kind": LEASE.kind}
-            self._owners = [{**owner, "name": name, "uid": uid}]
-        elif (number := _number(name)) and number not in self._entries:
-            self._entries[number] = entry = _read(body)
-            if entry.reservation:
-                self._cache.reserve(entry.reservation)
+        if (number := _number(body["metadata"]["name"])) and number not in self._entries:
+            entry = _read(body)
+            for position, earlier in self._entries.items() if entry.release else ():
+                if earlier.release == entry.release and position < number:
+                    self._free(earlier)
+            self._entries[number] = entry
+            for reservation in entry.reservations:
+                self._held_bytes += len(reservation.data)
+                self._cache.reserve(reservation)
 
     def remove(self, body: Json) -> None:
-        if body["metadata"]["name"] == ANCHOR:
-            self._owners = []
         self._drop(_number(body["metadata"]["name"]), version_of(body))
 
     def listed(self, names: set[tuple[str, str]], version: int) -> None:
@@ -158,26 +178,39 @@ class Ledger:
         entry = self._entries.get(number)
         if entry and entry.version <= version:
             del self._entries[number]
-            if entry.reservation:
-                self._cache.release(entry.reservation)
+            self._free(entry)
+
+    def _free(self, entry: _Entry) -> None:
+        while entry.reservations:
+            reservation = entry.reservations.pop()
+            self._held_bytes -= len(reservation.data)
+            self._cache.release(reservation)
+
+    def _owners(self) -> list[Json]:
+        """So that the entries go when the chart is uninstalled."""
+        stored, owner = (
+            self._cache.stored.get(self._owner),
+            {"apiVersion": "v1", "kind": "ConfigMap"},
+        )
+        return [owner | {"name": self._owner[2], "uid": stored.uid}] if stored else []
 
 
 def _name(number: int) -> str:
-    return f"{ANCHOR}-{number:012}"  # padded, so that a listing comes in order
+    return f"{_PREFIX}{number:012}"  # padded, so that a listing comes in order
 
 
 def _number(name: str) -> int:
-    digits = name.removeprefix(f"{ANCHOR}-")
+    digits = name.removeprefix(_PREFIX)
     return int(digits) if digits.isdecimal() else 0
 
 
 def _read(lease: Json) -> _Entry:
-    expires, reservation = 0.0, None
+    expires, reservations, release = 0.0, list[Reservation](), ""
     try:
         acquired = datetime.fromisoformat(lease["spec"]["acquireTime"])
         expires = acquired.timestamp() + lease["spec"]["leaseDurationSeconds"]
         if expires > time.time():
-            reservation = decode(lease["metadata"]["annotations"][ANNOTATION])
+            reservations, release = decode(lease["metadata"]["annotations"][ANNOTATION])
     except (LookupError, TypeError, ValueError):
         logs.warning("a ledger entry is unreadable and not counted", name=lease["metadata"]["name"])
-    return _Entry(version_of(lease), expires, reservation)
+    return _Entry(version_of(lease), expires, reservations, release)

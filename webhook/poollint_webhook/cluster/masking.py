@@ -51,6 +51,7 @@ _IN_A_FILE = [
         re.I | re.M,
     ),
 ]
+_SETTINGS_FILES = (".ini", ".conf", ".cnf", ".toml", ".properties", ".yml", ".yaml")
 _UNREAD_FIELDS = ("livenessProbe", "readinessProbe", "startupProbe", "affinity", "tolerations")
 
 
@@ -75,6 +76,14 @@ def masked(value: Any, field: str = "") -> Any:
     if not isinstance(value, str) or field.startswith("image"):
         return value
     return HOLE if _SECRET_FIELD.search(field) else _without_passwords(value)
+
+
+def without_bulk(body: Json) -> Json:
+    """A pod may mount hundreds of dashboards, which no reader opens."""
+    data = mapping(body, "data")
+    long = (name for name, text in data.items() if len(text or "") > MAX_SETTING_LENGTH)
+    bulk = [name for name in long if not name.endswith(_SETTINGS_FILES)]
+    return body | {"data": data | dict.fromkeys(bulk, HOLE)} if bulk else body
 
 
 def masked_secret(body: Json) -> Json:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from poollint.readers.registry.kinds import KINDS
 from poollint.sources.cluster import Cluster, path_of
-from poollint.sources.objects import Json, ObjectKey
+from poollint.sources.objects import Json, ObjectKey, dig
 from poollint_webhook.cluster.index import Index
 from poollint_webhook.metrics import Metrics
 from poollint_webhook.settings import CALL_SECONDS
@@ -54,6 +54,14 @@ class Refresher:
     async def fetch(self, keys: Iterable[ObjectKey]) -> None:
         """Replace these cached objects with what the API server holds now."""
         await asyncio.gather(*map(self._fetch, keys))
+
+    async def drop_lost_creations(self) -> None:
+        """A creation cannot be stored while a namesake is there."""
+        cache = self._index.cache
+        for each in [each for waiting in cache.pending.values() for each in waiting]:
+            stored = None if each.replaces or each.release else cache.stored.get(each.key)
+            if stored and dig(await self.live(each.key), "metadata", "uid") == stored.uid:
+                cache.release(each)
 
     async def live(self, key: ObjectKey) -> Json | None:
         path = path_of(KINDS[key[0]], *key[1:])

@@ -3,25 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterable
+from typing import Generic, TypeVar
 
-from poollint.sources.objects import ObjectKey
+Key = TypeVar("Key", bound=Hashable)
 
 
-class Relation:
+class Relation(Generic[Key]):
     def __init__(self) -> None:
-        self._values: dict[ObjectKey, tuple[Hashable, ...]] = {}
-        self._keys: dict[Hashable, set[ObjectKey]] = {}
+        self._values: dict[Key, tuple[Hashable, ...]] = {}
+        self._keys: dict[Hashable, set[Key]] = {}
 
-    def values_of(self, key: ObjectKey) -> tuple[Hashable, ...]:
+    def values_of(self, key: Key) -> tuple[Hashable, ...]:
         return self._values.get(key, ())
 
-    def keys_with(self, value: Hashable) -> Collection[ObjectKey]:
+    def keys_with(self, value: Hashable) -> Collection[Key]:
         return self._keys.get(value, ())
 
-    def keys_with_any(self, values: Iterable[Hashable]) -> set[ObjectKey]:
+    def keys_with_any(self, values: Iterable[Hashable]) -> set[Key]:
         return {key for value in values for key in self.keys_with(value)}
 
-    def assign(self, key: ObjectKey, values: Collection[Hashable]) -> None:
+    def reached_from(self, values: Iterable[Hashable]) -> set[Key]:
+        """Every key that shares one of these values, directly or through others."""
+        found: set[Key] = set()
+        seen = set(values)
+        frontier = set(seen)
+        while frontier:
+            fresh = self.keys_with_any(frontier) - found
+            found |= fresh
+            frontier = {value for key in fresh for value in self.values_of(key)} - seen
+            seen |= frontier
+        return found
+
+    def assign(self, key: Key, values: Collection[Hashable]) -> None:
         for value in self._values.pop(key, ()):
             self._keys[value].discard(key)
             if not self._keys[value]:

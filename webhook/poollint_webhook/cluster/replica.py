@@ -26,16 +26,14 @@ POLL_SECONDS = 0.05
 class Replica:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        cluster = Cluster(settings.kubeconfig)
+        self.cluster = cluster = Cluster(settings.kubeconfig)
         self.metrics = Metrics()
         self.cache = cache = Cache()
         self.index = Index(cache)
         self.refresher = Refresher(cluster, self.index, self.metrics)
         self.events = Events(cluster)
         seconds = settings.watch_seconds
-        self.ledger = Ledger(
-            cluster, cache, settings.namespace, settings.reservation_seconds, seconds
-        )
+        self.ledger = Ledger(cluster, cache, settings)
         self._first = [self.ledger.watch]
         self._second: list[Watch] = []
         collections = [Collection(cache, type) for type in JUDGED]

@@ -101,6 +101,8 @@ class Watch:
             for event in events:
                 if event["type"] == "DELETED":
                     self._loop.call_soon_threadsafe(self._mirror.remove, event["object"])
+                elif "data" in event["object"]:  # it may be large, so these never pile up
+                    self._hand_over(self._mirror.put, event["object"])
                 elif event["type"] != "BOOKMARK":
                     self._loop.call_soon_threadsafe(self._mirror.put, event["object"])
                 self._version = event["object"]["metadata"]["resourceVersion"]

@@ -19,28 +19,26 @@ def worst_case(outcomes: list[Reading]) -> Reading:
     """The most connections to each address, and the most strained server. Ties go to the last."""
     if len(outcomes) == 1:
         return outcomes[0]
-    heaviest: dict[Hashable, tuple[tuple[float, float], Workload, list[Pool]]] = {}
-    for workload in (workload for outcome in outcomes for workload in outcome.workloads):
-        for route, pools in _by_route(workload).items():
-            peak = total(
-                Client(workload, pool).connections(workload.scale.peak()) for pool in pools
-            )
+    heaviest: dict[Hashable, tuple[tuple[float, float], list[tuple[Workload, Pool]]]] = {}
+    for outcome in outcomes:
+        for route, pools in _by_route(outcome).items():
+            peak = total(Client(w, pool).connections(w.scale.peak()) for w, pool in pools)
             weight = peak.at_least, peak.value
             if route not in heaviest or weight >= heaviest[route][0]:
-                heaviest[route] = weight, workload, pools
+                heaviest[route] = weight, pools
     kept: dict[Workload, list[Pool]] = {}
-    for _, workload, pools in heaviest.values():
-        kept.setdefault(workload, []).extend(pools)
+    for workload, pool in (pair for _, pools in heaviest.values() for pair in pools):
+        kept.setdefault(workload, []).append(pool)
     workloads = [replace(workload, pools=pools) for workload, pools in kept.items()]
     return replace(max(reversed(outcomes), key=_strain), workloads=workloads)
 
 
-def _by_route(workload: Workload) -> dict[Hashable, list[Pool]]:
-    routes: dict[Hashable, list[Pool]] = {}
-    for pool in workload.pools:
+def _by_route(reading: Reading) -> dict[Hashable, list[tuple[Workload, Pool]]]:
+    routes: dict[Hashable, list[tuple[Workload, Pool]]] = {}
+    for workload, pool in ((each, pool) for each in reading.workloads for pool in each.pools):
         address = pool.address
         where = address.host or (address.gap and address.gap.secret)
-        routes.setdefault((workload.database, where, address.port), []).append(pool)
+        routes.setdefault((workload.database, where, address.port), []).append((workload, pool))
     return routes
 
 

@@ -25,15 +25,22 @@ from poollint.model.config import Config
 from poollint.sources.cluster import ApiError
 from poollint_webhook import logs
 from poollint_webhook.admission.audit import Audit
+from poollint_webhook.admission.decision import Caller
 from poollint_webhook.admission.policy import Admission
-from poollint_webhook.admission.review import MAX_REVIEW_BYTES, MalformedReviewError, parse_review
+from poollint_webhook.admission.review import (
+    HARMLESS,
+    MAX_REVIEW_BYTES,
+    MalformedReviewError,
+    parse_review,
+)
 from poollint_webhook.cluster.replica import Replica
+from poollint_webhook.http.callers import IdentifyingProtocol, ask_for_certificates, is_trusted
 from poollint_webhook.http.reload import Reloader, load_certificate
 from poollint_webhook.settings import Settings
 
 DEFAULT_TIMEOUT = 10
 # Of the API server's timeout. An answer that comes after it is ignored, and the change let in.
-SHARE_OF_TIMEOUT = 0.6
+BEGIN_WITHIN, ANSWER_WITHIN = 0.6, 0.75
 # Longer than the API server keeps an idle connection, so that it never reuses a closed one.
 KEEP_ALIVE_SECONDS = 120
 SHUTDOWN_SECONDS = 30
@@ -53,10 +60,13 @@ def serve(settings: Settings, read_config: Callable[[Path], Config]) -> None:
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     pair = [settings.tls_cert, settings.tls_key]
     reloaders.append(Reloader("certificate", pair, partial(load_certificate, tls, *pair)))
+    if settings.client_ca:
+        ask_for_certificates(tls, settings.client_ca)
     config = uvicorn.Config(
         create_app(replica, reloaders),
         host=settings.host,
         port=settings.port,
+        http=IdentifyingProtocol,
         log_config=None,
         access_log=False,
         proxy_headers=False,
@@ -74,7 +84,7 @@ def serve(settings: Settings, read_config: Callable[[Path], Config]) -> None:
 
 
 def create_app(replica: Replica, reloaders: list[Reloader]) -> FastAPI:
-    admission, metrics = Admission(replica), replica.metrics
+    admission, metrics, settings = Admission(replica), replica.metrics, replica.settings
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -91,14 +101,26 @@ def create_app(replica: Replica, reloaders: list[Reloader]) -> FastAPI:
     @app.post("/validate")
     async def validate(request: Request) -> Response:
         began = time.monotonic()
+        if settings.client_ca and not is_trusted(request.scope, settings.client_names):
+            return refuse(
+                HTTPStatus.FORBIDDEN, "unverified", "a review needs a trusted client certificate"
+            )
         try:
             if (body := await _read_body(request)) is None:
                 why = f"a review may hold at most {MAX_REVIEW_BYTES} bytes"
                 return refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "oversized", why)
             review = parse_review(body)
-        except (MalformedReviewError, ClientDisconnect) as error:
+        except ClientDisconnect:
+            return refuse(HTTPStatus.REQUEST_TIMEOUT, "late", "the caller has left")
+        except MalformedReviewError as error:
             return refuse(HTTPStatus.BAD_REQUEST, "malformed", f"not an AdmissionReview: {error}")
-        answer = await admission.answer(review, began + SHARE_OF_TIMEOUT * _timeout(request))
+        timeout = _timeout(request)
+        caller = Caller(review, began + BEGIN_WITHIN * timeout, request.is_disconnected)
+        answer = await admission.answer(caller, began + ANSWER_WITHIN * timeout - time.monotonic())
+        if answer is not HARMLESS and (
+            time.monotonic() - began > timeout or await caller.has_left()
+        ):
+            metrics.errors.labels("late").inc()
         metrics.decisions.labels(answer.outcome.value).inc()
         metrics.latency.observe(time.monotonic() - began)
         return Response(answer.review(review.uid), media_type="application/json")
