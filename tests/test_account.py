@@ -49,6 +49,8 @@ def test_database_none_settles_a_possible_client_and_never_hides_a_read_one(lint
     ("path", "text"),
     [
         ("big.zorp", f'service "big" {{\n image = "big:1"\n replicas = 9\n url = "{URL}"\n}}'),
+        ("task.json", f'{{"containers": [{{"image": "big", "environment": ["{URL}"]}}]}}'),
+        ("manifest.yml", f"instances: 9\nenv: {{URL: '{URL}'}}\n"),
         ("big.cue", f'big: #App & {{image: "big:1", replicas: 9, env: DB: "{URL}"}}'),
         ("infra/app.ts", f'new Deployment("big", {{image: "b", replicas: 9, env: ["{URL}"]}})'),
         ("big.yaml", f"app: big\nimage: big:1\nscale: {{max: 9}}\nurl: {URL}\n"),
@@ -71,6 +73,8 @@ def test_an_unread_ingress_controller_says_nothing_about_a_database(lint):
 def test_files_that_deploy_nothing_are_not_listed(lint):
     files = {
         "board.jsonnet": "{title: 'replicas', expr: 'pg_up{container=\"postgres\"}'}",
+        "panel.json": '{"panels": [{"image": "a.png", "title": "postgres replicas: 3"}]}',
+        ".gitlab-ci.yml": f"image: maven\ntest:\n  script: mvn -Durl={URL}\n",
         "mail.tpl": "Hello {{ .Name }}",
         "compose.yaml": f"services:\n  app:\n    image: app\n    environment: [URL={URL}]\n",
         "README.md": f"image: app\nreplicas: 2\n{URL}",

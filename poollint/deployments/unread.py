@@ -12,7 +12,7 @@ from functools import cache
 
 import orjson
 
-from poollint.deployments.database_use import DATABASE_WORDS, reach_of
+from poollint.deployments.database_use import reach_of
 from poollint.deployments.environments import naming
 from poollint.deployments.listing import scope_of
 from poollint.deployments.unit import DELIVERING, Deployments, Environment
@@ -31,30 +31,43 @@ _CURE = (
 # Prose, pictures, data and what the other readers take.
 _NEVER = re.compile(
     r"(?i)\.(?:mdx?|rst|adoc|txt|html?|s?css|svg|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|zip|t?gz|jar"
-    r"|lock|sum|map|snap|csv|sql|po|xml|properties|conf|ini|ipynb|patch|diff|log|mp[34]|[jt]sx)$"
-    r"|(?:^|/)(?:poollint[\w.]*\.ya?ml|[\w.-]*(?:lock|schema)\.\w+|Dockerfile[^/]*|[A-Z]+)$"
-    r"|(?:^|[/_.-])(?:test|spec)s?[_.-]\w+$|(?:^|/)(?:test_[^/]*|ci/[^/]*values[^/]*)$"
+    r"|lock|sum|map|snap|csv|sql|po|properties|ipynb|patch|diff|log|mp[34]|[jt]sx)$"
+    r"|(?:^|/)(?:(?:poollint|application)[\w.-]*\.ya?ml|[\w.-]*(?:lock|schema)\.\w+|pom\.xml"
+    r"|Dockerfile[^/]*|README|CHANGELOG|test_[^/]*|ci/[^/]*values[^/]*)$"
+    r"|(?:^|[/_.-])(?:test|spec)s?[_.-]\w+$"
 )
 # A program that deploys is kept apart from the application's own code, which is far larger.
 _PROGRAM = re.compile(r"\.(?:py|[cm]?[jt]s|go|java|kt|scala|cs|rb|rs|php|exs?|c|h|cpp|vue|swift)$")
-_APART = re.compile(r"(?i)deploy|infra|k8s|kube|pulumi|cdk|ops\b|stack|platform|^[^/]*/?[^/]*$")
+_APART = re.compile(
+    r"(?i)deploy|infra|k8s|kube|pulumi|cdk|ops\b|stack|platform|/_*main_*\.|^[^/]*/?[^/]*$"
+)
 
 _SET = rb"""["']?[ \t]*(?:[:=({]|[ \t]["'\d$])"""
-_IMAGE = re.compile(rb"(?:image(?:_?(?:name|ref|repo\w*|tag|ur[il]))?|\bcontainers?)" + _SET)
+_IMAGE = re.compile(
+    rb"(?:image(?:_?(?:name|ref|repo\w*|tag|ur[il]))?|\bcontainers?)" + _SET + rb"|\bimage \S+[:/]"
+)
 _PODS = re.compile(
-    rb"(?:replica(?:s|_?count)|(?:desired|instance|task)_?count|(?:max|num)_?(?:scale|instances|pods)"
-    rb"|\bautoscal\w+|\bscal(?:e|ing))" + _SET + rb"|\b(?:count|instances)\W{1,4}\d"
+    rb"(?:replica(?:s|_?count)|(?:desired|instance|task)_?count|\bautoscal\w+"
+    rb"|(?:max|num)_?(?:scale|instances|pods))" + _SET + rb"|\b(?:instances|pods)\W{1,4}\d"
     rb"|kind\W{1,5}(?:deployment|statefulset|daemonset|cronjob|rollout)\b"
     rb"|(?:kubernetes_|kube|\.)(?:deployment|stateful_?set|cron_?job)(?:_v1)?(?:\.new)?[\"(]"
 )
-_VARIABLES = re.compile(rb"\benv(?:ironment|_?vars|_?from)?" + _SET)
+_ADDRESS = re.compile(
+    rb"(?:postgres(?:ql)?|mysql|mariadb)[\w+]{0,20}://|(?:db|database)_(?:ur|host)"
+)
 _RELEASE = re.compile(
     rb"\bchart" + _SET + rb"(?s:.{0,2000}?)\b(?:values\w*|set)" + _SET + rb"|\bhelm_release\b"
     rb"|\b(?:helm\s+(?:upgrade|install)|kubectl\s+(?:scale|autoscale|set\s+env))\b"
     rb"(?:\\\r?\n|.){0,2000}?(?:replica|--max|pool.?size|max.?connections)"
 )
 _SIZES_DATABASE = re.compile(rb"max_?connections\W{1,12}(?:value\W{1,6})?\d|rds::db(?:inst|clus)")
-_COMPOSE = re.compile(rb"^services:", re.M)
+_SERVERS_OWN = re.compile(r"\.(?:tf|sh|co?nf|ini)")  # the readers of servers take these
+# Compose and CI run an image for a laptop or a test, unless they ask for replicas.
+_FOR_TRIALS = re.compile(
+    rb"^[ \t]*(?:services|jobs|steps|stages|script|runs|pipelines):|dockercomposefile|docker run",
+    re.M,
+)
+_DASHBOARD = re.compile(rb"\bpanels\W{1,4}\[|^[ \t]*panels:", re.M)
 # The API groups that scale workloads or hold rules about them, and run none.
 _runs_nothing = cache(
     re.compile(r"\bk8s\.io$|^[^.]*$|keda|flagger|kyverno|gatekeeper|fluxcd").search
@@ -134,18 +147,22 @@ def _is_deployed(path: str) -> bool:
 
 
 def _evidence(path: str, text: bytes) -> re.Match[bytes] | None:
-    if (b"image" in text or b"container" in text) and _IMAGE.search(text):
-        if _COMPOSE.search(text):  # for a laptop, unless it asks for replicas
-            return re.search(rb"\breplicas:", text)
-        if found := _PODS.search(text):
-            return found
-    if b"replica" in text and _VARIABLES.search(text) and DATABASE_WORDS.search(text):
-        return _PODS.search(text)
-    if (b"chart" in text or b"helm" in text or b"kubectl" in text) and _RELEASE.search(text):
-        return _RELEASE.search(text)
-    if (b"max_connections" in text or b"rds::" in text) and not re.search(r"\.(?:tf|sh|cnf)", path):
-        is_server = b"postgres" in text or b"mysql" in text
-        return _SIZES_DATABASE.search(text) if is_server and not _PROGRAM.search(path) else None
+    """Any two of an image, a count of pods and a database's address; a release; or a limit."""
+    is_program = _PROGRAM.search(path)
+    image = _IMAGE.search(text) if b"image" in text or b"container" in text else None
+    names_server = b"postgres" in text or b"mysql" in text or b"mariadb" in text
+    address = (names_server or b"db_" in text or b"database_" in text) and _ADDRESS.search(text)
+    if (image or address) and not _DASHBOARD.search(text):
+        if pods := _PODS.search(text):
+            return pods
+        if image and address and not (is_program or _FOR_TRIALS.search(text)):
+            return image
+    if (b"chart" in text or b"helm" in text or b"kubectl" in text) and (
+        found := _RELEASE.search(text)
+    ):
+        return found
+    if names_server and not (is_program or _SERVERS_OWN.search(path) or _FOR_TRIALS.search(text)):
+        return _SIZES_DATABASE.search(text)
     return None
 
 

@@ -38,9 +38,11 @@ class Fields:
 
     def doubt(self, obj: KubeObject) -> str:
         """What figures from the object assume, as a clause. Empty if every field is known."""
-        paths = (".".join(k for k in keys if isinstance(k, str)) for keys in self.others(obj.body))
+        if not (others := self.others(obj.body)):
+            return ""
+        paths = (".".join(key for key in keys if isinstance(key, str)) for keys in others)
         names = ", ".join(dict.fromkeys(paths))
-        return names and f"{obj.kind} {obj.id} is the same without {names}, which is not read"
+        return f"{obj.kind} {obj.id} is the same without {names}, which is not read"
 
 
 def _mappings(value: Any, path: tuple[str, ...], keys: Keys) -> Iterator[tuple[Keys, Any]]:

@@ -22,7 +22,7 @@ def install(monkeypatch, directory, script):
 @pytest.mark.needs("kustomize")
 def test_a_second_check_starts_no_program(find, started):
     files = chart("web", "web") | base() | overlay("k8s/overlays/prod", scaled(5))
-    files |= chart("bad", "bad") | {"bad/templates/a.yaml": "{{ .Values.a.b }}"}
+    files |= chart("bad", "bad") | {"bad/templates/a.yaml": "{{ if }}"}
     first = find(files)
     assert set(started) == {"helm", "kustomize"}
     started.clear()

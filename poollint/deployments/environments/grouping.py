@@ -235,7 +235,13 @@ def assemble(name: str, own: list[Unit], shared: list[Unit], cluster: str = "") 
     objects |= _union([unit for unit in shared if not unit.yields])
     objects |= _union([unit for unit in own if not unit.yields])
     # Bare values that do not render are no fault in a chart that is always given others.
-    problems = [problem for unit in own + shared if not unit.stands_in for problem in unit.problems]
+    # Where they give objects, though, what those lack still leaves a total open.
+    problems = [
+        problem
+        for unit in own + shared
+        for problem in unit.problems
+        if not unit.stands_in or (unit.objects and problem.reach and not problem.assumed)
+    ]
     is_deployed = any(unit.name and unit.label for unit in own)
     borrowed = {one.id for unit in shared for one in unit.objects} if name != DEFAULT else set()
     borrowed -= {one.id for unit in own for one in unit.objects} if borrowed else set()

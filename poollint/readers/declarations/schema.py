@@ -134,7 +134,7 @@ class WorkloadModel(Model):
     source: str | None = None
     """The directory or git address of its application, where that cannot be worked out."""
     database: Host | None = None
-    """A key of `databases`, or host[:port][/name], where its host cannot be read."""
+    """A key of `databases`, or host[:port][/name], where its host cannot be read; or `none`."""
     pool_size: Sum | None = None
     """Connections per process, overflow included."""
     processes: Sum | None = None
