@@ -23,7 +23,7 @@ def pytest_runtest_setup(item):
 
 
 def _is_installed(name):
-    if name in ("postgres", "pgbouncer"):
+    if name in ("postgres", "pgbouncer", "pgpool"):
         from tests.support.postgres import program
 
         return program(name) is not None

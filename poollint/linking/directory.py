@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from poollint.linking.points import Endpoint, Point, declared_points, points_of
 from poollint.model.config import DeclaredDatabase
 from poollint.model.database import SUPERUSER_SLOTS as SUPERUSER_SLOTS
-from poollint.model.database import Database, Proxy
+from poollint.model.database import Database
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.pool import Address
 from poollint.model.pooler import Pooler
@@ -73,7 +73,7 @@ class Directory:
         wanted = [each for each in found if isinstance(each, Pooler) == key.startswith("pgbouncer")]
         return next(iter(wanted or found), None)
 
-    def by_pattern(self, host: str) -> tuple[Database, Proxy | None] | None:
+    def by_pattern(self, host: str) -> tuple[Database, Pooler | None] | None:
         matches = [
             (database, proxy)
             for database in self._patterned

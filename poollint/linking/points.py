@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from poollint.catalogue.poolers import hosted_at
 from poollint.model.database import Database
 from poollint.model.pool import Address, is_local
 from poollint.model.pooler import Pooler
@@ -117,7 +118,8 @@ def meeting_points(reading: Reading, context: Context) -> set[Hashable]:
         if address.gap and address.gap.secret:
             points.add(Point("secret", address.gap.secret))
         points |= {Point("secret", secret) for secret in address.secrets}
-        for host in filter(None, (address.host, *address.other_hosts)):
+        hosted = hosted_at(address)
+        for host in filter(None, (address.host, *address.other_hosts, hosted and hosted.server)):
             if not is_local(host):
                 found = way_to(host, namespace, context.objects).points
                 bare |= {*found, Point("host", f"{host}:{address.usual_port}")}

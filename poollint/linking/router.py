@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from poollint.catalogue.hops import load_balancer_cutoffs, mesh_cutoffs
+from poollint.catalogue.poolers import hosted_at
 from poollint.linking.directory import Directory
 from poollint.linking.points import Endpoint, Point, Way, host_points, way_to
-from poollint.model.database import Cutoff, Database, Proxy
+from poollint.model.database import Cutoff, Database
 from poollint.model.pool import Address, is_local
+from poollint.model.pooler import Pooler
 from poollint.model.text import Gap
 from poollint.readers.context import Context
 from poollint.readers.kubernetes.external_secrets import remote_behind, remotes_in
@@ -22,7 +25,7 @@ _USUAL_PORTS = (None, 5432, 3306)
 class Route(NamedTuple):
     endpoint: Endpoint
     how: str
-    proxy: Proxy | None = None
+    proxy: Pooler | None = None
     cutoffs: tuple[Cutoff, ...] = ()
     assumed: str = ""
     is_outside: bool = False  # nothing in sight defines the endpoint
@@ -43,6 +46,11 @@ class Router:
             return Route(endpoint, f"Secret {gap.secret}")
         if host and not is_local(host):
             route = self.by_host(host, address, namespace, pod.in_mesh)
+            if hosted := hosted_at(address):
+                if route.is_outside:
+                    direct = replace(address, port=None)
+                    route = self.by_host(hosted.server, direct, namespace, pod.in_mesh)
+                route = route._replace(proxy=route.proxy or hosted.pooler)
             if not (address.assumed and route.is_outside and gap and gap.secret):
                 return route._replace(assumed=address.assumed) if address.assumed else route
         used = {self._directory.by_secret(each, ""): each for each in address.secrets}

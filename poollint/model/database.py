@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from poollint.model.origin import Origin, default_of
+from poollint.model.pooler import Pooler
 from poollint.model.quantity import Quantity, Setting, known
 
 SUPERUSER_SLOTS = known(3, default_of("PostgreSQL"), Setting("superuser_reserved_connections"))
@@ -22,17 +23,6 @@ class Cutoff(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Proxy:
-    """A managed proxy, such as RDS Proxy, that caps server connections and breaks no feature."""
-
-    name: str
-    origin: Origin
-    host_patterns: list[str]
-    share: Quantity  # the percentage of max_connections that it may open
-    cutoffs: list[Cutoff] = field(default_factory=list)
-
-
-@dataclass(slots=True, eq=False)
 class Database:
     name: str  # the declared key, else namespace/name
     origin: Origin
@@ -46,7 +36,7 @@ class Database:
     cutoffs: list[Cutoff] = field(default_factory=list)  # the server's own, and declared hops
     statement_timeout: Quantity | None = None
     idle_in_transaction_timeout: Quantity | None = None
-    proxies: list[Proxy] = field(default_factory=list)
+    proxies: list[Pooler] = field(default_factory=list)  # hosted in front of it
 
     # How clients find it. One that runs in a container is found by Service selectors.
     namespace: str = ""

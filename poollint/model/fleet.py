@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from poollint.model.account import Accounted
-from poollint.model.database import Cutoff, Database, Proxy
+from poollint.model.database import Cutoff, Database
 from poollint.model.finding import Problem
 from poollint.model.measured import Measured
 from poollint.model.pool import Pool
@@ -24,7 +24,7 @@ class Client:
     database: Database | None = None  # None if a pooler refuses it, or no workload runs it
     pooler: Pooler | None = None
     entry: Entry | None = None
-    proxy: Proxy | None = None
+    proxy: Pooler | None = None  # a hosted pooler, which has a share of the server and no pods
     cutoffs: tuple[Cutoff, ...] = ()  # hops between the pool and whatever it connects to
     route: str = ""  # how the link was made, for --verbose
     assumed: str = ""  # why the link is not proven

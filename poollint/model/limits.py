@@ -10,7 +10,7 @@ from typing import NamedTuple
 from poollint.model.database import Database
 from poollint.model.fleet import Client
 from poollint.model.load import Load
-from poollint.model.pooler import Pooler
+from poollint.model.pooler import Knob, Pooler
 from poollint.model.quantity import UNLIMITED, Quantity, total
 from poollint.model.server_pools import capped_groups, server_caps
 from poollint.model.workload import Scale
@@ -70,18 +70,16 @@ def server_limit(load: Load, database: Database) -> Limit:
 
 
 def client_limits(load: Load, pooler: Pooler) -> Iterator[Limit]:
-    """max_client_conn first, then the caps on one database name or one login."""
+    """The limit on all clients first, then the caps on one database name or one login."""
     clients = load.fleet.poolers[pooler]
-    yield _limit(
-        load, LimitKind.POOLER_CLIENTS, pooler, "", clients, pooler.number("max_client_conn")
-    )
+    yield _limit(load, LimitKind.POOLER_CLIENTS, pooler, "", clients, pooler.number(Knob.CLIENTS))
     groups: dict[tuple[str, Quantity], list[Client]] = defaultdict(list)
     for client in clients:
         address, entry = client.pool.address, client.entry
-        cap = pooler.cap(entry.settings if entry else None, "max_db_client_connections")
+        cap = pooler.cap(entry.settings if entry else None, Knob.DATABASE_CLIENTS)
         if cap and address.database:
             groups[f"database {address.database}", cap].append(client)
-        cap = pooler.cap(pooler.users.get(address.user or ""), "max_user_client_connections")
+        cap = pooler.cap(pooler.users.get(address.user or ""), Knob.USER_CLIENTS)
         if cap and address.user:
             groups[f"user {address.user}", cap].append(client)
     for (scope, cap), members in groups.items():
@@ -95,6 +93,8 @@ def session_limits(load: Load, pooler: Pooler) -> Iterator[Limit]:
         pool
         for pool in load.server_pools(pooler)
         if pool.clients and pooler.mode(pool.entry, pool.user).value == "session"
+        # Where one setting limits both, the limit on clients says it all.
+        if pooler.key(Knob.POOL_SIZE) != pooler.key(Knob.CLIENTS)
     ]
     for pool in pools:
         # Its own size, unless a cap on it alone is tighter.

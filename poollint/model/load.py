@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from poollint.model.database import Database, Proxy
+from poollint.model.database import Database
 from poollint.model.fleet import Client, Fleet, Share
 from poollint.model.pool import PoolKind
 from poollint.model.pooler import Pooler
@@ -22,7 +22,7 @@ Moment = Callable[[Scale, Vary], Quantity]
 class Term(NamedTuple):
     """One line of a database's sum."""
 
-    owner: Client | Pooler | Proxy | Share | str  # a str names a client declared in other_clients
+    owner: Client | Pooler | Share | str  # a str names a client declared in other_clients
     connections: Quantity
     is_overhead: bool = False
 
@@ -138,7 +138,7 @@ class Load:
         yield from self._own(database, moment)
         proxied = self.proxied(database, moment)
         for proxy in dict.fromkeys(term.owner for term in proxied):
-            assert isinstance(proxy, Proxy)
+            assert isinstance(proxy, Pooler) and proxy.share
             asked = total(term.connections for term in proxied if term.owner is proxy)
             cap = derive(_percentage, [database.max_connections, proxy.share])
             yield Term(proxy, least(asked, cap))

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 
-from poollint.model.database import Database, Proxy
+from poollint.model.database import Database
 from poollint.model.fleet import Client, Fleet
 from poollint.model.load import Load
 from poollint.model.origin import NOWHERE
@@ -48,7 +48,7 @@ class Narrower:
     def __init__(self, load: Load) -> None:
         self._load = load
         self._poolers: dict[Pooler, _PoolerIndex] = {}
-        self._proxied: dict[tuple[Database, Proxy], float] = {}
+        self._proxied: dict[tuple[Database, Pooler], float] = {}
 
     def part(self, clients: Iterable[Client], owners: Collection[Owner]) -> Part:
         fleet = self._load.fleet
@@ -79,7 +79,7 @@ class Narrower:
                     part.fleet.databases.setdefault(server, [])
         return part
 
-    def _through(self, database: Database, proxy: Proxy) -> float:
+    def _through(self, database: Database, proxy: Pooler) -> float:
         if (database, proxy) not in self._proxied:
             asked = (t.connections.value for t in self._load.proxied(database) if t.owner is proxy)
             self._proxied[database, proxy] = sum(min(e, _MORE_THAN_ANY_LIMIT) for e in asked)
@@ -155,7 +155,7 @@ def _quantity(connections: float) -> Quantity:
     return known(connections if connections < _MORE_THAN_ANY_LIMIT else UNLIMITED)
 
 
-def _stand_in(connections: float, proxy: Proxy | None = None) -> Client:
+def _stand_in(connections: float, proxy: Pooler | None = None) -> Client:
     pool = Pool("", NOWHERE, Address(), _quantity(connections))
     return Client(Workload("", "", "", NOWHERE, Scale([ONE])), pool, proxy=proxy)
 

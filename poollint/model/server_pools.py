@@ -1,4 +1,4 @@
-"""The pools that PgBouncer keeps toward its servers, and how many connections they can open."""
+"""The pools that a pooler keeps toward its servers, and how many connections they can open."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from poollint.model.fleet import Client
 from poollint.model.flow import most_connections
-from poollint.model.pooler import Entry, Pooler
+from poollint.model.pooler import Entry, Knob, Pooler, Trait
 from poollint.model.quantity import (
     ONE,
     UNLIMITED,
@@ -32,7 +32,7 @@ class ServerPool:
     database: str  # each name that `*` serves is an entry of its own
     user: str
     clients: list[Client] = field(default_factory=list)
-    is_lookup: bool = False  # auth_user's
+    is_lookup: bool = False  # of the user that looks logins up
     merged: str = ""  # set where clients with unknown names were taken to share it
 
     @property
@@ -41,28 +41,32 @@ class ServerPool:
 
     @property
     def account(self) -> str:
-        """What max_user_connections counts by. Before 1.23 a forced user was its entry's own."""
-        is_private = self.entry.address.user and not self.pooler.since((1, 23))
+        """What a cap on a user counts by. A forced user may be its entry's own."""
+        is_private = self.entry.address.user and not self.pooler.has(Trait.KNOWS_FORCED_USERS)
         return self.name if is_private else self.user
 
     @property
     def size_setting(self) -> Quantity:
-        return self.pooler.pool_number(self.entry, self.user, "pool_size", "default_pool_size")
+        return self.pooler.pool_number(self.entry, self.user, Knob.POOL_SIZE)
 
     def size(self, vary: Vary) -> Quantity:
         size = vary(self.size_setting)
         if size.value > 0 or size.unknowns:
             return size
-        size = known(UNLIMITED if self.pooler.since((1, 24)) else 1, size.origin, size.setting)
-        if self.pooler.version is None:
-            return size.assuming(f"{self.pooler.name} is PgBouncer 1.24 or later", at_least=1)
-        return size
+        pooler, trait = self.pooler, Trait.UNLIMITED_AT_ZERO
+        size = known(UNLIMITED if pooler.has(trait) else 1, size.origin, size.setting)
+        first = pooler.product.traits.get(trait)
+        return size.assuming(pooler.is_recent(first) if first else "", at_least=1)
+
+    @property
+    def kept_open(self) -> Quantity:
+        return self.pooler.pool_number(self.entry, self.user, Knob.KEPT_OPEN)
 
     def reserve(self) -> Quantity:
-        timeout = self.pooler.number("reserve_pool_timeout")
+        timeout = self.pooler.number(Knob.RESERVE_AFTER)
         if timeout.is_known and not timeout.value:
             return ZERO
-        return self.pooler.pool_number(self.entry, self.user, "reserve_pool_size")
+        return self.pooler.pool_number(self.entry, self.user, Knob.RESERVE)
 
     def capacity(self, vary: Vary) -> Quantity:
         return self.size(vary) + self.reserve()
@@ -75,9 +79,8 @@ class ServerPool:
     def demand(self, clients: Quantity, pods: Quantity, vary: Vary) -> Quantity:
         if self.is_lookup:
             return pods * ONE
-        minimum = self.pooler.pool_number(self.entry, "", "min_pool_size")
         # Against the size as written, so that 0, which is unlimited, keeps none open.
-        kept_open = least(minimum, vary(self.size_setting)) * pods
+        kept_open = least(self.kept_open, vary(self.size_setting)) * pods
         return least(self.capacity(vary) * pods, greatest(clients, kept_open))
 
 
@@ -99,8 +102,8 @@ def server_pools(pooler: Pooler, clients: Sequence[Client]) -> list[ServerPool]:
     for pool in list(pools.values()):
         if lookup := _lookup_pool(pool):
             pools.setdefault((lookup.database, lookup.user), lookup)
-    if pooler.since((1, 21)):
-        # These fill to min_pool_size with no client at all.
+    if pooler.has(Trait.FILLS_UNASKED):
+        # These fill to their minimum with no client at all.
         for entry in pooler.entries.values():
             if (forced := entry.address.user) and entry.name != "*":
                 pools.setdefault(
@@ -111,7 +114,9 @@ def server_pools(pooler: Pooler, clients: Sequence[Client]) -> list[ServerPool]:
 
 def _names(client: Client) -> tuple[str, str]:
     entry, address = client.entry, client.pool.address
-    assert entry
+    assert entry and client.pooler
+    if client.pooler.has(Trait.ONE_POOL):
+        return entry.name, "*"
     database = address.database if entry.name == "*" else entry.name
     return database or "", entry.address.user or address.user or ""
 
@@ -119,8 +124,8 @@ def _names(client: Client) -> tuple[str, str]:
 def _lookup_pool(pool: ServerPool) -> ServerPool | None:
     pooler = pool.pooler
     user, database = (
-        (pool.entry.settings.words.get(key) or pooler.word(key)).value
-        for key in ("auth_user", "auth_dbname")
+        pooler.word(key, pool.entry.settings).value
+        for key in (Knob.LOOKUP_USER, Knob.LOOKUP_DATABASE)
     )
     listed = pooler.listed_users or ()
     if not user or all(client.pool.address.user in listed for client in pool.clients):
@@ -132,13 +137,13 @@ def _lookup_pool(pool: ServerPool) -> ServerPool | None:
 
 
 def server_caps(pools: Sequence[ServerPool]) -> tuple[dict[str, Quantity], dict[str, Quantity]]:
-    """max_db_connections by database name, and max_user_connections by account, where set."""
+    """The caps by database name and by account, where there are any."""
     entries, users = {}, {}
     for pool in pools:
         pooler = pool.pooler
-        if cap := pooler.cap(pool.entry.settings, "max_db_connections"):
+        if cap := pooler.cap(pool.entry.settings, Knob.DATABASE_CAP):
             entries[pool.database] = cap
-        if cap := pooler.cap(pooler.user_settings(pool.entry, pool.user), "max_user_connections"):
+        if cap := pooler.cap(pooler.user_settings(pool.entry, pool.user), Knob.USER_CAP):
             users[pool.account] = cap
     return entries, users
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from poollint.model.database import Database, Proxy
+from poollint.model.database import Database
 from poollint.model.finding import Label, Row
 from poollint.model.fleet import Client, Share
 from poollint.model.load import Load, Moment, Term
 from poollint.model.origin import Origin
 from poollint.model.pool import Pool, PoolKind
-from poollint.model.pooler import Pooler
+from poollint.model.pooler import Knob, Pooler
 from poollint.model.quantity import Quantity, as_is, total
 from poollint.model.server_pools import server_caps
 from poollint.model.units import count, figure, plural
@@ -34,7 +34,7 @@ def term_row(load: Load, database: Database, term: Term, moment: Moment | None =
     if isinstance(owner, Share):
         formula = plural(len(load.terms_of(owner, moment)), "client")
         return Row(name, formula, result, _doubt(term.connections))
-    if isinstance(owner, Proxy):
+    if isinstance(owner, Pooler) and owner.share:
         formula = f"its clients, up to {figure(owner.share)}% of max_connections"
         return Row(name, formula, result, _doubt(term.connections), owner.origin)
     if term.is_overhead:
@@ -136,10 +136,8 @@ def _pooler_formula(load: Load, pooler: Pooler, database: Database, moment: Mome
     pods = pods_formula(load, pooler, moment)
     formula = f"{figure(clients)} clients into {pods} × {''.join(sizes) or 0}"
     caps = {f"{cap.name} {figure(cap)}" for each in server_caps(pools) for cap in each.values()}
-    if any(
-        pooler.pool_number(entry, "", "min_pool_size").value for entry in pooler.entries.values()
-    ):
-        caps.add("min_pool_size")
+    if any(pool.kept_open.value for pool in load.server_pools(pooler)):
+        caps.add(pooler.key(Knob.KEPT_OPEN))
     return f"{formula}, with {' and '.join(sorted(caps))}" if caps else formula
 
 

@@ -12,7 +12,7 @@ from poollint.model.finding import Finding
 from poollint.model.fleet import Client
 from poollint.model.limits import client_limits
 from poollint.model.load import Load
-from poollint.model.pooler import Pooler
+from poollint.model.pooler import Knob, Pooler
 from poollint.model.quantity import UNLIMITED, Quantity, total
 from poollint.model.report import Report
 from poollint.model.text import HOLE
@@ -147,7 +147,7 @@ def _database(load: Load, database: Database) -> Json:
 
 
 def _pooler(load: Load, pooler: Pooler) -> Json:
-    clients, default = load.fleet.poolers[pooler], pooler.word("pool_mode")
+    clients, default = load.fleet.poolers[pooler], pooler.word(Knob.MODE)
     modes = {mode.value for mode in map(mode_of, clients) if mode}
     mode = modes.pop() if len(modes) == 1 else default.value
     pools = load.server_pools(pooler)

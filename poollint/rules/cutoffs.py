@@ -5,6 +5,7 @@ from __future__ import annotations
 from poollint.model.database import Cutoff
 from poollint.model.finding import Finding, Remedy
 from poollint.model.fleet import Client
+from poollint.model.pooler import Knob
 from poollint.model.quantity import UNLIMITED, Quantity
 from poollint.model.units import duration
 from poollint.model.working import label
@@ -17,14 +18,15 @@ _SHARE_OF_CUTOFF = 0.85
 def facing(client: Client) -> list[Cutoff]:
     """Tightest first. What lies beyond a pooler or proxy concerns its connections instead."""
     found = list(client.cutoffs)
-    if client.proxy:
-        found += client.proxy.cutoffs
-    elif client.pooler is None:
+    if (pooler := client.pooler or client.proxy) is None:
         found += client.database.cutoffs if client.database else ()
     elif is_multiplexed(mode_of(client)):
-        user = client.pooler.users.get(client.pool.address.user or "")
-        if limit := client.pooler.cap(user, "client_idle_timeout"):
-            found.append(Cutoff(f"{client.pooler.name}'s client_idle_timeout", limit))
+        user = pooler.users.get(client.pool.address.user or "")
+        whose = pooler.product.name if client.proxy else pooler.name
+        for knob in (Knob.CLIENT_IDLE, Knob.CLIENT_AGE):
+            if limit := pooler.cap(user, knob):
+                name = f"{whose}'s {pooler.key(knob)}"
+                found.append(Cutoff(name, limit, by_age=knob is Knob.CLIENT_AGE))
     elif client.database:
         # In session mode a close by the server reaches the client.
         found += [cutoff for cutoff in client.database.cutoffs if not cutoff.silent]

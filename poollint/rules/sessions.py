@@ -9,13 +9,13 @@ from typing import NamedTuple
 from poollint.model.finding import Finding, Label
 from poollint.model.fleet import Client, Fleet
 from poollint.model.pool import Feature, SessionUse
-from poollint.model.pooler import Pooler
+from poollint.model.pooler import Knob, Pooler, Trait
 from poollint.model.text import Text
 
 _ALWAYS_TRACKED = frozenset(
     ("client_encoding", "datestyle", "timezone", "standard_conforming_strings", "application_name")
 )
-# track_extra_parameters works only for what the server reports back, by its first version to.
+# More can be tracked, but only what the server reports back, by its first version to.
 _REPORTED_SINCE = {"intervalstyle": 0, "default_transaction_read_only": 14, "search_path": 18}
 
 
@@ -29,6 +29,7 @@ class Clash(NamedTuple):
         """`outcome` follows "but": "the next transaction may get another server connection"."""
         client, pooler, mode, use = self
         setting = mode.origin if mode.origin.document else pooler.origin
+        setting = setting if setting.document else client.pool.address.origin
         place = use.origin if use.origin.document else client.pool.origin
         return Finding(
             client.subject,
@@ -43,6 +44,8 @@ class Clash(NamedTuple):
 
 def mode_of(client: Client) -> Text | None:
     """The pool mode that a client gets, if it goes through a pooler."""
+    if client.proxy:
+        return client.proxy.word(Knob.MODE)
     pooler, entry = client.pooler, client.entry
     if pooler is None or entry is None:
         return None
@@ -53,23 +56,28 @@ def is_multiplexed(mode: Text | None) -> bool:
     return mode is not None and mode.value in ("transaction", "statement")
 
 
-def clashes(fleet: Fleet, feature: Feature) -> Iterator[Clash]:
+def clashes(fleet: Fleet, feature: Feature, *, pinned: bool = False) -> Iterator[Clash]:
+    """Through the poolers that break a feature, or with `pinned` those that pin its client."""
     for client in fleet.clients:
-        if client.pooler and (mode := mode_of(client)) and is_multiplexed(mode):
+        pooler = client.pooler or client.proxy
+        mode = mode_of(client) if pooler and pooler.has(Trait.PINS) == pinned else None
+        if pooler and mode and is_multiplexed(mode):
             for use in client.pool.session_uses:
                 if use.feature is feature:
-                    yield Clash(client, client.pooler, mode, use)
+                    yield Clash(client, pooler, mode, use)
 
 
-def listed(pooler: Pooler, key: str) -> set[str]:
-    return set(re.split(r"[\s,]+", pooler.word(key).value.lower()))
+def listed(pooler: Pooler, knob: Knob) -> set[str]:
+    return set(re.split(r"[\s,]+", pooler.word(knob).value.lower()))
 
 
 def is_tracked(client: Client, pooler: Pooler, parameter: str) -> bool:
-    """Whether PgBouncer keeps this parameter for each client."""
+    """Whether the pooler keeps this parameter for each client."""
     if parameter in _ALWAYS_TRACKED:
         return True
-    if not pooler.since((1, 20)) or parameter not in listed(pooler, "track_extra_parameters"):
+    if not pooler.has(Trait.READS_OPTIONS) or parameter not in listed(
+        pooler, Knob.TRACKED_PARAMETERS
+    ):
         return False
     version = client.database.version if client.database else None
     return parameter in _REPORTED_SINCE and (

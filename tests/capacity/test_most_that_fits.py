@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 
+from poollint.catalogue.poolers import RDS_PROXY, hosted
 from poollint.cli.common import check_paths
-from poollint.model.database import Proxy
 from poollint.model.headroom import Headroom, _last_fitting, setting_key
 from poollint.model.limits import all_limits
 from poollint.model.load import Load
@@ -52,7 +52,8 @@ def test_set_gives_what_editing_the_files_gives(answer, seed):
 def test_recomputing_a_part_agrees_with_recomputing_everything(repo, seed):
     write(repo, generate(seed).files())
     fleet = check_paths([]).report.assessments[0].fleet
-    proxy = Proxy("proxy", NOWHERE, [], known(30))
+    proxy = hosted(RDS_PROXY, "proxy", NOWHERE)
+    proxy.share = known(30)
     for client in fleet.clients[1:]:
         client.proxy = None if client.pooler else proxy
     if seed % 3 == 0:

@@ -10,7 +10,6 @@ from importlib.resources import files
 from poollint.capacity.budget import wording
 from poollint.capacity.budget.accounts import Account, Budget
 from poollint.capacity.budget.wording import Table, cell
-from poollint.model.database import Proxy
 from poollint.model.fleet import Client, Share
 from poollint.model.load import Load
 from poollint.model.pooler import Pooler
@@ -87,7 +86,7 @@ def _bar(account: Account) -> Iterator[_Markup]:
 def _picture(load: Load, account: Account) -> _Markup:
     """A row for each way in: its workloads, any pooler or proxy, and the database."""
     database = account.database
-    takers: dict[Pooler | Proxy | None, list[Taker]] = defaultdict(list)
+    takers: dict[Pooler | None, list[Taker]] = defaultdict(list)
     for client in load.fleet.databases[database]:
         if not client.pool.shadowed:
             connections = load.connections(client, Scale.peak)

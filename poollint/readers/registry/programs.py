@@ -9,7 +9,7 @@ from typing import NamedTuple
 from poollint.model.finding import InputError
 from poollint.model.pool import Address, Pool, PoolKind
 from poollint.model.quantity import unknown
-from poollint.readers import databases, products
+from poollint.readers import databases, poolers, products
 from poollint.readers.clients import jvm, languages, other, python
 from poollint.readers.containers.addresses import other_hosts_in
 from poollint.readers.containers.container import Container
@@ -31,6 +31,7 @@ class Reader(NamedTuple):
 READERS = (
     Reader(products.read_product),
     Reader(pgbouncer.read_pooler, pgbouncer.read_unclaimed),
+    Reader(poolers.read_other_pooler),
     Reader(databases.read_server, databases.read_unclaimed),
     Reader(jvm.read_pools, jvm.read_unclaimed),
     Reader(python.read_pools, python.read_unclaimed),

@@ -6,9 +6,9 @@ import ast
 import math
 import re
 
-from poollint.model.database import Cutoff, Proxy
-from poollint.model.origin import default_of
-from poollint.model.quantity import Quantity, Setting, assumed, known
+from poollint.catalogue.poolers import RDS_PROXY, hosted
+from poollint.model.pooler import Pooler
+from poollint.model.quantity import Quantity, known
 from poollint.model.text import Text
 from poollint.readers.containers.conventions import whole_number
 from poollint.readers.databases.replicas import replicas
@@ -27,7 +27,6 @@ _USABLE_MEMORY = 0.8
 _CLASS = re.compile(r"db\.(t|m|r|x2g)\w*\.(?:(micro|small|medium|large)|(\d{0,2})xlarge)")
 _GIB_WHEN_LARGE = {"t": 8, "m": 8, "r": 16, "x2g": 32}
 _SHARE_OF_LARGE = {"micro": 1 / 8, "small": 1 / 4, "medium": 1 / 2, "large": 1}
-_PROXY = default_of("RDS Proxy")
 
 
 def read_aws(stack: Stack) -> Reading:
@@ -164,20 +163,16 @@ def _serverless(block: Block, size: Text) -> Quantity:
     return managed.estimate(limit, most.with_value(f"{most.value} capacity units"))
 
 
-def _proxy(block: Block, groups: list[Block]) -> Proxy:
+def _proxy(block: Block, groups: list[Block]) -> Pooler:
     pool = member(groups[0].get("connection_pool_config"), "0") if groups else block
-    why = "the proxy may use all of max_connections"
-    share = assumed(100, why, _PROXY, Setting("max_connections_percent", minimum=1), at_most=100)
-    idle = known(1_800_000, _PROXY, Setting("idle_client_timeout", 1000))
-    cutoffs = [
-        Cutoff(
-            "RDS Proxy's idle_client_timeout", _whole(block, "idle_client_timeout", 1000) or idle
-        ),
-        Cutoff("RDS Proxy's limit on a connection's age", known(86_400_000, _PROXY), by_age=True),
-    ]
-    hosts = managed.patterns(text(block, "name"), ["{}.proxy-*.rds.amazonaws.com"])
-    share = _whole(pool, "max_connections_percent") or share
-    return Proxy(block.address, block.origin, hosts, share, cutoffs)
+    proxy = hosted(RDS_PROXY, block.address, block.origin)
+    proxy.host_patterns = managed.patterns(text(block, "name"), ["{}.proxy-*.rds.amazonaws.com"])
+    proxy.share = _whole(pool, "max_connections_percent") or proxy.share
+    if idle := _whole(block, "idle_client_timeout", 1000):
+        proxy.settings.numbers["idle_client_timeout"] = idle
+    if sql := text(pool, "init_query"):
+        proxy.settings.words["init_query"] = sql
+    return proxy
 
 
 def _whole(value: Value, key: str, unit: int = 1) -> Quantity | None:

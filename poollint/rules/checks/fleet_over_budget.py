@@ -64,7 +64,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
         usable = count(max(0, limit.capacity.value))
         terms = sorted(load.terms(database), key=lambda term: -term.connections.value)
         owners = list(dict.fromkeys(term.owner for term in terms))[:CLIENTS_SHOWN]
-        poolers = [owner for owner in owners if isinstance(owner, Pooler)]
+        poolers = [owner for owner in owners if isinstance(owner, Pooler) and not owner.share]
         labels = [each for owner in owners for each in _labels(load, database, owner)]
         labels.append(label(database.max_connections, f"{usable} usable", database.origin))
         parts = parts_text(load, database)
@@ -84,7 +84,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 def _labels(load: Load, database: Database, owner: object) -> Iterator[Label]:
     if isinstance(owner, Client):
         yield from client_labels(load, owner)
-    elif isinstance(owner, Pooler):
+    elif isinstance(owner, Pooler) and not owner.share:
         for size in dict.fromkeys(pool.size_setting for pool in load.server_pools(owner, database)):
             yield label(size, f"{figure(size)} for each database name and user", owner.origin)
         yield from scale_labels(load, owner)

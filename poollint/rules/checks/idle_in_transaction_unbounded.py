@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from poollint.model.finding import Finding, Label, Remedy, Severity
 from poollint.model.fleet import Client, Fleet
+from poollint.model.pooler import Knob
 from poollint.model.quantity import UNLIMITED
 from poollint.rules.definition import rule
 
@@ -40,7 +41,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 
 def _is_bounded(client: Client) -> bool:
     own, pooler = client.pool.idle_in_transaction_timeout, client.pooler
-    keys = "idle_transaction_timeout", "transaction_timeout", "query_timeout"
+    keys = Knob.IDLE_TRANSACTION, Knob.LONGEST_TRANSACTION, Knob.LONGEST_QUERY
     return bool(own and own.value < UNLIMITED) or bool(
         pooler and any(pooler.cap(None, key) for key in keys)
     )

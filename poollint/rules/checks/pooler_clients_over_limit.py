@@ -14,7 +14,7 @@ from poollint.rules.overload import pooler_finding
 
 @rule("pooler-clients-over-limit", Severity.ERROR)
 def check(fleet: Fleet) -> Iterator[Finding]:
-    """Application pools can open more connections than PgBouncer accepts from clients.
+    """Application pools can open more connections than a pooler accepts from clients.
 
     ## Why it matters
 

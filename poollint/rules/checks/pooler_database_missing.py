@@ -9,7 +9,7 @@ from poollint.rules.definition import rule
 
 @rule("pooler-database-missing", Severity.ERROR)
 def check(fleet: Fleet) -> Iterator[Finding]:
-    """A client names a database that PgBouncer does not list.
+    """A client names a database that the pooler does not list.
 
     ## Why it matters
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from poollint.model.finding import Finding, Label, Remedy, Severity
 from poollint.model.fleet import Client, Fleet
 from poollint.model.pool import Feature, SessionUse
-from poollint.model.pooler import Pooler
+from poollint.model.pooler import Knob, Pooler, Trait
 from poollint.rules.definition import rule
 from poollint.rules.sessions import is_tracked, listed
 
-_IGNORE = "ignore_startup_parameters"
+_IGNORE = Knob.IGNORED_PARAMETERS
 _HARMLESS = "extra_float_digits"
 
 
@@ -37,7 +37,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     When the dropped value is also the role's default.
     """
     for client in fleet.clients:
-        if pooler := client.pooler:
+        pooler = client.pooler or client.proxy
+        if pooler and pooler.has(Trait.REFUSES_PARAMETERS):
             for use in client.pool.session_uses:
                 if use.feature is Feature.STARTUP_PARAMETER:
                     yield from _judge(client, pooler, use)
@@ -45,12 +46,12 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 
 def _judge(client: Client, pooler: Pooler, use: SessionUse) -> Iterator[Finding]:
     name = use.parameter
-    is_understood = not use.in_options or pooler.since((1, 20))
+    is_understood = not use.in_options or pooler.has(Trait.READS_OPTIONS)
     if is_understood and is_tracked(client, pooler, name):
         return
     setting, ignored = pooler.word(_IGNORE), listed(pooler, _IGNORE)
     is_dropped = (use.in_options and "options" in ignored) or (
-        is_understood and name in ignored | listed(pooler, "track_extra_parameters")
+        is_understood and name in ignored | listed(pooler, Knob.TRACKED_PARAMETERS)
     )
     if is_dropped and name == _HARMLESS:
         return

@@ -6,6 +6,7 @@ from poollint.model.finding import Finding, Label, Severity
 from poollint.model.fleet import Fleet
 from poollint.model.limits import serving_pods
 from poollint.model.load import Load, load_of
+from poollint.model.pooler import Knob
 from poollint.model.quantity import UNLIMITED, as_is
 from poollint.model.server_pools import ServerPool
 from poollint.model.units import duration
@@ -17,7 +18,7 @@ from poollint.rules.sessions import is_multiplexed
 
 @rule("pooler-wait-over-budget", Severity.WARNING)
 def check(fleet: Fleet) -> Iterator[Finding]:
-    """A request can queue inside PgBouncer for longer than its budget.
+    """A request can queue inside a pooler for longer than its budget.
 
     ## Why it matters
 
@@ -40,7 +41,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     """
     load = load_of(fleet)
     for pooler in fleet.poolers:
-        wait = pooler.number("query_wait_timeout")
+        wait = pooler.number(Knob.LONGEST_WAIT)
         budgets = [
             (client.request_budget, client)
             for pool in load.server_pools(pooler)
@@ -48,7 +49,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
             for client in pool.clients
             if client.request_budget
         ]
-        if not budgets or wait.unknowns:
+        if not (budgets and wait.setting) or wait.unknowns:
             continue
         budget, client = min(budgets, key=lambda pair: pair[0].value)
         if (wait.value or UNLIMITED) > budget.value:

@@ -8,7 +8,7 @@ from poollint.model.headroom import headroom_of
 from poollint.model.limits import Limit, session_limits
 from poollint.model.load import load_of
 from poollint.model.pool import Feature
-from poollint.model.pooler import Pooler
+from poollint.model.pooler import Knob, Pooler
 from poollint.model.units import count
 from poollint.rules.definition import rule
 from poollint.rules.overload import pooler_finding
@@ -17,7 +17,7 @@ from poollint.rules.sessions import mode_of
 
 @rule("session-pool-starved", Severity.ERROR)
 def check(fleet: Fleet) -> Iterator[Finding]:
-    """In session mode, a PgBouncer pool has more clients than server connections.
+    """In session mode, a pooler's pool has more clients than server connections.
 
     ## Why it matters
 
@@ -57,14 +57,14 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 def _can_share(pooler: Pooler, clients: list[Client]) -> bool:
     """Whether transaction mode is sure to break none of the pooler's clients."""
     uses = {use.feature for client in clients for use in client.pool.session_uses}
-    if pooler.number("max_prepared_statements").at_least:
+    if pooler.number(Knob.TRACKED_STATEMENTS).at_least:
         uses.discard(Feature.NAMED_STATEMENTS)
     sections = (None, *pooler.users.values())
-    drops_idle = any(pooler.cap(section, "client_idle_timeout") for section in sections)
+    drops_idle = any(pooler.cap(section, Knob.CLIENT_IDLE) for section in sections)
     return uses <= {Feature.STARTUP_PARAMETER} and not drops_idle
 
 
 def _switch(pooler: Pooler, client: Client) -> str:
-    if mode_of(client) == pooler.word("pool_mode"):
-        return f"set {pooler.spelt('pool_mode')} to transaction"
-    return "set pool_mode to transaction on this pool's own line of [databases] or [users]"
+    if mode_of(client) == pooler.word(Knob.MODE):
+        return f"set {pooler.spelt(Knob.MODE)} to transaction"
+    return f"set {pooler.key(Knob.MODE)} to transaction on this pool's own entry or user"

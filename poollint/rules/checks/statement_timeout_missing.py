@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from poollint.model.database import Database
 from poollint.model.finding import Finding, Label, Remedy, Severity
 from poollint.model.fleet import Client, Fleet
+from poollint.model.pooler import Knob
 from poollint.model.quantity import UNLIMITED, Quantity
 from poollint.model.units import duration, plural
 from poollint.model.working import label
@@ -63,6 +64,6 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 def _bound(client: Client, database: Database) -> Quantity | None:
     # The session's own setting replaces the server's.
     bounds = [client.pool.statement_timeout or database.statement_timeout]
-    bounds.append(client.pooler.cap(None, "query_timeout") if client.pooler else None)
+    bounds.append(client.pooler.cap(None, Knob.LONGEST_QUERY) if client.pooler else None)
     real = [bound for bound in bounds if bound and bound.value < UNLIMITED]
     return min(real, key=lambda bound: bound.value) if real else None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from poollint.model.finding import Finding, Severity
 from poollint.model.fleet import Fleet
 from poollint.model.pool import Feature
+from poollint.model.pooler import Knob, Trait
 from poollint.rules.definition import rule
 from poollint.rules.remedies import set_to
 from poollint.rules.sessions import clashes
@@ -35,22 +36,26 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     When the driver is configured somewhere that poollint cannot see.
     """
     for clash in clashes(fleet, Feature.SQL_PREPARE):
-        yield clash.finding("PgBouncer never tracks those")
+        yield clash.finding(f"{clash.pooler.product.name} never tracks those")
     for clash in clashes(fleet, Feature.NAMED_STATEMENTS):
-        pooler = clash.pooler
-        tracked = pooler.number("max_prepared_statements")
+        pooler, knob = clash.pooler, Knob.TRACKED_STATEMENTS
+        product, tracked = pooler.product, pooler.number(knob)
+        if clash.client.entry:
+            tracked = pooler.pool_number(clash.client.entry, "", knob)
         if tracked.at_least:
             continue
         if tracked.value or tracked.unknowns:
             finding = clash.finding(
-                "PgBouncer tracks them by default only from 1.24",
+                f"{product.name} does not track them in every version and configuration",
                 *tracked.assumptions,
                 *tracked.unknowns,
             )
             finding.severity = Severity.INFO
-        elif pooler.since((1, 21)):
-            finding = clash.finding("max_prepared_statements is 0", *tracked.assumptions)
+        elif pooler.has(Trait.CAN_TRACK_STATEMENTS):
+            finding = clash.finding(f"{pooler.key(knob)} is 0", *tracked.assumptions)
             finding.remedies += [set_to(tracked, 200)] if tracked.setting else []
         else:
-            finding = clash.finding("PgBouncer before 1.21 cannot track them")
+            first = product.traits.get(Trait.CAN_TRACK_STATEMENTS)
+            before = f" before {first[0]}.{first[1]}" if first else ""
+            finding = clash.finding(f"{product.name}{before} cannot track them")
         yield finding

@@ -7,6 +7,7 @@ import pytest
 from poollint.catalogue.pgbouncer_keys import GLOBAL_KEYS
 from poollint.model.finding import Trouble
 from poollint.model.origin import Span, in_file
+from poollint.model.pooler import Knob
 from poollint.model.text import HOLE, Text
 from poollint.readers.containers.container import Env
 from poollint.readers.poolers.pgbouncer.ini import read_ini
@@ -39,10 +40,10 @@ def shown_entry(pooler, entry):
     return {
         "dbname": entry.address.database,
         "forced_user": entry.address.user,
-        "pool_size": pooler.pool_number(entry, "", "pool_size", "default_pool_size").value,
-        "reserve_pool_size": pooler.pool_number(entry, "", "reserve_pool_size").value,
+        "pool_size": pooler.pool_number(entry, "", Knob.POOL_SIZE).value,
+        "reserve_pool_size": pooler.pool_number(entry, "", Knob.RESERVE).value,
         "pool_mode": mode and mode.value,
-        "max_db_connections": pooler.pool_number(entry, "", "max_db_connections").value,
+        "max_db_connections": pooler.pool_number(entry, "", Knob.DATABASE_CAP).value,
     }
 
 

@@ -7,6 +7,7 @@ import sys
 from dataclasses import replace
 
 from poollint.model.origin import default_of
+from poollint.model.pooler import Trait
 from poollint.model.quantity import ONE, Quantity, Setting, assumed, derive, known
 from poollint.readers.context import Context, Kind
 from poollint.readers.databases.parameters import Parameters
@@ -68,7 +69,7 @@ def _pooler(obj: KubeObject, context: Context, suffix: str) -> Reading:
     )
     pooler, numbers = settings.pooler, settings.pooler.settings.numbers
     doubt = "the operator's own configuration keeps its pooler defaults"
-    if pooler.since((1, 21)):
+    if pooler.has(Trait.CAN_TRACK_STATEMENTS):
         tracked = known(200, default_of("Zalando's pooler image"))
         numbers["max_prepared_statements"] = tracked.assuming("its pooler image is a recent one")
     mode = common.scalar(obj, *_POOLER, "mode") or common.preset(obj, "mode", "transaction")

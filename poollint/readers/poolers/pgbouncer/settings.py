@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 
 from poollint.catalogue.pgbouncer_keys import DATABASE_KEYS, GLOBAL_KEYS, USER_KEYS, Key, Type
+from poollint.catalogue.poolers import PGBOUNCER
 from poollint.model.finding import Edit, Problem, Remedy, Trouble
 from poollint.model.origin import Origin
 from poollint.model.pool import Address
-from poollint.model.pooler import NEWEST_VERSION, Entry, Pooler, Section, Version
+from poollint.model.pooler import Entry, Pooler, Section, Version
 from poollint.model.quantity import Quantity, Setting, known, unknown
 from poollint.model.text import HOLE, Gap, Text
 from poollint.model.workload import Scale
@@ -26,6 +27,7 @@ from poollint.readers.servers.setting_text import (
 from poollint.readers.servers.templates import filled, masked
 
 DEFAULT_PORT = 6432
+NEWEST_VERSION: Version = (1, 25)
 
 # Only a space separates, not a tab; whatever follows a closing quote is taken for one.
 _PAIR = re.compile(r" *+([^ =]++) *+= *+(?:'((?:[^']|'')*+)'.?|([^ '][^ ]*+))")
@@ -53,7 +55,7 @@ class Settings:
     def __init__(
         self, name: str, origin: Origin, version: Version | None, template: Env | None = None
     ) -> None:
-        self.pooler = Pooler(name, origin, Scale([known(1, origin)]), version=version)
+        self.pooler = Pooler(name, origin, Scale([known(1, origin)]), PGBOUNCER, version=version)
         self.template = template
         self.problems: list[Problem] = []
         self.unlisted: Gap | None = None  # why there may be entries that were not read

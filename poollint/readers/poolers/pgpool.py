@@ -1,0 +1,64 @@
+"""Pgpool-II, from pgpool.conf and from the variables of its own image and Bitnami's."""
+
+from __future__ import annotations
+
+import re
+
+from poollint.catalogue.poolers import PGPOOL
+from poollint.model.pooler import Entry, Knob
+from poollint.model.text import HOLE, Text
+from poollint.parsing.spans import excerpt
+from poollint.readers.containers.container import Container
+from poollint.readers.poolers import configured
+from poollint.readers.reading import Reading
+from poollint.readers.servers.startup import Server, port_number, variable
+from poollint.readers.servers.templates import filled
+
+_PGPOOL = Server(re.compile(r"pgpool(?:2|-ii)?"), ("pgpool",), 9999)
+_BITNAMI_PORT = 5432
+_LINE = re.compile(r"^[ \t]*(\w+)[ \t]*=?[ \t]*(?:'([^'\n]*)'|([^\s#]+))", re.M)
+_MAX_BACKENDS = 128
+_OFF = "off", "no", "false", "0"
+
+
+def read(container: Container) -> Reading | None:
+    if (image := _PGPOOL.image_of(container)) is None:
+        return None
+    pooler = configured.new_pooler(container, PGPOOL, _BITNAMI_PORT if "bitnami" in image else 9999)
+    arguments = _PGPOOL.arguments(container) or []
+    file = configured.configuration(container, arguments, "/etc/pgpool2/pgpool.conf")
+    written = {
+        match[1].lower(): Text.built(value.value, value.origin, [value], match[1])
+        for match in _LINE.finditer(file.value if file else "")
+        if file
+        and (value := filled(excerpt(file, *match.span(match.lastindex or 0)), container.env))
+    }
+
+    def setting(key: str) -> Text | None:
+        names = f"PGPOOL_PARAMS_{key.upper()}", f"PGPOOL_{key.upper()}"
+        return variable(container, *names) or written.get(key)
+
+    hosts = [
+        (setting(f"backend_hostname{n}"), setting(f"backend_port{n}")) for n in range(_MAX_BACKENDS)
+    ]
+    servers = [(host.value, port.value if port else 5432) for host, port in hosts if host]
+    source = hosts[0][0]
+    if nodes := setting("backend_nodes"):  # 0:HOST:PORT,1:HOST:PORT
+        parts = (each.split(":") for each in re.split("[,;]", nodes.value))
+        servers, source = [(p[1], [*p, "5432"][2]) for p in parts if p[1:]], nodes
+    if not (servers and source) or (file and file.value == HOLE):
+        return configured.out_of_sight(pooler, file if file and file.value == HOLE else None)
+    pooler.entries["*"] = Entry("*", configured.backend(source, servers))
+    pooler.unseen = container.env.doubt("PGPOOL_NUM_INIT_CHILDREN")
+    if "include" in written:
+        pooler.unseen = "the file that pgpool.conf includes changes no limit"
+    if port := setting("port") or setting("port_number"):
+        pooler.port = port_number(port)
+    if children := setting("num_init_children"):
+        configured.set_number(pooler.settings, "num_init_children", children)
+    cache = setting("connection_cache") or setting("enable_connection_cache")
+    if not (cache and cache.value.lower() in _OFF):
+        doubt = "each of Pgpool-II's children comes to keep a connection for each login"
+        kept = pooler.number(Knob.POOL_SIZE).assuming(doubt)
+        pooler.settings.numbers[pooler.key(Knob.KEPT_OPEN)] = kept
+    return Reading(poolers=[pooler])
