@@ -16,6 +16,7 @@ from poollint.deployments import (
     is_called,
     passed_over,
 )
+from poollint.deployments.environments.naming import stage_in
 from poollint.errors import CannotRunError
 from poollint.linking import link
 from poollint.linking.clusters import join_clusters, may_be_shared
@@ -205,9 +206,10 @@ def _chosen(names: list[str], wanted: str | None) -> list[str]:
 
 
 def _for_environment(terraform: dict[str, Reading], environment: str) -> list[Reading]:
-    """The Terraform roots whose path names this environment, or all where none does."""
+    """The Terraform roots whose path names this environment or its stage, or all if none does."""
     name = environment.partition("/")[0]
-    own = [each for path, each in terraform.items() if name in map(fold, path.split("/"))]
+    names = {name, stage_in(name)} - {""}
+    own = [each for path, each in terraform.items() if names & {*map(fold, path.split("/"))}]
     return own or list(terraform.values())
 
 

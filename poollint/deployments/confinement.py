@@ -17,14 +17,14 @@ from typing import TypeVar
 
 T = TypeVar("T")
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF, _IO_URING_SETUP = 444, 445, 446, 425
-_EXECUTE, _WRITE, _READ, _TRUNCATE, _FIRST_RIGHTS = 1, 2, 4, 1 << 14, (1 << 13) - 1
+_EXECUTE, _WRITE, _READ, _LIST, _TRUNCATE, _FIRST_RIGHTS = 1, 2, 4, 8, 1 << 14, (1 << 13) - 1
 _SET_SECCOMP, _SET_NO_NEW_PRIVS = 22, 38
 # The kernel's number for each architecture, and for its socket call.
 _MACHINES = {"x86_64": (0xC000003E, 41), "aarch64": (0xC00000B7, 198)}
 _LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/nix/store")
 
 
-def confined(start: Callable[[], T], program: str, directory: str) -> T | None:
+def confined(start: Callable[[], T], program: str, directory: str, *libraries: str) -> T | None:
     """What `start` returns, having started `program` confined. None if that cannot be done."""
     if sys.platform != "linux" or os.uname().machine not in _MACHINES:
         return None
@@ -32,7 +32,7 @@ def confined(start: Callable[[], T], program: str, directory: str) -> T | None:
     def restricted() -> T:
         _call("prctl", _SET_NO_NEW_PRIVS, 1, 0, 0, 0)
         _forbid_sockets()
-        _forbid_files(program, directory)
+        _forbid_files(program, directory, libraries)
         return start()
 
     with ThreadPoolExecutor(1) as thread, suppress(OSError):
@@ -57,11 +57,12 @@ def _forbid_sockets() -> None:
     _call("prctl", _SET_SECCOMP, 2, struct.pack("HP", len(steps), ctypes.addressof(code)), 0, 0)
 
 
-def _forbid_files(program: str, directory: str) -> None:
+def _forbid_files(program: str, directory: str, libraries: tuple[str, ...]) -> None:
     version = _call("syscall", _CREATE_RULESET, 0, 0, 1)
     everything = _FIRST_RIGHTS | (_TRUNCATE if version >= 3 else 0)
     own_libraries = os.path.join(os.path.dirname(os.path.dirname(program)), "lib")
     allowed = dict.fromkeys((program, own_libraries, *_LIBRARIES), _READ | _EXECUTE)
+    allowed |= {path: _READ | (_LIST if os.path.isdir(path) else 0) for path in libraries}
     allowed |= {os.devnull: _READ | _WRITE, directory: everything & ~_EXECUTE}
     ruleset = _call("syscall", _CREATE_RULESET, struct.pack("Q", everything), 8, 0)
     try:

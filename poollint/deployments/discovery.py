@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from poollint.deployments.deployers.finding import Deployers
 from poollint.deployments.environments import naming
 from poollint.deployments.environments.namespaces import place
 from poollint.deployments.helm.releases import Releases
@@ -14,9 +15,13 @@ from poollint.deployments.kustomize.overlays import Kustomization, Overlays, uni
 from poollint.deployments.listing import Listing
 from poollint.deployments.plain_manifests import ByFile, plain_units, unit_of_file
 from poollint.deployments.unit import DELIVERING, Unit
+from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.model.origin import in_file
 from poollint.sources.manifests import read_manifests
+from poollint.sources.objects import TEMPLATES
 
 if TYPE_CHECKING:
+    from poollint.deployments.gitops.delivery import Delivery
     from poollint.deployments.gitops.follow import GitOps
     from poollint.deployments.rendering import Renderer
 
@@ -33,6 +38,8 @@ class Discovery:
         self._files: ByFile = defaultdict(list)
         self._kustomized, self._charted = self._overlays.units(), self._releases.units()
         self._has_gitops = False
+        self._deployers = Deployers(listing)
+        self._published: set[str] = set()
 
     # What renders is imported only for a tree that needs it.
     @cached_property
@@ -51,7 +58,13 @@ class Discovery:
         objects, problems = read_manifests(self._listing.tree, self._plain_paths())
         for one in objects:
             self._files[one.origin.path or ""].append(one)
-        if any(one.type in DELIVERING for one in objects):
+        types, processed = {one.type for one in objects}, []
+        if types & TEMPLATES:
+            from poollint.deployments.deployers import openshift
+
+            processed = openshift.process(self._files, self._listing, self._deployers.inputs)
+        self._deliver(self._deployers.declarative())
+        if types & DELIVERING:
             self._follow([unit_of_file(path, own) for path, own in self._files.items()])
         # What is nearest the root tends to deliver the rest, which then is rendered only once.
         candidates = self._undelivered()
@@ -59,15 +72,29 @@ class Discovery:
         self._follow(self._filled([unit for unit in candidates if unit.path.count("/") == top]))
         self._follow(self._filled(list(filter(self._is_app_of_apps, self._undelivered()))))
         self._follow(self._filled(self._undelivered()))
+        used = self._used()
+        self._deliver(
+            [
+                one
+                for one in self._deployers.imperative()
+                if one.path is None or not (one.path in used or self._releases.delivers(one.path))
+            ]
+        )
         rendered = self._filled(self._undelivered())
+        rendered = [unit for unit in rendered if not (unit.failed and unit.path in self._published)]
         delivered = self._gitops.units() if self._has_gitops else []
         used = self._used()
         files = {path: own for path, own in self._files.items() if path not in used}
         units = rendered + delivered + plain_units(files, problems, self._overlays.directories)
+        units += processed + [Unit("", problems=[each]) for each in self._deployers.problems]
+        left_over = [unit.path for unit in self._left_over(used | self._overlays.files)]
+        units += [Unit("", problems=[_not_deployed(left_over)])] if left_over else []
+        self._deployers.inputs.update(left_over)
         units += (fallbacks := self._bases_of_failures(rendered + delivered))
         while rendered and (moved := place(rendered, units)):
             self._filled(moved)
-        inputs = {path for path, own in self._files.items() if own}
+        inputs = {path for path, own in self._files.items() if own} | self._deployers.inputs
+        inputs |= self._gitops.inputs() if self._has_gitops else set()
         if self._has_gitops or self._kustomized or self._charted:
             inputs |= self._renderer.inputs
         inputs |= {one.origin.path or "" for unit in fallbacks for one in unit.objects}
@@ -90,14 +117,45 @@ class Discovery:
             self._has_gitops = True
             self._gitops.follow([unit for unit in units if not (unit.stands_in or unit.yields)])
 
+    def _deliver(self, asked: list[Delivery]) -> None:
+        if asked:
+            self._has_gitops = True
+            self._gitops.follow([], asked)
+        # A chart that its authors deploy only to develop it is published with its bare values.
+        stages = defaultdict(set)
+        for one in asked:
+            stages[one.path].add(naming.stage_in(one.environment))
+        for unit in self._charted:
+            if unit.path in stages and stages[unit.path] <= {"dev", "local"}:
+                unit.name, self._published = naming.DEFAULT, self._published | {unit.path}
+
     def _used(self) -> set[str]:
-        return self._gitops.uses() if self._has_gitops else set()
+        return (self._gitops.uses() - self._published) if self._has_gitops else set()
 
     def _undelivered(self) -> list[Unit]:
         used = self._used()
         spoken_for = used | self._overlays.files
+        left_over = {unit.path for unit in self._left_over(spoken_for)}
         return [unit for unit in self._kustomized if unit.path not in used] + [
-            unit for unit in self._charted if unit.path not in spoken_for
+            unit
+            for unit in self._charted
+            if unit.path not in spoken_for and unit.path not in left_over
+        ]
+
+    def _left_over(self, used: set[str]) -> list[Unit]:
+        """Values files that the deployer of their chart does not name. They make no environment.
+
+        One for a stage does, as it may be deployed by hand, unless a chart lists all that is deployed.
+        """
+        if not self._has_gitops:
+            return []
+        names, listed = self._gitops.environments(), self._gitops.listed_by_charts()
+        return [
+            unit
+            for unit in self._charted
+            if unit.recipe and unit.name and unit.path not in used and unit.recipe.files
+            if unit.recipe.path in listed
+            or (unit.recipe.path in used and not (unit.name in names or naming.stage_in(unit.name)))
         ]
 
     def _filled(self, units: list[Unit]) -> list[Unit]:
@@ -131,6 +189,14 @@ class Discovery:
         return Kustomization(
             bases=[path for path in files if path not in self._files], resources=files
         )
+
+
+def _not_deployed(paths: list[str]) -> Problem:
+    what = f"{paths[0]} and {len(paths) - 1} more were" if paths[1:] else f"{paths[0]} was"
+    message = f"{what} not checked: what deploys the chart passes other values files"
+    remedy = Remedy("remove what is not deployed, or list it under environments in poollint.yaml")
+    doubt, subject = "it is deployed all the same", "unused values files"
+    return Problem(Trouble.NOT_CHECKED, message, in_file(paths[0]), remedy, "", doubt, subject)
 
 
 def _without_host_cluster(units: list[Unit]) -> list[Unit]:

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from poollint.deployments.environments import naming
@@ -25,6 +25,14 @@ class Listing:
     tree: Tree
     scope: str  # the deepest directory that holds everything to be checked
     directories: dict[str, list[str]]  # each with its YAML and JSON files
+    with_examples: bool = field(default=False, compare=False)
+
+    def is_deployed(self, path: str) -> bool:
+        """False for a file among tests or examples, whatever its suffix."""
+        directory = parent(path)
+        return directory in self.directories or not _left_out(
+            [directory], self.scope, self.with_examples
+        )
 
     def named(self, *names: str) -> list[str]:
         return [path for path in self.tree.named(*names) if parent(path) in self.directories]
@@ -67,7 +75,7 @@ def list_files(tree: Tree, with_examples: bool) -> Listing:
     directories, scope = _directories(tree), scope_of(tree)
     left_out = _left_out(directories, scope, with_examples)
     kept = {name: paths for name, paths in directories.items() if name not in left_out}
-    return Listing(tree, scope, kept)
+    return Listing(tree, scope, kept, with_examples)
 
 
 def passed_over(tree: Tree, inputs: set[str]) -> list[str]:

@@ -22,6 +22,8 @@ from poollint.sources.objects import KubeObject
 from poollint.sources.recording import NotKept, Recording
 from poollint.sources.tree import Tree
 
+_MADE_OF = {"helm": "chart", "kustomize": "kustomization", "jsonnet": "Jsonnet"}
+
 
 class Result(NamedTuple):
     objects: list[KubeObject]
@@ -99,6 +101,10 @@ def make(bench: Workbench, recipe: Recipe) -> tuple[list[KubeObject], Recipe]:
             from poollint.deployments.kustomize.post_render import patched
 
             rendered = patched(rendered, recipe)
+    elif recipe.tool == "jsonnet":
+        from poollint.deployments.jsonnet.render import render_jsonnet
+
+        rendered = render_jsonnet(bench, recipe)
     else:
         from poollint.deployments.kustomize.build import render_kustomization
 
@@ -112,7 +118,7 @@ def make(bench: Workbench, recipe: Recipe) -> tuple[list[KubeObject], Recipe]:
 
 
 def _failure(error: InputError, recipe: Recipe, bench: Workbench) -> Problem:
-    what = f"the {'chart' if recipe.tool == 'helm' else 'kustomization'} in {recipe.path or '.'}"
+    what = f"the {_MADE_OF[recipe.tool]} in {recipe.path or '.'}"
     values = recipe.files[-1] if recipe.tool == "helm" and recipe.files else ""
     given = b"\n".join(inline.json for inline in recipe.inline)
     matters = bench.may_matter() or WORKLOAD_WORDS.search(given) or DATABASE_WORDS.search(given)

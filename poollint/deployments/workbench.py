@@ -27,6 +27,7 @@ MAX_BYTES = 64 * 1024 * 1024  # of one render's input, and of its output
 MAX_MEMORY = 2 * 1024 * 1024 * 1024
 MAX_DEPTH = 32  # of bases within bases, and of charts within charts
 
+PYTHON = os.path.realpath(sys.executable)  # for the Jsonnet evaluator
 UNRELATED = "it matters, though nothing in sight ties it to a database"
 
 _STARVED = re.compile(rb"no space left|quota exceeded|too many open files|create new OS thread")
@@ -177,11 +178,13 @@ def _start(
         stderr=subprocess.PIPE,
     )
     bare = _bare_environment(scratch)
+    # The evaluator's last argument is its library, and Jsonnet can read only what it is handed.
+    libraries = [os.path.dirname(os.__file__), command[-1]] if real == PYTHON else []
     if _is_shim(name, real):  # it needs the user's files, to find the program
         bare |= {key: os.environ[key] for key in ("PATH", "HOME") if key in os.environ}
-    elif process := confined(partial(start, env=bare), real, scratch):
+    elif process := confined(partial(start, env=bare), real, scratch, *libraries):
         return process
-    if name.removesuffix(".exe") not in _KEEP_TO_THEMSELVES:
+    if name.removesuffix(".exe") not in _KEEP_TO_THEMSELVES and not libraries:
         cure = "render it yourself, and pipe the output to `poollint check -`"
         raise MishapError(f"{name} cannot be kept from other files on this system", origin, cure)
     return start(env=bare)

@@ -35,7 +35,7 @@ class Inline(NamedTuple):
 class Recipe(NamedTuple):
     """Equal recipes give equal objects, so each is rendered once."""
 
-    tool: Literal["helm", "kustomize"]
+    tool: Literal["helm", "kustomize", "jsonnet"]
     path: str  # the directory of the chart or kustomization
     files: tuple[str, ...] = ()  # values files, or the resources of a plain directory
     release: str = ""

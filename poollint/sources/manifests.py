@@ -91,6 +91,8 @@ def _template(error: InputError) -> Problem:
 
 def objects_in(body: Any, origin: Origin, namespace: str = "default") -> Iterator[KubeObject]:
     """The object that one document holds, or a List's items. `namespace` is for those with none."""
+    if _is_object(body) and "metadata" not in body and body["kind"] == "Template":
+        body = body | {"metadata": {}}  # `oc process` needs none
     if not (_is_object(body) and ("metadata" in body or "items" in body)):
         _refuse_near_miss(body, origin)
         return

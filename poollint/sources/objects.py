@@ -15,6 +15,7 @@ ObjectKey = tuple[GroupKind, str, str]
 CONFIG_MAP: GroupKind = ("", "ConfigMap")
 SECRET: GroupKind = ("", "Secret")
 SERVICE: GroupKind = ("", "Service")
+TEMPLATES = {("template.openshift.io", "Template"), ("", "Template")}
 
 
 @dataclass(slots=True, eq=False)

@@ -149,3 +149,10 @@ def test_a_dependency_is_the_chart_beside_it_if_the_version_fits(find, wanted, p
     needs = f"dependencies: [{{name: part, version: '{wanted}', repository: 'oci://x.invalid'}}]"
     found = find(chart("charts/api", metadata=needs) | chart("charts/part", "part"))
     assert len(found.problems) == problems
+
+
+def test_fluxs_values_files_replace_the_charts_own(find):
+    source = {"chart": "api", "sourceRef": {}, "valuesFiles": ["api/values-big.yaml"]}
+    files = chart("api", values_big="pool: 30\nhost: db\n")
+    found = find(files | {"flux.yaml": release("api", "api", chart={"spec": source})})
+    assert found.replicas == {"default": {"ops/api": None}}

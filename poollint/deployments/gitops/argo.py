@@ -87,6 +87,7 @@ def _delivery(
             use_local_copy(delivery, listing)
     else:
         delivery.path = join(root, path.lstrip("/"))
+        delivery.repository = remote.name if remote else ""
     layers = [(part, origin), *_overrides(delivery, listing)]
     for override, _ in layers[1:]:
         part = merged(part, override)

@@ -42,6 +42,7 @@ class Delivery:
     variables: Variables | None = None
     assumed: str = ""
     remote: str = ""  # what it names instead of a directory here
+    repository: str = ""  # the name of the one that Argo CD takes `path` from
     can_pull: bool = False
     is_chart: bool = False  # even if a kustomization lies beside it
     has_defaults: bool = True  # as on Recipe

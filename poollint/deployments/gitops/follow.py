@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections import ChainMap, defaultdict
+import re
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import orjson
 
@@ -20,19 +22,21 @@ from poollint.deployments.kustomize.kustomization import FILE_NAMES, kustomizati
 from poollint.deployments.listing import Listing
 from poollint.deployments.plain_manifests import ByFile
 from poollint.deployments.rendering import Renderer
-from poollint.deployments.unit import DELIVERING, Unit, in_namespace, load_mapping
+from poollint.deployments.unit import DELIVERING, Unit, in_namespace, load_mapping, scalars, string
 from poollint.deployments.workbench import UNRELATED
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.origin import Inline, Origin, Recipe
+from poollint.model.text import HOLE
 from poollint.parsing.paths import lineage, parent
 from poollint.parsing.placeholders import Expansion
 from poollint.sources.applications import files_in
 from poollint.sources.manifests import read_manifests
-from poollint.sources.objects import CONFIG_MAP, KubeObject
+from poollint.sources.objects import CONFIG_MAP, KubeObject, items, merged
 from poollint.sources.pulled import PULL, PULLED
 from poollint.sources.tree import join
 
 MAX_NESTING = 8  # of Applications that deploy Applications
+_SIZE = re.compile("replica|pool|size|count|worker|thread|max|min", re.I)
 
 
 @dataclass(slots=True, eq=False)
@@ -72,6 +76,7 @@ class GitOps:
             }
             self._clusters.add(one for unit, _ in wave for one in unit.objects)
             new += [found for unit, above in wave for found in self._asked_by(unit, above)]
+            new = self._from_this_repository(new)
             self._renderer.fill([delivered.unit for delivered in new])
             for delivered in new:
                 _finish(delivered)
@@ -97,6 +102,35 @@ class GitOps:
     def uses(self) -> set[str]:
         """The directories and files that go into what is delivered."""
         return {path for delivered in self._kept() for path in delivered.uses}
+
+    def environments(self) -> set[str]:
+        return {delivered.unit.name for delivered in self._all}
+
+    def listed_by_charts(self) -> set[str | None]:
+        """What a chart of Applications delivers, in environments that its own values name."""
+        return {d.delivery.path for d in self._all if d.holders[0].is_chart and d.holders[0].name}
+
+    def inputs(self) -> set[str]:
+        """The files, besides manifests, that say what is delivered."""
+        return {p for d in self._all for p in (*d.delivery.inputs, *d.delivery.values_files)}
+
+    def _from_this_repository(self, new: list[Delivered]) -> list[Delivered]:
+        """Where two repositories are asked for one path, this is the one that is asked most."""
+        every = [each.delivery for each in self._all + new if each.delivery.repository]
+        uses, most = Counter(each.repository for each in every), Counter[str | None]()
+        for each in every:
+            most[each.path] = max(most[each.path], uses[each.repository])
+        kept = []
+        for delivered in new:
+            delivery = delivered.delivery
+            if delivery.repository and uses[delivery.repository] < most[delivery.path]:
+                problem = _not_here([replace(delivery, name=delivery.source.name)], "")
+                self._refused[delivery.source.origin] = Unit(
+                    "", delivered.holders[0].name, problems=[problem]
+                )
+            else:
+                kept.append(delivered)
+        return kept
 
     def _kept(self) -> list[Delivered]:
         """An object that is itself delivered counts as delivered, not as it is written."""
@@ -177,8 +211,13 @@ class GitOps:
             unit.recipe = Recipe(
                 "helm", path, delivery.values_files, delivery.release, delivery.namespace, values
             )._replace(has_defaults=delivery.has_defaults)
+            unit.recipe = unit.recipe._replace(unset=_unknown_sizes(unit.recipe))
             return [path]
         files, bases = ([], [path]) if is_kustomization else self._contents(delivery, path)
+        if any(file.endswith(".jsonnet") for file in files):
+            options = tuple(inline for inline in delivery.inline if inline.role == "jsonnet")
+            unit.recipe = Recipe("jsonnet", path, tuple(files), "", delivery.namespace, options)
+            return files
         if not (bases or (settings and files)):
             # Flux's namespace overrides an object's own; Argo CD's is only for those with none.
             objects = (one for file in files for one in self._files[file])
@@ -220,6 +259,9 @@ class GitOps:
             return is_reached and delivery.wanted(relative) and not naming.is_example(file)
 
         files = [file for file in below if file in self._files and is_applied(file)]
+        if not delivery.is_flux:
+            every = self._listing.tree.under(path)
+            files += [file for file in every if file.endswith(".jsonnet") and is_applied(file)]
         return files, sorted(d for d in nested if outermost(d) == d)
 
     def _may_reach_database(self, delivery: Delivery) -> bool:
@@ -231,7 +273,31 @@ class GitOps:
         return mentions_database(delivery.remote, values)
 
 
+def _unknown_sizes(recipe: Recipe) -> tuple[tuple[str, ...], ...]:
+    """The values that may be numbers and are out of sight. A template would make 0 of them."""
+    if not any(HOLE.encode() in inline.json for inline in recipe.inline):
+        return ()
+    values = scalars(reduce(merged, recipe.given("values"), {}))
+    for _, one in (each for listed in recipe.given("parameters") for each in items(listed)):
+        values[tuple(string(one, "name").split("."))] = one.get("value")
+    return tuple(
+        tuple(map(str, keys))
+        for keys, value in values.items()
+        if value == HOLE and _SIZE.search(str(keys[-1:]))
+        if all(isinstance(key, str) and "[" not in key for key in keys)
+    )
+
+
 def _name_after_clusters(kept: list[Delivered]) -> None:
+    # A cluster's directory may deploy an application called shop-dev, and is still one cluster.
+    stages = defaultdict(set)
+    hosted = [(d.holders[-1].name, d.unit) for d in kept if not d.delivery.cluster]
+    for host, unit in hosted:
+        if host and not naming.stage_in(host):
+            stages[host].add(naming.stage_in(unit.name))
+    for host, unit in hosted:
+        if host in stages and (len(stages) > 1 or stages[host].isdisjoint(("prod", "staging"))):
+            unit.name = host if naming.stage_in(unit.name) else unit.name
     clusters, paths = defaultdict(list), defaultdict(set)
     for delivered in kept:
         cluster = naming.fold(delivered.delivery.cluster)

@@ -27,7 +27,7 @@ from poollint.model.origin import Inline, Keys, Origin, Recipe, in_file
 from poollint.model.text import HOLE
 from poollint.parsing.decoding import decode
 from poollint.sources.cache import digest
-from poollint.sources.objects import Json, dig, items
+from poollint.sources.objects import Json, dig, items, merged
 
 MAX_UNSET_VALUES = 50
 _ABSENT = "a dependency of a chart is not in its charts directory"
@@ -76,6 +76,8 @@ class _Missing(NamedTuple):
 def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Recipe]:
     """The chart's objects, and the recipe with the values that turned out to be unset."""
     chart = load_chart(bench, recipe.path)
+    if not recipe.has_defaults:
+        chart.files.pop("values.yaml", None)
     layers = [_values_file(bench, path) for path in recipe.files]
     layers += [_inline_values(inline) for inline in recipe.inline if inline.role == "values"]
     missing = _missing(chart, layers, recipe)
@@ -148,7 +150,7 @@ def _load_values(data: bytes, path: str) -> Json:
     documents = [body for body in parsed(data, path) if body is not None]
     if not all(isinstance(body, dict) for body in documents):
         raise InputError("its values are not a mapping", in_file(path), is_fault=True)
-    return reduce(_merge, documents, {})
+    return reduce(merged, documents, {})
 
 
 def _inline_values(inline: Inline) -> Any:
@@ -201,12 +203,6 @@ def _nest(keys: tuple[str, ...], value: Any) -> Any:
     return reduce(lambda inner, key: {key: inner}, reversed(keys), value)
 
 
-def _merge(under: Any, over: Any) -> Any:
-    if isinstance(under, dict) and isinstance(over, dict):
-        return under | {key: _merge(under.get(key), value) for key, value in over.items()}
-    return over
-
-
 def _merged(chart: Chart, layers: list[Any], recipe: Recipe) -> Json:
     """The values that templates see, near enough to tell what is unset or switched off."""
     family = reversed(chart.family().items())
@@ -216,7 +212,7 @@ def _merged(chart: Chart, layers: list[Any], recipe: Recipe) -> Json:
         for name, value, _ in _parameters(recipe)
     ]
     unset = [_nest(keys, HOLE) for keys in recipe.unset]
-    return reduce(_merge, [*defaults, *layers, *parameters, *unset], {})
+    return reduce(merged, [*defaults, *layers, *parameters, *unset], {})
 
 
 def _missing(chart: Chart, layers: list[Any], recipe: Recipe) -> list[_Missing]:

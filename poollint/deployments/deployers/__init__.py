@@ -1,0 +1,1 @@
+"""Helmfile, Skaffold, Tanka, OpenShift Templates, and the commands in scripts and workflows."""

@@ -1,0 +1,149 @@
+"""The releases that `helm upgrade` and `helm install` make in scripts and workflows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from poollint.deployments.database_use import mentions_database
+from poollint.deployments.deployers.releases import asked_for, with_chart
+from poollint.deployments.deployers.scripts import HELM, VARIABLE, Command, commands_in
+from poollint.deployments.environments import naming
+from poollint.deployments.gitops.delivery import Delivery
+from poollint.deployments.listing import Listing
+from poollint.model.origin import NOWHERE, Inline
+from poollint.model.text import HOLE, Text
+from poollint.parsing.options import arguments
+from poollint.parsing.paths import parent
+from poollint.sources.tree import join
+
+MAX_RELEASES = 500  # of one command
+
+_SETTING = "--set", "--set-string", "--set-literal"
+_UNREAD = "--set-file", "--set-json", "--post-renderer", "--reuse-values"
+_VALUED = {
+    *(*_SETTING, *_UNREAD[:3], "-f", "--values", "-n", "--namespace", "--kube-context"),
+    *("--version", "--timeout", "--repo", "--history-max", "--description", "--kubeconfig"),
+    *("--username", "--password", "--labels", "-l", "--output", "-o", "--post-renderer-args"),
+    *("--kube-token", "--kube-apiserver", "--ca-file", "--registry-config"),
+}
+# A cluster that lasts for one run, or for one developer.
+_THROWAWAY = re.compile(
+    r"kind create|kind load|kind-action|minikube|k3d|k3s|microk8s|chart-testing"
+)
+_REPOSITORY = re.compile(r"helm +repo +add +([\w.-]+) +[\"']?(https?://[\w./:-]+)")
+_FOR_TESTS = {"test", "tests", "e2e", "smoke", "lint", "example", "examples", "docs", "hack"}
+
+
+def deliveries(scripts: dict[str, str], listing: Listing) -> Iterator[Delivery]:
+    for path, text in scripts.items():
+        is_deploying = re.search("deploy|release", path.rpartition("/")[2], re.I)
+        if _THROWAWAY.search(text) or not (
+            is_deploying or _FOR_TESTS.isdisjoint(naming.words(path))
+        ):
+            continue
+        for command in commands_in(path, text, re.compile(HELM)):
+            if not any(word.startswith("--dry-run") for word in command.words):
+                for words, directory in _bound(command, listing)[:MAX_RELEASES]:
+                    yield from _delivery(command._replace(words=words), directory, listing)
+
+
+def _parsed(words: list[str]) -> list[tuple[str, str]]:
+    found = arguments([Text(word, NOWHERE) for word in words], _VALUED)
+    return [(each.flag, each.word.value[each.start :] if each.word else "") for each in found]
+
+
+def _paths(words: list[str]) -> list[str]:
+    """The chart, then the values files."""
+    given = _parsed(words)
+    operands = [value for flag, value in given if not flag]
+    files = [
+        name for flag, value in given if flag in ("-f", "--values") for name in value.split(",")
+    ]
+    # $ROOT/chart is taken to be a path from one of the usual directories.
+    return [re.sub(f"^{VARIABLE.pattern}/", "", p) for p in ([*operands[:2]] or [""])[-1:] + files]
+
+
+def _bound(command: Command, listing: Listing) -> list[tuple[list[str], str]]:
+    """The command's words once for each value that makes its paths exist, with its directory.
+
+    `-f values-$STAGE.yaml` is run for each such file.
+    """
+    tree, directories = listing.tree, (command.directory, "", parent(command.origin.path or ""))
+    for directory in dict.fromkeys(join("", each) for each in directories):
+        ways = [command.words]
+        for position in range(len(_paths(command.words))):
+            ways = [
+                way
+                for words in ways[:MAX_RELEASES]
+                for path in _paths(words)[position : position + 1]
+                for way in _bindings(words, join(directory, path), position == 0, command, listing)
+            ]
+        local = [w for w in ways if any(map(tree.is_file, _files(w, directory)))]
+        if local:
+            return [(words, directory) for words in local]
+    return [(command.words, join("", command.directory))]
+
+
+def _files(words: list[str], directory: str) -> list[str]:
+    chart, *values = _paths(words)
+    return [join(directory, path) for path in (f"{chart}/Chart.yaml", *values)]
+
+
+def _bindings(
+    words: list[str], path: str, is_chart: bool, command: Command, listing: Listing
+) -> list[list[str]]:
+    if not (names := VARIABLE.findall(path)):
+        return [words]
+    found = []
+    if re.search(r"\w", VARIABLE.sub("", path)):
+        path += "/Chart.yaml" if is_chart else ""
+        shape = re.compile("([^/]+)".join(map(re.escape, VARIABLE.split(path)[::2])))
+        matches = map(shape.fullmatch, listing.matching(VARIABLE.sub("*", path)))
+        found = [dict(zip(names, match.groups(), strict=True)) for match in matches if match]
+        found = [each for each in found if naming.SHARED.isdisjoint(each.values())]
+    return [
+        [VARIABLE.sub(lambda m: values.get(m[1], m[0]), word) for word in words]  # noqa: B023
+        for values in found
+        or [{name: command.defaults[name] for name in names if name in command.defaults}]
+    ]
+
+
+def _delivery(command: Command, directory: str, listing: Listing) -> Iterator[Delivery]:
+    given = _parsed([VARIABLE.sub(HOLE, word) for word in command.words])
+    last, operands = dict(given), [value for flag, value in given if not flag]
+    chart, *files = (VARIABLE.sub(HOLE, path) for path in _paths(command.words))
+    name = operands[0] if operands[1:] else ""
+    namespace = last.get("--namespace") or last.get("-n") or ""
+    delivery = asked_for("helm release", name, command.origin, namespace)
+    added = _REPOSITORY.findall(listing.tree.read(command.origin.path or "").value)
+    repositories = dict(added) | {"": last.get("--repo", "")}
+    with_chart(delivery, directory, chart, listing, last.get("--version", ""), repositories)
+    delivery.environment = command.environment
+    delivery.cluster = "" if HOLE in (context := last.get("--kube-context", "")) else context
+    delivery.unread = [(flag,) for flag in _UNREAD if flag in last]
+    if operands[2:]:
+        delivery.assumed = f"the other arguments in {command.origin.path} do not change it"
+    for path in (join(directory, file) for file in files):
+        if listing.tree.is_file(path):
+            delivery.values_files += (path,)
+        else:
+            delivery.assumed = f"the values in {path.replace(HOLE, '*')} do not change it"
+    parameters = [
+        {"name": key, "value": value, "forceString": flag != "--set"}
+        for flag, text in given
+        if flag in _SETTING
+        for key, value in re.findall(r"([^=,]+)=(\{.*?\}|(?:\\.|[^,])*)", text)
+        if HOLE not in key
+    ]
+    delivery.inline = (Inline.of("parameters", parameters, NOWHERE),) if parameters else ()
+    if delivery.path is None:
+        if mentions_database(delivery.remote, parameters) or delivery.values_files:
+            yield delivery
+    # With only an image's tag, or the like, it says no more than the chart does.
+    elif (
+        files
+        or delivery.unread
+        or any(not re.search("image|tag", p["name"], re.I) for p in parameters)
+    ):
+        yield delivery

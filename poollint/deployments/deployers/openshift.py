@@ -1,0 +1,150 @@
+"""The objects of OpenShift Templates, under their defaults or their parameter files."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from poollint.deployments.deployers.scripts import scripts_with
+from poollint.deployments.environments import naming
+from poollint.deployments.listing import Listing
+from poollint.deployments.plain_manifests import ByFile
+from poollint.deployments.unit import Unit, map_scalars, scalars, string
+from poollint.model.finding import InputError
+from poollint.model.origin import NOWHERE, Document, Keys, Origin, Trace, in_file
+from poollint.model.text import HOLE
+from poollint.parsing.paths import parent
+from poollint.parsing.placeholders import Expansion
+from poollint.sources.manifests import objects_in
+from poollint.sources.objects import TEMPLATES, KubeObject, items
+
+Parameters = dict[str, tuple[str, Origin]]
+
+_PARAMETER = re.compile(r"\$\{\{(\w+)\}\}|\$\{(\w+)\}")
+_LINE = re.compile(r"(\s*(?:export +)?)(\w+)(\s*=\s*[\"']?)(.*?)[\"']?\s*")
+_ON_COMMAND_LINE = r"""(?:-p|--param)[ =]+["']?(\w+)=["']?([^\s"']*)"""
+_PARAMETER_FILE = re.compile(r"\.(?:env|params?|parameters|properties)$|^\.env\.", re.I)
+
+
+def process(files: ByFile, listing: Listing, inputs: set[str]) -> list[Unit]:
+    """Puts each Template's objects in its place. Those under a parameter file are returned."""
+    templates = [one for own in files.values() for one in own if one.type in TEMPLATES]
+    in_names = {
+        "".join(name)
+        for one in templates
+        for _, body in items(one.body, "objects")
+        for name in _PARAMETER.findall(string(body, "metadata", "name"))
+    }
+    passed = defaultdict(list)
+    for text in scripts_with(listing.tree, re.compile(_ON_COMMAND_LINE.encode())).values():
+        for name, value in re.findall(_ON_COMMAND_LINE, text):
+            passed[name].append(value)
+    candidates = dict(_parameter_files(listing))
+    defaults = {one: _defaults(one, in_names) for one in templates}
+    served: dict[KubeObject, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for path, given in candidates.items():
+        for one in _served_by(path, given, defaults):
+            name = naming.stage_in(path.rpartition("/")[2]) or naming.environment_of(parent(path))
+            served[one][name].append(path)
+            inputs.add(path)
+    units = []
+    for one in templates:
+        path, by_name = one.origin.path or "", served[one]
+        files[path].remove(one)
+        inputs.add(path)
+        common = by_name.pop("", []) if len(by_name.get("", ())) == 1 else []
+        own = defaults[one] | (candidates[common[0]] if common else {})
+        if not by_name:
+            files[path] += _objects(one, own, passed)
+        for name, paths in by_name.items():
+            units += [
+                Unit(p, name, objects=_objects(one, own | candidates[p], passed)) for p in paths
+            ]
+    return units
+
+
+def _defaults(template: KubeObject, in_names: set[str]) -> Parameters:
+    """One with no value is unknown. Where it names objects, its own name keeps them linked."""
+    found = {}
+    for position, each in items(template.body, "parameters"):
+        name, value = string(each, "name"), each.get("value")
+        if value not in (None, ""):
+            found[name] = str(value), template.origin.child("parameters", position, "value")
+        else:
+            found[name] = name.lower().replace("_", "-") if name in in_names else HOLE, NOWHERE
+    return found
+
+
+def _parameter_files(listing: Listing) -> Iterator[tuple[str, Parameters]]:
+    tree = listing.tree
+    for path in tree.named(*filter(_PARAMETER_FILE.search, tree.names)):
+        with suppress(InputError):
+            lines = enumerate(map(_LINE.fullmatch, tree.read(path).value.splitlines()), 1)
+            at = in_file(path).at
+            if not re.search("example|sample", path):
+                yield path, {m[2]: (m[4], at(n, m.start(4) + 1, len(m[4]))) for n, m in lines if m}
+
+
+def _served_by(
+    path: str, given: Parameters, defaults: dict[KubeObject, Parameters]
+) -> list[KubeObject]:
+    """The Template that the file is named after, or else all that know most of its keys."""
+    fitting = [one for one, own in defaults.items() if 2 * len(given.keys() & own) > len(given)]
+    stem = path.rpartition("/")[2].partition(".")[0]
+    named = [one for one in fitting if naming.stem(one.origin.path or "").partition(".")[0] == stem]
+    beside = [one for one in fitting if parent(one.origin.path or "") == parent(path)]
+    is_dotenv = not stem  # an application's own settings may share a few names
+    return named or beside or ([] if is_dotenv else fitting)
+
+
+def _objects(
+    template: KubeObject, parameters: Parameters, passed: dict[str, list[str]]
+) -> list[KubeObject]:
+    expansion, found, doubts, sources = Expansion(), [], [], {}
+
+    def value_of(match: re.Match[str], depth: int = 0) -> str:
+        if (name := match[1] or match[2]) not in parameters or depth > 1:
+            return match[0]
+        value = parameters[name][0]
+        others = set(passed.get(name, ())) - {value}
+        if others and (numbers := [n for n in (value, *others) if re.fullmatch(r"\d{1,9}", n)]):
+            value = max(numbers, key=int)
+            if re.search("replica|pool|conn|worker|thread|count|size|max", name, re.I):
+                doubts.append(f"{name}, which a command line sets, is {value}")
+        return expansion.string(
+            _PARAMETER, value, lambda m: value_of(m, depth + 1), template.origin
+        )
+
+    def fill(keys: Keys, value: Any) -> Any:
+        if not isinstance(value, str) or "${" not in value:
+            return value
+        text, whole = (
+            expansion.string(_PARAMETER, value, value_of, template.origin),
+            _PARAMETER.fullmatch(value),
+        )
+        given, source = parameters.get(whole[1] or whole[2] if whole else "", ("", NOWHERE))
+        sources[keys] = source if given == text else NOWHERE
+        is_number = whole and (whole[1] or str(keys[-1]).lower().endswith("replicas"))
+        return int(text) if is_number and re.fullmatch(r"\d{1,18}", text) else text
+
+    for position, written in items(template.body, "objects"):
+        doubts.clear()
+        sources.clear()
+        body = map_scalars(written, fill)
+        for keys, kind in scalars(body).items():
+            if kind == "DeploymentConfig" and keys in (
+                ("kind",),
+                ("spec", "scaleTargetRef", "kind"),
+            ):
+                holder = body["spec"]["scaleTargetRef"] if keys[1:] else body
+                holder["apiVersion"] = "apps.openshift.io/v1"  # a Template may still say v1
+        origin = template.origin.child("objects", position)
+        for one in objects_in(body, origin):
+            trace = Trace(written=origin, variables=tuple(sources.items()))
+            document = Document(origin.path, 0, f"{one.kind} {one.id}", one.kind == "Secret", trace)
+            found.append(replace(one, origin=Origin(document), assumed=next(iter(doubts), "")))
+    return found

@@ -1,0 +1,131 @@
+"""The commands in scripts and workflows. They are read as written, and never run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from poollint.deployments.environments import naming
+from poollint.deployments.unit import scalars, string
+from poollint.model.finding import InputError
+from poollint.model.origin import Document, Origin, in_file
+from poollint.parsing.yaml import load_documents
+from poollint.sources.objects import dig, mapping
+from poollint.sources.tree import Tree
+
+# A variable with no value in sight keeps its name between these marks.
+VARIABLE = re.compile("\ue001([^\ue001]*)\ue001")
+
+HELM = r"helm3? +(?:secrets +)?(?:upgrade|install)\b"
+
+_SCRIPT = re.compile(r"\.(?:sh|bash|mk)$|^(?:makefile|justfile|jenkinsfile)", re.I)
+_PIPELINE = re.compile(r"gitlab-ci|pipeline|taskfile|buildspec|cloudbuild|\.drone|\.travis", re.I)
+_PIPELINE_FOLDERS = (".github/workflows", ".github/actions", ".gitlab", ".circleci")
+_REFERENCE = re.compile(
+    r"\$\{\{\s*(?:env\.)?(?P<a>.*?)\s*\}\}|\{\{\s*\.?(?P<b>\w+)\s*\}\}"
+    r"|\$\$?\{(?P<c>\w+)(?::?[-=](?P<default>[^{}]*)|[^{}]*)\}"
+    r"|\$\((?P<d>(?:[^()\n]|\([^()\n]*\))*)\)|\$\$?(?P<e>\w+|[@*])|`[^`\n]*`"
+)
+_ASSIGNMENT = re.compile(r"^[ \t]*(?:export |local |readonly )?(\w+) ?(\??):?= ?(.*?)[ \t]*$", re.M)
+_CHANGES_DIRECTORY = re.compile(r"(?:^|&&|;)\s*(?:cd|pushd) +[\"']?([\w./-]+)", re.M)
+
+
+class Command(NamedTuple):
+    words: list[str]
+    origin: Origin
+    directory: str  # the one that it runs in, where the file says
+    environment: str  # the one that its job names
+    defaults: dict[str, str]  # of variables that its caller may set
+
+
+def scripts_with(tree: Tree, sign: re.Pattern[bytes]) -> dict[str, str]:
+    """The text of each file that has the sign. Pipelines come first, being what really deploys."""
+    pipelines = [path for folder in _PIPELINE_FOLDERS for path in tree.under(folder)]
+    pipelines += tree.named(*filter(_PIPELINE.search, filter(_is_yaml, tree.names)))
+    found = {}
+    for path in (*filter(_is_yaml, pipelines), *tree.named(*filter(_SCRIPT.search, tree.names))):
+        with suppress(InputError):
+            if sign.search(tree.read_bytes(path)):
+                found[path] = tree.read(path).value.replace("\r\n", "\n")
+    return found
+
+
+def commands_in(path: str, text: str, start: re.Pattern[str]) -> Iterator[Command]:
+    if not _is_yaml(path):
+        yield from _commands(text, start, {}, Command([], in_file(path), "", "", {}))
+        return
+    try:
+        documents = load_documents(text.encode(), path)
+    except InputError:
+        return
+    for position, body in enumerate(documents):
+        for keys, script in scalars(body).items():
+            if not (isinstance(script, str) and start.search(script)) or "name" in keys[-1:]:
+                continue
+            variables, directory, environment = dict[str, object](), "", ""
+            for scope in (dig(body, *keys[:depth]) for depth in range(len(keys))):
+                variables |= mapping(scope, "env") | mapping(scope, "variables")
+                places = (scope, dig(scope, "defaults", "run"))
+                directory = "".join(string(p, "working-directory") for p in places) or directory
+                named = string(scope, "environment") or string(scope, "environment", "name")
+                environment = named or environment
+            origin = Origin(Document(path, position)).child(*keys)
+            given = {name: str(value) for name, value in variables.items()}
+            stage = "" if "$" in environment else naming.fold(environment)
+            yield from _commands(script, start, given, Command([], origin, directory, stage, {}))
+
+
+def _commands(
+    script: str, start: re.Pattern[str], given: dict[str, str], around: Command
+) -> Iterator[Command]:
+    import shlex
+
+    assignments = list(_ASSIGNMENT.finditer(script))
+    for found in start.finditer(script):
+        before = script[: found.start()]
+        prefix = before.rpartition("\n")[2]
+        if "#" in prefix or re.search(r"\b(?:echo|printf)\b[^|;&]*$", prefix):
+            continue
+        variables, defaults, seen = dict(given), dict[str, str](), set()
+        for name, is_optional, value in (
+            a.groups() for a in assignments if a.end() < found.start()
+        ):
+            value = _expanded(value.partition(" #")[0].strip("\"'"), variables, defaults)
+            if is_optional:
+                defaults[name] = value
+            else:  # one that is set twice may be set in two branches
+                variables[name] = f"\ue001{name}\ue001" if name in seen else value
+            seen.add(name)
+        line = re.split(r"(?<!\\)\n", script[found.end() :], maxsplit=1)[0].replace("\\\n", " ")
+        lexer = shlex.shlex(
+            _expanded(line, variables, defaults), posix=True, punctuation_chars=True
+        )
+        lexer.whitespace_split, words = True, []
+        with suppress(ValueError):  # the quote that a Jenkinsfile puts around it
+            for word in lexer:
+                if word and word[0] in "();<>|&":
+                    break
+                words.append(word)
+        origin = around.origin.at(before.count("\n") + 1, len(prefix) + 1, len(found[0]))
+        directory = [around.directory, *_CHANGES_DIRECTORY.findall(before)][-1]
+        yield Command(words, origin, directory, around.environment, defaults)
+
+
+def _expanded(
+    text: str, variables: dict[str, str], defaults: dict[str, str], depth: int = 0
+) -> str:
+    def fill(match: re.Match[str]) -> str:
+        name = re.sub(r"\W", "_", next(filter(None, match.groups()), ""))
+        if name in variables and depth < 3 and len(variables[name]) < 500:
+            return _expanded(variables[name], variables, defaults, depth + 1)
+        if match["default"] and "$" not in match["default"]:
+            defaults[name] = match["default"]
+        return f"\ue001{name}\ue001"
+
+    return _REFERENCE.sub(fill, text[:10_000])
+
+
+def _is_yaml(path: str) -> bool:
+    return path.endswith((".yml", ".yaml"))

@@ -1,0 +1,1 @@
+"""Jsonnet, for Argo CD and Tanka."""

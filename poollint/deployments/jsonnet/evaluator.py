@@ -1,0 +1,34 @@
+"""A program by itself, so that an evaluation has limits. It imports nothing of poollint's.
+
+Jsonnet reaches the world only through imports, and here those come only from a table.
+"""
+
+from __future__ import annotations
+
+import importlib.util
+import json
+import posixpath
+import sys
+from pathlib import Path
+from typing import Any
+
+
+def evaluate(library: Any, job: dict[str, Any], entry: str) -> str | None:
+    def load(directory: str, name: str) -> tuple[str, bytes]:
+        path, number = job["imports"][f"{posixpath.normpath(directory)}\n{name}"]
+        return path, Path(str(number)).read_bytes()
+
+    try:
+        code = f"import {json.dumps(entry)}"
+        return str(library.evaluate_snippet("main", code, import_callback=load, **job["options"]))
+    except RuntimeError:  # its words may quote a secret
+        return None
+
+
+if __name__ == "__main__":
+    spec = importlib.util.spec_from_file_location("_gojsonnet", sys.argv[1])
+    assert spec
+    module, jobs = importlib.util.module_from_spec(spec), json.loads(Path("jobs").read_bytes())
+    json.dump(
+        [[evaluate(module, job, entry) for entry in job["entries"]] for job in jobs], sys.stdout
+    )
