@@ -145,7 +145,7 @@ class Discovery:
     def _left_over(self, used: set[str]) -> list[Unit]:
         """Values files that the deployer of their chart does not name. They make no environment.
 
-        One for a stage does, as it may be deployed by hand, unless a chart lists all that is deployed.
+        One for a stage may be deployed by hand, unless a chart of Applications lists everything.
         """
         if not self._has_gitops:
             return []
@@ -154,6 +154,7 @@ class Discovery:
             unit
             for unit in self._charted
             if unit.recipe and unit.name and unit.path not in used and unit.recipe.files
+            if not self._is_app_of_apps(unit)
             if unit.recipe.path in listed
             or (unit.recipe.path in used and not (unit.name in names or naming.stage_in(unit.name)))
         ]
