@@ -117,6 +117,8 @@ def pool_formula(pool: Pool) -> str:
         return f"{figure(pool.size)} to migrate"
     size = figure(pool.max_size())
     if pool.threads and pool.per_process().value < pool.max_size().value:
+        if pool.threads.unknowns:
+            return f"min({size}, {figure(pool.threads)} threads)"
         if pool.min_size and pool.min_size.value > pool.threads.value:
             return f"{figure(pool.min_size)} kept open"
         return f"min({size}, {plural(pool.threads.value, 'thread')})"

@@ -74,11 +74,12 @@ def contents(found):
 def test_a_batch_gives_what_single_renders_do(find, started, monkeypatch, files, processes):
     monkeypatch.setenv(SWITCH, "1")
     together = contents(find(files))
-    again = 2 * len(together[1])  # a release that fails is rendered twice more, with stand-ins
-    assert len(started) == processes + again
+    failing = len(together[1])  # each is rendered twice more, with stand-ins
+    processes += 2 * bool(failing)
+    assert len(started) == processes
     monkeypatch.setattr(lockstep, "_MAX_TEAM", 1)
     assert together == contents(find({}))
-    assert len(started) == processes + 3 + 2 * again
+    assert len(started) == processes + 3 + 2 * failing
     assert "ns-b/shown" in [name for name, _, _ in together[0]]
 
 

@@ -33,3 +33,11 @@ def test_a_yaml_error_names_a_tab_or_a_non_breaking_space(lint):
     head = "apiVersion: v1\nkind: Pod\nmetadata:\n"
     for line, cause in (("\tname: a\n", "tab"), ("  a: b\n\xa0\xa0name: c\n  d: e\n", "non-break")):
         assert cause in lint({"a.yaml": head + line}).finding("input-not-checked")["message"]
+
+
+def test_threads_that_are_unknown_are_not_shown_as_none(lint):
+    env = {"DATABASE_URL": "postgresql://db-rw/shop", "SQLALCHEMY_POOL_SIZE": "5"}
+    sealed = [{"secretRef": {"name": "settings"}}]
+    app = deployment("api", env, command=["gunicorn", "--threads", "$(N)", "a:b"], envFrom=sealed)
+    (term,) = lint({"k8s.yaml": manifest(cluster(), app)}).database["terms"]
+    assert term["formula"].endswith("min(15, ? threads)")

@@ -64,7 +64,8 @@ def _possible_clients(fleet: Fleet) -> Iterator[Finding]:
     near = {name for names in groups.values() for name in names}
     cure = "under workloads in poollint.yaml, give it a database and pool_size, or `database: none`"
     for entry in fleet.account if near else ():
-        if entry.status is Status.POSSIBLE and entry.id in near:
+        # Admission judges a workload with the servers that it names, and these name none.
+        if entry.status is Status.POSSIBLE and entry.id in near and entry.origin.path:
             yield Finding(
                 entry.id,
                 f"{entry.id} may be a client, and is not counted: {entry.reason}",
