@@ -141,7 +141,8 @@ class Load:
             assert isinstance(proxy, Pooler) and proxy.share
             asked = total(term.connections for term in proxied if term.owner is proxy)
             cap = derive(_percentage, [database.max_connections, proxy.share])
-            yield Term(proxy, least(asked, cap))
+            doubt = f"{proxy.name} passes every connection on"
+            yield Term(proxy, asked.assuming(doubt) if cap.unknowns else least(asked, cap))
         for share in self.fleet.shares.get(database, ()):
             if terms := self.terms_of(share, moment):
                 yield Term(share, total(t.connections for t in terms).assuming(share.assumed))

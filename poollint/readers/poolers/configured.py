@@ -39,6 +39,11 @@ def configuration(container: Container, arguments: list[Text], usual: str) -> Te
     return text
 
 
+def may_be_template(container: Container, file: Text) -> bool:
+    is_rewritten = container.command or container.initialisers or not file.complete
+    return bool(is_rewritten or re.search(r"\$\{|\{\{", file.value))
+
+
 def out_of_sight(pooler: Pooler, text: Text | None) -> Reading:
     gap = text.gap if text else Gap(f"the configuration of {pooler.product.name} is not in sight")
     pooler.unseen = gap.despite(f"{pooler.product.name} keeps its defaults")

@@ -32,9 +32,11 @@ def read(container: Container) -> Reading | None:
     try:
         document = tomllib.loads(file.value)
     except (tomllib.TOMLDecodeError, RecursionError):
-        if not file.complete or re.search(r"\$\{|\{\{", file.value):
+        if configured.may_be_template(container, file):
             return configured.out_of_sight(pooler, None)
-        raise InputError("it is not TOML, so PgCat would not start", file.origin) from None
+        raise InputError(
+            "it is not TOML, so PgCat would not start", file.origin, is_fault=True
+        ) from None
     pooler.settings = _section(file, mapping(document, "general"))
     port = dig(document, "general", "port")
     pooler.port = port if isinstance(port, int) else pooler.port

@@ -33,9 +33,10 @@ def read(container: Container) -> Reading | None:
     try:
         document = libconf.loads(file.value)
     except (libconf.ConfigParseError, RecursionError):
-        if not file.complete or re.search(r"\$\{|\{\{", file.value):
+        if configured.may_be_template(container, file):
             return configured.out_of_sight(pooler, None)
-        raise InputError("it is not in libconfig's form, as ProxySQL needs", file.origin) from None
+        cause = "it is not in libconfig's form, as ProxySQL needs"
+        raise InputError(cause, file.origin, "correct the file") from None
     protocol = "pgsql" if _rows(document, "pgsql_servers") else "mysql"
     _read_protocol(pooler, file, document, protocol)
     return Reading(poolers=[pooler])

@@ -61,7 +61,7 @@ def test_pgcat_keeps_a_pool_for_each_user(lint, line_end):
     clients = hikari(10, "pooler", **SET), hikari(2, "pooler", user="reports")
     result = lint(fleet("ghcr.io/postgresml/pgcat:v1.2.0", files, *clients))
     assert peaks(result)["shop/db"] == 12 + 3
-    assert result.rules("error") == {
+    assert result.rules() - {"database-limit-unknown"} == {
         "session-pool-starved",
         "txn-prepared-statements",
         "txn-session-state",
@@ -71,7 +71,9 @@ def test_pgcat_keeps_a_pool_for_each_user(lint, line_end):
 
 def test_a_line_of_pgcats_file_is_pointed_at(lint):
     files = fleet("postgresml/pgcat", {"pgcat.toml": PGCAT}, hikari(2, "pooler", user="reports"))
-    files["k8s.yaml"] = files["k8s.yaml"].split("---\n", 2)[-1] + (
+    files["k8s.yaml"] = files["k8s.yaml"].replace("pgcat.toml", "x").replace(
+        "ConfigMap", "Other"
+    ) + (
         "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: own, namespace: shop}\n"
         "data:\n  pgcat.toml: |\n" + "".join(f"    {line}\n" for line in PGCAT.splitlines())
     )
@@ -88,9 +90,9 @@ def test_a_configuration_out_of_sight_proves_nothing(lint, image):
 @pytest.mark.parametrize(
     ("image", "name"), [("postgresml/pgcat", "pgcat.toml"), ("proxysql/proxysql", "proxysql.cnf")]
 )
-def test_a_file_that_its_pooler_refuses_is_an_error(lint, image, name):
+def test_a_file_that_its_pooler_refuses_is_named(lint, image, name):
     result = lint(fleet(image, {name: "= ="}, hikari(5, "pooler")))
-    assert result.finding("input-not-checked")["severity"] == "error"
+    assert "it is not " in result.finding("input-not-checked")["message"]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import pytest
 
 from poollint.model.config import Config
 from poollint.model.origin import Span
+from poollint.model.pooler import Knob
 from poollint.readers.terraform import read_terraform
 from poollint.sources.tree import Tree
 
@@ -239,9 +240,9 @@ def test_aurora_has_a_writer_its_readers_and_a_proxy():
     ]
     assert readers.max_connections.value == writer.max_connections.value
     assert proxy.share.value == 60
-    assert [(each.limit.value, each.by_age) for each in proxy.cutoffs] == [
-        (9e5, False),
-        (864e5, True),
+    assert [proxy.number(each).value for each in (Knob.CLIENT_IDLE, Knob.CLIENT_AGE)] == [
+        9e5,
+        864e5,
     ]
 
 
