@@ -61,7 +61,7 @@ _RELEASE = re.compile(
     rb"(?:\\\r?\n|.){0,2000}?(?:replica|--max|pool.?size|max.?connections)"
 )
 _SIZES_DATABASE = re.compile(rb"max_?connections\W{1,12}(?:value\W{1,6})?\d|rds::db(?:inst|clus)")
-_SERVERS_OWN = re.compile(r"\.(?:tf|sh|co?nf|ini)")  # the readers of servers take these
+_SERVERS_OWN = re.compile(r"\.(?:tf|hcl|sh|co?nf|ini)")  # the readers of servers take these
 # Compose and CI run an image for a laptop or a test, unless they ask for replicas.
 _FOR_TRIALS = re.compile(
     rb"^[ \t]*(?:services|jobs|steps|stages|script|runs|pipelines):|dockercomposefile|docker run",

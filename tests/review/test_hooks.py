@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
+from tests.pulling.servers import Host
 from tests.review.history import commit, git, scaled, shop
 from tests.support.files import write
 
@@ -103,11 +104,24 @@ def test_the_action_checks_a_push(forge, repo, tmp_path, monkeypatch):
     assert '"ruleId": "fleet-over-budget"' in (repo / "a b.sarif").read_text()
 
 
+@pytest.mark.needs("helm")
+@pytest.mark.parametrize("pull", ["true", "false"])
+def test_the_action_pulls_what_another_checkout_names(forge, repo, tmp_path, pull):
+    with Host(None) as host:
+        host.publish("1.0.0")
+        needs = f"dependencies: [{{name: api, version: 1.0.0, repository: '{host.url}'}}]"
+        commit(repo / "../the fleet", {"c/Chart.yaml": f"name: c\nversion: 1.0.0\n{needs}"})
+        done = run_action(tmp_path, pull=pull, **{"other-paths": "../the fleet\n"})
+    assert done.returncode == 1
+    assert bool(host.requests) == (pull == "true")
+
+
 @pytest.mark.needs("actionlint")
 def test_the_documented_workflows_pass_actionlint(repo):
-    blocks = re.findall(r"```yaml\n(.*?)```", (PROJECT / "docs/ci.md").read_text(), re.S)
+    pages = "".join((PROJECT / "docs" / name).read_text() for name in ("ci.md", "fleets.md"))
+    blocks = re.findall(r"```yaml\n(.*?)```", pages, re.S)
     workflows = [each for each in blocks if "runs-on" in each]
-    assert len(workflows) == 2
+    assert len(workflows) == 3
     for number, text in enumerate(workflows):
         # As a local action, its inputs are checked too.
         local = re.sub(r"OWNER/poollint@\S+", "./", text)
