@@ -9,7 +9,6 @@ from typing import Any
 from poollint.catalogue.poolers import PGCAT
 from poollint.model.finding import InputError
 from poollint.model.pooler import Entry, Knob, Section
-from poollint.model.quantity import unknown
 from poollint.model.text import HOLE, Text
 from poollint.readers.containers.container import Container
 from poollint.readers.poolers import configured
@@ -42,7 +41,6 @@ def read(container: Container) -> Reading | None:
     pooler.port = port if isinstance(port, int) else pooler.port
     for name, pool in mapping(document, "pools").items():
         pooler.entries[name] = _entry(file, name, pool)
-    pooler.settings.numbers["pool_size"] = unknown("the client's user is not one that PgCat lists")
     return Reading(poolers=[pooler])
 
 
@@ -56,6 +54,11 @@ def _entry(file: Text, name: str, pool: Any) -> Entry:
     entry.users = {str(user.get("username")): _section(file, user) for user in users}
     if len(users) == 1:  # every client that gets in is this one, whether or not its name is seen
         entry.settings = _section(file, mapping(pool) | users[0])
+    elif sizes := [
+        e.numbers["pool_size"] for e in entry.users.values() if "pool_size" in e.numbers
+    ]:
+        doubt = "a client whose user is not seen has the largest of PgCat's pools"
+        entry.settings.numbers["pool_size"] = max(sizes, key=lambda e: e.value).assuming(doubt)
     return entry
 
 

@@ -72,8 +72,8 @@ def test_pgcat_keeps_a_pool_for_each_user(lint, line_end):
 def test_a_line_of_pgcats_file_is_pointed_at(lint):
     files = fleet("postgresml/pgcat", {"pgcat.toml": PGCAT}, hikari(2, "pooler", user="reports"))
     files["k8s.yaml"] = files["k8s.yaml"].replace("pgcat.toml", "x").replace(
-        "ConfigMap", "Other"
-    ) + (
+        "size = 3", ""
+    ).replace("ConfigMap", "Other") + (
         "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: own, namespace: shop}\n"
         "data:\n  pgcat.toml: |\n" + "".join(f"    {line}\n" for line in PGCAT.splitlines())
     )
