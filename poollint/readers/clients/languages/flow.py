@@ -63,8 +63,10 @@ class Flow(ABC):
         """The meaning of the call or key that a function is handed to."""
         parent = function.parent
         if parent.kind == "call":
-            return self.table.meaning(self.callee(parent, unseen_run(parent.function)))
-        return self.table.meaning(f".{parent.name or function.name}")
+            meaning = self.table.meaning(self.callee(parent, unseen_run(parent.function)))
+            return "" if meaning.endswith("_receiver") and not parent.parts[0].parts else meaning
+        is_option = self.table.meaning(f".{parent.name or function.name}") == "soon"
+        return "soon" if is_option and parent.kind in ("pair", "record") else ""
 
     def runs(self, function: Term | None) -> list[Frame | None]:
         if function is None:

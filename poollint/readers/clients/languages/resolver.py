@@ -114,6 +114,8 @@ class Resolver(Variables):
         if term.kind == "text":
             return Possible.of(term.name, origin)
         written = term.name.replace("_", "").rstrip("lLuU")
+        if len(written) > 20:
+            return unfollowed(origin)
         with suppress(ValueError):
             return Possible.of(
                 float(written) if re.search(r"^\d*[.e]", written) else int(written, 0), origin

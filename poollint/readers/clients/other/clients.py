@@ -41,6 +41,9 @@ def read_clients(
                 reading.pools.append(pool)
         elif not command.is_setup:
             reading.add((read or by_variables)(command, container))
+            is_mine = is_mine or bool(
+                read and not reading.pools and _pool_evidence(command, container)
+            )
     return reading if is_mine or reading.pools or reading.problems else None
 
 

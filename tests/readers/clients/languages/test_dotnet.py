@@ -57,3 +57,10 @@ def test_a_variable_beats_the_environment_s_file_which_beats_the_shared_one():
     assert read(CONTEXT, **own) == [("a", "100")]
     variable = {"ConnectionStrings__Shop": "Host=b;Database=s;MaxPoolSize=4"}
     assert read(CONTEXT, variable, **own) == [("b", "4")]
+
+
+def test_settings_that_cannot_be_read_are_reported():
+    files = {"a.csproj": "Npgsql", "Program.cs": CONTEXT, "appsettings.json": '{"a": ['}
+    reading = reading_of(files, {}, "dotnet a.dll")
+    assert "appsettings.json was not checked" in reading.problems[0].message
+    assert not reading.pools[0].size.is_known

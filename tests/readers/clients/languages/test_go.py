@@ -92,3 +92,8 @@ def test_a_pool_that_is_closed_where_it_is_opened_is_brief():
     ping = 'func ping() {\nc, _ := sql.Open("postgres", url)\ndefer c.Close()\nc.Ping()\n}'
     pools = read(go_files(limit(4, "ping()"), ping)).pools
     assert [(figure(pool.size), pool.is_serving) for pool in pools] == [("4", True), ("2", False)]
+
+
+def test_a_program_that_imports_no_driver_is_no_client():
+    files = go_files("hold(open())") | {"cmd/watch/main.go": program("net/http", "")}
+    assert reading_of(files, {}, "/watch").pools == []

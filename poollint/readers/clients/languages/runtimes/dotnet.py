@@ -7,6 +7,7 @@ import re
 from dataclasses import replace
 
 from poollint.evaluation.values import Possible
+from poollint.model.finding import InputError, Problem
 from poollint.model.origin import Origin
 from poollint.model.text import Gap, Text
 from poollint.parsing.decoding import decode
@@ -33,6 +34,7 @@ class Host(Process):
         chosen = self.env.get("ASPNETCORE_ENVIRONMENT") or self.env.get("DOTNET_ENVIRONMENT")
         self._keys: dict[str, Text] = {}
         self._doubt = ""
+        self.problems: list[Problem] = []
         for name in (
             "appsettings.json",
             f"appsettings.{chosen.value if chosen else 'Production'}.json",
@@ -42,6 +44,8 @@ class Host(Process):
                 keys = keys_in(file.with_value(plain), name, self.env)
                 if isinstance(keys, Gap):
                     self._doubt = keys.despite("no other settings apply")
+                    error = InputError("it is not valid JSON", file.origin)
+                    self.problems += [error.problem()] if file.complete else []
                 else:
                     self._keys |= keys
         if sources := program.matching(
@@ -94,4 +98,8 @@ def read(command: Command, container: Container, application: Application) -> Re
             ):
                 program.paths.append(path)
     program.paths = list(dict.fromkeys(program.paths))
-    return open_pools(Host(program, command, container), command, container, or_by_address=True)
+    host = Host(program, command, container)
+    reading = open_pools(host, command, container, or_by_address=True)
+    if reading:
+        reading.problems += host.problems
+    return reading

@@ -12,10 +12,13 @@ from poollint.readers.clients.languages.library import Process
 from poollint.readers.clients.languages.pools import dotenvs, open_pools
 from poollint.readers.clients.languages.program import Program
 from poollint.readers.clients.languages.table import table_of
+from poollint.readers.containers.addresses import address_variables
 from poollint.readers.containers.applications.projects import is_deployable
 from poollint.readers.containers.container import Application, Command, Container
 from poollint.readers.reading import Reading
 from poollint.sources.tree import join
+
+_DRIVER = r'"[^"\s]*(?:sql|/pq|pgx|postgres|gorm|/ent\b|/bun\b|/go-pg)[^"\s]*"'
 
 
 class Modules(Program):
@@ -80,4 +83,7 @@ def read(command: Command, container: Container, application: Application) -> Re
         path for main in mains or [root] for path in program.package(main)
     )
     program.doubt = "" if len(mains) == 1 else "the program that makes it is the one that runs"
+    may_have_address = address_variables(command.env) or command.env.unseen
+    if not (program.doubt or program.matching(_DRIVER) or may_have_address):
+        return Reading()  # the module's driver is for its other programs
     return open_pools(Process(program, command.env, dotenvs(container)), command, container)
