@@ -17,8 +17,9 @@ from poollint.model.config import ANNOTATION_PREFIX, Config
 from poollint.model.database import DEFAULT_MARGIN, Database
 from poollint.model.fleet import Client, Fleet, Share
 from poollint.model.load import Load
+from poollint.model.measured import MEASURED_FILE
 from poollint.model.origin import in_file
-from poollint.model.quantity import UNLIMITED, Quantity
+from poollint.model.quantity import UNLIMITED, Quantity, total
 from poollint.model.report import Assessment
 from poollint.model.text import Text
 from poollint.model.units import figure
@@ -117,16 +118,25 @@ def _workload(workload: Workload, config: Config) -> Json:
     # Declared traffic is the total, of which this cluster serves only its pods' part.
     pods = workload.serving_pods().value
     part = workload.scale.steady().value / pods if workload.namesakes and pods else 1
-    for each in workload.traffic.classes if part and (declared or workload.namesakes) else ():
+    for each in workload.traffic.classes if part else ():
+        is_declared = (declared or workload.namesakes) and each.peak_rps.is_known
+        if not (is_declared or _is_measured(each.peak_rps)):
+            continue  # too old, or an annotation, which the webhook sees for itself
         figures = {
             "peak_rps": round(each.peak_rps.value * part, 6),
             "hold_time": _time(each.hold_time),
         }
-        if each.name == ORDINARY:
+        if each.name == ORDINARY or _is_measured(each.peak_rps):
             entry |= figures
         else:
             entry.setdefault("traffic", {})[each.name] = figures
+    if any(_is_measured(pool.size) for pool in workload.serving_pools):
+        entry["pool_size"] = _number(total(pool.max_size() for pool in workload.serving_pools))
     return entry
+
+
+def _is_measured(figure: Quantity) -> bool:
+    return figure.is_known and (figure.origin.path or "").endswith(MEASURED_FILE)
 
 
 def _lead(

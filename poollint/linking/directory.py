@@ -10,8 +10,7 @@ from fnmatch import fnmatchcase
 
 from poollint.linking.points import Endpoint, Point, declared_points, points_of
 from poollint.model.config import DeclaredDatabase
-from poollint.model.database import SUPERUSER_SLOTS as SUPERUSER_SLOTS
-from poollint.model.database import Database
+from poollint.model.database import SUPERUSER_SLOTS, Database
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.pool import Address
 from poollint.model.pooler import Pooler

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from poollint.linking.account import account_for
-from poollint.linking.directory import SUPERUSER_SLOTS, Directory
+from poollint.linking.directory import Directory
 from poollint.linking.points import declared_address
 from poollint.linking.router import Route, Router
-from poollint.model.database import Database
+from poollint.model.database import SUPERUSER_SLOTS, Database
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.fleet import Client, Fleet
 from poollint.model.load import Load

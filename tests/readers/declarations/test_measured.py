@@ -91,6 +91,15 @@ def test_budget_and_simulate_use_the_figures(repo):
     assert run.status == 0, run.err
 
 
+@pytest.mark.parametrize("age", [0, 31])
+def test_export_gives_the_webhook_what_is_fresh(repo, age):
+    env = {"DATABASE_URL": "postgres://db.example.com/app"}
+    write(repo, files(f"{BUSY}, pool_size: 25", "max_connections: 400", age, env))
+    out = run_cli("export", "--env", "default").out
+    for line in ("peak_rps: 600", "hold_time: 40ms", "pool_size: 25", "max_connections: 400"):
+        assert (line in out) == (age == 0), out
+
+
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from poollint.model.fleet import Client
 from poollint.model.pool import Pool
+from poollint.model.pooler import Knob
 from poollint.model.quantity import total
 from poollint.model.workload import Workload
 from poollint.readers.reading import Reading
@@ -47,6 +48,6 @@ def _strain(reading: Reading) -> tuple[float, ...]:
     return (
         len(reading.databases) + len(poolers),
         -sum(database.usable.at_most for database in reading.databases),
-        sum(p.scale.peak().value * p.number("default_pool_size").value for p in poolers),
-        -sum(pooler.number("max_client_conn").at_most for pooler in poolers),
+        sum(p.scale.peak().value * p.number(Knob.POOL_SIZE).value for p in poolers),
+        -sum(pooler.number(Knob.CLIENTS).at_most for pooler in poolers),
     )
