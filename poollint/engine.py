@@ -93,7 +93,7 @@ def _check(
     applications.expect(image for each in environments for image in images_in(each.objects))
     has_prod = any(_may_be_prod(each.name) for each in environments)
     read = {
-        each.name: _read(each, _declared_for(each.name, config, has_prod), applications)
+        each.name: _read(each, declared_for(each.name, config, has_prod), applications)
         for each in environments
     }
     declared = read_declared_poolers(tree, config)
@@ -111,6 +111,7 @@ def _check(
         context, readings = read[name]
         own = read_declared_poolers(tree, context.config) if has_limited_poolers else declared
         shared = [own, *_for_environment(terraform, name)]
+        shared += [Reading(problems=applications.unpulled)]
         shared += [unused] if name == main else []
         clusters[link(name, readings + shared, context)] = cluster
     join_clusters(clusters, config)
@@ -179,7 +180,7 @@ def _may_be_prod(environment: str) -> bool:
     return "prod" in map(fold, re.split("[-_/]", environment))
 
 
-def _declared_for(name: str, config: Config, has_prod: bool) -> Config:
+def declared_for(name: str, config: Config, has_prod: bool = False) -> Config:
     """The declarations that hold in one environment."""
 
     def chosen(declared: DeclaredWorkload | None) -> DeclaredWorkload | None:

@@ -47,7 +47,7 @@ def command(
     for root in [each.targets for each in roots_of(paths)] or [list(paths)]:
         written = merged(written, _mapping_in(find_config(root, config_file)[2]))
     images = find_image_settings(tree, config, [], name)
-    document, notes = exported(found, engine._declared_for(name, config, False), images, written)
+    document, notes = exported(found, engine.declared_for(name, config), images, written)
     for note in dict.fromkeys(notes):
         click.echo(printable(f"poollint: {note}"), err=True)
     if copy is None:

@@ -85,6 +85,10 @@ class Discovery:
         delivered = self._gitops.units() if self._has_gitops else []
         used = self._used()
         files = {path: own for path, own in self._files.items() if path not in used}
+        # A mirror inside the repository is no deployment of its own.
+        if mirrors := self._listing.tree.pulled.in_use():
+            rendered = [unit for unit in rendered if not f"{unit.path}/".startswith(mirrors)]
+            files = {path: own for path, own in files.items() if not path.startswith(mirrors)}
         units = rendered + delivered + plain_units(files, problems, self._overlays.directories)
         units += processed + [Unit("", problems=[each]) for each in self._deployers.problems]
         left_over = [unit.path for unit in self._left_over(used | self._overlays.files)]

@@ -31,6 +31,7 @@ class Unit:
     yields: bool = False  # it only supplies objects that no other unit has
     stands_in: bool = False  # a chart's bare values, beside files for particular environments
     bases: frozenset[str] = frozenset()  # of an overlay that nothing is seen to deploy
+    deployer: tuple[str, str] | None = None  # the group and kind of what asks for it
     label: str = ""  # what to call it where its path is no help
 
     @property

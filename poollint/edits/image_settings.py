@@ -63,7 +63,7 @@ def find_image_settings(
         for obj in environment.objects:
             if found := _Workload(obj, context, applications).image_settings(environment.name):
                 yield found
-    problems += applications.problems
+    problems += applications.problems + applications.unpulled
 
 
 class _Probe(Applications):

@@ -63,7 +63,7 @@ def _run_together(one: Cluster, other: Cluster) -> bool:
     """By their names alone, prod-eu and prod-us do. prod and prod-ha are two ways to install."""
     if one.name == other.name:
         return False
-    if one.is_deployed and other.is_deployed:
+    if one.is_live and other.is_live:
         return True
     is_region = one.stage not in (one.name, other.name)
     return bool(one.stage and other.stage and (one.stage != other.stage or is_region))

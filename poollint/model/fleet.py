@@ -77,6 +77,7 @@ class Cluster(NamedTuple):
     name: str = ""
     stage: str = ""  # prod, for prod-eu
     is_deployed: bool = False  # a deployer names it, and not just a file or a directory
+    is_live: bool = False  # Argo CD or Flux keeps it running; a profile may be only a choice
     borrowed: frozenset[str] = frozenset()  # objects that nothing places in one environment
 
 

@@ -59,6 +59,11 @@ class Pulled:
         self.homes.setdefault(top, str(home.resolve()))
         return "/".join([top, *directory.relative_to(home).parts])
 
+    def in_use(self) -> tuple[str, ...]:
+        """Each directory that stands in for something remote, with a slash after it."""
+        found = map(self.find, self.wanted) if self._mirrors else ()
+        return tuple(f"{each}/" for each in found if each)
+
     def refusal(self, remote: Remote, directory: Path) -> str:
         """A pull request can edit `mirrors`, so that must not open any directory to a check."""
         if remote.kind == "chart":

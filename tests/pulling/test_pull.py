@@ -301,3 +301,17 @@ def test_a_mirror_does_not_open_any_directory_to_a_check(tmp_path, lint):
     write(tmp_path, {".private/k8s/api.yaml": deployment()})
     mirrors = {"poollint.yaml": "mirrors: {'https://git.invalid/a/b': ../.private}"}
     assert lint(application("https://git.invalid/a/b", path="k8s") | mirrors)["pools"] == []
+
+
+def test_a_mirror_in_the_repository_is_no_deployment_of_its_own(lint):
+    mirrors = "mirrors: {'https://git.invalid/acme/bases': upstream}"
+    overlay = "resources: ['https://git.invalid/acme/bases//base?ref=v1']\nnamePrefix: our-\n"
+    files = base("upstream/base") | {"k8s/kustomization.yaml": overlay, "poollint.yaml": mirrors}
+    assert lint(files).peak == 30
+
+
+def test_helmfile_takes_a_chart_from_a_repository(host, lint, pull):
+    host.publish("1.0.0")
+    releases = "releases: [{name: api, chart: ours/api, version: 1.x, values: [{pool: 5}]}]\n"
+    pull({"helmfile.yaml": f"repositories: [{{name: ours, url: '{host.url}'}}]\n{releases}"})
+    assert lint({}).peak == 15

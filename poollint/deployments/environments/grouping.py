@@ -18,7 +18,7 @@ from poollint.deployments.environments.naming import (
     image_name,
     stage_in,
 )
-from poollint.deployments.unit import Environment, Unit, string
+from poollint.deployments.unit import DELIVERING, Environment, Unit, string
 from poollint.model.fleet import Cluster
 from poollint.parsing.paths import lineage, parent
 from poollint.sources.objects import SERVICE, GroupKind, KubeObject, ObjectKey, dig
@@ -242,10 +242,16 @@ def assemble(name: str, own: list[Unit], shared: list[Unit], cluster: str = "") 
         for problem in unit.problems
         if not unit.stands_in or (unit.objects and problem.reach and not problem.assumed)
     ]
-    is_deployed = any(unit.name and unit.label for unit in own)
+    deployers = {unit.deployer for unit in own if unit.name and unit.deployer}
     borrowed = {one.id for unit in shared for one in unit.objects} if name != DEFAULT else set()
     borrowed -= {one.id for unit in own for one in unit.objects} if borrowed else set()
-    place = Cluster(cluster or name, stage_in(cluster or name), is_deployed, frozenset(borrowed))
+    place = Cluster(
+        cluster or name,
+        stage_in(cluster or name),
+        bool(deployers),
+        not deployers.isdisjoint(DELIVERING),
+        frozenset(borrowed),
+    )
     return Environment(name, without_placeholders(list(objects.values())), problems, place)
 
 

@@ -13,7 +13,6 @@ from poollint.model.origin import Inline, Keys, Origin
 from poollint.parsing.paths import is_within, lineage
 from poollint.parsing.remotes import Remote
 from poollint.sources.objects import KubeObject
-from poollint.sources.pulled import PULLED
 from poollint.sources.tree import join
 
 Lookup = Callable[[str], KubeObject | None]  # a ConfigMap beside the Flux object, by name
@@ -109,5 +108,4 @@ def doubt_of(delivery: Delivery) -> Problem | None:
 
 def is_left_out(listing: Listing, directory: str) -> bool:
     """Whether it is excluded or ignored: among what is to be checked, and yet not listed."""
-    is_ours = is_within(directory, listing.scope) and not directory.startswith(PULLED)
-    return is_ours and not listing.tree.under(directory)
+    return is_within(directory, listing.scope) and not listing.tree.under(directory)

@@ -189,13 +189,14 @@ class GitOps:
         what = (delivery.name, path, delivery.values_files, *(i.json for i in delivery.inline))
         where = (name, delivery.cluster, delivery.namespace, delivery.release)
         seen = (what, where, chain[0], source.origin.path, holders[-1].path)
-        if seen in self._seen or (path is not None and is_left_out(self._listing, path)):
+        is_ours = path is not None and not delivery.can_pull
+        if seen in self._seen or (is_ours and is_left_out(self._listing, path or "")):
             return None
         self._seen.add(seen)
         files = delivery.values_files
         ours = (each for each in (*reversed(files), path) if each and not each.startswith(PULLED))
         place = next(ours, source.origin.path or "")
-        unit = Unit(place, name, label=naming.fold(delivery.name))
+        unit = Unit(place, name, deployer=source.type, label=naming.fold(delivery.name))
         uses = [] if path is None else self._prepare(unit, delivery, path)
         return Delivered(delivery, unit, holders, chain, [*uses, *files, *delivery.inputs])
 

@@ -26,12 +26,12 @@ _NO_WORKLOAD = Gap("no manifest in sight runs this application")
 
 class Applications:
     def __init__(self, tree: Tree, config: Config, deployed: Set[str] = frozenset()) -> None:
-        self._tree, self._config, unpulled = with_sources(tree, config)
+        self._tree, self._config, self.unpulled = with_sources(tree, config)
         self.deployed = deployed  # the manifests, and the files that a chart or an overlay took in
         self._images: Iterable[str] = ()
         self._used: set[str] = set()  # roots
         self._leading: dict[str, tuple[str, str]] = {}  # container and image, by workload
-        self._problems = {problem.subject: problem for problem in unpulled}
+        self._problems: dict[str, Problem] = {}
 
     @property
     def problems(self) -> list[Problem]:
