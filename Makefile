@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: example test lint docs
+.PHONY: example test node-test lint docs
 
 example: .venv/.poollint
 	$(BIN)/poollint check examples/shop --fail-on never
 
 test: .venv/.dev
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -n 2 --dist loadgroup
+
+# Runs the chart on a real node, in a guest. docs/webhook.md says what it needs.
+node-test:
+	PATH="$$PATH:$(CURDIR)/.tools/bin" tests/webhook/node/run.sh
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
