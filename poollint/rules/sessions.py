@@ -33,8 +33,8 @@ class Clash(NamedTuple):
         place = use.origin if use.origin.document else client.pool.origin
         return Finding(
             client.subject,
-            f"{client.name} goes through {pooler.name} in {mode.value} mode and {use.what}, but"
-            f" {outcome}",
+            f"{client.name} goes through {pooler.name} in {mode.value} mode and"
+            f"{' probably' * bool(use.assumed)} {use.what}, but {outcome}",
             [Label(place, use.what), Label(setting, f"{mode.value} mode")],
             remedies=[use.remedy],
             assumptions=(use.assumed, client.assumed, mode.assumed, *assumptions),
