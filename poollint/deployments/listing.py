@@ -83,11 +83,15 @@ def passed_over(tree: Tree, inputs: set[str]) -> list[str]:
     directories, found = _directories(tree), set()
     for directory, named in _left_out(directories, scope_of(tree), with_examples=False).items():
         for path in directories[directory]:
-            if named not in found and path not in inputs:
-                with suppress(InputError):
-                    if _WORKLOAD.search(tree.read_bytes(path)):
-                        found.add(named)
+            if named not in found and path not in inputs and holds_workload(tree, path):
+                found.add(named)
     return sorted(found)
+
+
+def holds_workload(tree: Tree, path: str) -> bool:
+    with suppress(InputError):
+        return _WORKLOAD.search(tree.read_bytes(path)) is not None
+    return False
 
 
 def _directories(tree: Tree) -> dict[str, list[str]]:

@@ -125,7 +125,9 @@ class Locator:
             field = trace.position, origin.keys, origin.span
             if trace.written:
                 written = trace.written.child(*origin.keys)
-                origin = dict(trace.variables).get(origin.keys, written)._replace(span=origin.span)
+                given = dict(trace.variables).get(origin.keys, written)
+                # A parameter file has no keys, and its span is the value's own.
+                origin = given._replace(span=origin.span if given.keys else given.span)
             elif trace.recipe and self._tracer and field not in self._traced[trace.recipe]:
                 break
             else:

@@ -36,7 +36,7 @@ def test_a_kustomization_under_paths_is_built(find):
     "parts", [{"paths": ("gone",)}, {"overlays": ("data",)}, {"charts": (DeclaredChart(".."),)}]
 )
 def test_a_declared_path_with_nothing_there_is_reported(find, parts):
-    (problem,) = find(FILES, config=declaring(**parts)).problems
+    (problem,) = (each for each in find(FILES, config=declaring(**parts)).problems if each.is_fault)
     assert (problem.origin.path, problem.assumed) == ("poollint.yaml", "")
 
 
@@ -48,3 +48,32 @@ def test_what_is_excluded_is_not_reached_through_an_application(find):
     files = chart("mail", "mail") | {"app.yaml": application}
     found = find(files, config=Config(exclude=("mail/",)))
     assert (found.replicas, found.problems) == ({"default": {}}, [])
+
+
+SERVICES = chart("chart") | {
+    "services/a/values-prod.yaml": "replicas: 3\n",
+    "services/a/eu.yaml": "replicas: 5\n",
+    "services/b/values-prod.yaml": "replicas: 4\n",
+}
+
+
+def test_a_glob_makes_a_release_of_each_match(find):
+    values = ("services/*/values-prod.yaml", "services/*/eu.yaml")
+    config = declaring(paths=("d*/*.yaml",), charts=(DeclaredChart("chart", values),))
+    found = find(SERVICES | {"data/x.yaml": deployment("x")}, config=config)
+    assert (found.replicas, found.problems) == ({"live": {"a": 5, "b": 4, "x": 2}}, [])
+
+
+def test_what_no_environment_lists_is_reported_unless_it_is_for_another_stage(find):
+    charts = (DeclaredChart("chart", ("services/a/values-prod.yaml",)),)
+    config = Config(environments={"prod": DeclaredEnvironment(in_file("x"), charts=charts)})
+    files = SERVICES | {"old/app.yaml": deployment("old"), "dev/app.yaml": deployment("toy")}
+    paths = [problem.origin.path for problem in find(files, config=config).problems]
+    assert paths == ["services/b/values-prod.yaml", "old/app.yaml"]
+
+
+def test_a_duplicate_release_is_counted_and_reported(find):
+    charts = tuple(DeclaredChart("chart", (f"services/{n}/values-prod.yaml",)) for n in "ab")
+    found = find(SERVICES, config=declaring(charts=charts))
+    assert found.replicas == {"live": {"api": 3, "api (2)": 4}}
+    assert ["both are counted" in problem.message for problem in found.problems] == [True]

@@ -16,7 +16,7 @@ from poollint.model.text import HOLE
 _UNKNOWN = f'coalesce "{HOLE}"'  # it takes any arguments, and gives the first
 _OUT_OF_SIGHT = "env requiredEnv exec envExec readFile fetchSecretValue expandSecretRefs"
 _FUNCTIONS = dict.fromkeys(_OUT_OF_SIGHT.split(), _UNKNOWN) | {"sprigGet": "get"}
-_OPERAND = rf"(?:{STRING}|\((?:[^()]|\([^()]*\))*\)|[^\s|()}}-]\S*?(?=[\s|)]|-?\}}\}})|-\d+)"
+_OPERAND = rf"(?:{STRING}|\((?:[^()]|\([^()]*\))*\)|[^\s|()}}-][^\s|()}}]*|-\d+)"
 _GET = re.compile(rf"(\|\s*)?(?<![\w.$])(?:get|getOrNil)\s+({_OPERAND})((?:\s+{_OPERAND})*)")
 _FILE = re.compile(r'(?<![\w.$])(readFile|isFile)\s+"([^"\n]*)"')
 _VARIABLE = re.compile(r'(?<![\w.$])env\s+"(\w+)"')

@@ -113,7 +113,7 @@ def _objects(
         others = set(passed.get(name, ())) - {value}
         if others and (numbers := [n for n in (value, *others) if re.fullmatch(r"\d{1,9}", n)]):
             value = max(numbers, key=int)
-            if re.search("replica|pool|conn|worker|thread|count|size|max", name, re.I):
+            if not re.search("port|tag|version|zone|(?:^|_)(?:id|pr)(?:_|$)", name, re.I):
                 doubts.append(f"{name}, which a command line sets, is {value}")
         return expansion.string(
             _PARAMETER, value, lambda m: value_of(m, depth + 1), template.origin

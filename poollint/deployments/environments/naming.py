@@ -29,7 +29,7 @@ _TESTS = {
     *("test", "tests", "testdata", "test-data", "fixtures", "e2e", "__snapshots__", "__tests__"),
     *(".github", ".gitlab", ".circleci", ".devcontainer", "skeleton"),
 }
-_EXAMPLES = {"example", "examples", "sample", "samples", "doc", "docs"}
+_EXAMPLES = {"example", "examples", "sample", "samples", "doc", "docs", "starters"}
 _SERVICE_FOLDERS = {"services", "microservices"}
 # link-preview, code-sandbox and load-test are services.
 _ORDINARY_WORDS = {"test", "preview", "sandbox"}

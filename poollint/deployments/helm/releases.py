@@ -155,7 +155,7 @@ class Releases:
 
     def _by_release(self, chart: str, paths: list[str]) -> dict[str, list[str]]:
         """Several services may share a chart, each with values in a place named after it."""
-        services = self._services_among(paths)
+        services = set() if self.delivers(chart) else self._services_among(paths)
         releases = defaultdict(list)
         for path in paths:
             names = [] if parent(path) == chart else values_files.names_in(path, chart)

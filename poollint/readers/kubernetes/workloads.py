@@ -40,6 +40,14 @@ def _deployment(obj: KubeObject, context: Context, problems: list[Problem]) -> S
     return deployment_scale(obj, context, replicas, ("spec", "strategy"), problems)
 
 
+def _deployment_config(obj: KubeObject, context: Context, problems: list[Problem]) -> Scale:
+    scale = _without_surge(obj, context, problems)
+    if dig(obj.body, "spec", "strategy", "type") != "Recreate":
+        keys = "spec", "strategy", "rollingParams", "maxSurge"
+        scale.surge, scale.drains = surge_at(obj, keys, DEFAULT_SURGE, problems), True
+    return scale
+
+
 def _without_surge(obj: KubeObject, context: Context, problems: list[Problem]) -> Scale:
     return autoscaled(obj, context, count_at(obj, _REPLICAS, 1, problems), problems)
 
@@ -219,6 +227,14 @@ KINDS = (
     Kind("apps", "v1", "StatefulSet", "statefulsets", _pods(_without_surge), replicas_at=_REPLICAS),
     Kind("apps", "v1", "DaemonSet", "daemonsets", _pods(_daemon_set)),
     Kind("apps", "v1", "ReplicaSet", "replicasets", _pods(_without_surge), _runs_for, _REPLICAS),
+    Kind(
+        "apps.openshift.io",
+        "v1",
+        "DeploymentConfig",
+        "deploymentconfigs",
+        _pods(_deployment_config),
+        in_cluster=False,
+    ),
     Kind("", "v1", "Pod", "pods", _pods(_one_pod, ()), in_cluster=False),
     Kind("batch", "v1", "Job", "jobs", _read_job, _runs_for),
     Kind(
