@@ -9,11 +9,12 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.representer import SafeRepresenter
 
 from poollint import engine
 from poollint.capacity.choice import ORDINARY
 from poollint.edits.image_settings import ImageSettings
-from poollint.model.config import ANNOTATION_PREFIX, Config
+from poollint.model.config import ANNOTATION_PREFIX, Config, DeclaredWorkload
 from poollint.model.database import DEFAULT_MARGIN, Database
 from poollint.model.fleet import Client, Fleet, Share
 from poollint.model.load import Load
@@ -42,9 +43,13 @@ def exported(
         notes += (f"{each.obj.id}: {note}" for note in each.notes)
         for name, value in each.missing.items():
             workloads[each.obj.id][name.removeprefix(ANNOTATION_PREFIX).replace("-", "_")] = value
+    for name in fleet.defined & config.workloads.keys():
+        workloads[name] |= _as_declared(config.workloads[name])
     for workload in fleet.workloads:
-        workloads[workload.id] |= _workload(workload, config)
-    document = {key: written[key] for key in ("images", "rules", "policy") if written.get(key)}
+        workloads[workload.id] |= _traffic(workload, config.workloads.get(workload.id))
+    document = {key: written[key] for key in ("images", "policy") if written.get(key)}
+    levels = config.rules.items()
+    document["rules"] = {name: "off" if level is None else level.label for name, level in levels}
     document["workloads"] = workloads
 
     blind = _as_the_webhook_sees(found, document).fleet
@@ -60,8 +65,16 @@ def exported(
     )
 
 
+class _Representer(SafeRepresenter):
+    def represent_scalar(self, tag: Any, value: Any, style: Any = None, anchor: Any = None) -> Any:
+        """Helm reads YAML 1.1, in which a bare `off` is false."""
+        is_switch = value.lower() in ("y", "n", "yes", "no", "on", "off")
+        return super().represent_scalar(tag, value, '"' if is_switch else style, anchor)
+
+
 def as_yaml(document: Json) -> str:
     yaml, out = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.Representer = _Representer
     yaml.default_flow_style, yaml.width = False, 1 << 16
     yaml.dump(document, out)
     return out.getvalue()
@@ -107,15 +120,18 @@ def _database(load: Load, database: Database, seen: Database | None, config: Con
     }
 
 
-def _workload(workload: Workload, config: Config) -> Json:
+def _as_declared(declared: DeclaredWorkload) -> Json:
+    texts = {name: getattr(declared, name) for name in ("database", "pool_size", "processes")}
+    return {name: text.value for name, text in texts.items() if text} | {
+        "max_pods": _number(declared.max_pods),
+        "hold_time": _time(declared.hold_time),
+        "request_budget": _time(declared.request_budget),
+    }
+
+
+def _traffic(workload: Workload, declared: DeclaredWorkload | None) -> Json:
+    """Declared traffic is the total, of which this cluster serves only its pods' part."""
     entry: Json = {}
-    if declared := config.workloads.get(workload.id):
-        texts = {name: getattr(declared, name) for name in ("database", "pool_size", "processes")}
-        entry = {name: text.value for name, text in texts.items() if text}
-        entry["max_pods"] = _number(declared.max_pods)
-        entry["hold_time"] = _time(declared.hold_time)
-        entry["request_budget"] = _time(declared.request_budget)
-    # Declared traffic is the total, of which this cluster serves only its pods' part.
     pods = workload.serving_pods().value
     part = workload.scale.steady().value / pods if workload.namesakes and pods else 1
     for each in workload.traffic.classes if part else ():

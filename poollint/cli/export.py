@@ -14,6 +14,7 @@ from poollint.edits.image_settings import find_image_settings
 from poollint.model.finding import InputError
 from poollint.parsing.yaml import load_documents
 from poollint.reports.safe import printable
+from poollint.reports.summary import some
 from poollint.sources.objects import Json, mapping, merged
 from poollint.sources.roots import roots_of
 
@@ -66,8 +67,8 @@ def command(
     if kept == document:
         click.echo(printable(f"{copy} is up to date"))
         return 0
-    what = f" in {', '.join(stale)}" if stale else ""
-    click.echo(printable(f"{copy} is out of date{what}; run poollint export --env {name} again"))
+    what = f"out of date in {some(stale)}" if kept and stale else "missing, or holds no export"
+    click.echo(printable(f"{copy} is {what}; run poollint export --env {name} again"))
     return 1
 
 

@@ -46,9 +46,10 @@ def git_at(address: str, revision: str = "") -> Remote:
     return Remote("git", address.rstrip("/"), "" if revision == "HEAD" else revision)
 
 
-def located(text: str) -> tuple[Remote, str]:
+def located(text: str, *, is_whole: bool = False) -> tuple[Remote, str]:
     """A file's address, or REPOSITORY//DIRECTORY?ref=REVISION: what to bring, and where in it."""
-    if _FILE.fullmatch(text) and not re.search(r"[^:]//|\.git/", text):
+    is_file = _FILE.fullmatch(text) or re.match(r"https://raw\.|\S*/releases/\S*download/", text)
+    if is_file and not re.search(r"[^:]//|\.git/", text):
         return Remote("file", text), "file.yaml"
     address, _, query = text.removeprefix("git::").partition("?")
     revision = re.search(r"(?:^|&)(?:ref|version)=([^&]*)", query)
@@ -56,7 +57,7 @@ def located(text: str) -> tuple[Remote, str]:
         address = f"https://{address.replace(':', '/', 1)}"
     # Without a mark between them, Kustomize takes the first two names for the repository.
     parts = re.fullmatch(r"(.*?(?:\.git(?=/|$)|/_git/[^/]+|[^:/](?=//)))/*(.*)", address)
-    parts = parts or _FORGE.fullmatch(address)
+    parts = parts or (None if is_whole else _FORGE.fullmatch(address))
     repository, directory = parts.groups() if parts else (address, "")
     return git_at(repository, revision[1] if revision else ""), directory.strip("/")
 

@@ -64,6 +64,9 @@ def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) ->
         shifts=comparison.shifts,
         failure=baseline.failure,
     )
+    if only_there := sorted(baseline.unpulled - base.tree.pulled.wanted.keys()):
+        result.failure += "; " * bool(result.failure)
+        result.failure += f"it names {only_there[0]}, which `poollint pull --base` would bring"
     touched = Touched(base.changes, base.tree, locator, report, baseline.connections)
     judged, was, sight = [], baseline.sight, Sight.of(report)
     for finding in one_by_one(report.findings):

@@ -16,6 +16,7 @@ from poollint.model.finding import Finding, InputError, Label, Trouble
 from poollint.model.origin import NOWHERE, Document, Origin, in_file
 from poollint.model.report import Report
 from poollint.model.text import Text
+from poollint.parsing.remotes import Remote
 from poollint.review.blind_spots import Sight
 from poollint.review.declarations import with_new_annotations, with_new_declarations
 from poollint.review.touched import route
@@ -44,6 +45,7 @@ class Baseline(NamedTuple):
     connections: dict[tuple[str, ...], float]  # each pool's peak, by its route
     failure: str
     sight: Sight = Sight({}, {})
+    unpulled: frozenset[Remote] = frozenset()
 
 
 def open_base(base: Base) -> tuple[Tree, Config, str]:
@@ -74,7 +76,8 @@ def check_base(base: Base) -> Baseline:
         for client in each.fleet.clients
         if client.workload
     }
-    return Baseline(plain, connections, failure, Sight.of(report))
+    unpulled = frozenset(each for each in tree.pulled.wanted if tree.pulled.find(each) is None)
+    return Baseline(plain, connections, failure, Sight.of(report), unpulled)
 
 
 def standings(report: Report) -> list[Standing]:

@@ -28,7 +28,7 @@ def with_sources(tree: Tree, config: Config) -> tuple[Tree, Config, list[Problem
     paths, problems = set[str](), []
 
     def brought(address: Text) -> Text | None:
-        remote, directory = located(address.value)
+        remote, directory = located(address.value, is_whole=True)
         home = tree.scope.root_called(remote.name)
         if home is None and (home := tree.bring(remote)) is not None:
             paths.update(files_in(tree, home))

@@ -29,11 +29,15 @@ class Pulled:
         self.homes: dict[str, str] = {}  # the real directory behind each under .pulled/
         self.wanted: dict[Remote, None] = {}  # all that was asked for, found or not
 
+    def __getstate__(self) -> object:
+        """Another process starts afresh, and this one may be adding to the records meanwhile."""
+        return vars(self) | {"homes": {}, "wanted": {}}
+
     def mirrored(self, remote: Remote) -> Remote | Path:
         """By the longest address under `mirrors` that this one starts with."""
         for start, target in self._mirrors:
             if match := re.fullmatch(rf"{re.escape(start)}(/.*)?", bare(remote.address), re.I):
-                rest = match[1] or ""
+                rest = (match[1] or "").replace("\0", "")
                 if is_address(target):
                     suffix = ".git" if rest and remote.address.endswith(".git") else ""
                     return remote._replace(address=target + rest + suffix)

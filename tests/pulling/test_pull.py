@@ -219,6 +219,8 @@ def test_an_upgrade_of_a_chart_is_judged_against_the_base(host, repo, lint, pull
     host.publish("2.0.0", 40)
     limit = {"poollint.yaml": "databases: {db: {hosts: [db-rw], max_connections: 100}}"}
     host.push(repo, application(host.url) | limit)
+    pull(application(host.url, "2.0.0"))
+    assert "poollint pull --base" in run_cli("check", "--base", "HEAD").out
     assert "2 of 2" in pull(
         application(host.url, "2.0.0"), "--base", git(repo, "rev-parse", "HEAD")
     )
