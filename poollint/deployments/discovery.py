@@ -56,6 +56,10 @@ class Discovery:
 
     def run(self) -> Discovered:
         objects, problems = read_manifests(self._listing.tree, self._plain_paths())
+        for path in self._listing.tree.named("cloudbuild.yaml", "cloudbuild.yml"):
+            from poollint.deployments.cloud_run import services_in
+
+            objects += services_in(self._listing.tree, path)
         for one in objects:
             self._files[one.origin.path or ""].append(one)
         types, processed = {one.type for one in objects}, []

@@ -13,8 +13,9 @@ from textwrap import indent
 from unittest import mock
 
 from poollint.model.quantity import total
+from poollint.readers.clients.python.application import read_application
 from tests.support.containers import UNSEEN, in_secret
-from tests.support.python_apps import read
+from tests.support.python_apps import container_with
 
 START = """\
 import contextlib, copy, dataclasses, functools, heapq, itertools, logging, operator, os
@@ -212,7 +213,7 @@ class Writer:
 
     def program(self):
         parts = []
-        for _ in range(self.chance.randint(3, 7)):
+        for _ in range(self.chance.randint(2, 5)):
             rule = self.chance.choices(["statement", "definition", "engine"], [7, 2, 1])[0]
             parts.append(self.fill(rule))
             self.functions += [f"f{len(self.functions)}"] * (rule == "definition")
@@ -269,7 +270,7 @@ def really_made(text, environ, chance):
         "generated": types.ModuleType("generated"),
     }
     code = compile(text, "generated", "exec", dont_inherit=True)
-    with mock.patch.object(os, "environ", environ), mock.patch("logging.info"):
+    with mock.patch.object(os, "environ", environ), mock.patch("logging.info", lambda *_: None):
         sys.modules.update(libraries)
         try:
             exec(code, vars(libraries["generated"]))
@@ -293,7 +294,8 @@ def compare(seed):
     made = really_made(text, environ, chance)
     if made is None or any(size < 1 or size > 10**9 for _, size in made):
         return None
-    pools = read({"app/main.py": text}, env=shown, unseen=[UNSEEN] * hides).pools
+    container = container_with({"app/main.py": text}, env=shown, unseen=[UNSEEN] * hides)
+    pools = read_application(container, container.application).pools
     faults, known = [], 0
     for database in dict.fromkeys([*(name for name, _ in made), "d"]):
         size = sum(size for name, size in made if name == database)

@@ -74,7 +74,7 @@ def _evaluate(machine: Machine, application: Application) -> Process | None:
     process.start(partial(entry.start_likeliest, machine, application))
     process.settle()
     if not machine.clients:
-        opening = entry.opening_modules(machine, application)
+        opening = list(entry.opening_modules(machine, application))
         for location in opening:
             begin = partial(modules.start, machine, location)
             if len(opening) == 1:
@@ -90,17 +90,17 @@ def _evaluate(machine: Machine, application: Application) -> Process | None:
 
 def _import_unseen(process: Process, application: Application) -> None:
     """Code that imports by a name that cannot be told may import any module that makes a pool."""
-    machine, starts = process.machine, tuple(process.machine.unseen_imports)
-    for location in entry.opening_modules(machine, application) if starts else ():
-        if modules.loaded(machine, location) or not machine.project.name(location).startswith(
-            starts
-        ):
-            continue
-        why = f"the process imports {machine.project.file(location)}"
-        if machine.project.name(location).startswith(tuple(filter(None, starts))):
+    machine = process.machine
+    starts = tuple(sorted(filter(None, machine.unseen_imports)))
+    for location in entry.opening_modules(machine, application, starts) if starts else ():
+        if not modules.loaded(machine, location):
+            why = f"the process imports {machine.project.file(location)}"
             process.guess(partial(modules.start, machine, location), why)
             process.settle()
-        else:
+    for location in (
+        entry.opening_modules(machine, application) if "" in machine.unseen_imports else ()
+    ):
+        if not modules.loaded(machine, location):
             machine.unseen_pools = f"the process does not import {machine.project.file(location)}"
             return
 
@@ -112,7 +112,7 @@ def _is_accounted_for(machine: Machine, application: Application) -> bool:
     # A worker imports its tasks by name, which is easily missed.
     if machine.runs_unseen_code or Role.WORKER in machine.launch.role:
         return False
-    opening = entry.opening_modules(machine, application)
+    opening = list(entry.opening_modules(machine, application))
     return bool(opening) and machine.relevance.leading.isdisjoint(opening)
 
 

@@ -6,6 +6,7 @@ import ast
 import posixpath
 import re
 import tomllib
+from collections.abc import Iterator
 from contextlib import suppress
 
 from poollint.model.finding import InputError
@@ -26,7 +27,7 @@ from poollint.sources.tree import Tree, join
 SETTINGS_STEPS = 50_000
 _LIKELY_ENTRIES = ("wsgi.py", "asgi.py", "main.py", "app.py", "__main__.py", "server.py", "run.py")
 _NOT_DEPLOYED = re.compile(
-    r"(?:^|/)(?:tests?|testing|scripts?|migrations?|alembic|examples?|docs|tools|benchmarks?)/"
+    r"(?:^|/)(?:tests?|testing|scripts?|migrations?|alembic\w*|examples?|docs|tools|benchmarks?)/"
     r"|(?:^|/)(?:test_[^/]*|[^/]*_tests?|conftest|setup)\.py$"
 )
 
@@ -42,10 +43,13 @@ def _deployed_files(application: Application) -> list[str]:
     return [path for path in paths if not _NOT_DEPLOYED.search(path[len(application.root) :])]
 
 
-def opening_modules(machine: Machine, application: Application) -> list[str]:
-    """Those that may make a pool, tests and tools aside."""
+def opening_modules(
+    machine: Machine, application: Application, starts: tuple[str, ...] = ("",)
+) -> Iterator[str]:
+    """Those that may make a pool and whose names start so, tests and tools aside."""
     locations = (re.sub(r"(?:/__init__)?\.py$", "", path) for path in _deployed_files(application))
-    return [location for location in locations if machine.project.outline(location).opens]
+    named = (each for each in locations if machine.project.name(each).startswith(starts))
+    return (location for location in named if machine.project.outline(location).opens)
 
 
 def _roots(launch: Launch, container: Container, application: Application) -> tuple[str, ...]:

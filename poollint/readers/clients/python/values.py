@@ -39,7 +39,7 @@ class Trace(NamedTuple):
     holds: tuple[Value, ...] = ()  # objects that it may be, or be a part of
 
     def joined(self, other: Trace) -> Trace:
-        if other is CLEAN or self is CLEAN or self is other:
+        if other is CLEAN or self is CLEAN or self == other:
             return other if self is CLEAN else self
         return Trace(
             _union(self.gaps, other.gaps),
@@ -51,14 +51,15 @@ class Trace(NamedTuple):
         )
 
     def holding(self, *values: Value) -> Trace:
-        objects = tuple(value for value in values if is_mutable(value))
+        objects = tuple([each for each in values if type(each) is not Const and is_mutable(each)])
         return self._replace(holds=_union(self.holds, objects)) if objects else self
 
     @property
     def influence(self) -> Trace:
         """What passes to a value that this one only chose, and is no part of."""
         if self.gaps or self.secret or self.holds:
-            return Trace((), self.assumed, False, self.reads, self.guesses)
+            is_clean = not (self.assumed or self.reads or self.guesses)
+            return CLEAN if is_clean else Trace((), self.assumed, False, self.reads, self.guesses)
         return self
 
 
@@ -207,7 +208,7 @@ def seq_of(values: Iterable[Value], rest: Value | None = None, form: str = "list
 
 def is_mutable(value: Value) -> bool:
     if isinstance(value, Unknown):
-        return any(map(is_mutable, value.options))
+        return bool(value.options) and any(map(is_mutable, value.options))
     return hasattr(value, "table") and value.kind != "handle"
 
 

@@ -310,6 +310,8 @@ def set_item(machine: Machine, owner: Value, key: Value, value: Value) -> None:
     if isinstance(owner, Seq) and isinstance(index, int):
         index = index + len(owner.table) if index < 0 and not owner.is_open else index
         index = index if index in owner.table and not owner.table.unsure else REST
+    if isinstance(owner, Seq) and index is REST:
+        machine.risk("IndexError")
     if isinstance(owner, Unknown):
         machine.escapes += not isinstance(value, Const | Unknown)
     elif isinstance(owner, Instance) and (hook := defined(machine, owner, "__setitem__")):

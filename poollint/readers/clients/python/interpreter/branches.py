@@ -71,9 +71,9 @@ def branch(machine: Machine, test: Value, then: Arm, otherwise: Arm) -> Exit | N
         return second() if exit and exit.kind == "raise" else exit
     presumed, since = taken is not None, next(clock)
     one = _attempt(machine, first)
-    still_open = [client for client in machine.clients if not client.is_closed]
+    still_open = [client for client in machine.clients if not client.is_closed] if presumed else []
     other = _attempt(machine, second)
-    for client in still_open if presumed else ():
+    for client in still_open:
         client.is_closed = False
     for kept, dropped in ((one, other), (other, one)):
         if dropped.exit and dropped.exit.kind == "raise":
@@ -92,6 +92,8 @@ def perhaps(machine: Machine, arm: Arm, why: str) -> bool:
 
     It has few steps, and imports nothing. False if it was cut short.
     """
+    if not machine.relevance.may_size_a_pool(machine.here.location):
+        return False
     entered, steps, was_whole = len(machine.entered), machine.steps, [False]
     kept, was_speculating = max(steps.left - _PERHAPS_STEPS, 0), machine.is_speculating
 
@@ -159,8 +161,7 @@ def _merge_writes(
         )
         if machine.is_speculating and presumed and other.clients and _is_lazy(mine, theirs):
             continue
-        is_absent = [each is None or is_missing(each) for each in (mine, theirs)]
-        if is_absent[0] != is_absent[1]:
+        if (mine is None or is_missing(mine)) != (theirs is None or is_missing(theirs)):
             table.mark_unsure(key, doubt)
         if isinstance(table, Items):
             mine, theirs = mine or MISSING, theirs or MISSING

@@ -180,7 +180,9 @@ def _call_function(function: Function, given: Call) -> Value:
         return _call_cached(function, function.cache, args, given)
     # Handlers share most of their code, so a call that changed nothing is not followed twice.
     in_request, holding = machine.request_start is not None, machine.holding
-    key = in_request and (
+    # So it is with a large application's getters, such as that of its logger.
+    is_getter = not (in_request or args or given.keywords.table or machine.relevance.is_small)
+    key = (in_request or is_getter) and (
         _key(function, args, given),
         holding and holding.in_transaction,
         len(machine.leases),
@@ -196,7 +198,10 @@ def _call_function(function: Function, given: Call) -> Value:
     wrote_nothing, made = machine.oldest_write == start, machine.clients[first_client:]
     machine.oldest_write = min(outer, machine.oldest_write)
     did_nothing = wrote_nothing and not made and len(machine.notes) == notes
-    if in_request and did_nothing and machine.holding is holding:
+    is_repeatable = in_request or (
+        is_getter and isinstance(value, Unknown | Instance) and value.kind
+    )
+    if is_repeatable and did_nothing and machine.holding is holding:
         machine.remembered[key] = value
     is_contained = wrote_nothing and escapes == machine.escapes + len(machine.callbacks)
     if is_contained and is_starting_server and _holds_nothing(value):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import chain
 
 from poollint.catalogue.python_calls import CHANGING_METHODS
@@ -28,7 +29,9 @@ from poollint.readers.clients.python.values import (
 
 def cast_doubt(machine: Machine, values: Iterable[Value], why: str, key: object = REST) -> None:
     """On all that can be reached from `values`, or only on what is kept under `key` there."""
-    doubt, pending, seen = Trace(assumed=why), list(values), set()
+    if not (pending := list(values)):
+        return
+    doubt, seen = Trace(assumed=why), set()
     oldest_write = machine.oldest_write
     while pending:
         value = pending.pop()
@@ -58,6 +61,19 @@ def _doubt_table(machine: Machine, owner: Value, table: Table, key: object, doub
 
 def doubt_all_named(machine: Machine, scope: Scope, code: ast.AST, why: str) -> None:
     """What code that was cut short is seen to assign to, or to call a changing method of."""
+    bound, changed = _targets(code)
+    outer: Scope | None = scope
+    while outer:
+        table = outer.table
+        cast_doubt(machine, [table[name] for name in changed if name in table], why)
+        for name in (name for name in bound if name in table):
+            machine.store(table, name, table[name].traced(Trace(assumed=why)))
+        outer = outer.parent
+
+
+@lru_cache(maxsize=4096)
+def _targets(code: ast.AST) -> tuple[list[str], list[str]]:
+    """The variables that it binds, and those whose objects it changes."""
     nodes = list(ast.walk(code))
     declared = (node.names for node in nodes if isinstance(node, ast.Global | ast.Nonlocal))
     is_function = isinstance(code, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda)
@@ -70,13 +86,7 @@ def doubt_all_named(machine: Machine, scope: Scope, code: ast.AST, why: str) -> 
             is_stored |= getattr(node, "attr", "") in CHANGING_METHODS
             owners = ast.walk(node.value) if is_stored else ()
             changed |= {each.id for each in owners if isinstance(each, ast.Name)}
-    outer: Scope | None = scope
-    while outer:
-        table = outer.table
-        cast_doubt(machine, [table[name] for name in sorted(changed) if name in table], why)
-        for name in sorted(bound & table.keys()):
-            machine.store(table, name, table[name].traced(Trace(assumed=why)))
-        outer = outer.parent
+    return sorted(bound), sorted(changed)
 
 
 def doubt_writes(

@@ -8,7 +8,7 @@ from functools import partial
 
 from poollint.readers.clients.python.interpreter import attributes, calls, expressions, statements
 from poollint.readers.clients.python.interpreter.branches import branch, perhaps
-from poollint.readers.clients.python.interpreter.doubts import doubt_writes
+from poollint.readers.clients.python.interpreter.doubts import doubt_all_named, doubt_writes
 from poollint.readers.clients.python.interpreter.machine import (
     NOTHING_FAILS,
     Catcher,
@@ -124,6 +124,12 @@ def _catching(machine: Machine, scope: Scope, node: ast.Try, catcher: Catcher) -
     survivors = [handler for handler in catcher.at_risk if not gives_up(handler)]
     if survivors and catcher.first_risk:
         doubt_writes(machine, catcher.first_risk, NOTHING_FAILS, unset=scope.table)
+    if survivors and not machine.relevance.may_size_a_pool(machine.here.location):
+        for handler in survivors if not machine.in_request else ():
+            doubt_all_named(machine, scope, handler, NOTHING_FAILS)
+        if exit and isinstance(exit.value, Const):
+            exit = exit._replace(value=exit.value.traced(Trace(assumed=NOTHING_FAILS)))
+        return exit
     for handler in survivors if not (exit and exit.kind == "yield") else ():
         succeeds = Const(True, trace=Trace(assumed=NOTHING_FAILS))
         handle = partial(_handle, machine, scope, handler)

@@ -50,23 +50,27 @@ from poollint.readers.clients.python.values import (
 )
 
 _BUILTINS = frozenset(dir(builtins))
-_MAY_FAIL = {ast.Call, ast.Subscript, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Attribute, ast.Name}
+_MAY_FAIL = {ast.Call, ast.Subscript, ast.BinOp, ast.UnaryOp, ast.Compare}
 
 
 def evaluate(machine: Machine, scope: Scope, node: ast.expr, only_loaded: bool = False) -> Value:
     machine.step()
     visitor = _VISITORS.get(type(node))
     value = visitor(machine, scope, node) if visitor else Unknown()
-    if type(value) is Unknown and type(node) in _MAY_FAIL and _may_have_failed(node, value):
+    if type(value) is Import:
+        return modules.force(machine, value, only_loaded)
+    if type(value) is Unknown and (machine.catchers or type(node) is ast.Call):
+        _note_risk(machine, node, value)
+    return value
+
+
+def _note_risk(machine: Machine, node: ast.expr, result: Unknown) -> None:
+    if type(node) is ast.Name or type(node) is ast.Attribute:
+        may_fail = result.name[:1] == "?" or Unknown in map(type, result.options)
+    else:
+        may_fail = type(node) in _MAY_FAIL and result.name.partition(".")[0] not in LOGGING
+    if may_fail:
         machine.risk()
-    return modules.force(machine, value, only_loaded) if type(value) is Import else value
-
-
-def _may_have_failed(node: ast.expr, result: Unknown) -> bool:
-    package = result.name.partition(".")[0]
-    if isinstance(node, ast.Name | ast.Attribute):
-        return package == "?"
-    return package not in LOGGING
 
 
 def peek(machine: Machine, scope: Scope, node: ast.expr) -> Value:

@@ -186,18 +186,19 @@ class Machine:
     def store(self, table: Table, key: object, value: Value | None) -> None:
         """Every change to a table goes through here. None deletes."""
         old = table.get(key)
-        if isinstance(old, Handle) and value and is_none(value) and self.in_request:
+        if type(old) is Handle and value and is_none(value) and self.in_request:
             # Clean-up code, which would make a lazy singleton count twice.
             return
         self.writes.append(write := (table, key, old))
         if table.born < self.branch_start:
             self.journal.append(write)
-        if isinstance(value, Handle) and value.client and isinstance(table, Items):
+        if type(value) is Handle and value.client and isinstance(table, Items):
             value.client.is_collected |= isinstance(key, int)
         if isinstance(value, Handle | Instance) and table.born < (self.request_start or 0):
             for client in self.clients[self.frames[-1].first_client :]:
                 client.is_kept = True
-        self.oldest_write = min(self.oldest_write, table.born)
+        if table.born < self.oldest_write:
+            self.oldest_write = table.born
         put(table, key, value)
 
     def fail(self, exception: str, cause: Trace = CLEAN) -> None:
@@ -220,8 +221,8 @@ class Machine:
     def risk(self, exception: str = "") -> None:
         """What has just been evaluated may have raised this, or anything but an ImportError."""
         self.risks += 1
-        family = _family(exception)
         for catcher in self.catchers:
+            family = _family(exception)
             for name, handler in catcher.handlers:
                 if name in family or not name or ("" in family and name not in _OF_IMPORTS):
                     catcher.at_risk[handler] = None

@@ -210,7 +210,8 @@ def _expression(machine: Machine, scope: Scope, node: ast.Expr) -> Exit | None:
         result = expressions.evaluate(machine, scope, inner)
         if isinstance(result, Unknown) and result.kind == UNLISTED and not machine.in_request:
             # It was called for its effect, which may be to load settings over the pod's.
-            machine.environ.doubt(f"{result.name} changes no variable")
+            overrides = "()." not in result.name
+            machine.environ.doubt(f"{result.name} sets no variable", overrides=overrides)
     return None
 
 

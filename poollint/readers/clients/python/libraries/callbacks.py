@@ -26,7 +26,16 @@ from poollint.readers.clients.python.interpreter.objects import (
     Trigger,
     class_of,
 )
-from poollint.readers.clients.python.values import NONE, Const, Seq, Unknown, Value, string, truth
+from poollint.readers.clients.python.values import (
+    NONE,
+    Const,
+    Seq,
+    Unknown,
+    Value,
+    is_mutable,
+    string,
+    truth,
+)
 
 _HANDLERS = "get post put patch delete list create update retrieve destroy dispatch __call__"
 _CALLED_BY = {
@@ -69,6 +78,7 @@ def hand_over(call: Call) -> Value:
     if loads_code and _IMPORTS.search(call.name):
         call.machine.unseen_imports.add("")
     is_unlisted = words[0][:1].isalpha() and words[0] not in python_calls.KEEP_ENVIRONMENT
+    is_unlisted = is_unlisted and call.machine.project.locate(words[0]) is None
     _doubt_what_it_reaches(call, words, is_unlisted)
     _note_use_of_clients(call, words[-1])
     starts_threads = words[0] in python_calls.THREADING or words[-1] in _IN_A_THREAD
@@ -79,6 +89,10 @@ def hand_over(call: Call) -> Value:
     # A library's own decorator, such as a retry, changes a function and does not register it.
     is_wrapper = call.is_decoration and "()." not in call.name and call.name[:1].isalpha()
     for place, value in [*enumerate(call.args), *call.keywords.table.items()]:
+        if type(value) is Const or (
+            type(value) is Unknown and not (value.options or starts_threads)
+        ):
+            continue
         names = str(place), *reversed(words[-2:])
         trigger, is_never_called = _trigger(*names)
         args: list[Value] = []
@@ -97,7 +111,9 @@ def hand_over(call: Call) -> Value:
                 call.machine.beside.append(Callback(value, Trigger.THREAD, tuple(args)))
             if words[0] not in python_calls.FRAMEWORKS and not call.machine.in_request:
                 _may_call_now(call, value, args)
-    return call.unknown().but(kind=UNLISTED) if is_unlisted else call.unknown()
+    result = call.unknown()
+    result.kind = UNLISTED if is_unlisted else ""
+    return result
 
 
 def _is_callable(value: Value, place: object) -> bool:
@@ -120,20 +136,32 @@ def _may_call_now(call: Call, function: Value, args: list[Value]) -> None:
             break
 
 
+@lru_cache(maxsize=16_384)
+def _keeps_arguments(*words: str) -> bool:
+    return (
+        words[0] in python_calls.KEEP_ARGUMENTS
+        or ".".join(words[:2]) in python_calls.SAFE_FUNCTIONS
+        or words[-1] in python_calls.SAFE_METHODS
+        or (words[0] == "builtins" and words[-1][:1].isupper())
+    )
+
+
 def _doubt_what_it_reaches(call: Call, words: list[str], is_unlisted: bool) -> None:
     machine, package, name = call.machine, words[0], words[-1]
-    why = f"{f'{package}.' if package[:1].isalpha() else ''}{name}() changes no setting"
-    is_safe = (
-        package in python_calls.KEEP_ARGUMENTS
-        or ".".join(words[:2]) in python_calls.SAFE_FUNCTIONS
-        or name in python_calls.SAFE_METHODS
-        or (package == "builtins" and name[:1].isupper())
-    )
-    if not is_safe:
-        cast_doubt(machine, [call.receiver, *call.everything], why)
-    elif name in python_calls.CHANGING_METHODS:
-        cast_doubt(machine, [call.receiver], why)
-    if is_unlisted and not machine.in_request:
+    is_safe = _keeps_arguments(*words)
+    if not is_safe or name in python_calls.CHANGING_METHODS:
+        reached = [call.receiver] if is_safe else [call.receiver, *call.everything]
+        if reached := [each for each in reached if each.trace.holds or is_mutable(each)]:
+            why = f"{f'{package}.' if package[:1].isalpha() else ''}{name}() changes no setting"
+            cast_doubt(machine, reached, why)
+    # To make an object, or to ask one for something, is not to load settings.
+    if (
+        is_unlisted
+        and not machine.in_request
+        and name.islower()
+        and name != "__init__"
+        and "()." not in call.name
+    ):
         machine.environ.doubt(f"{package} sets no variable", overrides=False)
 
 

@@ -154,7 +154,8 @@ def _import_module(call: Call) -> Value:
 def _unseen_import(call: Call, package: str = "") -> Value:
     start = as_string(call.arg(0, "name")).value.partition(HOLE)[0]
     call.machine.runs_unseen_code = True
-    call.machine.unseen_imports.add(package + start if start.startswith(".") else start)
+    if not call.machine.is_speculating:
+        call.machine.unseen_imports.add(package + start if start.startswith(".") else start)
     return call.unknown()
 
 

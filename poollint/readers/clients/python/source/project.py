@@ -95,7 +95,7 @@ class Project:
         self.roots = roots
         self._sources = sources  # by path; shared with other projects of the application
         self.file, self.exists = cache(self._file), cache(self._exists)
-        self._top = cache(self._find_top)
+        self._top, self.locate = cache(self._find_top), cache(self._locate)
         self.text, self.outline = cache(self._text), cache(self._outline)
 
     def _file(self, location: str) -> str | None:
@@ -113,7 +113,7 @@ class Project:
     def _is_namespace(self, location: str) -> bool:
         return any(path.endswith(".py") for path in self.tree.under(location))
 
-    def locate(self, dotted: str, importer: str = "", level: int = 0) -> str | None:
+    def _locate(self, dotted: str, importer: str = "", level: int = 0) -> str | None:
         """`importer` is the file that a relative import of this `level` is in."""
         parts = dotted.split(".") if dotted else []
         if level:
@@ -176,4 +176,4 @@ def tells(text: str) -> bool:
 
 
 def _mentions(text: str, words: Iterable[str]) -> bool:
-    return any(word in text for word in words)
+    return any(map(text.__contains__, words))

@@ -27,6 +27,17 @@ class Relevance:
     def is_cut_short(self) -> bool:
         return not self.leading <= self.eager
 
+    @property
+    def is_small(self) -> bool:
+        return self._reached_bytes < SMALL_APPLICATION_BYTES
+
+    def may_size_a_pool(self, location: str) -> bool:
+        """Whether what might happen in a module, beside what does, is worth following."""
+        if self.is_small:
+            return True
+        outline = self.project.outline(location)
+        return outline.opens or outline.reads_environment
+
     def reach(self, starts: Iterable[str]) -> None:
         outline = self.project.outline
         new = [start for start in dict.fromkeys(starts) if start not in self.reached]
@@ -50,5 +61,4 @@ class Relevance:
                     self._bytes += outline(location).size
         # Waiting loses the order of imports, which decides what a module finds in os.environ.
         self._reached_bytes += sum(outline(location).size for location in new)
-        is_small = self._reached_bytes < SMALL_APPLICATION_BYTES
-        self.eager.update(each for each in new if is_small or outline(each).reads_environment)
+        self.eager.update(each for each in new if self.is_small or outline(each).reads_environment)

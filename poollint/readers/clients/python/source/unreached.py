@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -33,8 +34,13 @@ def uses_written_in(project: Project, locations: Iterable[str]) -> Iterator[Sess
 
 def _strings(source: Source) -> Iterator[Text]:
     pending: list[ast.AST] = [source.tree]
+    lines = [n for n, line in enumerate(source.text.split("\n"), 1) if _SQL.search(f"{line}\n")]
     while pending:
         node = pending.pop()
+        if isinstance(node, ast.stmt):
+            first = bisect_left(lines, node.lineno)
+            if first == len(lines) or lines[first] > (node.end_lineno or 0):
+                continue
         if isinstance(node, ast.Constant | ast.JoinedStr):
             parts = node.values if isinstance(node, ast.JoinedStr) else [node]
             text = "".join(str(p.value) if isinstance(p, ast.Constant) else HOLE for p in parts)

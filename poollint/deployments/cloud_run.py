@@ -1,0 +1,60 @@
+"""The services that Cloud Build deploys with `gcloud run deploy`, as Knative would state them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+
+from poollint.deployments.unit import load_mapping, string, strings
+from poollint.model.finding import InputError
+from poollint.model.origin import Document, Origin
+from poollint.sources.objects import Json, KubeObject, items
+from poollint.sources.tree import Tree
+
+_READ = ("--image", "--max-instances", "--set-env-vars")
+_HARMLESS = (
+    *("--region", "--project", "--platform", "--allow-unauthenticated", "--quiet", "--port"),
+    *("--no-allow-unauthenticated", "--memory", "--cpu", "--min-instances", "--service-account"),
+)
+
+
+def services_in(tree: Tree, path: str) -> list[KubeObject]:
+    """None if any command has a substitution or another flag, so the file is listed as unread."""
+    found = []
+    with suppress(InputError):
+        found = list(_services(path, load_mapping(tree.read_bytes(path), path)))
+    return [] if None in found else list(filter(None, found))
+
+
+def _services(path: str, build: Json) -> Iterator[KubeObject | None]:
+    for position, step in items(build, "steps"):
+        words = [string(step, "entrypoint"), *(word for _, word in strings(step, "args"))]
+        if ("run", "deploy") not in pairwise(words):
+            if "deploy" in " ".join(words) or "kubectl" in string(step, "name"):
+                yield None
+            continue
+        words = words[words.index("deploy") + 1 :]
+        spread = [
+            part for word in words for part in (word.split("=", 1) if word[:1] == "-" else [word])
+        ]
+        flags = {flag: value for flag, value in pairwise([*spread, ""]) if flag.startswith("-")}
+        is_read = "--image" in flags and flags.keys() <= {*_READ, *_HARMLESS}
+        if not is_read or words[0] in flags or {"$", "^"} & set("".join(words)):
+            yield None
+            continue
+        pairs = (each.partition("=") for each in flags.get("--set-env-vars", "").split(",") if each)
+        env = [{"name": name, "value": value} for name, _, value in pairs]
+        template = {
+            "metadata": {
+                "annotations": {"autoscaling.knative.dev/maxScale": flags.get("--max-instances")}
+            },
+            "spec": {"containers": [{"name": words[0], "image": flags["--image"], "env": env}]},
+        }
+        body = {"metadata": {"name": words[0]}, "spec": {"template": template}}
+        origin = Origin(Document(path, 0)).child("steps", position)
+        # Without the flag, a service keeps the variables that it had.
+        doubt = "" if "--set-env-vars" in flags else f"{words[0]} has no variables from before"
+        yield KubeObject(
+            ("serving.knative.dev", "Service"), "default", words[0], body, origin, doubt
+        )

@@ -1,0 +1,139 @@
+"""A server's threads are only a lower bound on what a pool opens."""
+
+import pytest
+
+from poollint.model.quantity import UNLIMITED, total
+from tests.readers.clients.python.test_libraries import DSN
+from tests.support.python_apps import PRELUDE, URL, read
+
+GUNICORN = "gunicorn --workers 2 --threads 2 app.main:app"
+APPLICATION = f"""{PRELUDE}
+import concurrent.futures, contextlib, flask, requests, threading, time
+from sqlalchemy.orm import scoped_session, sessionmaker
+engine = create_engine(URL)
+Session = sessionmaker(engine)
+Scoped = scoped_session(Session)
+app = flask.Flask("app")
+def query():
+    with engine.connect() as connection:
+        connection.execute(text("SELECT 1"))
+@contextlib.contextmanager
+def scope():
+    session = Session()
+    try:
+        yield session
+    finally:
+        session.close()
+"""
+
+
+def connections(files, command=GUNICORN, env=None):
+    pools = read(files, command, env).pools
+    figure = total(pool.per_process() * pool.processes for pool in pools if pool.is_serving)
+    return figure.at_least, figure.value, figure.at_most
+
+
+def serving(start="", handler="query()"):
+    body = handler.replace("\n", "\n    ")
+    return {"app/main.py": f"{APPLICATION}{start}\n@app.get('/')\ndef index():\n    {body}"}
+
+
+@pytest.mark.parametrize(
+    ("start", "handler"),
+    [
+        ("", "query(); query()"),
+        ("", "with Session() as s, s.begin():\n    s.execute('a'); s.execute('b')"),
+        ("", "with scope() as s: s.execute('a')\nwith scope() as s: s.execute('b')"),
+        ("", "Scoped().execute('a'); Scoped.query('b')"),
+        ("", "s = Session(); s.execute('a'); s.commit(); query()"),
+        ("query()", "query()"),
+        ("def beat():\n    while True:\n        requests.get('u'); time.sleep(1)\n"
+         "threading.Thread(target=beat).start()", "query()"),
+    ],
+)  # fmt: skip
+def test_one_connection_in_each_thread_is_known(start, handler):
+    assert connections(serving(start, handler)) == (4, 4, 4)
+
+
+@pytest.mark.parametrize(
+    ("start", "handler", "likely"),
+    [
+        ("", "with scope() as s:\n    s.execute('a'); query()", 8),
+        ("threading.Thread(target=query).start()", "query()", 6),
+        ("threading.Timer(5, query).start()", "query()", 6),
+        ("class Job(threading.Thread):\n    def run(self): query()\nJob().start()", "query()", 6),
+        ("pool = concurrent.futures.ThreadPoolExecutor()", "pool.submit(query)", 6),
+        ("pool = concurrent.futures.ThreadPoolExecutor()", "pool.map(lambda _: query(), [1])", 6),
+        ("import cron\ncron.every(5, query)", "query()", 6),
+    ],
+)
+def test_what_goes_past_the_threads_opens_the_upper_bound(start, handler, likely):
+    assert connections(serving(start, handler)) == (4, likely, 30)
+
+
+def test_a_master_that_connects_as_it_loads_the_application_adds_to_the_workers():
+    assert connections(serving(), f"{GUNICORN} --preload") == (4, 4, 4)
+    assert connections(serving("query()"), f"{GUNICORN} --preload") == (4, 4, UNLIMITED)
+
+
+@pytest.mark.parametrize(
+    "pool",
+    [
+        "import psycopg_pool\npsycopg_pool.ConnectionPool(URL, min_size=10, max_size=20)",
+        "import psycopg2.pool\npsycopg2.pool.ThreadedConnectionPool(10, 20, URL)",
+    ],
+)
+def test_a_minimum_is_opened_whatever_the_threads(pool):
+    assert connections(pool, "gunicorn --workers 4 app.main:app") == (40, 40, 40)
+
+
+def test_an_engine_that_only_creates_tables_proves_nothing():
+    source = "import asyncpg, sqlalchemy\nsqlalchemy.MetaData().create_all(create_engine(URL))\n"
+    assert connections(source + "asyncpg.create_pool(URL)", "uvicorn app.main:app") == (10, 11, 25)
+
+
+def django(entry, wsgi="django.core.wsgi"):
+    return {
+        "app/main.py": f"import os\nfrom {wsgi} import get_wsgi_application\n"
+        "os.environ['DJANGO_SETTINGS_MODULE'] = 'app.settings'\napp = get_wsgi_application()",
+        "app/settings.py": f"DATABASES = {{'default': dict(HOST='db', {entry})}}",
+    }
+
+
+@pytest.mark.parametrize(
+    ("entry", "options", "expected"),
+    [
+        ("ENGINE='django.db.backends.postgresql'", "-k gevent --worker-connections 9", (9, 9, 9)),
+        ("ENGINE='django.db.backends.postgresql', CONN_MAX_AGE=60", "-k gevent", (UNLIMITED,) * 3),
+        ("ENGINE='dj_db_conn_pool.backends.postgresql'", "--threads 32", (20, 20, 20)),
+        ("ENGINE='acme.pooled'", "--threads 32", (0, 32, 32)),
+    ],
+)
+def test_django(entry, options, expected):
+    assert connections(django(entry), f"gunicorn {options} app.main:app", DSN) == expected
+
+
+def test_django_configurations_reads_its_variables():
+    files = django("", "configurations.wsgi")
+    files["app/settings.py"] = """
+        from configurations import Configuration, values
+        class Live(Configuration):
+            DATABASES = {"default": {
+                "ENGINE": "django.db.backends.postgresql",
+                "HOST": values.Value("localhost", environ_name="HOST"),
+            }}
+    """
+    env = {"DJANGO_CONFIGURATION": "Live", "DJANGO_HOST": "db"}
+    (pool,) = read(files, GUNICORN, env).pools
+    assert (pool.address.host, pool.per_process().value) == ("db", 2)
+
+
+def test_celery_reads_its_options_from_variables():
+    env = {"DATABASE_URL": URL, "CELERY_WORKER_POOL": "threads", "CELERY_WORKER_AUTOSCALE": "9,1"}
+    source = "import celery\napp = celery.Celery()\ncreate_engine(URL)"
+    assert connections(source, "celery -A app.main worker", env) == (9, 9, 9)
+
+
+def test_a_script_that_is_not_in_sight_may_start_more_processes():
+    (pool,) = read({}, "python serve.py", {"DATABASE_URL": URL}).pools
+    assert (pool.processes.at_least, pool.processes.at_most) == (1, UNLIMITED)
