@@ -138,7 +138,8 @@ class Discovery:
                 unit.name, self._published = naming.DEFAULT, self._published | {unit.path}
 
     def _used(self) -> set[str]:
-        return (self._gitops.uses() - self._published) if self._has_gitops else set()
+        used = self._gitops.uses() if self._has_gitops else set()
+        return (used | self._deployers.inputs) - self._published
 
     def _undelivered(self) -> list[Unit]:
         used = self._used()
@@ -158,13 +159,17 @@ class Discovery:
         if not self._has_gitops:
             return []
         names, listed = self._gitops.environments(), self._gitops.listed_by_charts()
+        listed |= self._releases.named_by_charts if listed else set()
         return [
             unit
             for unit in self._charted
-            if unit.recipe and unit.name and unit.path not in used and unit.recipe.files
-            if not self._is_app_of_apps(unit)
-            if unit.recipe.path in listed
-            or (unit.recipe.path in used and not (unit.name in names or naming.stage_in(unit.name)))
+            if unit.recipe and unit.path not in used and not self._is_app_of_apps(unit)
+            if (unit.recipe.path in listed and unit.name)
+            or (
+                unit.recipe.path in used
+                and unit.name not in {"", *names}
+                and not naming.stage_in(unit.name)
+            )
         ]
 
     def _filled(self, units: list[Unit]) -> list[Unit]:

@@ -156,3 +156,20 @@ def test_fluxs_values_files_replace_the_charts_own(find):
     files = chart("api", values_big="pool: 30\nhost: db\n")
     found = find(files | {"flux.yaml": release("api", "api", chart={"spec": source})})
     assert found.replicas == {"default": {"ops/api": None}}
+
+
+def test_a_chart_of_applications_is_believed_about_what_each_site_runs(find):
+    app = application("api", "api", helm={"valueFiles": ["values-SITE.yaml"]})
+    files = chart("api", values_base="replicas: 3", values_north="", values_gone="")
+    files |= chart("idle", "idle", values_north="") | {
+        "sites/Chart.yaml": "apiVersion: v2\nname: sites\nversion: 1.0.0\n",
+        "sites/values-base.yaml": "name: base",
+        "sites/values-north.yaml": "name: north",
+        "sites/templates/api.yaml": "{{ with .Values.name }}\n"
+        + app.replace("SITE", "{{ . }}")
+        + "{{ end }}",
+        "sites/templates/idle.yaml": "{{ if false }}\nkind: Application\npath: idle\n{{ end }}",
+    }
+    found = find(files)
+    assert found.replicas == {"base": {"shop/api": 3}, "north": {"shop/api": 2}, "default": {}}
+    assert [problem.subject for problem in found.problems] == ["unused values files"]

@@ -163,6 +163,7 @@ class _Reader:
             if _is_installed(release := filled(number), values)
         ]
         for number in range(len(written)):  # those that are switched off are accounted for too
+            self._inputs.add(join(parent(state.path), string(filled(number), "chart") or "?"))
             for _, name in strings(filled(number), "values"):
                 self._inputs.update(self._files(state, name, is_needed=False))
         wanted = [

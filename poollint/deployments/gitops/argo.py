@@ -67,7 +67,7 @@ def deliveries(source: KubeObject, listing: Listing, clusters: Registry) -> Iter
             if "path" in part or "chart" in part:
                 delivery = Delivery(source, name, None, namespace=string(destination, "namespace"))
                 delivery.cluster, delivery.unread = clusters.called(destination), [*unread]
-                delivery.inputs = tuple(generator.inputs)
+                delivery.inputs, generator.inputs = tuple(generator.inputs), []
                 yield _delivery(delivery, part, origin, listing, application)
     if generator.left_out:
         cure = "declare the environments in poollint.yaml, if it deploys a database's clients"

@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections import defaultdict
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 
 from poollint.deployments.environments import naming
@@ -32,6 +32,7 @@ _NAMING_KEYS = (
     ("fullnameOverride",),
 )
 _NO_SUBJECT = {"", *naming.SHARED}
+_PATH = re.compile(rb"""\bpath: ["']?([\w./-]+)["']?\s""")
 _USED_KEY = re.compile(rb"\.Values\.(\w+)")
 
 
@@ -66,6 +67,12 @@ class Releases:
     def delivers(self, chart: str) -> bool:
         """Whether it looks like a chart of Argo CD Applications."""
         return b"kind: Application" in self._templates(chart)
+
+    @cached_property
+    def named_by_charts(self) -> set[str]:
+        """The paths that charts of Applications can deploy, if their values ask for them."""
+        texts = (self._templates(chart) for chart in self._charts if self.delivers(chart))
+        return {path.decode() for text in texts for path in _PATH.findall(text)}
 
     def units(self) -> list[Unit]:
         values: dict[str, list[str]] = {chart: [] for chart in self._charts}
