@@ -255,8 +255,9 @@ def _drop_repeats(clients: list[Client], first: int, is_guess: bool = False) -> 
         client.rival = next((each for each in kept if _repeats(client, each, is_guess)), None)
         if client.rival is None:
             kept.append(client)
-        elif client.rival.handlers:
-            client.rival.handlers += 1
+        else:
+            client.rival.handlers += bool(client.rival.handlers)
+            client.rival.most_held = max(client.rival.most_held, client.most_held)
     clients[:] = kept
 
 

@@ -23,7 +23,7 @@ def widen_bounds(process: Process, clients: list[Client]) -> None:
         if pool.threads and pool.kind is not PoolKind.PER_REQUEST
         if pool.threads.at_most < pool.max_size().at_most
     ]
-    others = process.users_beside_the_server() if bounded else 0
+    others = process.users_beside_the_server() if bounded or machine.forks else 0
     unseen = _unseen_threads(process) if bounded else ""
     for client, pool, threads in bounded:
         if client.most_held > 1:
@@ -35,6 +35,9 @@ def widen_bounds(process: Process, clients: list[Client]) -> None:
         pool.threads_are_a_floor = bool(pool.threads and pool.threads.is_known)
         pool.threads = _raised(threads, threads.value, unseen)
     for _, pool in pools:
+        if machine.forks and others and machine.launch.role:
+            why = "the processes that the application starts open no pools"
+            pool.processes = _raised(pool.processes, pool.processes.value, why)
         if machine.launch.preloads and (machine.connects_at_start or pool.min_size):
             why = "the master process, which loads the application, keeps no connection"
             pool.processes = _raised(pool.processes, pool.processes.value, why)

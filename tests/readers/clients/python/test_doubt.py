@@ -36,6 +36,7 @@ def bounds(source, files=None, **fields):
         f"{FROM_VARIABLE}",
         "try:\n    from dotenv import load_dotenv\n    load_dotenv()\nexcept ImportError:\n"
         f"    pass\n{FROM_VARIABLE}",
+        "try:\n    size = int(open('size.txt').read())\nexcept OSError:\n    size = 7",
         "def sizes():\n    yield 3\n    yield 4\nsize = sum(sizes())",
         "import contextlib\nsize = 1\n@contextlib.contextmanager\ndef more():\n    global size\n"
         "    yield\n    size += 6\nwith more(): pass",

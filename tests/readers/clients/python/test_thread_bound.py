@@ -71,6 +71,25 @@ def test_what_goes_past_the_threads_opens_the_upper_bound(start, handler, likely
     assert connections(serving(start, handler)) == (4, likely, 30)
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "@app.get('/')\ndef index():\n    with psycopg.connect(URL), psycopg.connect(URL): pass",
+        "app.config['SQLALCHEMY_DATABASE_URI'] = URL\ndb = flask_sqlalchemy.SQLAlchemy(app)\n"
+        "class Item(db.Model): pass\n"
+        "@app.get('/')\ndef index():\n    Item.query.all()\n    db.engine.connect()",
+    ],
+)
+def test_two_connections_in_a_request_count_twice(source):
+    start = "import flask, flask_sqlalchemy, psycopg\napp = flask.Flask('a')\n"
+    assert connections(start + source)[:2] == (4, 8)
+
+
+def test_a_child_process_that_queries_has_a_pool_of_its_own():
+    files = serving("concurrent.futures.ProcessPoolExecutor().submit(query)")
+    assert connections(files, "uvicorn app.main:app") == (15, 15, UNLIMITED)
+
+
 def test_a_master_that_connects_as_it_loads_the_application_adds_to_the_workers():
     assert connections(serving(), f"{GUNICORN} --preload") == (4, 4, 4)
     assert connections(serving("query()"), f"{GUNICORN} --preload") == (4, 4, UNLIMITED)

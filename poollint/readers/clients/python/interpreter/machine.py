@@ -145,6 +145,7 @@ class Machine:
         self.beside: list[Callback] = []  # what runs in threads of the application's own
         self.starting_threads: set[str] = set()  # the modules that were seen to
         self.queries = 0  # counts the calls that may use a database
+        self.forks = False
         self.connects_at_start = False
         self.walked: dict[str, bool] = {}  # modules that are imported, and whether for certain
 

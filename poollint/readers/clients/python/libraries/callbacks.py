@@ -74,6 +74,7 @@ def hand_over(call: Call) -> Value:
         call.machine.launch.role |= Role.WEB
     if forks and not call.machine.launch.role:
         call.machine.launch.doubt_processes("the processes that it starts open no pools")
+    call.machine.forks |= forks
     call.machine.runs_unseen_code |= loads_code
     if loads_code and _IMPORTS.search(call.name):
         call.machine.unseen_imports.add("")

@@ -105,7 +105,10 @@ def _open(call: Call) -> Value:
     path = call.arg(0, "file") if "." in call.name else call.receiver
     name = posixpath.basename(string(path)) if not path.trace.secret else ""
     text = contents(call.machine, path)
-    if text is None:
+    mode = string(call.arg(1 if "." in call.name else 0, "mode")) if "open" in call.name else ""
+    if text is None and mode.strip("rbt") == "" and is_not_there(call.machine, path):
+        call.machine.fail("FileNotFoundError")
+    elif text is None:
         call.machine.risk("FileNotFoundError")
     return text or hole(Gap.of_file(name or "a file"), call.origin)
 

@@ -40,6 +40,9 @@ def _connect(call: Call) -> Value:
     handle = machine.open(pool, call, Options(library, Dict(), call.origin))
     if handle.client:
         handle.client.is_single = True
+        held = (each for each in machine.clients if each.is_single and not each.is_closed)
+        if (start := machine.request_start) is not None:
+            handle.client.most_held = sum(each.table.born > start for each in held)
     return handle
 
 

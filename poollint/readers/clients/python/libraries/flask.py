@@ -12,7 +12,7 @@ from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.models import getter, model
 from poollint.readers.clients.python.interpreter.objects import Call, Instance, Note
 from poollint.readers.clients.python.libraries.documents import contents, is_not_there, parsed
-from poollint.readers.clients.python.libraries.sessions import handle_of
+from poollint.readers.clients.python.libraries.sessions import check_out, handle_of
 from poollint.readers.clients.python.libraries.sqlalchemy import open_engine
 from poollint.readers.clients.python.pools.arguments import keywords_in
 from poollint.readers.clients.python.pools.engines import options_from_config
@@ -139,11 +139,17 @@ def _from_environment(call: Call) -> Value:
 def _extension(call: Call) -> Value:
     if isinstance(call.receiver, Instance):
         engine = handle_of(NONE)
-        session = engine.but(lease=engine.table.born)
+        session = call.machine.shared["session"] = engine.but(lease=engine.table.born)
         call.receiver.table.update(
             options=call.keywords.get("engine_options"), session=session, engine=engine
         )
     return NONE if is_none(call.arg(0, "app")) else _init_app(call)
+
+
+@getter("flask_sqlalchemy.Model.query")
+def _query(machine: Machine, _: Value) -> Value:
+    check_out(machine, handle_of(machine.shared.get("session", NONE)))
+    return Unknown("flask_sqlalchemy.Query()")
 
 
 @model("flask_sqlalchemy.SQLAlchemy.init_app")
