@@ -22,6 +22,13 @@ class Cutoff(NamedTuple):
     by_age: bool = False  # counts from opening, so only a lifetime answers it
 
 
+class Overlap(NamedTuple):
+    """Other Services of the namespace that lead to the same servers, the primary's first."""
+
+    services: tuple[str, ...]
+    servers: Quantity
+
+
 @dataclass(slots=True, eq=False)
 class Database:
     name: str  # the declared key, else namespace/name
@@ -37,6 +44,8 @@ class Database:
     statement_timeout: Quantity | None = None
     idle_in_transaction_timeout: Quantity | None = None
     proxies: list[Pooler] = field(default_factory=list)  # hosted in front of it
+    role_limits: dict[str, Quantity] = field(default_factory=dict)
+    overlaps: Overlap | None = None
 
     # How clients find it. One that runs in a container is found by Service selectors.
     namespace: str = ""

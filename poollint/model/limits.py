@@ -58,6 +58,7 @@ class Limit(NamedTuple):
 def all_limits(load: Load) -> Iterator[Limit]:
     for database in load.fleet.databases:
         yield server_limit(load, database)
+        yield from role_limits(load, database)
     for pooler in load.fleet.poolers:
         yield from client_limits(load, pooler)
         yield from session_limits(load, pooler)
@@ -67,6 +68,31 @@ def server_limit(load: Load, database: Database) -> Limit:
     demand, clients = load.bounded_demand(database), load.fleet.databases[database]
     limit = database.max_connections
     return Limit(LimitKind.SERVER, database, "", demand, database.usable, limit, clients)
+
+
+def role_limits(load: Load, database: Database) -> Iterator[Limit]:
+    for role, limit in database.role_limits.items():
+        everyone = load.fleet.databases[database]
+        clients = [each for each in everyone if each.pool.address.user == role and not each.pooler]
+        demand = bounded_connections(load, clients)
+        for pooler in dict.fromkeys(each.pooler for each in everyone if each.pooler):
+            pools = [pool for pool in load.server_pools(pooler, database) if pool.user == role]
+            demand += load.server_connections(pooler, pools)
+        yield Limit(LimitKind.SERVER, database, f"role {role}", demand, limit, limit, clients)
+
+
+def overlap_limits(load: Load, database: Database) -> Iterator[Limit]:
+    """However its connections are spread, they share the servers with those of other Services."""
+    if not (database.overlaps and load.fleet.databases[database]):
+        return
+    services, servers = database.overlaps
+    near = [each for each in load.fleet.databases if each.namespace == database.namespace]
+    if others := [each for name in services for each in near if name in each.services]:
+        demand = total(load.bounded_demand(each) for each in (database, *others))
+        clients = [client for each in (database, *others) for client in load.fleet.databases[each]]
+        scope, limit = "all its Services", others[0].max_connections
+        capacity = others[0].usable * servers
+        yield Limit(LimitKind.SERVER, others[0], scope, demand, capacity, limit, clients)
 
 
 def client_limits(load: Load, pooler: Pooler) -> Iterator[Limit]:

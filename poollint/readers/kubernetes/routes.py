@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from poollint.model.origin import Keys
-from poollint.model.quantity import Quantity, Setting, known
+from poollint.model.quantity import Quantity, Setting, assumed, known
 from poollint.parsing.durations import parse_duration
 from poollint.readers.context import Kind
 from poollint.sources.objects import Json, KubeObject, Objects, Reference, dig, items, mapping
 
+_INGRESS_NGINX = "nginx.ingress.kubernetes.io/proxy-read-timeout"
 # Each annotation, and the unit of a bare number.
 _INGRESS_TIMEOUTS = {
-    "nginx.ingress.kubernetes.io/proxy-read-timeout": "s",
+    _INGRESS_NGINX: "s",
     "nginx.org/proxy-read-timeout": "s",
     "haproxy.org/timeout-server": "ms",
     "haproxy-ingress.github.io/timeout-server": "ms",
@@ -97,9 +99,12 @@ def _backends(route: KubeObject) -> Iterator[tuple[tuple[str, str], Quantity | N
 
 def _timeout(route: KubeObject, keys: Keys, bare_unit: str = "") -> Quantity | None:
     value: Any = dig(route.body, *keys)
+    setting = Setting(f"the {route.kind}'s timeout", literal=False)
+    if keys[-1] == _INGRESS_NGINX and re.fullmatch(r"[0-9.]+ ?[a-z]+|\d*\.\d+", str(value)):
+        why = f"ingress-nginx, which takes only whole seconds and not {value}, uses its default"
+        return assumed(60_000, why, route.origin.child(*keys), setting)
     if value is None or not (milliseconds := parse_duration(str(value), bare_unit)):
         return None
-    setting = Setting(f"the {route.kind}'s timeout", literal=False)
     return known(milliseconds, route.origin.child(*keys), setting).assuming(route.assumed)
 
 

@@ -105,7 +105,10 @@ def _rollout(obj: KubeObject, context: Context, problems: list[Problem]) -> Scal
         if any(size.value > scale.steady().value for size in sizes):
             scale.twin, scale.drains = Scale(scale.ceilings + sizes), False
         else:
-            scale.surge = Surge(100, True, obj.origin.child(*keys, "trafficRouting"))
+            # A stable set that shrinks with its weight is whole only in a full promotion.
+            shrinks = dig(strategy, "canary", "dynamicStableScale") is True
+            why = f"a release of {obj.id} is promoted in one step" if shrinks else ""
+            scale.surge = Surge(100, True, obj.origin.child(*keys, "trafficRouting"), why)
     return scale
 
 

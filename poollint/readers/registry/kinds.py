@@ -7,7 +7,7 @@ from typing import Any
 
 from poollint.readers.context import Context, Kind
 from poollint.readers.kubernetes import external_secrets, operators, routes, scale, workloads
-from poollint.readers.kubernetes.operators import keycloak
+from poollint.readers.kubernetes.operators import keycloak, zalando
 from poollint.readers.reading import Reading
 from poollint.sources.objects import GroupKind, Json, KubeObject, dig, items
 
@@ -26,8 +26,13 @@ KINDS: dict[GroupKind, Kind] = {
     )
 }
 DEFINING = frozenset(type for type, kind in KINDS.items() if kind.read)
-# Owners whose pods are counted through something else: a Knative Service, a Flagger target.
-_COUNTED = DEFINING | {("serving.knative.dev", "Revision"), ("flagger.app", "Canary")}
+# Owners whose pods are counted through something else: a Knative Service, a Flagger target,
+# a PerconaPGCluster.
+_COUNTED = DEFINING | {
+    ("serving.knative.dev", "Revision"),
+    ("flagger.app", "Canary"),
+    ("upstream.pgv2.percona.com", "PostgresCluster"),
+}
 
 
 def has_pod_template(obj: KubeObject) -> bool:
@@ -40,7 +45,7 @@ def read_object(obj: KubeObject, context: Context) -> Reading | None:
     for owner in _owners(obj.body) if "ownerReferences" in obj.body["metadata"] else ():
         if _is_in_sight(*owner, obj, context):
             return None
-    return read(obj, context) if read else None
+    return read(obj, context) if read and not zalando.is_generated(obj, context) else None
 
 
 def is_owned(body: Json) -> bool:

@@ -22,9 +22,16 @@ from poollint.readers.terraform.module import Block
 _GIB = 2**30
 _POSTGRES_LIMIT = "LEAST({DBInstanceClassMemory/9531392},5000)"
 _MYSQL_LIMIT = "{DBInstanceClassMemory/12582880}"
+_MARIADB_LIMIT = "LEAST({DBInstanceClassMemory/25165760},12000)"  # from 10.5
 # DBInstanceClassMemory is not published. Real limits are at least this share of the advertised.
 _USABLE_MEMORY = 0.8
 _CLASS = re.compile(r"db\.(t|m|r|x2g)\w*\.(?:(micro|small|medium|large)|(\d{0,2})xlarge)")
+# The inputs about parameters that are read, or that set none.
+_PARAMETER_INPUTS = re.compile(
+    r"parameters|(?:db|cluster)_parameter_group|db_(?:cluster_)?parameter_group_parameters"
+    r"|create_\w+|(?:db_(?:cluster_)?)?parameter_group_name"
+    r"|\w+_(?:family|description|use_name_prefix|skip_destroy|tags|instance_parameter_group_name)"
+)
 _GIB_WHEN_LARGE = {"t": 8, "m": 8, "r": 16, "x2g": 32}
 _SHARE_OF_LARGE = {"micro": 1 / 8, "small": 1 / 4, "medium": 1 / 2, "large": 1}
 
@@ -78,8 +85,14 @@ def _cluster(stack: Stack, block: Block) -> Reading:
     groups = ("db_cluster_parameter_group_name", "aws_rds_cluster_parameter_group")
     _add_group(flags, stack, block, *groups)
     flags.add(block.get("db_parameter_group_parameters"))
+    flags.add(member(block.get("db_parameter_group"), "parameters"))
+    key = "db_parameter_group_name"
     if members and isinstance(members[0], Block):
-        _add_group(flags, stack, members[0], "db_parameter_group_name", "aws_db_parameter_group")
+        _add_group(flags, stack, members[0], key, "aws_db_parameter_group")
+    elif any(text(each, key) for each in members):
+        flags.unseen = f"the parameter groups of the instances of {block.address} are not read"
+    if len({word(each, key) for each in members}) > 1:
+        flags.unseen = f"the instances of {block.address} have different parameter groups"
     own_keys = ("instance_class", "cluster_instance_class", "db_cluster_instance_class")
     sizes = [text(each, "instance_class") for each in members] + [text(block, k) for k in own_keys]
     size = next(filter(None, sizes), None)
@@ -114,6 +127,11 @@ def _limit(block: Block, engine: str, flags: Flags, size: Text | None) -> Quanti
     """The default limit, or the one that a formula in the flags gives in its place."""
     formula = _POSTGRES_LIMIT if "postgres" in engine else _MYSQL_LIMIT
     formula = formula if "postgres" in engine or engine in ("mysql", "mariadb") else ""
+    if engine == "mariadb" and not re.match(r"10\.[0-4](?!\d)", word(block, "engine_version")):
+        formula = _MARIADB_LIMIT
+    for name in block.syntax.attributes():
+        if "parameter" in name and not _PARAMETER_INPUTS.fullmatch(name):
+            flags.unseen = f"{name} of {block.address} is not read"
     for name, value in list(flags.written.items()):
         if "{" in value.value or "(" in value.value:
             del flags.written[name]

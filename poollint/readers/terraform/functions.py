@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import operator
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
+from poollint.evaluation import operators
+from poollint.evaluation.operators import HCL, Scalar
 from poollint.model.origin import Origin
 from poollint.model.text import Gap, Text
 
@@ -39,14 +39,6 @@ class Attribute(NamedTuple):
 # Numbers and booleans are text too, and None is null. What cannot be followed is a hole.
 Value: TypeAlias = "Text | list[Value] | dict[str, Value] | Body | Attribute | None"
 
-_ARITHMETIC: dict[str, Callable[[float, float], float]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    ">": operator.gt,
-    "<": operator.lt,
-}
 _NAMES = ("identifier", "cluster_identifier", "name")
 
 
@@ -101,25 +93,39 @@ def assuming(value: Value, why: str) -> Value:
 
 
 def operate(sign: str, sides: list[Value]) -> str | None:
+    """A number has one spelling, so equal numbers are equal texts."""
     values = [side.value for side in sides if isinstance(side, Text) and side.complete]
-    result: float
+    result: Scalar | None = None
     if sign in ("==", "!=") and len(values) + sides.count(None) == 2:
         result = (len(values) != 1 and len(set(values)) < 2) == (sign == "==")
-    elif sign in ("&&", "||") and len(values) == 2:
-        result = (all if sign == "&&" else any)(value == "true" for value in values)
+    elif len(values) < len(sides):
+        return None
+    elif sign in ("&&", "||", "!") and {*values} <= {"true", "false"}:
+        result = (any if sign == "||" else all)(each == "true" for each in values) != (sign == "!")
+    elif sign.isalpha():
+        result = operators.function(HCL, sign, values)
+    elif len(values) == 1:
+        result = operators.unary(HCL, sign, values[0])
     else:
-        try:
-            result = _ARITHMETIC[sign](*map(float, values))
-        except (KeyError, TypeError, ValueError, ZeroDivisionError):
-            return None
-    return str(result).lower().removesuffix(".0")
+        result = operators.binary(HCL, sign, *values)
+    return None if result is None else operators.text(HCL, result)
+
+
+def as_number(written: Text) -> Text:
+    return written.with_value(operate("+", [written]) or written.value)
 
 
 def call(function: str, arguments: list[Value]) -> Value:
     first = resolved(arguments[0]) if arguments else None
     lists = [each for each in arguments if isinstance(each, list)]
     maps = [each for each in arguments if isinstance(each, dict)]
-    if function in ("tostring", "tonumber", "toset", "tolist", "tomap"):
+    if function in ("max", "min", "abs", "ceil", "floor", "pow") and isinstance(first, Text):
+        sides = [resolved(each) for each in arguments]
+        result, texts = operate(function, sides), filter(None, map(text, sides))
+        return Text.built(result, first.origin, list(texts), first.name) if result else None
+    if function == "tonumber" and isinstance(first, Text):
+        return as_number(first)
+    if function in ("tostring", "toset", "tolist", "tomap"):
         return first
     if function in ("try", "coalesce"):
         return next((each for each in arguments if each and (word(each) or not text(each))), None)

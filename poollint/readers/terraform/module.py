@@ -17,6 +17,7 @@ from poollint.readers.terraform.functions import (
     Attribute,
     Body,
     Value,
+    as_number,
     assuming,
     call,
     elements,
@@ -220,7 +221,7 @@ class _Expression(NamedTuple):
             ):
                 return self.evaluate(*inner)
             case "numeric_lit" | "bool_lit":
-                return Text(written(node), self.source.origin(node), self.name)
+                return as_number(Text(written(node), self.source.origin(node), self.name))
             case "string_lit":
                 return Text(written(node)[1:-1], self.source.origin(node, inset=1), self.name)
             case "quoted_template":
@@ -231,7 +232,7 @@ class _Expression(NamedTuple):
                 return {self.label(key): self.evaluate(v) for key, v in map(parts, inner[1:-1])}
             case "conditional":
                 return self.conditional(node, *inner)
-            case "binary_operation":
+            case "binary_operation" | "unary_operation":
                 return self.operation(node)
             case "function_call":
                 arguments = [self.evaluate(each) for given in inner[1:] for each in parts(given)]
@@ -272,7 +273,8 @@ class _Expression(NamedTuple):
         children = [each for each in node.children if each.type != "comment"]
         at = next(position for position, each in enumerate(children) if not each.is_named)
         sign = written(children[at])
-        sides = [resolved(self.evaluate(*side)) for side in (children[:at], children[at + 1 :])]
+        operands = filter(None, (children[:at], children[at + 1 :]))
+        sides = [resolved(self.evaluate(*side)) for side in operands]
         result = operate(sign, sides)
         if result is None:
             return self.unknown(node)

@@ -6,13 +6,14 @@ from poollint.model.database import Database
 from poollint.model.finding import Finding, Label, Remedy, Severity
 from poollint.model.fleet import Client, Fleet
 from poollint.model.headroom import Headroom, headroom_of
-from poollint.model.limits import Limit, server_limit
+from poollint.model.limits import Limit, overlap_limits, role_limits, server_limit
 from poollint.model.load import Load, load_of
 from poollint.model.pool import Feature
 from poollint.model.pooler import Pooler
 from poollint.model.units import count, figure
 from poollint.model.working import (
     client_labels,
+    client_rows,
     database_rows,
     label,
     parts_text,
@@ -57,6 +58,9 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     """
     load = load_of(fleet)
     for database in fleet.databases:
+        for part in (*role_limits(load, database), *overlap_limits(load, database)):
+            if part.excess > 0:
+                yield _part_finding(load, part)
         limit = server_limit(load, database)
         if limit.excess <= 0:
             continue
@@ -79,6 +83,21 @@ def check(fleet: Fleet) -> Iterator[Finding]:
             excess=excess_of(limit),
             is_shared=bool(parts),
         )
+
+
+def _part_finding(load: Load, limit: Limit) -> Finding:
+    name, asked, room = limit.holder.name, count(limit.demand.value), count(limit.capacity.value)
+    labels = [each for one in limit.clients[:CLIENTS_SHOWN] for each in client_labels(load, one)]
+    return Finding(
+        name,
+        f"{name} can be asked for {asked} connections by {limit.scope} but has room for {room}",
+        [*labels, label(limit.setting, f"room for {room}", limit.holder.origin)],
+        client_rows(load, limit.clients) + shortfall(limit, "room", limit.scope),
+        [Remedy(f"cut {count(limit.excess)} from these pools, or raise the limit")],
+        limit.assumptions,
+        aspect=limit.scope,
+        excess=excess_of(limit),
+    )
 
 
 def _labels(load: Load, database: Database, owner: object) -> Iterator[Label]:

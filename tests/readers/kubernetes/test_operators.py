@@ -147,7 +147,7 @@ def test_a_cloudnativepg_pooler_is_in_session_mode_whatever_its_parameters_say()
 )
 def test_zalandos_limit_follows_its_memory(memory, limit):
     reading = read("postgresql", {"resources": {"limits": {"memory": memory}}})
-    assert (limits(reading), reading.poolers) == ({("db",): (limit, limit)}, [])
+    assert (limits(reading), reading.poolers) == ({("db",): (limit, 1000)}, [])
 
 
 def test_zalandos_poolers_share_out_their_connections():

@@ -170,7 +170,7 @@ def test_format_and_join(size, limit):
         ('lookup({ prod = 500 }, "prod", 1)', "", 500, True),
         ('"${local.sizes["b"]}"', "", 20, True),
         ("local.loop", "", 0, False),
-        ("max(1, 2)", "", 0, False),
+        ("parseint(var.x, 16)", "", 0, False),
         ("var.unset", "", 0, False),
     ],
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from poollint.model.database import Overlap
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.quantity import ONE
 from poollint.model.text import HOLE
@@ -31,8 +32,14 @@ def read_cluster(obj: KubeObject, context: Context) -> Reading:
     if instances.at_most > 1:
         reading.databases.append(common.read_only(server, services["ro"], instances - ONE))
         reading.databases.append(common.read_only(server, services["r"], instances))
+        reading.databases[-1].overlaps = Overlap((services["rw"][0], services["ro"][0]), instances)
     else:
         server.services += services["r"]
+    for position, role in items(obj.body, "spec", "managed", "roles"):
+        is_exempt = role.get("superuser") or role.get("ensure") == "absent"
+        if role.get("connectionLimit") not in (None, -1) and not is_exempt:
+            keys = "spec", "managed", "roles", position, "connectionLimit"
+            server.role_limits[str(role.get("name"))] = common.count(obj, 0, [], *keys)
     return reading
 
 

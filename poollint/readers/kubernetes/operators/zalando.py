@@ -53,7 +53,21 @@ def _limit_by_memory(obj: KubeObject) -> Quantity:
     size = float(match[1]) * (1024 if match[3] else 1000) ** " KMGT".index(
         (match[2] or " ").upper()
     )
-    return known(min(max(size // 2**20 // 30, 100), 1000), memory.origin, _LIMIT)
+    # It is worked out once, when the cluster is made, so a later resize changes nothing.
+    why = f"{obj.name} was created with the memory limit that it has now"
+    limit = min(max(size // 2**20 // 30, 100), 1000)
+    return assumed(limit, why, memory.origin, _LIMIT, at_least=100, at_most=1000)
+
+
+def is_generated(obj: KubeObject, context: Context) -> bool:
+    """By default the operator puts no owner reference on what it makes."""
+    if not obj.name.endswith(("-pooler", "-pooler-repl")) and obj.kind != "StatefulSet":
+        return False
+    labels = mapping(obj.body, "spec", "template", "metadata", "labels")
+    if labels.get("application") not in ("spilo", "db-connection-pooler"):
+        return False
+    owner = str(labels.get("cluster-name") or obj.name.rpartition("-pooler")[0])
+    return context.objects.get(KINDS[0].type, obj.namespace, owner) is not None
 
 
 def _pooler(obj: KubeObject, context: Context, suffix: str) -> Reading:

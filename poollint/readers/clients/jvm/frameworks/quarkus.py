@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from dataclasses import replace
 
+from poollint.model.text import Gap
 from poollint.parsing.versions import Version
 from poollint.readers.clients.jvm.builds.dependencies import QUARKUS
 from poollint.readers.clients.jvm.config.key_spellings import quarkus_binding
@@ -20,6 +22,14 @@ from poollint.readers.clients.jvm.runtime import Opened, Runtime
 _LAST_WITH_20 = (3, 29, 99)
 _FIRST_SEEN_WITH_50 = (3, 33)
 _AGROAL_OF_20 = replace(AGROAL, size=Limit("max-size", 20))
+_EXTENSIONS = ("properties", "yml", "yaml")
+_LOCATIONS = "quarkus.config.locations"
+# Each of these adds a source, or changes the order of the sources.
+_REMOTE_SOURCES = (
+    *(f"quarkus.{name}-config.enabled" for name in ("kubernetes", "consul", "spring-cloud")),
+    *("quarkus.vault.secret-config-kv-path", "smallrye.config.locations", "config_ordinal"),
+)
+_PROFILED_VARIABLE = re.compile(r"_\w+_QUARKUS_DATASOURCE_\w+")
 _DATA_SOURCE = re.compile(
     r"quarkus[._]datasource[._]+(?:\"?(?P<name>[\w-]+?)\"?[._]+)??"
     r"(?:db[-_]kind|username|(?:jdbc|reactive)[._](?:url|max[-_]size))",
@@ -31,18 +41,49 @@ def read_settings(files: Locations, startup: Startup) -> Settings:
     outside = startup.settings(startup.sources, quarkus_binding, files)
     external = ["./config/"] if files.directory else files.likely_directories("application")
 
-    def documents(profiles: list[str]) -> list[Source]:
+    def documents(profiles: list[str], located: list[str]) -> list[Source]:
+        """Lowest first. Files that a setting locates rank with the source of that setting."""
+        stems = ["application", *(f"application-{each}" for each in profiles)]
+        packaged, mounted = (
+            [f"{folder}{stem}.{end}" for folder in folders for stem in stems for end in _EXTENSIONS]
+            for folders in (["classpath:"], external)
+        )
+        is_above = outside.has(_LOCATIONS) or any(
+            _LOCATIONS in document.values for path in mounted for document in files.load(path)
+        )
+        extra = [
+            variant
+            for stem, end in map(posixpath.splitext, located)
+            for variant in (stem + end, *(f"{stem}-{each}{end}" for each in profiles))
+        ]
+        later = [*mounted, *extra] if is_above else [*extra, *mounted]
         return [
             layer
-            for folder in ("classpath:", *external)
-            for stem in ("application", *(f"application-{each}" for each in profiles))
-            for extension in ("properties", "yml", "yaml")
-            for document in files.load(f"{folder}{stem}.{extension}")
+            for path in ("classpath:META-INF/microprofile-config.properties", *packaged, *later)
+            for document in files.load(path)
             for layer in (document, *(_for_profile(document, each) for each in profiles))
         ]
 
-    named = outside.over(documents([])).listed("quarkus.profile")
-    return outside.over(documents([each.value for each in named] or ["prod"]) + unproven(named))
+    named = outside.over(documents([], [])).listed("quarkus.profile")
+    profiles = [each.value for each in named] or ["prod"]
+    settings = outside.over(documents(profiles, []))
+    parents = settings.listed("quarkus.config.profile.parent")
+    profiles[:0] = [each.value for each in parents]
+    found = {each.value: _locate(files, each.value) for each in settings.listed(_LOCATIONS)}
+    layers = documents(profiles, [path for path in reversed(found.values()) if path])
+    unread = [name for name, path in found.items() if not path]
+    unread += [key for key in _REMOTE_SOURCES if settings.has(key) and not settings.is_off(key)]
+    unread += [".env"] if files.directory and files.text(".env") else []
+    unread += filter(_PROFILED_VARIABLE.fullmatch, settings.env.variables)
+    gaps = [Source({}, gap=Gap(f"what {name} supplies is not read")) for name in unread[:1]]
+    return outside.over(layers + gaps + unproven(named + parents))
+
+
+def _locate(files: Locations, location: str) -> str | None:
+    """A file on disk, else on the class path. Directories and URLs are not followed."""
+    path = re.sub(r"^file:(?://)?", "", location)
+    places = (path, f"classpath:{path}") if path.endswith(_EXTENSIONS) else ()
+    return next((place for place in places if files.text(place)), None)
 
 
 def _for_profile(document: Source, profile: str) -> Source:
