@@ -158,9 +158,11 @@ def test_a_raise_that_cannot_be_counted_names_the_setting_that_would_count_it(
     app = deployment(shop, "app", env={URL: None, POOL_SIZE: None})
     app["spec"]["template"]["spec"]["containers"][0]["envFrom"] = [{"secretRef": {"name": "env"}}]
     outside = deployment(shop, "outside", env={URL: "jdbc:postgresql://elsewhere.example.com/a"})
-    release.create(app, outside, deployment(shop, "baked", env={POOL_SIZE: None}))
+    rails = deployment(shop, "rails", env={URL: None, POOL_SIZE: None, "RAILS_ENV": "production"})
+    release.create(app, outside, rails, deployment(shop, "baked", env={POOL_SIZE: None}))
     for name, settings in {
         "app": ["secretNamespaces", "poollint.io/pool-size", f"Secret {shop}/env"],
+        "rails": ["poollint.io/pool-size"],
         "outside": ["config.databases"],
         "baked": ["poollint.io/pool-size"],
     }.items():
@@ -169,6 +171,8 @@ def test_a_raise_that_cannot_be_counted_names_the_setting_that_would_count_it(
             assert all(setting in warnings for setting in settings), warnings
         assert not admitted(kubectl("scale", f"deployment/{name}", "--replicas=1"))
     release.create(deployment(shop, "counted"))
+    admitted(kubectl("annotate", "deployment/app", "poollint.io/database=none"))
+    assert not admitted(kubectl("scale", "deployment/app", "--replicas=300"))
     assert not admitted(kubectl("scale", "deployment/counted", "--replicas=2"))
 
 

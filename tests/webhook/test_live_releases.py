@@ -8,6 +8,7 @@ import pytest
 from tests.support.control_plane import PROGRAMS, run
 from tests.webhook import objects
 from tests.webhook.objects import POOL_SIZE, URL, config_map, database, deployment
+from tests.webhook.test_live_policy import slip_in
 
 pytestmark = [pytest.mark.needs(*PROGRAMS), pytest.mark.xdist_group("webhook")]
 
@@ -57,6 +58,19 @@ def test_a_release_that_does_not_fit_changes_nothing(release, shop, helm):
     assert "the largest replicas of app that would be admitted is 5" in refusal
     assert stored(release, shop) == (5, 10)
     assert len(json.loads(helm(shop, verb=["history", "app", "-o=json"]).stdout)) == 1
+
+
+def test_a_release_that_adds_nothing_passes_in_a_fleet_over_budget(
+    release, shop, helm, peak_becomes
+):
+    pool, app = sized(shop, 8, 10)
+    passes(helm(shop, pool, app))
+    slip_in(release, shop, 70)
+    peak_becomes(shop, 150)
+    app["spec"]["template"]["spec"]["containers"][0]["image"] = "registry.example.com/app:2"
+    passes(helm(shop, pool, app))
+    passes(helm(shop, verb=["rollback", "app", "1"]))
+    assert "160 connections" in helm(shop, *sized(shop, 9, 10)).stderr
 
 
 def test_a_release_is_judged_by_its_old_pods_too(shop, helm):

@@ -4,17 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from poollint.model.account import Status
 from poollint.model.config import ANNOTATION_PREFIX
 from poollint.model.fleet import Client, Fleet
 from poollint.model.quantity import Quantity, total
+from poollint.model.text import gap_behind
 from poollint.model.units import figure
-from poollint.model.workload import Workload
-from poollint.sources.objects import Json, dig, items
+from poollint.readers.reading import Reading
+
+
+def may_be_a_client(reading: Reading) -> bool:
+    return bool(reading.accounted and reading.accounted.status is Status.POSSIBLE)
 
 
 def blind_spots(
-    old: Workload | None, new: Workload | None, body: Json | None, fleets: tuple[Fleet, Fleet]
+    readings: tuple[Reading, Reading], fleets: tuple[Fleet, Fleet], adds_pods: bool
 ) -> Iterator[str]:
+    """Each pair is from before the change and after it."""
+    old, new = (next(iter(each.workloads), None) for each in readings)
     was, now = (
         [client for client in fleet.clients if workload and client.workload is workload]
         for workload, fleet in zip((old, new), fleets, strict=True)
@@ -25,12 +32,18 @@ def blind_spots(
             f"{old.id} is now counted as {figure(after)} connections, not {figure(before)}, because"
             f" a {ANNOTATION_PREFIX} annotation was lowered or removed; its pools may be no smaller"
         )
-    if new is None:
-        return
-    has_more_pods = new.scale.peak().value > (old.scale.peak().value if old else -1)
-    if has_more_pods or after.value > before.value or (before.is_known and not after.is_known):
-        doubts = [each for client in now for each in _doubts(client)] if now else _hidden(new, body)
-        yield from (f"{new.id} is not counted in full; {cure}: {why}" for cure, why in doubts)
+    entry = readings[1].accounted
+    if entry and may_be_a_client(readings[1]) and not now and (adds_pods or was):
+        readable = ", or secretNamespaces in poollint's chart" * bool(
+            gap_behind(entry.reason).secret
+        )
+        yield (
+            f"{entry.id} is not counted; set {ANNOTATION_PREFIX}database (or to none) and"
+            f" {ANNOTATION_PREFIX}pool-size{readable}: {entry.reason}"
+        )
+    elif new and (adds_pods or after.value > before.value or before.is_known > after.is_known):
+        for cure, why in (each for client in now for each in _doubts(client)):
+            yield f"{new.id} is not counted in full; {cure}: {why}"
 
 
 def _connections(clients: list[Client]) -> Quantity:
@@ -63,18 +76,3 @@ def _doubts(client: Client) -> Iterator[tuple[str, str]]:
     if server and server.max_connections.unknowns:
         cure = "declare max_connections under config.databases in poollint's chart"
         yield cure, f"the limit of {server.name} is unknown"
-
-
-def _hidden(workload: Workload, body: Json | None) -> list[tuple[str, str]]:
-    """A Secret that is taken whole may hold anything. A single key shows by its name what it is."""
-    cure = (
-        f"set {ANNOTATION_PREFIX}database and {ANNOTATION_PREFIX}pool-size, or add"
-        f" {workload.namespace} to secretNamespaces in poollint's chart"
-    )
-    return [
-        (cure, f"its variables are in Secret {secret}")
-        for pool in (() if workload.database else workload.pools)
-        for _, source in items(body, *pool.origin.keys, "envFrom")
-        if (secret := f"{workload.namespace}/{dig(source, 'secretRef', 'name')}")
-        in pool.address.secrets
-    ]

@@ -20,6 +20,7 @@ from poollint_webhook.cluster.watch import version_of
 
 _IMAGE_FIELDS = ("image", "imageName", "dockerImage")
 _INERT_ANNOTATIONS = (OVERRIDE, "kubectl.kubernetes.io/restartedAt")
+_CEILINGS = ("maxReplicas", "maxReplicaCount", "parallelism")
 _AUTOSCALER_BOUNDS = (("spec", "minReplicas"), ("spec", "maxReplicas"))
 
 
@@ -62,6 +63,14 @@ class Change(NamedTuple):
     def is_routine(self) -> bool:
         """A re-apply, a restart, an image bump or a scale-down, and nothing else."""
         return all(_is_image(at) or _is_inert(at) or self._is_fewer(at) for at in self.places())
+
+    def adds_pods(self) -> bool:
+        """By its fields alone, since a workload with no pool in sight has no scale read."""
+        if not self.old:
+            return bool(self.kind.read) or self.is_scaler
+        counts = (at for at in self.places() if at == self.kind.replicas_at or at[-1] in _CEILINGS)
+        pairs = ((dig(self.old, *at) or 0, dig(self.new, *at)) for at in counts)
+        return any(isinstance(new, int) and new > old for old, new in pairs)
 
     def baseline(self) -> Json | None:
         """The old object plus the edits that are never held against a change.

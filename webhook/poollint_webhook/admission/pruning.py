@@ -24,7 +24,7 @@ T = TypeVar("T")
 MAX_TRIES = 400  # for the words of one value; those of a longer one are only masked
 # How objects find each other, which shows in no reading until the other one has arrived.
 _REFERENCES = re.compile(
-    r"apiVersion|kind|name(?:space)?|uid|type|image|key|prefix|secretName|externalName|targetPort"
+    r"apiVersion|kind|name(?:space)?|uid|type|image|prefix|secretName|externalName|targetPort"
     r"|mountPath|subPath|(?:restart|concurrency)Policy"
 )
 _SELECTORS = ("labels", "matchLabels", "selector")
@@ -81,11 +81,7 @@ def _texts(value: Any, at: Keys = (), name: str = "") -> Iterator[tuple[Keys, st
     """Each text, and how much of it stays even if nothing uses it yet."""
     if isinstance(value, dict):
         for key, each in value.items():
-            is_reference = _REFERENCES.fullmatch(key) and at[-1:] not in (
-                ("data",),
-                ("annotations",),
-            )
-            if key not in _SELECTORS and not (is_reference and isinstance(each, str)):
+            if key not in _SELECTORS and not (isinstance(each, str) and _is_reference(at, key)):
                 yield from _texts(
                     each, (*at, key), str(value.get("name")) if key == "value" else key
                 )
@@ -94,6 +90,13 @@ def _texts(value: Any, at: Keys = (), name: str = "") -> Iterator[tuple[Keys, st
             yield from _texts(each, (*at, position))
     elif isinstance(value, str):
         yield at, value, _least(name, value)
+
+
+def _is_reference(within: Keys, field: str) -> bool:
+    parent = str(within[-1]) if within else ""
+    if field == "key":
+        return parent.endswith("KeyRef") or "items" in within
+    return parent not in ("data", "annotations") and bool(_REFERENCES.fullmatch(field))
 
 
 def _least(name: str, text: str) -> str:

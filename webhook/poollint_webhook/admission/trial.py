@@ -10,10 +10,9 @@ from poollint.model.comparison import regressions, while_rolling
 from poollint.model.finding import Finding, Severity, Trouble
 from poollint.model.fleet import Fleet
 from poollint.model.old_pods import running, stages
-from poollint.model.workload import Workload
 from poollint.sources.cluster import cluster_object
 from poollint.sources.objects import CONFIG_MAP, SERVICE, Json, ObjectKey, dig, items, mapping
-from poollint_webhook.admission.blind_spots import blind_spots
+from poollint_webhook.admission.blind_spots import blind_spots, may_be_a_client
 from poollint_webhook.admission.change import Change, Proposal, at_most_scales_down
 from poollint_webhook.admission.override import in_force
 from poollint_webhook.admission.pruning import pruned
@@ -76,6 +75,9 @@ class Trial:
 
     def is_harmless(self) -> bool:
         proposal = self.proposal
+        unseen = [key for key, each in self.after.items() if may_be_a_client(each.expected)]
+        if unseen and not self._growing.isdisjoint(unseen):
+            return False
         if proposal.release or proposal.foretold:
             return not any(map(self._matters, self._new))
         (change,) = proposal.changes
@@ -121,12 +123,16 @@ class Trial:
         return Verdict(errors, warnings, leaves, reveals, is_passing)
 
     def blind_spots(self) -> Iterator[str]:
-        for key in self._readers:
-            if key[1] == self.proposal.namespace and key not in self.proposal.removed:
-                old, new = _workload(self.before[key]), _workload(self.after[key])
-                obj = self._index.cache.observed(key)
-                body = self._new.get(key, obj.body if obj else None)
-                yield from blind_spots(old, new, body, (self._fleet_before, self._fleet_after))
+        for key in (each for each in self._readers if each not in self.proposal.removed):
+            if key[1] == self.proposal.namespace:
+                readings = self.before[key].expected, self.after[key].expected
+                fleets = self._fleet_before, self._fleet_after
+                yield from blind_spots(readings, fleets, key in self._growing)
+
+    @cached_property
+    def _growing(self) -> set[ObjectKey]:
+        raises = (each for each in self.proposal.changes if each.adds_pods())
+        return set().union(*(self._readers_of[each.key] for each in raises))
 
     def reservations(self) -> Iterator[Reservation]:
         release = self.proposal.release
@@ -219,10 +225,6 @@ class Trial:
 
 def _objects(bodies: Bodies) -> Choice:
     return {key: cluster_object(key[0], body) if body else None for key, body in bodies.items()}
-
-
-def _workload(survey: Survey) -> Workload | None:
-    return next(iter(survey.expected.workloads), None)
 
 
 def _may_lead_to_a_database(service: Json) -> bool:
