@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import multiprocessing
+import pickle
 import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -31,7 +32,8 @@ def reviewer(base: Base) -> Iterator[Callable[[Report, Locator], Comparison]]:
     """Checks the base in a process of its own, while the caller checks the working tree."""
     tree_is_checked = multiprocessing.Event()
     with ProcessPoolExecutor(1, None, _start_beside, (tree_is_checked,)) as pool:
-        pending = pool.submit(check_base, base)
+        # The pool would pickle it in another thread, while this one adds to the tree's records.
+        pending = pool.submit(_check_pickled, pickle.dumps(base))
 
         def review(report: Report, locator: Locator) -> Comparison:
             tree_is_checked.set()
@@ -41,6 +43,10 @@ def reviewer(base: Base) -> Iterator[Callable[[Report, Locator], Comparison]]:
             yield review
         finally:
             tree_is_checked.set()
+
+
+def _check_pickled(base: bytes) -> Baseline:
+    return check_base(pickle.loads(base))
 
 
 def _start_beside(tree_is_checked: Event) -> None:

@@ -159,7 +159,10 @@ def test_whoever_uses_a_declared_secret_is_a_client(lint):
     result = lint(
         {"a.yaml": manifest(*users, deployment("c", envFrom=sources[1:])), "poollint.yaml": config}
     )
-    assert (peaks(result), result.finding("value-unresolved")["subject"]) == ({"main": 7}, "shop/b")
+    statuses = {each["name"]: each["status"] for each in result["workloads"]}
+    assert statuses == {"shop/a": "counted", "shop/b": "counted", "shop/c": "possible client"}
+    unresolved = [each["subject"] for each in result.findings("value-unresolved")]
+    assert (peaks(result), unresolved) == ({"main": 7}, ["shop/b", "shop/c"])
 
 
 def test_the_only_standalone_files_are_taken_for_the_only_outside_hosts(lint):
