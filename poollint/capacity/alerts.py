@@ -59,7 +59,8 @@ _WEBHOOK = (
     ),
     (
         "PoollintAdmittingUnchecked",
-        'increase(poollint_decisions_total{outcome=~"unchecked|failed"}[10m]) > 0',
+        'increase(poollint_decisions_total{outcome=~"unchecked|failed"}[10m]) > 0'
+        ' or increase(poollint_errors_total{cause="late"}[10m]) > 0',
         "0m",
         "The webhook could not check some changes",
     ),
