@@ -112,3 +112,41 @@ workloads:
     result = lint(in_clusters("db", prod_eu=2, staging=2) | {"poollint.yaml": config})
     found = {e["name"]: (e["peak_connections"], e["max_connections"]) for e in result["databases"]}
     assert found == {"live": (250, 500), "trial": (50, 50)}
+
+
+def test_of_two_ways_to_install_a_cluster_only_the_larger_is_added(lint):
+    rivals = {
+        f"envs/prod-us/{way}/api.yaml": deployment("api", count, "shop", RDS)
+        for way, count in (("large", 8), ("small", 4))
+    }
+    result = lint(in_clusters(prod_eu=12) | rivals)
+    assert {each["environment"]: each["peak_connections"] for each in result["databases"]} == {
+        "prod-eu": 150 + 100,
+        "prod-us/large": 100 + 150,
+        "prod-us/small": 50 + 150,
+    }
+
+
+def test_one_managed_proxy_caps_all_the_clusters_together(lint):
+    terraform = """
+resource "aws_db_instance" "core" {
+  identifier = "core"
+  engine     = "postgres"
+}
+resource "aws_db_proxy" "gate" {
+  name = "gate"
+}
+resource "aws_db_proxy_default_target_group" "gate" {
+  db_proxy_name = aws_db_proxy.gate.name
+  connection_pool_config {
+    max_connections_percent = 50
+  }
+}
+resource "aws_db_proxy_target" "gate" {
+  db_proxy_name          = aws_db_proxy.gate.name
+  db_instance_identifier = aws_db_instance.core.identifier
+}
+"""
+    config = "databases: {core: {terraform: aws_db_instance.core, max_connections: 400}}"
+    files = deployed("gate.proxy-abc123.eu-west-1.rds.amazonaws.com", prod_eu=12, prod_us=8)
+    assert peaks(lint(files | {"main.tf": terraform, "poollint.yaml": config})) == [200, 200]
