@@ -79,6 +79,10 @@ class TestOpenShift:
         origin = found.one(environment="prod").origin.child(*REPLICAS)
         assert found.place(origin) == ("oc/prod.env", 2, "12")
 
+    def test_an_object_that_would_be_refused_is_reported(self, find):
+        (problem,) = find(self.template(deployment().partition("\n")[2])).problems
+        assert problem.cause == "its Deployment has no apiVersion"
+
     def test_a_size_that_a_command_line_sets_is_assumed_at_its_largest(self, find):
         files = {"up.sh": "oc process -f oc/api.yaml -p PODS=1\noc process -f $F -p PODS=6\n"}
         found = find(self.template(deployment("api-${ZONE}", "${{PODS}}")) | files)

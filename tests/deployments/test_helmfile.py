@@ -124,3 +124,8 @@ def test_a_field_that_is_not_read_is_named(find):
 def test_a_helmfile_that_cannot_be_read_is_one_warning(find, text):
     (problem,) = find({"helmfile.yaml": text}).problems
     assert (problem.origin.path, problem.is_fault) == ("helmfile.yaml", False)
+
+
+def test_a_release_with_no_chart_is_a_fault(find):
+    (problem,) = find({"helmfile.yaml": "releases: [{name: api}]"}).problems
+    assert (problem.cause, problem.is_fault) == ("the release api has no chart", True)

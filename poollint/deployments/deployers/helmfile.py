@@ -194,6 +194,8 @@ class _Reader:
         namespace = string(state.body, "namespace") or string(release, "namespace")
         place = origin if origin.document else in_file(state.path)
         delivery = asked_for("Helmfile release", name, place, namespace)
+        if not chart:
+            raise InputError(f"the release {name} has no chart", place, is_fault=True)
         path = join(directory, chart)
         if self._tree.is_file(join(path, "Chart.yaml")) or not self._tree.under(path):
             with_chart(

@@ -58,12 +58,15 @@ def process(files: ByFile, listing: Listing, inputs: set[str]) -> list[Unit]:
         inputs.add(path)
         common = by_name.pop("", []) if len(by_name.get("", ())) == 1 else []
         own = defaults[one] | (candidates[common[0]] if common else {})
-        if not by_name:
-            files[path] += _objects(one, own, passed)
-        for name, paths in by_name.items():
+        try:
+            files[path] += [] if by_name else _objects(one, own, passed)
             units += [
-                Unit(p, name, objects=_objects(one, own | candidates[p], passed)) for p in paths
+                Unit(file, name, objects=_objects(one, own | candidates[file], passed))
+                for name, paths in by_name.items()
+                for file in paths
             ]
+        except InputError as error:
+            units.append(Unit(path, problems=[error.problem()]))
     return units
 
 

@@ -57,8 +57,10 @@ def render_jsonnet(bench: Workbench, recipe: Recipe) -> list[Rendered]:
     for path, output in zip(entries, outputs, strict=True):
         if output is None:
             cure = "run `jsonnet` on it for the reason; libraries need `jb install` first"
-            message = f"{path} was not checked: it cannot be evaluated from this repository alone"
-            bench.leave_out(message, in_file(path), cure, path, "")
+            cause = "it cannot be evaluated from this repository alone"
+            bench.leave_out(
+                f"{path} was not checked: {cause}", in_file(path), cure, path, "", cause
+            )
         else:
             rendered += [Rendered(body, path) for body in _objects(orjson.loads(output))]
     for path in recipe.files:
