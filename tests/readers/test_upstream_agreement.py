@@ -32,7 +32,7 @@ def check(tmp_path):
         (tmp_path / "all.yaml").write_text("\n---\n".join(map(json.dumps, objects)))
         (tmp_path / "main.tf").write_text(terraform)
         arguments = ["check", str(tmp_path), "--format", "json", "--no-cache"]
-        return json.loads(run_cli(*arguments).stdout)
+        return json.loads(run_cli(*arguments)[1])
 
     return run
 
