@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from poollint.model.finding import Remedy
+from poollint.model.finding import Label, Remedy
 from poollint.model.origin import NOWHERE, Origin, default_of
 from poollint.model.quantity import ONE, Quantity, Vary, as_is, greatest, known, least
 from poollint.model.text import Gap
@@ -69,12 +69,15 @@ class SessionUse(NamedTuple):
     parameter: str = ""  # the server parameter that is set or sent, in lower case
     in_options: bool = False  # sent inside the `options` start-up parameter
     assumed: str = ""
+    is_universal: bool = False  # every client of its library sets the same, so a leak is harmless
 
 
 class Habit(Enum):
-    """Something that keeps a connection out of its pool. Each value is the rule that reports it."""
+    """Something unsafe that code does with its pool. Each value is the rule that reports it."""
 
     REMOTE_CALL = "remote-call-holds-connection"
+    NESTED_CHECKOUT = "nested-checkout"
+    SHARED_ACROSS_FORK = "pool-shared-across-fork"
     OPEN_IN_VIEW = "open-in-view"
     NO_LEAK_DETECTION = "leak-detection-off"
 
@@ -84,6 +87,8 @@ class Observation(NamedTuple):
     what: str  # a clause: "charge() calls requests.post inside a transaction"
     origin: Origin
     remedy: Remedy
+    since: Label | None = None  # the other place that it takes: where a connection is held from
+    threads: Quantity | None = None  # that may do it at once, where the pool has no such count
 
 
 class PoolKind(Enum):
@@ -111,6 +116,7 @@ class Pool:
     processes: Quantity = ONE  # per pod
     threads: Quantity | None = None  # concurrent users per process, where the server bounds them
     threads_are_a_floor: bool = False  # the server's count is known, and the code may add to it
+    threads_hold: bool = False  # each keeps a connection for a whole request or job
     min_size: Quantity | None = None  # kept open, however few threads there are
     acquire_timeout: Quantity | None = None
     max_lifetime: Quantity | None = None
@@ -119,6 +125,7 @@ class Pool:
     pre_ping: bool | None = False  # Hikari's test on borrow is not one; None is unknown
     statement_timeout: Quantity | None = None
     idle_in_transaction_timeout: Quantity | None = None
+    idle_session_timeout: Quantity | None = None  # the server's, as each session sets it
     session_uses: tuple[SessionUse, ...] = ()
     observations: tuple[Observation, ...] = ()
     # Closed before the serving pools open, or counted within one of them.

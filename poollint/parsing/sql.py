@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from poollint.model.finding import Remedy
 from poollint.model.origin import Origin
-from poollint.model.pool import Feature, SessionUse
-from poollint.model.quantity import UNLIMITED, Quantity, Setting, known
+from poollint.model.pool import Feature, Pool, SessionUse
+from poollint.model.quantity import UNLIMITED, Setting, known
 from poollint.model.text import HOLE, Text
 from poollint.parsing.durations import POSTGRES_UNITS
 
@@ -62,8 +62,15 @@ _STATEMENTS = (
         "drop WITH HOLD, and read the cursor in the same transaction",
     ),
 )
+# The field of Pool that each parameter gives, and the unit of a bare number.
+_TIMEOUTS = {
+    "statement_timeout": ("statement_timeout", "ms"),
+    "idle_in_transaction_session_timeout": ("idle_in_transaction_timeout", "ms"),
+    "idle_session_timeout": ("idle_session_timeout", "ms"),
+    "wait_timeout": ("idle_session_timeout", "s"),
+}
 _TIMEOUT = re.compile(
-    r"\b(statement_timeout|idle_in_transaction_session_timeout)\s*(?:=|\sto\s)\s*"
+    rf"(?<!global[ .])\b({'|'.join(_TIMEOUTS)})\s*(?:=|\sto\s)\s*"
     r"'?(\d{1,12}(?:\.\d+)?)\s*(us|ms|s|min|h|d)?(?![\w.])",
     re.I,
 )
@@ -134,15 +141,10 @@ def startup_uses(parameters: dict[str, str], origin: Origin) -> list[SessionUse]
     ]
 
 
-def timeouts_in(text: Text) -> dict[str, Quantity]:
-    """The statement and idle-transaction timeouts that a SET or an `options` string gives."""
-    return {
-        name.lower(): (
-            known(
-                float(number) * POSTGRES_UNITS[unit.lower() or "ms"] or UNLIMITED,
-                text.origin,
-                Setting(name.lower(), literal=False),
-            ).assuming(text.assumed)
-        )
-        for name, number, unit in _TIMEOUT.findall(text.value)
-    }
+def add_timeouts(pool: Pool, text: Text) -> None:
+    """Those that a SET or an `options` string gives to each of its sessions."""
+    for name, number, unit in _TIMEOUT.findall(text.value.lower()):
+        field, usual_unit = _TIMEOUTS[name]
+        time = float(number) * POSTGRES_UNITS[unit or usual_unit] or UNLIMITED
+        timeout = known(time, text.origin, Setting(name, literal=False))
+        setattr(pool, field, timeout.assuming(text.assumed))

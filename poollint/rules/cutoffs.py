@@ -19,7 +19,7 @@ def facing(client: Client) -> list[Cutoff]:
     """Tightest first. What lies beyond a pooler or proxy concerns its connections instead."""
     found = list(client.cutoffs)
     if (pooler := client.pooler or client.proxy) is None:
-        found += client.database.cutoffs if client.database else ()
+        found += _of_server(client)
     elif is_multiplexed(mode_of(client)):
         user = pooler.users.get(client.pool.address.user or "")
         whose = pooler.product.name if client.proxy else pooler.name
@@ -27,11 +27,20 @@ def facing(client: Client) -> list[Cutoff]:
             if limit := pooler.cap(user, knob):
                 name = f"{whose}'s {pooler.key(knob)}"
                 found.append(Cutoff(name, limit, by_age=knob is Knob.CLIENT_AGE))
-    elif client.database:
+    else:
         # In session mode a close by the server reaches the client.
-        found += [cutoff for cutoff in client.database.cutoffs if not cutoff.silent]
+        found += [cutoff for cutoff in _of_server(client) if not cutoff.silent]
     real = [cutoff for cutoff in found if 0 < cutoff.limit.value < UNLIMITED]
     return sorted(real, key=lambda cutoff: cutoff.limit.value) if real else real
+
+
+def _of_server(client: Client) -> list[Cutoff]:
+    """A timeout that the session sets for itself takes the place of the server's."""
+    cutoffs = client.database.cutoffs if client.database else []
+    if own := client.pool.idle_session_timeout:
+        others = (each for each in cutoffs if own.name not in f"{each.name} {each.limit.name}")
+        return [*others, Cutoff(f"its session's {own.name}", own)]
+    return cutoffs
 
 
 def lifetime_finding(client: Client, lifetime: Quantity, cutoff: Cutoff, what: str) -> Finding:

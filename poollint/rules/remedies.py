@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from poollint.model.finding import Edit, Remedy
-from poollint.model.fleet import Client
-from poollint.model.headroom import Headroom, Owner
+from poollint.model.fleet import Client, Fleet
+from poollint.model.headroom import Headroom, Owner, headroom_of
 from poollint.model.limits import Limit, LimitKind
 from poollint.model.load import Load
 from poollint.model.pool import PoolKind
@@ -43,6 +43,16 @@ def set_time(quantity: Quantity, wanted: float, most: float) -> list[Remedy]:
     return (
         [set_to(quantity, wanted)] if unit > 1 and least < unit and wanted >= max(least, 1) else []
     )
+
+
+def grow_pool(fleet: Fleet, client: Client, wanted: float) -> list[Remedy]:
+    """Nothing where a pool of that size would overrun a limit."""
+    size = client.pool.size
+    value = size.value + wanted - client.pool.max_size().value
+    if size.setting is None:
+        return []
+    fits = not client.workload or headroom_of(fleet).of(client.workload, size).harms_nothing(value)
+    return [set_to(size, value)] if fits else []
 
 
 def shrink_clients(headroom: Headroom, limit: Limit) -> list[Remedy]:

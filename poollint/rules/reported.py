@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from poollint.model.finding import Finding, Label, Trouble
-from poollint.model.fleet import Fleet
-from poollint.model.pool import Habit
+from poollint.model.fleet import Client, Fleet
+from poollint.model.pool import Habit, Observation
 
 
 def problems(fleet: Fleet, trouble: Trouble) -> Iterator[Finding]:
@@ -28,18 +28,21 @@ def problems(fleet: Fleet, trouble: Trouble) -> Iterator[Finding]:
 
 
 def habits(fleet: Fleet, habit: Habit) -> Iterator[Finding]:
+    return (finding for *_, finding in observed(fleet.clients, habit))
+
+
+def observed(
+    clients: Iterable[Client], habit: Habit
+) -> Iterator[tuple[Client, Observation, Finding]]:
+    """Once for each place, however many workloads run its code."""
     seen = set()
-    for client in fleet.clients:
+    for client in clients:
         for each in client.pool.observations:
             origin = each.origin if each.origin.document else client.pool.origin
             if each.habit is habit and (each.what, origin) not in seen:
                 seen.add((each.what, origin))
+                labels = [Label(origin, ""), *([each.since] if each.since else [])]
                 message = f"in {client.name}, {each.what}"
-                yield Finding(
-                    client.subject,
-                    message,
-                    [Label(origin, "")],
-                    [],
-                    [each.remedy],
-                    aspect=each.what,
-                )
+                finding = Finding(client.subject, message, labels, aspect=each.what)
+                finding.remedies.append(each.remedy)
+                yield client, each, finding

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from poollint.model.catalogue import Entry
 
 T = TypeVar("T")
+NO_WORKLOAD = Gap("no manifest in sight runs this application")
 
 
 @dataclass(slots=True)

@@ -126,7 +126,7 @@ def _remedies(headroom: Headroom, limit: Limit, poolers: list[Pooler]) -> Iterat
 
 
 def _needs_session(client: Client) -> bool:
-    uses = client.pool.session_uses
+    uses = (use for use in client.pool.session_uses if not use.is_universal)
     harmless = (Feature.NAMED_STATEMENTS, Feature.STARTUP_PARAMETER)
     is_postgres = client.pool.address.engine == "postgresql"
     return not is_postgres or any(use.feature not in harmless or use.in_options for use in uses)

@@ -33,7 +33,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     ## How to fix it
 
     Set `maxLifetime` or `pool_recycle` a little below the cut-off. `--fix` does it where the value
-    is written out.
+    is written out. Where the cut-off is the server's `wait_timeout` or `idle_session_timeout`, the
+    pool's init SQL can raise it for each session instead.
 
     ## When to suppress it
 

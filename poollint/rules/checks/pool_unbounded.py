@@ -12,6 +12,9 @@ from poollint.rules.definition import rule
 from poollint.rules.remedies import set_to
 
 _USUAL_SIZE = 10
+_DJANGO_POOL = Remedy(
+    'set CONN_MAX_AGE to 0, and add "pool": True to OPTIONS (Django 5.1 or later, with psycopg 3)'
+)
 
 
 @rule("pool-unbounded", Severity.ERROR)
@@ -33,7 +36,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 
     ## How to fix it
 
-    Give the pool a maximum, and create it once in each process.
+    Give the pool a maximum, and create it once in each process. Django under ASGI or gevent cannot
+    reuse what `CONN_MAX_AGE` keeps, so set that to 0 and use its `pool` option.
 
     ## When to suppress it
 
@@ -57,6 +61,11 @@ def check(fleet: Fleet) -> Iterator[Finding]:
             remedy, severity = Remedy("use a pool, or connect through a pooler"), Severity.WARNING
         elif cause.setting:
             remedy = _bounded(fleet, client, cause) or Remedy(f"give {cause.name} a positive value")
+        if pool.library == "Django" and pool.kind is not PoolKind.POOLED:
+            if pool.kind is PoolKind.PER_REQUEST:
+                what = "leaves a connection open for each request, whose thread never comes back"
+                remedy = Remedy("set CONN_MAX_AGE to 0")
+            remedy = _DJANGO_POOL if pool.address.engine == "postgresql" else remedy
         yield Finding(
             client.subject,
             f"{client.name} {what}",

@@ -1,12 +1,12 @@
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from poollint.model.finding import Finding, Remedy, Severity
 from poollint.model.fleet import Client, Fleet
 from poollint.model.pool import Feature
 from poollint.model.pooler import Knob
+from poollint.parsing.sql import session_uses
 from poollint.rules.definition import rule
 from poollint.rules.sessions import Clash, clashes
 
@@ -60,6 +60,5 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 
 def _is_moved(clash: Clash) -> bool:
     """A library's own SET that the proxy now makes has most likely been turned off."""
-    use, sql = clash.use, clash.pooler.word(Knob.LOGIN_SQL).value.lower()
-    is_librarys_own = use.origin.document is None
-    return is_librarys_own and use.parameter in re.findall(r"set\s+(\w+)", sql)
+    made = session_uses(clash.pooler.word(Knob.LOGIN_SQL)) if clash.use.is_universal else []
+    return any(each.parameter == clash.use.parameter for each in made)

@@ -11,13 +11,15 @@ from poollint.rules.reported import habits
 
 @rule("remote-call-holds-connection", Severity.WARNING)
 def check(fleet: Fleet) -> Iterator[Finding]:
-    """Code makes an HTTP call, or sleeps, inside an open transaction.
+    """Code waits for another service, or sleeps, inside an open transaction.
 
     ## Why it matters
 
     The connection is held for as long as the other service takes. A hold of 40 ms that becomes 840
-    ms needs 21 times the pool, so a slow dependency turns into a database outage. It covers
-    SQLAlchemy transaction blocks and `@Transactional` methods.
+    ms needs 21 times the pool, so a slow dependency turns into a database outage. It covers HTTP,
+    brokers, object storage and mail, in transaction blocks, in `@Transactional` methods, and in the
+    transaction that a SQLAlchemy session's first query begins. The finding shows the call, and the
+    place where the connection was taken.
 
     ## What you would see
 

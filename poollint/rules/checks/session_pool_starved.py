@@ -56,7 +56,9 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 
 def _can_share(pooler: Pooler, clients: list[Client]) -> bool:
     """Whether transaction mode is sure to break none of the pooler's clients."""
-    uses = {use.feature for client in clients for use in client.pool.session_uses}
+    uses = {
+        use.feature for each in clients for use in each.pool.session_uses if not use.is_universal
+    }
     if pooler.number(Knob.TRACKED_STATEMENTS).at_least:
         uses.discard(Feature.NAMED_STATEMENTS)
     sections = (None, *pooler.users.values())

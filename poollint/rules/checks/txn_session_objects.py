@@ -16,7 +16,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     ## Why it matters
 
     Both live on one server connection, and the next transaction may get another. Django's
-    `.iterator()` uses such a cursor.
+    `.iterator()` uses such a cursor, and so do its own `ModelChoiceField` and admin pages.
 
     ## What you would see
 

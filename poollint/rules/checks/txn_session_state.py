@@ -18,7 +18,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     The setting stays on whichever server connection ran it. Other clients inherit it, and the
     client that set it loses it in its next transaction. Nothing fails, so a search_path, a role or
     a timeout is silently wrong. It covers init SQL, connect listeners, and HikariCP's schema and
-    isolation. Parameters that PgBouncer tracks, such as TimeZone, are fine.
+    isolation. Parameters that PgBouncer tracks, such as TimeZone, are fine, and so are those
+    that Active Record sets alike for all its clients.
 
     ## What you would see
 
@@ -33,7 +34,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     When every client of the pool sets the same value.
     """
     for clash in clashes(fleet, Feature.SESSION_STATE):
-        if not is_tracked(clash.client, clash.pooler, clash.use.parameter):
+        use = clash.use
+        if not (use.is_universal or is_tracked(clash.client, clash.pooler, use.parameter)):
             yield clash.finding(
                 "that stays on one server connection, where other clients inherit it"
             )

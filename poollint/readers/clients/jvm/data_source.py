@@ -77,7 +77,7 @@ class Code:
 
     data_sources: list[DataSource] = field(default_factory=list)
     statements: list[Statement] = field(default_factory=list)
-    remote_calls: list[Observation] = field(default_factory=list)
+    observations: list[Observation] = field(default_factory=list)
     connects_directly: bool = False
     unread: str = ""  # a file that builds or changes a data source, and could not be followed
 

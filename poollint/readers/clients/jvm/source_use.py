@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from poollint.model.finding import Remedy
 from poollint.model.pool import Habit, Observation
+from poollint.model.quantity import known
 from poollint.readers.clients.jvm.data_source import Code, DataSource, Statement
 from poollint.readers.clients.jvm.frameworks.spring import default_library
 from poollint.readers.clients.jvm.pools import hikari
 from poollint.readers.clients.jvm.pools.libraries import HIKARI, UNPOOLED, library_of
 from poollint.readers.clients.jvm.runtime import Opened, Runtime, cast_doubt
+
+_SERVES_REQUESTS = r"starter-(?:web(?:mvc)?|jersey|data-rest)$|quarkus-rest|micronaut-http-server"
+_THREAD_KEYS = (
+    *("server.tomcat.threads.max", "server.tomcat.max-threads", "server.jetty.threads.max"),
+    *("server.undertow.threads.worker", "quarkus.thread-pool.max-threads"),
+)
+_USUAL_THREADS = 200
 
 
 def open_with_code(
@@ -46,10 +54,19 @@ def _add_usage(runtime: Runtime, code: Code) -> None:
         if statement.guard.passes(runtime.settings):
             _add_statement(runtime, code, pooled, statement)
     if pooled:
-        pooled[0].pool.observations += tuple(code.remote_calls)
+        pooled[0].pool.observations += tuple(_observations(runtime, code))
     for each in pooled:
         if each.pool.library == HIKARI.name:
             _observe_leak_detection(each)
+
+
+def _observations(runtime: Runtime, code: Code) -> Iterator[Observation]:
+    for each in code.observations:
+        if each.habit is not Habit.NESTED_CHECKOUT:
+            yield each
+        elif runtime.project and runtime.project.build.has(_SERVES_REQUESTS):
+            given = next(filter(str.isdecimal, map(runtime.settings.string, _THREAD_KEYS)), "")
+            yield each._replace(threads=known(int(given[:9] or _USUAL_THREADS)))
 
 
 def _observe_leak_detection(opened: Opened) -> None:

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from poollint.model.catalogue import Entry, Figure
 from poollint.model.finding import Problem, Remedy, Trouble
-from poollint.model.pool import Pool, PoolKind
+from poollint.model.origin import default_of
+from poollint.model.pool import Feature, Pool, PoolKind, SessionUse
 from poollint.model.quantity import UNLIMITED, Quantity, known, unknown
 from poollint.model.text import Text
 from poollint.readers.clients.other.concurrency import concurrency
@@ -23,6 +24,18 @@ from poollint.readers.containers.conventions import (
 )
 from poollint.readers.containers.places import Lookup
 from poollint.readers.reading import Reading
+
+_ACTIVE_RECORD_SETS = tuple(
+    SessionUse(
+        Feature.SESSION_STATE,
+        f"Active Record sets {name} on each new connection",
+        default_of("Rails"),
+        Remedy("override the adapter's configure_connection, and use ALTER ROLE ... SET"),
+        name,
+        is_universal=True,
+    )
+    for name in ("client_min_messages", "intervalstyle", "timezone")
+)
 
 
 class Client:
@@ -54,6 +67,9 @@ class Client:
         pool.max_lifetime = self.lookup.figure(stack.max_lifetime)
         pool.idle_timeout = self.lookup.figure(stack.idle_timeout)
         pool.session_uses = self.lookup.session_uses(stack.statements, variable.origin)
+        if stack.name == "Rails":
+            pool.threads_hold = True
+            pool.session_uses += _ACTIVE_RECORD_SETS if pool.address.engine != "mysql" else ()
         return Reading([pool], problems=self._ignored())
 
     def _size(self) -> Quantity:

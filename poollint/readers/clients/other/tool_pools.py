@@ -30,7 +30,8 @@ def tool_pool(tool: Tool, argv: list[Text], env: Env, container: Container) -> P
     if argv and argv[0].value.endswith("pg_isready"):
         return None  # it never logs in
     origin = argv[0].origin if argv else container.origin.child("image")
-    address = _address(tool, argv, env) or _mounted_address(container)
+    address = _in_prisma_schema(env, container) if tool.name == "Prisma Migrate" else None
+    address = address or _address(tool, argv, env) or _mounted_address(container)
     if address is None and tool.migrates and tool.name != ANY_MIGRATION:
         address = unplaced(env, Text("", origin)).address
     if address is None:
@@ -69,6 +70,22 @@ def _address(tool: Tool, argv: list[Text], env: Env) -> Address | None:
         env = Env({"DATABASE_URL": bare.with_value(f"postgresql://{bare.value}")})
     in_env = sorted(address_variables(env), key=lambda one: is_for_migrations(one) != tool.migrates)
     return in_env[0].address if in_env else None
+
+
+def _in_prisma_schema(env: Env, container: Container) -> Address | None:
+    """By the variable that `directUrl` reads, or else `url`. No other has any effect."""
+    if (application := container.application) is None:
+        return None
+    tree = application.tree
+    paths = [path for path in tree.under(application.root) if path.endswith(".prisma")]
+    schema = "\n".join(tree.read(path).value for path in paths)
+    for key in ("directUrl", "url"):
+        if names := set(re.findall(rf'(?m)^\s*{key}\s*=\s*env\(\s*"(\w+)"', schema)):
+            text = env.get(min(names))
+            own = Env({"DATABASE_URL": text} if text else {}, env.unseen)
+            given = address_variables(own) or [unplaced(own, Text("", container.origin))]
+            return given[0].address if len(names) == 1 else None
+    return None
 
 
 def _mounted_address(container: Container) -> Address | None:

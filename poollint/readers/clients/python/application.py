@@ -10,6 +10,7 @@ from functools import partial
 from poollint.model.pool import Pool, PoolKind
 from poollint.model.text import HOLE, Text
 from poollint.readers.clients.python import entry
+from poollint.readers.clients.python.forks import note_inherited
 from poollint.readers.clients.python.inputs.command_line import Launch, Role
 from poollint.readers.clients.python.inputs.files import Files
 from poollint.readers.clients.python.interpreter import modules
@@ -20,10 +21,11 @@ from poollint.readers.clients.python.process import Process
 from poollint.readers.clients.python.servers import SERVERS, concurrency_of, launch_of
 from poollint.readers.clients.python.values import string
 from poollint.readers.clients.python.without_source.ini import read_for
-from poollint.readers.containers.container import Application, Command, Container
+from poollint.readers.containers.container import NO_WORKLOAD, Application, Command, Container
 from poollint.readers.reading import Reading
 
 _WRAPPER = re.compile(rf".*(?:{HOLE}|\.sh$)|pserve|supervisord|honcho|make")
+_TASK = re.compile(r"(?m)^@(?:\w+\.)*(?:task|shared_task|actor)\b")
 
 
 def read_application(container: Container, application: Application) -> Reading | None:
@@ -39,6 +41,9 @@ def read_application(container: Container, application: Application) -> Reading 
             launch.concurrency = concurrency_of(replace(container, commands=[]))
         machine = entry.machine_for(launch, container)
         if process := _evaluate(machine, application):
+            if NO_WORKLOAD in container.env.unseen and not command.is_setup:
+                _check_tasks(process, application)
+            note_inherited(machine, container)
             part = reading_of(process, container)
             for pool in part.pools:
                 is_over = command.is_setup and pool.kind is not PoolKind.MIGRATION
@@ -86,6 +91,21 @@ def _evaluate(machine: Machine, application: Application) -> Process | None:
         for pool in pools_of(machine.clients):
             doubt_size(pool, "the command, which names no module in sight, runs this source")
     return process
+
+
+def _check_tasks(process: Process, application: Application) -> None:
+    """No manifest says which of its processes run, so a worker may. It adds no pool here."""
+    machine, project = process.machine, process.machine.project
+    locations = (path.removesuffix(".py") for path in entry.deployed_files(application))
+    tasks = [each for each in locations if _TASK.search(project.text(each))]
+    if tasks and machine.clients and Role.WORKER not in machine.launch.role:
+        made = len(machine.clients)
+        machine.launch.role |= Role.WORKER
+        for location in tasks:
+            begin = partial(modules.start, machine, location.removesuffix("/__init__"))
+            process.guess(begin, f"a worker imports {project.file(location)}")
+        process.settle()
+        del machine.clients[made:]
 
 
 def _import_unseen(process: Process, application: Application) -> None:

@@ -38,7 +38,7 @@ def machine_for(launch: Launch, container: Container) -> Machine:
     return Machine(launch, container, project, Versions.of(application))
 
 
-def _deployed_files(application: Application) -> list[str]:
+def deployed_files(application: Application) -> list[str]:
     paths = (path for path in application.tree.under(application.root) if path.endswith(".py"))
     return [path for path in paths if not _NOT_DEPLOYED.search(path[len(application.root) :])]
 
@@ -47,7 +47,7 @@ def opening_modules(
     machine: Machine, application: Application, starts: tuple[str, ...] = ("",)
 ) -> Iterator[str]:
     """Those that may make a pool and whose names start so, tests and tools aside."""
-    locations = (re.sub(r"(?:/__init__)?\.py$", "", path) for path in _deployed_files(application))
+    locations = (re.sub(r"(?:/__init__)?\.py$", "", path) for path in deployed_files(application))
     named = (each for each in locations if machine.project.name(each).startswith(starts))
     return (location for location in named if machine.project.outline(location).opens)
 
@@ -153,7 +153,7 @@ def start_likeliest(machine: Machine, application: Application) -> None:
     """With no command to go by, the module that looks most like an entry point."""
     machine.launch.role = machine.launch.role or Role.WEB | Role.WORKER
     likely = [
-        path for path in _deployed_files(application) if posixpath.basename(path) in _LIKELY_ENTRIES
+        path for path in deployed_files(application) if posixpath.basename(path) in _LIKELY_ENTRIES
     ]
     if not likely:
         return

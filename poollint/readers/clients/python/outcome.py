@@ -8,10 +8,10 @@ from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.pool import Address, Feature, Observation, Pool, PoolKind, SessionUse
 from poollint.model.quantity import Quantity, assumed, unknown
 from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.sql import add_timeouts
 from poollint.readers.clients.python.inputs.command_line import Launch, Role
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.objects import Client
-from poollint.readers.clients.python.pools.drivers import add_timeouts
 from poollint.readers.clients.python.pools.usage import as_migration, doubt_size, only_migrates
 from poollint.readers.clients.python.process import Process
 from poollint.readers.clients.python.thread_bound import widen_bounds

@@ -61,6 +61,7 @@ class Process:
     def settle(self) -> None:
         """Run every callback that this kind of process would, start-up hooks first."""
         machine = self.machine
+        machine.is_loaded = True
         while due := self._due():
             earliest = min(callback.trigger.value for callback in due)
             batch = [callback for callback in due if callback.trigger.value == earliest]

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from poollint.model.config import Config
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import in_file
-from poollint.model.text import Gap, Text
-from poollint.readers.containers.container import Container, Env
+from poollint.model.text import Text
+from poollint.readers.containers.container import NO_WORKLOAD, Container, Env
 from poollint.sources.applications import with_sources
 from poollint.sources.tree import Tree, join
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from poollint.readers.containers.applications.projects import Projects
 
 _NO_SOURCE = (".yaml", ".yml", ".json", ".md", ".tpl", ".tf", "ignore", "LICENSE")
-_NO_WORKLOAD = Gap("no manifest in sight runs this application")
 
 
 class Applications:
@@ -68,7 +67,7 @@ class Applications:
         for build in self._catalogue.besides(self._used) if self._has_source else ():
             root = build.application.root
             origin = in_file(build.application.dockerfile or root or ".")
-            container = Container(root or ".", "", origin, "default", Env({}, (_NO_WORKLOAD,)))
+            container = Container(root or ".", "", origin, "default", Env({}, (NO_WORKLOAD,)))
             self._use(build, container)
             yield container
 

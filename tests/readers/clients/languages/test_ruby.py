@@ -55,7 +55,10 @@ def test_each_database_has_a_pool():
       cache: {adapter: sqlite3}
     """
     pools = read(database, {"QUEUE_DATABASE_URL": "postgres://jobs/q"}).pools
-    found = [(p.address.host, figure(p.size), bool(p.session_uses)) for p in pools]
+    found = [
+        (p.address.host, figure(p.size), any(not use.is_universal for use in p.session_uses))
+        for p in pools
+    ]
     assert found == [("db", "4", True), ("jobs", "2~", True), ("events", "4~", False)]
     assert pools[0].acquire_timeout.value == 2000
 

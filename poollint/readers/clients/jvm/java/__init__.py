@@ -39,6 +39,10 @@ _REMOTE = (
     rb"Http(?:Client|Exchange)",
     rb"FeignClient",
     rb"sleep\(",
+    rb"Template(?:(?<=RabbitTemplate)|(?<=(?:Amqp|.Jms|afka)Template))",
+    rb"import (?:com\.(?:rabbitmq|amazonaws|azure|google\.cloud)|io\.minio|software\.amazon)",
+    rb"MailSender",
+    rb"REQUIRES_NEW",
 )
 
 
@@ -60,11 +64,11 @@ def read_code(source: SourceCode) -> Code:
     if to_run or transactional:
         from poollint.readers.clients.jvm.java.classes import Classes
         from poollint.readers.clients.jvm.java.connections import find_connections
-        from poollint.readers.clients.jvm.java.transactions import remote_calls
+        from poollint.readers.clients.jvm.java.transactions import held_connections
 
         classes = Classes(source.sources)
         find_connections(classes, to_run, _java(source.matching(_SUPPLIES_BEANS)), code)
-        code.remote_calls = remote_calls(classes, transactional)
+        code.observations = held_connections(classes, transactional)
     for path in with_sql:
         if not path.endswith(".java"):
             code.statements += _literal_statements(path, source.uncommented(path))
@@ -91,6 +95,7 @@ def _java(paths: list[str]) -> list[str]:
 def _with_users(source: SourceCode, paths: list[str], needed: bytes, after: str) -> list[str]:
     """These files, and those with `needed` in them that name their classes before `after`."""
     names = {posixpath.basename(path).partition(".")[0].encode() for path in paths}
+    names |= {name.removesuffix(b"Impl") for name in names}
     name = re.compile(rf"[A-Z]\w+(?={after})".encode())
     sources = source.sources.items() if paths else ()
     users = [

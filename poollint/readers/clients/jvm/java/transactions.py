@@ -1,4 +1,4 @@
-"""Remote calls and sleeps inside @Transactional methods, which hold a connection meanwhile."""
+"""What @Transactional methods wait for while they hold a connection."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from poollint.model.finding import Remedy
+from poollint.model.finding import Label, Remedy
 from poollint.model.pool import Habit, Observation
 from poollint.readers.clients.jvm.java.classes import (
     Classes,
@@ -22,7 +22,7 @@ from poollint.readers.clients.jvm.java.classes import (
 from poollint.readers.clients.jvm.java.evaluate import type_of
 
 MAX_CALL_DEPTH = 3
-# Each HTTP client, and the methods on it or on its chain that wait for the other side.
+# Each client of another service, and the methods on it or on its chain that wait for it.
 _WAITS = {
     "RestTemplate": r"\w+For\w+|exchange|execute|put|delete",
     "RestOperations": r"\w+For\w+|exchange|execute|put|delete",
@@ -31,44 +31,74 @@ _WAITS = {
     "HttpClient": r"send|execute",
     "CloseableHttpClient": r"execute",
     "OkHttpClient": r"execute",
+    **dict.fromkeys(("RabbitTemplate", "AmqpTemplate", "JmsTemplate"), r"\w*(?:[sS]end|eceive)\w*"),
+    "ConnectionFactory": r"newConnection",
+    "KafkaTemplate": r"get|join|flush",
+    **dict.fromkeys(("SqsClient", "AmazonSQS"), r"(?:send|receive)Message\w*"),
+    **dict.fromkeys(("SnsClient", "AmazonSNS"), r"publish\w*"),
+    **dict.fromkeys(
+        ("S3Client", "AmazonS3", "AmazonS3Client", "MinioClient"),
+        r"(?:get|put|copy|delete|remove|head|stat|upload)Objects?(?:As\w+)?|\w*[bB]ucket\w*",
+    ),
+    "BlobClient": r"(?:upload|download|delete|exists)\w*",
+    **dict.fromkeys(("JavaMailSender", "MailSender", "SesClient"), r"send\w*"),
 }
 _DECLARED_CLIENTS = {"FeignClient", "HttpExchange", "RegisterRestClient"}
 _RUNS_LATER = ("lambda_expression", "class_body")
 _NO_TRANSACTION = re.compile(r"\b(?:NOT_SUPPORTED|NEVER|SUPPORTS)\b")
-_REMEDY = Remedy("make the call before the transaction starts, or after it commits")
+_REMEDIES = {
+    Habit.REMOTE_CALL: Remedy("make the call before the transaction starts, or after it commits"),
+    Habit.NESTED_CHECKOUT: Remedy(
+        "drop REQUIRES_NEW, or run that method once the outer transaction has ended"
+    ),
+}
 
 
-def remote_calls(classes: Classes, paths: list[str]) -> list[Observation]:
+def held_connections(classes: Classes, paths: list[str]) -> list[Observation]:
+    """The first wait of each kind in each method."""
     found = []
     for owner in (each for path in paths for each in classes.in_file(path)):
         for method in owner.methods:
-            if _is_transactional(owner, method):
-                for call, what in _waits(classes, owner, method, {method.id}):
-                    said = f"{part(method, 'name')}() calls {what} inside a transaction"
-                    found.append(Observation(Habit.REMOTE_CALL, said, owner.origin(call), _REMEDY))
-                    break
+            if (settings := _transaction(owner, method)) is None:
+                continue
+            name, annotations = part(method, "name"), annotations_of(method)
+            place = owner.origin(method.child_by_field_name("name") or method)
+            since = Label(place, f"{name}() holds a connection until it returns")
+            first: dict[Habit, tuple[Node, str]] = {}
+            for habit, call, what in _waits(classes, owner, method, {method.id}):
+                first.setdefault(habit, (call, what))
+            # A schedule runs once at a time, and another manager has another pool.
+            if "Scheduled" in annotations or _names_a_manager(settings):
+                first.pop(Habit.NESTED_CHECKOUT, None)
+            for habit, (call, what) in first.items():
+                said = f"{name}() calls {what} inside a transaction"
+                found.append(Observation(habit, said, owner.origin(call), _REMEDIES[habit], since))
     return found
 
 
-def _is_transactional(owner: JavaClass, method: Node) -> bool:
+def _transaction(owner: JavaClass, method: Node) -> str | None:
+    """The arguments of its @Transactional, if it runs in a transaction."""
     # A proxy never sees a private or static method.
     if (
         method.type != "method_declaration"
         or has_modifier(method, "private")
         or has_modifier(method, "static")
     ):
-        return False
+        return None
     arguments = annotations_of(method).get("Transactional")
     if arguments is None and has_modifier(method, "public"):
         arguments = annotations_of(owner.node).get("Transactional")
-    return arguments is not None and not _NO_TRANSACTION.search(
-        " ".join(map(spelling, arguments.values()))
-    )
+    written = " ".join(f"{key}={spelling(node)}" for key, node in (arguments or {}).items())
+    return None if arguments is None or _NO_TRANSACTION.search(written) else written
+
+
+def _names_a_manager(settings: str) -> bool:
+    return bool(re.search(r"transactionManager=|value=(?!\S*REQUIRE)", settings))
 
 
 def _waits(
     classes: Classes, owner: JavaClass, method: Node, seen: set[int], depth: int = 0
-) -> Iterator[tuple[Node, str]]:
+) -> Iterator[tuple[Habit, Node, str]]:
     nodes = list(_descendants(method))
     types = {name: type_of(declaration) for name, (declaration, _) in owner.fields.items()}
     for node in nodes:
@@ -81,19 +111,24 @@ def _waits(
         type = type_of(start) if start and is_new else types.get(receiver, simple_name(receiver))
         declared = owner if receiver in ("", "this") else classes.find(type, owner)
         if name == "sleep" and re.match(r"Thread$|TimeUnit\.", receiver):
-            yield call, f"{receiver}.sleep"
+            yield Habit.REMOTE_CALL, call, f"{receiver}.sleep"
         elif (type in _WAITS and not declared and re.fullmatch(_WAITS[type], name)) or (
             declared
             and declared is not owner
             and _DECLARED_CLIENTS & annotations_of(declared.node).keys()
         ):
-            yield call, f"{type}.{name}"
+            yield Habit.REMOTE_CALL, call, f"{type}.{name}"
         elif declared and start == call.child_by_field_name("object") and depth < MAX_CALL_DEPTH:
+            declared = classes.find(f"{declared.name}Impl", declared) or declared
             callee = declared.method(name, len(children(call.child_by_field_name("arguments"))))
             if callee and callee.id not in seen and "Async" not in annotations_of(callee):
                 seen.add(callee.id)
-                for _, what in _waits(classes, declared, callee, seen, depth + 1):
-                    yield call, what if " through " in what else f"{what} through {name}()"
+                # A call within one class does not pass through its proxy.
+                settings = "" if declared is owner else _transaction(declared, callee) or ""
+                if "REQUIRES_NEW" in settings and not _names_a_manager(settings):
+                    yield Habit.NESTED_CHECKOUT, call, f"{type}.{name} (REQUIRES_NEW)"
+                for habit, _, what in _waits(classes, declared, callee, seen, depth + 1):
+                    yield habit, call, what if " through " in what else f"{what} through {name}()"
 
 
 def _start_of_chain(call: Node) -> Node | None:

@@ -139,14 +139,6 @@ def add_driver(pool: Pool, target: Target, version: Version | None, doubt: str) 
     pool.session_uses += tuple(uses)
 
 
-def add_timeouts(pool: Pool, text: Text) -> None:
-    timeouts = sql.timeouts_in(text)
-    pool.statement_timeout = timeouts.get("statement_timeout", pool.statement_timeout)
-    pool.idle_in_transaction_timeout = timeouts.get(
-        "idle_in_transaction_session_timeout", pool.idle_in_transaction_timeout
-    )
-
-
 def _named_statements(target: Target, origin: Origin, doubt: str) -> list[SessionUse]:
     threshold = target.parameters.get("prepareThreshold")
     if target.string("preferQueryMode") == "simple":
@@ -187,7 +179,7 @@ def _startup_parameters(pool: Pool, target: Target) -> list[SessionUse]:
         uses.append(use._replace(assumed=schema.assumed))
     if options := target.parameters.get("options"):
         uses += sql.startup_uses({"options": options.value}, options.origin)
-        add_timeouts(pool, options)
+        sql.add_timeouts(pool, options)
     return uses
 
 

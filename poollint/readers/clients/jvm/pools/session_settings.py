@@ -9,7 +9,7 @@ from poollint.model.pool import Feature, Pool, SessionUse
 from poollint.model.text import Text
 from poollint.parsing import sql
 from poollint.readers.clients.jvm.config.section import Section
-from poollint.readers.clients.jvm.pools.jdbc import ON_THE_ROLE, Target, add_timeouts
+from poollint.readers.clients.jvm.pools.jdbc import ON_THE_ROLE, Target
 from poollint.readers.clients.jvm.pools.libraries import HIKARI, Library
 
 _HIKARI_ISOLATION = re.compile(
@@ -23,7 +23,9 @@ def add_session_settings(pool: Pool, library: Library, section: Section, target:
     values, uses = section.values, []
     if library.init_sql in values:
         uses += sql.session_uses(values[library.init_sql].text)
-        add_timeouts(pool, values[library.init_sql].text)
+        sql.add_timeouts(pool, values[library.init_sql].text)
+    if variables := target.parameters.get("sessionVariables"):
+        sql.add_timeouts(pool, variables)
     if section.string(library.schema):
         uses.append(_sets(values[library.schema].text, "search_path"))
     if (isolation := section.string(library.isolation)) and values[library.isolation].text.complete:

@@ -135,7 +135,7 @@ class Rails(RubyServer):
             if pool := self._pool(name, settings, file):
                 pool.size = pool.size.assuming(doubt * (doubt not in pool.size.assumptions))
                 if position:
-                    pool.name = name
+                    pool.name, pool.threads_hold = name, False
                     pool.size = pool.size.assuming(
                         f"it uses its {name} database", 0, pool.size.at_most
                     )
@@ -174,7 +174,7 @@ class Rails(RubyServer):
             not in ((None,), (True,), ("true",), ("",))
             or given.address.engine == "mysql"
         ):
-            pool.session_uses = ()
+            pool.session_uses = tuple(use for use in pool.session_uses if use.is_universal)
         return pool
 
     def _address(self, url: Possible, values: dict[str, Possible], file: Text) -> AddressVariable:

@@ -7,6 +7,7 @@ from functools import partial
 
 from poollint.catalogue.python_calls import KEEP_ENVIRONMENT, WITHOUT_QUERIES
 from poollint.evaluation.limits import MAX_CALL_DEPTH
+from poollint.model.finding import Label
 from poollint.model.origin import Origin
 from poollint.readers.clients.python.interpreter import attributes, expressions, modules, statements
 from poollint.readers.clients.python.interpreter.branches import perhaps
@@ -276,7 +277,7 @@ def _enter(function: Function, args: list[Value], given: Call) -> Value:
     machine.frames.append(frame)
     read_before, holding = machine.environ.last_read, machine.holding
     if isinstance(block := function.table.get("transaction"), Handle):
-        machine.holding = Holding(block, True)
+        machine.holding = Holding(block, True, Label(block.origin, "the transaction begins here"))
     try:
         _bind_arguments(function, args, given, scope.table)
         if isinstance(node, ast.Lambda):

@@ -10,6 +10,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from poollint.evaluation.limits import LimitReachedError, Steps
+from poollint.model.finding import Label
 from poollint.model.pool import Pool
 from poollint.model.quantity import unknown
 from poollint.readers.clients.python.inputs.command_line import Launch
@@ -95,13 +96,16 @@ class Frame:
     after_yield: list[Callable[[], object]] = field(default_factory=list)
     swallows: bool = False  # it is paused in a try block
     yielded: Seq | None = None  # of a generator that is run to its end
+    born: int = field(default_factory=clock.__next__)
 
 
 class Holding(NamedTuple):
-    """The connection or session of the innermost `with` block."""
+    """The connection or session of the innermost `with` block, or that a query has begun in."""
 
     handle: Handle
     in_transaction: bool
+    since: Label | None = None
+    owner: Frame | None = None  # outside a `with`, the call whose end lets go of it
 
 
 class Machine:
@@ -147,6 +151,7 @@ class Machine:
         self.queries = 0  # counts the calls that may use a database
         self.forks = False
         self.connects_at_start = False
+        self.is_loaded = False  # a server that preloads has forked by now
         self.walked: dict[str, bool] = {}  # modules that are imported, and whether for certain
 
         self.writes: list[Write] = []

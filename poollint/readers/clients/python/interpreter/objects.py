@@ -174,6 +174,8 @@ class Client:
     most_held: int = 1  # connections that one thread holds at once
     serves: bool = False  # a handler, a session or a library may use it
     creates_tables: bool = False
+    used_on_load: Origin | None = None  # left a connection in its pool before any fork
+    used_in_handler: Origin | None = None
     handlers: int = 0  # how many make it anew each time that they run
     is_used: bool = False
     is_single: bool = False  # one connection, with no pool

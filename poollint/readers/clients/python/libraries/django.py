@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.model.origin import in_file
 from poollint.model.pool import Feature, Pool, PoolKind, SessionUse
 from poollint.model.quantity import UNLIMITED, known, unknown
 from poollint.model.text import HOLE, Text
@@ -53,6 +54,7 @@ _WITHOUT_DATABASE = ("collectstatic", "compilemessages", "compress", "check", "h
 _WITHOUT_POOL = re.compile(
     r"(?:django|django_prometheus|django_tenants|psqlextra|timescale|django_cockroachdb|mssql)(?:\.|$)"
 )
+_NO_CURSORS = Remedy('set "DISABLE_SERVER_SIDE_CURSORS": True in the entry of DATABASES')
 PARTS = {"HOST": "host", "PORT": "port", "NAME": "database", "USER": "username"}
 
 
@@ -193,10 +195,35 @@ def _application(call: Call) -> Value:
     set_up(call)
     if Role.WEB in machine.launch.role:
         modules.named(machine, string(_setting(machine, "ROOT_URLCONF")))
+        _note_own_cursors(machine)
         for name in map(string, operators.elements(_setting(machine, "MIDDLEWARE"))[0]):
             if machine.project.locate(name.rpartition(".")[0]) in machine.relevance.leading:
                 register(machine, modules.imported(machine, name), Trigger.REQUEST)
     return Unknown("django.Handler()")
+
+
+def _note_own_cursors(machine: Machine) -> None:
+    """Django lists a field's choices with iterator(). The admin does so after the view is done."""
+    connection, project = _connection(machine), machine.project
+    entry = keywords_in(connection.table.get("settings_dict", Unknown()))
+    pool = connection.client and connection.client.pool
+    is_off = truth(entry.get("DISABLE_SERVER_SIDE_CURSORS")) is not False
+    if is_off or not pool or pool.address.engine != "postgresql":
+        return
+    users = []
+    for location in [] if truth(entry.get("ATOMIC_REQUESTS")) else machine.relevance.reached:
+        text = project.text(location)
+        if field := re.search(r"Model(?:Multiple)?ChoiceField(?=\()", text):
+            line = text.count("\n", 0, field.start()) + 1
+            users.append((field[0], in_file(project.file(location) or "").at(line, 1, 0)))
+    users.sort(key=lambda user: user[1].path or "")
+    if "django.contrib.admin" in installed_packages(machine):
+        users.append(("admin", pool.origin))
+    for name, origin in users[:1]:
+        what = f"Django's {name} lists choices through a cursor WITH HOLD"
+        doubt = "a page with such a list is shown"
+        use = SessionUse(Feature.SESSION_OBJECT, what, origin, _NO_CURSORS, assumed=doubt)
+        machine.notes.append(Note(use, connection.client))
 
 
 @model("django.include")
@@ -241,7 +268,8 @@ def _connection(machine: Machine, alias: str = "default") -> Handle:
 @model("django.atomic")
 def _atomic(call: Call) -> Value:
     machine, function = call.machine, call.arg(0, "using")
-    block = _connection(machine, string(function) or "default").but(in_transaction=True)
+    block = _connection(machine, string(function) or "default")
+    block = block.but(in_transaction=True, origin=call.origin)
 
     def wrap(applied: Call) -> Value:
         inner = applied.arg(0)
@@ -268,9 +296,8 @@ def _iterator(call: Call) -> Value:
     switch = entry.get("DISABLE_SERVER_SIDE_CURSORS")
     if truth(switch) is False and not in_transaction:
         what = "iterator() outside a transaction reads through a cursor WITH HOLD"
-        cure = Remedy('set "DISABLE_SERVER_SIDE_CURSORS": True in the entry of DATABASES')
         is_query = re.search(r"objects|filter|all\(", call.name)
         doubt = switch.trace.assumed if is_query else "it is a QuerySet's iterator()"
-        use = SessionUse(Feature.SESSION_OBJECT, what, call.origin, cure, assumed=doubt)
+        use = SessionUse(Feature.SESSION_OBJECT, what, call.origin, _NO_CURSORS, assumed=doubt)
         machine.notes.append(Note(use, connection.client))
     return call.unknown()

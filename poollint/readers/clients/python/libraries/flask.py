@@ -148,7 +148,7 @@ def _extension(call: Call) -> Value:
 
 @getter("flask_sqlalchemy.Model.query")
 def _query(machine: Machine, _: Value) -> Value:
-    check_out(machine, handle_of(machine.shared.get("session", NONE)))
+    check_out(machine, handle_of(machine.shared.get("session", NONE)), machine.here.origin)
     return Unknown("flask_sqlalchemy.Query()")
 
 

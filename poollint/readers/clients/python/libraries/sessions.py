@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from poollint.model.finding import Remedy
+from poollint.model.finding import Label, Remedy
+from poollint.model.origin import Origin
 from poollint.model.pool import Feature, Habit, Observation, SessionUse
 from poollint.model.text import HOLE, Text
 from poollint.parsing.sql import DIRECT, session_uses
@@ -51,6 +52,22 @@ _PARTS = (
 )
 _SQL_LIBRARIES = ("sqlalchemy", "sqlmodel", "flask_sqlalchemy", "django", "psycopg", "asyncpg")
 _HTTP_CALLS = "get post put patch delete head request send stream"
+# Brokers, object storage and mail.
+_SERVICE_CALLS = {
+    "boto3": """get_object put_object head_object copy_object delete_object upload_file
+        upload_fileobj download_file download_fileobj send_message publish send_email""",
+    "minio": "get_object put_object fget_object fput_object remove_object bucket_exists",
+    "google": "upload_from_string upload_from_file upload_from_filename download_as_bytes",
+    "azure": "upload_blob download_blob send_messages",
+    "pika": "BlockingConnection basic_publish",
+    "aio_pika": "connect_robust publish",
+    "kafka": "flush",
+    "confluent_kafka": "flush",
+    "aiokafka": "send_and_wait",
+    "smtplib": "sendmail send_message",
+    "aiosmtplib": "send send_message",
+    "django": "send_mail send_mass_mail mail_admins",
+}
 
 
 def handle_of(value: Value) -> Handle:
@@ -105,9 +122,9 @@ def _derive(call: Call) -> Value:
         handle.client.is_used = True
     if call.name in ("get_bind", "open"):
         return handle.but(is_whole=False, lease=0)
-    derived = leased(handle)
+    derived = leased(handle).but(origin=call.origin)
     if call.name in _CHECKS_OUT and derived.owns_lease:
-        check_out(call.machine, derived, is_pinned=True)
+        check_out(call.machine, derived, call.origin, is_pinned=True)
     return derived
 
 
@@ -118,10 +135,13 @@ def leased(handle: Handle) -> Handle:
     )
 
 
-def check_out(machine: Machine, handle: Handle, is_pinned: bool = False) -> None:
+def check_out(machine: Machine, handle: Handle, at: Origin, is_pinned: bool = False) -> None:
     client = handle.client
     if client is None or client.pool is None or client.pool.library == "Django":
         return
+    note_connection(machine, handle, at)
+    if machine.in_request and (client, handle.lease) not in machine.leases:
+        _note_nesting(machine, handle, at)
     machine.leases.setdefault((client, handle.lease), is_pinned or not client.autobegins)
     if machine.in_request:
         client.serves = True
@@ -130,6 +150,43 @@ def check_out(machine: Machine, handle: Handle, is_pinned: bool = False) -> None
         machine.connects_at_start |= not client.is_single
     if not handle.lease:
         _check_in(machine, handle)
+
+
+def note_connection(machine: Machine, handle: Handle, origin: Origin) -> None:
+    if (client := handle.client) and machine.in_request:
+        client.used_in_handler = client.used_in_handler or origin
+    elif client and not (machine.is_loaded or machine.branch_start):
+        client.used_on_load = origin
+
+
+def _held(machine: Machine) -> Holding | None:
+    holding = machine.holding
+    if holding and holding.owner:
+        is_leased = (holding.handle.client, holding.handle.lease) in machine.leases
+        return holding if is_leased and any(f is holding.owner for f in machine.frames) else None
+    return holding
+
+
+def _caller(machine: Machine) -> str:
+    function = machine.frames[-1].function
+    return f"{function.name}()" if function else "the module"
+
+
+def _since(machine: Machine, origin: Origin) -> Label:
+    return Label(origin, f"{_caller(machine)} holds a connection from here")
+
+
+def _note_nesting(machine: Machine, inner: Handle, origin: Origin) -> None:
+    outer, client = _held(machine), inner.client
+    if not (outer and client and machine.launch.role) or client.is_single:
+        return
+    if outer.handle.client is client and (client, outer.handle.lease) in machine.leases:
+        what = f"{_caller(machine)} takes a second connection while one is held"
+        cure = Remedy("pass it the session or connection that is held, or close that first")
+        threads = machine.launch.concurrency.threads
+        threads = None if threads and threads.unknowns else threads
+        seen = Observation(Habit.NESTED_CHECKOUT, what, origin, cure, outer.since, threads)
+        machine.notes.append(Note(seen, client))
 
 
 def _check_in(machine: Machine, handle: Handle) -> None:
@@ -165,14 +222,17 @@ def _cursor(call: Call) -> Value:
 @model("handle.begin handle.begin_nested handle.transaction")
 def _begin(call: Call) -> Value:
     handle = handle_of(_derive(call))
-    return handle.but(in_transaction=not handle.autocommits)
+    return handle.but(in_transaction=not handle.autocommits, origin=call.origin)
 
 
 @model("handle.__enter__")
 def _enter(call: Call) -> Value:
     machine, handle = call.machine, handle_of(call.receiver)
-    if handle.in_transaction or not (machine.holding and machine.holding.in_transaction):
-        machine.holding = Holding(handle, handle.in_transaction)
+    outer = _held(machine)
+    if handle.in_transaction and handle.client and machine.in_request:
+        check_out(machine, handle, handle.origin)
+    if handle.in_transaction or not (outer and outer.in_transaction):
+        machine.holding = Holding(handle, handle.in_transaction, _since(machine, handle.origin))
     return handle.but(in_transaction=False)
 
 
@@ -182,7 +242,7 @@ def _release(call: Call) -> Value:
     machine.holding = machine.holding and machine.holding._replace(in_transaction=False)
     handle = handle_of(call.receiver)
     if call.name == "commit":
-        check_out(machine, handle)
+        check_out(call.machine, handle, call.origin)
     is_pinned = client and machine.leases.get((client, handle.lease))
     if not is_pinned or (call.name == "close" and handle.owns_lease):
         _check_in(machine, handle)
@@ -190,6 +250,8 @@ def _release(call: Call) -> Value:
     closes = call.name in ("dispose", "closeall") or (
         call.name == "close" and not (client and client.autobegins)
     )
+    if closes and client:
+        client.used_on_load = None
     if closes and client and machine.is_local(client):
         client.is_closed = True
     return NONE
@@ -202,7 +264,7 @@ def _exit(call: Call) -> Value:
     client = handle.client
     if handle.owns_lease:
         if handle.in_transaction:
-            check_out(call.machine, handle)
+            check_out(call.machine, handle, call.origin)
         _check_in(call.machine, handle)
     if client and (client.is_single or (handle.is_whole and call.machine.is_local(client))):
         client.is_closed = True
@@ -214,11 +276,16 @@ def _execute(call: Call) -> Value:
     machine, handle = call.machine, handle_of(call.receiver)
     if "." in call.name and call.name[0].isalpha() and not call.name.startswith(_SQL_LIBRARIES):
         return call.unknown()
-    holding, client = machine.holding, handle.client
-    check_out(machine, handle)
+    holding, client = _held(machine), handle.client
+    check_out(call.machine, handle, call.origin)
     begins = client and client.autobegins and not handle.autocommits
-    if holding and begins and holding.handle.client is client and not holding.in_transaction:
-        machine.holding = holding._replace(in_transaction=True)
+    if begins and not (holding and holding.in_transaction):
+        since = _since(machine, call.origin)
+        if holding and holding.handle.client is client and not holding.owner:
+            machine.holding = holding._replace(in_transaction=True, since=since)
+        elif machine.in_request and machine.branch_start < handle.lease:
+            owner = next(each for each in machine.frames[::-1] if each.born < handle.lease)
+            machine.holding = Holding(handle, True, since, owner)
     for statement in options_of(call.arg(0, "query", call.keywords.get("statement"))):
         if isinstance(statement, Const) and isinstance(statement.value, str):
             origin = statement.origin if statement.origin.document else call.origin
@@ -259,14 +326,22 @@ def _listen(call: Call) -> Value:
 def _remote_call(call: Call) -> Value:
     if call.name.startswith("aiohttp.web") or "Application" in call.name or "Route" in call.name:
         return CALLS["*"](call)
-    machine, holding = call.machine, call.machine.holding
     # response.json().get() has the same first and last name as a request.
     is_request = not re.search(r"\.(?!session\b)[a-z_]+\(\)\.", call.name)
-    if holding and holding.in_transaction and is_request and plain(call.arg(0)) != 0:
-        function = machine.frames[-1].function
-        caller = f"{function.name}()" if function else "the module"
-        what = f"{caller} calls {short_name(call.name)} inside a transaction"
-        cure = Remedy("make the call before the transaction begins, or commit before it")
-        observation = Observation(Habit.REMOTE_CALL, what, call.origin, cure)
-        machine.notes.append(Note(observation, holding.handle.client))
+    if is_request and plain(call.arg(0)) != 0:
+        _note_wait(call)
     return call.unknown()
+
+
+@model(*(each(library, names) for library, names in _SERVICE_CALLS.items()))
+def _service_call(call: Call) -> Value:
+    _note_wait(call)
+    return CALLS["*"](call)
+
+
+def _note_wait(call: Call) -> None:
+    if (holding := _held(call.machine)) and holding.in_transaction:
+        what = f"{_caller(call.machine)} calls {short_name(call.name)} inside a transaction"
+        cure = Remedy("make the call before the transaction begins, or commit before it")
+        observation = Observation(Habit.REMOTE_CALL, what, call.origin, cure, holding.since)
+        call.machine.notes.append(Note(observation, holding.handle.client))

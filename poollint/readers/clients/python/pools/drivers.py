@@ -6,7 +6,7 @@ from poollint.model.finding import Remedy
 from poollint.model.origin import Origin
 from poollint.model.pool import Feature, Pool, SessionUse
 from poollint.model.text import HOLE, Text
-from poollint.parsing.sql import startup_uses, timeouts_in
+from poollint.parsing.sql import add_timeouts, startup_uses
 from poollint.parsing.urls import Url
 from poollint.readers.clients.python.conversions import as_text
 from poollint.readers.clients.python.inputs.requirements import Versions
@@ -28,13 +28,6 @@ _ASYNCPG_CURE = (
 )
 # asyncpg sends every other key of a DSN's query string as a start-up parameter.
 _ASYNCPG_DSN_KEYS = ("host", "port", "dbname", "database", "user", "pass", "ssl", "krb", "gss")
-
-
-def add_timeouts(pool: Pool, text: Text) -> None:
-    found = timeouts_in(text)
-    pool.statement_timeout = found.get("statement_timeout") or pool.statement_timeout
-    idle = found.get("idle_in_transaction_session_timeout")
-    pool.idle_in_transaction_timeout = idle or pool.idle_in_transaction_timeout
 
 
 def add_libpq_startup(pool: Pool, url: Url, keywords: Dict, environ: Dict) -> None:

@@ -1,0 +1,3 @@
+production:
+  adapter: postgresql
+  pool: 10
