@@ -173,3 +173,9 @@ def test_a_chart_of_applications_is_believed_about_what_each_site_runs(find):
     found = find(files)
     assert found.replicas == {"base": {"shop/api": 3}, "north": {"shop/api": 2}, "default": {}}
     assert [problem.subject for problem in found.problems] == ["unused values files"]
+
+
+def test_values_that_a_template_names_make_no_environment(find):
+    files = chart("api", tempo_values="replicas: 9")
+    files["api/templates/_x.tpl"] = '{{ define "x" }}{{ .Files.Get "tempo-values.yaml" }}{{ end }}'
+    assert find(files).replicas == {"default": {"api": 2}}

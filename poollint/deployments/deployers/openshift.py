@@ -55,7 +55,6 @@ def process(files: ByFile, listing: Listing, inputs: set[str]) -> list[Unit]:
     for one in templates:
         path, by_name = one.origin.path or "", served[one]
         files[path].remove(one)
-        inputs.add(path)
         common = by_name.pop("", []) if len(by_name.get("", ())) == 1 else []
         own = defaults[one] | (candidates[common[0]] if common else {})
         try:
@@ -67,6 +66,7 @@ def process(files: ByFile, listing: Listing, inputs: set[str]) -> list[Unit]:
             ]
         except InputError as error:
             units.append(Unit(path, problems=[error.problem()]))
+        inputs.update([] if files[path] else [path])  # else it is a plain manifest from now on
     return units
 
 

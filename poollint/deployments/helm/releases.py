@@ -130,6 +130,10 @@ class Releases:
         """
         directory = parent(path)
         if directory in self._directories:
+            # tempo-values.yaml, which a template names, is for a chart that this one deploys.
+            other = re.match(r".+[._-]values\b", posixpath.basename(path))
+            if other and other[0].encode() in self._templates(directory):
+                return None
             return directory if directory in self._charts else None
         names = values_files.names_in(path, "")
         named = next((self._by_name[name] for name in names if name in self._by_name), set())
