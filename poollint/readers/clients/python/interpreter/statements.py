@@ -164,6 +164,7 @@ def _annotate(machine: Machine, scope: Scope, node: ast.AnnAssign) -> None:
 
 def _augment(machine: Machine, scope: Scope, node: ast.AugAssign) -> None:
     old, operand = (expressions.evaluate(machine, scope, n) for n in (node.target, node.value))
+    result = old
     if isinstance(old, Dict) and isinstance(node.op, ast.BitOr):
         operators.update(machine, old, operand)
     elif isinstance(old, Seq) and (method := _IN_PLACE.get((old.form, type(node.op)))):
@@ -174,7 +175,7 @@ def _augment(machine: Machine, scope: Scope, node: ast.AugAssign) -> None:
         result = operators.binary(node.op, old, operand, scope.place(node))
         if isinstance(result, Unknown):
             machine.risk()
-        assign(machine, scope, node.target, result)
+    assign(machine, scope, node.target, result)
 
 
 def _delete(machine: Machine, scope: Scope, node: ast.Delete | ast.Tuple | ast.List) -> None:
