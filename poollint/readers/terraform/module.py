@@ -270,7 +270,7 @@ class _Expression(NamedTuple):
         return assuming(chosen, outcome.assumed)
 
     def operation(self, node: Node) -> Value:
-        children = [each for each in node.children if each.type != "comment"]
+        children = [each for each in node.children if each.type not in ("comment", "(", ")")]
         at = next(position for position, each in enumerate(children) if not each.is_named)
         sign = written(children[at])
         operands = filter(None, (children[:at], children[at + 1 :]))

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.containers import container_of, launched
+from tests.support.shell_programs import survey
 
 ENV = {"A": "1", "B": "x y", "E": "", "P": "a.b.c"}
 NAMES = [*ENV, "U", "V"]
@@ -69,3 +70,10 @@ def test_random_scripts(rounds=120):
         commands = launched(container, {"Dockerfile": DOCKERFILE, "a.py": ""}).commands
         read = ["".join(f"[{word.value}]" for word in command.argv) for command in commands]
         assert read == ran.stdout.splitlines(), script
+
+
+@pytest.mark.needs("bash")
+def test_what_is_known_of_a_script_with_parts_out_of_sight_is_true():
+    tally, failures = survey(range(150))
+    assert not failures
+    assert tally["known"] > 0.4 * tally["figures"]

@@ -5,12 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from poollint.model.finding import InputError
 from poollint.model.text import Gap, Text
 from poollint.parsing.spans import excerpt
 from poollint.readers.containers.container import Container
-from poollint.readers.containers.launch.state import End, State, merged
+from poollint.readers.containers.launch.state import LOST, End, State, merged
 from poollint.readers.containers.launch.syntax import CannotFollowError
 from poollint.readers.containers.launch.words import Expander
 from poollint.readers.containers.launch.wrappers import (
@@ -20,6 +21,7 @@ from poollint.readers.containers.launch.wrappers import (
 Step = Callable[[State], State]
 _MAX_STEPS, _MAX_DEPTH = 5_000, 80
 _CHARACTERS_PER_STEP = 50
+_BY_REACH = (None, End.CONTINUE, End.BREAK, End.RETURN, End.EXIT, End.FAILURE)
 _UNSEEN_IMAGE = Gap("the image's Dockerfile is not in sight")
 
 
@@ -32,6 +34,7 @@ class Launcher(ABC):
         self._left: list[State] = []  # ways that left the script at a branch not decided
         self._scripts: list[str] = []  # those being followed
         self.lost = ""  # why a program that it starts may be missing
+        self.undecided = 0  # how many branches around this statement could go either way
         self.functions: dict[str, Step] = {}
 
     @abstractmethod
@@ -85,14 +88,26 @@ class Launcher(ABC):
         return state
 
     def rejoin(self, ways: list[State]) -> State:
+        """A way that has jumped is set aside until the place that it jumps to."""
         ways = [way for way in ways if way.end is not End.FAILURE] or ways
-        going = [way for way in ways if way.end is not End.EXIT]
-        if not going:
-            return merged(ways)
-        self._left += [way for way in ways if way.end is End.EXIT]
-        state = merged(going)
-        state.end = state.end if all(way.end is state.end for way in going) else None
-        return state
+        nearest = min((way.end for way in ways), key=_BY_REACH.index)
+        self._left += [way for way in ways if way.end is not nearest]
+        return merged([way for way in ways if way.end is nearest])
+
+    def landing(self, step: Step, state: State, jump: End) -> State:
+        """Follow `step`, after which the ways that made this jump within it go on."""
+        outer, self._left = self._left, []
+        ways = [step(state), *self._left]
+        self._left = outer
+        return self.rejoin([replace(way, end=None) if way.end is jump else way for way in ways])
+
+    def trial(self, step: Step, state: State) -> list[State]:
+        """The ways through `step`, which leaves no trace."""
+        kept = self._left, self.lost, dict(self.functions)
+        self._left = []
+        ways = [step(state.copy()), *self._left]
+        self._left, self.lost, self.functions = kept
+        return [way for way in ways if way.end is not End.FAILURE]
 
     def apart(
         self, step: Step, state: State, *, background: bool = False, replacing: bool = False
@@ -117,13 +132,26 @@ class Launcher(ABC):
             if match := ASSIGNMENT.match(word.value):
                 state.assign(match[1], excerpt(word, match.end(), len(word.value)), export=True)
             elif not word.complete:
-                state.unseen += (Gap("the entry script exports variables that it computes"),)
+                state.lose_sight(Gap("the entry script exports variables that it computes"))
 
     def within(self, step: Step, arguments: list[Text], state: State) -> State:
         """Follow a function or a sourced file, which shares its caller's variables."""
         outer = state.arguments
         state.arguments = outer[:1] + arguments
-        state = step(state)
+        state = self.landing(step, state, End.RETURN)
         state.arguments = outer
-        state.end = None if state.end is End.RETURN else state.end
+        return state
+
+    def call(self, name: str, arguments: list[Text], state: State, own: dict[str, Text]) -> State:
+        # Shells differ on whether a variable that is set for a function outlasts it.
+        state.hidden += (dict.fromkeys(own, LOST),)
+        for variable, value in own.items():
+            state.assign(variable, value, export=True)
+        state = self.within(self.functions[name], arguments, state)
+        state.restore_locals()
+        return state
+
+    def guessed(self, state: State) -> State:
+        """After a command whose status cannot be told. Outside a condition it succeeds."""
+        state.succeeded, state.doubt = None if self._asking else True, ""
         return state

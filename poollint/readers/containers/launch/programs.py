@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from poollint.model.finding import InputError
 from poollint.model.text import Text
@@ -41,10 +42,13 @@ class _Programs(Launcher):
         state.succeeded, state.doubt = True, ""
         name = argv[0].value if argv else ":"
         if name in self.functions:
-            return self.within(self.functions[name], argv[1:], state)
+            return self.call(name, argv[1:], state, own or {})
+        if name in ("builtin", "command") and argv[1:] and argv[1].value in builtins.BUILTINS:
+            return self.start(argv[1:], state, own)
         if name == "test":
             words = [word.value for word in argv[1:]]
             state.succeeded = holds(words, lambda path: self.exists(path, state), globs=False)
+            state.doubt = next((word.assumed for word in argv if word.assumed), "")
             return state
         if name in builtins.BUILTINS:
             return builtins.BUILTINS[name](self, argv, state) or state
@@ -68,6 +72,10 @@ class _Programs(Launcher):
         with self.step():
             program = program_of(argv)
             if (inner := unwrap(argv)) is not None:
+                options = [word.value for word in argv[: len(argv) - len(inner)]]
+                if program == "env":
+                    unset = {name for flag, name in pairwise(options) if flag in ("-u", "--unset")}
+                    state.exported -= set(state.exported) if "-i" in options else unset
                 return self._program(inner, state)
             if program in _SHELLS:
                 return self._shell(argv, state)
@@ -116,6 +124,7 @@ class _Programs(Launcher):
         self._scripts.append(script.value)
         functions, self.functions = self.functions, {}
         state = replace(state, variables=state.env().variables, arguments=arguments)
+        state.typed, state.exports_all = frozenset(), False
         state.assumed = state.assumed or script.assumed
         state = self.follow(script, state)
         self.functions = functions

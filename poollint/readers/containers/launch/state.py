@@ -6,10 +6,13 @@ import posixpath
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
+from poollint.model.origin import NOWHERE
 from poollint.model.text import HOLE, Gap, Text
 from poollint.readers.containers.container import Command, Env
 
 UNDECIDED = Gap("the entry script chooses it at run time")
+Hidden = dict[str, tuple[Text | None, bool]]  # a value, and whether it was exported
+LOST = Text.unknown(UNDECIDED, NOWHERE), True
 
 
 class End(Enum):
@@ -34,6 +37,9 @@ class State:
     doubt: str = ""  # the assumption behind that status
     assumed: str = ""  # the assumption that led into the current branch
     end: End | None = None
+    # For each function being followed, what its local variables hide.
+    hidden: tuple[Hidden, ...] = ()
+    typed: frozenset[str] = frozenset()  # declared with an attribute that changes what is assigned
 
     def copy(self) -> State:
         return replace(
@@ -50,9 +56,38 @@ class State:
 
     def assign(self, name: str, value: Text, *, export: bool = False) -> None:
         doubt = value.assumed or self.assumed
+        value = Text.unknown(UNDECIDED, value.origin) if name in self.typed else value
         self.variables[name] = replace(value, name=value.name or name, assumed=doubt)
         if export or self.exports_all:
             self.exported.add(name)
+
+    def make_local(self, name: str) -> None:
+        if self.hidden and name not in self.hidden[-1]:
+            before = self.variables.pop(name, None), name in self.exported
+            self.hidden = (*self.hidden[:-1], self.hidden[-1] | {name: before})
+
+    def restore_locals(self) -> None:
+        for name, (value, was_exported) in self.hidden[-1].items():
+            self.variables.pop(name, None)
+            self.variables |= {name: value} if value else {}
+            self.exported -= set() if was_exported else {name}
+        self.hidden = self.hidden[:-1]
+
+    def lose_sight(self, gap: Gap) -> None:
+        """Code that is not in sight has run in this shell, and may have set anything."""
+        self.unseen += (gap,)
+        for name, text in self.variables.items():
+            self.variables[name] = replace(text, assumed=text.assumed or gap.may_set(name))
+
+    def differences(self, other: State) -> list[str]:
+        """The variables that have another value there, or are exported on one side alone."""
+        ours, theirs = self.variables, other.variables
+        return [
+            name
+            for name in ours | theirs
+            if not (name in ours and name in theirs and ours[name].value == theirs[name].value)
+            or (name in self.exported) != (name in other.exported)
+        ]
 
     def absolute(self, path: str) -> str:
         return posixpath.normpath(posixpath.join(self.directory or "/", path))
@@ -69,9 +104,16 @@ def merged(ways: list[State]) -> State:
     """What holds on every way. Where they differ there is a hole, never their sum."""
     state = ways[0]
     for other in ways[1:]:
+        variables = _merged_variables(state.variables, other.variables)
+        for name in (state.exported ^ other.exported) & variables.keys():
+            variables[name] = Text.unknown(UNDECIDED, variables[name].origin, name)
         state = replace(
             state,
-            variables=_merged_variables(state.variables, other.variables),
+            variables=variables,
+            hidden=tuple(map(_merged_locals, state.hidden, other.hidden)),
+            typed=state.typed | other.typed,
+            exports_all=state.exports_all or other.exports_all,
+            doubt=state.doubt or other.doubt,
             exported=state.exported | other.exported,
             unseen=tuple(dict.fromkeys(state.unseen + other.unseen)),
             directory=state.directory if state.directory == other.directory else HOLE,
@@ -88,14 +130,23 @@ def _merged_variables(left: dict[str, Text], right: dict[str, Text]) -> dict[str
     for name, text in variables.items():
         if name not in left or name not in right or left[name].value != text.value:
             variables[name] = Text.unknown(UNDECIDED, text.origin, name)
+        elif left[name].assumed:
+            variables[name] = left[name]
     return variables
+
+
+def _merged_locals(left: Hidden, right: Hidden) -> Hidden:
+    """A variable that is local on one way alone may keep what the function gave it."""
+    return {
+        name: left[name] if left.get(name) == right.get(name) else LOST for name in left | right
+    }
 
 
 def _shared_start(left: list[Text], right: list[Text]) -> list[Text]:
     for at in range(max(len(left), len(right))):
         if at >= min(len(left), len(right)) or left[at].value != right[at].value:
             return [*left[:at], Text.unknown(UNDECIDED, max(left, right, key=len)[at].origin)]
-    return left
+    return [other if other.assumed else one for one, other in zip(left, right, strict=True)]
 
 
 def _merged_commands(left: list[Command], right: list[Command]) -> list[Command]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from poollint.model.text import HOLE, Gap, Text
 from poollint.parsing.spans import excerpt
-from poollint.readers.containers.launch.arithmetic import calculate
+from poollint.readers.containers.launch.arithmetic import calculate, written_by
 
 MAX_WORD = 16_384
 _MAX_NESTING = 16
@@ -116,20 +116,22 @@ class Expander:
     def _output(self, command: Text) -> Text:
         """Of a command, which is not run. Only the ways to name a script's directory are known."""
         if command.value.startswith("$(("):
-            return self._arithmetic(command)
+            return self.arithmetic(excerpt(command, 3, len(command.value) - 2))
         match = _OWN_DIRECTORY.fullmatch(re.sub(r'"|-- |-P ', "", command.value))
         if match and self._arguments and self._arguments[0].value.startswith("/"):
             return command.with_value(posixpath.dirname(self._arguments[0].value) + match["up"])
         return hole("the script computes it at run time", command)
 
-    def _arithmetic(self, expression: Text) -> Text:
-        inside = excerpt(expression, 3, len(expression.value) - 2)
-        named = inside.with_value(re.sub(r"(?<![\w${])(?=[A-Za-z_])", "$", inside.value))
+    def arithmetic(self, inside: Text) -> Text:
+        named = inside.with_value(re.sub(r"(?<![\w${#])[A-Za-z_]\w*", r"($\g<0>)", inside.value))
         filled = self.word(named) if named.value.count("$((") == 0 else None
         value = calculate(filled.value) if filled else None
-        if filled is None or value is None:
-            return hole("the script computes it at run time", expression)
-        return Text.built(str(value), expression.origin, [filled])
+        unknown = hole("the script computes it at run time", inside)
+        if names := written_by(inside.value):
+            self._variables.update(dict.fromkeys(names, unknown))
+        if filled is None or value is None or names:
+            return unknown
+        return Text.built(str(value), inside.origin.at(1, 1, 0), [filled])
 
     def _braced(self, inside: Text, depth: int) -> Text:
         match = _BRACED.match(inside.value)
@@ -164,7 +166,9 @@ class Expander:
             text = _joined(spaced, at)
             return text.with_value(text.value[1:])
         if name == "#":
-            return Text(str(max(len(arguments) - 1, 0)), at.origin)
+            is_countable = all(word.value != HOLE for word in arguments)
+            count = str(max(len(arguments) - 1, 0)) if is_countable else HOLE
+            return Text.built(count, at.origin, arguments[1:])
         if name not in self._variables and _SET_AT_RUN_TIME.fullmatch(name):
             return hole(f"${name} is set at run time", at)
         return self._variables.get(name)
