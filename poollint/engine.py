@@ -96,6 +96,8 @@ def _check(
         each.name: _read(each, declared_for(each.name, config, has_prod), applications)
         for each in environments
     }
+    if any(each.source and each.max_pods for each in config.workloads.values()):
+        _add_declared_workloads(read, has_prod)
     declared = read_declared_poolers(tree, config)
     has_limited_poolers = any(each.environments for each in config.poolers.values())
     unused = read_unused(
@@ -135,6 +137,17 @@ def _check(
     report.passed_over = [] if config.environments else passed_over(tree, deployed)
     report.is_partial = bool(tree.paths != [STDIN] and not tree.is_whole(config.directory))
     return report
+
+
+def _add_declared_workloads(read: dict[str, tuple[Context, list[Reading]]], has_prod: bool) -> None:
+    """One that has no manifest runs in the environments that it names, or else in production."""
+    from poollint.readers.registry.declared_workloads import read_declared_workloads
+
+    defined = {reading.id for _, readings in read.values() for reading in readings}
+    for name, (context, readings) in read.items():
+        unplaced = {id for id, each in context.config.workloads.items() if not each.environments}
+        elsewhere = unplaced if has_prod and not _may_be_prod(name) else set()
+        readings += read_declared_workloads(context, defined | elsewhere)
 
 
 def _add_measurements(fleets: Iterable[Fleet], tree: Tree, config: Config) -> None:

@@ -27,6 +27,8 @@ def _is_installed(name):
         from tests.support.postgres import program
 
         return program(name) is not None
+    if name == "activerecord":
+        return any(Path("/usr/share/rubygems-integration/all/gems").glob("activerecord-*"))
     if name == "hikari":
         jars = (Path("/usr/share/java", jar) for jar in ("HikariCP.jar", "postgresql.jar"))
         return shutil.which("javac") and all(jar.exists() for jar in jars)

@@ -73,6 +73,9 @@ def apply_declarations(
         if pods.value >= read.at_least or _prevails(pods, read, pods.name, workload, problems):
             scale.ceilings = [each for each in scale.ceilings if each.is_known] + [pods]
             scale.no_ceiling = ""
+            if workload.kind == "Service":
+                # Knative's revisions share the traffic, so that both are full was only a guess.
+                scale.surge = None
             if scale.twin and scale.twin.steady().unknowns:
                 scale.twin = replace(scale.twin, ceilings=[pods])
 
