@@ -128,6 +128,7 @@ class Shell:
             (state.exported.difference_update if withdraws else state.exported.update)(
                 names, values
             )
+            state.half_exported -= {*names, *values}
         elif "n" in flags:
             raise CannotFollowError("the entry script sets variables through other names")
         for each in words:
@@ -341,10 +342,12 @@ class Shell:
             # A pod that is deployed does start, so whatever its guard looks for is there.
             if way.end is End.FAILURE:
                 return other(state)
+            if any(each.end in (End.BREAK, End.CONTINUE, End.RETURN) for each in (way, *rivals)):
+                return self._launcher.rejoin([way, other(state)])
             for name in {name for rival in rivals for name in way.differences(rival)}:
                 if value := way.variables.get(name):
                     way.variables[name] = replace(value, assumed=value.assumed or doubt)
-            # What follows a jump, taken or not, depends on the same doubt.
+            # What follows an exec, taken or not, depends on the same doubt.
             if not (way.end or any(rival.end for rival in rivals)):
                 way.assumed = state.assumed
             way.doubt = way.doubt or doubt

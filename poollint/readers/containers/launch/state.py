@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Set
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
@@ -39,6 +40,7 @@ class State:
     end: End | None = None
     # For each function being followed, what its local variables hide.
     hidden: tuple[Hidden, ...] = ()
+    half_exported: Set[str] = frozenset()  # exported on some ways here, and not on others
     typed: frozenset[str] = frozenset()  # declared with an attribute that changes what is assigned
 
     def copy(self) -> State:
@@ -52,6 +54,8 @@ class State:
 
     def env(self) -> Env:
         shown = {name: text for name, text in self.variables.items() if name in self.exported}
+        for name in self.half_exported & shown.keys():
+            shown[name] = Text.unknown(UNDECIDED, shown[name].origin, name)
         return Env(shown, self.unseen)
 
     def assign(self, name: str, value: Text, *, export: bool = False) -> None:
@@ -60,6 +64,7 @@ class State:
         self.variables[name] = replace(value, name=value.name or name, assumed=doubt)
         if export or self.exports_all:
             self.exported.add(name)
+            self.half_exported -= {name}
 
     def make_local(self, name: str) -> None:
         if self.hidden and name not in self.hidden[-1]:
@@ -87,6 +92,7 @@ class State:
             for name in ours | theirs
             if not (name in ours and name in theirs and ours[name].value == theirs[name].value)
             or (name in self.exported) != (name in other.exported)
+            or (name in self.half_exported) != (name in other.half_exported)
         ]
 
     def absolute(self, path: str) -> str:
@@ -104,12 +110,12 @@ def merged(ways: list[State]) -> State:
     """What holds on every way. Where they differ there is a hole, never their sum."""
     state = ways[0]
     for other in ways[1:]:
-        variables = _merged_variables(state.variables, other.variables)
-        for name in (state.exported ^ other.exported) & variables.keys():
-            variables[name] = Text.unknown(UNDECIDED, variables[name].origin, name)
         state = replace(
             state,
-            variables=variables,
+            variables=_merged_variables(state.variables, other.variables),
+            half_exported=(state.exported ^ other.exported)
+            | state.half_exported
+            | other.half_exported,
             hidden=tuple(map(_merged_locals, state.hidden, other.hidden)),
             typed=state.typed | other.typed,
             exports_all=state.exports_all or other.exports_all,

@@ -15,7 +15,8 @@ from poollint.readers.clients.jvm.source_code import SourceCode
 _BUILDS_DATA_SOURCE = (
     rb"Hikari(?:Config|DataSource)\s*[({]",
     rb"DataSourceBuilder",
-    rb"Hikari(?:Config|DataSource)(?=(?s:.{0,5000}?)\.setMax(?:imumPoolSize|Lifetime)\()",
+    rb"Hikari(?:Config|DataSource)(?=(?s:.{0,5000}?)(?:\.|::)setMax(?:imumPoolSize|Lifetime)\b)",
+    rb"HikariDataSource::new",
     rb"new [\w.]*DataSource\s*\(",
     rb"@Bean[^;{]{0,400}DataSource\s+\w+\s*\(",
 )
@@ -58,7 +59,7 @@ def read_code(source: SourceCode) -> Code:
         unread = [path for path in unread if path not in followed]
     code.unread = next(iter(unread + source.matching(_SETS_PROPERTIES)), "")
     with_sql = source.matching(*_SESSION_SQL)
-    to_run = _with_users(source, builders + with_sql, b"", "[.(]")
+    to_run = _with_users(source, builders + with_sql, b"", "[.(]|::")
     remote = _with_users(source, source.matching(*_REMOTE), b"Transactional", r"\s")
     transactional = [path for path in remote if b"Transactional" in source.sources[path]]
     if to_run or transactional:

@@ -82,12 +82,14 @@ class JavaClass:
             current = current.outer
 
     def method(self, name: str, arity: int) -> Node | None:
-        """A constructor goes by the name of its class."""
-        for method in self.methods:
-            is_named = part(method, "name") == name
-            if is_named and len(children(method.child_by_field_name("parameters"))) == arity:
-                return method
-        return None
+        """A constructor goes by the name of its class. Overloads are not told apart by type."""
+        found = [
+            method
+            for method in self.methods
+            if part(method, "name") == name
+            and len(children(method.child_by_field_name("parameters"))) == arity
+        ]
+        return found[0] if len(found) == 1 else None
 
     def imported_from(self, member: str) -> list[str]:
         """The classes whose static imports may supply `member`."""
@@ -99,6 +101,7 @@ class Classes:
     def __init__(self, sources: dict[str, bytes]) -> None:
         self._sources = sources
         self._parsed: dict[str, list[JavaClass]] = {}
+        self._matches: dict[str, list[re.Match[bytes]]] = {}
         self._paths: dict[str, list[str]] = {}
         for path in sources:
             if path.endswith(".java"):
@@ -113,6 +116,24 @@ class Classes:
                     if node.type in _TYPES:
                         found += _declared(JavaClass(part(node, "name"), path, data, node, None))
         return self._parsed[path]
+
+    def search(self, word: str, pattern: str) -> list[re.Match[bytes]]:
+        """Every match in the files that hold `word`."""
+        if pattern not in self._matches:
+            needed, shape = word.encode(), re.compile(pattern.encode())
+            files = (data for data in self._sources.values() if needed in data)
+            self._matches[pattern] = [match for data in files for match in shape.finditer(data)]
+        return self._matches[pattern]
+
+    def heirs(self, name: str) -> list[re.Match[bytes]]:
+        """The declarations of its subclasses, each with the name as its first group."""
+        return self.search(name, rf"class (\w+)[^{{;]{{0,200}}?\sextends\s+{re.escape(name)}\b")
+
+    def instances(self, name: str, depth: int = 0) -> int:
+        """The places that make one. A subclass that nothing makes is made by the framework."""
+        made = self.search(name, rf"new {re.escape(name)}\b|\b{re.escape(name)}::new")
+        heirs = self.heirs(name) if depth < _MAX_NESTED_CLASSES else ()
+        return len(made) + sum(self.instances(h[1].decode(), depth + 1) or 1 for h in heirs)
 
     def find(self, name: str, near: JavaClass) -> JavaClass | None:
         """A class in the same file, else the only one of that name, or the one in its package."""

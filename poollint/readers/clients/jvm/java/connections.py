@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
 
+from poollint.evaluation.limits import LimitReachedError
 from poollint.model.text import HOLE, Text
 from poollint.parsing import sql
 from poollint.readers.clients.jvm.config.key_spellings import kebab
@@ -28,11 +29,12 @@ from poollint.readers.clients.jvm.java.classes import (
     JavaClass,
     annotations_of,
     children,
+    has_modifier,
     part,
     simple_name,
     spelling,
 )
-from poollint.readers.clients.jvm.java.evaluate import Frame, TooComplexError, type_of
+from poollint.readers.clients.jvm.java.evaluate import Frame, type_of
 
 _SQL_ANNOTATIONS = ("Query", "NativeQuery", "Select", "Update", "SqlQuery", "SqlUpdate")
 _OWN_POOL = re.compile(
@@ -49,6 +51,9 @@ _HANDLES_REQUESTS = re.compile(
 )
 _WHILE_EMPTY = re.compile(
     r"if\s*\((?:this\.)?(\w+)\s*==\s*null|\{\s*if\s*\((?:this\.)?(\w+)\s*!=\s*null[^;]*return\b"
+)
+_ONLY_READS = re.compile(
+    r"trace|debug|info|warn|error|print(?:ln|f)?|format|valueOf|requireNonNull|getConnection"
 )
 _READS_A_FILE = ("FileInputStream", "FileReader", "InputStreamReader", "BufferedReader")
 
@@ -78,11 +83,12 @@ def find_connections(classes: Classes, paths: list[str], with_beans: list[str], 
     for owner, method in sorted(methods, key=lambda pair: pair[1].type == "method_declaration"):
         try:
             finder.enter(owner, method)
-        except (TooComplexError, RecursionError):
+        except (LimitReachedError, RecursionError):
             if re.search(rb"Hikari|DataSourceBuilder", method.text or b""):
                 code.unread = owner.path
     code.unread = code.unread or next(filter(None, finder.untraced.values()), "")
     # A helper was also read by itself, with its parameters unknown. Its callers' readings stand.
+    finder.called -= finder.inherited
     sources = (each for entry, each in finder.opened if entry not in finder.called)
     code.data_sources = list({finder.lazy.get(each, each): each for each in sources}.values())
     found = (each for entry, each in finder.statements if entry not in finder.called)
@@ -96,17 +102,22 @@ class _Finder(Injector):
         self.untraced: dict[int, str] = {}  # by call: its file, if what it tunes was never found
         self.lazy: dict[DataSource, tuple[int, int]] = {}  # the same for each reading of one pool
         self._looked_after: set[DataSource] = set()  # closed, or passed to code that may keep them
+        self.inherited: set[int] = set()  # constructors that also run for subclasses
         self._entry = 0
         self._guard: Guard = UNGUARDED
         self._selves: dict[JavaClass, DataSource] = {}
         super().__init__(classes, owners)  # last, since it already evaluates the beans' names
 
     def enter(self, owner: JavaClass, method: Node) -> None:
-        self.steps = self.branches = self.repeats = 0
+        self.start()
+        before = len(self.opened)
         self._entry, self._guard = method.id, self.guard(owner, method)
         for name, (declaration, initial) in owner.fields.items():
             if initial and "DataSource" in part(initial, "type") + part(declaration, "type"):
                 self.field_value(owner, name)
+                if not has_modifier(declaration, "static"):
+                    self._doubt_each_instance(owner, before)
+                before = len(self.opened)
         marks = annotations_of(method)
         for name in _SQL_ANNOTATIONS:
             for text in self.constant(marks.get(name, {}).get("value"), owner):
@@ -116,8 +127,25 @@ class _Finder(Injector):
         else:
             is_injected = method.type == "constructor_declaration" or marks.keys() & _INJECTS
             self.run(owner, method, None if is_injected else [], 0)
+        if method.type == "constructor_declaration" and self.classes.heirs(owner.name):
+            self.inherited.add(method.id)
+            self._doubt_each_instance(owner, before)
         if any(map(_HANDLES_REQUESTS.fullmatch, marks)):
             self._mark_per_request(method.id)
+
+    def _doubt_each_instance(self, owner: JavaClass, since: int) -> None:
+        for _, source in self.opened[since:]:
+            if self.classes.instances(owner.name) > 1:
+                source.doubt = f"only one {owner.name}, with its pool, is made"
+
+    def lose(self, value: object, why: str, *, by_setter: bool = False) -> None:
+        """An open pool is handed round as a DataSource, which has no setter for its size."""
+        if isinstance(value, _Properties):
+            value.is_whole = False
+            value.entries = {key: replace(text, assumed=why) for key, text in value.entries.items()}
+        elif isinstance(value, DataSource) and (value.type == "HikariConfig" or by_setter):
+            value.opaque = "the pool's settings pass through code that is not followed"
+            value.values = {key: replace(text, assumed=why) for key, text in value.values.items()}
 
     def _mark_per_request(self, handler: int) -> None:
         in_fields = (handle.source for handle in map(_handle, self._fields.values()) if handle)
@@ -128,10 +156,10 @@ class _Finder(Injector):
     @contextmanager
     def _once(self, entry: int, guard: Guard) -> Iterator[None]:
         """For code that runs one time, whatever branch or loop is the first to need it."""
-        around = self._entry, self._guard, self.branches, self.repeats
-        self._entry, self._guard, self.branches, self.repeats = entry, guard, 0, 0
+        around = self._entry, self._guard, self.conditions, self.repeats
+        self._entry, self._guard, self.conditions, self.repeats = entry, guard, [], 0
         yield
-        self._entry, self._guard, self.branches, self.repeats = around
+        self._entry, self._guard, self.conditions, self.repeats = around
 
     def initial(self, node: Node | None, owner: JavaClass) -> object:
         with self._once(0, self._guard):
@@ -201,6 +229,9 @@ class _Finder(Injector):
             return _configured(DataSource(origin, name), given)
         if _OWN_POOL.fullmatch(name) or _OWN_POOL.fullmatch(type):
             return self._open(_configured(DataSource(origin, type), given))
+        if not self.classes.find(name, frame.owner):
+            for each in given:
+                self.lose(each if isinstance(each, DataSource) else None, _leaves(name, frame))
         return next(filter(None, map(_handle, given)), None)
 
     def invoke(self, receiver: object, given: list[object], node: Node, frame: Frame) -> object:
@@ -223,8 +254,10 @@ class _Finder(Injector):
             return self._configure(receiver, name, given, texts)
         for each in (each for each in given if isinstance(each, DataSource)):
             self._looked_after.add(each)
-            if name in _HANDS_OVER_SETTINGS or each.type == "HikariConfig":
+            if name in _HANDS_OVER_SETTINGS:
                 each.opaque = f"{name}() in {frame.owner.name} may change the pool's settings"
+        for argument in () if _ONLY_READS.fullmatch(name) else given:
+            self.lose(argument, _leaves(name, frame))
         if isinstance(receiver, Bound):
             if name == "initializeDataSourceBuilder":
                 return DataSource(origin, base=receiver.prefix)
@@ -239,8 +272,9 @@ class _Finder(Injector):
             properties.entries[texts[0].value] = self._as_set(texts[1], texts[0].value)
         elif name == "load" and texts and not (properties.file or properties.entries):
             properties.file = texts[0]
-        elif name in ("put", "setProperty", "putAll", "load", "remove"):
-            properties.is_whole, properties.file = False, None
+        elif not re.match("get|contains|is|size|toString", name):
+            self.lose(properties, f"{name}() leaves the pool's properties as they are")
+            properties.file = None
 
     def _configure(
         self, source: DataSource, name: str, given: list[object], texts: list[Text]
@@ -268,20 +302,24 @@ class _Finder(Injector):
         return source
 
     def _as_set(self, text: Text, name: str, earlier: Text | None = None) -> Text:
-        if self.branches and earlier:
-            text = literals.text_of(literals.either(earlier, text, text.origin), text.origin)
-        if self.branches and literals.is_bare_look_up(text):
-            # The condition is taken to be that the variable is set.
+        conditions, doubt = self.conditions, ""
+        if conditions and earlier:
+            doubt = earlier.assumed
+            either = literals.either(earlier, text, text.origin, conditions)
+            text = literals.text_of(either, text.origin)
+        elif not literals.only_tests(conditions, text) or (
+            conditions and literals.is_constant(text)
+        ):
+            doubt = f"the branch that calls {name} is taken"
+        if conditions and literals.is_bare_look_up(text):
             text = literals.with_default(text, Text("", text.origin))
-        doubtful = self.branches and literals.is_constant(text)
-        doubt = f"the branch that calls {name} is taken" if doubtful else ""
         return Text(text.value, text.origin, name, text.gaps, doubt)
 
     def _open(self, source: DataSource) -> DataSource:
         source.guard, source.repeated = self._guard, self.repeats > 0
         source.doubt = self._guard.doubt
         self.opened.append((self._entry, source))
-        if self.branches:
+        if self.conditions:
             source.doubt = f"the branch that creates the pool in {source.origin.path} is taken"
         return source
 
@@ -301,6 +339,10 @@ def _is_lazy(node: Node, owner: JavaClass) -> bool:
     if name not in owner.fields or type_of(owner.fields[name][0]) in SCALARS:
         return False
     return re.search(rf"\b{name}\s*=[^=]", spelling(node)) is not None
+
+
+def _leaves(name: str, frame: Frame) -> str:
+    return f"{name}() in {frame.owner.name} leaves the pool's settings as they are"
 
 
 def _is_connection(variable: str, owner: JavaClass) -> bool:

@@ -4,26 +4,30 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
+from poollint.evaluation.limits import Steps
+from poollint.model.origin import Origin
 from poollint.model.text import Text
-from poollint.readers.clients.jvm.java import literals
+from poollint.readers.clients.jvm.java import effects, literals
 from poollint.readers.clients.jvm.java.classes import (
     Classes,
     JavaClass,
-    annotations_of,
     children,
-    has_modifier,
     part,
     simple_name,
     spelling,
 )
+from poollint.readers.clients.jvm.java.literals import ANYTHING, FAILS
 
 MAX_STEPS = 20_000  # for one method and all that it calls
 MAX_CALL_DEPTH = 5
-_BRANCHES = ("if_statement", "switch_expression", "catch_clause")
+_BRANCHES = {"switch_expression": ANYTHING, "catch_clause": FAILS}
+_INEXACT = re.compile("(?i:double|float|byte|short)|char")  # their arithmetic is not modelled
 _REPEATS = (
     "do_statement",
     "for_statement",
@@ -33,10 +37,6 @@ _REPEATS = (
 )
 
 
-class TooComplexError(Exception):
-    pass
-
-
 @dataclass(slots=True)
 class Frame:
     owner: JavaClass
@@ -44,6 +44,8 @@ class Frame:
     variables: dict[str, object] = field(default_factory=dict)
     levels: dict[str, int] = field(default_factory=dict)  # the branch depth of each declaration
     result: object = None
+    base: int = 0  # the conditions that its caller is under
+    inexact: set[str] = field(default_factory=set)
 
 
 class Evaluator(ABC):
@@ -51,9 +53,11 @@ class Evaluator(ABC):
 
     def __init__(self, classes: Classes) -> None:
         self.classes = classes
-        self.steps = 0
-        self.branches = 0  # how many conditions the current statement is under
+        self.steps = Steps(MAX_STEPS)
+        self.conditions: list[str] = []  # those that the current statement is under
+        self._last_condition = ANYTHING
         self.repeats = 0
+        self._assigned: set[tuple[JavaClass, str]] = set()
         self.called: set[int] = set()
         self._fields: dict[tuple[JavaClass, str], object] = {}
 
@@ -70,15 +74,42 @@ class Evaluator(ABC):
     @abstractmethod
     def this(self, owner: JavaClass) -> object: ...
 
+    @abstractmethod
+    def lose(self, value: object, why: str, *, by_setter: bool = False) -> None:
+        """Code that is not followed can reach this object."""
+
+    @contextmanager
+    def under(self, condition: str, *, repeats: bool = False) -> Iterator[None]:
+        at = len(self.conditions)
+        self.conditions.append(condition)
+        self.repeats += repeats
+        yield
+        self.repeats -= repeats
+        del self.conditions[at:]
+
+    def either(self, first: object, second: object, origin: Origin, level: int) -> object:
+        for each in (first, second) if type(first) is type(second) and first != second else ():
+            self.lose(each, f"the branches in {origin.path} lead to the same settings")
+        return literals.either(first, second, origin, self.conditions[level:])
+
     def run(self, owner: JavaClass, method: Node, given: list[object] | None, depth: int) -> object:
         """With `given` None the framework supplies the arguments; empty, they are unknown."""
-        frame = Frame(owner, depth)
+        frame = Frame(owner, depth, base=len(self.conditions))
         for position, each in enumerate(children(method.child_by_field_name("parameters"))):
             name = part(each, "name")
             passed = given[position] if given else None
-            frame.variables[name] = self.injected(each, name, owner) if given is None else passed
+            passed = self.injected(each, name, owner) if given is None else passed
+            self._declare(
+                name, type_of(each), passed or literals.unfollowed(owner.origin(each)), frame
+            )
         self.value(method.child_by_field_name("body") or method.children[-1], frame)
-        return frame.result
+        del self.conditions[frame.base :]
+        return None if _INEXACT.fullmatch(type_of(method)) else frame.result
+
+    def _declare(self, name: str, type: str, value: object, frame: Frame) -> None:
+        frame.variables[name], frame.levels[name] = value, len(self.conditions)
+        if _INEXACT.fullmatch(type):
+            frame.inexact.add(name)
 
     def constant(self, node: Node | None, owner: JavaClass) -> list[Text]:
         """An annotation's argument, which may be an array."""
@@ -89,19 +120,81 @@ class Evaluator(ABC):
     def value(self, node: Node | None, frame: Frame) -> object:
         if node is None:
             return None
-        self.steps += 1
-        if self.steps > MAX_STEPS:
-            raise TooComplexError
+        self.steps.take()
         if handler := getattr(self, f"_on_{node.type}", None):
             return handler(node, frame)
-        branches, repeats = node.type in _BRANCHES + _REPEATS, node.type in _REPEATS
-        self.branches += branches
-        self.repeats += repeats
-        for child in node.named_children:
-            self.value(child, frame)
-        self.branches -= branches
-        self.repeats -= repeats
+        if node.type in _REPEATS:
+            self._repeat(node, frame)
+        elif node.type in _BRANCHES:
+            with self.under(_BRANCHES[node.type]):
+                self._each(node.named_children, frame)
+        else:
+            self._each(node.named_children, frame)
         return None
+
+    def _each(self, nodes: list[Node], frame: Frame) -> None:
+        for node in nodes:
+            self.value(node, frame)
+
+    def _repeat(self, node: Node, frame: Frame) -> None:
+        """Any number of turns, at any time: what they assign is unknown within and after them."""
+        unknown = literals.unfollowed(frame.owner.origin(node))
+        own = re.findall(r"\w+", part(node, "parameters") or part(node, "name"))
+        for name in own:
+            if isinstance(frame.variables.get(name, unknown), Text):
+                frame.variables[name] = unknown
+        for name in effects.written_in(node):
+            if isinstance(frame.variables.get(name), Text):
+                frame.variables[name] = unknown
+            if name in frame.owner.fields and isinstance(self.field_value(frame.owner, name), Text):
+                self._fields[frame.owner, name] = unknown
+        with self.under(ANYTHING, repeats=True):
+            self._each(node.named_children, frame)
+
+    def _condition(self, test: Node, frame: Frame) -> str:
+        tested = effects.tested_for_presence(test)
+        if None in tested:
+            with self.under(ANYTHING):
+                self.value(test, frame)
+            return ANYTHING
+        keys = {literals.key_of(self.text(each, frame)) for each in tested if each}
+        return (keys.pop() if len(keys) == 1 else "") or ANYTHING
+
+    def _on_if_statement(self, node: Node, frame: Frame) -> None:
+        test, *arms = children(node)
+        condition = self._condition(test, frame)
+        for arm in arms:
+            with self.under(condition):
+                self.value(arm, frame)
+        self._last_condition = condition
+
+    def _on_block(self, node: Node, frame: Frame) -> None:
+        """What follows a statement that may return is under that statement's condition."""
+        outer = set(frame.variables)
+        for each in children(node):
+            self.value(each, frame)
+            if each.type != "return_statement" and effects.may_return(each):
+                is_plain = each.type == "if_statement" and spelling(each).count("if (") < 2
+                other = FAILS if each.type == "try_statement" else ANYTHING
+                self.conditions.append(self._last_condition if is_plain else other)
+        for name in (frame.variables.keys() - outer) & frame.owner.fields.keys():
+            del frame.variables[name]
+
+    _on_constructor_body = _on_block
+
+    def _on_try_statement(self, node: Node, frame: Frame) -> None:
+        before, origin = dict(frame.variables), frame.owner.origin(node)
+        clauses = [each for each in children(node) if each.type.endswith("_clause")]
+        self._each([each for each in children(node) if each not in clauses], frame)
+        if any(c.type == "catch_clause" and "throw " not in spelling(c) for c in clauses):
+            for name, old in before.items():  # the body may have stopped anywhere
+                if isinstance(old, Text) and isinstance(new := frame.variables[name], Text):
+                    writes = len(re.findall(rf"\b{re.escape(name)}\s*=[^=]", part(node, "body")))
+                    merged = literals.either(old, new, origin, [FAILS])
+                    frame.variables[name] = merged if writes < 2 else literals.unfollowed(origin)
+        self._each(clauses, frame)
+
+    _on_try_with_resources_statement = _on_try_statement
 
     def text(self, node: Node, frame: Frame) -> Text:
         return literals.text_of(self.value(node, frame), frame.owner.origin(node))
@@ -111,9 +204,25 @@ class Evaluator(ABC):
             self._fields[owner, name] = None  # in case it refers to itself
             declaration, initial = owner.fields[name]
             value = self.injected(declaration, name, owner) or self.initial(initial, owner)
-            if not (literals.is_constant(value) and _can_change(owner, declaration, name)):
-                self._fields[owner, name] = value
-        return self._fields[owner, name]
+            is_settable = not effects.is_final(declaration) and effects.has_setter(owner, name)
+            if (is_settable and literals.is_constant(value)) or (initial and not value):
+                value = literals.unfollowed(owner.origin(declaration))
+            self._fields[owner, name] = value
+            self._forget_if_written(owner, name)
+        is_inexact = _INEXACT.fullmatch(type_of(owner.fields[name][0]))
+        return None if is_inexact else self._fields[owner, name]
+
+    def start(self) -> None:
+        """Before a method that may run at any time, and so after any other."""
+        self.steps, self.conditions, self.repeats = Steps(MAX_STEPS), [], 0
+        for owner, name in self._assigned:
+            self._forget_if_written(owner, name)
+        self._assigned.clear()
+
+    def _forget_if_written(self, owner: JavaClass, name: str) -> None:
+        value = self._fields[owner, name]
+        if isinstance(value, Text) and effects.is_written_later(self.classes, owner, name):
+            self._fields[owner, name] = literals.unfollowed(value.origin)
 
     def initial(self, node: Node | None, owner: JavaClass) -> object:
         return self.value(node, Frame(owner))
@@ -130,7 +239,22 @@ class Evaluator(ABC):
     def _on_true(self, node: Node, frame: Frame) -> object:
         return Text(spelling(node), frame.owner.origin(node))
 
-    _on_false = _on_method_reference = _on_true
+    _on_false = _on_true
+
+    def _on_method_reference(self, node: Node, frame: Frame) -> object:
+        """Whoever is given it may call it any number of times."""
+        target, name = node.children[0], spelling(node.children[-1])
+        receiver = frame.owner if target.type == "this" else self.value(target, frame)
+        why = f"{spelling(node)} in {frame.owner.name} changes no setting"
+        self.lose(receiver, why, by_setter=name.startswith("set"))
+        with self.under(ANYTHING, repeats=True):
+            if name == "new":
+                self.create(spelling(target), [None], node, frame)
+            if isinstance(receiver, JavaClass) and frame.depth < MAX_CALL_DEPTH:
+                for method in receiver.methods:
+                    if part(method, "name") == (receiver.name if name == "new" else name):
+                        self.call(receiver, method, [], frame.depth + 1)
+        return self._on_true(node, frame)
 
     def _on_class_literal(self, node: Node, frame: Frame) -> object:
         return Text("class", frame.owner.origin(node), spelling(node).removesuffix(".class"))
@@ -141,7 +265,9 @@ class Evaluator(ABC):
     def _on_parenthesized_expression(self, node: Node, frame: Frame) -> object:
         return self.value(children(node)[-1] if children(node) else None, frame)
 
-    _on_cast_expression = _on_parenthesized_expression
+    def _on_cast_expression(self, node: Node, frame: Frame) -> object:
+        value = self._on_parenthesized_expression(node, frame)
+        return None if _INEXACT.fullmatch(type_of(node)) else value
 
     def _on_unary_expression(self, node: Node, frame: Frame) -> object:
         origin = frame.owner.origin(node)
@@ -160,20 +286,20 @@ class Evaluator(ABC):
             node = node.children[0]
         result = self.text(node, frame)
         for symbol, right in reversed(steps):
-            result = literals.combine(symbol, result, self.text(right, frame), origin)
+            with self.under(ANYTHING) if symbol in ("&&", "||") else nullcontext():
+                result = literals.combine(symbol, result, self.text(right, frame), origin)
         return result
 
     def _on_ternary_expression(self, node: Node, frame: Frame) -> object:
-        origin = frame.owner.origin(node)
-        self.branches += 1
-        found = [self.value(each, frame) or literals.unfollowed(origin) for each in children(node)]
-        self.branches -= 1
-        return literals.either(found[-2], found[-1], origin) if len(found) == 3 else None
+        origin, (test, *arms) = frame.owner.origin(node), children(node)
+        with self.under(self._condition(test, frame)):
+            found = [self.value(each, frame) or literals.unfollowed(origin) for each in arms]
+            return self.either(found[0], found[1], origin, -1) if len(found) == 2 else None
 
     def _on_identifier(self, node: Node, frame: Frame) -> object:
         name = spelling(node)
         if name in frame.variables:
-            return frame.variables[name]
+            return None if name in frame.inexact else frame.variables[name]
         owners: list[JavaClass | None] = [*frame.owner.enclosing()]
         if name.isupper() and not any(owner and name in owner.fields for owner in owners):
             owners = [
@@ -191,38 +317,53 @@ class Evaluator(ABC):
         return self.field_value(owner, name) if isinstance(owner, JavaClass) and known else None
 
     def _on_variable_declarator(self, node: Node, frame: Frame) -> None:
-        name = part(node, "name")
-        frame.variables[name] = self.value(node.child_by_field_name("value"), frame)
-        frame.levels[name] = self.branches
+        initial = node.child_by_field_name("value")
+        value = self.value(initial, frame)
+        if initial and initial.type != "null_literal":
+            value = value or literals.unfollowed(frame.owner.origin(node))
+        self._declare(part(node, "name"), type_of(node.parent or node), value, frame)
 
     def _on_assignment_expression(self, node: Node, frame: Frame) -> object:
-        target, origin = part(node, "left"), frame.owner.origin(node)
+        origin, old = frame.owner.origin(node), self.value(node.children[0], frame)
         value = self.value(node.children[-1], frame) or literals.unfollowed(origin)
-        old, name = self.value(node.children[0], frame), target.removeprefix("this.")
         if (symbol := part(node, "operator")) != "=":
             sides = literals.text_of(old, origin), literals.text_of(value, origin)
             value = literals.combine(symbol[:-1], *sides, origin)
-        if self.branches > frame.levels.get(target, 0):
-            value = literals.either(old, value, origin)
-        stays_injected = (
-            old and not literals.is_constant(old) and value == literals.unfollowed(origin)
-        )
-        if target in frame.variables:
-            frame.variables[target] = value
-        elif name in frame.owner.fields and not stays_injected:
-            self._fields[frame.owner, name] = value
+        elif old and not isinstance(old, Text) and value == literals.unfollowed(origin):
+            value = value if part(node, "left") in frame.variables else old  # it stays injected
+        elif part(node, "left").startswith("this.") and _is_look_up(old):
+            value = old if isinstance(value, Text) and not value.complete else value
+        self._assign(node.children[0], value, frame)
         return value
 
     def _on_update_expression(self, node: Node, frame: Frame) -> None:
-        for name in (each.text.decode() for each in children(node) if each.text):
-            if name in frame.variables:
-                frame.variables[name] = literals.unfollowed(frame.owner.origin(node))
+        for target in children(node):
+            self._assign(target, literals.unfollowed(frame.owner.origin(node)), frame)
+
+    def _assign(self, target: Node, value: object, frame: Frame) -> None:
+        old, origin, name = self.value(target, frame), frame.owner.origin(target), spelling(target)
+        if len(self.conditions) > (level := frame.levels.get(name, 0)):
+            value = self.either(old, value, origin, level)
+        if name in frame.variables:
+            frame.variables[name] = value
+            return
+        holder, _, name = name.rpartition(".")
+        owners = (
+            frame.owner.enclosing()
+            if holder in ("", "this")
+            else [self.classes.find(holder, frame.owner)]
+        )
+        if owner := next((each for each in owners if each and name in each.fields), None):
+            self._fields[owner, name] = value
+            self._assigned.add((owner, name))
+        else:
+            self.lose(value, f"nothing changes the settings that {frame.owner.name} stores")
 
     def _on_return_statement(self, node: Node, frame: Frame) -> None:
         origin = frame.owner.origin(node)
         for returned in children(node):
             value = self.value(returned, frame) or literals.unfollowed(origin)
-            frame.result = literals.either(frame.result, value, origin)
+            frame.result = self.either(frame.result, value, origin, frame.base)
 
     def _on_object_creation_expression(self, node: Node, frame: Frame) -> object:
         given = self.arguments(node, frame)
@@ -245,7 +386,14 @@ class Evaluator(ABC):
         for owner in frame.owner.enclosing() if own else [receiver]:
             method = owner.method(name, len(given)) if isinstance(owner, JavaClass) else None
             if isinstance(owner, JavaClass) and method and frame.depth < MAX_CALL_DEPTH:
-                return self.call(owner, method, given, frame.depth + 1)
+                result = self.call(owner, method, given, frame.depth + 1)
+                is_open = isinstance(result, Text) and effects.is_overridden(
+                    self.classes, owner, method
+                )
+                return None if is_open else result
+        if name == "filter" and isinstance(receiver, Text):
+            tests = children(node.child_by_field_name("arguments"))
+            return None if any(None in effects.tested_for_presence(t) for t in tests) else receiver
         if found := self.invoke(receiver, given, node, frame):
             return found
         origin = frame.owner.origin(node)
@@ -257,11 +405,8 @@ class Evaluator(ABC):
         return self.run(owner, method, given, depth)
 
 
-def _can_change(owner: JavaClass, declaration: Node, name: str) -> bool:
-    if has_modifier(declaration, "final") or declaration.type == "constant_declaration":
-        return False
-    marks = annotations_of(owner.node).keys() | annotations_of(declaration).keys()
-    return bool(marks & {"Data", "Setter"} or owner.method(f"set{name[0].upper()}{name[1:]}", 1))
+def _is_look_up(value: object) -> bool:
+    return isinstance(value, Text) and not literals.is_constant(value)
 
 
 def type_of(declaration: Node) -> str:

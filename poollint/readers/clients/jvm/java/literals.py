@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import operator
 import re
 from collections.abc import Callable, Sequence
 
+from poollint.evaluation import operators
+from poollint.evaluation.operators import JAVA, Scalar
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Gap, Text
 from poollint.parsing.durations import BY_NAME
@@ -13,12 +14,6 @@ from poollint.readers.clients.jvm.config.section import java_number
 
 MAX_STRING_LENGTH = 20_000
 _UNITS = {"MILLIS": 1} | {name.upper(): size for name, size in BY_NAME.items()}
-_OPERATORS: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.floordiv,
-}
 _BARE_PLACEHOLDER = re.compile(r"\$\{[^:{}]+\}")
 _LOOK_UP = re.compile(r"get(?:env|(?:Required)?Property|Integer|Long|OrDefault)")
 _KEEPS_VALUE = re.compile(r"::(?:parseInt|parseLong|valueOf|trim|strip)$")
@@ -28,6 +23,8 @@ _WRAPS = re.compile(
     r"parse(?:Int|Long)|valueOf|toString|ofNullable|requireNonNull|getResourceAsStream"
 )
 _NUMBER_TYPES = ("Integer", "Long")
+# A condition is the key whose presence it tests, or one of these.
+ANYTHING, FAILS = "?", "!"  # any other test; that something throws
 
 
 class Number(Text):
@@ -58,15 +55,31 @@ def joined(value: str, origin: Origin, parts: Sequence[Text]) -> Text:
 
 
 def combine(symbol: str, left: Text, right: Text, origin: Origin) -> Text:
-    if not (isinstance(left, Number) and isinstance(right, Number)):
-        joins = symbol == "+"
-        return (
-            joined(left.value + right.value, origin, (left, right)) if joins else unfollowed(origin)
-        )
-    first, second = java_number(left.value), java_number(right.value)
-    if first is None or second is None or symbol not in _OPERATORS or (symbol, second) == ("/", 0):
+    numbers = [side for side in (left, right) if isinstance(side, Number)]
+    if len(numbers) == 2:
+        return _calculated(lambda pair: operators.binary(JAVA, symbol, *pair), numbers, origin)
+    # A look-up can return a number as well as a string.
+    if symbol != "+" or any(
+        key_of(side) for side in (left, right) if numbers and side not in numbers
+    ):
+        return unfollowed(origin)
+    return joined(left.value + right.value, origin, (left, right))
+
+
+def _calculated(
+    operation: Callable[[list[int]], Scalar | None], operands: Sequence[Text], origin: Origin
+) -> Text:
+    numbers = [number for each in operands if (number := java_number(each.value)) is not None]
+    result = operation(numbers) if len(numbers) == len(operands) else None
+    if type(result) is not int:
         return Number(HOLE, origin, gaps=unfollowed(origin).gaps)
-    return Number(str(_OPERATORS[symbol](first, second)), origin)
+    return Number(str(result), origin)
+
+
+def key_of(text: Text) -> str:
+    """What a text looks up, if that is all that it does."""
+    match = re.fullmatch(r"\$\{([^:{}]+)(?::[^{}]*)?\}", text.value)
+    return match[1] if match else ""
 
 
 def is_constant(value: object) -> bool:
@@ -84,15 +97,21 @@ def with_default(look_up: Text, default: Text) -> Text:
     return type(default)(value, default.origin, gaps=default.gaps)
 
 
-def either(first: object, second: object, origin: Origin) -> object:
-    """One of two branches. A look-up beside a constant is the idiom for a default."""
+def only_tests(conditions: Sequence[str], text: Text) -> bool:
+    """Whether each condition asks no more than if what `text` looks up is set."""
+    return all(each in (FAILS, key_of(text) or FAILS) for each in conditions)
+
+
+def either(first: object, second: object, origin: Origin, conditions: Sequence[str]) -> object:
+    """One of two branches. A look-up beside a constant is a default, if it is what was tested."""
     if not (isinstance(first, Text) and isinstance(second, Text)):
         kept = [each for each in (first, second) if each is not None and not isinstance(each, Text)]
         return kept[0] if kept else first or second
-    if first.value == second.value or first.value.endswith(f":{second.value}}}"):
+    if first.value == second.value:
         return first
     for look_up, default in ((first, second), (second, first)):
-        if is_bare_look_up(look_up):
+        has_it = look_up.value.endswith(f":{default.value}}}")
+        if (has_it or is_bare_look_up(look_up)) and only_tests(conditions, look_up):
             return with_default(look_up, default)
     return unfollowed(origin)
 
@@ -108,7 +127,9 @@ def library_call(
     unit = owner if name == "toMillis" else name[2:] if owner == "Duration" else ""
     if given and (size := _UNITS.get(unit.upper())):
         return combine("*", given[0], Number(str(size), origin), origin)
-    if given and _WRAPS.fullmatch(name):
+    if owner in ("Math", *_NUMBER_TYPES) and name in ("max", "min", "abs"):
+        return _calculated(lambda each: operators.function(JAVA, name, each), given, origin)
+    if given and _WRAPS.fullmatch(name) and (len(given) == 1 or name == "requireNonNull"):
         kind = Number if owner in _NUMBER_TYPES and name != "toString" else Text
         return kind(given[0].value, given[0].origin, gaps=given[0].gaps)
     if name in ("requireNonNullElse", "firstNonNull", "defaultIfBlank") and len(given) == 2:
@@ -119,7 +140,7 @@ def library_call(
         return None
     if name == "formatted":
         return _formatted(receiver, given, origin)
-    if name == "filter" or (name == "map" and given and _KEEPS_VALUE.search(given[0].value)):
+    if name == "map" and given and _KEEPS_VALUE.search(given[0].value):
         return receiver
     if name == "orElse" and given:
         return with_default(receiver, given[0])
