@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 
 from poollint.model.database import Cutoff
+from poollint.model.origin import Keys
 from poollint.model.quantity import Setting, known
 from poollint.parsing.durations import parse_duration
-from poollint.sources.objects import KubeObject, dig, mapping
+from poollint.sources.objects import KubeObject, dig, items, mapping
 
 # The names that idle_timeouts accepts alone, with each hop's default in milliseconds.
 HOPS = {
@@ -59,10 +60,17 @@ def load_balancer_cutoffs(service: KubeObject, port: int) -> Iterator[Cutoff]:
         yield from cutoff(name, default, "azure-load-balancer-internal")
 
 
-def mesh_cutoffs(rule: KubeObject, doubt: str) -> Iterator[Cutoff]:
+def mesh_cutoffs(rule: KubeObject, port: int, doubt: str) -> Iterator[Cutoff]:
     """Of an Istio DestinationRule. `doubt` is set where the client may have no sidecar."""
+    policy: Keys = "spec", "trafficPolicy"
+    # A port's own policy replaces the host's, and inherits nothing from it.
+    ports = items(rule.body, *policy, "portLevelSettings")
+    own = [position for position, each in ports if dig(each, "port", "number") == port]
+    policy += ("portLevelSettings", own[0]) if own else ()
+    if dig(rule.body, "spec", "workloadSelector"):
+        doubt = doubt or f"the workloadSelector of {rule.id} selects these pods"
     for field in ("idleTimeout", "maxConnectionDuration"):
-        keys = "spec", "trafficPolicy", "connectionPool", "tcp", field
+        keys = *policy, "connectionPool", "tcp", field
         if limit := parse_duration(str(dig(rule.body, *keys))):
             quantity = known(limit, rule.origin.child(*keys), Setting(field, literal=False))
             yield Cutoff(

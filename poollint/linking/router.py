@@ -98,7 +98,7 @@ class Router:
         if key not in self._routes:
             way = way_to(host, namespace, self._objects)
             route = self._follow(host, way, address)
-            cutoffs = [*self._mesh(way, namespace, in_mesh)]
+            cutoffs = [*self._mesh(way, address.usual_port, namespace, in_mesh)]
             cutoffs += (
                 load_balancer_cutoffs(way.balancer, address.usual_port) if way.balancer else ()
             )
@@ -167,7 +167,7 @@ class Router:
             return Route(each, "the pooler in its pod")
         return None
 
-    def _mesh(self, way: Way, namespace: str, in_mesh: bool | None) -> list[Cutoff]:
+    def _mesh(self, way: Way, port: int, namespace: str, in_mesh: bool | None) -> list[Cutoff]:
         rules = [
             rule
             for rule in self._objects.referring(("directs", way.points[0].name.partition(".")[0]))
@@ -184,4 +184,4 @@ class Router:
                 return []
             if labels.get("istio-injection") != "enabled" and "istio.io/rev" not in labels:
                 doubt = f"pods in namespace {namespace} have an Istio sidecar"
-        return [cutoff for rule in rules for cutoff in mesh_cutoffs(rule, doubt)]
+        return [cutoff for rule in rules for cutoff in mesh_cutoffs(rule, port, doubt)]

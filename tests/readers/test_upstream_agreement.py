@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from poollint.catalogue.hops import mesh_cutoffs
+from poollint.model.origin import in_file
+from poollint.sources.manifests import objects_in
 from tests.readers.clients.jvm.apps import PROPERTIES, RESOURCES, URL, only_pool, pom, read
 from tests.support.files import run_cli
 
@@ -105,3 +108,27 @@ def test_other_sources_of_quarkus(lines, size, is_known):
     }
     found = only_pool(read(files)).size
     assert (found.value, found.is_known) == (size, is_known)
+
+
+@pytest.mark.parametrize(("port", "limits"), [(5432, [60_000]), (3306, [600_000]), (6432, [])])
+def test_a_ports_policy_in_istio_inherits_nothing(port, limits):
+    def idle(time):
+        return {"connectionPool": {"tcp": {"idleTimeout": time}}}
+
+    ports = [{"port": {"number": 5432}} | idle("1m"), {"port": {"number": 6432}}]
+    policy = idle("10m") | {"portLevelSettings": ports}
+    document = manifest("networking.istio.io/v1", "DestinationRule", "db", trafficPolicy=policy)
+    (rule,) = objects_in(document, in_file("mesh.yaml"))
+    assert [each.limit.value for each in mesh_cutoffs(rule, port, "")] == limits
+
+
+@pytest.mark.parametrize(
+    ("traffic", "is_assumed"), [({"latestRevision": True}, False), ({"revisionName": "a-1"}, True)]
+)
+def test_knatives_limit_is_for_one_revision(check, traffic, is_assumed):
+    template = client("a", "db-rw", 50)["spec"]["template"]
+    template["metadata"] = {"annotations": {"autoscaling.knative.dev/max-scale": "3"}}
+    service = manifest(
+        "serving.knative.dev/v1", "Service", "a", template=template, traffic=[traffic]
+    )
+    assert over_budget(check(cluster(), service)) == ["warning" if is_assumed else "error"]

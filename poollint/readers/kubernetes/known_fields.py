@@ -58,10 +58,15 @@ _FIELDS = {
         understood={
             "spec": "replicas strategy template workloadRef",
             "spec.strategy": "canary blueGreen",
+            "spec.strategy.canary": "steps maxSurge trafficRouting dynamicStableScale",
             "spec.strategy.canary.steps": "setCanaryScale",
         },
         harmless={
             "spec": f"{_ROLLS_OUT} analysis progressDeadlineAbort restartAt rollbackWindow",
+            "spec.strategy.canary": "canaryService stableService maxUnavailable analysis pingPong"
+            " antiAffinity canaryMetadata stableMetadata scaleDownDelaySeconds"
+            " scaleDownDelayRevisionLimit abortScaleDownDelaySeconds minPodsPerReplicaSet"
+            " replicaProgressThreshold",
             "spec.strategy.canary.steps": "setWeight pause analysis setHeaderRoute setMirrorRoute",
         },
     ),
@@ -84,7 +89,10 @@ _FIELDS = {
         },
     ),
     ("postgresql.cnpg.io", "Cluster"): Fields(
-        understood={"spec": "imageName imageCatalogRef instances managed postgresql"},
+        understood={
+            "spec": "imageName imageCatalogRef instances managed postgresql",
+            "spec.managed": "roles services",
+        },
         harmless={
             "spec": f"{_PLACED} backup bootstrap certificates description enablePDB env envFrom"
             " enableSuperuserAccess ephemeralVolumeSource ephemeralVolumesSizeLimit failoverDelay"

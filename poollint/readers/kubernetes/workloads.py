@@ -119,7 +119,17 @@ def _knative_service(obj: KubeObject, context: Context, problems: list[Problem])
         if limit.isascii() and limit.isdigit() and (pods := whole(int(limit[:12]))):
             origin = obj.origin.child(*keys, name)
             both = Surge(100, True, origin, f"two revisions of {obj.id} are full during a release")
-            return Scale([known(pods, origin, Setting(name, minimum=1))], both, drains=True)
+            # The limit is for each revision, and an older one has a template of its own.
+            is_split = any(
+                each.get("revisionName") for _, each in items(obj.body, "spec", "traffic")
+            )
+            why = (
+                f"the revisions that {obj.id} routes to by name run no more pods"
+                if is_split
+                else ""
+            )
+            ceiling = known(pods, origin, Setting(name, minimum=1)).assuming(why)
+            return Scale([ceiling], both, drains=True)
     why = "it has no autoscaling.knative.dev/max-scale"
     return Scale([unknown(why, obj.origin.child("metadata", "name"))], no_ceiling=why)
 
