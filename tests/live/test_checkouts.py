@@ -104,7 +104,9 @@ def app(environ, start_response):
     start_response("200 OK", [])
     return [f"{os.getpid()} {backend}".encode()]
 """
-POST_FORK = "def post_fork(*_):\n    import main\n    main.engine.dispose(close=False)\n"
+POST_FORK = (
+    "def post_fork(server, worker):\n    import main\n    main.engine.dispose(close=False)\n"
+)
 
 
 @pytest.mark.parametrize(

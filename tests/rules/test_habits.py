@@ -47,6 +47,18 @@ def test_in_a_python_handler(body, expected):
     assert habits(only_pool(f"{HELPERS}{WEB}    {body}\n")) == expected
 
 
+@pytest.mark.parametrize(("option", "expected"), [("", []), (", use_cache=False", [NESTED])])
+def test_dependencies_share_one_session_in_a_request(option, expected):
+    code = f"""{WEB}    pass
+def get_user(db = Depends(get_db)):
+    return db.execute("SELECT 1")
+@app.get("/me")
+def me(user = Depends(get_user), db = Depends(get_db{option})):
+    db.execute("SELECT 2")
+"""
+    assert habits(only_pool(code)) == expected
+
+
 def test_the_holder_is_shown_beside_the_call():
     code = f"def notify(): requests.post('u')\n{WEB}    db.execute(name)\n    notify()\n"
     (seen,) = only_pool(code).observations

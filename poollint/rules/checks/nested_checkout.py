@@ -1,6 +1,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from poollint.model.finding import Finding, Severity
 from poollint.model.fleet import Fleet
@@ -40,7 +42,10 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     When fewer callers than the pool has connections can ever be on this path at once.
     """
     exposed = (each for each in fleet.clients if each.pool.observations and _can_fill(each.pool))
-    for client, _, finding in observed(exposed, Habit.NESTED_CHECKOUT):
+    for client, places in groupby(observed(exposed, Habit.NESTED_CHECKOUT), itemgetter(0)):
+        finding, *others = (finding for *_, finding in places)
+        finding.aspect, finding.excess = client.pool.name, len(others)
+        finding.labels += [each.labels[0]._replace(text="here too") for each in others]
         size, threads = client.pool.max_size(), _threads(client.pool)
         finding.message += f", so {count(size.value)} at once deadlock its pool"
         finding.assumptions = size.assumptions

@@ -12,8 +12,10 @@ from poollint.readers.clients.python.interpreter.objects import Note
 from poollint.readers.containers.container import Container
 
 _HOOKS = {"celery": "worker_process_init", "gunicorn": "post_fork", "uwsgi": "postfork"}
-_AT_A_FORK = r"(?:post|pre|after|at)_?fork|post_worker_init|when_ready|worker_(?:process_)?init"
-_RENEWS = r"\.(?:dispose|recreate|closeall)\b|getpid\("
+_AT_A_FORK = (
+    r"(?:post|pre|after|at)_?fork|post_worker_init|when_ready|worker_(?:process_)?init|getpid"
+)
+_RENEWS = r"\.(?:dispose|recreate|closeall)\b|DisconnectionError"
 
 
 def note_inherited(machine: Machine, container: Container) -> None:
@@ -40,4 +42,4 @@ def _renews_in_children(machine: Machine, container: Container) -> bool:
     paths = deployed_files(container.application) if container.application else []
     texts = [machine.project.text(path.removesuffix(".py")) for path in paths]
     code = "\n".join([*texts, *(text.value for text in container.files.values())])
-    return bool(re.search(f"{_AT_A_FORK}|getpid", code) and re.search(_RENEWS, code))
+    return bool(re.search(_AT_A_FORK, code) and re.search(_RENEWS, code))

@@ -133,6 +133,7 @@ class Machine:
         self.oldest_write = 0
         self.escapes = 0  # counts the ways that a local client could last: loops, hand-overs
         self.remembered: dict[object, Value] = {}
+        self.provided: dict[tuple[int, int], Value] = {}  # by request and dependency
 
         self.clients: list[Client] = []
         self.passed_over: list[Client] = []  # in branches that are presumed not to be taken

@@ -26,6 +26,7 @@ from poollint.readers.clients.python.values import (
     is_missing,
     is_none,
     string,
+    truth,
 )
 
 
@@ -36,7 +37,7 @@ def _depends(call: Call) -> Value:
         return provider
     if isinstance(provider, Function):
         register(call.machine, provider, Trigger.REQUEST)
-    return Instance(Table({"provider": provider}), kind="dependency")
+    return Instance(Table({**call.keywords.table, "provider": provider}), kind="dependency")
 
 
 @model("inject")
@@ -51,7 +52,7 @@ def _inject(call: Call) -> Value:
         hint = hint.get(0)
     if isinstance(declared, Instance) and declared.kind == "dependency":
         provider = hint if is_none(declared.table["provider"]) else declared.table["provider"]
-        return statements.entered(calls.call(provider, call.with_args()))
+        return _provide(call, provider, truth(declared.table.get("use_cache", Const(True))))
     if declared.kind == "option" or not is_missing(default):
         option = dict(declared.table) if isinstance(declared, Dict) else {}
         if isinstance(default, Const) and not is_missing(default):
@@ -65,6 +66,16 @@ def _inject(call: Call) -> Value:
     return (
         Unknown(f"{hint.name}()") if is_library_class and isinstance(hint, Unknown) else Unknown()
     )
+
+
+def _provide(call: Call, provider: Value, is_cached: bool | None) -> Value:
+    """All that depend on one function in a request share its result, and so one session."""
+    machine, request = call.machine, call.machine.request_start
+    if not (request and is_cached and isinstance(provider, Function)):
+        return statements.entered(calls.call(provider, call.with_args()))
+    if (key := (request, provider.table.born)) not in machine.provided:
+        machine.provided[key] = _provide(call, provider, is_cached=False)
+    return machine.provided[key]
 
 
 @getter("*.state *.ctx")

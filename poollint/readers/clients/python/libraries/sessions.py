@@ -10,7 +10,7 @@ from poollint.model.pool import Feature, Habit, Observation, SessionUse
 from poollint.model.text import HOLE, Text
 from poollint.parsing.sql import DIRECT, session_uses
 from poollint.readers.clients.python.interpreter import calls
-from poollint.readers.clients.python.interpreter.machine import Holding, Machine
+from poollint.readers.clients.python.interpreter.machine import Frame, Holding, Machine
 from poollint.readers.clients.python.interpreter.models import (
     CALLS,
     each,
@@ -162,25 +162,29 @@ def note_connection(machine: Machine, handle: Handle, origin: Origin) -> None:
 def _held(machine: Machine) -> Holding | None:
     holding = machine.holding
     if holding and holding.owner:
-        is_leased = (holding.handle.client, holding.handle.lease) in machine.leases
-        return holding if is_leased and any(f is holding.owner for f in machine.frames) else None
+        is_running = any(frame is holding.owner for frame in machine.frames)
+        return holding if is_running and _is_leased(machine, holding) else None
     return holding
 
 
-def _caller(machine: Machine) -> str:
-    function = machine.frames[-1].function
+def _is_leased(machine: Machine, holding: Holding) -> bool:
+    return (holding.handle.client, holding.handle.lease) in machine.leases
+
+
+def _caller(machine: Machine, frame: Frame | None = None) -> str:
+    function = (frame and frame.function) or machine.frames[-1].function
     return f"{function.name}()" if function else "the module"
 
 
-def _since(machine: Machine, origin: Origin) -> Label:
-    return Label(origin, f"{_caller(machine)} holds a connection from here")
+def _since(machine: Machine, origin: Origin, owner: Frame | None = None) -> Label:
+    return Label(origin, f"{_caller(machine, owner)} holds a connection from here")
 
 
 def _note_nesting(machine: Machine, inner: Handle, origin: Origin) -> None:
     outer, client = _held(machine), inner.client
     if not (outer and client and machine.launch.role) or client.is_single:
         return
-    if outer.handle.client is client and (client, outer.handle.lease) in machine.leases:
+    if outer.handle.client is client and _is_leased(machine, outer):
         what = f"{_caller(machine)} takes a second connection while one is held"
         cure = Remedy("pass it the session or connection that is held, or close that first")
         threads = machine.launch.concurrency.threads
@@ -231,7 +235,8 @@ def _enter(call: Call) -> Value:
     outer = _held(machine)
     if handle.in_transaction and handle.client and machine.in_request:
         check_out(machine, handle, handle.origin)
-    if handle.in_transaction or not (outer and outer.in_transaction):
+    is_held = outer and (outer.in_transaction or _is_leased(machine, outer))
+    if handle.in_transaction or not is_held:
         machine.holding = Holding(handle, handle.in_transaction, _since(machine, handle.origin))
     return handle.but(in_transaction=False)
 
@@ -280,11 +285,11 @@ def _execute(call: Call) -> Value:
     check_out(call.machine, handle, call.origin)
     begins = client and client.autobegins and not handle.autocommits
     if begins and not (holding and holding.in_transaction):
-        since = _since(machine, call.origin)
-        if holding and holding.handle.client is client and not holding.owner:
+        owner = next((each for each in machine.frames[::-1] if each.born < handle.lease), None)
+        since = _since(machine, call.origin, owner)
+        if holding and holding.handle.lease == handle.lease and not holding.owner:
             machine.holding = holding._replace(in_transaction=True, since=since)
         elif machine.in_request and machine.branch_start < handle.lease:
-            owner = next(each for each in machine.frames[::-1] if each.born < handle.lease)
             machine.holding = Holding(handle, True, since, owner)
     for statement in options_of(call.arg(0, "query", call.keywords.get("statement"))):
         if isinstance(statement, Const) and isinstance(statement.value, str):
