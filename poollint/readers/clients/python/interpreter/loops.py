@@ -90,6 +90,8 @@ def _run(
         machine.consumed |= test.trace.reads
         if test.trace.assumed and not why:
             since, why = machine.mark(), test.trace.assumed
+            # Here a failure would change how many pools there are, and not just prevent one.
+            why = f"{why} that the loop rests on" if why == NOTHING_FAILS else why
         if test is _CHANGED:
             continue
         if not truth(test):
