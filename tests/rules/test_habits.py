@@ -40,6 +40,7 @@ def habits(pool):
         ("audit(); audit(); db.execute(name)", []),
         ("db.execute(name); db.commit(); audit()", []),
         ("db.execute(name)\n    with db.begin_nested(): db.execute(name)", []),
+        ("with db.begin():\n        with open(name): db.commit()\n        requests.post(name)", []),
         ("with Local() as unused: audit()", []),
     ],
 )
@@ -93,6 +94,31 @@ def work():
 def test_what_celerys_children_inherit(on_import, options, expected):
     pool = only_pool(TASKS.format(on_import), f"celery -A app.main worker {options}")
     assert habits(pool) == expected
+
+
+FLASK_DB = """
+app.config["SQLALCHEMY_DATABASE_URI"] = URL
+db = flask_sqlalchemy.SQLAlchemy(app)
+with app.app_context(): db.create_all()
+"""
+
+
+@pytest.mark.parametrize(
+    ("on_import", "use", "expected"),
+    [
+        ("db = psycopg2.connect(URL)", "db.cursor().execute('a')", [FORK]),
+        ("db = psycopg2.pool.ThreadedConnectionPool(1, 5, URL)", "db.getconn()", [FORK]),
+        ("db = psycopg2.pool.ThreadedConnectionPool(0, 5, URL)", "db.getconn()", []),
+        ("db = psycopg_pool.ConnectionPool(URL)", "db.getconn()", [FORK]),
+        ("db = psycopg_pool.ConnectionPool(URL, open=False)", "db.getconn()", []),
+        (FLASK_DB, "db.session.execute('a')", [FORK]),
+    ],
+)
+def test_what_gunicorns_children_inherit(on_import, use, expected):
+    code = "import flask, flask_sqlalchemy, psycopg2.pool, psycopg_pool\napp = flask.Flask('a')\n"
+    code += f"{on_import}\n@app.get('/')\ndef page(): {use}\n"
+    assert habits(only_pool(code, "gunicorn app.main:app -w 4 --preload")) == expected
+    assert habits(only_pool(code, "gunicorn app.main:app -w 4")) == []
 
 
 NEW = "@Transactional(propagation = Propagation.REQUIRES_NEW)"

@@ -25,7 +25,7 @@ def note_inherited(machine: Machine, container: Container) -> None:
         return
     for client in machine.clients:
         pool, first, later = client.pool, client.used_on_load, client.used_in_handler
-        if not (pool and later) or pool.kind is not PoolKind.POOLED:
+        if not (pool and later) or client.is_closed or pool.kind is not PoolKind.POOLED:
             continue
         cure = f"call dispose(close=False) on the engine in {hook}, or dispose() after this use"
         if not client.autobegins:

@@ -170,9 +170,12 @@ def _doubt_what_it_reaches(call: Call, words: list[str], is_unlisted: bool) -> N
 def _note_use_of_clients(call: Call, name: str) -> None:
     is_brief = name in _BRIEF_USES
     call.machine.connects_at_start |= name in _CONNECTS and not call.machine.in_request
-    for value in (call.receiver, *call.everything) if name in _CONNECTS else ():
-        if isinstance(value, Handle):
-            note_connection(call.machine, value, call.origin)
+    if name in _CONNECTS or "autoload_with" in call.keywords.table:
+        is_flasks = call.name.startswith("flask_sqlalchemy")
+        own = call.machine.shared.get("session", NONE) if is_flasks else call.receiver
+        for value in (own, *call.everything):
+            if isinstance(value, Handle):
+                note_connection(call.machine, value, call.origin)
     for value in call.everything:
         if isinstance(value, Handle) and value.client:
             value.client.creates_tables |= is_brief

@@ -9,6 +9,7 @@ from poollint.model.quantity import known, unknown
 from poollint.model.text import HOLE
 from poollint.readers.clients.python.interpreter.models import model
 from poollint.readers.clients.python.interpreter.objects import Call
+from poollint.readers.clients.python.libraries.sessions import note_connection
 from poollint.readers.clients.python.pools import drivers
 from poollint.readers.clients.python.pools.arguments import Options, url_of
 from poollint.readers.clients.python.values import NONE, Const, Dict, Value, dict_of
@@ -40,6 +41,7 @@ def _connect(call: Call) -> Value:
     handle = machine.open(pool, call, Options(library, Dict(), call.origin))
     if handle.client:
         handle.client.is_single = True
+        note_connection(machine, handle, call.origin)
         held = (each for each in machine.clients if each.is_single and not each.is_closed)
         if (start := machine.request_start) is not None:
             handle.client.most_held = sum(each.table.born > start for each in held)

@@ -9,7 +9,7 @@ from poollint.readers.clients.python.conversions import converted
 from poollint.readers.clients.python.interpreter import operators
 from poollint.readers.clients.python.interpreter.models import each, model
 from poollint.readers.clients.python.interpreter.objects import Call
-from poollint.readers.clients.python.libraries.sessions import run_hook
+from poollint.readers.clients.python.libraries.sessions import note_connection, run_hook
 from poollint.readers.clients.python.pools import drivers
 from poollint.readers.clients.python.pools.arguments import Options, keywords_in, quantity, url_of
 from poollint.readers.clients.python.values import Const, Unknown, Value, dict_of, is_none, truth
@@ -60,6 +60,8 @@ def _pool(call: Call) -> Value:
     drivers.add_libpq_startup(pool, url, keywords, machine.environ)
     drivers.add_psycopg_statements(pool, keywords, 'pass kwargs={"prepare_threshold": None}')
     handle = machine.open(pool, call, options)
+    if pool.min_size and pool.min_size.value and truth(call.keywords.get("open", Const(True))):
+        note_connection(machine, handle, call.origin)
     run_hook(call, options.get("configure"), handle)
     return handle
 
@@ -78,7 +80,10 @@ def _psycopg2_pool(call: Call) -> Value:
         least = call.arg(0, "minconn", Unknown())
         pool.min_size = quantity(converted(least, int) or least, "minconn")
         drivers.add_libpq_startup(pool, url, call.keywords, machine.environ)
-    return machine.open(pool, call, options)
+    handle = machine.open(pool, call, options)
+    if pool and pool.min_size and pool.min_size.value:
+        note_connection(machine, handle, call.origin)
+    return handle
 
 
 @model("psycopg.SQL psycopg2.SQL")

@@ -164,6 +164,11 @@ def _held(machine: Machine) -> Holding | None:
     if holding and holding.owner:
         is_running = any(frame is holding.owner for frame in machine.frames)
         return holding if is_running and _is_leased(machine, holding) else None
+    handle = holding and holding.handle
+    if holding and handle and handle.client and handle.client.autobegins and machine.in_request:
+        # The end of an inner `with` puts back a holding that a commit inside it has ended.
+        is_open = holding.in_transaction and _is_leased(machine, holding)
+        return holding._replace(in_transaction=is_open)
     return holding
 
 
@@ -242,6 +247,7 @@ def _enter(call: Call) -> Value:
 
 
 @model("handle.commit handle.rollback handle.close handle.dispose handle.terminate handle.closeall")
+@model("handle.remove")
 def _release(call: Call) -> Value:
     machine, client = call.machine, handle_of(call.receiver).client
     machine.holding = machine.holding and machine.holding._replace(in_transaction=False)
