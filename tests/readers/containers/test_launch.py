@@ -44,6 +44,7 @@ def test_wrappers_are_seen_through(wrapper):
     [
         ("exec gunicorn -w ${W:-4} app", ["gunicorn -w 4 app"]),
         ("gunicorn -w ${SET:-4}", ["gunicorn -w 2"]),
+        ("export P=$SET/$SET/c; gunicorn $P $SET,$SET,d", ["gunicorn 2/2/c 2,2,d"]),
         ("gunicorn -w ${EMPTY:-4} -t ${EMPTY-5}", ["gunicorn -w 4 -t"]),
         ("gunicorn ${SET:+--preload} ${W:+--reload}", ["gunicorn --preload"]),
         (': "${W:=3}"\ngunicorn --workers="$W"', ["gunicorn --workers=3"]),

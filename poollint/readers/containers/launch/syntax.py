@@ -37,7 +37,9 @@ class Script:
             raise CannotFollowError(f"the entry script is over {MAX_SCRIPT >> 10} KiB")
         self._text = text.with_value(re.sub("\r\n?", "\n", text.value).replace(MARK, ""))
         # One byte for each character, so that the tree's offsets are the text's own.
-        source = re.sub(r"[^\x01-\x7f]", "_", self._text.value).encode()
+        # The grammar also ends a word such as $A/$B/c at its second $, so that is hidden.
+        unparsed = r"[^\x01-\x7f]|(?<=[/,:.@-])\$(?=[A-Za-z_])"
+        source = re.sub(unparsed, "_", self._text.value).encode()
         self.root = Parser(_bash()).parse(source + b"\n").root_node
 
     def text(self, node: Node) -> Text:

@@ -235,3 +235,37 @@ def test_driver_properties_are_followed_through_a_properties_object(threshold, n
 def test_a_size_that_code_counts_up_is_unknown(change):
     members = f"static DataSource open() {{ int n = 7; {change} return make(n); }}"
     assert only_pool(plain(members)).size.unknowns
+
+
+@pytest.mark.parametrize(
+    "callers",
+    [
+        {"A": "class A extends Db { A() { one = make(7); other = make(7); } }"},
+        {"A": "class A { Db db; void start() { Db.make(7); db.make(7); } }"},
+        {
+            "A": "class A { static DataSource open() { return Db.make(7); } }",
+            "B": "class B { void start() { A.open(); A.open(); } }",
+        },
+    ],
+)
+def test_a_call_that_is_not_traced_may_make_another_pool(callers):
+    files = {
+        path: text for name, body in callers.items() for path, text in java(name, body).items()
+    }
+    assert sum(pool.size.at_most for pool in plain("", files).pools) >= 14
+
+
+@pytest.mark.parametrize(
+    ("test", "is_known"),
+    [
+        ('v != null && v.length() > 0 && !"".equals(v)', True),
+        ('System.getenv().containsKey("SIZE")', True),
+        ('System.getenv("OTHER") != null', False),
+        ("Flags.isLarge()", False),
+    ],
+)
+def test_a_constant_is_a_default_only_beside_a_test_of_the_same_look_up(test, is_known):
+    members = f"""void start() {{
+      String v = System.getenv("SIZE"); make({test} ? Integer.parseInt(v) : 3); }}"""
+    found = only_pool(plain(members, env={"SIZE": "6"})).size
+    assert (found.is_known and found.value == 6) == is_known

@@ -22,7 +22,7 @@ from poollint.readers.clients.jvm.data_source import (
     Guard,
     Statement,
 )
-from poollint.readers.clients.jvm.java import SENDS_SQL, literals
+from poollint.readers.clients.jvm.java import SENDS_SQL, effects, literals
 from poollint.readers.clients.jvm.java.beans import SCALARS, Bean, Bound, Injector
 from poollint.readers.clients.jvm.java.classes import (
     Classes,
@@ -86,6 +86,7 @@ def find_connections(classes: Classes, paths: list[str], with_beans: list[str], 
         except (LimitReachedError, RecursionError):
             if re.search(rb"Hikari|DataSourceBuilder", method.text or b""):
                 code.unread = owner.path
+    _doubt_untraced_calls(finder, methods)
     code.unread = code.unread or next(filter(None, finder.untraced.values()), "")
     # A helper was also read by itself, with its parameters unknown. Its callers' readings stand.
     finder.called -= finder.inherited
@@ -93,6 +94,17 @@ def find_connections(classes: Classes, paths: list[str], with_beans: list[str], 
     code.data_sources = list({finder.lazy.get(each, each): each for each in sources}.values())
     found = (each for entry, each in finder.statements if entry not in finder.called)
     code.statements = list({(each.use[:3], each.source): each for each in found}.values())
+
+
+def _doubt_untraced_calls(finder: _Finder, methods: list[tuple[JavaClass, Node]]) -> None:
+    """Each call of a method that makes a pool makes another, whether or not it was traced."""
+    for owner, method in methods:
+        made = {s.origin for at, s in finder.opened if at == method.id and s not in finder.lazy}
+        if made and method.type == "method_declaration":
+            name, traced = part(method, "name"), len(finder.followed.get(method.id, ()))
+            if effects.call_sites(finder.classes, owner, name) > max(traced, 1):
+                for source in (each for _, each in finder.opened if each.origin in made):
+                    source.doubt = f"no other call of {owner.name}.{name}() makes a pool"
 
 
 class _Finder(Injector):

@@ -44,6 +44,17 @@ def tested_for_presence(test: Node) -> list[Node | None]:
         return tested_for_presence(inner[0]) + tested_for_presence(inner[-1])
     if test.type == "binary_expression" and "null" in map(spelling, inner):
         return [next((each for each in inner if spelling(each) != "null"), None)]
+    if re.fullmatch(r".*\.length\(\) ?[=!>]=? ?0", spelling(test)):
+        return [inner[0].child_by_field_name("object")]
+    if part(test, "name") == "equals":
+        sides = [inner[0], *inner[-1].named_children]
+        return (
+            [each for each in sides if spelling(each) != '""']
+            if '""' in map(spelling, sides)
+            else [None]
+        )
+    if part(test, "name") in ("containsKey", "containsProperty"):
+        return [test]  # which is read as the look-up itself
     if test.type == "method_invocation" and _EMPTINESS.fullmatch(part(test, "name")):
         return [next(iter(inner[-1].named_children), inner[0])]
     return [test if _EMPTINESS.search(spelling(test).partition("::")[2]) else None]
@@ -68,6 +79,16 @@ def is_written_later(classes: Classes, owner: JavaClass, name: str) -> bool:
     return any(name in written_in(each) for each in methods if part(each, "name") != setter) or any(
         owner.name.encode() in match.string
         for match in classes.search(f".{name}", rf"(?<!this)\.{re.escape(name)}{_ASSIGNS}")
+    )
+
+
+def call_sites(classes: Classes, owner: JavaClass, name: str) -> int:
+    """The calls of a method by that name, in the files that name its class."""
+    shape = rf"(?:\b([A-Z]\w*)\.|(\)\s*\.))?\b{re.escape(name)}\((?![^()]*\)[\w\s,]*\{{)"
+    wanted = owner.name.encode()
+    found = classes.search(f"{name}(", shape)
+    return sum(
+        each[1] in (None, wanted) and not each[2] and wanted in each.string for each in found
     )
 
 

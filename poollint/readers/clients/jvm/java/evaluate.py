@@ -59,6 +59,7 @@ class Evaluator(ABC):
         self.repeats = 0
         self._assigned: set[tuple[JavaClass, str]] = set()
         self.called: set[int] = set()
+        self.followed: dict[int, set[int]] = {}  # the calls of each method that were traced to it
         self._fields: dict[tuple[JavaClass, str], object] = {}
 
     @abstractmethod
@@ -246,7 +247,8 @@ class Evaluator(ABC):
         target, name = node.children[0], spelling(node.children[-1])
         receiver = frame.owner if target.type == "this" else self.value(target, frame)
         why = f"{spelling(node)} in {frame.owner.name} changes no setting"
-        self.lose(receiver, why, by_setter=name.startswith("set"))
+        if not name.startswith(("get", "addDataSourceProperty")):
+            self.lose(receiver, why, by_setter=name.startswith("set"))
         with self.under(ANYTHING, repeats=True):
             if name == "new":
                 self.create(spelling(target), [None], node, frame)
@@ -386,6 +388,7 @@ class Evaluator(ABC):
         for owner in frame.owner.enclosing() if own else [receiver]:
             method = owner.method(name, len(given)) if isinstance(owner, JavaClass) else None
             if isinstance(owner, JavaClass) and method and frame.depth < MAX_CALL_DEPTH:
+                self.followed.setdefault(method.id, set()).add(node.id)
                 result = self.call(owner, method, given, frame.depth + 1)
                 is_open = isinstance(result, Text) and effects.is_overridden(
                     self.classes, owner, method

@@ -15,7 +15,9 @@ from poollint.readers.clients.jvm.config.section import java_number
 MAX_STRING_LENGTH = 20_000
 _UNITS = {"MILLIS": 1} | {name.upper(): size for name, size in BY_NAME.items()}
 _BARE_PLACEHOLDER = re.compile(r"\$\{[^:{}]+\}")
-_LOOK_UP = re.compile(r"get(?:env|(?:Required)?Property|Integer|Long|OrDefault)")
+_LOOK_UP = re.compile(
+    r"get(?:env|(?:Required)?Property|Integer|Long|OrDefault)|contains(?:Key|Property)"
+)
 _KEEPS_VALUE = re.compile(r"::(?:parseInt|parseLong|valueOf|trim|strip)$")
 _UNCHANGED = re.compile(r"trim|strip(?:Indent)?|toString|(?:int|long)Value|toMillis|get")
 # A stream stands for the name of its file.
