@@ -73,7 +73,10 @@ def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None 
     # Which workload runs an application, if any does, depends on every environment's images.
     if wanted and not Applications(tree, config).may_use_database():
         report = _check(tree, config, locator, wanted, wanted)
-        if not any(_may_have_neighbours(each.fleet, config) for each in report.assessments):
+        fleets = [each.fleet for each in report.assessments]
+        if all(
+            is_called(f.environment, wanted) and not _may_have_neighbours(f, config) for f in fleets
+        ):
             return report
     return _check(tree, config, locator, wanted, None)
 
@@ -214,6 +217,7 @@ def declared_for(name: str, config: Config, has_prod: bool = False) -> Config:
 
 def _chosen(names: list[str], wanted: str | None) -> list[str]:
     chosen = [name for name in names if wanted is None or is_called(name, wanted)]
+    chosen = chosen or [name for name in names if wanted and stage_in(name) == fold(wanted)]
     if not chosen:
         raise CannotRunError(f"there is no environment {wanted}; there are: {', '.join(names)}")
     return chosen

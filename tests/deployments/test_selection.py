@@ -8,7 +8,7 @@ from tests.support.environments import base, chart, cluster, deployment, overlay
 
 pytestmark = pytest.mark.needs("helm", "kustomize")
 
-VALUES = "replicas: 2\npool: 10\nhost: db.example.com\n"
+VALUES = "replicas: 2\npool: 10\nhost: ledger-pg\n"
 SHOP = (
     chart(
         "orders", "orders", values=VALUES, values_staging="pool: 5\n", values_prod="replicas: 9\n"
@@ -63,6 +63,17 @@ def test_other_environments_are_not_rendered(rendered_for):
 
 def test_nor_are_those_that_are_declared(rendered_for):
     assert rendered_for(SHOP | {"poollint.yaml": DECLARED}, "prod") == {"mail/overlays/prod"}
+
+
+def test_a_server_that_other_clusters_may_share_needs_them_all(rendered_for):
+    files = SHOP | {"orders/values.yaml": VALUES.replace("ledger-pg", "a.rds.amazonaws.com")}
+    assert rendered_for(files, "prod") == PROD | STAGING
+
+
+def test_a_stage_selects_its_regions(lint):
+    files = base("base", "mail") | overlay("overlays/prod-eu") | overlay("overlays/prod-us")
+    result = lint(files | overlay("overlays/dev"), "--env", "prod")
+    assert {each["environment"] for each in result["pools"]} == {"prod-eu", "prod-us"}
 
 
 def test_a_region_needs_the_stage_that_it_borrows_from(rendered_for):

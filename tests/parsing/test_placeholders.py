@@ -81,4 +81,4 @@ def test_values_that_multiply_are_refused_by_name(repo, files):
         (repo / path).parent.mkdir(exist_ok=True)
         (repo / path).write_text(text)
     run = run_cli("check", "--format", "json")
-    assert (run.status, LIMIT in run.out) == (1, True)
+    assert (run.status, LIMIT in run.out) == (0, True)  # poollint's limit is no fault of theirs

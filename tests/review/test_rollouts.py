@@ -14,6 +14,8 @@ def files(*bodies):
 
 def app(pods, pool, kind="Deployment", **spec):
     body = deployment("shop", "app", pods, pool, surge="25%")
+    if kind == "StatefulSet":
+        del body["spec"]["strategy"]
     return body | {"kind": kind, "spec": body["spec"] | spec}
 
 

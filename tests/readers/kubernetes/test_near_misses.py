@@ -72,7 +72,7 @@ def test_a_slip_is_an_error(lint, old, new, cause):
 
 def test_an_unlisted_kind_with_pods_counts(check):
     spec = {"replicas": 6, "template": template("app", hikari(20))}
-    config = resource("apps.openshift.io/v1", "DeploymentConfig", "app", spec=spec)
+    config = resource("apps.example.com/v1", "PodGroup", "app", spec=spec)
     assert outcome(check(config, cluster())) == (120, {"fleet-over-budget"}, set())
 
 
