@@ -34,10 +34,12 @@ def measure(workloads):
             admission = cost(release, webhook, apps[:ROUNDS], 2, 200)
             denial = cost(release, webhook, apps[:ROUNDS], 100, 403)
             stored, retries = burst(release, apps[:BURST])
+            late = webhook.metric("poollint_errors_total", cause="late")
             print(
                 f"{workloads} workloads: an admission takes {admission:.1f} ms of CPU and a denial"
                 f" {denial:.1f}; of {len(apps[:BURST])} raises {FITTING} fit and {stored} were"
-                f" stored, after {retries} retries; peak {webhook.peak_mebibytes()} MiB"
+                f" stored, after {retries} retries and {late:.0f} late answers;"
+                f" peak {webhook.peak_mebibytes()} MiB"
             )
 
 

@@ -23,6 +23,8 @@ from poollint_webhook.outcome import Outcome
 ADVICE_SECONDS = 1  # the most to spend on finding the values that would be admitted
 MAX_ADVISED = 8  # with more decisions than this under way, a denial comes without those values
 MAX_CONFIRMED_INPUTS = 16
+# The event loop has nothing else to do once this many of its passes in a row are this short.
+QUIET_PASSES, QUIET_SECONDS, MAX_PASSES = 3, 0.0001, 500
 CONTENDED = Answer(
     Outcome.RETRY, "too many changes are competing for capacity; nothing was changed, so retry"
 )
@@ -50,6 +52,21 @@ class Queue:
 
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     length: int = 0
+    _gate: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def give_way(self) -> None:
+        """Let the server take in all that has arrived, before one more decision is worked on.
+
+        The API server's clock already runs for a request that waits in a socket, and ours does not.
+        """
+        async with self._gate:
+            quiet = 0
+            for _ in range(MAX_PASSES if self.length > 1 else 0):
+                began = time.thread_time()
+                await asyncio.sleep(0)
+                quiet = quiet + 1 if time.thread_time() - began < QUIET_SECONDS else 0
+                if quiet == QUIET_PASSES:
+                    return
 
 
 class Decision:
@@ -91,6 +108,7 @@ class Decision:
     async def _attempt(self) -> Answer | None:
         """None if it must be judged again."""
         if not self._vouched:
+            await self._queue.give_way()
             if (await self._current_trial()).is_harmless() or await self._already_exists():
                 return HARMLESS
             await self._check_old_object()
@@ -98,6 +116,8 @@ class Decision:
         ledger = self._replica.ledger
         async with self._queue.turn if self._reserves else contextlib.nullcontext():
             while True:
+                if not self._is_late():
+                    await self._queue.give_way()
                 if self._is_late() or await self._caller.has_left():
                     return CONTENDED
                 trial = await self._current_trial()

@@ -40,7 +40,7 @@ from poollint_webhook.settings import Settings
 
 DEFAULT_TIMEOUT = 10
 # Of the API server's timeout. An answer that comes after it is ignored, and the change let in.
-BEGIN_WITHIN, ANSWER_WITHIN = 0.6, 0.75
+BEGIN_WITHIN, ANSWER_WITHIN = 0.5, 0.6
 # Longer than the API server keeps an idle connection, so that it never reuses a closed one.
 KEEP_ALIVE_SECONDS = 120
 SHUTDOWN_SECONDS = 30
