@@ -19,7 +19,7 @@ from poollint.deployments import (
 from poollint.deployments.environments.naming import stage_in
 from poollint.errors import CannotRunError
 from poollint.linking import link
-from poollint.linking.clusters import join_clusters, may_be_shared
+from poollint.linking.clusters import join_clusters, may_share_beyond_stage
 from poollint.model.causes import by_cause
 from poollint.model.config import Config, DeclaredWorkload
 from poollint.model.finding import Finding, Problem, Remedy, Trouble
@@ -75,16 +75,12 @@ def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None 
         report = _check(tree, config, locator, wanted, wanted)
         fleets = [each.fleet for each in report.assessments]
         if all(
-            is_called(f.environment, wanted) and not _may_have_neighbours(f, config) for f in fleets
+            is_called(f.environment, wanted)
+            and not may_share_beyond_stage(f, stage_in(f.environment), config)
+            for f in fleets
         ):
             return report
     return _check(tree, config, locator, wanted, None)
-
-
-def _may_have_neighbours(fleet: Fleet, config: Config) -> bool:
-    """Whether another cluster may share one of its servers, or serve some of its traffic."""
-    has_traffic = any(each.traffic.classes for each in fleet.workloads)
-    return has_traffic or any(may_be_shared(each, config) for each in fleet.databases)
 
 
 def _check(
@@ -112,7 +108,9 @@ def _check(
     names = _chosen(list(read), wanted)
     main = max(names, key=lambda name: (any(r.workloads for r in read[name][1]), name == "prod"))
     clusters, objects = {}, {each.name: each.objects for each in environments}
-    for name, cluster in ((e.name, e.cluster) for e in environments if e.name in names or not only):
+    stages = set(map(stage_in, names)) - {""}
+    linked = (e for e in environments if e.name in names or stage_in(e.name) in stages or not only)
+    for name, cluster in ((each.name, each.cluster) for each in linked):
         context, readings = read[name]
         own = read_declared_poolers(tree, context.config) if has_limited_poolers else declared
         shared = [own, *_for_environment(terraform, name)]

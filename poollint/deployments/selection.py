@@ -61,8 +61,9 @@ class Selection(Renderer):
             and not any(unit.failed and not unit.is_chart for unit in units)  # a base may stand in
             and any(one.type in defining for unit in units for one in unit.objects)
         ):
-            names = {"", *chosen, *map(stage_in, chosen)}
-            more = [unit for unit in idle if unit.name in names]
+            # A stage lends to its regions, and they may share its servers and its traffic.
+            stages = set(map(stage_in, chosen)) - {""}
+            more = [unit for unit in idle if unit.name in chosen or stage_in(unit.name) in stages]
             more += self._rivals(units, idle, defining)
             more += self._spelling(_placing_names(units, chosen), idle)
         else:

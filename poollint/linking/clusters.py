@@ -33,6 +33,14 @@ def may_be_shared(database: Database, config: Config) -> bool:
     return database.name in config.databases
 
 
+def may_share_beyond_stage(fleet: Fleet, cluster_stage: str, config: Config) -> bool:
+    """Whether a cluster of another stage may share one of its servers, or some of its traffic."""
+    shared = [each for each in fleet.databases if may_be_shared(each, config)]
+    if not cluster_stage:
+        return bool(shared) or any(each.traffic.classes for each in fleet.workloads)
+    return any(e.name in config.databases or any(map(_UNIQUE.search, e.hosts)) for e in shared)
+
+
 def join_clusters(fleets: Mapping[Fleet, Cluster], config: Config) -> None:
     """Tell each fleet who else reaches its servers, and who else serves its workloads' traffic."""
     if len({cluster.name for cluster in fleets.values()}) < 2:

@@ -8,7 +8,7 @@ from tests.support.environments import base, chart, cluster, deployment, overlay
 
 pytestmark = pytest.mark.needs("helm", "kustomize")
 
-VALUES = "replicas: 2\npool: 10\nhost: ledger-pg\n"
+VALUES = "replicas: 2\npool: 10\nhost: db.example.com\n"
 SHOP = (
     chart(
         "orders", "orders", values=VALUES, values_staging="pool: 5\n", values_prod="replicas: 9\n"
@@ -66,8 +66,14 @@ def test_nor_are_those_that_are_declared(rendered_for):
 
 
 def test_a_server_that_other_clusters_may_share_needs_them_all(rendered_for):
-    files = SHOP | {"orders/values.yaml": VALUES.replace("ledger-pg", "a.rds.amazonaws.com")}
+    files = SHOP | {"orders/values.yaml": VALUES.replace("db.example.com", "a.rds.amazonaws.com")}
     assert rendered_for(files, "prod") == PROD | STAGING
+
+
+def test_a_region_needs_the_others_that_share_its_server(rendered_for):
+    regions = {"values_prod_eu": "pool: 3\n", "values_prod_us": "pool: 4\n"}
+    files = chart("orders", "orders", values=VALUES, values_dev="pool: 1\n", **regions)
+    assert rendered_for(files, "prod-eu") == {f"orders/values-prod-{r}.yaml" for r in ("eu", "us")}
 
 
 def test_a_stage_selects_its_regions(lint):

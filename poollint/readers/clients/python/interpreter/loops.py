@@ -67,6 +67,8 @@ def execute_while(machine: Machine, scope: Scope, node: ast.While) -> Exit | Non
             is_counting = isinstance(node.test, ast.Compare) or machine.risks == risks
             if not (is_counting and machine.writes_since(mark)):
                 break
+        else:
+            yield Unknown()  # the limit was hit, so what it has counted so far means nothing
         if truth(test := tested(expressions.evaluate(machine, scope, node.test))) is False:
             yield test
 
