@@ -67,6 +67,7 @@ pools:
     url: 0.connectionString 0
     options: "0"
     size: 0.max 0.poolSize
+    live: options
     acquire_timeout: 0.connectionTimeoutMillis
     max_lifetime: 0.maxLifetimeSeconds*1000
   - library: node-postgres
@@ -75,6 +76,7 @@ pools:
     url: 0.connection.connectionString 0.connection 0
     options: 0.connection
     size: 0.connection.max
+    live: options
   - library: postgres.js
     calls: postgres
     url: "0"
@@ -95,6 +97,7 @@ pools:
     url: 0.uri 0
     options: "0"
     size: 0.connectionLimit
+    live: config
   - library: mysql2
     calls: drizzle-orm/mysql2.drizzle
     engine: mysql
@@ -108,6 +111,7 @@ pools:
     url: 0.connection.connectionString 0.connection 0
     options: 0.connection
     size: 0.pool.max
+    live: pool
     acquire_timeout: 0.pool.acquireTimeoutMillis 0.acquireConnectionTimeout
   - library: Sequelize
     calls: sequelize sequelize.Sequelize sequelize-typescript.Sequelize @nestjs/sequelize.SequelizeModule.forRoot @nestjs/sequelize.SequelizeModule.forRootAsync
@@ -124,6 +128,7 @@ pools:
     url: 0.url
     options: "0"
     size: 0.extra.max 0.extra.connectionLimit 0.poolSize
+    live: options
     acquire_timeout: 0.extra.connectionTimeoutMillis 0.connectTimeoutMS
     more: 0.replication
   - library: Prisma

@@ -203,15 +203,45 @@ class Flow(ABC):
             start, offsets = _moment(change.at)
             is_later = now and start == now[0] and offsets >= now[1]
             conditions = [each for each in self.conditions(change.at) if each not in given]
-            if is_later and not repeats:
+            if read and now and start == now[0]:
+                first, second = (read, change.at) if is_later else (change.at, read)
+                may_swap = self._may_be_overtaken(first, second)
+            else:
+                may_swap = False
+            if is_later and not (repeats or may_swap):
                 continue
-            if now and start == now[0] and not is_later:
+            if may_swap:
+                conditions.append(Condition(change.at, None))
+            elif now and start == now[0] and not is_later:
                 conditions = [each for each in conditions if each not in here]
             elif is_later or (now and start != home and not start.endswith(" init")):
                 conditions.append(Condition(change.at, None))
             if (test := self.holds(conditions)).options != (False,) or test.assumed:
                 value = chosen(test, change.make(value), value)
         return value
+
+    def _may_be_overtaken(self, first: At, second: At) -> bool:
+        """`first` is written earlier, but in a task that `second` does not wait for."""
+        tasks = list(self._tasks(second))
+        # In `task().then(callback)`, the callback waits for all that is before its dot.
+        awaited = [each.parts[0] for each in tasks if each.parts[0].name in ("then", "finally")]
+        return any(
+            task not in tasks and not any(each in awaited for each in task.above)
+            for task in self._tasks(first)
+        )
+
+    def _tasks(self, at: At) -> Iterator[Term]:
+        """The calls on the way to a term that return before it runs, and are not awaited."""
+        term, frame = at
+        while frame:
+            function, call = frame.function, frame.call or frame.function.parent
+            before = term.file.data[function.node.start_byte : term.node.end_byte]
+            is_put_off = re.search(rb"\bawait\b", before) or self.passed_to(function) == "soon"
+            holder = call.node.parent
+            is_awaited = holder and holder.type == "await_expression"
+            if is_put_off and call.kind == "call" and not is_awaited:
+                yield call
+            term, frame = (call, frame.caller) if frame.call else (function, frame.outer)
 
 
 def unseen_run(function: Term | None) -> Frame | None:

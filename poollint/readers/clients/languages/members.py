@@ -166,6 +166,8 @@ class Members(Resolver):
             if last.node.type == "initializer_expression":
                 return self._initial(Made(At(last, frame)), name, read)
             return unfollowed(term.origin) if is_called else NULL
+        if term.kind == "spread":
+            return self._of_rest(made.at, name)
         if term.kind == "list":
             return unfollowed(term.origin)
         found: Value = value
@@ -180,6 +182,15 @@ class Members(Resolver):
             elif not item.name or (self.is_go and item.kind != "pair"):
                 found = unfollowed(item.origin)
         return found
+
+    def _of_rest(self, rest: At, name: str) -> Value:
+        """In `const { taken, ...rest } = whole`, the rest has each field that is not taken."""
+        pattern = rest.term.parent
+        items = (each for each in pattern.parts[1:] if each is not rest.term)
+        taken = {(each.parts[0] if each.kind == "default" else each).name for each in items}
+        if "" in taken:
+            return unfollowed(rest.term.origin)
+        return NULL if name in taken else self.member(self._bound(pattern, rest.frame), name, rest)
 
     def _of_class(self, term: Term, frame: Frame | None, name: str, read: At) -> Value:
         for inner in (term, *(each for each in term.parts[1].parts if each.kind == "class")):

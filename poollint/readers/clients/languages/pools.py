@@ -200,6 +200,31 @@ class Site:
         urls = (string(self.at_path(path)) for path in self.maker.url.split())
         return bool(re.search(_OTHER_SERVERS, self.driver)) or any(map(is_embedded, urls))
 
+    def resized_at(self) -> str:
+        """A place that may write to the settings which the running pool keeps, or nothing."""
+        process, field = self.process, self.maker.live
+        keys = {path.rpartition(".")[2] for path in self.maker.size.split()}
+        for path in process.program.matching(rf"\.{field}\b") if field else ():
+            for term in process.program.file(path).named[field]:
+                user = term.parent
+                is_set = bool(user.kind == "member" and user.binder and user.name in keys)
+                is_exposed = user.kind == "bind" or (user.kind == "index" and user.binder)
+                if term.kind != "member" or not (
+                    is_set or is_exposed or term.binder or process.is_handed_on(term)
+                ):
+                    continue
+                owner, frame = term.parts[0], unseen_run(term.function)
+                while owner.kind == "member" and is_null(process.value(owner, frame)):
+                    owner = owner.parts[0]
+                if any(
+                    each.at.term is self.at.term
+                    if isinstance(each, Made)
+                    else is_set and (is_unknown(each) or is_null(each))
+                    for each in alternatives(process.value(owner, frame))
+                ):
+                    return f"{path}:{term.node.start_point[0] + 1}"
+        return ""
+
     @property
     def may_wrap(self) -> bool:
         values = map(self.at_path, self.maker.wraps.split())
@@ -333,6 +358,8 @@ def _read(
     size = size.assuming(
         doubt or process.program.doubt, 0, size.at_most if maker.shared else UNLIMITED
     )
+    if place := site.resized_at():
+        size = size.assuming(f"the code at {place} does not resize the pool", 0, UNLIMITED)
     if not is_null(site.first(maker.more)[0]):
         size = size.assuming("replication adds no pools", size.at_least)
     if listed.name != entry.name and listed.name in ("Prisma", "TypeORM", "Sequelize", "Knex"):

@@ -251,6 +251,8 @@ class Resolver(Variables):
             )
         if parent.kind in ("pair", "spread"):
             is_rest = parent.kind == "spread" and parent.parent.kind != "import"
+            if is_rest and parent.parent.kind == "record":
+                return Made(At(parent, frame))
             return unfollowed(target.origin) if is_rest else self._bound(parent, frame)
         if parent.kind == "record":
             key = target.name or target.parts[0].name

@@ -37,6 +37,7 @@ class Maker:
     max_lifetime: str = ""
     unprepared: str = ""  # false here turns named statements off
     more: str = ""  # anything here makes further pools
+    live: str = ""  # the field through which a running pool can be resized
 
 
 @dataclass

@@ -201,6 +201,9 @@ class Variables(Flow):
             self._leaks[declared] = frozenset(path for use in uses for path in self._leaks_at(use))
         return self._leaks[declared]
 
+    def is_handed_on(self, term: Term) -> bool:
+        return () in self._leaks_at(term)
+
     def _leaks_at(self, term: Term) -> Iterator[tuple[str, ...]]:
         path: tuple[str, ...] = ()
         while (parent := term.parent).kind == "member" or (parent.kind, parent.name) == (
@@ -212,8 +215,7 @@ class Variables(Flow):
         if parent.name == "delete":
             return iter([path[:-1]])
         if parent.kind in ("pair", "record", "list") and not term.binder:
-            is_handed_on = () in self._leaks_at(parent)
-            return iter([path] * is_handed_on)
+            return iter([path] * self.is_handed_on(parent))
         if parent.kind == "index" and parent.binder and parent.parts[1].kind != "string":
             inner = _WHOLE if term is parent.parts[0] else inner
         elif parent.kind == "bind" and term is parent.parts[1]:

@@ -21,10 +21,12 @@ from poollint.readers.clients.python.process import Process
 from poollint.readers.clients.python.servers import SERVERS, concurrency_of, launch_of
 from poollint.readers.clients.python.values import string
 from poollint.readers.clients.python.without_source.ini import read_for
+from poollint.readers.containers.addresses import addresses_in
 from poollint.readers.containers.container import NO_WORKLOAD, Application, Command, Container
 from poollint.readers.reading import Reading
 
 _WRAPPER = re.compile(rf".*(?:{HOLE}|\.sh$)|pserve|supervisord|honcho|make")
+_DATABASE_TOOL = re.compile(r"psql|pg_|pgb|mysql|mariadb")
 _TASK = re.compile(r"(?m)^@(?:\w+\.)*(?:task|shared_task|actor)\b")
 
 
@@ -40,7 +42,7 @@ def read_application(container: Container, application: Application) -> Reading 
         if HOLE in launch.program:
             launch.concurrency = concurrency_of(replace(container, commands=[]))
         machine = entry.machine_for(launch, container)
-        if process := _evaluate(machine, application):
+        if process := _evaluate(machine, application, container):
             if NO_WORKLOAD in container.env.unseen and not command.is_setup:
                 _check_tasks(process, application)
             note_inherited(machine, container)
@@ -65,7 +67,7 @@ def _read_paste_file(launch: Launch, container: Container) -> Reading | None:
     return read_for(container, text) if text else None
 
 
-def _evaluate(machine: Machine, application: Application) -> Process | None:
+def _evaluate(machine: Machine, application: Application, container: Container) -> Process | None:
     """None if the command is none of the application's."""
     process, launch, started = Process(machine), machine.launch, []
     process.start(lambda: started.append(entry.start(machine, application)))
@@ -74,7 +76,15 @@ def _evaluate(machine: Machine, application: Application) -> Process | None:
         _import_unseen(process, application)
         return process
     is_python = launch.by_python or launch.program in SERVERS or _WRAPPER.match(launch.program)
-    if launch.command.is_setup or launch.migrates or launch.program == "-c" or not is_python:
+    # Another program is counted by the address that it is given. With none, only the source tells.
+    may_launch = not (
+        is_python or _DATABASE_TOOL.match(launch.program) or any(addresses_in(container.env))
+    )
+    if launch.command.is_setup or launch.migrates or launch.program == "-c":
+        return None
+    if may_launch:
+        launch.doubt_processes(f"{launch.program} starts one process")
+    elif not is_python:
         return None
     process.start(partial(entry.start_likeliest, machine, application))
     process.settle()
@@ -87,7 +97,7 @@ def _evaluate(machine: Machine, application: Application) -> Process | None:
             else:
                 process.guess(begin, f"the process imports {machine.project.file(location)}")
         process.settle()
-    if launch.targets or (launch.by_python and launch.program not in SERVERS):
+    if may_launch or launch.targets or (launch.by_python and launch.program not in SERVERS):
         for pool in pools_of(machine.clients):
             doubt_size(pool, "the command, which names no module in sight, runs this source")
     return process

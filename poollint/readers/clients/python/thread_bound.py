@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from poollint.model.pool import PoolKind
+from poollint.model.pool import Pool, PoolKind
 from poollint.model.quantity import UNLIMITED, Quantity
 from poollint.readers.clients.python.interpreter.objects import Client
 from poollint.readers.clients.python.process import Process
@@ -32,6 +32,9 @@ def widen_bounds(process: Process, clients: list[Client]) -> None:
         if others:
             why = "each thread or job that the application starts holds one connection"
             threads = _raised(threads, threads.value + others, why)
+        if _may_outgrow_minimum(pool, threads):
+            why = "no request comes while the pool is filling, which would make it grow"
+            threads = _raised(threads, threads.value, why)
         pool.threads_are_a_floor = bool(pool.threads and pool.threads.is_known)
         pool.threads = _raised(threads, threads.value, unseen)
     for _, pool in pools:
@@ -41,6 +44,13 @@ def widen_bounds(process: Process, clients: list[Client]) -> None:
         if machine.launch.preloads and (machine.connects_at_start or pool.min_size):
             why = "the master process, which loads the application, keeps no connection"
             pool.processes = _raised(pool.processes, pool.processes.value, why)
+
+
+def _may_outgrow_minimum(pool: Pool, threads: Quantity) -> bool:
+    """psycopg's pool fills in the background, and adds a connection for a client that waits."""
+    if pool.library not in ("psycopg_pool", "Django") or pool.min_size is None:
+        return False
+    return threads.value <= pool.min_size.value < pool.max_size().at_most
 
 
 def _raised(figure: Quantity, value: float, why: str) -> Quantity:

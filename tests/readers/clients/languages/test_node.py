@@ -135,3 +135,56 @@ def test_what_cannot_be_followed_is_never_known(program):
 )
 def test_a_settings_library_is_taken_to_use_the_default_in_sight(program):
     assert [sizes(read(program, env)) for env in ({"A": ""}, {"DB_POOL_MAX": "3"})] == ["12~", "3~"]
+
+
+POOL = "const pool = new Pool({ connectionString: url, max: 5 });"
+OPTIONS = "const o = { connectionString: url, max: 5 };"
+TUNE = OPTIONS + "async function tune() { await ready(); o.max = 50; }"
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ("pool.options.max = 50", "5~"),
+        ("Object.assign(pool.options, { max: 50 })", "5~"),
+        ("const live = pool.options; live.max = 50", "5~"),
+        ("onReload((p) => { p.options.max += 1 })", "5~"),
+        ("gauge.set(pool.options.max); pool.options.log = print", "5"),
+        ("app.use((req) => { const given = req.options; send(given) })", "5"),
+    ],
+)
+def test_a_running_pool_can_be_resized(change, expected):
+    assert sizes(read(POOL + change)) == expected
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        TUNE + "tune(); hold(new Pool(o))",
+        TUNE + "async function boot() { await tune() } boot(); hold(new Pool(o))",
+        OPTIONS + "ready().then(() => { o.max = 50 }); hold(new Pool(o))",
+        OPTIONS + "async function f() { await ready(); hold(new Pool(o)) } f(); o.max = 50",
+    ],
+)
+def test_a_task_that_is_not_awaited_runs_in_no_known_order(program):
+    assert not read(program).pools[0].size.is_known
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        TUNE + "async function main() { await tune(); hold(new Pool(o)) } main()",
+        TUNE + "tune().then(() => hold(new Pool(o)))",
+        OPTIONS + "async function f() { o.max = 50; await ready() } f(); hold(new Pool(o))",
+    ],
+)
+def test_a_change_that_is_waited_for_is_known(program):
+    assert sizes(read(program)) == "50"
+
+
+@pytest.mark.parametrize(
+    ("taken", "expected"), [("name", "5"), ("max", "10"), ("max: most", "10"), ("max = 1", "10")]
+)
+def test_the_rest_of_an_object_has_the_fields_that_were_not_taken(taken, expected):
+    program = OPTIONS + f"const {{ {taken}, ...rest }} = o; hold(new Pool(rest))"
+    assert sizes(read(program)) == expected

@@ -96,14 +96,16 @@ def test_a_master_that_connects_as_it_loads_the_application_adds_to_the_workers(
 
 
 @pytest.mark.parametrize(
-    "pool",
+    ("pool", "at_most"),
     [
-        "import psycopg_pool\npsycopg_pool.ConnectionPool(URL, min_size=10, max_size=20)",
-        "import psycopg2.pool\npsycopg2.pool.ThreadedConnectionPool(10, 20, URL)",
+        # A request that comes while it is still filling makes this one grow.
+        ("import psycopg_pool\npsycopg_pool.ConnectionPool(URL, min_size=10, max_size=20)", 80),
+        ("import psycopg_pool\npsycopg_pool.ConnectionPool(URL, min_size=10)", 40),
+        ("import psycopg2.pool\npsycopg2.pool.ThreadedConnectionPool(10, 20, URL)", 40),
     ],
 )
-def test_a_minimum_is_opened_whatever_the_threads(pool):
-    assert connections(pool, "gunicorn --workers 4 app.main:app") == (40, 40, 40)
+def test_a_minimum_is_opened_whatever_the_threads(pool, at_most):
+    assert connections(pool, "gunicorn --workers 4 app.main:app") == (40, 40, at_most)
 
 
 def test_an_engine_that_only_creates_tables_proves_nothing():
@@ -156,3 +158,11 @@ def test_celery_reads_its_options_from_variables():
 def test_a_script_that_is_not_in_sight_may_start_more_processes():
     (pool,) = read({}, "python serve.py", {"DATABASE_URL": URL}).pools
     assert (pool.processes.at_least, pool.processes.at_most) == (1, UNLIMITED)
+
+
+def test_a_launcher_out_of_sight_may_run_settings_that_name_their_own_host():
+    files = django("ENGINE='django.db.backends.postgresql'")
+    (pool,) = read(files, "/usr/local/bin/serve", {}).pools
+    assert pool.address.host == "db"
+    assert not pool.processes.is_known
+    assert read(files, "pg_dump shop", {}) is None
