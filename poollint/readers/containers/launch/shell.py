@@ -344,7 +344,8 @@ class Shell:
                 return other(state)
             if any(each.end in (End.BREAK, End.CONTINUE, End.RETURN) for each in (way, *rivals)):
                 return self._launcher.rejoin([way, other(state)])
-            for name in {name for rival in rivals for name in way.differences(rival)}:
+            doubted = {name for each in rivals for name, v in each.variables.items() if v.assumed}
+            for name in doubted.union(*map(way.differences, rivals)):
                 if value := way.variables.get(name):
                     way.variables[name] = replace(value, assumed=value.assumed or doubt)
             # What follows an exec, taken or not, depends on the same doubt.

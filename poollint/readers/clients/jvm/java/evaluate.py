@@ -28,6 +28,7 @@ MAX_STEPS = 20_000  # for one method and all that it calls
 MAX_CALL_DEPTH = 5
 _BRANCHES = {"switch_expression": ANYTHING, "catch_clause": FAILS}
 _INEXACT = re.compile("(?i:double|float|byte|short)|char")  # their arithmetic is not modelled
+_ASKS_IF_SET = re.compile(r"!|> ?0|\b(?:has[TL]|isNot|isPresent|nonNull|contains)")
 _REPEATS = (
     "do_statement",
     "for_statement",
@@ -56,6 +57,7 @@ class Evaluator(ABC):
         self.steps = Steps(MAX_STEPS)
         self.conditions: list[str] = []  # those that the current statement is under
         self._last_condition = ANYTHING
+        self.while_unset = False  # in the arm for a look-up that is not set
         self.repeats = 0
         self._assigned: set[tuple[JavaClass, str]] = set()
         self.called: set[int] = set()
@@ -164,9 +166,12 @@ class Evaluator(ABC):
     def _on_if_statement(self, node: Node, frame: Frame) -> None:
         test, *arms = children(node)
         condition = self._condition(test, frame)
-        for arm in arms:
+        outer, asks_if_set = self.while_unset, bool(_ASKS_IF_SET.search(spelling(test)))
+        for position, arm in enumerate(arms):
+            self.while_unset = outer or asks_if_set == bool(position)
             with self.under(condition):
                 self.value(arm, frame)
+        self.while_unset = outer
         self._last_condition = condition
 
     def _on_block(self, node: Node, frame: Frame) -> None:
