@@ -14,6 +14,7 @@ from poollint.sources.tree import Tree
 
 if TYPE_CHECKING:
     from poollint.model.catalogue import Entry
+    from poollint.sources.cache import Cache
 
 T = TypeVar("T")
 NO_WORKLOAD = Gap("no manifest in sight runs this application")
@@ -93,6 +94,7 @@ class Container:
     job: str = ""  # the name of the Job that runs it, if one does
     initialisers: list[Container] = field(default_factory=list)  # its pod's init containers
     declared_images: tuple[Entry, ...] = ()  # poollint.yaml's
+    cache: Cache | None = None  # in a check of files
     # Filled in by readers.launch:
     application: Application | None = None
     commands: list[Command] = field(default_factory=list)  # empty if it cannot be told

@@ -49,6 +49,7 @@ class Applications:
 
     def attach(self, container: Container, workload_id: str, declared: Text | None = None) -> str:
         """Find the container's source and apply its Dockerfile. Returns the link, in words."""
+        container.cache = self._tree.cache
         declaration = self._config.workloads.get(workload_id)
         declared = (declaration.source if declaration else None) or declared
         if declared and self._exists(declared, workload_id) and self._leads(container, workload_id):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from poollint.model.text import Text
@@ -29,18 +29,23 @@ def _bash() -> Language:
     return Language(tree_sitter_bash.language())
 
 
+@lru_cache(maxsize=64)
+def _parsed(script: str) -> tuple[str, Node]:
+    from tree_sitter import Parser
+
+    script = re.sub("\r\n?", "\n", script).replace(MARK, "")
+    # One byte for each character, so that the tree's offsets are the text's own.
+    # The grammar also ends a word such as $A/$B/c at its second $, so that is hidden.
+    source = re.sub(r"[^\x01-\x7f]|(?<=[/,:.@-])\$(?=[A-Za-z_])", "_", script).encode()
+    return script, Parser(_bash()).parse(source + b"\n").root_node
+
+
 class Script:
     def __init__(self, text: Text) -> None:
-        from tree_sitter import Parser
-
         if len(text.value) > MAX_SCRIPT:
             raise CannotFollowError(f"the entry script is over {MAX_SCRIPT >> 10} KiB")
-        self._text = text.with_value(re.sub("\r\n?", "\n", text.value).replace(MARK, ""))
-        # One byte for each character, so that the tree's offsets are the text's own.
-        # The grammar also ends a word such as $A/$B/c at its second $, so that is hidden.
-        unparsed = r"[^\x01-\x7f]|(?<=[/,:.@-])\$(?=[A-Za-z_])"
-        source = re.sub(unparsed, "_", self._text.value).encode()
-        self.root = Parser(_bash()).parse(source + b"\n").root_node
+        script, self.root = _parsed(text.value)
+        self._text = text.with_value(script)
 
     def text(self, node: Node) -> Text:
         return excerpt(self._text, node.start_byte, node.end_byte)
