@@ -317,3 +317,28 @@ def test_helmfile_takes_a_chart_from_a_repository(host, lint, pull):
     releases = "releases: [{name: api, chart: ours/api, version: 1.x, values: [{pool: 5}]}]\n"
     pull({"helmfile.yaml": f"repositories: [{{name: ours, url: '{host.url}'}}]\n{releases}"})
     assert lint({}).peak == 15
+
+
+def test_skaffold_takes_a_chart_from_a_repository(host, lint, pull):
+    host.publish("1.0.0", 4)
+    host.publish("2.0.0", 9)
+    release = {"name": "api", "remoteChart": "api", "repo": host.url, "version": "1.0.0"}
+    body = {"apiVersion": "skaffold/v4beta6", "kind": "Config"}
+    pull({"skaffold.yaml": json.dumps(body | {"deploy": {"helm": {"releases": [release]}}})})
+    assert lint({}).peak == 12
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "helm repo add ours URL\nhelm upgrade --install api ours/api",
+        "helm upgrade --install api api --repo URL",
+    ],
+    ids=["added", "flag"],
+)
+@pytest.mark.parametrize("values", ["-f sizes.yaml", "--set pool=5"])
+def test_a_helm_command_takes_a_chart_from_a_repository(host, lint, pull, command, values):
+    host.publish("1.0.0")
+    script = f"{command.replace('URL', host.url)} --version 1.0.0 {values}\n"
+    pull({"deploy.sh": script, "sizes.yaml": "pool: 5\n"})
+    assert lint({}).peak == 15

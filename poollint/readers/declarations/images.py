@@ -6,7 +6,7 @@ import re
 from dataclasses import fields, is_dataclass
 from typing import Annotated, Any
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator
 
 from poollint.catalogue.entries import value_of
 from poollint.model.catalogue import Entry, Figure, Sizing, Statements
@@ -18,6 +18,18 @@ def _repository(name: str) -> str:
     if not name or re.search(r"@|:[^/]*$", name):
         raise ValueError("write the image's name without a tag; `since` and `before` tell releases")
     return name
+
+
+def _cleared(written: Any) -> Any:
+    """A clause that is written empty clears the entry's, where one that is left out keeps it."""
+    if isinstance(written, list):
+        return [*map(_cleared, written)]
+    if not isinstance(written, dict):
+        return written
+    return {
+        key: "" if each is None and key in ("assumed", "no_more") else _cleared(each)
+        for key, each in written.items()
+    }
 
 
 def _checked(part: Any) -> Any:
@@ -51,6 +63,7 @@ class ConfigWithImages(ConfigModel):
     """What no other file in the repository says."""
 
     images: dict[
-        Annotated[str, AfterValidator(_repository)], Annotated[Entry, AfterValidator(_checked)]
+        Annotated[str, AfterValidator(_repository)],
+        Annotated[Entry, BeforeValidator(_cleared), AfterValidator(_checked)],
     ] = {}  # noqa: RUF012
     """How each of a team's own images sizes its pools, by its name without a tag."""

@@ -29,7 +29,8 @@ _CRUNCHY = Fields(
         " databaseInitSQL disableDefaultPodScheduling image openshift paused postGISVersion"
         " userInterface monitoring service replicaService shutdown standby supplementalGroups"
         " authentication instrumentation crVersion expose exposeReplicas extensions pmm pause"
-        " secrets tlsOnly unmanaged initContainer autoCreateUserSchema"
+        " secrets tlsOnly unmanaged initContainer autoCreateUserSchema initImage tls"
+        " logcollector clusterServiceDNSSuffix logicalReplicas"
     },
 )
 _FIELDS = {
@@ -88,6 +89,31 @@ _FIELDS = {
             " envSourceContainerName rollout rolloutStrategy scalingStrategy"
         },
     ),
+    ("serving.knative.dev", "Service"): Fields({"spec": "template traffic"}, {}),
+    ("flagger.app", "Canary"): Fields(
+        understood={"spec": "targetRef autoscalerRef"},
+        harmless={
+            "spec": "provider metricsServer progressDeadlineSeconds ingressRef routeRef upstreamRef"
+            " service analysis skipAnalysis revertOnDeletion suspend"
+        },
+    ),
+    ("k8s.keycloak.org", "Keycloak"): Fields(
+        understood={
+            "spec": "instances image db additionalOptions env unsupported",
+            "spec.db": "vendor url host port database poolMaxSize",
+            "spec.unsupported.podTemplate.spec.containers": "env",
+        },
+        harmless={
+            "spec": "admin automountServiceAccountToken bootstrapAdmin cache features hostname http"
+            " httpManagement imagePullSecrets import ingress networkPolicy proxy resources update"
+            " livenessProbe readinessProbe startupProbe scheduling serviceMonitor startOptimized"
+            " telemetry tracing transaction truststores",
+            "spec.db": "usernameSecret passwordSecret schema poolInitialSize poolMinSize",
+            "spec.unsupported.podTemplate.spec.containers": "name image imagePullPolicy ports"
+            " resources securityContext volumeMounts lifecycle livenessProbe readinessProbe"
+            " startupProbe",
+        },
+    ),
     ("postgresql.cnpg.io", "Cluster"): Fields(
         understood={
             "spec": "imageName imageCatalogRef instances managed postgresql",
@@ -119,7 +145,13 @@ _FIELDS = {
             " enableMasterPoolerLoadBalancer enableReplicaPoolerLoadBalancer allowedSourceRanges"
             " maintenanceWindows preparedDatabases sidecars initContainers podPriorityClassName"
             " enableShmVolume enableLogicalBackup logicalBackupSchedule logicalBackupRetention env"
-            " standby podAnnotations serviceAnnotations additionalVolumes schedulerName"
+            " standby podAnnotations serviceAnnotations additionalVolumes schedulerName envFrom"
+            " masterServiceAnnotations replicaServiceAnnotations livenessProbe streams"
+            " usersIgnoringSecretRotation usersWithSecretRotation usersWithInPlaceSecretRotation"
+            " enableMasterNodePort enableMasterPoolerNodePort enableReplicaNodePort masterNodePort"
+            " enableReplicaPoolerNodePort masterPoolerNodePort replicaPoolerNodePort"
+            " replicaNodePort useLoadBalancer replicaLoadBalancer init_containers"
+            " pod_priority_class_name"
         },
     ),
     ("postgres-operator.crunchydata.com", "PostgresCluster"): _CRUNCHY,

@@ -117,7 +117,7 @@ def _attach_source(
 
 def _read_containers(containers: list[Container], context: Context, reading: Reading) -> Container:
     """Returns the container that declarations are about: the first with a serving pool."""
-    main = None
+    main, scripted = None, []
     for container in containers:
         container.declared_images = context.config.images
         found = context.read_container(container)
@@ -127,7 +127,18 @@ def _read_containers(containers: list[Container], context: Context, reading: Rea
             elif not container.is_init:
                 pool.stage = "sidecar" if "initContainers" in container.origin.keys else "main"
                 main = main or container
-        reading.add(found)
+        if (
+            container.command
+            and found.databases
+            and not found.databases[0].max_connections.is_known
+        ):
+            scripted.append(found)
+        else:
+            reading.add(found)
+    # A pod has each port once, so a script beside the server is only that server's helper.
+    for found in scripted:
+        if all(each.port != found.databases[0].port for each in reading.databases):
+            reading.add(found)
     return main or containers[0]
 
 

@@ -77,7 +77,8 @@ def deployment_scale(
             problems.append(refused(obj, scale.surge.origin, "maxSurge", fault, cure))
     for canary in scalers_of(obj, context):
         if canary.kind == "Canary":
-            scale.twin = _flagger_primary(canary, scale, problems)
+            twin = scale.twin = _flagger_primary(canary, scale, problems)
+            twin.ceilings = [each.assuming(doubt_about(canary)) for each in twin.ceilings]
     return scale
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from poollint.readers.context import Context, Kind
 from poollint.readers.kubernetes import external_secrets, operators, routes, scale, workloads
-from poollint.readers.kubernetes.operators import keycloak, zalando
+from poollint.readers.kubernetes.operators import zalando
 from poollint.readers.reading import Reading
 from poollint.sources.objects import GroupKind, Json, KubeObject, dig, items
 
@@ -18,7 +18,6 @@ KINDS: dict[GroupKind, Kind] = {
         *scale.KINDS,
         *routes.KINDS,
         *operators.KINDS,
-        *keycloak.KINDS,
         external_secrets.KIND,
         Kind("", "v1", "ConfigMap", "configmaps"),
         Kind("", "v1", "Secret", "secrets"),

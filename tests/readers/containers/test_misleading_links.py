@@ -110,3 +110,11 @@ def test_a_conventional_size_proves_an_error_though_the_process_count_is_assumed
         cluster(100), deployment("api", {"DATABASE_URL": URL, "DB_POOL_SIZE": 93}, surge=0)
     )
     assert lint({"k8s.yaml": fleet}).finding("fleet-over-budget")["severity"] == "error"
+
+
+def test_a_source_declared_for_one_workload_is_not_lent_by_common_variables(lint):
+    other = deployment("ledger", {"DATABASE_URL": URL, "SIZE": 7}, surge=0, image="vendor/ledger:3")
+    config = {"poollint.yaml": "workloads: {shop/web: {source: .}}"}
+    report = lint(repository(web({"SIZE": 5}), other) | config)
+    sized = [pool["workload"] for pool in report["pools"] if pool["library"] == "SQLAlchemy"]
+    assert sized == ["shop/web"]

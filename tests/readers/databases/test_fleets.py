@@ -107,3 +107,17 @@ def test_azures_port_chooses_the_server_or_its_pgbouncer(lint, port, peak):
     web = client(f"shop.postgres.database.azure.com:{port}", 400)
     report = lint({"db.tf": AZURE, "web.yaml": manifest(web)})
     assert (report.peak, report.database["max_connections"]) == (peak, 859)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_script_beside_the_server_is_no_second_server(lint, order):
+    server = deployment("db", image="postgres:16", args=["-c", "max_connections=40"])
+    helper = {"name": "updater", "image": "postgres:16", "ports": [{"containerPort": 5432}]}
+    helper["command"] = ["sh", "-c", "until pg_isready; do sleep 1; done; sh /setup.sh; sleep 9d"]
+    pod = server["spec"]["template"]["spec"]
+    pod["containers"] = [*pod["containers"], helper][::order]
+    report = lint(
+        {"all.yaml": manifest(server, service("db"), deployment("web", hikari(30, "db")))}
+    )
+    assert report.database["max_connections"] == 40
+    assert report.finding("fleet-over-budget")["severity"] == "error"

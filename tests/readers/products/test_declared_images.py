@@ -35,6 +35,16 @@ def test_the_documented_entry_sizes_its_image(lint, objects, peak):
     assert ("fleet-over-budget" in report.rules("error")) == (peak > 100)
 
 
+@pytest.mark.parametrize(
+    ("role", "fails"), [("", False), ('assumed: ""', True), ("assumed: ~", True)]
+)
+def test_a_role_can_clear_what_its_entry_assumes(lint, role, fails):
+    entry = "address: {url: [ORDERS_DB]}, size: {default: 50}, assumed: its pool fills"
+    config = f"images:\n  acme/orders: {{{entry}, roles: [{{{role}}}]}}\n"
+    report = lint({"poollint.yaml": config, "all.yaml": orders()})
+    assert (report.peak, "fleet-over-budget" in report.rules("error")) == (150, fails)
+
+
 def test_a_team_s_entry_replaces_the_built_in_one(lint):
     pod = deployment("flags", {"DATABASE_HOST": "db-rw"}, 1, 0, image="unleashorg/unleash-server")
     assert lint({"all.yaml": manifest(pod, cluster())}).peak == 4

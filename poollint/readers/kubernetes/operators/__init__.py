@@ -1,12 +1,12 @@
-"""Database operators, whose one resource stands for servers, Services, Secrets and poolers."""
+"""Operators, whose one resource stands for servers, Services, Secrets, poolers or a client."""
 
 from functools import partial
 
 from poollint.readers.context import Kind
 from poollint.readers.kubernetes.known_fields import read_as_far_as_known
-from poollint.readers.kubernetes.operators import cloudnativepg, crunchy, zalando
+from poollint.readers.kubernetes.operators import cloudnativepg, crunchy, keycloak, zalando
 
 KINDS: tuple[Kind, ...] = tuple(
     kind._replace(read=partial(read_as_far_as_known, kind)) if kind.read else kind
-    for kind in (*cloudnativepg.KINDS, *crunchy.KINDS, *zalando.KINDS)
+    for kind in (*cloudnativepg.KINDS, *crunchy.KINDS, *keycloak.KINDS, *zalando.KINDS)
 )

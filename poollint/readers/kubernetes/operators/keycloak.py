@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from poollint.model.origin import Keys
 from poollint.model.text import Gap, Missing, Text
 from poollint.model.workload import Workload
 from poollint.readers.containers.container import Container, Env
@@ -11,10 +12,11 @@ from poollint.readers.kubernetes.fields import count_at
 from poollint.readers.kubernetes.operators.common import scalar
 from poollint.readers.kubernetes.scale import autoscaled
 from poollint.readers.reading import Reading
-from poollint.sources.objects import KubeObject, dig, items
+from poollint.sources.objects import KubeObject, dig, items, mapping
 
 _INSTANCES = "spec", "instances"
 _OPTIONS = "spec", "additionalOptions"
+_POD_ENV = "spec", "unsupported", "podTemplate", "spec", "containers", 0, "env"
 _OFFICIAL_IMAGE = "keycloak/keycloak"
 _VARIABLES = {
     "vendor": "KC_DB",
@@ -44,18 +46,28 @@ def _read(obj: KubeObject, context: Context) -> Reading:
 
 
 def _variables(obj: KubeObject) -> dict[str, Text]:
-    variables = {}
-    for position, option in items(obj.body, *_OPTIONS):
-        name = "KC_" + str(option.get("name")).upper().replace("-", "_")
-        secret = f"{obj.namespace}/{dig(option, 'secret', 'name')}"
-        gap = Gap("it is in Secret {}", Missing.SECRET, secret, str(dig(option, "secret", "key")))
-        hidden = Text.unknown(gap, obj.origin.child(*_OPTIONS, position))
-        variables[name] = scalar(obj, *_OPTIONS, position, "value") or hidden
-        variables[name].name = str(option.get("name"))
-    for key, name in _VARIABLES.items():
-        if text := scalar(obj, "spec", "db", key):
-            variables[name] = text
-    return variables
+    """In the operator's order, where the last wins."""
+    first_class = {
+        name: text for key, name in _VARIABLES.items() if (text := scalar(obj, "spec", "db", key))
+    }
+    options = {
+        "KC_" + name.upper().replace("-", "_"): text
+        for name, text in _listed(obj, _OPTIONS).items()
+    }
+    return _listed(obj, ("spec", "env")) | options | first_class | _listed(obj, _POD_ENV)
+
+
+def _listed(obj: KubeObject, keys: Keys) -> dict[str, Text]:
+    found = {}
+    for position, entry in items(obj.body, *keys):
+        name, gap = str(entry.get("name")), Gap("it is set when the pod starts")
+        if source := mapping(entry, "secret") or mapping(entry, "valueFrom", "secretKeyRef"):
+            secret = f"{obj.namespace}/{source.get('name')}"
+            gap = Gap("it is in Secret {}", Missing.SECRET, secret, str(source.get("key")))
+        hidden = Text.unknown(gap, obj.origin.child(*keys, position))
+        found[name] = scalar(obj, *keys, position, "value") or hidden
+        found[name].name = name
+    return found
 
 
 KINDS = (Kind("k8s.keycloak.org", "v2alpha1", "Keycloak", "keycloaks", _read, None, _INSTANCES),)

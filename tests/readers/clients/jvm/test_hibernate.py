@@ -21,6 +21,14 @@ PROPERTIES = f"hibernate.connection.url={URL}\r\nhibernate.connection.pool_size 
         ("META-INF/persistence.xml", PERSISTENCE, "hikaricp", "HikariCP", "25~"),
         ("META-INF/persistence.xml", PERSISTENCE, "core", "Hibernate's built-in pool", "20~"),
         ("hibernate.cfg.xml", CONFIGURATION, "c3p0", "c3p0", "30~"),
+        (
+            "hibernate.cfg.xml",
+            CONFIGURATION.replace("max_size", "maxPoolSize"),
+            "c3p0",
+            "c3p0",
+            "30~",
+        ),
+        ("hibernate.cfg.xml", CONFIGURATION.replace("max_size", "timeout"), "c3p0", "c3p0", "15~"),
         ("hibernate.properties", PROPERTIES, "core", "Hibernate's built-in pool", "4~"),
     ],
 )

@@ -40,6 +40,8 @@ def open_hibernate(runtime: Runtime) -> None:
         return
     provider = found["provider_class"].value.lower() if "provider_class" in found else ""
     values: dict[str, Text] = found | {"url": url}
+    if "c3p0.maxPoolSize" in found:  # c3p0's own name, which Hibernate passes on
+        values.setdefault("c3p0.max_size", found["c3p0.maxPoolSize"])
     library = _BUILT_IN
     # Its own choice follows the keys that are set, if the module for that pool is there.
     for mark, pool in (("hikari", HIKARI), ("c3p0", _C3P0)):
