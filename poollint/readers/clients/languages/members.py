@@ -157,7 +157,10 @@ class Members(Resolver):
     def _initial(self, made: Made, name: str, read: At) -> Value:
         (term, frame), value = made.at, NULL
         if made.copy_of:
-            return self._field(made.copy_of, name, made.at, False)
+            # The copy is made once the right side has run, and what that calls has set its fields.
+            binder = term.binder
+            copied = At(binder, frame) if binder and binder.kind in ("bind", "assign") else made.at
+            return self._field(made.copy_of, name, copied, False)
         if term.kind == "class":
             return self._of_class(term, frame, name, read)
         if term.kind == "call":  # C# sets fields in a record after the arguments

@@ -97,3 +97,10 @@ def test_a_pool_that_is_closed_where_it_is_opened_is_brief():
 def test_a_program_that_imports_no_driver_is_no_client():
     files = go_files("hold(open())") | {"cmd/watch/main.go": program("net/http", "")}
     assert reading_of(files, {}, "/watch").pools == []
+
+
+@pytest.mark.parametrize("bind", ["s := load()", "var s = load()", "var s Settings\ns = load()"])
+def test_a_struct_that_is_returned_has_what_its_function_set(bind):
+    load = "func load() Settings {\ns := Settings{Max: 3}\ns.Max = 9\nreturn s\n}"
+    files = go_files(limit("s.Max", bind), "type Settings struct {\nMax int\n}\n" + load)
+    assert sizes(read(files)) == "9"

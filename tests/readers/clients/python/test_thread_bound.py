@@ -166,3 +166,21 @@ def test_a_launcher_out_of_sight_may_run_settings_that_name_their_own_host():
     assert pool.address.host == "db"
     assert not pool.processes.is_known
     assert read(files, "pg_dump shop", {}) is None
+
+
+@pytest.mark.parametrize(("arguments", "likely"), [("2, 15", 15), ("min_size=9", 9), ("1, 2", 4)])
+def test_a_pool_that_is_resized_is_not_known(arguments, likely):
+    source = f"import psycopg_pool\npsycopg_pool.ConnectionPool(URL).resize({arguments})"
+    assert connections(source, "uvicorn app.main:app") == (0, likely, UNLIMITED)
+
+
+@pytest.mark.parametrize(
+    ("start", "at_most"),
+    [
+        ("from apscheduler.jobstores import sqlalchemy as s\ns.Store(url=URL)", UNLIMITED),
+        ("import vectors\nvectors.Store(URL)", UNLIMITED),
+        ("import logging\nlogging.info('using %s', URL)", 15),
+    ],
+)  # fmt: skip
+def test_a_library_that_is_given_the_address_may_have_its_own_pool(start, at_most):
+    assert connections(serving(start), "uvicorn app.main:app") == (15, 15, at_most)

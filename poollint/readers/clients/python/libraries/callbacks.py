@@ -62,6 +62,7 @@ _LOADS_CODE = re.compile(
     r"subprocess|runpy|pkgutil|importlib|os\.(?:exec|system)|.*(?:__import__|\.exec$)"
 )
 _IMPORTS = re.compile(r"runpy|exec_module|load_module|__import__|\.exec$")
+_DATABASE_URL = re.compile(r"(?:postgres|mysql|mariadb)[\w+]*://")
 _CONNECTS = ("create_all", "drop_all", "reflect", "inspect", "upgrade", "call_command")
 _BRIEF_USES = (*_CONNECTS, "configure", "from_config")
 _IN_A_THREAD = ("to_thread", "run_in_executor")
@@ -83,6 +84,10 @@ def hand_over(call: Call) -> Value:
     is_unlisted = is_unlisted and call.machine.project.locate(words[0]) is None
     _doubt_what_it_reaches(call, words, is_unlisted)
     _note_use_of_clients(call, words[-1])
+    if (is_unlisted or words[0] == "apscheduler") and any(
+        _DATABASE_URL.match(string(value)) for value in call.everything
+    ):
+        call.machine.unseen_pools = f"{short_name(call.name)} opens no connections of its own"
     starts_threads = words[0] in python_calls.THREADING or words[-1] in _IN_A_THREAD
     if starts_threads:
         call.machine.starting_threads.add(call.machine.here.location)

@@ -9,10 +9,18 @@ from poollint.readers.clients.python.conversions import converted
 from poollint.readers.clients.python.interpreter import operators
 from poollint.readers.clients.python.interpreter.models import each, model
 from poollint.readers.clients.python.interpreter.objects import Call
-from poollint.readers.clients.python.libraries.sessions import note_connection, run_hook
+from poollint.readers.clients.python.libraries.sessions import handle_of, note_connection, run_hook
 from poollint.readers.clients.python.pools import drivers
 from poollint.readers.clients.python.pools.arguments import Options, keywords_in, quantity, url_of
-from poollint.readers.clients.python.values import Const, Unknown, Value, dict_of, is_none, truth
+from poollint.readers.clients.python.values import (
+    NONE,
+    Const,
+    Unknown,
+    Value,
+    dict_of,
+    is_none,
+    truth,
+)
 
 
 def pool_size(options: Options, smallest: int, largest: int | None) -> Quantity:
@@ -64,6 +72,19 @@ def _pool(call: Call) -> Value:
         note_connection(machine, handle, call.origin)
     run_hook(call, options.get("configure"), handle)
     return handle
+
+
+@model("handle.resize")
+def _resize(call: Call) -> Value:
+    """It may be called at any time, so the larger size is the likely one."""
+    client = handle_of(call.receiver).client
+    if client and (pool := client.pool):
+        given = call.arg(1, "max_size", NONE)
+        given = call.arg(0, "min_size", Unknown()) if is_none(given) else given
+        size = quantity(given, "max_size")
+        size = size if size.value > pool.size.value and not size.unknowns else pool.size
+        pool.size = size.assuming("resize() makes the pool no larger than this", 0, UNLIMITED)
+    return NONE
 
 
 @model("psycopg2.SimpleConnectionPool psycopg2.ThreadedConnectionPool")
