@@ -41,6 +41,7 @@ from poollint.readers.terraform import read_terraform
 from poollint.rules.shared_lines import qualify_remedies
 from poollint.sources.objects import KubeObject
 from poollint.sources.places import Locator
+from poollint.sources.sharing_out import shareable
 from poollint.sources.tree import STDIN, Tree, join
 
 _IN_CLUSTER = "in the cluster "
@@ -91,10 +92,12 @@ def _check(
     applications = Applications(tree, config, deployed)
     applications.expect(image for each in environments for image in images_in(each.objects))
     has_prod = any(_may_be_prod(each.name) for each in environments)
-    read = {
-        each.name: _read(each, declared_for(each.name, config, has_prod), applications)
-        for each in environments
-    }
+    read = shareable(
+        lambda: {
+            each.name: _read(each, declared_for(each.name, config, has_prod), applications)
+            for each in environments
+        }
+    )
     if any(each.source and each.max_pods for each in config.workloads.values()):
         _add_declared_workloads(read, has_prod)
     declared = read_declared_poolers(tree, config)

@@ -18,12 +18,16 @@ _MAX_WORKERS = 4
 _BATCH = 250
 
 
+def count_workers() -> int:
+    return min(len(os.sched_getaffinity(0)), _MAX_WORKERS) if sys.platform == "linux" else 1
+
+
 def in_parallel(work: Callable[[str], T], paths: Sequence[str]) -> Iterator[T]:
     """As `map`. Side effects may be lost, since `work` may run in a forked copy of this process.
 
     A process pool would need a thread here, which starves while the caller uses the results.
     """
-    workers = min(len(os.sched_getaffinity(0)), _MAX_WORKERS) if sys.platform == "linux" else 1
+    workers = count_workers()
     if len(paths) < _WORTH_FORKING or workers < 2:
         yield from map(work, paths)
         return

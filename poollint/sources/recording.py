@@ -77,8 +77,7 @@ class Recording(Tree):
 
         The result must be plain data. `plain.dump` makes a key out of records.
         """
-        ways: list[list[Question]] = plain.load(self.cache.get("ways", key) or plain.dump([]))
-        for questions in ways:
+        for questions in self._ways(key):
             if stored := self.cache.get(key, self._answers(questions)):
                 self._asked.update(dict.fromkeys(questions))
                 self.pulled.wanted |= {
@@ -94,9 +93,13 @@ class Recording(Tree):
                 self._asked |= helper._asked
             questions = list(self._asked)
             self.cache.put(plain.dump(result), key, self._answers(questions))
-            if questions not in ways:
+            if questions not in (ways := self._ways(key)):  # another process may have added one
                 self.cache.put(plain.dump([questions, *ways][:_MAX_WAYS]), "ways", key)
         return result
+
+    def _ways(self, key: bytes) -> list[list[Question]]:
+        stored = self.cache.get("ways", key)
+        return plain.load(stored) if stored else []
 
     def _answers(self, questions: Iterable[Question]) -> bytes:
         return digest(*map(self._answer, questions))

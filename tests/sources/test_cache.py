@@ -10,7 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from poollint.sources import cache
+from poollint.readers.clients import sharing
+from poollint.readers.clients.python import application
+from poollint.sources import cache, sharing_out
 from poollint.sources.cache import Cache
 from poollint.sources.recording import Recording
 from poollint.sources.tree import Tree
@@ -233,3 +235,43 @@ def test_a_file_that_is_edited_during_a_run_is_not_taken_for_what_was_read(repo,
     write(repo, {"a": "old"})
     later = recording()
     assert later.remember(b"key", lambda: later.read_bytes("a")) == b"old"
+
+
+@pytest.mark.parametrize("workers_fail", [False, True])
+def test_readings_that_are_shared_out_are_those_of_one_process(repo, monkeypatch, workers_fail):
+    sizes = "            - {name: POOL_SIZE, value: '%d'}\n"
+    write(repo, {p: t.replace("NUMBER", "7") for p, t in FILES.items() if p.startswith("web/")})
+    for size in range(1, 5):
+        manifest = WORKLOAD % (f"web-{size}", 2, "web", "DATABASE_URL", URL) + sizes % size
+        write(repo, {f"web-{size}.yaml": manifest})
+    alone = check("--no-cache")
+    here, evaluated, read = os.getpid(), [], application.read_application
+
+    def noted(*arguments):
+        if workers_fail and os.getpid() != here:
+            os._exit(1)
+        evaluated.append(arguments)
+        return read(*arguments)
+
+    monkeypatch.setattr(application, "read_application", noted)
+    monkeypatch.setattr(sharing, "_LARGE", 1)
+    monkeypatch.setattr(sharing_out, "count_workers", lambda: 2)
+    assert check().out == alone.out
+    assert len(evaluated) == (4 if workers_fail else 0)
+
+
+def test_a_stored_script_follows_its_text_and_its_variables(repo):
+    def manifest(workers, extra):
+        script = f"true {'x' * 3000}; exec gunicorn --workers $((WORKERS + {extra})) app:app"
+        return (
+            WORKLOAD % ("web", 2, "web", "DATABASE_URL", URL.replace("ql:", "ql+psycopg:"))
+            + f"            - {{name: WORKERS, value: '{workers}'}}\n"
+            + f"          command: [sh, -c, '{script}']\n"
+        )
+
+    outputs = set()
+    for figures in ((1, 1), (1, 1), (5, 1), (5, 3)):
+        write(repo, {"web.yaml": manifest(*figures)})
+        outputs.add(warm := check("--format", "json").out)
+        assert warm == check("--format", "json", "--no-cache").out
+    assert len(outputs) == 3

@@ -24,15 +24,20 @@ from poollint.readers.containers.watched import MATCHING, NAMED, Watched, names_
 from poollint.readers.reading import Reading
 from poollint.sources.cache import digest
 from poollint.sources.recording import NotKept, Recording
+from poollint.sources.sharing_out import TakenError, claim, share_out
 from poollint.sources.tree import Question
 
 MAX_SECONDS = 20  # a reader may give up after this, and what it then says is not kept
+_LARGE = 500  # files of source, from which readings are worth other processes
 Read = Callable[[Container, Application], Reading | None]
 
 
 def read_once(read: Read, container: Container, application: Application) -> Reading | None:
     """`read` should import its reader itself, so that a stored reading spares the import too."""
-    return application.once(Readings).of(container, read)
+    try:
+        return application.once(Readings).of(container, read)
+    except TakenError:
+        return None
 
 
 class Readings(Recording):
@@ -46,6 +51,7 @@ class Readings(Recording):
         self._known: dict[bytes, dict[tuple[Question, ...], dict[bytes, Reading | None]]] = (
             defaultdict(dict)
         )
+        self._is_large = len(source_of(application).paths) >= _LARGE
         self.count_as_read(source_of(application).paths)
 
     def of(self, real: Container, read: Read) -> Reading | None:
@@ -62,7 +68,14 @@ class Readings(Recording):
         for variables, by_values in self._known[key].items():
             if (values := self._answers(variables)) in by_values:
                 return by_values[values]
-        reading = self.remember(key, compute)
+
+        def missed() -> Reading | None:
+            if self._is_large and self.cache and share_out():
+                return self.remember(key, compute)
+            claim(lambda: digest(key, plain.dump(self._variables)))
+            return compute()
+
+        reading = self.remember(key, missed)
         variables = tuple(question for question in self._asked if question[0] in (NAMED, MATCHING))
         self._known[key].setdefault(variables, {})[self._answers(variables)] = reading
         return reading

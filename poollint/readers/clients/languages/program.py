@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Self
 
 from poollint.evaluation.limits import LimitReachedError
 from poollint.model.finding import InputError
@@ -23,7 +25,15 @@ class Program:
         self._files: dict[str, File] = {}
         self._data: dict[str, bytes] = {}
         self._found: dict[str, list[str]] = {}
+        self._matches: dict[tuple[str, str], bool] = {}
         self._room = MAX_PARSED_BYTES
+
+    def anew(self) -> Self:
+        """One with no files yet, which need not repeat this one's searches."""
+        other = copy.copy(self)
+        other.paths, other.doubt, other._room = [], "", MAX_PARSED_BYTES
+        other._files, other._found = {}, {}
+        return other
 
     def data(self, path: str) -> bytes:
         if path not in self._data:
@@ -43,7 +53,10 @@ class Program:
     def matching(self, pattern: str) -> list[str]:
         if pattern not in self._found:
             search = re.compile(pattern.encode()).search
-            self._found[pattern] = [path for path in self.paths if search(self.data(path))]
+            for path in self.paths:
+                if (pattern, path) not in self._matches:
+                    self._matches[pattern, path] = bool(search(self.data(path)))
+            self._found[pattern] = [path for path in self.paths if self._matches[pattern, path]]
         return self._found[pattern]
 
     def imported(self, name: str, importer: str) -> list[str]:

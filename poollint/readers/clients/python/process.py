@@ -184,8 +184,7 @@ class Process:
         if not self.skipped_handlers:
             unread -= machine.modules.keys()
         name = cls.name if cls else function.name
-        texts = map(machine.project.text, unread)
-        return any(f"{name}(" in text and f"def {name}(" not in text for text in texts)
+        return any(machine.project.calls(location, name) for location in unread)
 
     def _guess_each(self, functions: Iterable[Function]) -> bool:
         found = False

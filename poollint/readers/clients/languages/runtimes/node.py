@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import orjson
@@ -37,6 +37,8 @@ class Package(Program):
         super().__init__(application.tree, table_of("javascript"))
         self._root = application.root
         self._resolved: dict[tuple[str, str], list[str]] = {}
+        self._aliases, self._imports = cache(self._find_aliases), cache(self._find_imports)
+        self._file_at = cache(self.file_at)
 
     def manifest(self, directory: str) -> dict[str, Any]:
         with suppress(ValueError):
@@ -63,7 +65,17 @@ class Package(Program):
         return None
 
     def imports_of(self, path: str) -> Iterable[str]:
-        return map(decode, _IMPORT.findall(_ONLY_TYPES.sub(b"", self.data(path))))
+        return self._imports(path)
+
+    def _find_imports(self, path: str) -> list[str]:
+        return [*map(decode, _IMPORT.findall(_ONLY_TYPES.sub(b"", self.data(path))))]
+
+    def _find_aliases(self, folder: str) -> tuple[str | None, list[tuple[str, str, str]]]:
+        """The baseUrl and the paths of a folder's tsconfig."""
+        names = (join(folder, f"tsconfig{x}.json") for x in ("", ".base"))
+        config = decode(b"".join(map(self.data, names)))
+        base = re.search(r'"baseUrl":\s*"([^"]*)', config)
+        return base and base[1], re.findall(r'"([^"*]+)(\*?)":\s*\[\s*"([^"*]*)', config)
 
     def outside_name(self, name: str) -> str:
         return name.removeprefix("node:")
@@ -71,7 +83,7 @@ class Package(Program):
     def imported(self, name: str, importer: str) -> list[str]:
         key = name, posixpath.dirname(importer)
         if key not in self._resolved:
-            self._resolved[key] = [*filter(None, map(self.file_at, self._places(*key)))][:1]
+            self._resolved[key] = [*filter(None, map(self._file_at, self._places(*key)))][:1]
         return self._resolved[key]
 
     def _places(self, name: str, folder: str) -> Iterable[str]:
@@ -79,15 +91,12 @@ class Package(Program):
             return [join(folder, name)]
         places = []
         for above in upwards(folder):
-            config = b"".join(self.data(join(above, f"tsconfig{x}.json")) for x in ("", ".base"))
-            base = re.search(r'"baseUrl":\s*"([^"]*)', decode(config))
-            start = join(above, base[1]) if base else above
-            for alias, star, target in re.findall(
-                r'"([^"*]+)(\*?)":\s*\[\s*"([^"*]*)', decode(config)
-            ):
+            base, aliases = self._aliases(above)
+            start = above if base is None else join(above, base)
+            for alias, star, target in aliases:
                 if name == alias or (star and name.startswith(alias)):
                     places.append(join(start, target + name[len(alias) :]))
-            places += [join(start, name)] if base and "/" in name else []
+            places += [join(start, name)] if base is not None and "/" in name else []
         package = "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
         if (home := self._workspace.get(package)) is not None and home != self._root:
             manifest, rest = self.manifest(home), name[len(package) :]
@@ -120,7 +129,7 @@ class Package(Program):
 
 
 def read(command: Command, container: Container, application: Application) -> Reading | None:
-    program = Package(application)
+    program = application.once(Package).anew()
     entry = program.entry(
         [word.value for word in command.argv] or [""], container, command.directory
     )
@@ -128,7 +137,7 @@ def read(command: Command, container: Container, application: Application) -> Re
     if not program.matching(program.table.marks):
         own = (path for path in program.tree.under(application.root) if path.endswith(_SUFFIXES))
         served = (p for p in own if is_deployable(p) and not re.search(_NOT_SERVED, p))
-        program = Package(application)
+        program = program.anew()
         program.paths, program.doubt = (
             program.reach(served),
             "the program runs the file that makes it",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from poollint.model.finding import InputError
@@ -97,6 +97,7 @@ class Project:
         self.file, self.exists = cache(self._file), cache(self._exists)
         self._top, self.locate = cache(self._find_top), cache(self._locate)
         self.text, self.outline = cache(self._text), cache(self._outline)
+        self.calls = cache(self._calls)
 
     def _file(self, location: str) -> str | None:
         paths = (join(location, "__init__.py"), location + ".py", location)
@@ -144,6 +145,11 @@ class Project:
         path = self.file(location)
         return decode(_bytes(self.tree, path)) if path else ""
 
+    def _calls(self, location: str, name: str) -> bool:
+        """Whether a module's text calls something of this name that it does not define."""
+        text = self.text(location)
+        return f"{name}(" in text and f"def {name}(" not in text
+
     def _outline(self, location: str) -> Outline:
         path, text = self.file(location), self.text(location)
         return Outline(
@@ -167,10 +173,12 @@ class Project:
         return found
 
 
+@lru_cache(maxsize=8192)
 def opens(text: str) -> bool:
     return any(re.search(pattern, text) for pattern in _OPENS)
 
 
+@lru_cache(maxsize=8192)
 def tells(text: str) -> bool:
     return _mentions(text, _TELLING_WORDS)
 

@@ -7,6 +7,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from poollint.model.finding import InputError
 from poollint.model.pool import SessionUse
@@ -18,23 +19,34 @@ from poollint.readers.clients.python.source.syntax import Source
 # Capitals tell a statement from a message that starts with "Set".
 _STATEMENTS = ("SET", "LISTEN", "PREPARE", "TEMP", "TEMPORARY", "HOLD")
 _FUNCTIONS = ("advisory_lock", "set_config")
+_WORDS = (*_STATEMENTS, *_FUNCTIONS)
 _SQL = re.compile(rf"\b(?:{'|'.join(_STATEMENTS)})\s|{'|'.join(_FUNCTIONS)}")
 _WHY = "the application, which is too large to follow in full, runs this SQL"
 
 
 def uses_written_in(project: Project, locations: Iterable[str]) -> Iterator[SessionUse]:
     for location in sorted(locations):
-        path = project.file(location)
-        text = project.text(location)
-        if path and any(word in text for word in (*_STATEMENTS, *_FUNCTIONS)) and _SQL.search(text):
+        if (path := project.file(location)) and _may_hold_sql(project.text(location)):
             with suppress(InputError):
                 for sql in _strings(project.source(path)):
                     yield from session_uses(sql)
 
 
-def _strings(source: Source) -> Iterator[Text]:
+@lru_cache(maxsize=8192)
+def _may_hold_sql(text: str) -> bool:
+    return _has_word(text) and bool(_SQL.search(text))
+
+
+def _has_word(text: str) -> bool:
+    return any(map(text.__contains__, _WORDS))
+
+
+@lru_cache(maxsize=1024)
+def _strings(source: Source) -> list[Text]:
+    found = []
     pending: list[ast.AST] = [source.tree]
-    lines = [n for n, line in enumerate(source.text.split("\n"), 1) if _SQL.search(f"{line}\n")]
+    numbered = enumerate(source.text.split("\n"), 1)
+    lines = [number for number, line in numbered if _has_word(line) and _SQL.search(f"{line}\n")]
     while pending:
         node = pending.pop()
         if isinstance(node, ast.stmt):
@@ -45,6 +57,7 @@ def _strings(source: Source) -> Iterator[Text]:
             parts = node.values if isinstance(node, ast.JoinedStr) else [node]
             text = "".join(str(p.value) if isinstance(p, ast.Constant) else HOLE for p in parts)
             if _SQL.search(text):
-                yield Text(text, source.place(node), assumed=_WHY)
+                found.append(Text(text, source.place(node), assumed=_WHY))
         elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
             pending += ast.iter_child_nodes(node)
+    return found
