@@ -11,7 +11,7 @@ from tests.support.python_apps import PRELUDE, only_pool
 
 REMOTE, NESTED, FORK = Habit.REMOTE_CALL, Habit.NESTED_CHECKOUT, Habit.SHARED_ACROSS_FORK
 HELPERS = """
-import boto3, smtplib
+import boto3, openai, smtplib
 def look_up():
     return Local().execute("SELECT 1")
 def audit():
@@ -30,6 +30,7 @@ def habits(pool):
         ("db.execute(name); requests.post(name)", [REMOTE]),
         ("db.execute(name); boto3.client('s3').put_object(Key=name)", [REMOTE]),
         ("db.execute(name); smtplib.SMTP(name).send_message(name)", [REMOTE]),
+        ("db.execute(name); openai.OpenAI().chat.completions.create(model=name)", [REMOTE]),
         ("db.execute(name); boto3.client('s3').generate_presigned_url(name)", []),
         ("db.execute(name); db.commit(); requests.post(name)", []),
         ("db.execute(name); db.close(); requests.post(name)", []),
@@ -56,6 +57,25 @@ def get_user(db = Depends(get_db)):
 @app.get("/me")
 def me(user = Depends(get_user), db = Depends(get_db{option})):
     db.execute("SELECT 2")
+"""
+    assert habits(only_pool(code)) == expected
+
+
+@pytest.mark.parametrize(
+    ("guard", "expected"),
+    [
+        ("(db = Depends(get_db)): db.execute('SELECT 1')", [REMOTE]),
+        ("(db = Depends(get_db)): db.execute('SELECT 1'); db.commit()", []),
+        ("(db = Depends(get_db)): pass", []),
+        ("():\n    with Local() as own: own.execute('SELECT 1')", []),
+    ],
+)
+def test_a_dependency_s_transaction_lasts_through_the_handler(guard, expected):
+    code = f"""{WEB}    pass
+def guard{guard}
+@app.get("/slow")
+def slow(allowed = Depends(guard)):
+    requests.post("u")
 """
     assert habits(only_pool(code)) == expected
 

@@ -69,6 +69,7 @@ pools:
     size: 0.max 0.poolSize
     live: options
     acquire_timeout: 0.connectionTimeoutMillis
+    waits_for_ever: true
     max_lifetime: 0.maxLifetimeSeconds*1000
   - library: node-postgres
     calls: drizzle-orm/node-postgres.drizzle
@@ -77,6 +78,8 @@ pools:
     options: 0.connection
     size: 0.connection.max
     live: options
+    acquire_timeout: 0.connection.connectionTimeoutMillis
+    waits_for_ever: true
   - library: postgres.js
     calls: postgres
     url: "0"
@@ -138,6 +141,7 @@ pools:
     options: "0"
     size: 0.max
     acquire_timeout: 0.connectionTimeoutMillis
+    waits_for_ever: true
   - library: Prisma
     calls: .PrismaClient
     wraps: 0.adapter

@@ -30,5 +30,5 @@ evidence: ["goharbor/harbor: src/cmd/exporter/main.go", "chart: goharbor/harbor-
 name: Harbor's PostgreSQL
 images: [goharbor/harbor-db]
 when: {command: '^$|entrypoint|^\d'}
-max_connections: {read: [POSTGRES_MAX_CONNECTIONS], default: 1024, zero: 262143}
+max_connections: {read: [POSTGRES_MAX_CONNECTIONS], default: 1024, before: {"2.0.2": 100}, zero: 262143}
 evidence: ["goharbor/harbor: make/photon/db/docker-entrypoint.sh", "chart: goharbor/harbor-helm"]

@@ -19,6 +19,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     Under Sidekiq and Puma, Active Record lends a thread its connection until the job or request
     ends; since Rails 7.2, for each query or transaction. When every thread is busy, those beyond
     the pool's size wait, and fail after `checkout_timeout`. A quiet system never shows it.
+    A Solid Queue worker runs two threads more than its file says, to poll and to send heartbeats.
 
     ## What you would see
 
@@ -39,7 +40,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
             continue
         is_written = threads.origin.document and size.origin.document
         if threads.at_least > size.at_most or (is_written and threads.value > size.value > 0):
-            fewer = f"run {count(size.value)} threads"
+            fewer = f"lower the thread count by {count(threads.value - size.value)}"
             remedies = grow_pool(fleet, client, threads.value)
             remedies.append(set_to(threads, size.value) if threads.setting else Remedy(fewer))
             many, few = f"{count(threads.value)} threads", f"a pool of {count(size.value)}"

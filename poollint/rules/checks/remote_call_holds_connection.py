@@ -17,9 +17,9 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 
     The connection is held for as long as the other service takes. A hold of 40 ms that becomes 840
     ms needs 21 times the pool, so a slow dependency turns into a database outage. It covers HTTP,
-    brokers, object storage and mail, in transaction blocks, in `@Transactional` methods, and in the
-    transaction that a SQLAlchemy session's first query begins. The finding shows the call, and the
-    place where the connection was taken.
+    brokers, object storage, mail and language models, in transaction blocks, in `@Transactional`
+    methods, and in the transaction that a SQLAlchemy session's first query begins, even in a
+    FastAPI dependency. The finding shows the call, and the place where the connection was taken.
 
     ## What you would see
 

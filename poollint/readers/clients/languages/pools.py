@@ -95,6 +95,8 @@ class Site:
         for step in path.removeprefix(".").split("."):
             if step.lstrip("-").isdecimal():
                 value = self._argument(value, int(step))
+            elif isinstance(value, Possible) and value.origin in self.process.read_as:
+                value = NULL  # a variable is text, whatever it holds
             elif isinstance(value, Possible) and value.options:
                 value = NULL.assuming(value.assumed * is_null(value))  # a URL has no fields
             elif is_unknown(value):
@@ -365,6 +367,9 @@ def _read(
     if listed.name != entry.name and listed.name in ("Prisma", "TypeORM", "Sequelize", "Knex"):
         size = size.assuming(f"{listed.name} has no pool of its own", size.at_least)
     pool.origin, pool.size = origin, pool.size if pool.kind is PoolKind.UNPOOLED else size
+    if maker.waits_for_ever:
+        setting = Setting(maker.acquire_timeout.rpartition(".")[2], literal=False)
+        pool.acquire_timeout = known(UNLIMITED, origin, setting).assuming(doubt, 0)
     for aspect in ("acquire_timeout", "max_lifetime"):
         never = Figure(zero="unlimited")
         setattr(pool, aspect, site.figure(getattr(maker, aspect), never, getattr(pool, aspect)))

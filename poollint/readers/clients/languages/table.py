@@ -34,6 +34,7 @@ class Maker:
     options: str = ""  # where host, port, database and user are
     size: str = ""
     acquire_timeout: str = ""
+    waits_for_ever: bool = False  # with no acquire_timeout, nothing ends the wait
     max_lifetime: str = ""
     unprepared: str = ""  # false here turns named statements off
     more: str = ""  # anything here makes further pools

@@ -188,3 +188,24 @@ def test_a_change_that_is_waited_for_is_known(program):
 def test_the_rest_of_an_object_has_the_fields_that_were_not_taken(taken, expected):
     program = OPTIONS + f"const {{ {taken}, ...rest }} = o; hold(new Pool(rest))"
     assert sizes(read(program)) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "wait"),
+    [("max: 5", "inf"), ("connectionTimeoutMillis: 0", "inf"), ("connectionTimeoutMillis: 9", "9")],
+)
+def test_node_postgres_waits_for_ever_unless_told(options, wait):
+    assert figure(read(pg(options)).pools[0].acquire_timeout) == wait
+
+
+def test_options_out_of_sight_may_end_the_wait():
+    assert not read(pg("...require('tuning').pool")).pools[0].acquire_timeout.is_known
+
+
+@pytest.mark.parametrize(
+    ("given", "is_known"), [("process.env.DSN", True), ("JSON.parse(process.env.DSN)", False)]
+)
+def test_a_variable_out_of_sight_holds_no_options_until_it_is_parsed(given, is_known):
+    program = f"const {{ drizzle }} = require('drizzle-orm/node-postgres'); drizzle({given})"
+    pool = read(program, {"DSN": in_secret("db", "url")}).pools[0]
+    assert (pool.size.is_known, pool.acquire_timeout.is_known) == (is_known, is_known)

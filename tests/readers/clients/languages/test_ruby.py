@@ -105,3 +105,18 @@ def test_sidekiq(settings, flags, threads):
 def test_threads_of_its_own_open_the_upper_bound():
     pool = read(puma_rb="threads 4, 4\nplugin :sidekiq_embed").pools[0]
     assert (pool.per_process().at_least, pool.per_process().at_most) == (4, 30)
+
+
+@pytest.mark.parametrize(
+    ("workers", "database", "expected"),
+    [
+        ("[{threads: 8, processes: 3}]", "{pool: 9}", ("3~", "10")),
+        ("[{queues: [mail]}]", "{pool: 9}", ("1~", "5")),
+        ("[{threads: 2}, {threads: 6, processes: 2}]", "{pool: 9}", ("3~", "8~")),
+        ("[{threads: 8}]", "{primary: {pool: 9}, queue: {pool: 12}}", ("1~", "8")),
+    ],
+)
+def test_solid_queue_s_workers(workers, database, expected):
+    queue = f"production:\n  workers: {workers}\n"
+    pool = read(f"production: {database}", command="bin/jobs", queue_yml=queue).pools[0]
+    assert (figure(pool.processes), figure(pool.threads)) == expected

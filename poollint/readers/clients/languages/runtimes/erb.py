@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TypeAlias
 
-from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from poollint.evaluation.values import Possible
 from poollint.model.text import Text
@@ -85,6 +85,8 @@ class Template:
         if isinstance(node, MappingNode):
             # Ruby's YAML lets a merge override the keys above it, as `entries` does.
             return {key.lstrip(":"): self._read(value) for key, (_, value) in entries(node).items()}
+        if isinstance(node, SequenceNode) and all(isinstance(n, MappingNode) for n in node.value):
+            return {str(position): self._read(each) for position, each in enumerate(node.value)}
         if not isinstance(node, ScalarNode):
             return unfollowed(origin)
         pieces = _STAND_IN.split(node.value)

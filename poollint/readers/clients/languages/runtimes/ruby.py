@@ -1,4 +1,4 @@
-"""Rails' database.yml, and the files that give Puma and Sidekiq their threads."""
+"""Rails' database.yml, and the files that give Puma, Sidekiq and Solid Queue their threads."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from poollint.evaluation.values import Possible
 from poollint.model.catalogue import Figure
 from poollint.model.finding import InputError
 from poollint.model.pool import Pool
-from poollint.model.quantity import UNLIMITED, Quantity, known, unknown
+from poollint.model.quantity import UNLIMITED, Quantity, known, total, unknown
 from poollint.model.text import Text
 from poollint.parsing.options import last_option
 from poollint.parsing.urls import address_from, is_embedded
@@ -91,6 +91,38 @@ class Rails(RubyServer):
             if is_set and isinstance(value, Possible)
             else None
         )
+
+    def solid_queue(self, has_one_pool: bool) -> tuple[Quantity, Quantity] | None:
+        """Its workers' processes and threads, if the command starts them from the usual file."""
+        words = " ".join(word.value for word in self.command.argv)
+        if not re.search(r"(?:bin/jobs(?: start)?|solid_queue:start)$", words):
+            return None
+        file = self._file("config/queue.yml")
+        if not (file and file.complete) or self.command.env.get("SOLID_QUEUE_CONFIG"):
+            return None
+        settings = Template(file, self._process).settings()
+        own = settings.get(self._environment)
+        listed = (own if isinstance(own, dict) else settings).get("workers")
+        if not (listed and isinstance(listed, dict)):
+            return None
+
+        def counts(key: str, default: int) -> list[Quantity]:
+            written = (each.get(key) for each in listed.values() if isinstance(each, dict))
+            return [
+                count(self._process, value, key)
+                if isinstance(value, Possible) and not is_null(value)
+                else known(default, file.origin)
+                for value in written
+            ] or [known(default, file.origin)]
+
+        threads = counts("threads", 3)
+        most = max(threads, key=lambda each: each.value)
+        if has_one_pool:  # a worker also polls and sends heartbeats, each on a thread of its own
+            most += known(2)
+        if len(threads) > 1:
+            most = most.assuming("every worker runs as many threads as the largest")
+        why = "Solid Queue forks its workers, and only they connect"
+        return total(counts("processes", 1)).assuming(why, 1), most
 
     def in_puma_file(self, directive: str) -> Quantity | None:
         text = self._chosen_file(f"config/puma/{self._environment}.rb", "config/puma.rb")
@@ -213,7 +245,7 @@ def read(command: Command, container: Container, application: Application) -> Re
     reading = reading or by_variables(command, container)
     reading.problems += problems
     try:
-        processes, threads = rails.concurrency()
+        processes, threads = rails.solid_queue(len(reading.pools) == 1) or rails.concurrency()
     except InputError as error:
         reading.problems.append(error.problem())
         processes, threads = known(1), unknown(f"{error.origin.path} cannot be read", error.origin)

@@ -52,7 +52,7 @@ _PARTS = (
 )
 _SQL_LIBRARIES = ("sqlalchemy", "sqlmodel", "flask_sqlalchemy", "django", "psycopg", "asyncpg")
 _HTTP_CALLS = "get post put patch delete head request send stream"
-# Brokers, object storage and mail.
+# Brokers, object storage, mail and language models.
 _SERVICE_CALLS = {
     "boto3": """get_object put_object head_object copy_object delete_object upload_file
         upload_fileobj download_file download_fileobj send_message publish send_email""",
@@ -67,6 +67,9 @@ _SERVICE_CALLS = {
     "smtplib": "sendmail send_message",
     "aiosmtplib": "send send_message",
     "django": "send_mail send_mass_mail mail_admins",
+    "openai": "create parse stream generate",
+    "anthropic": "create stream",
+    "litellm": "completion acompletion embedding aembedding",
 }
 
 
@@ -174,6 +177,17 @@ def _held(machine: Machine) -> Holding | None:
 
 def _is_leased(machine: Machine, holding: Holding) -> bool:
     return (holding.handle.client, holding.handle.lease) in machine.leases
+
+
+def _owner(machine: Machine, handle: Handle) -> Frame | None:
+    """The function whose return ends a session. A dependency's lasts as long as the handler."""
+    start = machine.request_start or 0
+    for (request, _), provided in reversed(machine.provided.items()):
+        if request != start:
+            break
+        if isinstance(provided, Handle) and provided.lease == handle.lease:
+            return next((each for each in machine.frames if each.born > start), None)
+    return next((each for each in machine.frames[::-1] if each.born < handle.lease), None)
 
 
 def _caller(machine: Machine, frame: Frame | None = None) -> str:
@@ -291,7 +305,7 @@ def _execute(call: Call) -> Value:
     check_out(call.machine, handle, call.origin)
     begins = client and client.autobegins and not handle.autocommits
     if begins and not (holding and holding.in_transaction):
-        owner = next((each for each in machine.frames[::-1] if each.born < handle.lease), None)
+        owner = _owner(machine, handle)
         since = _since(machine, call.origin, owner)
         if holding and holding.handle.lease == handle.lease and not holding.owner:
             machine.holding = holding._replace(in_transaction=True, since=since)
