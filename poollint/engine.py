@@ -20,6 +20,7 @@ from poollint.deployments.environments.naming import stage_in
 from poollint.errors import CannotRunError
 from poollint.linking import link
 from poollint.linking.clusters import join_clusters, may_share_beyond_stage
+from poollint.linking.unmatched import unmatched
 from poollint.model.causes import by_cause
 from poollint.model.config import Config, DeclaredWorkload
 from poollint.model.finding import Finding, Problem, Remedy, Trouble
@@ -125,7 +126,7 @@ def _check(
     fleets = [fleet for fleet in clusters if fleet.environment in names]
     is_whole = tree.is_whole(config.directory) and not wanted
     if is_whole:
-        fleets[names.index(main)].problems += _unmatched(config, fleets)
+        fleets[names.index(main)].problems += unmatched(config, fleets)
     assessments = [replace(assess(f, config), objects=objects[f.environment]) for f in fleets]
     qualify_remedies(assessments, list(clusters), lambda origin: locator.place(origin)[:3])
 
@@ -230,33 +231,6 @@ def _for_environment(terraform: dict[str, Reading], environment: str) -> list[Re
     names = {name, stage_in(name)} - {""}
     own = [each for path, each in terraform.items() if names & {*map(fold, path.split("/"))}]
     return own or list(terraform.values())
-
-
-def _unmatched(config: Config, fleets: list[Fleet]) -> Iterator[Problem]:
-    if any(fleet.partial for fleet in fleets):
-        return
-    workloads = {each.id for fleet in fleets for each in fleet.workloads}
-    workloads |= {each.name for fleet in fleets for each in fleet.poolers}
-    settled = {name for name, each in config.workloads.items() if each.database}
-    workloads |= {name for fleet in fleets for name in settled & fleet.defined}
-    poolers = {client.pooler.name for f in fleets for client in f.clients if client.pooler}
-    databases = {client.database.name for f in fleets for client in f.clients if client.database}
-    databases |= {each.name for fleet in fleets for each in fleet.databases}
-    for declared, found in (
-        (config.workloads, workloads),
-        (config.databases, databases),
-        (config.poolers, poolers),
-    ):
-        for name in sorted(declared.keys() - found):
-            message = f"{name} is declared, but it matches no workload"
-            remedy = Remedy("correct its name, or remove it")
-            if declared is config.workloads and any(name in fleet.defined for fleet in fleets):
-                message = f"{name} is declared, but nothing shows that it has a pool"
-                remedy = Remedy("declare its pool_size too, if it connects to a database")
-            elif declared is not config.workloads:
-                message = f"{name} is declared, but no client in sight is known to reach it"
-                remedy = Remedy("if one does, add the host or Secret that it uses")
-            yield Problem(Trouble.STALE, message, declared[name].origin, remedy, subject=name)
 
 
 def _suppress(assessment: Assessment, suppressions: Suppressions) -> list[Finding]:

@@ -100,6 +100,7 @@ class Problem:
     aspect: str = ""  # as on Finding: the setting's name, usually
     assumed: str = ""  # why it is not proven, such as an unknown library version
     subject: str = ""  # left empty, it becomes the workload, else the file
+    is_harmless: bool = False  # nothing shows it to be wrong, so it is only info
     # Of an input that was not checked. One that is `assumed` reaches no database.
     is_fault: bool = False  # its real consumer would certainly refuse it; nothing else is an error
     cause: str = ""  # a clause that all inputs with this cause and remedy share, word for word

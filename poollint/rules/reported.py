@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from poollint.model.finding import Finding, Label, Trouble
+from poollint.model.finding import Finding, Label, Severity, Trouble
 from poollint.model.fleet import Client, Fleet
 from poollint.model.pool import Habit, Observation
 
@@ -22,6 +22,7 @@ def problems(fleet: Fleet, trouble: Trouble) -> Iterator[Finding]:
                 [Label(problem.origin, "")],
                 remedies=[problem.remedy] if problem.remedy else [],
                 assumptions=(problem.assumed,),
+                severity=Severity.INFO if problem.is_harmless else Severity.ERROR,
                 aspect=problem.aspect,
                 cause=(problem.cause or problem.message) if is_limit else "",
             )

@@ -17,6 +17,9 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     A second copy of a number drifts from the first, and a misspelt name checks nothing. A
     declaration never lowers a value that was read.
 
+    One that is only unused may be true of something out of sight, so it is info. It is a warning
+    when a name, a host or a Secret in it is nearly that of something in sight.
+
     ## How to fix it
 
     Correct it, or remove it if the repository now holds the fact.

@@ -1,5 +1,7 @@
 """Whole repositories in which the obvious reading gives the wrong total."""
 
+import pytest
+
 from tests.support.manifests import cluster, deployment, hikari, manifest, resource, template
 
 URL = "postgresql://app@db-rw/shop"
@@ -112,9 +114,17 @@ def test_a_conventional_size_proves_an_error_though_the_process_count_is_assumed
     assert lint({"k8s.yaml": fleet}).finding("fleet-over-budget")["severity"] == "error"
 
 
-def test_a_source_declared_for_one_workload_is_not_lent_by_common_variables(lint):
-    other = deployment("ledger", {"DATABASE_URL": URL, "SIZE": 7}, surge=0, image="vendor/ledger:3")
-    config = {"poollint.yaml": "workloads: {shop/web: {source: .}}"}
-    report = lint(repository(web({"SIZE": 5}), other) | config)
-    sized = [pool["workload"] for pool in report["pools"] if pool["library"] == "SQLAlchemy"]
-    assert sized == ["shop/web"]
+@pytest.mark.parametrize(
+    ("names", "sized"),
+    [
+        (["DB_POOL_SIZE", "DB_MAX_OVERFLOW", "DB_POOL_TIMEOUT"], ["shop/web"]),
+        (["BASKET_TOPIC", "VOUCHER_BUCKET"], ["shop/ledger", "shop/web"]),
+    ],
+    ids=["common", "its own"],
+)
+def test_a_declared_source_is_not_lent_to_another_workload_by_common_variables(lint, names, sized):
+    env = {"DATABASE_URL": URL} | dict.fromkeys(names, 7)
+    files = repository(web(), deployment("ledger", env, surge=0))
+    files["main.py"] += "".join(f"os.getenv('{name}')\n" for name in names)
+    report = lint(files | {"poollint.yaml": "workloads: {shop/web: {source: .}}"})
+    assert sorted(each["workload"] for each in report["pools"] if each["max_size"] == 200) == sized

@@ -121,3 +121,28 @@ def test_a_script_beside_the_server_is_no_second_server(lint, order):
     )
     assert report.database["max_connections"] == 40
     assert report.finding("fleet-over-budget")["severity"] == "error"
+
+
+def test_a_stage_s_variable_file_serves_its_regions(lint):
+    group = """
+variable "limit" {}
+resource "aws_db_parameter_group" "tuned" {
+  parameter {
+    name  = "max_connections"
+    value = var.limit
+  }
+}"""
+    server = RDS.replace(
+        "  engine ", "  parameter_group_name = aws_db_parameter_group.tuned.name\n  engine "
+    )
+    files = {
+        "infra/db.tf": server + group,
+        "infra/prod.tfvars": "limit = 400",
+        "infra/dev.tfvars": "limit = 50",
+    }
+    for name in ("prod-use1", "dev"):
+        files[f"envs/{name}/web.yaml"] = manifest(
+            client("orders.c9akciq32.us-east-1.rds.amazonaws.com", 5)
+        )
+    limits = {each["environment"]: each["max_connections"] for each in lint(files)["databases"]}
+    assert limits == {"prod-use1": 400, "dev": 50}
