@@ -23,7 +23,19 @@ _MAX_TURNS = 32
 _BLOCKS = ("program", "compound_statement", "do_group", "variable_assignments", "else_clause")
 _ARITHMETIC = ("compound_statement", "test_command")
 _SETTERS = ("variable_assignment", "declaration_command", "unset_command")
-_STEERS = (".", "source", "eval", "set", "shift", "break", "continue", "return", "let", "read")
+_STEERS = (
+    ".",
+    "source",
+    "eval",
+    "set",
+    "shift",
+    "break",
+    "continue",
+    "return",
+    "let",
+    "read",
+    "printf",
+)
 
 
 class Shell:
@@ -344,6 +356,12 @@ class Shell:
                 return other(state)
             if any(each.end in (End.BREAK, End.CONTINUE, End.RETURN) for each in (way, *rivals)):
                 return self._launcher.rejoin([way, other(state)])
+            way.half_exported |= {
+                name
+                for each in rivals
+                for name in way.exported - each.exported
+                if name in state.exported
+            }
             doubted = {name for each in rivals for name, v in each.variables.items() if v.assumed}
             for name in doubted.union(*map(way.differences, rivals)):
                 if value := way.variables.get(name):

@@ -195,7 +195,8 @@ class Evaluator(ABC):
         if any(c.type == "catch_clause" and "throw " not in spelling(c) for c in clauses):
             for name, old in before.items():  # the body may have stopped anywhere
                 if isinstance(old, Text) and isinstance(new := frame.variables[name], Text):
-                    writes = len(re.findall(rf"\b{re.escape(name)}\s*=[^=]", part(node, "body")))
+                    write = rf"\b{re.escape(name)}\s*(?:[-+*/%]?=[^=]|\+\+|--)"
+                    writes = len(re.findall(write, part(node, "body")))
                     merged = literals.either(old, new, origin, [FAILS])
                     frame.variables[name] = merged if writes < 2 else literals.unfollowed(origin)
         self._each(clauses, frame)
