@@ -129,3 +129,11 @@ def test_the_documented_workflows_pass_actionlint(repo):
     commit(repo, {"action.yml": (PROJECT / "action.yml").read_bytes()})
     done = subprocess.run(["actionlint"], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
+
+
+@pytest.mark.needs("actionlint")
+def test_the_projects_own_workflows_pass_actionlint(repo):
+    workflows = list((PROJECT / ".github/workflows").iterdir())
+    commit(repo, {f".github/workflows/{each.name}": each.read_bytes() for each in workflows})
+    done = subprocess.run(["actionlint"], capture_output=True, text=True)
+    assert (len(workflows), done.returncode, done.stdout) == (2, 0, "")

@@ -103,6 +103,8 @@ def defined(machine: Machine, owner: Value, name: str) -> Value | None:
         table = None
     if table and name in table and not isinstance(owner, Class):
         stored: Value = table[name]
+        if table.unsure and name in table.unsure:
+            machine.risk("AttributeError")  # what set it may not have run
         return stored
     cls = class_of(owner)
     lineage = cls.lineage if cls else []
