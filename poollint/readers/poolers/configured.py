@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from poollint.model.finding import InputError
@@ -13,6 +14,7 @@ from poollint.model.pooler import Entry, Knob, Pooler, Product, Section
 from poollint.model.quantity import known, unknown
 from poollint.model.text import HOLE, Gap, Text
 from poollint.model.workload import Scale
+from poollint.parsing.decoding import unmarked
 from poollint.parsing.spans import excerpt
 from poollint.parsing.urls import address_from
 from poollint.readers.containers.container import Container
@@ -36,7 +38,7 @@ def configuration(container: Container, arguments: list[Text], usual: str) -> Te
     text = next(filter(None, map(container.file, paths)), None)
     if text and len(text.value) > MAX_CHARACTERS:
         raise InputError(f"it is over the limit of {MAX_CHARACTERS >> 20} MiB", text.origin)
-    return text
+    return text and replace(text, value=re.sub(r"\r(?!\n)", "\n", unmarked(text.value)))
 
 
 def may_be_template(container: Container, file: Text) -> bool:

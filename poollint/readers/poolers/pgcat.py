@@ -30,12 +30,12 @@ def read(container: Container) -> Reading | None:
         return configured.out_of_sight(pooler, file)
     try:
         document = tomllib.loads(file.value)
-    except (tomllib.TOMLDecodeError, RecursionError):
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         if configured.may_be_template(container, file):
             return configured.out_of_sight(pooler, None)
-        raise InputError(
-            "it is not TOML, so PgCat would not start", file.origin, is_fault=True
-        ) from None
+        where = "".join(re.findall(r" \(at line \d+, column \d+\)$", str(error)))
+        cause = f"it is not TOML{where}, so PgCat would not start"
+        raise InputError(cause, file.origin, is_fault=True) from None
     pooler.settings = _section(file, mapping(document, "general"))
     port = dig(document, "general", "port")
     pooler.port = port if isinstance(port, int) else pooler.port

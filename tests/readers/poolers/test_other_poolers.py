@@ -69,6 +69,27 @@ def test_pgcat_keeps_a_pool_for_each_user(lint, line_end):
     assert "prepared_statements_cache_size is 0" in str(result.finding("txn-prepared-statements"))
 
 
+@pytest.mark.parametrize(("mark", "line_end"), [("\ufeff", "\n"), ("", "\r")])
+@pytest.mark.parametrize(
+    ("image", "name", "text", "peak"),
+    [
+        ("postgresml/pgcat", "pgcat.toml", PGCAT, 12),
+        ("pgpool/pgpool", "pgpool.conf", "num_init_children = 9\nbackend_hostname0 = 'db-rw'\n", 9),
+        ("proxysql/proxysql", "proxysql.cnf", PROXYSQL, 30),
+    ],
+    ids=["PgCat", "Pgpool-II", "ProxySQL"],
+)
+def test_a_mark_or_old_line_ends_change_nothing(lint, image, name, text, peak, mark, line_end):
+    files = {name: mark + text.replace("\n", line_end)}
+    assert max(peaks(lint(fleet(image, files, hikari(50, "pooler")))).values()) == peak
+
+
+def test_the_place_of_a_fault_in_pgcats_file_is_named(lint):
+    files = {"pgcat.toml": PGCAT.replace("port = ", "port =\xa0")}
+    result = lint(fleet("postgresml/pgcat", files, hikari(5, "pooler")))
+    assert "line 2, column 7" in result.finding("input-not-checked")["message"]
+
+
 def test_a_line_of_pgcats_file_is_pointed_at(lint):
     files = fleet("postgresml/pgcat", {"pgcat.toml": PGCAT}, hikari(2, "pooler", user="reports"))
     files["k8s.yaml"] = files["k8s.yaml"].replace("pgcat.toml", "x").replace(
