@@ -14,10 +14,16 @@ _BY_WORD = {word: name for name in FILES for word in name.removesuffix(".yaml").
 _WORDS = re.compile("|".join(_BY_WORD))
 
 
-def files_named_in(*names: str) -> list[str]:
-    return sorted({file for name in names for file in _files(name)})
+def files_named_in(images: str, *variables: str) -> list[str]:
+    found = _files(images) + _files_of_variables(variables)
+    return sorted(set(found)) if found else found
 
 
-@lru_cache(maxsize=8192)
-def _files(name: str) -> tuple[str, ...]:
-    return tuple(_BY_WORD[word] for word in _WORDS.findall(name.lower()))
+@lru_cache(maxsize=1024)
+def _files_of_variables(names: tuple[str, ...]) -> list[str]:
+    return _files(" ".join(names))
+
+
+def _files(names: str) -> list[str]:
+    words = _WORDS.findall(names.lower())
+    return words and [_BY_WORD[word] for word in words]

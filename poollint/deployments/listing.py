@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from poollint.deployments.environments import naming
 from poollint.model.finding import InputError
@@ -94,6 +94,7 @@ def holds_workload(tree: Tree, path: str) -> bool:
     return False
 
 
+@lru_cache(maxsize=1)
 def _directories(tree: Tree) -> dict[str, list[str]]:
     directories = defaultdict(list)
     for path in tree.paths:

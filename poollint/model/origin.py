@@ -83,7 +83,8 @@ class Origin(NamedTuple):
     default_of: str = ""
 
     def child(self, *keys: str | int) -> Origin:
-        return Origin(self.document, self.keys + keys)
+        # This takes half the time of Origin(...), and is done for every field that is read.
+        return tuple.__new__(Origin, (self.document, self.keys + keys, None, ""))
 
     def at(self, line: int, column: int, width: int) -> Origin:
         """A place within the text that starts here."""

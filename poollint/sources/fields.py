@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from poollint.model.origin import Keys
-from poollint.sources.objects import KubeObject
+from poollint.sources.objects import KubeObject, dig
 
 
 class Fields:
@@ -30,6 +30,7 @@ class Fields:
         return [
             (*keys, name)
             for path, names in self._names.items()
+            if not (type(plain := dig(body, *path)) is dict and names.issuperset(plain))
             for keys, found in _mappings(body, path, ())
             if not names.issuperset(found)
             for name, value in found.items()

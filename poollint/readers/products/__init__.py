@@ -9,7 +9,7 @@ from poollint.readers.servers.recognition import base_image
 
 
 def read_product(container: Container) -> Reading | None:
-    files = files_named_in(container.image, base_image(container), *container.env.unwatched)
+    files = files_named_in(f"{container.image} {base_image(container)}", *container.env.unwatched)
     if not (files or container.declared_images):
         return None
     from poollint.readers.products.reader import read_first
