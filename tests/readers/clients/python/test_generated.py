@@ -13,13 +13,25 @@ def test_the_true_size_is_within_the_bounds_and_most_are_known(first):
     assert tally["known"] >= 0.75 * tally["figures"]
 
 
-def test_an_attribute_that_only_a_try_block_may_have_set_can_still_be_missing():
-    text = (
-        "from sqlalchemy import create_engine\nclass Box: pass\nbox = Box()\nfor _ in range(2):\n"
-        "    try:\n        box.size\n    except Exception:\n        pass\n    else:\n"
-        "        box.size = 1\n"
-        "create_engine('postgresql://db/a', pool_size=getattr(box, 'size', 7))"
-    )
+@pytest.mark.parametrize(
+    ("text", "true"),
+    [
+        (
+            "class Box: pass\nbox = Box()\nfor _ in range(2):\n    try:\n        box.size\n"
+            "    except Exception:\n        pass\n    else:\n        box.size = 1\n"
+            "size = getattr(box, 'size', 7)",
+            7,
+        ),
+        (
+            "import vendor\nsizes, other = {'a': 9}, {'b': 2}\nif vendor.flag():\n"
+            "    sizes = other\nsize = sum(dict(sizes).values())",
+            9,
+        ),
+    ],
+    ids=["an attribute that only a try block may set", "a copy of one of two dicts"],
+)
+def test_what_long_runs_have_found(text, true):
+    text += "\nimport sqlalchemy\nsqlalchemy.create_engine('postgresql://db/a', pool_size=size)"
     container = container_with({"app/main.py": text})
     (pool,) = read_application(container, container.application).pools
-    assert pool.size.at_least <= 7 <= pool.size.at_most
+    assert pool.size.at_least <= true <= pool.size.at_most

@@ -329,6 +329,9 @@ def sliced(value: Value, bounds: list[Value], origin: Origin) -> Value:
 
 def update(machine: Machine, target: Dict, source: Value) -> None:
     """dict.update. Keys that cannot be told may replace any that are there."""
+    if isinstance(source, Unknown) and source.options:
+        # As one dict, it knows which keys only some of them have.
+        source = one_of(list(source.options), source.trace, to_read=True).traced(source.trace)
     added = items_of(source)
     if isinstance(added.get(REST), Unknown):
         added = {key: value.traced(OVERWRITABLE) for key, value in target.table.items()} | added
