@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 
 from poollint.deployments.environments import naming
+from poollint.deployments.unit import load_mapping, string
 from poollint.model.finding import InputError
 from poollint.parsing.paths import lineage, parent
 from poollint.sources.tree import Tree
@@ -54,7 +55,17 @@ class Listing:
         return []
 
     def charts_called(self, name: str) -> list[str]:
-        return self._charts.get(name, [])
+        return self._charts.get(name) or self._published.get(name, [])
+
+    @cached_property
+    def _published(self) -> dict[str, list[str]]:
+        """By the name in Chart.yaml, under which a chart is published."""
+        charts = defaultdict(list)
+        for directory in (each for same in self._charts.values() for each in same):
+            with suppress(InputError):
+                data = self.tree.read_bytes(path := f"{directory}/Chart.yaml")
+                charts[string(load_mapping(data, path), "name")].append(directory)
+        return charts
 
     @cached_property
     def _charts(self) -> dict[str, list[str]]:

@@ -60,7 +60,11 @@ _RELEASE = re.compile(
     rb"|\b(?:helm\s+(?:upgrade|install)|kubectl\s+(?:scale|autoscale|set\s+env))\b"
     rb"(?:\\\r?\n|.){0,2000}?(?:replica|--max|pool.?size|max.?connections)"
 )
-_SIZES_DATABASE = re.compile(rb"max_?connections\W{1,12}(?:value\W{1,6})?\d|rds::db(?:inst|clus)")
+# An exporter's metric of the limit, or arithmetic on it, sets nothing.
+_SIZES_DATABASE = re.compile(
+    rb"max_?connections(?<!settings_max_connections)(?<!variables_max_connections)"
+    rb"[^\w*/]{1,12}(?:value\W{1,6})?\d|rds::db(?:inst|clus)"
+)
 _SERVERS_OWN = re.compile(r"\.(?:tf|hcl|sh|co?nf|ini)")  # the readers of servers take these
 # Compose and CI run an image for a laptop or a test, unless they ask for replicas.
 _FOR_TRIALS = re.compile(
@@ -70,7 +74,9 @@ _FOR_TRIALS = re.compile(
 _DASHBOARD = re.compile(rb"\bpanels\W{1,4}\[|^[ \t]*panels:", re.M)
 # The API groups that scale workloads or hold rules about them, and run none.
 _runs_nothing = cache(
-    re.compile(r"\bk8s\.io$|^[^.]*$|keda|flagger|kyverno|gatekeeper|fluxcd").search
+    re.compile(
+        r"\bk8s\.io$|^[^.]*$|keda|flagger|kyverno|gatekeeper|fluxcd|^(?:image|build)\.openshift"
+    ).search
 )
 
 

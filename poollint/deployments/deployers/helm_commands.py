@@ -42,7 +42,7 @@ def deliveries(scripts: dict[str, str], listing: Listing) -> Iterator[Delivery]:
             is_deploying or _FOR_TESTS.isdisjoint(naming.words(path))
         ):
             continue
-        for command in commands_in(path, text, re.compile(HELM)):
+        for command in commands_in(listing.tree, path, text, re.compile(HELM)):
             if not any(word.startswith("--dry-run") for word in command.words):
                 for words, directory in _bound(command, listing)[:MAX_RELEASES]:
                     yield from _delivery(command._replace(words=words), directory, listing)

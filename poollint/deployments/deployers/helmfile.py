@@ -77,7 +77,7 @@ def deliveries(path: str, listing: Listing, inputs: set[str]) -> Iterator[Delive
         try:
             yield from list(reader.deliveries(path, {}, 0))
         except InputError as error:
-            if name != DEFAULT or not reader.declared or DEFAULT in reader.declared:
+            if name != DEFAULT or reader.declared <= {DEFAULT} or reader.has_values:
                 problem = error.problem()
                 problem.aspect = name
                 problem.assumed = "" if reader.is_set_up else f"{name} is deployed from here"
@@ -90,6 +90,7 @@ class _Reader:
         self._listing, self._tree, self._environment = listing, listing.tree, environment
         self._inputs, self._count = inputs, 0
         self.declared: set[str] = set()
+        self.has_values = False  # a default environment with none only stands beside the real ones
         self.is_set_up = True  # false where the environment's own values are not there
 
     def deliveries(self, path: str, given: Json, depth: int) -> Iterator[Delivery]:
@@ -127,6 +128,7 @@ class _Reader:
         state.body = merged(state.body, body | {"values": state.body.get("values")})
         state.body["values"] = merged(state.body["values"], self._merged(state, body.get("values")))
         own = mapping(body, "environments", self._environment)
+        self.has_values |= bool(own.get("values") or own.get("secrets"))
         self.is_set_up = False
         for key in ("values", "secrets"):
             handler = string(own, "missingFileHandler") if key == "values" else "Warn"

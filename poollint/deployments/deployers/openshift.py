@@ -13,14 +13,14 @@ from poollint.deployments.deployers.scripts import scripts_with
 from poollint.deployments.environments import naming
 from poollint.deployments.listing import Listing
 from poollint.deployments.plain_manifests import ByFile
-from poollint.deployments.unit import Unit, map_scalars, scalars, string
+from poollint.deployments.unit import Unit, map_scalars, scalars, string, strings
 from poollint.model.finding import InputError
 from poollint.model.origin import NOWHERE, Document, Keys, Origin, Trace, in_file
 from poollint.model.text import HOLE
 from poollint.parsing.paths import parent
 from poollint.parsing.placeholders import Expansion
 from poollint.sources.manifests import objects_in
-from poollint.sources.objects import TEMPLATES, KubeObject, items
+from poollint.sources.objects import TEMPLATES, KubeObject, items, mapping
 
 Parameters = dict[str, tuple[str, Origin]]
 
@@ -150,4 +150,27 @@ def _objects(
             trace = Trace(written=origin, variables=tuple(sources.items()))
             document = Document(origin.path, 0, f"{one.kind} {one.id}", one.kind == "Secret", trace)
             found.append(replace(one, origin=Origin(document), assumed=next(iter(doubts), "")))
+    _resolve_images(found)
     return found
+
+
+def _resolve_images(objects: list[KubeObject]) -> None:
+    """A trigger replaces a container's image with the one that an ImageStream's tag imports."""
+    tags = {
+        f"{one.name}:{tag.get('name')}": (one.name, mapping(tag, "from"))
+        for one in objects
+        if one.kind == "ImageStream"
+        for _, tag in items(one.body, "spec", "tags")
+    }
+    for one in objects:
+        for _, trigger in items(one.body, "spec", "triggers"):
+            change = mapping(trigger, "imageChangeParams")
+            stream, source = tags.get(string(change, "from", "name"), ("", {}))
+            if source.get("kind") == "ImageStreamTag":  # another name for a tag
+                alias = string(source, "name")
+                _, source = tags.get(alias if ":" in alias else f"{stream}:{alias}", ("", {}))
+            image = string(source, "name") if source.get("kind") == "DockerImage" else ""
+            names = [name for _, name in strings(change, "containerNames")]
+            for _, container in items(one.body, "spec", "template", "spec", "containers"):
+                if image and HOLE not in image and container.get("name") in names:
+                    container["image"] = image

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 from typing import NamedTuple
 
+from poollint.deployments.deployers.callers import calls_of
 from poollint.deployments.environments import naming
 from poollint.deployments.unit import scalars, string
 from poollint.model.finding import InputError
@@ -52,7 +54,7 @@ def scripts_with(tree: Tree, sign: re.Pattern[bytes]) -> dict[str, str]:
     return found
 
 
-def commands_in(path: str, text: str, start: re.Pattern[str]) -> Iterator[Command]:
+def commands_in(tree: Tree, path: str, text: str, start: re.Pattern[str]) -> Iterator[Command]:
     if not _is_yaml(path):
         yield from _commands(text, start, {}, Command([], in_file(path), "", "", {}))
         return
@@ -60,19 +62,20 @@ def commands_in(path: str, text: str, start: re.Pattern[str]) -> Iterator[Comman
         documents = load_documents(text.encode(), path)
     except InputError:
         return
-    for position, body in enumerate(documents):
+    for call, (position, body) in product(calls_of(tree, path), enumerate(documents)):
         for keys, script in scalars(body).items():
             if not (isinstance(script, str) and start.search(script)) or "name" in keys[-1:]:
                 continue
-            variables, directory, environment = dict[str, object](), "", ""
+            variables, directory, environment = dict[str, object](), "", call.environment
             for scope in (dig(body, *keys[:depth]) for depth in range(len(keys))):
                 variables |= mapping(scope, "env") | mapping(scope, "variables")
                 places = (scope, dig(scope, "defaults", "run"))
                 directory = "".join(string(p, "working-directory") for p in places) or directory
                 named = string(scope, "environment") or string(scope, "environment", "name")
-                environment = named or environment
+                environment = call.filled(named) or environment
             origin = Origin(Document(path, position)).child(*keys)
-            given = {name: str(value) for name, value in variables.items()}
+            given = {_variable(k.removeprefix("env.")): v for k, v in call.given.items()}
+            given |= {name: str(value) for name, value in variables.items()}
             stage = "" if "$" in environment else naming.fold(environment)
             yield from _commands(script, start, given, Command([], origin, directory, stage, {}))
 
@@ -117,7 +120,7 @@ def _expanded(
     text: str, variables: dict[str, str], defaults: dict[str, str], depth: int = 0
 ) -> str:
     def fill(match: re.Match[str]) -> str:
-        name = re.sub(r"\W", "_", next(filter(None, match.groups()), ""))
+        name = _variable(next(filter(None, match.groups()), ""))
         if name in variables and depth < 3 and len(variables[name]) < 500:
             return _expanded(variables[name], variables, defaults, depth + 1)
         if match["default"] and "$" not in match["default"]:
@@ -125,6 +128,10 @@ def _expanded(
         return f"\ue001{name}\ue001"
 
     return _REFERENCE.sub(fill, text[:10_000])
+
+
+def _variable(expression: str) -> str:
+    return re.sub(r"\W", "_", expression)
 
 
 def _is_yaml(path: str) -> bool:

@@ -17,6 +17,7 @@ from poollint.deployments.gitops import argo, flux
 from poollint.deployments.gitops.clusters import Registry, name_after_clusters
 from poollint.deployments.gitops.delivery import Delivery, doubt_of, is_left_out
 from poollint.deployments.gitops.flux_sources import FluxSources
+from poollint.deployments.gitops.server_charts import stand_in
 from poollint.deployments.helm import values_files
 from poollint.deployments.kustomize.kustomization import FILE_NAMES, kustomization_in
 from poollint.deployments.listing import Listing
@@ -198,6 +199,9 @@ class GitOps:
         place = next(ours, source.origin.path or "")
         unit = Unit(place, name, deployer=source.type, label=naming.fold(delivery.name))
         uses = [] if path is None else self._prepare(unit, delivery, path)
+        if path is None and (servers := stand_in(delivery, self._listing.tree)):
+            unit.objects = servers
+            delivery.assumed = f"the chart {delivery.remote} takes its values as Bitnami's does"
         return Delivered(delivery, unit, holders, chain, [*uses, *files, *delivery.inputs])
 
     def _prepare(self, unit: Unit, delivery: Delivery, path: str) -> list[str]:

@@ -6,7 +6,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from poollint.catalogue.images import last_segment
+from poollint.catalogue.images import last_segment, never_connects
 from poollint.model.text import Text
 from poollint.parsing.options import program_of
 from poollint.readers.containers.container import Container
@@ -21,6 +21,9 @@ _COMPANION = re.compile(
 )
 _POOLER = re.compile(r"bouncer|pool|proxy|pgcat|odyssey")
 _FLAVOUR = re.compile(r"-(?:\d.*|ha|repmgr|server|galera)$")
+_SERVER_OPTION = re.compile(
+    r"(?:-c ?|--)?(?:config_file|max_connections|shared_(?:buffers|preload)|wal_level|innodb)"
+)
 _ENTRY_SCRIPTS = ("docker-entrypoint.sh", "entrypoint.sh", "run.sh", "container-entrypoint")
 
 
@@ -46,7 +49,8 @@ class Server(NamedTuple):
         if not self._names(image):
             others = f"{container.name} {image}"
             is_other = _COMPANION.search(others) or _POOLER.search(others)
-            return image if listens and is_initialised and not is_other else None
+            is_server = listens and (is_initialised or self._looks_like_one(container))
+            return image if is_server and not is_other else None
         # An application can be called postgres-demo.
         has_source = container.application and container.application.language
         is_set_up = (is_initialised and not container.ports) if self.variables else not has_source
@@ -61,6 +65,15 @@ class Server(NamedTuple):
         while program_of(given) in _ENTRY_SCRIPTS:
             given.pop(0)
         return given if not given or given[0].value.startswith("-") else None
+
+    def _looks_like_one(self, container: Container) -> bool:
+        """An image of any name that runs its own command, under the server's name or options."""
+        words = self.arguments(container)
+        if words is None or never_connects(container.image):
+            return False
+        return bool(self.images.fullmatch(container.name)) or any(
+            _SERVER_OPTION.match(word.value) for word in words
+        )
 
     def _seen(self, container: Container) -> list[Text] | None:
         for argv in [*(command.argv for command in container.commands), written_command(container)]:

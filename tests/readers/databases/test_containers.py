@@ -245,3 +245,14 @@ def test_mysql(image, fields, limit, idle_seconds):
 def test_the_cloud_sql_proxy(fields, tunnels):
     reading = read("gcr.io/cloud-sql-connectors/cloud-sql-proxy:2.11", **fields)
     assert [(tunnel.port, tunnel.target.host) for tunnel in reading.tunnels] == tunnels
+
+
+def test_an_image_of_any_name_is_a_server_by_its_port_and_its_options():
+    files, args = (
+        {"/etc/pg/main.conf": "max_connections = 70"},
+        ["-c", "config_file=/etc/pg/main.conf"],
+    )
+    assert (
+        database_of("acme/store:15", files, args=args, ports={5432: ""}).max_connections.value == 70
+    )
+    assert read("acme/store:15", args=["-c", "relay.toml"], ports={5432: ""}) is None

@@ -8,7 +8,7 @@ from poollint.model.catalogue import Entry
 from poollint.model.quantity import ONE, Quantity, known, unknown
 from poollint.model.text import Text
 from poollint.parsing.options import last_option, program_of
-from poollint.readers.clients.other.ruby_servers import RubyServer
+from poollint.readers.clients.other.ruby_servers import RubyImage
 from poollint.readers.containers.container import Command, Container
 from poollint.readers.containers.conventions import whole_number
 
@@ -25,7 +25,7 @@ def concurrency(
             return ONE.assuming("PM2 runs one instance", 1), None
         return _processes(instances, per_cpu=("max", "0", "-1")), None
     if stack.name == "Rails" or program == "sidekiq":
-        return RubyServer(command).concurrency()
+        return RubyImage(command, container).concurrency()
     workers = env.get("WEB_CONCURRENCY")
     if stack.language or container.application:
         return ONE, None

@@ -10,6 +10,7 @@ from poollint.model.origin import default_of
 from poollint.model.pool import Feature, Pool, PoolKind, SessionUse
 from poollint.model.quantity import UNLIMITED, Quantity, known, unknown
 from poollint.model.text import Text
+from poollint.parsing.options import program_of
 from poollint.readers.clients.other.concurrency import concurrency
 from poollint.readers.clients.other.recognition import stack_of, version_of
 from poollint.readers.containers.addresses import AddressVariable
@@ -77,6 +78,8 @@ class Client:
         in_url = replace(figure, read=tuple(place for place in figure.read if ":" in place))
         size = self.lookup.written(in_url)
         size = size or self.conventional(POOL_SIZE)
+        if size is None and stack.name == "Rails" and self._container.application is None:
+            size = self._for_sidekiq()
         if size is None and (text := self.lookup.text(figure.read)) and self._is_read(text):
             size = whole_number(text)
             if stack.name == "Rails":
@@ -90,6 +93,18 @@ class Client:
             why = "it has a database driver, and nothing in sight shows that it connects"
             return unknown(why, variable.origin)
         return size or self.lookup.size(in_url, variable.origin)
+
+    def _for_sidekiq(self) -> Quantity | None:
+        """RAILS_MAX_THREADS is often meant for Puma, and a smaller pool would starve the jobs."""
+        if program_of(self._command.argv) != "sidekiq":
+            return None
+        threads = concurrency(self._stack, self._command, self._container)[1]
+        if threads is None or threads.origin.document is None:
+            return None
+        shared = self._command.env.get("RAILS_MAX_THREADS")
+        if shared and not threads.unknowns and whole_number(shared).value >= threads.value:
+            return None
+        return threads.assuming("database.yml gives each thread a connection")
 
     def conventional(self, meaning: Meaning) -> Quantity | None:
         text = conventional(self._command.env, meaning, self._given.variable.name)

@@ -33,7 +33,7 @@ _UTILITY = re.compile(
     r"|date|pwd|printenv|which|type|curl|wget|nslookup|ping|envsubst|trap|wait|umask|ulimit|kill"
     r"|shopt|tail|head|hash|whoami|update-ca-certificates|nginx|pip3?|apk|apt-get|redis-cli|kubectl"
     r"|killall|pkill|seq|expr|sort|cut|tr|jq|openssl|stat|uname|hostname|getent|rsync|gzip"
-    r"|(?:user|group)(?:add|mod)|add(?:user|group)"
+    r"|(?:user|group)(?:add|mod)|add(?:user|group)|(?:prometheus|statsd)_exporter"
 )
 
 
@@ -77,6 +77,8 @@ class _Programs(Launcher):
                     unset = {name for flag, name in pairwise(options) if flag in ("-u", "--unset")}
                     state.exported -= set(state.exported) if "-i" in options else unset
                 return self._program(inner, state)
+            if program == "rake":  # which takes NAME=value among its tasks as a variable
+                self.export([word for word in argv if ASSIGNMENT.match(word.value)], state)
             if program in _SHELLS:
                 return self._shell(argv, state)
             if path := self._script(argv[0].value, state):

@@ -183,3 +183,20 @@ def test_a_client_takes_the_one_host_that_looks_like_a_database():
     env = {"STORE_ENDPOINT": "catalog:3306", "SEARCH_ENDPOINT": "search:9200"}
     (pool,) = pools(env, files={"app/go.mod": "require github.com/go-sql-driver/mysql v1"})
     assert (pool.library, pool.address.host) == ("database/sql", "catalog")
+
+
+@pytest.mark.parametrize(
+    ("env", "command", "size"),
+    [
+        ({"RAILS_MAX_THREADS": "5", "SIDEKIQ_CONCURRENCY": "12"}, "sidekiq", "12~"),
+        ({"RAILS_MAX_THREADS": "5"}, "sidekiq -C config/jobs.yml", "?"),
+        ({"DB_POOL": "7"}, "sidekiq -C config/jobs.yml", "7"),
+        ({}, "rake jobs:work RAILS_MAX_THREADS=25", "25~"),
+    ],
+)
+def test_a_worker_is_not_sized_as_the_web_server_is(env, command, size):
+    assert figure(pools(RAILS | env, command)[0].size) == size
+
+
+def test_a_metrics_sidecar_from_the_applications_image_has_no_pool():
+    assert pools(RAILS, "./bin/prometheus_exporter --port 9394") == []

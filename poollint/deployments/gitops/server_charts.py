@@ -1,0 +1,96 @@
+"""A stand-in for a database's chart that is out of sight, where its values set the limit.
+
+Most such charts are Bitnami's, or copies of them. The stand-in has their names and paths, so the
+readers of servers do the rest.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import reduce
+
+import orjson
+
+from poollint.deployments.gitops.delivery import Delivery
+from poollint.deployments.unit import load_mapping, string
+from poollint.model.finding import InputError
+from poollint.model.origin import Document, Keys, Origin, Trace, in_file
+from poollint.sources.manifests import objects_in
+from poollint.sources.objects import Json, KubeObject, dig, items, mapping, merged
+from poollint.sources.tree import Tree
+
+_CHART = re.compile(r"(postgresql|mysql|mariadb)(?:-[\d.]+\.tgz)?")
+_LIMIT = re.compile(rb"(?i)max[_-]connections")
+# Where each value is mounted.
+_FILES = {
+    "postgresql": {
+        "configuration": "/bitnami/postgresql/conf/postgresql.conf",
+        "extendedConfiguration": "/bitnami/postgresql/conf/conf.d/override.conf",
+    },
+    "mysql": {"configuration": "/opt/bitnami/mysql/conf/my.cnf"},
+    "mariadb": {"configuration": "/opt/bitnami/mariadb/conf/my.cnf"},
+}
+
+
+def stand_in(delivery: Delivery, tree: Tree) -> list[KubeObject]:
+    if not (match := _CHART.fullmatch(delivery.remote)):
+        return []
+    chart, layers = match[1], list(_layers(delivery, tree))
+    values: Json = reduce(merged, (body for body, _ in layers), {})
+    release, own = delivery.release or delivery.name, string(values, "nameOverride") or chart
+    name = string(values, "fullnameOverride") or (release if own in release else f"{release}-{own}")
+    servers = {"primary": name}
+    if values.get("architecture") == "replication":
+        key, suffix = ("readReplicas", "read") if chart == "postgresql" else ("secondary",) * 2
+        servers = {
+            role: f"{name}-{string(values, role, 'name') or usual}"
+            for role, usual in (("primary", "primary"), (key, suffix))
+        }
+    found = []
+    for role, server in servers.items():
+        if not _LIMIT.search(orjson.dumps(settings := mapping(values, role))):
+            continue
+        sources: dict[Keys, Origin] = {
+            ("data", key): origin.child(role, key)
+            for body, origin in layers
+            for key in _FILES[chart]
+            if dig(body, role, key)
+        }
+        place = next((each for each in sources.values() if each.path), delivery.source.origin)
+        trace = Trace(written=delivery.source.origin, variables=tuple(sources.items()))
+        for body in _bodies(chart, server, settings):
+            document = Document(place.path, 0, f"{body['kind']} {server}", False, trace)
+            found += objects_in(body, Origin(document), delivery.namespace or "default")
+    return found
+
+
+def _layers(delivery: Delivery, tree: Tree) -> Iterator[tuple[Json, Origin]]:
+    for path in delivery.values_files:
+        with suppress(InputError):
+            yield load_mapping(tree.read_bytes(path), path), in_file(path)
+    for inline in delivery.inline:
+        if inline.role == "values":
+            yield mapping(orjson.loads(inline.json)), inline.origin
+
+
+def _bodies(chart: str, name: str, settings: Json) -> list[Json]:
+    files = {key: path for key, path in _FILES[chart].items() if string(settings, key)}
+    flags = {"name": f"{chart.upper()}_EXTRA_FLAGS", "value": string(settings, "extraFlags")}
+    container = {
+        "name": chart,
+        "image": f"bitnami/{chart}",
+        "env": [flags, *(each for _, each in items(settings, "extraEnvVars"))],
+        "volumeMounts": [
+            {"name": "settings", "mountPath": path, "subPath": key} for key, path in files.items()
+        ],
+    }
+    labels, head = {"server": name}, {"apiVersion": "v1", "metadata": {"name": name}}
+    volumes = [{"name": "settings", "configMap": {"name": name}}]
+    pod = {"metadata": {"labels": labels}, "spec": {"containers": [container], "volumes": volumes}}
+    return [
+        head | {"kind": "ConfigMap", "data": {key: settings[key] for key in files}},
+        head | {"kind": "Service", "spec": {"selector": labels}},
+        head | {"apiVersion": "apps/v1", "kind": "StatefulSet", "spec": {"template": pod}},
+    ]
