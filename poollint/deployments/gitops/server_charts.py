@@ -48,7 +48,7 @@ def stand_in(delivery: Delivery, tree: Tree) -> list[KubeObject]:
             role: f"{name}-{string(values, role, 'name') or usual}"
             for role, usual in (("primary", "primary"), (key, suffix))
         }
-    found = []
+    found: list[KubeObject] = []
     for role, server in servers.items():
         if not _LIMIT.search(orjson.dumps(settings := mapping(values, role))):
             continue
