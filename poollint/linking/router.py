@@ -12,7 +12,7 @@ from poollint.linking.points import Endpoint, Point, Way, host_points, way_to
 from poollint.model.database import Cutoff, Database
 from poollint.model.pool import Address, is_local
 from poollint.model.pooler import Pooler
-from poollint.model.text import Gap
+from poollint.model.text import Gap, Missing
 from poollint.readers.context import Context
 from poollint.readers.kubernetes.external_secrets import remote_behind, remotes_in
 from poollint.readers.reading import Reading, Tunnel
@@ -66,6 +66,11 @@ class Router:
             database = self._directory.outside((gap.secret, gap.key), name, address)
             database.secrets = [gap.secret]
             return Route(database, f"Secret {gap.secret}, which cannot be read", is_outside=True)
+        if gap and gap.kind is Missing.CONFIG_MAP and "host" in gap.key.lower():
+            name = f"the database in ConfigMap {gap.name} ({gap.key})"
+            return Route(
+                self._directory.outside((name,), name, address), gap.reason, is_outside=True
+            )
         database = self._directory.outside((owner,), f"the database of {owner}", address)
         why = gap.reason if gap else f"its host is {host or 'not set'}"
         return Route(database, why, is_outside=True)

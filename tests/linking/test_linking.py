@@ -204,3 +204,17 @@ def test_a_cloud_sql_proxy_behind_a_service(lint):
 def test_an_unlimited_pool_keeps_no_minimum(lint):
     pooler = pgbouncer(TRANSACTION + "default_pool_size = 0\nmin_pool_size = 5")
     assert lint({"a.yaml": manifest(app("pgbouncer:6432", size=1), *pooler, cluster())}).peak == 1
+
+
+def test_users_of_one_host_in_an_unseen_config_map_are_added(lint):
+    env = {"DB_HOST": {"configMapKeyRef": {"name": "places", "key": "db-host"}}}
+    env |= hikari(10, "$(DB_HOST)")
+    result = lint({"a.yaml": manifest(*(deployment(name, env, surge=0) for name in "ab"))})
+    assert peaks(result) == {"the database in ConfigMap shop/places (db-host)": 20}
+
+
+def test_a_pod_that_only_holds_a_password_is_not_judged_for_the_api_server(lint):
+    env = {"DATABASE_PASSWORD": {"secretKeyRef": {"name": "db", "key": "password"}}, "KEEP": "7"}
+    text = manifest(deployment("backup", env))
+    assert "'7'" in text
+    assert "setting-invalid" not in lint({"a.yaml": text.replace("'7'", "7")}).rules()

@@ -20,9 +20,9 @@ _LINE = re.compile(
     r"""(?P<quote>["'`]?)(?P<value>(?:[ \t]*+(?<![ \t](?=[#;]))[^\s])*?)(?P=quote)"""
     r"""(?:[ \t]+[#;].*|[ \t]*+\r?)$)"""
 )
-# ${NAME}, $NAME, $__env{NAME}, os.environ/NAME and {{ .Env.NAME }}; then what is not followed.
+# ${NAME:-default}, $NAME, $__env{NAME}, os.environ/NAME, {{ .Env.NAME }}; then what is not followed.
 _VARIABLE = re.compile(
-    r"""\$(?:__env)?\{(\w+)\}|^(?:os\.environ/|\$)(\w+)$"""
+    r"""\$(?:__env)?\{(\w+)(?::-(?P<default>[^${}]*))?\}|^(?:os\.environ/|\$)(\w+)$"""
     r"""|\{\{ *(?:\.Env\.|env ")(\w+)"?(?: \| quote)? *\}\}"""
     r"|\$\w*\{[^{}]*\}|\{\{[^{}]*\}\}|<%[^%]*%>"
 )
@@ -34,7 +34,9 @@ def keys_in(text: Text, path: str, env: Env) -> dict[str, Text] | Gap:
         return text.gap
 
     def fill(match: re.Match[str]) -> Text:
-        name = match[1] or match[2] or match[3] or ""
+        name = match[1] or match[3] or match[4] or ""
+        if match["default"] is not None and not env.get(name):
+            return Text(match["default"], text.origin, name, assumed=env.doubt(name))
         gap = env.unseen[0] if env.unseen else Gap(f"{path} is filled in at start-up")
         return env.get(name) or Text.unknown(gap, text.origin, name)
 

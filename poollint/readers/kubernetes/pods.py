@@ -8,6 +8,7 @@ from poollint.model.account import Accounted, Status
 from poollint.model.config import DeclaredWorkload
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.origin import Keys, Origin
+from poollint.model.pool import Pool
 from poollint.model.workload import Scale, Workload
 from poollint.readers.containers.applications import Applications
 from poollint.readers.containers.container import Container
@@ -83,9 +84,14 @@ def _read_pods(
         apply_declarations(workload, declared, main, reading.problems)
     _connect(reading, workload, pod.metadata, containers, context)
     # What the API server would refuse is poollint's business only where a database is involved.
-    if pod.refusals and (reading.endpoints or not all(pool.tentative for pool in workload.pools)):
+    if pod.refusals and (reading.endpoints or any(map(_is_in_sight, workload.pools))):
         reading.problems += pod.refusals
     return reading
+
+
+def _is_in_sight(pool: Pool) -> bool:
+    """More is known of it than that the pod holds a password."""
+    return not pool.tentative and bool(pool.address.is_read or not pool.size.unknowns)
 
 
 def _is_declared_no_client(declared: list[DeclaredWorkload], context: Context) -> bool:

@@ -60,10 +60,10 @@ def read_first(files: list[str], container: Container) -> Reading | None:
     sizing: Sizing = replace(entry, kind="migration") if tool else entry
     for role in entry.roles:
         sizing = _laid_over(sizing, role) if _applies(role, lookup) else sizing
-    pools = [_pool(sizing, lookup, "")]
+    pools = [pool_of(sizing, lookup, "")]
     for extra in entry.also if pools[0] and sizing.kind != "migration" else ():
         if _applies(extra, lookup):
-            pools.append(_pool(_laid_over(sizing, extra), lookup, extra.name or ""))
+            pools.append(pool_of(_laid_over(sizing, extra), lookup, extra.name or ""))
     return Reading([pool for pool in pools if pool])
 
 
@@ -107,7 +107,7 @@ def _laid_over(base: Sizing, over: Sizing) -> Sizing:
     return replace(base, **changes)
 
 
-def _pool(sizing: Sizing, lookup: Lookup, name: str) -> Pool | None:
+def pool_of(sizing: Sizing, lookup: Lookup, name: str) -> Pool | None:
     found = None if sizing.kind == "none" else _address(sizing.address or Location(), lookup)
     if found is None:
         return None

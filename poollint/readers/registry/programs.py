@@ -16,6 +16,7 @@ from poollint.readers.containers.container import Container
 from poollint.readers.containers.launch import commands_of
 from poollint.readers.containers.mounted import as_deployed, mounted_settings
 from poollint.readers.poolers import pgbouncer
+from poollint.readers.products import dropwizard
 from poollint.readers.reading import Reading
 from poollint.sources.tree import Tree
 
@@ -33,6 +34,7 @@ READERS = (
     Reader(pgbouncer.read_pooler, pgbouncer.read_unclaimed),
     Reader(poolers.read_other_pooler),
     Reader(databases.read_server, databases.read_unclaimed),
+    Reader(dropwizard.read_pools),
     Reader(jvm.read_pools, jvm.read_unclaimed),
     Reader(python.read_pools, python.read_unclaimed),
     Reader(languages.read_pools),

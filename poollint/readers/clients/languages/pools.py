@@ -43,6 +43,8 @@ from poollint.readers.reading import Reading
 
 _PARTS = {"host": "host", "port": "port", "dbname": "database", "user": "user username"}
 _OTHER_SERVERS = r"sqlite|mongo|clickhouse|duckdb|snowflake|trino|bigquery|sqljs"
+# Go compiles a test's helpers into the program, unless their file ends in _test.go.
+_FOR_TESTS = re.compile(r"(?:^|[/_])(?:test(?:ing|utils?|helpers?|db)?|mocks?|fakes?)(?:/.*)?\.go$")
 _SERVES = r"ListenAndServe|\.(?:Serve|Run|Start|Listen)\(|\sgo [\w.]+\("
 
 
@@ -258,6 +260,9 @@ def _sites(process: Process) -> tuple[list[Site], str]:
                     more = more or site.test.assumed
                 elif not site.is_elsewhere:
                     sites.append(site)
+    if shipped := [each for each in sites if not _FOR_TESTS.search(each.at.term.file.path)]:
+        more = more or "its code for tests does not run" * (len(shipped) < len(sites))
+        sites = shipped
     sure = [each for each in sites if not each.may_wrap]
     if sure and len(sure) < len(sites):
         return sure, "the code that is not followed makes no other pool"

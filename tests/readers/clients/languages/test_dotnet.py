@@ -64,3 +64,11 @@ def test_settings_that_cannot_be_read_are_reported():
     reading = reading_of(files, {}, "dotnet a.dll")
     assert "appsettings.json was not checked" in reading.problems[0].message
     assert not reading.pools[0].size.is_known
+
+
+def test_a_bound_object_holds_the_settings_that_its_properties_spell():
+    code = (
+        "var all = new Options(); builder.Configuration.Bind(all);"
+        "NpgsqlDataSource.Create(all.ConnectionStrings.Shop);"
+    )
+    assert read(code) == [("db", "20~")]

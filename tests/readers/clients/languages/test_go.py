@@ -104,3 +104,47 @@ def test_a_struct_that_is_returned_has_what_its_function_set(bind):
     load = "func load() Settings {\ns := Settings{Max: 3}\ns.Max = 9\nreturn s\n}"
     files = go_files(limit("s.Max", bind), "type Settings struct {\nMax int\n}\n" + load)
     assert sizes(read(files)) == "9"
+
+
+FIELD = """type Store struct {
+Most int
+}
+func fresh() *Store {
+return &Store{Most: 9}
+}
+func (s *Store) Flags(fs *pflag.FlagSet) {
+fs.IntVar(&s.Most, "most", s.Most, "")
+}"""
+
+
+@pytest.mark.parametrize(
+    ("value", "before", "rest"),
+    [
+        ("*n", 'n := flag.Int("most", 9, "")', ""),
+        ("n", 'var n int\nflag.IntVar(&n, "most", 9, "")', ""),
+        ("registry[name].Most", "", FIELD),
+        ("s.Most", "s := fresh()\ns.Flags(nil)", FIELD),
+    ],
+)
+@pytest.mark.parametrize(("given", "size"), [("", 9), ("--most=4", 4), ("serve -most 4", 4)])
+def test_a_flag_gives_the_size(value, before, rest, given, size):
+    (pool,) = read(go_files(limit(value, before), rest), command=f"/shop {given}").pools
+    assert pool.size.value == size
+
+
+def test_a_tests_helper_makes_no_pool():
+    helper = 'package main\nimport "database/sql"\nfunc init() {\nsql.Open("postgres", "")\n}\n'
+    assert sizes(read(go_files(limit(4)) | {"db_testing.go": helper})) == "4~"
+
+
+@pytest.mark.parametrize(("subcommand", "pools"), [("serve", 1), ("relay", 0), ("", 1)])
+def test_only_the_chosen_subcommand_runs(subcommand, pools):
+    new = 'func New() any {{\n{}\nreturn &cobra.Command{{Use: "{}"}}\n}}\n'.format
+    opens = 'sql.Open("postgres", "postgres://db/shop")'
+    files = {
+        "go.mod": "module shop\nrequire github.com/lib/pq v1.10.9\n",
+        "main.go": program("shop/serve shop/relay", "serve.New()\nrelay.New()"),
+        "serve/new.go": 'package serve\nimport "database/sql"\n' + new(opens, "serve"),
+        "relay/new.go": "package relay\n" + new("", "relay"),
+    }
+    assert len(reading_of(files, {}, f"/shop {subcommand}").pools) == pools

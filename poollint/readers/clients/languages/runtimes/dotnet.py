@@ -15,7 +15,7 @@ from poollint.readers.clients.languages.library import Process
 from poollint.readers.clients.languages.pools import app_file, open_pools
 from poollint.readers.clients.languages.program import Program
 from poollint.readers.clients.languages.table import table_of
-from poollint.readers.clients.languages.values import At, Value, is_unknown, string
+from poollint.readers.clients.languages.values import At, Value, is_null, is_unknown, string
 from poollint.readers.containers.addresses import AddressVariable, address_variables
 from poollint.readers.containers.container import Application, Command, Container, Env
 from poollint.readers.containers.settings_files import keys_in
@@ -24,6 +24,7 @@ from poollint.readers.reading import Reading
 from poollint.sources.tree import join
 
 _STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*(?s:.*?)(?:\*/|\Z)|\t')
+_BINDS = r"\.(?:Bind|BindConfiguration)\(|\.(?:Get|Configure)<"
 
 
 class Host(Process):
@@ -69,6 +70,14 @@ class Host(Process):
             and re.search(r"(?i)config\w*$", term.parts[0].source)
         ):
             return self.setting(name, term.origin)
+        if term.kind == "member" and term.name == name and self.program.matching(_BINDS):
+            # In config.Db.Size, the properties below the root spell the setting's key.
+            path = re.search(r"(?:\.[A-Z]\w*){2,}$", term.source)
+            keys = path[0].split(".")[1:] if path else []
+            for key in (":".join(keys[start:]) for start in range(len(keys) - 1)):
+                if not is_null(found := self.setting(key, term.origin)):
+                    found = self.converted(found, "convert") if string(found).isdecimal() else found
+                    return found.assuming(f"{key} is bound to the property of that name")
         return super().member(owner, name, read, is_final=is_final)
 
     def addresses(self) -> list[AddressVariable]:

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 
 from poollint.parsing.decoding import decode
 from poollint.parsing.options import program_of
-from poollint.readers.clients.languages.library import Process
 from poollint.readers.clients.languages.pools import dotenvs, open_pools
 from poollint.readers.clients.languages.program import Program
+from poollint.readers.clients.languages.runtimes.go_flags import WithFlags
 from poollint.readers.clients.languages.table import table_of
 from poollint.readers.containers.addresses import address_variables
 from poollint.readers.containers.applications.projects import is_deployable
@@ -26,6 +26,7 @@ class Modules(Program):
         super().__init__(application.tree, table_of("go"))
         self._homes: dict[str, str] = {}
         self._packages: dict[str, list[str]] = {}
+        self._not_run: set[tuple[str, str]] = set()  # a file, and a package that it imports
         for path in self.tree.named("go.mod"):
             if name := re.search(r"(?m)^module\s+(\S+)", decode(self.data(path))):
                 self._homes[name[1]] = posixpath.dirname(path)
@@ -40,7 +41,20 @@ class Modules(Program):
 
     def imports_of(self, path: str) -> Iterable[str]:
         head = re.split(rb"\n(?:func|type|var|const) ", self.data(path), maxsplit=1)[0]
-        return map(decode, re.findall(rb'"([^"\s]+)"', head))
+        names = map(decode, re.findall(rb'"([^"\s]+)"', head))
+        return [name for name in names if (path, name) not in self._not_run]
+
+    def choose_subcommand(self, entries: list[str], command: Command) -> None:
+        """Where each Cobra subcommand has a package, leave out those that are not asked for."""
+        words = {word.value for word in command.argv[1:]}
+        offered = {}
+        for path in entries:
+            for name in self.imports_of(path):
+                data = b"".join(map(self.data, self.imported(name, path)))
+                if uses := re.findall(rb'\bUse(?::| =) +"([\w-]+)', data):
+                    offered[path, name] = not words.isdisjoint(map(decode, uses))
+        if any(offered.values()):
+            self._not_run = {each for each, is_asked in offered.items() if not is_asked}
 
     def imported(self, name: str, importer: str) -> list[str]:
         module = max(
@@ -79,11 +93,11 @@ def read(command: Command, container: Container, application: Application) -> Re
             and m != root
         ]
         mains = called or mains
-    program.paths = program.reach(
-        path for main in mains or [root] for path in program.package(main)
-    )
+    entries = [path for main in mains or [root] for path in program.package(main)]
+    program.choose_subcommand(entries, command)
+    program.paths = program.reach(entries)
     program.doubt = "" if len(mains) == 1 else "the program that makes it is the one that runs"
     may_have_address = address_variables(command.env) or command.env.unseen
     if not (program.doubt or program.matching(_DRIVER) or may_have_address):
         return Reading()  # the module's driver is for its other programs
-    return open_pools(Process(program, command.env, dotenvs(container)), command, container)
+    return open_pools(WithFlags(program, command, dotenvs(container)), command, container)

@@ -1,0 +1,95 @@
+"""Go's command-line flags, as the flag and pflag packages define them."""
+
+from __future__ import annotations
+
+import re
+
+from poollint.evaluation.values import Possible
+from poollint.model.text import Text
+from poollint.parsing.options import arguments
+from poollint.readers.clients.languages.flow import unseen_run
+from poollint.readers.clients.languages.library import Process
+from poollint.readers.clients.languages.program import Program
+from poollint.readers.clients.languages.terms import Term
+from poollint.readers.clients.languages.values import (
+    At,
+    Frame,
+    Made,
+    Value,
+    is_unknown,
+    string,
+    unfollowed,
+)
+from poollint.readers.containers.container import Command
+
+_TYPES = r"(?:U?[iI]nt(?:32|64)?|String)"
+
+
+class WithFlags(Process):
+    def __init__(self, program: Program, command: Command, dotenvs: tuple[Text, ...]) -> None:
+        super().__init__(program, command.env, dotenvs)
+        self._argv = command.argv
+
+    def library_call(self, at: At) -> Value:
+        """flag.Int("size", 4, "usage") returns its value."""
+        callee, *given = at.term.parts
+        if re.fullmatch(rf"(?i:.*flag\w*(?:\(\))?|fs)\.{_TYPES}P?", callee.source) and given[2:]:
+            return self._flag(at.term, self.scalar(given[-2], at.frame))
+        return super().library_call(at)
+
+    def member(self, owner: Value, name: str, read: At, *, is_final: bool = False) -> Value:
+        found = super().member(owner, name, read, is_final=is_final)
+        if not isinstance(found, Possible):
+            return found
+        # A field that seems settled is a flag's only if that is defined for the same type.
+        is_settled = found.options and not found.assumed
+        within = owner.type if is_settled and isinstance(owner, Made) else ""
+        return self._filled(name, r"[\w.]+\.", found, within) or found
+
+    def _name(self, term: Term, frame: Frame | None) -> Value:
+        found = super()._name(term, frame)
+        is_open = isinstance(found, Possible) and is_unknown(found)
+        return (is_open and self._filled(term.name, "", found)) or found
+
+    def _filled(self, name: str, owner: str, before: Value, within: str = "") -> Possible | None:
+        """flag.IntVar(&size, "size", 4, "usage") fills a variable or a field."""
+        target = rf"&{owner}{re.escape(name)}"
+        calls = [
+            call
+            for path in self.program.matching(rf"\.{_TYPES}VarP?\(\s*{target},")
+            for call in self.program.file(path).kinds["call"]
+            if call.parts[4:] and re.fullmatch(target, call.parts[1].source)
+            if within in (call.function or call).source
+        ]
+        if len(calls) != 1:
+            return None
+        (call,) = calls
+        default = call.parts[-2]
+        if default.source != call.parts[1].source[1:]:
+            fallback = self.scalar(default, unseen_run(default.function))
+        elif isinstance(before, Possible) and before.options:
+            fallback = before
+        else:  # it keeps what its constructor gave it
+            pairs = [each for each in call.file.kinds["pair"] if each.name == name]
+            fallback = self.scalar(pairs[0], None) if len(pairs) == 1 else unfollowed(call.origin)
+        return self._flag(call, fallback).assuming(f"only its flag sets {name}")
+
+    def _flag(self, call: Term, default: Possible) -> Possible:
+        kind, frame = call.parts[0].name, unseen_run(call.function)
+        names = [string(self.value(each, frame)) for each in call.parts[1 + ("Var" in kind) : -2]]
+        if not (names and names[0]):
+            return unfollowed(call.origin)
+        flags = {dashes + name for name in names if name for dashes in ("-", "--")}
+        words = [
+            # Go takes a long name after one dash as well.
+            word.with_value(f"-{word.value}")
+            if word.value.split("=")[0] == f"-{names[0]}"
+            else word
+            for word in self._argv
+        ]
+        given = [each.value for each in arguments(words, flags) if each.flag in flags]
+        if not (given and given[-1]):
+            return default.assuming(f"nothing but the command line sets --{names[0]}")
+        value = Possible.of_text(given[-1])
+        self.read_as[value.origin] = f"--{names[0]}"
+        return value if kind.startswith("String") else self.converted(value, "convert")
