@@ -20,7 +20,7 @@ _LINE = re.compile(
     r"""(?P<quote>["'`]?)(?P<value>(?:[ \t]*+(?<![ \t](?=[#;]))[^\s])*?)(?P=quote)"""
     r"""(?:[ \t]+[#;].*|[ \t]*+\r?)$)"""
 )
-# ${NAME:-default}, $NAME, $__env{NAME}, os.environ/NAME, {{ .Env.NAME }}; then what is not followed.
+# ${NAME:-default}, $NAME, $__env{NAME}, os.environ/NAME, {{ .Env.NAME }}; then the unfollowed.
 _VARIABLE = re.compile(
     r"""\$(?:__env)?\{(\w+)(?::-(?P<default>[^${}]*))?\}|^(?:os\.environ/|\$)(\w+)$"""
     r"""|\{\{ *(?:\.Env\.|env ")(\w+)"?(?: \| quote)? *\}\}"""
