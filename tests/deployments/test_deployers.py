@@ -73,7 +73,7 @@ class TestOpenShift:
         return {"oc/api.yaml": head + textwrap.indent(workload, "  ")}
 
     def test_each_parameter_file_is_an_environment_and_is_traced(self, find):
-        files = {"oc/prod.env": "\ufeffZONE=p\r\nPODS=12\r\n", "oc/dev.env": "ZONE=d\n"}
+        files = {"oc/prod.env": "\ufeffZONE=p\r\nPODS=12  # a sale\r\n", "oc/dev.env": "ZONE=d\n"}
         found = find(self.template(deployment("api-${ZONE}", "${{PODS}}")) | files)
         assert found.replicas == {"dev": {"api-d": 4}, "prod": {"api-p": 12}}
         origin = found.one(environment="prod").origin.child(*REPLICAS)

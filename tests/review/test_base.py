@@ -145,7 +145,7 @@ def test_a_shorter_declared_idle_timeout_counts(repo, lint):
 def test_a_new_declaration_answers_for_its_own_faults(repo, lint):
     commit(repo, shop())
     orders = deployment("orders", hikari(10), surge=0, annotations={"poollint.io/pool-sise": "1"})
-    files = {"poollint.yaml": "workloads: {shop/gone: {max_pods: 1}}\n"}
+    files = {"poollint.yaml": "workloads: {shop/ordrs: {max_pods: 1}}\n"}
     result = lint(files | {"orders.yaml": manifest(orders)}, *BASE)
     assert changes(result) == [("new", "declaration-stale"), ("new", "setting-ignored")]
 

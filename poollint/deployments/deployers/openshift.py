@@ -25,7 +25,7 @@ from poollint.sources.objects import TEMPLATES, KubeObject, items, mapping
 Parameters = dict[str, tuple[str, Origin]]
 
 _PARAMETER = re.compile(r"\$\{\{(\w+)\}\}|\$\{(\w+)\}")
-_LINE = re.compile(r"(\s*(?:export +)?)(\w+)(\s*=\s*[\"']?)(.*?)[\"']?\s*")
+_LINE = re.compile(r"(\s*(?:export +)?)(\w+)\s*=\s*([\"']?)(.*?)\3(?:\s+#.*)?\s*")
 _ON_COMMAND_LINE = r"""(?:-p|--param)[ =]+["']?(\w+)=["']?([^\s"']*)"""
 _PARAMETER_FILE = re.compile(r"\.(?:env|params?|parameters|properties)$|^\.env\.", re.I)
 
