@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.deployments.test_deployers import API
+from tests.support.environments import chart
 
 
 @pytest.mark.needs("helm")
@@ -80,3 +81,12 @@ def test_an_alert_on_the_limit_does_not_size_a_database(lint):
     files = {"up.sh": "helm upgrade db x/mysql -f db.yaml\n", "alerts.yaml": rules}
     report = lint(files | {"db.yaml": "primary: {extraFlags: --max-connections=50}"})
     assert "alerts.yaml" not in json.dumps(report)
+
+
+@pytest.mark.needs("helm")
+def test_a_helmfiles_default_environment_with_no_values_is_no_warning(lint):
+    text = "environments:\n  default: {}\n  prod: {values: [{web: {pods: 3}}]}\n---\nreleases:\n"
+    text += "- {name: web, chart: ./api, values: [{replicas: {{ .Values.web.pods }} }]}\n"
+    report = lint(chart("api") | {"helmfile.yaml.gotmpl": text})
+    assert {each["environment"] for each in report["workloads"]} == {"prod"}
+    assert report.findings("input-not-checked") == []

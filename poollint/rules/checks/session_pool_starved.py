@@ -45,9 +45,10 @@ def check(fleet: Fleet) -> Iterator[Finding]:
         for limit in session_limits(load, pooler):
             if first.setdefault(frozenset(limit.clients), limit) is not limit or limit.excess <= 0:
                 continue
+            scope = "" if limit.scope == "?@?" else f" of {limit.scope}"  # neither name is known
             message = (
-                f"{pooler.name} is in session mode, where {count(limit.demand.value)} clients of "
-                f"{limit.scope} share {count(limit.capacity.value)} server connections"
+                f"{pooler.name} is in session mode, where {count(limit.demand.value)} clients"
+                f"{scope} share {count(limit.capacity.value)} server connections"
             )
             can_switch = _can_share(pooler, fleet.poolers[pooler])
             switch = [Remedy(_switch(pooler, limit.clients[0]))] if can_switch else []

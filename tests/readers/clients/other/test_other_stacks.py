@@ -200,3 +200,10 @@ def test_a_worker_is_not_sized_as_the_web_server_is(env, command, size):
 
 def test_a_metrics_sidecar_from_the_applications_image_has_no_pool():
     assert pools(RAILS, "./bin/prometheus_exporter --port 9394") == []
+
+
+def test_a_mounted_file_gives_sidekiqs_threads():
+    container = container_of(env=RAILS, command=["sidekiq", "-C", "config/jobs.yml"])
+    container.files["/app/config/jobs.yml"] = Text(":concurrency: 18\n", in_file("jobs.yaml"))
+    (pool,) = read_pools(launched(container, {})).pools
+    assert (figure(pool.threads), figure(pool.size)) == ("18", "18~")
