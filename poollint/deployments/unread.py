@@ -58,7 +58,7 @@ _ADDRESS = re.compile(
 _RELEASE = re.compile(
     rb"\bchart" + _SET + rb"(?s:.{0,2000}?)\b(?:values\w*|set)" + _SET + rb"|\bhelm_release\b"
     rb"|\b(?:helm\s+(?:upgrade|install)|kubectl\s+(?:scale|autoscale|set\s+env))\b"
-    rb"(?:\\\r?\n|.){0,2000}?(?:replica|--max|pool.?size|max.?connections)"
+    rb"(?:\\\r?\n|.){0,2000}?(?:replica(?!s[= ]0\b)|--max|pool.?size|max.?connections)"
 )
 # An exporter's metric of the limit, or arithmetic on it, sets nothing.
 _SIZES_DATABASE = re.compile(
@@ -107,7 +107,7 @@ def _objects(environment: Environment, read: Set[GroupKind], config: Config) -> 
     for obj in environment.objects:
         if obj.type in read or obj.type in DELIVERING or _runs_nothing(obj.type[0]):
             continue
-        if "Secret" in obj.kind:
+        if "Secret" in obj.kind or obj.type[0] == "tekton.dev":  # which builds and tests
             continue
         if (own := config.workloads.get(obj.id)) and own.database and own.database.value == "none":
             continue

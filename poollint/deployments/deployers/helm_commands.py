@@ -32,6 +32,7 @@ _THROWAWAY = re.compile(
     r"kind create|kind load|kind-action|minikube|k3d|k3s|microk8s|chart-testing"
 )
 _REPOSITORY = re.compile(r"helm +repo +add +([\w.-]+) +[\"']?(https?://[\w./:-]+)")
+_MAY_HOLD_VALUES = re.compile(r"(?<!Chart)(?<!requirements)(?<!schema)\.(?:ya?ml|json)$")
 _FOR_TESTS = {"test", "tests", "e2e", "smoke", "lint", "example", "examples", "docs", "hack"}
 
 
@@ -100,13 +101,25 @@ def _bindings(
         path += "/Chart.yaml" if is_chart else ""
         shape = re.compile("([^/]+)".join(map(re.escape, VARIABLE.split(path)[::2])))
         matches = map(shape.fullmatch, listing.matching(VARIABLE.sub("*", path)))
-        found = [dict(zip(names, match.groups(), strict=True)) for match in matches if match]
-        found = [each for each in found if naming.SHARED.isdisjoint(each.values())]
+        found = [
+            dict(zip(names, match.groups(), strict=True))
+            for match in matches
+            if match and (is_chart or _MAY_HOLD_VALUES.search(match[0]))
+        ]
+        found = [each for each in found if all(_may_be(*one, command) for one in each.items())]
     return [
         [VARIABLE.sub(lambda m: values.get(m[1], m[0]), word) for word in words]  # noqa: B023
         for values in found
         or [{name: command.defaults[name] for name in names if name in command.defaults}]
     ]
+
+
+def _may_be(name: str, value: str, command: Command) -> bool:
+    """A variable that the script sets only to plain words is one of them."""
+    choices = command.choices.get(name, [])
+    if choices and all(re.fullmatch(r"[\w./-]+", each) for each in choices):
+        return value in choices
+    return value not in naming.SHARED
 
 
 def _delivery(command: Command, directory: str, listing: Listing) -> Iterator[Delivery]:

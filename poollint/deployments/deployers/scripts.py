@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
@@ -40,6 +40,7 @@ class Command(NamedTuple):
     directory: str  # the one that it runs in, where the file says
     environment: str  # the one that its job names
     defaults: dict[str, str]  # of variables that its caller may set
+    choices: Mapping[str, list[str]] = {}  # all that the script assigns to each variable
 
 
 def scripts_with(tree: Tree, sign: re.Pattern[bytes]) -> dict[str, str]:
@@ -91,7 +92,7 @@ def _commands(
         prefix = before.rpartition("\n")[2]
         if "#" in prefix or re.search(r"\b(?:echo|printf)\b[^|;&]*$", prefix):
             continue
-        variables, defaults, seen = dict(given), dict[str, str](), set()
+        variables, defaults, seen = dict(given), dict[str, str](), dict[str, list[str]]()
         for name, is_optional, value in (
             a.groups() for a in assignments if a.end() < found.start()
         ):
@@ -100,7 +101,7 @@ def _commands(
                 defaults[name] = value
             else:  # one that is set twice may be set in two branches
                 variables[name] = f"\ue001{name}\ue001" if name in seen else value
-            seen.add(name)
+            seen.setdefault(name, []).append(f"\ue001{name}\ue001" if is_optional else value)
         line = re.split(r"(?<!\\)\n", script[found.end() :], maxsplit=1)[0].replace("\\\n", " ")
         lexer = shlex.shlex(
             _expanded(line, variables, defaults), posix=True, punctuation_chars=True
@@ -113,7 +114,7 @@ def _commands(
                 words.append(word)
         origin = around.origin.at(before.count("\n") + 1, len(prefix) + 1, len(found[0]))
         directory = [around.directory, *_CHANGES_DIRECTORY.findall(before)][-1]
-        yield Command(words, origin, directory, around.environment, defaults)
+        yield Command(words, origin, directory, around.environment, defaults, seen)
 
 
 def _expanded(

@@ -2,6 +2,8 @@
 
 import pytest
 
+from poollint.model.text import HOLE
+from tests.support.containers import applications_of, container_of
 from tests.support.manifests import cluster, deployment, hikari, manifest, resource, template
 
 URL = "postgresql://app@db-rw/shop"
@@ -128,3 +130,18 @@ def test_a_declared_source_is_not_lent_to_another_workload_by_common_variables(l
     files["main.py"] += "".join(f"os.getenv('{name}')\n" for name in names)
     report = lint(files | {"poollint.yaml": "workloads: {shop/web: {source: .}}"})
     assert sorted(each["workload"] for each in report["pools"] if each["max_size"] == 200) == sized
+
+
+def test_a_helper_s_dockerfile_below_the_root_is_not_the_application_s(lint):
+    files = repository(web(), image='ENV SIZE=15\nCMD ["uvicorn", "main:app"]')
+    helper = {"Backups/Dockerfile": "FROM amazon/aws-cli\nCOPY . .\n", "Backups/dump.sh": ""}
+    assert lint(files | helper).peak == 15
+
+
+def test_two_images_with_unknown_names_are_not_taken_for_one():
+    files = repository() | {"site/Dockerfile": "FROM node\nCOPY . .\n", "site/package.json": "{}"}
+    applications = applications_of(files, [HOLE])
+    api, site = container_of(HOLE, {"DATABASE_URL": URL}), container_of(HOLE)
+    applications.attach(api, "shop/orders")
+    applications.attach(site, "shop/site")
+    assert (api.application.root, site.application.root) == ("", "site")

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
 from poollint.catalogue.images import last_segment
+from poollint.parsing.paths import is_within
 from poollint.readers.containers.applications.builds import DOCKERFILE, Build, Builder
 from poollint.readers.containers.applications.evidence import source_of
 from poollint.readers.containers.applications.image_sources import Pairing, find_pairings
@@ -164,9 +165,11 @@ def shipped(builds: list[Build], image: Words) -> Build:
         return (
             not _FOR_LAPTOPS.search(path),
             bool(variant) and image[-len(variant) :] == variant,
+            is_within(application.root, application.context),  # else it copies only a part
             bool(build.built_by) and not re.search("compose|README", build.built_by),
             "prod" in path,
             not variant,
+            "/" not in path.lstrip("/"),
         )
 
     return max(builds, key=rank)

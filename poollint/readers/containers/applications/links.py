@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from poollint.catalogue.images import is_placeholder, is_stock, last_segment, may_be_rebuilt
+from poollint.model.text import HOLE
 from poollint.readers.containers.addresses import address_variables
 from poollint.readers.containers.applications.build_index import READ, Catalogue, names_of, shipped
 from poollint.readers.containers.applications.builds import Build
@@ -66,6 +67,8 @@ class Links:
         if (
             link := self._by_import_path(image, name)
             or self._of_image(name)
+            # Images whose names are unknown need not be one image.
+            or (HOLE in name and self._of_image(workload))
             or self._by_evidence.get(name)
         ):
             return link
