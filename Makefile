@@ -9,7 +9,7 @@ example: .venv/.poollint
 test: .venv/.dev
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -n 2 --dist loadgroup
 
-# Runs the chart on a real node, in a guest. docs/webhook.md says what it needs.
+# Runs the chart on a real node, in a guest. docs/proofs.md says what it needs.
 node-test:
 	PATH="$$PATH:$(CURDIR)/.tools/bin" tests/webhook/node/run.sh
 

@@ -103,8 +103,7 @@ def ci_page():
         comment = check("--base", "HEAD", "--format", "markdown")
     lines = comment.replace("`](", "`](../examples/shop/").splitlines()
     quoted = "".join(f"> {line}".rstrip() + "\n" for line in lines)
-    between = r"(?<=<!-- comment -->\n).*(?=<!-- /comment -->)"
-    return re.sub(between, lambda _: f"{quoted}\n", (ROOT / "docs/ci.md").read_text(), flags=re.S)
+    return filled("docs/ci.md", comment=quoted)
 
 
 def product_row(entry):
@@ -125,24 +124,31 @@ def clears_doubt(entry):
     return any(role.assumed == "" and "command" in role.when for role in entry.roles)
 
 
+def filled(path, **parts):
+    """The page, with each part between its `<!-- name -->` and `<!-- /name -->`."""
+    marked = r"(?s)(<!-- (\w+) -->\n).*?(?=<!-- /)"
+    return re.sub(marked, lambda found: f"{found[1]}{parts[found[2]]}\n", (ROOT / path).read_text())
+
+
 def catalogue_page():
     entries = [entry for name in FILES for entry in load(f"products/{name}")]
     rows = "".join(map(product_row, sorted(entries, key=lambda entry: entry.name.lower())))
+    head = "| Product | Image | Size | Default | Chart |\n|---|---|---|---|---|\n"
+    return filled("docs/catalogue.md", products=head + rows)
+
+
+def contributing_page():
     entry = (ROOT / "poollint/catalogue/products/unleash.yaml").read_text()
     fixture = (ROOT / "tests/data/products/unleash.yaml").read_text()
-    parts = {
-        "products": f"| Product | Image | Size | Default | Chart |\n|---|---|---|---|---|\n{rows}",
-        "entry": f"```yaml\n{entry}```\n",
-        "fixture": f"```yaml\n{fixture}```\n",
-    }
-    marked = r"(?s)(<!-- (\w+) -->\n).*?(?=<!-- /)"
-    page = (ROOT / "docs/catalogue.md").read_text()
-    return re.sub(marked, lambda found: f"{found[1]}{parts[found[2]]}\n", page)
+    return filled(
+        "CONTRIBUTING.md", entry=f"```yaml\n{entry}```\n", fixture=f"```yaml\n{fixture}```\n"
+    )
 
 
 def generated():
     """Each path, and the function that gives its text."""
     yield "README.md", readme
+    yield "CONTRIBUTING.md", contributing_page
     yield "docs/ci.md", ci_page
     yield "docs/catalogue.md", catalogue_page
     yield "rules/README.md", rule_index

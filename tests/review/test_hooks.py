@@ -118,7 +118,7 @@ def test_the_action_pulls_what_another_checkout_names(forge, repo, tmp_path, pul
 
 @pytest.mark.needs("actionlint")
 def test_the_documented_workflows_pass_actionlint(repo):
-    pages = "".join((PROJECT / "docs" / name).read_text() for name in ("ci.md", "fleets.md"))
+    pages = "".join(page.read_text() for page in PROJECT.glob("docs/*.md"))
     blocks = re.findall(r"```yaml\n(.*?)```", pages, re.S)
     workflows = [each for each in blocks if "runs-on" in each]
     assert len(workflows) == 3

@@ -11,7 +11,7 @@ import pytest
 from tests.support.files import ROOT, run_cli, write
 from tests.support.manifests import cluster, deployment, hikari, manifest
 
-MANUAL = (ROOT / "docs/architecture.md").read_text()
+MANUAL = (ROOT / "docs/configuration.md").read_text()
 
 
 def installed_package():
@@ -47,7 +47,7 @@ def test_explain():
 
 
 def test_the_manuals_configuration_is_valid(lint):
-    config = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/configuration.md").read_text(), re.S)[1]
+    config = re.search(r"```yaml\n(.*?)```", MANUAL, re.S)[1]
     app = deployment("checkout", hikari(10, "orders.db.example.com"))
     result = lint({"poollint.yaml": config, "a.yaml": manifest(app)})
     assert (result.database["name"], result.peak) == ("orders", 30)

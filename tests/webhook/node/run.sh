@@ -7,7 +7,7 @@ cd "$(dirname "$0")/../../.."
 root=$PWD work=${NODE_DIR:-$PWD/.node}
 programs=(etcd helm kubectl kubelet kube-apiserver kube-controller-manager kube-proxy kube-scheduler)
 for program in mmdebstrap buildah qemu-system-x86_64 busybox mke2fs "${programs[@]}"; do
-    command -v "$program" >/dev/null || { echo "$program is missing: see docs/webhook.md" >&2; exit 2; }
+    command -v "$program" >/dev/null || { echo "$program is missing: see docs/proofs.md" >&2; exit 2; }
 done
 mkdir -p "$work" && cd "$work"
 
