@@ -264,6 +264,9 @@ def _without_made_up_numbers(
     rendered: list[Rendered], chart: Chart, layers: list[Any], recipe: Recipe
 ) -> list[Rendered]:
     """`int` turns an unknown value into 0. A render with another value shows where that went."""
+    texts = (data for member in chart.family().values() for data in member.files.values())
+    if not (recipe.unset or any(HOLE.encode() in data for data in texts)):
+        return rendered
     for member in chart.family().values():
         member.files = {n: d.replace(HOLE.encode(), b"7") for n, d in member.files.items()}
     try:
