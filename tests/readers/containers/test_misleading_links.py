@@ -3,7 +3,7 @@
 import pytest
 
 from poollint.model.text import HOLE
-from tests.support.containers import applications_of, container_of
+from tests.support.containers import applications_of, container_of, launched
 from tests.support.manifests import cluster, deployment, hikari, manifest, resource, template
 
 URL = "postgresql://app@db-rw/shop"
@@ -145,3 +145,16 @@ def test_two_images_with_unknown_names_are_not_taken_for_one():
     applications.attach(api, "shop/orders")
     applications.attach(site, "shop/site")
     assert (api.application.root, site.application.root) == ("", "site")
+
+
+def test_a_folder_of_requirements_is_not_the_program_of_a_bare_image(lint):
+    image = "FROM alpine\nCOPY pins/ pins\nCOPY . .\nENV SIZE=15\nCMD ./run.sh\n"
+    files = {"Dockerfile": image, "pins/requirements.txt": "sqlalchemy==2.0.30\n"}
+    assert lint(repository(web()) | files | {"run.sh": "uvicorn main:app\n"}).peak == 15
+
+
+def test_a_build_script_s_cd_lasts():
+    script = 'cd "${root}"\ndocker build -t shop .\ncd "${root}/site"\ndocker build -t front .\n'
+    files = {"site/Dockerfile": "FROM node\nCOPY . .\n", "site/package.json": "{}"}
+    front = launched(container_of("front"), repository() | files | {"ci/build.sh": script})
+    assert front.application.root == "site"

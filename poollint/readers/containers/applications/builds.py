@@ -177,7 +177,11 @@ class Builder:
         votes = Counter(projects.around(path, language) for path in copied)
         roots = [root for root, _ in votes.most_common() if root is not None]
         # A folder of pinned requirements has a build file, and no program.
-        roots = [root for root in roots if language != "python" or self._code(root, language)]
+        roots = [
+            root
+            for root in roots
+            if (language or projects.language(root)) != "python" or self._code(root, "python")
+        ]
         if home is not None and home != context and is_within(home, context):
             root = home
         elif language == "jvm" and len(apps := projects.jvm_applications.intersection(roots)) == 1:

@@ -35,6 +35,9 @@ _DEFINITION = re.compile(
     r"""^[ \t]*(?:export )?(\w+) *(?:[:?]?=|: ) *["']?([^\s"']+)["']? *$""", re.M
 )
 _REFERENCE = re.compile(r"\$\{\{ *(?:env\.)?([\w.-]+) *\}\}|\$[({]?(\w+)(?::-([^{}]*))?[)}]?")
+_CHANGES_DIRECTORY = re.compile(
+    r"\s*(?:cd|pushd) +(?P<top>\$\{?\w*(?i:root)\w*\}?/?)?(?!-)(?P<to>[\w./-]*)\s*(?:$|\|\||>)"
+)
 _LONG_FLAGS = {"-f": "--file", "-t": "--tag"}
 _SWITCHES = ("--push", "--load", "--pull", "--no-cache", "--rm", "--quiet", "-q")
 _MAX_BUILD_FILE = 256 * 1024
@@ -183,7 +186,13 @@ def _script(path: str, data: bytes) -> Iterator[Pairing]:
 
 
 def _commands(path: str, directory: str, script: str) -> Iterator[Pairing]:
+    home = directory
     for line in re.sub(r"\$\{\{[^{}]*\}\}", "$", script).replace("\\\n", " ").splitlines():
+        # Make starts a shell for each line, so only in a script does a cd last.
+        if path.endswith(".sh") and (stays := _CHANGES_DIRECTORY.match(line.replace('"', ""))):
+            directory = join("" if stays["top"] else directory, stays["to"])
+        elif re.match(r"\s*(?:popd|cd -)", line):
+            directory = home
         if moved := re.search(r"\bcd +([\w./-]+) *&&", line):
             start = join(directory, moved[1])
         else:
