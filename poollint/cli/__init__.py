@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import os
 import sys
@@ -38,7 +39,11 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        gc.disable()  # imports make much, and leave no garbage
+        try:
+            command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        finally:
+            gc.enable()
         return command
 
 
