@@ -145,6 +145,16 @@ def contributing_page():
     )
 
 
+def editors_schema():
+    """poollint takes every scalar as text, but to an editor `default: 10` is a number."""
+    schema = ConfigWithImages.model_json_schema()
+    figure = schema["$defs"]["Figure"]["properties"]
+    for each in (*figure.values(), figure["before"]["additionalProperties"]):
+        if each.get("type") == "string":
+            each["type"] = ["string", "number"]
+    return json.dumps(schema, indent=2) + "\n"
+
+
 def generated():
     """Each path, and the function that gives its text."""
     yield "README.md", readme
@@ -153,10 +163,7 @@ def generated():
     yield "docs/catalogue.md", catalogue_page
     yield "rules/README.md", rule_index
     yield "charts/poollint/kinds.yaml", chart_kinds
-    yield (
-        "docs/poollint.schema.json",
-        lambda: json.dumps(ConfigWithImages.model_json_schema(), indent=2) + "\n",
-    )
+    yield "docs/poollint.schema.json", editors_schema
     for rule in all_rules().values():
         yield f"rules/{rule.name}/README.md", lambda rule=rule: rule_page(rule)
 

@@ -320,7 +320,7 @@ class _Finder(Injector):
             either = literals.either(earlier, text, text.origin, conditions)
             text = literals.text_of(either, text.origin)
         elif not literals.only_tests(conditions, text) or (
-            conditions and (self.while_unset or literals.is_constant(text))
+            conditions and (self.while_unset or literals.has_value_when_unset(text))
         ):
             doubt = f"the branch that calls {name} is taken"
         if conditions and literals.is_bare_look_up(text):

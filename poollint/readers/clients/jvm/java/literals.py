@@ -104,6 +104,11 @@ def only_tests(conditions: Sequence[str], text: Text) -> bool:
     return all(each in (FAILS, key_of(text) or FAILS) for each in conditions)
 
 
+def has_value_when_unset(text: Text) -> bool:
+    """A constant, or a look-up with a default, which a branch on that look-up would skip."""
+    return is_constant(text) or bool(re.search(r"\$\{[^:{}]*:[^}]", text.value))
+
+
 def either(first: object, second: object, origin: Origin, conditions: Sequence[str]) -> object:
     """One of two branches. A look-up beside a constant is a default, if it is what was tested."""
     if not (isinstance(first, Text) and isinstance(second, Text)):
