@@ -30,6 +30,7 @@ class AlteredTree(Tree):
         kept = (path for path in tree.paths if changes.get(path, True))
         super().__init__(tree.root, list({*kept, *added}), tree._piped, tree.scope, tree.cache)
         self._changes, self.pulled = changes, tree.pulled
+        self._real: dict[str, str] = {}
 
     def absolute(self, path: str) -> str:
         return super().absolute(self._followed(path))
@@ -71,6 +72,11 @@ class AlteredTree(Tree):
 
     def _followed(self, path: str) -> str:
         """The path with each link resolved, as the altered files would resolve it."""
+        if path not in self._real:
+            self._real[path] = self._follow(path)
+        return self._real[path]
+
+    def _follow(self, path: str) -> str:
         real, pending, links = "", path.split("/")[::-1], 0
         while pending:
             step = join(real, pending.pop())
