@@ -26,3 +26,9 @@ def test_a_script_that_only_stops_pods_is_not_unread(lint, pods, is_listed):
     script = f"kubectl scale deployment web --replicas={pods}\n"
     result = lint({"a.yaml": manifest(deployment("web", hikari())), "bin/scale.sh": script})
     assert bool(result["unread"]) == is_listed
+
+
+@pytest.mark.needs("helm")
+def test_a_script_s_name_gives_the_stage_that_nothing_else_does(find):
+    script = "helm upgrade web api -n $SPACE --set replicas=5\n"
+    assert find(chart("api") | {"production_deploy.sh": script}).replicas == {"prod": {"web": 5}}

@@ -132,7 +132,9 @@ def _delivery(command: Command, directory: str, listing: Listing) -> Iterator[De
     added = _REPOSITORY.findall(listing.tree.read(command.origin.path or "").value)
     repositories = dict(added) | {"": last.get("--repo", "")}
     with_chart(delivery, directory, chart, listing, last.get("--version", ""), repositories)
-    delivery.environment = command.environment
+    # With no values file or namespace to name it, deploy-production.sh says where it deploys.
+    script = "" if files or delivery.namespace else (command.origin.path or "").rpartition("/")[2]
+    delivery.environment = command.environment or naming.fold(naming.stage_in(script))
     delivery.cluster = "" if HOLE in (context := last.get("--kube-context", "")) else context
     delivery.unread = [(flag,) for flag in _UNREAD if flag in last]
     if operands[2:]:
