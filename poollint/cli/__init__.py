@@ -75,4 +75,6 @@ def run(args: Sequence[str] | None = None) -> int:
 
 
 def main() -> None:
-    sys.exit(run())
+    status = run()
+    gc.freeze()  # or Python would search all that is left for garbage, just before it exits
+    sys.exit(status)
