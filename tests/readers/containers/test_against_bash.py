@@ -77,3 +77,10 @@ def test_what_is_known_of_a_script_with_parts_out_of_sight_is_true():
     tally, failures = survey(range(150))
     assert not failures
     assert tally["known"] > 0.4 * tally["figures"]
+
+
+@pytest.mark.parametrize("inner", ["f() { unset C; C=2; }; f", "f() { export C=2; }; C=7 f"])
+def test_a_function_can_write_through_its_callers_local(inner):
+    script = f"C=3; outer() {{ local C=4; {inner}; }}; outer; report $C"
+    [command] = launched(container_of("example/app", command=["bash", "-c", script])).commands
+    assert not command.argv[1].complete

@@ -230,14 +230,26 @@ class Variables(Flow):
         frame = unseen_run(call.function)
         callee = self.value(call.parts[0], frame)
         if isinstance(callee, Closure):
-            parts = callee.function.parts
-            taken = parts[2:3] and parts[2].parts if position < 0 else parts[0].parts[position:]
-            names = [each.parts[0] if each.kind == "default" else each for each in taken[:1]]
-            return frozenset(p for each in names if each.kind == "name" for p in self.leaks(each))
+            return self._leaks_in(callee.function, position)
+        if self.is_go and position < 0 and (methods := self._methods_named(call.parts[0].name)):
+            return frozenset(path for each in methods for path in self._leaks_in(each, position))
         name = self.callee(call, frame)
         is_source = name == "Object.assign" and position > 0
         is_safe = position < 0 or is_source or self.table.meaning(name) or self.table.maker(name)
         return frozenset() if is_safe else _WHOLE
+
+    def _leaks_in(self, function: Term, position: int) -> Leaks:
+        """Through a parameter, or at a position below 0 the receiver."""
+        parts = function.parts
+        taken = parts[2:3] and parts[2].parts if position < 0 else parts[0].parts[position:]
+        names = [each.parts[0] if each.kind == "default" else each for each in taken[:1]]
+        return frozenset(p for each in names if each.kind == "name" for p in self.leaks(each))
+
+    def _methods_named(self, name: str) -> list[Term]:
+        """Any of them may be meant, where the receiver's type cannot be told."""
+        paths = self.program.matching(rf"func \([^)]*\) {re.escape(name)}\(")[:MAX_SEARCHED]
+        found = (each for path in paths for each in self.program.file(path).named[name])
+        return [each for each in found if each.kind == "method"]
 
     def leaked(self, value: Value, leaks: Leaks, term: Term) -> Value:
         if isinstance(value, Made):

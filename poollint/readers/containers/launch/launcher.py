@@ -147,6 +147,7 @@ class Launcher(ABC):
         state.hidden += (dict.fromkeys(own, LOST),)
         for variable, value in own.items():
             state.assign(variable, value, export=True)
+            state.lose_outer(variable)
         state = self.within(self.functions[name], arguments, state)
         state.restore_locals()
         return state

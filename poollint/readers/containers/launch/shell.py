@@ -156,6 +156,8 @@ class Shell:
                 self._launcher.functions.pop(name, None)
             elif HOLE in name:
                 state.lose_sight(Gap("the entry script unsets variables that it computes"))
+            elif state.lose_outer(name):
+                state.assign(name, hole(f"a function unsets its caller's {name}", self._text(node)))
             else:
                 state.variables.pop(name, None)
                 state.exported.discard(name)

@@ -71,6 +71,12 @@ class State:
             before = self.variables.pop(name, None), name in self.exported
             self.hidden = (*self.hidden[:-1], self.hidden[-1] | {name: before})
 
+    def lose_outer(self, name: str) -> bool:
+        """Whether a caller has it as a local. bash may then write through to what that hides."""
+        outer = [each | {name: LOST} if name in each else each for each in self.hidden[:-1]]
+        self.hidden = (*outer, *self.hidden[-1:])
+        return any(name in each for each in outer)
+
     def restore_locals(self) -> None:
         for name, (value, was_exported) in self.hidden[-1].items():
             self.variables.pop(name, None)

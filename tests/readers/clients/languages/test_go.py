@@ -148,3 +148,9 @@ def test_only_the_chosen_subcommand_runs(subcommand, pools):
         "relay/new.go": "package relay\n" + new("", "relay"),
     }
     assert len(reading_of(files, {}, f"/shop {subcommand}").pools) == pools
+
+
+@pytest.mark.parametrize("made", ["&S{Most: 5}", "S{Most: 5}"])
+def test_a_field_whose_address_a_method_gives_away_is_not_known(made):
+    rest = 'type S struct {\n\tMost int\n}\nfunc (s *S) load() {\n\tfmt.Sscan("9", &s.Most)\n}'
+    assert sizes(read(go_files(limit("s.Most", f"s := {made}\ns.load()"), rest))) == "?"
