@@ -87,6 +87,9 @@ class Discovery:
         rendered = self._filled(self._undelivered())
         rendered = [unit for unit in rendered if not (unit.failed and unit.path in self._published)]
         delivered = self._gitops.units() if self._has_gitops else []
+        if any(unit.recipe and not unit.failed for unit in delivered):
+            for unit in rendered:
+                _doubt_faults(unit)
         used = self._used()
         files = {path: own for path, own in self._files.items() if path not in used}
         # A mirror inside the repository is no deployment of its own.
@@ -102,6 +105,7 @@ class Discovery:
         while rendered and (moved := place(rendered, units)):
             self._filled(moved)
         inputs = {path for path, own in self._files.items() if own} | self._deployers.inputs
+        inputs |= self._overlays.files_of_components()
         inputs |= self._gitops.inputs() if self._has_gitops else set()
         if self._has_gitops or self._kustomized or self._charted:
             inputs |= self._renderer.inputs
@@ -203,6 +207,16 @@ class Discovery:
         return Kustomization(
             bases=[path for path in files if path not in self._files], resources=files
         )
+
+
+def _doubt_faults(unit: Unit) -> None:
+    """What the deployers pass over may never be installed. A stage's files may be, by hand."""
+    if unit.failed and not naming.stage_in(unit.name):
+        doubt = "it is installed as it stands, though no deployer in sight names it"
+        unit.problems = [
+            replace(each, assumed=each.assumed or doubt) if each.is_fault else each
+            for each in unit.problems
+        ]
 
 
 def _not_deployed(paths: list[str]) -> Problem:

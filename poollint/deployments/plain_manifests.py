@@ -43,7 +43,9 @@ def plain_units(files: ByFile, problems: list[Problem], kustomized: set[str]) ->
 
 def _is_patch(path: str, objects: list[KubeObject]) -> bool:
     """One for `kubectl patch`, or one left over. It looks like the object that it changes."""
-    names = naming.words(naming.stem(path)) + parent(path).split("/")[-1:]
+    folders = parent(path).split("/")
+    names = naming.words(naming.stem(path))
+    names += folders if any(map(_is_partial, objects)) else folders[-1:]
     return not {"patch", "patches"}.isdisjoint(names) and not any(
         one.type[0] == "apps" and not _is_partial(one) for one in objects
     )

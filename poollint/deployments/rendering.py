@@ -17,7 +17,7 @@ from poollint.model.finding import InputError, Problem, Reach, Trouble
 from poollint.model.origin import Document, Origin, Recipe, Trace, in_file
 from poollint.parsing import plain
 from poollint.sources.cache import digest
-from poollint.sources.manifests import objects_in
+from poollint.sources.manifests import has_blanks, objects_in
 from poollint.sources.objects import KubeObject
 from poollint.sources.recording import NotKept, Recording
 from poollint.sources.tree import Tree
@@ -119,6 +119,9 @@ def make(bench: Workbench, recipe: Recipe) -> tuple[list[KubeObject], Recipe]:
 
 def _failure(error: InputError, recipe: Recipe, bench: Workbench) -> Problem:
     what = f"the {_MADE_OF[recipe.tool]} in {recipe.path or '.'}"
+    if error.is_fault and has_blanks(bench.inputs.get(error.origin.path or "", b""), error):
+        cure = "fill it in before the check, or list it under exclude in poollint.yaml"
+        error = InputError("it has placeholders that are yet to be filled in", error.origin, cure)
     values = recipe.files[-1] if recipe.tool == "helm" and recipe.files else ""
     given = b"\n".join(inline.json for inline in recipe.inline)
     matters = bench.may_matter() or WORKLOAD_WORDS.search(given) or DATABASE_WORDS.search(given)

@@ -71,6 +71,7 @@ _FOR_TRIALS = re.compile(
     rb"^[ \t]*(?:services|jobs|steps|stages|script|runs|pipelines):|dockercomposefile|docker run",
     re.M,
 )
+_COMMENT = re.compile(rb"^[ \t]*#(?![@!]).*", re.M)  # ytt's code starts with #@
 _DASHBOARD = re.compile(rb"\bpanels\W{1,4}\[|^[ \t]*panels:", re.M)
 # The API groups that scale workloads or hold rules about them, and run none.
 _runs_nothing = cache(
@@ -137,7 +138,9 @@ def _files(tree: Tree, read: Set[str]) -> Iterator[Problem]:
             continue
         with suppress(InputError):
             text = tree.read_bytes(path)[:_READ].lower()
-            if b"\0" not in text and (found := _evidence(path, text)):
+            if b"\0" in text or not _evidence(path, text):
+                continue
+            if found := _evidence(path, text := _COMMENT.sub(b"", text)):
                 origin = in_file(path).at(text.count(b"\n", 0, found.start()) + 1, 1, 0)
                 yield _problem(path, cause, origin, text, "")
 

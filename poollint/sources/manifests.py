@@ -25,6 +25,9 @@ _WORKLOADS = "Deployment", "StatefulSet", "DaemonSet", "Job"
 IS_TEMPLATE = "it is a template for another tool"
 _STATEMENT = re.compile(rb"^[ \t]*(?:\{%|<%|%\{|#@ )", re.M)
 _TEMPLATE = re.compile(rb"\{\{|\{%|<%|^\s*\$\{|^#@", re.M)
+# What sed, or a project generator, replaces: %%NAME%%, @NAME@, __NAME__ or <NAME>.
+_BLANK = re.compile(rb"(?:^|[:-][ \t])[ \t]*(?:%%?[\w.-]+%|@[\w.-]+@|__[A-Z_]+__|<[A-Z_]+>)")
+_BLANK_IN_CHART = re.compile(rb"^(?:name|version):[^#\n]*(?:[%@$<{]|__[A-Z])", re.M)
 
 
 def read_manifests(tree: Tree, paths: Iterable[str]) -> tuple[list[KubeObject], list[Problem]]:
@@ -76,10 +79,21 @@ def _closer_look(tree: Tree, path: str, quick: bytes | None, problems: list[Prob
 
 def _is_template(data: bytes, error: InputError) -> bool:
     """A parser stumbles on a template's own line or the next, or anywhere after a statement."""
+    if (error.origin.path or "").endswith(TEMPLATE_SUFFIXES) or has_blanks(data, error):
+        return True
+    return bool(_STATEMENT.search(data)) or any(map(_TEMPLATE.search, _near(data, error)))
+
+
+def has_blanks(data: bytes, error: InputError) -> bool:
+    """Whether the file was refused for a placeholder, which is filled in before it is used."""
+    if (error.origin.path or "").endswith("Chart.yaml") and _BLANK_IN_CHART.search(data):
+        return True
+    return error.origin.span is not None and any(map(_BLANK.search, _near(data, error)))
+
+
+def _near(data: bytes, error: InputError) -> list[bytes]:
     line = error.origin.span.line if error.origin.span else 1
-    near = data.split(b"\n", line)[max(0, line - 2) : line]
-    is_named = (error.origin.path or "").endswith(TEMPLATE_SUFFIXES)
-    return is_named or bool(_STATEMENT.search(data)) or any(map(_TEMPLATE.search, near))
+    return data.split(b"\n", line)[max(0, line - 2) : line]
 
 
 def _template(error: InputError) -> Problem:

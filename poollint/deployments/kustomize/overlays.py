@@ -85,6 +85,11 @@ class Overlays:
     def is_component(self, directory: str) -> bool:
         return self[directory].body.get("kind") == "Component"
 
+    def files_of_components(self) -> set[str]:
+        """A component deploys nothing by itself, and is read with each overlay that takes it."""
+        components = list(filter(self.is_component, self.directories))
+        return {path for found in self.reached_from(components) for path in self[found].files}
+
     def _only_gathers(self, directory: str) -> bool:
         """A list of every environment is not one more environment."""
         found = self[directory]

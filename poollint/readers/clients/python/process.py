@@ -80,12 +80,13 @@ class Process:
             written = uses_written_in(machine.project, machine.relevance.leading)
             machine.notes += [Note(use) for use in written if _line(use) not in seen]
 
-    def users_beside_the_server(self) -> int:
+    def users_beside_the_server(self, only_children: bool = False) -> int:
         """How many of the functions that run in the application's own threads may use a pool."""
         machine, users = self.machine, 0
         self._steps_left, skipped = ALL_HANDLERS_STEPS, self.skipped_handlers
         made, noted = len(machine.clients), len(machine.notes)
-        for function, _, args in {_key(each.function): each for each in machine.beside}.values():
+        beside = (each for each in machine.beside if each.in_child or not only_children)
+        for function, _, args, _ in {_key(each.function): each for each in beside}.values():
             queries, self.skipped_handlers = machine.queries, False
             machine.remembered.clear()
             self._handle(partial(calls.invoke, machine, function, function.origin, *args))

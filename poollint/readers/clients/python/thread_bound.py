@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from poollint.model.pool import Pool, PoolKind
-from poollint.model.quantity import UNLIMITED, Quantity
+from poollint.model.quantity import UNLIMITED, Quantity, unknown
 from poollint.readers.clients.python.interpreter.objects import Client
 from poollint.readers.clients.python.process import Process
 
@@ -37,8 +37,12 @@ def widen_bounds(process: Process, clients: list[Client]) -> None:
             threads = _raised(threads, threads.value, why)
         pool.threads_are_a_floor = bool(pool.threads and pool.threads.is_known)
         pool.threads = _raised(threads, threads.value, unseen)
+    children_connect = others and process.users_beside_the_server(only_children=True)
     for _, pool in pools:
-        if machine.forks and others and machine.launch.role:
+        if children_connect and not machine.launch.role:
+            why = "it starts processes that each have their own connections, and are not counted"
+            pool.processes += unknown(why)
+        elif machine.forks and others and machine.launch.role:
             why = "the processes that the application starts open no pools"
             pool.processes = _raised(pool.processes, pool.processes.value, why)
         if machine.launch.preloads and (machine.connects_at_start or pool.min_size):

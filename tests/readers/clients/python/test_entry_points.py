@@ -168,6 +168,30 @@ def test_processes_that_are_not_counted_leave_the_count_assumed(command, more):
     assert figure(only_pool(f"{engine(7)}\n{more}", command).processes) == ("assumed", 1)
 
 
+@pytest.mark.parametrize(
+    ("start", "is_unknown"),
+    [
+        ("for _ in range(3):\n    Process(target=work).start()", True),
+        ("Pool(3).map(work, range(9))", True),
+        ("ProcessPoolExecutor(3).submit(work)", True),
+        ("Process(target=add_up).start()\nThread(target=work).start()", False),
+    ],
+)
+def test_children_that_use_the_database_leave_the_processes_unknown(start, is_unknown):
+    source = f"""from multiprocessing import Pool, Process
+from concurrent.futures import ProcessPoolExecutor
+from threading import Thread
+db = {engine(7)}
+def work(*shard):
+    with db.connect() as connection:
+        connection.exec_driver_sql("select 1")
+def add_up():
+    return 1 + 1
+{start}"""
+    processes = only_pool(source, "python -m app.main").processes
+    assert (processes.value, bool(processes.unknowns)) == (1, is_unknown)
+
+
 def test_a_script_that_starts_another_program_is_not_taken_to_have_no_pool():
     launcher = "import os\nos.execvp('uvicorn', ['uvicorn', 'shop.web:create_app'])"
     assert read({**SERVICE, "start.py": launcher}, "python start.py", {}) is None

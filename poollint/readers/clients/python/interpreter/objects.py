@@ -226,3 +226,4 @@ class Callback(NamedTuple):
     function: Value
     trigger: Trigger
     args: tuple[Value, ...] = ()
+    in_child: bool = False  # it runs in a process of its own

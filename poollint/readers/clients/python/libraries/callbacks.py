@@ -58,6 +58,9 @@ _STARTS_SERVER = ("run", "run_app", "serve", "serve_forever", "run_simple", "run
 _FORKS = re.compile(
     r"multiprocessing.*\.(?:Process|Pool)$|.*\.ProcessPoolExecutor$|os\.fork|gunicorn"
 )
+_IN_A_CHILD = re.compile(
+    r"multiprocessing(?!\.dummy).*\.(?:Process$|Pool\b)|.*\.ProcessPoolExecutor\b"
+)
 _LOADS_CODE = re.compile(
     r"subprocess|runpy|pkgutil|importlib|os\.(?:exec|system)|.*(?:__import__|\.exec$)"
 )
@@ -115,7 +118,8 @@ def hand_over(call: Call) -> Value:
             continue
         if trigger not in (Trigger.REQUEST, Trigger.SERVER_START) and _is_callable(value, place):
             if starts_threads or (is_unlisted and isinstance(value, Function)):
-                call.machine.beside.append(Callback(value, Trigger.THREAD, tuple(args)))
+                in_child = bool(_IN_A_CHILD.match(call.name))
+                call.machine.beside.append(Callback(value, Trigger.THREAD, tuple(args), in_child))
             if words[0] not in python_calls.FRAMEWORKS and not call.machine.in_request:
                 _may_call_now(call, value, args)
     result = call.unknown()
