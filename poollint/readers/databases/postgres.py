@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from poollint.model.finding import Problem, Remedy, Trouble
@@ -76,6 +77,8 @@ def read_postgres(container: Container, image: str) -> Reading:
         conf.read_directory("/opt/app-root/src/postgresql-cfg")
     else:
         _official(container, conf, image, options.get("pgdata") or variable(container, "PGDATA"))
+    if not (chosen or "bitnami" in image or _STOCK.search(image)):
+        _read_mounted_file(container, conf)
     _init_scripts(container, parameters, seen=chosen is not None)
     for name, value in options.items():
         parameters.set(name, value)
@@ -125,6 +128,15 @@ def _read_chosen_file(container: Container, conf: Conf, path: str) -> None:
         conf.parameters.hidden = Gap(text.why_unknown if text else f"{path} is not in sight")
     else:
         conf.read(text, path)
+
+
+def _read_mounted_file(container: Container, conf: Conf) -> None:
+    """A product's own image tends to copy in the postgresql.conf that it is given."""
+    paths = [path for path in container.files if posixpath.basename(path) == "postgresql.conf"]
+    is_set = "max_connections" in conf.parameters.written
+    if len(paths) == 1 and paths[0] not in conf.paths and not is_set:
+        why = f"image {container.repository} reads {paths[0]}"
+        conf.read(replace(container.files[paths[0]], assumed=why), paths[0])
 
 
 def _bitnami(container: Container, conf: Conf) -> None:
