@@ -7,6 +7,7 @@ import pytest
 from poollint.catalogue.pgbouncer_keys import GLOBAL_KEYS, Type
 from poollint.model.finding import Trouble
 from poollint.model.origin import in_file
+from poollint.model.pooler import Knob
 from poollint.model.text import Text
 from poollint.readers.databases import read_unclaimed
 from poollint.readers.poolers.pgbouncer.ini import read_ini
@@ -83,7 +84,7 @@ def test_pgbouncer_accepts_and_reads_what_poollint_says(pgbouncer_version):
                 assert number.value / number.setting.unit == pytest.approx(shown, abs=1e-3), ini
         assert pooler.entries.keys() == databases.keys() - {"pgbouncer"}, ini
         for name, entry in pooler.entries.items():
-            size = pooler.pool_number(entry, "", "pool_size", "default_pool_size")
+            size = pooler.pool_number(entry, "", Knob.POOL_SIZE)
             assert size.unknowns or size.value == databases[name]["pool_size"], ini
             assert bool(entry.address.user) == bool(databases[name]["force_user"]), ini
     assert ROUNDS / 10 < accepted < ROUNDS * 9 / 10
