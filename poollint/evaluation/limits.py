@@ -28,6 +28,6 @@ class Steps:
 
     def take(self) -> None:
         self.left -= 1
-        if self.left < 0 or (not self.left % 1024 and self.is_late):
+        if self.left < 0 or (not self.left % 128 and self.is_late):
             self.left = -1
             raise LimitReachedError

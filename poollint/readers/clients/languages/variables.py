@@ -39,6 +39,7 @@ _WHOLE: Leaks = frozenset({()})
 
 
 class Variables(Flow):
+    _declared: dict[tuple[Term, str], dict[Term, list[Term]]]
     _leaks: dict[Term, Leaks]
 
     @abstractmethod
@@ -49,10 +50,14 @@ class Variables(Flow):
     def combine(self, term: Term, sign: str, left: Value, frame: Frame | None) -> Value: ...
 
     def declared_in(self, scope: Term, name: str) -> list[Term]:
-        found = [each for each in scope.file.named.get(name, ()) if self._declares(each)]
-        if self.table.assigning_declares:
-            return found if scope is scope.file.root else []
-        return [each for each in found if each.scope is scope]
+        # Generated code can use one name thousands of times in a file.
+        root = scope.file.root
+        if (root, name) not in self._declared:
+            by_scope = self._declared[root, name] = {}
+            for each in filter(self._declares, scope.file.named.get(name, ())):
+                own = root if self.table.assigning_declares else each.scope
+                by_scope.setdefault(own, []).append(each)
+        return [*self._declared[root, name].get(scope, ())]
 
     def _declares(self, term: Term) -> bool:
         if term.kind in ("function", "class"):
