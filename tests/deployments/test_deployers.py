@@ -39,6 +39,11 @@ class TestCommands:
         found = find(API | {"bin/deploy.sh": script.replace("\n", end)})
         assert found.replicas == {"prod": {"prod/web": 8}, "qa": {"qa/web": 1}}
 
+    @pytest.mark.parametrize(("first", "pods"), [("#!/usr/bin/env bash", 5), ("To install:", 2)])
+    def test_a_file_with_no_suffix_is_a_script_by_its_first_line(self, find, first, pods):
+        script = f"{first}\nhelm install api ./api/. --set replicas=5\n"
+        assert find(chart("api") | {"bin/ship": script}).replicas == {"default": {"api": pods}}
+
     @pytest.mark.parametrize("more", ["$FLAGS", "-f made.yaml", "--post-renderer ./x"])
     def test_what_is_out_of_sight_leaves_figures_assumed(self, find, more):
         script = f"helm install api api --set replicas=5 {more}\n"

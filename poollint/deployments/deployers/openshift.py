@@ -40,7 +40,9 @@ def process(files: ByFile, listing: Listing, inputs: set[str]) -> list[Unit]:
         for name in _PARAMETER.findall(string(body, "metadata", "name"))
     }
     passed = defaultdict(list)
-    for text in scripts_with(listing.tree, re.compile(_ON_COMMAND_LINE.encode())).values():
+    for path, text in scripts_with(listing.tree, re.compile(_ON_COMMAND_LINE.encode())).items():
+        if any(_is_processed_by(text, one) for one in templates):
+            inputs.add(path)
         for name, value in re.findall(_ON_COMMAND_LINE, text):
             passed[name].append(value)
     candidates = dict(_parameter_files(listing))
@@ -68,6 +70,11 @@ def process(files: ByFile, listing: Listing, inputs: set[str]) -> list[Unit]:
             units.append(Unit(path, problems=[error.problem()]))
         inputs.update([] if files[path] else [path])  # else it is a plain manifest from now on
     return units
+
+
+def _is_processed_by(script: str, template: KubeObject) -> bool:
+    name = (template.origin.path or "").rpartition("/")[2]
+    return any(name in line for line in re.findall(r"\boc +(?:process|new-app) .*", script))
 
 
 def _defaults(template: KubeObject, in_names: set[str]) -> Parameters:

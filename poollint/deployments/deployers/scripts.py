@@ -23,6 +23,7 @@ VARIABLE = re.compile("\ue001([^\ue001]*)\ue001")
 HELM = r"helm3? +(?:secrets +)?(?:upgrade|install)\b"
 
 _SCRIPT = re.compile(r"\.(?:sh|bash|mk)$|^(?:makefile|justfile|jenkinsfile)", re.I)
+_SHELL = re.compile(rb"#!.{0,40}\b(?:ba|da|k|z)?sh\b")
 _PIPELINE = re.compile(r"gitlab-ci|pipeline|taskfile|buildspec|cloudbuild|\.drone|\.travis", re.I)
 _PIPELINE_FOLDERS = (".github/workflows", ".github/actions", ".gitlab", ".circleci")
 _REFERENCE = re.compile(
@@ -47,10 +48,16 @@ def scripts_with(tree: Tree, sign: re.Pattern[bytes]) -> dict[str, str]:
     """The text of each file that has the sign. Pipelines come first, being what really deploys."""
     pipelines = [path for folder in _PIPELINE_FOLDERS for path in tree.under(folder)]
     pipelines += tree.named(*filter(_PIPELINE.search, filter(_is_yaml, tree.names)))
+    named = [*filter(_is_yaml, pipelines), *tree.named(*filter(_SCRIPT.search, tree.names))]
+    # Only its first line says that bin/deploy is a script.
+    bare = dict.fromkeys(
+        tree.named(*(n for n in tree.names if "." not in n and not _SCRIPT.search(n)))
+    )
     found = {}
-    for path in (*filter(_is_yaml, pipelines), *tree.named(*filter(_SCRIPT.search, tree.names))):
+    for path in (*named, *bare):
         with suppress(InputError):
-            if sign.search(tree.read_bytes(path)):
+            data = tree.read_bytes(path)
+            if (path not in bare or _SHELL.match(data)) and sign.search(data):
                 found[path] = tree.read(path).value.replace("\r\n", "\n")
     return found
 

@@ -51,6 +51,32 @@ def test_a_build_file_beats_a_name(name, text):
     )
 
 
+BUILD_CONFIG = """\
+kind: Template
+parameters: [{name: NAME, value: one}]
+objects:
+- kind: BuildConfig
+  spec:
+    output: {to: {name: "${NAME}:1"}}
+    source: {git: {uri: "https://git.example/shop"}, contextDir: %s}
+    strategy: %s
+"""
+STARTUP = "{sourceStrategy: {env: [{name: DOTNET_STARTUP_PROJECT, value: Web/Web.csproj}]}}"
+
+
+@pytest.mark.parametrize(
+    ("context", "strategy", "root"),
+    [
+        ("/services/two", "{dockerStrategy: {}}", "services/two"),
+        ("net", STARTUP, "net/Web"),
+        ("app", "{dockerStrategy: {}}", "services/one"),  # which may be another repository's
+    ],
+)
+def test_a_build_config_says_what_its_image_is_made_from(context, strategy, root):
+    files = TWO | python("app") | {"net/Web/Web.csproj": "", "net/Data/Data.csproj": ""}
+    assert link(files | {"openshift/a.yaml": BUILD_CONFIG % (context, strategy)}, "one")[0] == root
+
+
 def test_a_jib_project_comes_before_the_context():
     skaffold = "build: {artifacts: [{image: ledger, context: ., jib: {project: src/books}}]}"
     files = spring("src/books") | spring("src/bank") | {"pom.xml": "", "skaffold.yaml": skaffold}

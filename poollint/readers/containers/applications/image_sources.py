@@ -38,6 +38,8 @@ _REFERENCE = re.compile(r"\$\{\{ *(?:env\.)?([\w.-]+) *\}\}|\$[({]?(\w+)(?::-([^
 _CHANGES_DIRECTORY = re.compile(
     r"\s*(?:cd|pushd) +(?P<top>\$\{?\w*(?i:root)\w*\}?/?)?(?!-)(?P<to>[\w./-]*)\s*(?:$|\|\||>)"
 )
+_OPENSHIFT = re.compile(r"(?i)(?:openshift|build|template|\bbc\b|\bocp?\b).*\.(?:ya?ml|json)$")
+_IN_ANY_REPOSITORY = ("", "docker", "src", "app")
 _LONG_FLAGS = {"-f": "--file", "-t": "--tag"}
 _SWITCHES = ("--push", "--load", "--pull", "--no-cache", "--rm", "--quiet", "-q")
 _MAX_BUILD_FILE = 256 * 1024
@@ -57,6 +59,7 @@ def find_pairings(tree: Tree) -> list[Pairing]:
     readers = (
         (_skaffold, tree.named(*filter(_SKAFFOLD.fullmatch, tree.names))),
         (_jib, tree.named("pom.xml", "build.gradle", "build.gradle.kts")),
+        (_build_configs, filter(_OPENSHIFT.search, tree.paths)),
         (_workflow, tree.under(".github/workflows")),
         (_script, tree.named(*filter(_SCRIPT.fullmatch, tree.names))),
         (_compose, tree.named(*filter(_COMPOSE.fullmatch, tree.names))),
@@ -67,7 +70,8 @@ def find_pairings(tree: Tree) -> list[Pairing]:
         for path in paths:
             with suppress(InputError):
                 data = tree.read_bytes(path)
-                if (b"build" in data or b"jib" in data) and len(data) <= _MAX_BUILD_FILE:
+                signs = (b"BuildConfig",) if read is _build_configs else (b"build", b"jib")
+                if any(sign in data for sign in signs) and len(data) <= _MAX_BUILD_FILE:
                     compute = partial(_all, read(path, data))
                     found += tree.cache.remember(compute, "pairings", read.__name__, path, data)
     return [
@@ -121,6 +125,36 @@ def _skaffold(path: str, data: bytes) -> Iterator[Pairing]:
 def _jib(path: str, data: bytes) -> Iterator[Pairing]:
     for spellings in _JIB_IMAGE.findall(decode(data)):
         yield _pairing("".join(spellings), path, posixpath.dirname(path), "")
+
+
+def _build_configs(path: str, data: bytes) -> Iterator[Pairing]:
+    """OpenShift's, alone or under a Template's defaults."""
+    for document in load_documents(data, path):
+        values = {_string(p.get("name")): p.get("value") for _, p in items(document, "parameters")}
+        listed = (one for key in ("objects", "items") for _, one in items(document, key))
+        for one in (document, *listed):
+            if dig(one, "kind") == "BuildConfig":
+                yield from _build_config(path, mapping(one, "spec"), values)
+
+
+def _build_config(path: str, spec: Json, values: Json) -> Iterator[Pairing]:
+    def field(*keys: str) -> str:
+        return _filled(dig(spec, *keys), values)
+
+    context = join("", field("source", "contextDir").strip("/"))
+    # The repository that it names may be another one, whose directory only shares a name.
+    may_be_foreign = "://" in field("source", "git", "uri") and context in _IN_ANY_REPOSITORY
+    if may_be_foreign or field("source", "dockerfile") or not dig(spec, "source", "git"):
+        return
+    image = field("output", "to", "name")
+    if source := mapping(spec, "strategy", "sourceStrategy"):
+        given = {_string(each.get("name")): each.get("value") for _, each in items(source, "env")}
+        project = _filled(given.get("DOTNET_STARTUP_PROJECT"), values)
+        folder = posixpath.dirname(project) if project.endswith("proj") else project
+        yield _pairing(image, path, join(context, folder), "")
+    else:
+        dockerfile = field("strategy", "dockerStrategy", "dockerfilePath") or "Dockerfile"
+        yield _pairing(image, path, context, join(context, dockerfile))
 
 
 def _compose(path: str, data: bytes) -> Iterator[Pairing]:
