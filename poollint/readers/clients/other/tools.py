@@ -57,6 +57,12 @@ _TOOLS = (
         False,
     ),
     Tool(
+        "Django command",
+        r"(?:python\S* )?(?:\S*manage\.py|django-admin) "
+        r"(?:createsuperuser|loaddata|clearsessions)\b",
+        migrates=False,
+    ),
+    Tool(
         "database client",
         r"(?:psql|pg_isready|pg_dump(?:all)?|pg_restore|createdb|vacuumdb|mysql(?:dump|admin)?"
         r"|mariadb(?:-dump|-admin)?)(?: |$)",
