@@ -8,6 +8,7 @@ python benchmarks/check.py release RELEASED_POOLLINT CHECKOUT:FILE...
 
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -84,9 +85,13 @@ def release(released, *targets):
     for target in targets:
         checkout, _, name = target.partition(":")
         with tempfile.TemporaryDirectory() as cache:
-            (old, _), (cold, _) = medians(
-                ([released, "check"], checkout), (["poollint", "check"], checkout)
-            )
+            pairs = []
+            for _ in range(RUNS):
+                shutil.rmtree(cache)
+                os.mkdir(cache)
+                both = (([released, "check"], checkout), (["poollint", "check"], checkout, cache))
+                pairs.append([once(*job)[0] for job in both])
+            old, cold = map(statistics.median, zip(*pairs, strict=True))
             once(HOOK, checkout, cache)
             warm = statistics.median(
                 _after_edit(Path(checkout), name, turn, cache)
