@@ -35,3 +35,8 @@ def test_what_long_runs_have_found(text, true):
     container = container_with({"app/main.py": text})
     (pool,) = read_application(container, container.application).pools
     assert pool.size.at_least <= true <= pool.size.at_most
+
+
+def test_the_seeds_that_long_runs_have_failed_on():
+    tally, failures = survey([1016744, 1032925, 1097347, 1100008])
+    assert (tally["programs"], failures) == (4, {})

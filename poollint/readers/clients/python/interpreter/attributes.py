@@ -321,6 +321,8 @@ def set_item(machine: Machine, owner: Value, key: Value, value: Value) -> None:
     elif isinstance(owner, Collection) and index is not REST:
         if key.trace.assumed:
             _doubt_items(machine, owner, key.trace.assumed)
+        if index not in owner.table:  # another dict may be the one that gets the key
+            owner.table.mark_unsure(index, owner.trace.influence)
         machine.store(owner.table, index, value)
     elif isinstance(owner, Collection):
         if not isinstance(value, Const | Unknown):

@@ -297,6 +297,8 @@ def _binary(machine: Machine, scope: Scope, node: ast.BinOp) -> Value:
     left, right = evaluate(machine, scope, node.left), evaluate(machine, scope, node.right)
     if isinstance(node.op, ast.Mod) and isinstance(left, Const) and isinstance(left.value, str):
         return formatting.percent(left, right, scope.place(node))
+    if isinstance(node.op, ast.Div | ast.FloorDiv | ast.Mod) and right.trace.assumed:
+        machine.risk("ZeroDivisionError")
     return operators.binary(node.op, left, right, scope.place(node))
 
 
