@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 from _ruamel_yaml import CParser
-from ruamel.yaml import events
+from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.tag import Tag
@@ -38,9 +39,8 @@ def compose_bytes(data: bytes, origin: Origin) -> list[Node]:
 def each_root(data: bytes, origin: Origin, limit: int = MAX_FILE_NODES) -> Iterator[Node]:
     if data.count(b"\n") > MAX_LINES:
         raise InputError(f"it is past the limit of {MAX_LINES:,} lines", origin, _SPLIT)
-    parser = CParser(data)
     try:
-        yield from _Composer(parser, origin, limit).documents()
+        yield from _roots(data, origin, limit)
     except MarkedYAMLError as error:
         cause = _stray_space(data, error.problem_mark) or error.problem
         place = _at(origin, error.problem_mark)
@@ -48,6 +48,20 @@ def each_root(data: bytes, origin: Origin, limit: int = MAX_FILE_NODES) -> Itera
     except YAMLError:
         cause = "it is not UTF-8 text, or holds a control character"
         raise InputError(cause, origin, is_fault=True) from None
+
+
+def _roots(data: bytes, origin: Origin, limit: int) -> Iterator[Node]:
+    """The C parser refuses `{image: app:1}`, which kubectl reads. The slower one reads it too."""
+    parser, done = CParser(data), 0
+    try:
+        for root in _Composer(parser.get_event, origin, limit).documents():
+            yield root
+            done += 1
+    except MarkedYAMLError as error:
+        if error.problem != "found unexpected ':'":
+            raise
+        parsed = YAML(typ="safe", pure=True).parse(data)
+        yield from islice(_Composer(parsed.__next__, origin, limit).documents(), done, None)
     finally:
         parser.dispose()
 
@@ -83,9 +97,9 @@ def _at(origin: Origin, mark: Any) -> Origin:
 class _Composer:
     """The library's own composer recurses without limit in C, and refuses a redefined anchor."""
 
-    def __init__(self, parser: Any, origin: Origin, limit: int) -> None:
+    def __init__(self, next_event: Callable[[], Any], origin: Origin, limit: int) -> None:
         self._left = self._left_in_file = limit
-        self._next = parser.get_event
+        self._next = next_event
         self._origin = origin
         self._anchors: dict[str, tuple[Node, int, int]] = {}
         self._aliased = 0
@@ -114,7 +128,8 @@ class _Composer:
         tag = str(event.ctag) if event.ctag else _NO_TAG
         node: Node
         if isinstance(event, events.ScalarEvent):
-            node = ScalarNode(tag, event.value, event.start_mark, event.end_mark, event.style)
+            style = event.style or ""
+            node = ScalarNode(tag, event.value, event.start_mark, event.end_mark, style)
             self._nodes += len(event.value) // _NODE_CHARACTERS
         else:
             children = []
