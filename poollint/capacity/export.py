@@ -102,7 +102,7 @@ def _database(load: Load, database: Database, seen: Database | None, config: Con
         "secrets": [*declared.secrets],
         "max_connections": _number(limit) if is_hidden else None,
         "reserved": round(database.reserved.at_least) if is_hidden or declared.reserved else None,
-        "margin": None if database.margin is DEFAULT_MARGIN else _number(database.margin),
+        "margin": None if database.margin == DEFAULT_MARGIN else _number(database.margin),
         "cores": _number(database.cores),
         "other_clients": others,
         "idle_timeouts": {each.limit.name: _time(each.limit) for each in declared.cutoffs},

@@ -195,7 +195,7 @@ class _Linker:
         )
         if isinstance(route.endpoint, Database):
             client.database = database = route.endpoint
-            if address.engine == "mysql" and database.reserved is SUPERUSER_SLOTS:
+            if address.engine == "mysql" and database.reserved == SUPERUSER_SLOTS:
                 # Declared with no engine. MySQL's administrator slot is an extra one.
                 database.engine, database.reserved = "mysql", ZERO
         elif address.database == _ADMIN_CONSOLE:

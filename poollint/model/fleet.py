@@ -72,7 +72,7 @@ class Client:
 
     def _per_pod(self, vary: Vary) -> Quantity:
         own, processes = self.pool.per_process(vary), vary(self.pool.processes)
-        own = own if processes is ONE else own * processes
+        own = own if processes == ONE else own * processes
         if not self.followed_by:
             return own
         later = total(client._per_pod(vary) for client in self.followed_by)

@@ -26,6 +26,7 @@ _KIND, _API_VERSION = (
 _IS_DEFINITION = re.compile(rb"^kind: [\"']?CustomResourceDefinition\b", re.M)
 _SCHEMA = re.compile(rb"^( +)openAPIV3Schema:\r?\n(?:(?:\1 .*| *(?:#.*|\r)?)(?:\n|\Z))*+", re.M)
 _SMALL_BYTES = 4096
+_FILES_TO_A_BATCH = 200
 _NO_DOCUMENTS = b"[]"
 _WORKLOADS = "Deployment", "StatefulSet", "DaemonSet", "Job"
 IS_TEMPLATE = "it is a template for another tool"
@@ -49,7 +50,8 @@ def read_manifests(tree: Tree, paths: Iterable[str]) -> tuple[list[KubeObject], 
     problems: list[Problem] = []
     files = list(filter(tree.may_be_manifest, paths))
     with quietly():
-        for path, quick in zip(files, in_parallel(partial(_skim, tree), files), strict=True):
+        skimmed = in_parallel(partial(_skim, tree), files, _FILES_TO_A_BATCH)
+        for path, quick in zip(files, skimmed, strict=True):
             own: list[Problem] = []
             bodies = from_quick_json(quick) or _closer_look(tree, path, quick, own)
             found = _objects_of(bodies, path, own)

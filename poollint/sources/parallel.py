@@ -1,54 +1,116 @@
-"""Share work on many files between processes."""
+"""Share work on many files or objects between processes."""
 
-from __future__ import annotations
-
+import io
 import os
+import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
-from itertools import cycle
-from typing import TYPE_CHECKING, TypeVar
+from contextlib import ExitStack, suppress
+from contextvars import ContextVar
+from dataclasses import fields, is_dataclass
+from itertools import pairwise
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
 T = TypeVar("T")
-_WORTH_FORKING = 1500
+R = TypeVar("R")
 _MAX_WORKERS = 4
-_BATCH = 250
+_FEWEST_BATCHES = 6  # that are worth a fork
+_MOST_BATCHES = 256  # so that a batch's ticket is one byte
+_is_helper = ContextVar("is_helper", default=False)
 
 
 def count_workers() -> int:
     return min(len(os.sched_getaffinity(0)), _MAX_WORKERS) if sys.platform == "linux" else 1
 
 
-def in_parallel(work: Callable[[str], T], paths: Sequence[str]) -> Iterator[T]:
-    """As `map`. Side effects may be lost, since `work` may run in a forked copy of this process.
+def in_parallel(work: Callable[[T], R], inputs: Sequence[T], batch: int) -> Iterator[R]:
+    """As `map`, but forked helpers do some of it, so side effects may be lost.
 
-    A process pool would need a thread here, which starves while the caller uses the results.
+    Whichever process is free takes the next `batch` inputs. What a helper fails at is done here.
     """
-    workers = count_workers()
-    if len(paths) < _WORTH_FORKING or workers < 2:
-        yield from map(work, paths)
+    count = min(len(inputs) // batch, _MOST_BATCHES)
+    if count < _FEWEST_BATCHES or count_workers() < 2:
+        yield from map(work, inputs)
         return
+    from multiprocessing.connection import wait
+
+    ends = list(pairwise(len(inputs) * number // count for number in range(count + 1)))
+
+    def do(number: int) -> list[R]:
+        return list(map(work, inputs[slice(*ends[number])]))
+
+    done = {0: do(0)}  # so that helpers inherit what it imports
+    with ExitStack() as stack:
+        tickets, issuer = os.pipe()
+        stack.callback(os.close, tickets)
+        os.write(issuer, bytes(range(1, count)))
+        os.close(issuer)
+        pipes = _start_helpers(do, tickets, stack)
+        for number in range(count):
+            while number not in done:
+                ready = wait(pipes, 0)
+                if not ready and (ticket := os.read(tickets, 1)):
+                    done[ticket[0]] = do(ticket[0])
+                elif pipes:
+                    _receive((ready or wait(pipes))[0], pipes, done)
+                else:
+                    done[number] = do(number)
+            yield from done.pop(number)
+
+
+def leave_to_the_parent() -> None:
+    """Call this before a side effect that must not be lost."""
+    if _is_helper.get():
+        sys.exit()
+
+
+def _start_helpers(do: Callable[[int], Any], tickets: int, stack: ExitStack) -> "list[Connection]":
     import multiprocessing
 
-    context = multiprocessing.get_context("fork")
-    batches = [paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH)]
-    with ExitStack() as stack:
-        pipes = []
-        for first in range(workers):
+    context, pipes = multiprocessing.get_context("fork"), []
+    with suppress(OSError):
+        for _ in range(count_workers() - 1):
             ours, theirs = context.Pipe()
-            worker = context.Process(target=_serve, args=(work, batches[first::workers], theirs))
-            worker.start()
-            theirs.close()
-            stack.callback(worker.join)
-            stack.callback(worker.kill)
+            with theirs:
+                helper = context.Process(target=_serve, args=(do, tickets, ours, theirs))
+                helper.start()
+            stack.callback(helper.join)
+            stack.callback(helper.kill)
             pipes.append(stack.enter_context(ours))
-        for _, pipe in zip(batches, cycle(pipes)):
-            yield from pipe.recv()
+    return pipes
 
 
-def _serve(work: Callable[[str], T], batches: list[Sequence[str]], pipe: Connection) -> None:
-    for batch in batches:
-        pipe.send(list(map(work, batch)))
+def _receive(pipe: Any, pipes: "list[Connection]", done: dict[int, Any]) -> None:
+    try:
+        done.update(pipe.recv())
+    except (EOFError, OSError):
+        pipes.remove(pipe)
+
+
+def _serve(do: Callable[[int], Any], tickets: int, other: "Connection", pipe: "Connection") -> None:
+    other.close()  # or a helper whose parent is killed would wait for ever
+    _is_helper.set(True)
+    with suppress(Exception, KeyboardInterrupt):  # the parent meets the same, and reports it
+        while ticket := os.read(tickets, 1):
+            pickler = pickle.Pickler(data := io.BytesIO())
+            pickler.dispatch_table = _Reducers()
+            pickler.dump({ticket[0]: do(ticket[0])})
+            pipe.send_bytes(data.getbuffer())
+
+
+class _Reducers(dict[type, Callable[[Any], Any]]):
+    """Pickles records by their fields, in half the time that the usual way takes."""
+
+    def __missing__(self, kind: Any) -> Callable[[Any], Any]:
+        if issubclass(kind, tuple):
+            self[kind] = lambda record: (tuple.__new__, (kind, record[:]))
+        elif is_dataclass(kind) and sum(f.init for f in fields(kind)) == len(fields(kind)) > 1:
+            values = attrgetter(*(each.name for each in fields(kind)))
+            self[kind] = lambda record: (kind, values(record))
+        else:
+            raise KeyError(kind)
+        return self[kind]

@@ -98,7 +98,7 @@ def apply_measured(fleet: Fleet, measured: Measured) -> None:
             setting = database.max_connections.setting
             setting = setting and setting._replace(literal=False)
             database.max_connections = known(limit, origin, setting).assuming(doubt)
-            if database.reserved is ZERO and database.engine != "mysql":
+            if database.reserved == ZERO and database.engine != "mysql":
                 database.reserved = SUPERUSER_SLOTS
 
 

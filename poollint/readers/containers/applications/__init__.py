@@ -12,6 +12,7 @@ from poollint.model.origin import in_file
 from poollint.model.text import Text
 from poollint.readers.containers.container import NO_WORKLOAD, Container, Env
 from poollint.sources.applications import with_sources
+from poollint.sources.parallel import leave_to_the_parent
 from poollint.sources.tree import Tree, join
 
 if TYPE_CHECKING:
@@ -36,6 +37,10 @@ class Applications:
     def problems(self) -> list[Problem]:
         return list(self._problems.values())
 
+    @property
+    def has_builds(self) -> bool:
+        return self._has_source and not self._index.is_empty
+
     def may_use_database(self) -> bool:
         from poollint.readers.containers.applications.evidence import source_of
 
@@ -52,6 +57,8 @@ class Applications:
         container.cache = self._tree.cache
         declaration = self._config.workloads.get(workload_id)
         declared = (declaration.source if declaration else None) or declared
+        if declared:
+            leave_to_the_parent()
         if declared and self._exists(declared, workload_id) and self._leads(container, workload_id):
             build = self._index.at(join("", declared.value), container.image)
             self._use(build, container)

@@ -68,6 +68,10 @@ class BuildIndex:
             and source_of(build.application).uses_database
         ]
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self._builds or self._pairings)
+
     def _is_parent(self, build: Build) -> bool:
         application = build.application
         return application.language == "jvm" and application.root in self._projects.jvm_parents

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -19,13 +18,14 @@ from poollint.deployments.environments.naming import (
 )
 from poollint.deployments.listing import passed_over
 from poollint.deployments.unit import Environment
-from poollint.errors import BUG, CannotRunError
+from poollint.engine.reading import read_environments
+from poollint.errors import CannotRunError
 from poollint.linking import link
 from poollint.linking.clusters import join_clusters, may_share_beyond_stage
 from poollint.linking.unmatched import unmatched
 from poollint.model.causes import by_cause, merged
 from poollint.model.config import Config, DeclaredWorkload
-from poollint.model.finding import Finding, Problem, Remedy, Severity, Trouble
+from poollint.model.finding import Finding, Problem, Severity, Trouble
 from poollint.model.fleet import Fleet
 from poollint.model.load import load_of
 from poollint.model.measured import MEASURED_FILE
@@ -36,10 +36,7 @@ from poollint.readers.context import Context
 from poollint.readers.declarations import parse_config
 from poollint.readers.declarations.suppressions import Suppressions
 from poollint.readers.reading import Reading
-from poollint.readers.registry.kinds import DEFINING, images_in, read_object
-from poollint.readers.registry.programs import read_program
-from poollint.readers.registry.repeats import Read, without_repeats
-from poollint.readers.registry.store import Store
+from poollint.readers.registry.kinds import DEFINING, images_in
 from poollint.readers.registry.unclaimed import read_declared_poolers, read_unused
 from poollint.readers.terraform import read_terraform
 from poollint.rules.shared_lines import qualifier
@@ -69,9 +66,8 @@ def check_objects(
     problems: Iterable[Problem] = (),
 ) -> Report:
     """Check objects that have no repository beside them."""
-    context, readings = _read(
-        Environment(name, list(objects), list(problems)), config, None, _read_guarded
-    )
+    environment = Environment(name, list(objects), list(problems))
+    context, readings = read_environments([(environment, config)])[name]
     return _report([assess(link(name, readings, context), config)], objects)
 
 
@@ -97,15 +93,8 @@ def _check(
     applications = Applications(tree, config, deployed)
     applications.expect(image for each in environments for image in images_in(each.objects))
     has_prod = any(_may_be_prod(each.name) for each in environments)
-
-    def read_all() -> dict[str, tuple[Context, list[Reading]]]:
-        reader = without_repeats(_read_guarded, [each.objects for each in environments])
-        return {
-            each.name: _read(each, declared_for(each.name, config, has_prod), applications, reader)
-            for each in environments
-        }
-
-    read = shareable(read_all)
+    configured = [(each, declared_for(each.name, config, has_prod)) for each in environments]
+    read = shareable(lambda: read_environments(configured, applications))
     if any(each.source and each.max_pods for each in config.workloads.values()):
         _add_declared_workloads(read, has_prod)
     declared = read_declared_poolers(tree, config)
@@ -179,32 +168,6 @@ def _add_measurements(fleets: Iterable[Fleet], tree: Tree, config: Config) -> No
         for fleet in fleets:
             if fleet.environment in measured:
                 apply_measured(fleet, measured[fleet.environment])
-
-
-def _read(
-    environment: Environment, config: Config, applications: Applications | None, reader: Read
-) -> tuple[Context, list[Reading]]:
-    store = Store(environment.objects)
-    context = Context(store, config, read_program, applications)
-    if applications:
-        store.place_stray_scalers()
-    readings = [Reading(problems=environment.problems + store.problems)]
-    readings += filter(None, (reader(obj, context) for obj in store.defining))
-    return context, readings
-
-
-def _read_guarded(obj: KubeObject, context: Context) -> Reading | None:
-    try:
-        return read_object(obj, context)
-    except Exception as error:
-        if os.environ.get("POOLLINT_DEBUG"):
-            raise
-        # The exception's own text could quote a password.
-        cause = f"poollint failed on it ({type(error).__name__})"
-        message = f"{obj.kind} {obj.id} was not checked: {cause}"
-        origin = obj.origin.child("metadata", "name")
-        problem = Problem(Trouble.NOT_CHECKED, message, origin, Remedy(BUG), subject=obj.id)
-        return Reading(problems=[problem])
 
 
 def _may_be_prod(environment: str) -> bool:
