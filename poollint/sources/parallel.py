@@ -102,7 +102,7 @@ def _serve(do: Callable[[int], Any], tickets: int, other: "Connection", pipe: "C
             pipe.send_bytes(data.getbuffer())
 
 
-class _Reducers(dict[type, Callable[[Any], Any]]):
+class _Reducers(dict[Any, Callable[[Any], Any]]):
     """Pickles records by their fields, in half the time that the usual way takes."""
 
     def __missing__(self, kind: Any) -> Callable[[Any], Any]:
