@@ -84,7 +84,7 @@ def quick_json(data: bytes) -> bytes | None:
     words = set(filter(_AMBIGUOUS.match, _SHORT_WORD.findall(text)))
     if not text or any(_may_be_bare(word[1:-1], data) for word in words):
         return None
-    return text if tree.is_stream(tree.root_id()) else b"[%s]" % text
+    return text if text[:1] != b"{" and tree.is_stream(tree.root_id()) else b"[%s]" % text
 
 
 def _may_be_bare(word: bytes, data: bytes) -> bool:
