@@ -112,8 +112,8 @@ def open_tree(
         from poollint.sources.altered import AlteredTree
         from poollint.sources.revision import Repository
 
-        untracked = Repository(Path(tree.root, tree.scope.home)).untracked()
-        tree = AlteredTree(tree, {join(tree.scope.home, path): None for path in untracked})
+        if untracked := Repository(Path(tree.root, tree.scope.home)).untracked():
+            tree = AlteredTree(tree, {join(tree.scope.home, path): None for path in untracked})
     return tree, config, config_path
 
 

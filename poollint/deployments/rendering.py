@@ -38,8 +38,8 @@ class Result(NamedTuple):
 
 
 class _Stored(NamedTuple):
-    result: Result  # its objects have no bodies
-    bodies: bytes
+    result: Result
+    objects: bytes = b"[]"  # the result's, if they pass as JSON, which is quicker
 
 
 class Renderer:
@@ -74,10 +74,11 @@ def render(tree: Tree, recipe: Recipe) -> Result:
     tool = "kustomize" if recipe.given("post-render") else recipe.tool
     programs = programs_for(tool, tree.cache) if tree.cache else ""
     key = digest("render", plain.dump(recipe), programs)
-    result, bodies = recording.remember(key, lambda: _render(recording, recipe))
+    result, objects = recording.remember(key, lambda: _render(recording, recipe))
     tree.count_as_read(result.inputs)
-    for one, body in zip(result.objects, orjson.loads(bodies), strict=False):
-        one.body = body
+    for group, kind, namespace, name, body, path, assumed in orjson.loads(objects):
+        one = KubeObject((group, kind), namespace, name, body, in_file(path), assumed)
+        result.objects.append(one)
     for position, one in enumerate(result.objects):
         one.origin = one.traced(Trace(recipe, position))
     return result
@@ -99,15 +100,15 @@ def _render(tree: Tree, recipe: Recipe) -> _Stored:
     except InputError as error:
         failed = Result([], [_failure(error, recipe, bench)], True, list(bench.inputs), ())
         if isinstance(error, MishapError):
-            raise NotKept(_Stored(failed, b"[]")) from None
-        return _Stored(failed, b"[]")
+            raise NotKept(_Stored(failed)) from None
+        return _Stored(failed)
     for problem in bench.problems:
         problem.reach = problem.reach and Reach(recipe.namespace)
-    bodies = b"[]"
+    result = Result(objects, bench.problems, False, list(bench.inputs), recipe.unset)
+    rows = [(*o.type, o.namespace, o.name, o.body, o.origin.path, o.assumed) for o in objects]
     with suppress(orjson.JSONEncodeError):  # a vast number, say, which goes the slow way
-        bodies = orjson.dumps([one.body for one in objects])
-        objects = [replace(one, body={}) for one in objects]
-    return _Stored(Result(objects, bench.problems, False, list(bench.inputs), recipe.unset), bodies)
+        return _Stored(result._replace(objects=[]), orjson.dumps(rows))
+    return _Stored(result)
 
 
 def make(bench: Workbench, recipe: Recipe) -> tuple[list[KubeObject], Recipe]:

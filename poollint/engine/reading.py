@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import islice
 
 from poollint.deployments.unit import Environment
 from poollint.errors import BUG
@@ -14,6 +15,7 @@ from poollint.readers.registry.kinds import read_object
 from poollint.readers.registry.programs import read_program
 from poollint.readers.registry.repeats import without_repeats
 from poollint.readers.registry.store import Store
+from poollint.readers.registry.stored import StoredReadings, recipe_of
 from poollint.sources.objects import KubeObject
 from poollint.sources.parallel import in_parallel
 
@@ -25,7 +27,8 @@ def read_environments(
 ) -> dict[str, tuple[Context, list[Reading]]]:
     """By name. `applications` is None for objects that have no repository beside them."""
     reader = without_repeats(_read_guarded, [each.objects for each, _ in environments])
-    read, tasks = {}, []
+    stored = applications and applications.cache and StoredReadings(applications, _read_guarded)
+    read, stores, tasks = {}, {}, []
     for environment, config in environments:
         store = Store(environment.objects)
         context = Context(store, config, read_program, applications)
@@ -33,17 +36,21 @@ def read_environments(
             store.place_stray_scalers()
         readings = [Reading(problems=environment.problems + store.problems)]
         read[environment.name] = context, readings
-        tasks += [(obj, context, readings) for obj in store.defining]
+        stores[environment.name] = store
+        tasks += [(obj, context) for obj in store.defining if not (stored and recipe_of(obj))]
 
-    def work(task: tuple[KubeObject, Context, list[Reading]]) -> Reading | None:
-        return reader(task[0], task[1])
+    def work(task: tuple[KubeObject, Context]) -> Reading | None:
+        return reader(*task)
 
     # Which source a container is linked to may depend on the containers before it.
     is_in_order = applications is None or applications.has_builds
-    results = map(work, tasks) if is_in_order else in_parallel(work, tasks, _OBJECTS_TO_A_BATCH)
-    for (_, _, readings), reading in zip(tasks, results, strict=True):
-        if reading:
-            readings.append(reading)
+    results = (
+        map(work, tasks) if is_in_order else iter([*in_parallel(work, tasks, _OBJECTS_TO_A_BATCH)])
+    )
+    for name, (context, readings) in read.items():
+        objects = stores[name].defining
+        found = stored.read(objects, context, results) if stored else islice(results, len(objects))
+        readings += filter(None, found)
     return read
 
 

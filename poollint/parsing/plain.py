@@ -39,7 +39,7 @@ def dump(value: Any) -> bytes:
         if _is_json(part):
             return part
         if id(part) not in seen:
-            name = f"{type(part).__module__}:{type(part).__name__}"
+            name = _name_of(part.__class__)
             rows.append([name, *map(cell, _codec(name)[0](part))])
             seen[id(part)] = [len(rows) - 1], part
         return seen[id(part)][0]
@@ -65,6 +65,11 @@ def _is_json(value: Any) -> bool:
 
 
 @cache
+def _name_of(kind: Any) -> str:
+    return f"{kind.__module__}:{kind.__name__}"
+
+
+@cache
 def _codec(name: str) -> tuple[_Parts, _Build]:
     module, _, attribute = name.partition(":")
     is_allowed = module.partition(".")[0] in ("builtins", "poollint")
@@ -84,7 +89,12 @@ def _codec(name: str) -> tuple[_Parts, _Build]:
 def _dataclass_codec(kind: Any) -> tuple[_Parts, _Build]:
     names = [each.name for each in fields(kind)]
 
+    is_simple = all(f.init and not f.kw_only for f in fields(kind))
+    is_simple &= kind.__dataclass_params__.init and not hasattr(kind, "__post_init__")
+
     def build(row: list[Any]) -> Any:
+        if is_simple:
+            return kind(*row)
         record = object.__new__(kind)
         for name, value in zip(names, row, strict=True):
             object.__setattr__(record, name, value)

@@ -8,7 +8,7 @@ import json
 import os
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -35,15 +35,18 @@ _stderr_lock = threading.RLock()
 _scratch = ryml.Tree()  # reused under that lock, which saves a fifth of the parsing
 
 
-def load_documents(data: bytes, path: str) -> list[Any]:
+Load = Callable[[bytes, str], list[Any]]
+
+
+def load_documents(data: bytes, path: str, exactly: Load | None = None) -> list[Any]:
     with quietly():
         documents = from_quick_json(quick_json(data))
-    return load_exactly(data, path) if documents is None else documents
+    return (exactly or load_exactly)(data, path) if documents is None else documents
 
 
-def load_mapping(data: bytes, path: str) -> dict[str, Any]:
+def load_mapping(data: bytes, path: str, exactly: Load | None = None) -> dict[str, Any]:
     """The first mapping in the file; empty if there is none."""
-    return next((body for body in load_documents(data, path) if isinstance(body, dict)), {})
+    return next((one for one in load_documents(data, path, exactly) if isinstance(one, dict)), {})
 
 
 def from_quick_json(quick: bytes | None) -> list[Any] | None:

@@ -46,10 +46,11 @@ class AlteredTree(Tree):
         real = self._followed(directory)
         found = super().entries(real) if os.path.isdir(self.absolute(real)) else {}
         found |= self._changed_entries.get(real, {})
+        paths = {name: f"{real}/{name}".lstrip("/") for name in found}
         return {
-            name: is_directory or os.path.isdir(self.absolute(join(real, name)))
-            for name, is_directory in found.items()
-            if self._changes.get(join(real, name), True)
+            name: found[name] or (path not in self and os.path.isdir(self.absolute(path)))
+            for name, path in paths.items()
+            if self._changes.get(path, True)
         }
 
     @cached_property

@@ -78,22 +78,24 @@ class Recording(Tree):
 
         The result must be plain data. `plain.dump` makes a key out of records.
         """
-        if stored := self.cache.patiently(lambda: self._stored(key)):
+        if stored := self.cache.patiently(lambda: self.recall(key)):
             return cast(T, plain.load(stored))
         try:
             result = compute()
         except NotKept as passing:
             return cast(T, passing.result)
+        self.keep(key, result)
+        return result
+
+    def keep(self, key: bytes, result: object) -> None:
         if self.cache:
-            for helper in self._helpers:
-                self._asked |= helper._asked
-            questions = list(self._asked)
+            questions = self._questions()
             self.cache.put(plain.dump(result), key, self._answers(questions))
             if questions not in (ways := self._ways(key)):  # another process may have added one
                 self.cache.put(json.dumps([questions, *ways][:_MAX_WAYS]).encode(), "ways", key)
-        return result
 
-    def _stored(self, key: bytes) -> bytes | None:
+    def recall(self, key: bytes) -> bytes | None:
+        """What was kept, for `plain.load`, if all that had been asked has the same answer now."""
         for questions in self._ways(key):
             if stored := self.cache.get(key, self._answers(questions)):
                 self._asked.update(dict.fromkeys(questions))
@@ -101,6 +103,11 @@ class Recording(Tree):
                 self.pulled.wanted |= dict.fromkeys(remotes)
                 return stored
         return None
+
+    def _questions(self) -> list[Question]:
+        for helper in self._helpers:
+            self._asked |= helper._asked
+        return list(self._asked)
 
     def _ways(self, key: bytes) -> list[list[Question]]:
         stored = self.cache.get("ways", key)

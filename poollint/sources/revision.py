@@ -44,9 +44,9 @@ class Repository:
         """Where HEAD left `ref`, so that what others have added to it since is not undone."""
         if not ref or ref.startswith("-"):
             raise CannotRunError(f"there is no revision {ref!r}; --base takes a branch or commit")
+        if ref == "HEAD":
+            return self._commit(ref) or self._nothing()
         commit, head = self._commit(ref), self._commit("HEAD")
-        if head is None and ref == "HEAD":
-            return self._nothing()
         shared = commit and head and self._try("merge-base", commit, head)
         if not shared and self._run("rev-parse", "--is-shallow-repository") == "true":
             lacks = f"the history that HEAD shares with {ref}" if commit else ref
@@ -127,9 +127,11 @@ class Repository:
         return self._output("cat-file", "blob", name)
 
     def _commit(self, ref: str) -> str | None:
-        # Any other failure, such as a repository of another user's, is git's to explain.
-        self._run("rev-parse", "--git-dir")
-        return self._try("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        found = self._try("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        if found is None:
+            # Any other failure, such as a repository of another user's, is git's to explain.
+            self._run("rev-parse", "--git-dir")
+        return found
 
     def _nothing(self) -> str:
         return self._run("hash-object", "-t", "tree", "--stdin")

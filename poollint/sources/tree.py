@@ -16,16 +16,18 @@ from typing import Any, NamedTuple, Self
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import in_file
 from poollint.model.text import Text
+from poollint.parsing import plain
 from poollint.parsing.decoding import decode
 from poollint.parsing.paths import is_within
 from poollint.parsing.remotes import Remote
-from poollint.parsing.yaml import load_mapping
+from poollint.parsing.yaml import load_exactly, load_mapping
 from poollint.sources.cache import Cache, digest
 from poollint.sources.objects import Json
 from poollint.sources.pulled import PULLED, Pulled
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 _SMALL_FILE_BYTES = 16 * 1024
+_WORTH_STORING = 2048  # bytes of YAML
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 STDIN = "<stdin>"
 TEMPLATE_SUFFIXES = (
@@ -259,7 +261,18 @@ class Tree:
         return Text(decode(self.read_bytes(path), keep_mark=keep_mark), in_file(path), path)
 
     def read_mapping(self, path: str) -> Json:
-        return load_mapping(self.read_bytes(path), path)
+        return load_mapping(self.read_bytes(path), path, self.load_exactly)
+
+    def load_exactly(self, data: bytes, path: str) -> list[Any]:
+        """The slow reader's documents, through the cache. It waits for no other process."""
+        if not self.cache or len(data) < _WORTH_STORING:
+            return load_exactly(data, path)
+        if stored := self.cache.get("documents", data):
+            return list(plain.load(stored))
+        documents = load_exactly(data, path)
+        with suppress(RecursionError):
+            self.cache.put(plain.dump(documents), "documents", data)
+        return documents
 
     def mapping_or_empty(self, path: str) -> Json:
         """Empty if it cannot be read or parsed."""

@@ -1,6 +1,7 @@
 """A stale answer is worse than a slow one: whatever the cache holds, the output is the same."""
 
 import errno
+import json
 import os
 import random
 import shutil
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from poollint.engine import reading
 from poollint.readers.clients import sharing
 from poollint.readers.clients.python import application
 from poollint.sources import cache, sharing_out
@@ -51,6 +53,22 @@ FILES = {
     % ("web", "{{ .Values.replicas }}", "web", "DATABASE_URL", "{{ .Values.url }}")
     + "            - {name: POOL_SIZE, value: 'NUMBER'}\n",
     "chart/templates/more.yaml": WORKLOAD % ("more", "NUMBER", "web", "DATABASE_URL", URL),
+    # With no source, and with settings that come from outside its render.
+    "reports/Chart.yaml": "apiVersion: v2\nname: reports\nversion: 1.0.0\n",
+    "reports/values.yaml": f"url: &url {URL}\ncopy: *url\nreplicas: NUMBER\n" + "# long\n" * 400,
+    "reports/templates/reports.yaml": WORKLOAD
+    % ("reports", "{{ .Values.replicas }}", "reports", "DATABASE_URL", "{{ .Values.copy }}")
+    + "          envFrom: [{configMapRef: {name: sizes}}]\n",
+    "sizes.yaml": (
+        "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: sizes, namespace: shop}\n"
+        "data: {DB_POOL_SIZE: &size 'NUMBER', OTHER: *size}\n" + "# long\n" * 400
+    ),
+    "scaler.yaml": (
+        "apiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\n"
+        "metadata: {name: reports, namespace: shop}\nspec:\n  maxReplicas: 1NUMBER\n"
+        "  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: reports}\n"
+    ),
+    "poollint.yaml": "workloads: {shop/reports: {processes: NUMBER}}\n",
     "k8s/base/kustomization.yaml": "resources: [orders.yaml]\n",
     "k8s/base/orders.yaml": WORKLOAD
     % ("orders", "NUMBER", "orders", "SPRING_DATASOURCE_URL", JDBC),
@@ -81,6 +99,7 @@ FILES = {
 }
 OPTIONAL = [path for path in FILES if path.endswith(("-prod.yaml", "more.yaml", "local.py"))]
 OPTIONAL += ["orders/src/main/resources/config/application.properties"]
+OPTIONAL += ["sizes.yaml", "scaler.yaml", "poollint.yaml", "web/Dockerfile"]
 
 
 @pytest.fixture
@@ -130,6 +149,69 @@ def test_after_any_edits_a_warm_run_equals_one_with_no_cache(company, seed):
         assert warm == check(*args, "--no-cache")
         outputs.add(warm.out)
     assert len(outputs) > 4
+
+
+@renders
+def test_a_warm_run_reads_only_what_has_source_or_has_changed(company, monkeypatch):
+    def names_read():
+        read.clear()
+        warm = check("--format", "json")
+        names = set(read) - {"db"}
+        assert warm == check("--format", "json", "--no-cache")
+        return names
+
+    read, read_object = [], reading.read_object
+    monkeypatch.setattr(
+        reading, "read_object", lambda obj, *rest: read.append(obj.name) or read_object(obj, *rest)
+    )
+    with_source = names_read() - {"reports"}
+    assert names_read() == with_source == {"web", "more", "orders"}
+    write(company, {"chart/values.yaml": FILES["chart/values.yaml"].replace("NUMBER", "8")})
+    assert names_read() == with_source
+    for path in ("reports/values.yaml", "sizes.yaml", "scaler.yaml", "poollint.yaml"):
+        write(company, {path: FILES[path].replace("NUMBER", "8")})
+        assert names_read() == with_source | {"reports"}, path
+
+
+def sourced(run):
+    pools = json.loads(run.out)["pools"]
+    return {pool["workload"] for pool in pools if pool["library"].lower() == "sqlalchemy"}
+
+
+POD = WORKLOAD + "            - {name: BILLING_RATE, value: '1'}\n"
+MENTIONS = "import os\nos.getenv('BILLING_RATE'), os.getenv('BILLING_UNIT')\n"
+UNIT = "            - {name: BILLING_UNIT, value: '1'}\n"
+BUILDS = "services: {app: {image: example/other, build: web}}\n"
+
+
+@renders
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"compose.yaml": BUILDS},
+        {"web/pyproject.toml": '[project]\nname = "other"\n'},
+        {"web/keys.py": MENTIONS + "os.getenv('BILLING_DAY')\n"},
+        {"first.yaml": POD % ("first", 1, "other", "DATABASE_URL", URL) + UNIT},
+        {"poollint.yaml": "workloads: {shop/second: {source: web}}\n"},
+    ],
+    ids=["a build", "its name", "its variables", "an earlier pod", "a declaration"],
+)
+def test_a_stored_reading_gives_way_once_its_image_has_source(repo, change):
+    day = "            - {name: BILLING_DAY, value: '1'}\n"
+    own = ("web/", "orders/", "reports/Chart", "db.yaml")
+    write(repo, {p: t.replace("NUMBER", "7") for p, t in FILES.items() if p.startswith(own)})
+    files = {
+        "reports/templates/second.yaml": POD % ("second", 2, "other", "DATABASE_URL", URL) + day,
+        "first.yaml": WORKLOAD % ("first", 1, "other", "DATABASE_URL", URL),
+        "compose.yaml": "",
+        "web/pyproject.toml": "",
+        "web/keys.py": MENTIONS,
+    }
+    write(repo, files)
+    assert "shop/second" not in sourced(check("--format", "json"))
+    write(repo, change)
+    assert (warm := check("--format", "json")) == check("--format", "json", "--no-cache")
+    assert "shop/second" in sourced(warm)
 
 
 @renders

@@ -52,6 +52,7 @@ def words(name: str) -> list[str]:
     return [_SPELLINGS.get(word, word) for word in _WORD.findall(name.lower())]
 
 
+@lru_cache(4096)
 def fold(name: str) -> str:
     """One spelling for each environment: production and prd are both prod."""
     return _WORD.sub(lambda word: _SPELLINGS.get(word[0], word[0]), name.lower())
@@ -69,6 +70,7 @@ def is_among(environment: str, patterns: Sequence[str]) -> bool:
     return not patterns or any(fnmatchcase(n, fold(each)) for each in patterns for n in names)
 
 
+@lru_cache(4096)
 def stage_in(name: str) -> str:
     """The stage that a name such as orders-production mentions, if any."""
     return next((word for word in reversed(words(name)) if word in _SPELLINGS), "")
@@ -79,6 +81,7 @@ def above_stage(path: str) -> str:
     return "/".join(takewhile(lambda name: not stage_in(name), path.split("/")))
 
 
+@lru_cache(4096)
 def environment_of(directory: str) -> str:
     if not _TELLING.search(directory := directory.lower()):
         return ""

@@ -1,9 +1,9 @@
 """The Applications that an ApplicationSet generates from what is in this repository."""
 
+import fnmatch
 import posixpath
 import re
 from collections.abc import Callable, Iterator
-from fnmatch import fnmatchcase
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -148,19 +148,15 @@ class ApplicationSet:
 
         if rules := [rule for _, rule in items(body, "directories")]:
             every = {above for own in {*map(parent, paths)} for above in lineage(own)}
-            for directory in sorted(every - {""}):
-                alike = [r for r in rules if string(r, "path").count("/") == directory.count("/")]
-                if _is_chosen(directory, alike) and "/." not in f"/{directory}":
-                    yield place(directory)
-        rules = [rule for _, rule in items(body, "files")]
-        for path in paths if rules else ():
-            if _is_chosen(path, rules):
-                self.inputs.append(file := join(root, path))
-                try:
-                    contents = _mappings_in(self._tree.read_bytes(file), file) or [{}]
-                except InputError:
-                    self.left_out, contents = f"{path} is not valid YAML or JSON", []
-                yield from (one | place(parent(path), posixpath.basename(path)) for one in contents)
+            visible = [each for each in every if each and "/." not in f"/{each}"]
+            yield from map(place, _chosen(visible, rules, crosses_slashes=False))
+        for path in _chosen(paths, [rule for _, rule in items(body, "files")]):
+            self.inputs.append(file := join(root, path))
+            try:
+                contents = _mappings_in(self._tree.read_bytes(file), file) or [{}]
+            except InputError:
+                self.left_out, contents = f"{path} is not valid YAML or JSON", []
+            yield from (one | place(parent(path), posixpath.basename(path)) for one in contents)
 
     def _root_for(self, body: Json) -> str:
         """The repository may be a directory of what is checked out, as for an Application."""
@@ -229,9 +225,15 @@ def _selects(selector: Json, labels: dict[str, str]) -> bool:
     return _flat(mapping(selector, "matchLabels")).items() <= labels.items()
 
 
-def _is_chosen(path: str, rules: list[Json]) -> bool:
-    matching = [r for r in rules if fnmatchcase(path, string(r, "path").replace("**/", "*"))]
-    return bool(matching) and not any(rule.get("exclude") for rule in matching)
+def _chosen(paths: list[str], rules: list[Json], crosses_slashes: bool = True) -> list[str]:
+    found: dict[bool, set[str]] = {False: set(), True: set()}
+    for rule in rules:
+        glob = string(rule, "path")
+        matching = filter(re.compile(fnmatch.translate(glob.replace("**/", "*"))).match, paths)
+        found[bool(rule.get("exclude"))].update(
+            path for path in matching if crosses_slashes or path.count("/") == glob.count("/")
+        )
+    return sorted(found[False] - found[True])
 
 
 def _mappings_in(data: bytes, path: str) -> list[Json]:

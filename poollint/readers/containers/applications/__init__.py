@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,14 +11,18 @@ from poollint.model.config import Config
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import in_file
 from poollint.model.text import Text
+from poollint.parsing import plain
+from poollint.readers.containers.applications.consulted import Consulted
 from poollint.readers.containers.container import NO_WORKLOAD, Container, Env
 from poollint.sources.applications import with_sources
+from poollint.sources.cache import digest
 from poollint.sources.parallel import leave_to_the_parent
 from poollint.sources.tree import Tree, join
 
 if TYPE_CHECKING:
     from poollint.readers.containers.applications.build_index import BuildIndex
     from poollint.readers.containers.applications.builds import Build
+    from poollint.readers.containers.applications.image_sources import Pairing
     from poollint.readers.containers.applications.links import Links
     from poollint.readers.containers.applications.projects import Projects
 
@@ -26,7 +31,9 @@ _NO_SOURCE = (".yaml", ".yml", ".json", ".md", ".tpl", ".tf", "ignore", "LICENSE
 
 class Applications:
     def __init__(self, tree: Tree, config: Config, deployed: Set[str] = frozenset()) -> None:
-        self._tree, self._config, self.unpulled = with_sources(tree, config)
+        self._whole, self._config, self.unpulled = with_sources(tree, config)
+        self._tree, self.cache = Consulted(self._whole), tree.cache
+        self.attached = 0  # how many containers were given source, or have it declared
         self.deployed = deployed  # the manifests, and the files that a chart or an overlay took in
         self._images: Iterable[str] = ()
         self._used: set[str] = set()  # roots
@@ -54,10 +61,11 @@ class Applications:
 
     def attach(self, container: Container, workload_id: str, declared: Text | None = None) -> str:
         """Find the container's source and apply its Dockerfile. Returns the link, in words."""
-        container.cache = self._tree.cache
+        container.cache = self.cache
         declaration = self._config.workloads.get(workload_id)
         declared = (declaration.source if declaration else None) or declared
         if declared:
+            self.attached += 1
             leave_to_the_parent()
         if declared and self._exists(declared, workload_id) and self._leads(container, workload_id):
             build = self._index.at(join("", declared.value), container.image)
@@ -67,8 +75,28 @@ class Applications:
         link = self._links.find(container, workload) if self._has_source else None
         if link is None:
             return ""
+        self.attached += 1
         self._use(link.build, container)
         return link.how
+
+    def learnt(self) -> tuple[tuple[str, str], ...]:
+        """The images that earlier containers showed to have source, so that later ones have it."""
+        return tuple(self._links.by_evidence) if self.attached and self._has_source else ()
+
+    def consulted(self) -> str | None:
+        """A name for what was asked of the tree so far. None if nothing may be stored on it."""
+        return self._tree.so_far() if self.has_builds else ""
+
+    def fingerprint(self, consulted: str) -> bytes:
+        """With `learnt`, it covers all that made `attach` find no source for a container."""
+        return self._given + (self._tree.answers_to(consulted) if self.has_builds else b"")
+
+    @cached_property
+    def _given(self) -> bytes:
+        if not self.has_builds:
+            return digest(plain.dump(self._config))
+        names = json.dumps([sorted(self._links.own), sorted(self.deployed)])
+        return digest(plain.dump([self._config, self._pairings]), names)
 
     def unused(self) -> Iterator[Container]:
         """A container for each application that no workload runs, so that it is still checked."""
@@ -105,7 +133,14 @@ class Applications:
     def _index(self) -> BuildIndex:
         from poollint.readers.containers.applications.build_index import BuildIndex
 
-        return BuildIndex(self._tree, self._projects)
+        return BuildIndex(self._tree, self._projects, self._pairings)
+
+    @cached_property
+    def _pairings(self) -> list[Pairing]:
+        from poollint.readers.containers.applications.image_sources import find_pairings
+
+        # It searches charts' templates too, so readings depend on what it finds and not on those.
+        return find_pairings(self._whole)
 
     @cached_property
     def _links(self) -> Links:

@@ -12,7 +12,7 @@ from poollint.catalogue.images import last_segment
 from poollint.parsing.paths import is_within, lineage
 from poollint.readers.containers.applications.builds import DOCKERFILE, Build, Builder
 from poollint.readers.containers.applications.evidence import source_of
-from poollint.readers.containers.applications.image_sources import Pairing, find_pairings
+from poollint.readers.containers.applications.image_sources import Pairing
 from poollint.readers.containers.applications.names import NameIndex, Words, words_in
 from poollint.readers.containers.applications.projects import Projects, is_deployable
 from poollint.sources.tree import Tree, join
@@ -25,13 +25,13 @@ _FOR_LAPTOPS = re.compile(r"(?<![a-z])(?:dev|development|local|tests?|debug|ci|e
 
 
 class BuildIndex:
-    def __init__(self, tree: Tree, projects: Projects) -> None:
+    def __init__(self, tree: Tree, projects: Projects, pairings: list[Pairing]) -> None:
         self._tree, self._projects = tree, projects
         self._builder = Builder(tree, projects)
         self._from_dockerfile, self.paired = cache(self._read_dockerfile), cache(self._find_paired)
         self._pairings: dict[str, list[Pairing]] = defaultdict(list)  # by image
         self._contexts: dict[str, Pairing] = {}  # by Dockerfile
-        for pairing in find_pairings(tree):
+        for pairing in pairings:
             # Only the context carries over: a target or an argument belongs to one image.
             self._contexts.setdefault(pairing.dockerfile, pairing._replace(target="", arguments=()))
             if pairing.name and not _FOR_LAPTOPS.search(pairing.dockerfile):

@@ -50,9 +50,9 @@ class Links:
     def __init__(self, index: BuildIndex, images: Iterable[str]) -> None:
         self._index = index
         # The names of the images that may be built from this tree.
-        self._own = {last_segment(image) for image in set(images) if not is_stock(image)}
+        self.own = {last_segment(image) for image in set(images) if not is_stock(image)}
         # One pod's evidence holds for its whole image.
-        self._by_evidence: dict[tuple[str, str], Link] = {}
+        self.by_evidence: dict[tuple[str, str], Link] = {}
         self._candidates, self._having = cache(self._find_candidates), cache(self._find_having)
         self._of_image = cache(self._find_of_image)
 
@@ -80,14 +80,14 @@ class Links:
             or self._of_image(name)
             # Images whose names are unknown need not be one image.
             or (HOLE in name and self._of_image(workload))
-            or self._by_evidence.get(key)
+            or self.by_evidence.get(key)
         ):
             return link
         roots = self._candidates(language_run_by(container), bool(address_variables(container.env)))
         link = self._only(container, name, roots) or self._singled_out(container, name, roots)
         link = link or self._by_workload(container, workload, roots)
         if link:
-            self._by_evidence[key] = link
+            self.by_evidence[key] = link
         return link
 
     def _home_of(self, container: Container) -> str:
@@ -164,7 +164,7 @@ class Links:
 
     @cached_property
     def _image_names(self) -> NameIndex[Words]:
-        names = set(map(words_in, self._own))
+        names = set(map(words_in, self.own))
         return NameIndex((name, name) for name in names)
 
     def _find_candidates(self, language: str, is_client: bool) -> frozenset[str]:
@@ -223,7 +223,7 @@ class Links:
         """Whether another image is this application's, or could as well be."""
         own, uses_database = words_in(name), self._source(root).uses_database
         is_client = uses_database and bool(address_variables(container.env))
-        for other in self._own:
+        for other in self.own:
             words = words_in(other)
             is_twin = words == own or (is_client and product(words) == product(own) != ())
             if is_twin or (uses_database and _keeps_no_data(words) and not _keeps_no_data(own)):
