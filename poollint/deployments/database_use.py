@@ -12,7 +12,7 @@ IMAGE = ("spec", "template", "spec", "containers", 0, "image")
 UNRELATED = "it matters, though nothing in sight ties it to a database"
 DATABASE_WORDS = re.compile(
     rb"postgres|pgbouncer|mysql|mariadb|jdbc:|spring.datasource|hikari|sqlalchemy|cloud.?sql|cnpg"
-    rb"|database.?(?:url|uri|host)|db.?(?:url|uri|host|pool)|pool.?size",
+    rb"|database.?(?:url|uri|host|server|endpoint)|db.?(?:url|uri|host|server|pool)|pool.?size",
     re.I,
 )
 WORKLOAD_WORDS = re.compile(
@@ -22,8 +22,11 @@ _BYSTANDERS = re.compile(
     r"alloy|grafana-agent|k8s-monitoring|kube-(?:prometheus|state-metrics)|opentelemetry-\w+|jaeger"
     r"|datadog|vector|ingress-nginx|cert-manager|external-(?:dns|secrets)|sealed-secrets|reloader"
     r"|dragonfly|keydb|solr|meilisearch|clamav|gotenberg|tika|seaweedfs|redpanda|varnish|.*-crds?"
+    r"|prometheus-\w+|keda|karpenter|cluster-autoscaler|cilium|metallb|longhorn|velero|kyverno"
+    r"|istio\w*|argo-(?:cd|rollouts)|.*-operator|.*-csi(?:-driver)?|aws-load-balancer-controller"
 )
 _FROM_ELSEWHERE = re.compile(rb"env_?from|secret_?ref|env_?files?\b", re.I)
+_TAKES_VARIABLES = re.compile(rb'(?i)(?:env_?from|env_?vars?_?secret)\w*\\?":(?!\[]|{}|""|null)')
 _URL = re.compile(
     rb"(?:postgres(?:ql)?|mysql|mariadb)[\w+]{0,20}://(?:[^@/\s]{0,200}@)?(?:([\w.-]+)[:/\"'\s])?"
 )
@@ -46,7 +49,9 @@ def mentions_database(chart: str, values: object) -> bool:
     """Whether a chart that is out of sight may be a database, or a client of one."""
     if "operator" in chart or chart == "cloudnative-pg":
         return False
-    return DATABASE_WORDS.search(orjson.dumps([chart, values])) is not None
+    text = orjson.dumps([chart, values])
+    is_open = not is_bystander(chart) and _TAKES_VARIABLES.search(text)
+    return bool(is_open or DATABASE_WORDS.search(text))
 
 
 def is_bystander(chart: str) -> bool:

@@ -11,7 +11,7 @@ from functools import cache, partial
 
 import orjson
 
-from poollint.deployments.database_use import UNRELATED, reach_of
+from poollint.deployments.database_use import UNRELATED, may_be_client, reach_of
 from poollint.deployments.environments import naming
 from poollint.deployments.listing import said_to_be_fakes, scope_of
 from poollint.deployments.unit import DELIVERING, Deployments
@@ -32,7 +32,7 @@ _CURE = (
 # Prose, pictures, data and what the other readers take.
 _NEVER = re.compile(
     r"(?i)\.(?:mdx?|rst|adoc|txt|html?|s?css|svg|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|zip|t?gz|jar"
-    r"|lock|sum|map|snap|csv|sql|po|properties|ipynb|patch|diff|log|mp[34]|[jt]sx|graphqls?|proto)$"
+    r"|lock|sum|map|snap(?:shot)?|csv|sql|po|properties|ipynb|patch|diff|log|mp[34]|[jt]sx|graphqls?|proto)$"
     r"|\.(?:md|rst|adoc|html)\.\w+$|\.(?:example|sample)$|(?:^|/)charts/[^/]+/(?:ci|example[\w-]*)/"
     r"|(?:^|/)(?:(?:poollint|application)[\w.-]*\.ya?ml|[\w.-]*(?:lock|schema)\.\w+|pom\.xml"
     r"|Dockerfile[^/]*|README(?:\.md\.gotmpl)?|CHANGELOG|test_[^/]*|ci/[^/]*values[^/]*)$"
@@ -75,6 +75,10 @@ _FOR_TRIALS = re.compile(
     rb"|kubectl (?:debug|exec|port-forward)",
     re.M,
 )
+# Beside a deployment that was read, these are most likely for a developer's machine.
+_ON_THE_SIDE = re.compile(
+    r"(?i)compose|minikube|^(?!.*(?:deploy|install|release|prod|scale)).*\.(?:ba)?sh$"
+)
 _DOTENV = re.compile(r"(?:^|/)\.env[\w.-]*$")
 _JUST_ONE = re.compile(rb"[ \t:=\"']*1\b")
 _COMMENT = re.compile(rb"^[ \t]*#(?![@!]).*", re.M)  # ytt's code starts with #@
@@ -99,6 +103,9 @@ def add_unread(
     files = list(_files(tree, found.inputs | {each.origin.path or "" for each in problems}))
     if config.environments:  # which say what is deployed, among the formats that are read
         files = [each for each in files if not tree.may_be_manifest(each.origin.path or "")]
+    if files and any(may_be_client(obj) for each in found.environments for obj in each.objects):
+        for problem in files:
+            problem.is_harmless = _ON_THE_SIDE.search(problem.origin.path or "") is not None
     stages = {naming.stage_in(each.name) for each in found.environments} - {""}
     problem_of = cache(lambda obj: _unread_object(obj, config))  # environments share many
     for environment in found.environments:

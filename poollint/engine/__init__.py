@@ -25,7 +25,7 @@ from poollint.linking.clusters import join_clusters, may_share_beyond_stage
 from poollint.linking.unmatched import unmatched
 from poollint.model.causes import by_cause, merged
 from poollint.model.config import Config, DeclaredWorkload
-from poollint.model.finding import Finding, Problem, Severity, Trouble
+from poollint.model.finding import Finding, Problem, Trouble
 from poollint.model.fleet import Fleet
 from poollint.model.load import load_of
 from poollint.model.measured import MEASURED_FILE
@@ -39,13 +39,17 @@ from poollint.readers.reading import Reading
 from poollint.readers.registry.kinds import DEFINING, images_in
 from poollint.readers.registry.unclaimed import read_declared_poolers, read_unused
 from poollint.readers.terraform import read_terraform
+from poollint.rules.notes import lower_to_notes
 from poollint.rules.shared_lines import qualifier
 from poollint.sources.objects import KubeObject
 from poollint.sources.places import Locator
 from poollint.sources.sharing_out import shareable
 from poollint.sources.tree import STDIN, Tree, join
 
-_NEVER_PROD = {"demo", "perf", "loadtest", "review", "playground", "training", "sit", "ci"}
+_NEVER_PROD = {
+    *("demo", "perf", "loadtest", "review", "playground", "training", "sit", "ci", "e2e", "lint"),
+    *("minikube", "kind", "k3d", "quickstart", "ephemeral", "feature"),
+}
 
 
 def read_config(text: Text, directory: str = "") -> Config:
@@ -129,8 +133,7 @@ def _check(
 
         doubt_faults(faults, tree, locator)
     assessments = [replace(assess(f, config), objects=objects[f.environment]) for f in fleets]
-    if any(stage_in(each.fleet.environment) == "prod" for each in assessments):
-        _quieten_lower_stages(assessments, config)
+    lower_to_notes(assessments, clusters, config, _is_lower_stage)
     qualify = qualifier(assessments, list(clusters), lambda origin: locator.place(origin)[:3])
     for finding, remedies in locator.batched(qualify):
         finding.remedies = remedies
@@ -212,14 +215,9 @@ def _for_environment(terraform: dict[str, Reading], environment: str) -> list[Re
     return own or unstaged or list(terraform.values())
 
 
-def _quieten_lower_stages(assessments: list[Assessment], config: Config) -> None:
-    """Production's limit is the one to ask for. The others' totals still say that it is unknown."""
-    for each in assessments:
-        stage = stage_in(name := each.fleet.environment)
-        if stage != "prod" and (stage or _NEVER_PROD.intersection(words(name))):
-            for finding in each.findings:
-                if finding.rule == "database-limit-unknown" and finding.rule not in config.rules:
-                    finding.severity = Severity.INFO
+def _is_lower_stage(name: str) -> bool:
+    stage = stage_in(name)
+    return stage != "prod" and bool(stage or _NEVER_PROD.intersection(words(name)))
 
 
 def _suppress(assessment: Assessment, suppressions: Suppressions) -> list[Finding]:

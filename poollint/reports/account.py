@@ -9,6 +9,8 @@ from poollint.model.fleet import Fleet
 from poollint.model.report import Report
 from poollint.model.units import count, plural
 
+_LIMITS = "run `poollint init`, and fill in each database's max_connections"
+
 
 def entries(fleet: Fleet) -> Iterator[Accounted]:
     """Each workload that is counted has, as its reason, what it reaches."""
@@ -65,11 +67,13 @@ def next_step(report: Report) -> str:
     if pull:
         return "run `poollint pull` to bring in what is remote, and check again"
     if "database-limit-unknown" in rules:
-        return "run `poollint init`, and fill in each database's max_connections"
+        return _LIMITS
     if "value-unresolved" in rules:
         return "run `poollint init`, and fill in what could not be read"
     if wanting:
         return wanting[0].remedies[0].text
     if not any(fleet.clients for fleet in report.fleets) and report.objects:
         return "run `poollint check -v` to see why each workload is not counted"
+    if any(each.rule == "database-limit-unknown" for each in report.findings) and not rules:
+        return _LIMITS
     return ""

@@ -56,7 +56,7 @@ def peaks(report):
 def test_bitnami_s_helpers_pass_values_on_before_they_are_pulled(lint):
     report = lint(chart("flags", WITH_HELPERS, COMMON, VALUES) | {"db.yaml": manifest(cluster())})
     assert (report.peak, report.pool["workload"]) == (12, "shop/flags")
-    assert report.finding("input-not-checked")["severity"] == "warning"
+    assert report.finding("input-not-checked")["severity"] == "info"
 
 
 def test_a_chart_s_own_helper_wins_over_the_stand_in(lint):

@@ -66,7 +66,9 @@ def test_what_has_no_bearing_leaves_the_total_proven(lint, files):
     report = lint(files)
     assert (report.status, report.peak, report.database["complete"]) == (0, 40, True)
     assert certainty(report) == {"known"} and report.pool["workload"] == "shop/api"
-    assert report.finding(UNREAD)["severity"] == "warning"
+    # Only a dependency is worth bringing in: it may hold workloads of its own.
+    levels = {each["severity"] for each in report.findings(UNREAD)}
+    assert levels and ("warning" in levels) == (REMOTE in files["api/Chart.yaml"])
 
 
 def test_a_blank_tag_costs_nothing(lint):

@@ -3,7 +3,7 @@ from tests.support.manifests import cluster, deployment, hikari, manifest
 
 
 def test_many_doubts_are_said_once_and_the_tightest_database_leads(lint):
-    apps = [deployment(f"app{n}", hikari(host=f"db{n}.example.org")) for n in range(40)]
+    apps = [deployment(f"app{n}", hikari(15, host=f"db{n}.example.org")) for n in range(40)]
     apps += [cluster(900, "airy"), deployment("a", hikari(host="airy-rw"))]
     apps += [cluster(60, "tight"), deployment("b", hikari(host="tight-rw"))]
     assert len(lint({"k8s.yaml": manifest(*apps)}).findings("database-limit-unknown")) == 40

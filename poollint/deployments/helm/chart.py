@@ -40,6 +40,11 @@ class Dependency(NamedTuple):
     def alias(self) -> str:
         return string(self.body, "alias") or string(self.body, "name")
 
+    @property
+    def has_stand_in(self) -> bool:
+        is_bitnamis = "bitnami" in string(self.body, "repository")
+        return is_bitnamis and string(self.body, "name") == "common"
+
 
 @dataclass(slots=True)
 class Chart:
@@ -140,7 +145,7 @@ def _assemble(bench: Workbench, files: Files, home: str, packed: bool, depth: in
             present.append(body)
         else:
             chart.missing.append(dependency)
-            if string(body, "name") == "common" and "bitnami" in string(body, "repository"):
+            if dependency.has_stand_in:
                 _stand_in_for_common(own)
     declared = {string(body, "name") for body in present}
     chart.subcharts |= {name: sub for name, sub in vendored.items() if name not in declared}

@@ -39,7 +39,6 @@ MAX_UNSET_VALUES = 50
 _ABSENT = "a dependency of a chart is not in its charts directory"
 _PULL = "run `poollint pull` first, or `helm dependency build` in the chart"
 _UNGIVEN = "a template needs values that only its installer has"
-_PUBLIC_ADDRESS = r"(?i)domain|^(?:\w+\.)?(?:route|ingress)\."  # no pool depends on one
 _GIVE = "list its values under environments in poollint.yaml; `helm template` shows what it lacks"
 _ASK = "pipe the output of `helm template --dry-run=server` to `poollint check -`"
 
@@ -81,7 +80,8 @@ class _Missing(NamedTuple):
         )
         bench.problems[-1].given = self.given
         name = string(self.dependency.body, "name")
-        bench.problems[-1].is_harmless = not self.matters and is_bystander(name)
+        is_idle = is_bystander(name) or self.dependency.has_stand_in
+        bench.problems[-1].is_harmless = is_idle and not self.matters
 
 
 def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Recipe]:
@@ -142,7 +142,8 @@ def _report_salvage(
     problem, text = bench.problems[-1], "\n".join(lost.values()).encode()
     problem.subject = recipe.path or "."
     # A hole carries its own doubt. Only a template that was cut can hide a workload.
-    if not (WORKLOAD_WORDS.search(text) and any(map(reach_of, bench.inputs.values()))):
+    problem.is_harmless = not WORKLOAD_WORDS.search(text)
+    if problem.is_harmless or not any(map(reach_of, bench.inputs.values())):
         problem.reach = None
     else:
         problem.given = digest(*bench.inputs.values(), *(i.json for i in recipe.inline)).hex()
@@ -269,7 +270,7 @@ def _report_unset(bench: Workbench, wanted: dict[tuple[str, ...], Origin]) -> No
                 f"{name} is not given at install time",
                 _UNGIVEN,
             )
-            bench.problems[-1].is_harmless = re.search(_PUBLIC_ADDRESS, name) is not None
+            bench.problems[-1].is_harmless = True  # a figure or an address that needs it says so
 
 
 def _without_made_up_numbers(

@@ -18,8 +18,10 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     The peak cannot be compared with anything. PostgreSQL's default of 100 is right only for a
     server that the repository itself runs, so it is never assumed for another.
 
-    Beside a production environment, the finding is info in stages such as dev and staging, unless
-    you set this rule's level. It is also info where neither a host nor a pool's size is known.
+    Unless you set this rule's level, it is info in stages such as dev beside another environment,
+    and for a peak of 20 or less, which any server accepts. For a published chart, whose installers
+    each pick a server, that figure is 92. Databases whose hosts are out of sight may be one server,
+    so their sum is what counts. It is also info where no pool's size is known.
 
     ## How to fix it
 

@@ -17,8 +17,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     It is an error only where the input's real consumer would certainly refuse it, as kubectl does
     bad YAML, and where nothing suggests that it is changed first or never deployed. What poollint
     cannot do, such as render a remote chart, is a warning: one for each cause. To fail on those
-    too, set `rules: {input-not-checked: error}`. An input that nothing ties to a database is only
-    info, unless `poollint pull` would bring it in.
+    too, set `rules: {input-not-checked: error}`. What cannot change a total, or is only a
+    lower stage's, is info.
 
     ## How to fix it
 

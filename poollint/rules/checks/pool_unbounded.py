@@ -26,7 +26,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     request until the server is full, and takes every other client down with it.
 
     Having no pool at all, as with NullPool, is a warning. It is fine behind a pooler, or where the
-    server's threads bound it.
+    server's threads bound it, so it is only info for source that no workload in sight runs.
 
     ## What you would see
 
@@ -56,7 +56,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
             if client.pooler or client.proxy or pool.threads or not is_chosen:
                 continue
             what = "opens a connection for each concurrent request, with no pool or pooler"
-            remedy, severity = Remedy("use a pool, or connect through a pooler"), Severity.WARNING
+            remedy = Remedy("use a pool, or connect through a pooler")
+            severity = Severity.WARNING if client.workload else Severity.INFO
         elif cause.setting:
             remedy = _bounded(fleet, client, cause) or Remedy(f"give {cause.name} a positive value")
         if pool.library == "Django" and pool.kind is not PoolKind.POOLED:

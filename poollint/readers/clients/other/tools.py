@@ -97,7 +97,11 @@ def tool_in(container: Container) -> Tool | None:
     if any(re.match("(?i)--change-?log-?file", word.value) for word in container.args or ()):
         return next(tool for tool in _TOOLS if tool.name == "Liquibase")
     one_off = container.job or (container.name if container.is_init else "")
-    if one_off and not container.application and re.search(r"backup|dump\b|restore", one_off):
+    names = f"{one_off} {container.repository.rpartition('/')[2]}"
+    if "jobTemplate" in container.origin.keys:
+        programs = (program_of(command.argv) for command in container.commands)
+        names = " ".join([names, container.name, *programs])
+    if not container.application and re.search(r"backup|dump(?:all)?\b|restore", names):
         return _BACKUP
     is_named = one_off and re.search(_MIGRATION_NAME, f"{one_off} {container.name}")
     return _BY_NAME if is_named else None

@@ -1,0 +1,86 @@
+"""What is true but leaves nothing to do is info, and the totals still say what they lack."""
+
+import pytest
+
+from tests.support.manifests import cluster, deployment, hikari, manifest, resource, template
+
+LIMIT = "database-limit-unknown"
+
+
+def levels(result, rule):
+    return sorted(each["severity"] for each in result.findings(rule))
+
+
+def hidden(name, size):
+    url = {"secretKeyRef": {"name": f"{name}-db", "key": "url"}}
+    return deployment(name, hikari(size) | {"SPRING_DATASOURCE_URL": url}, surge=0)
+
+
+def chart(*objects):
+    return {
+        "api/Chart.yaml": "apiVersion: v2\nname: api\nversion: 1.0.0\n",
+        "api/templates/all.yaml": manifest(*objects),
+    }
+
+
+@pytest.mark.parametrize(("size", "level"), [(20, "info"), (21, "warning")])
+def test_a_peak_that_any_server_accepts_needs_no_limit(lint, size, level):
+    result = lint({"k8s.yaml": manifest(deployment("api", hikari(size), surge=0))})
+    assert levels(result, LIMIT) == [level] and result.database["max_connections"] is None
+
+
+def test_a_level_that_is_set_holds_for_a_small_peak(lint):
+    files = {"poollint.yaml": f"rules: {{{LIMIT}: warning}}\n"}
+    assert levels(lint(files | {"k8s.yaml": manifest(hidden("api", 2))}), LIMIT) == ["warning"]
+
+
+def test_small_pools_whose_hosts_are_out_of_sight_may_share_a_server(lint):
+    result = lint({"k8s.yaml": manifest(hidden("a", 10), hidden("b", 12), hidden("c", 10))})
+    (warning,) = (each for each in result.findings(LIMIT) if each["severity"] == "warning")
+    assert "b-db" in warning["subject"]
+
+
+@pytest.mark.needs("helm")
+@pytest.mark.parametrize(
+    ("size", "values", "level"),
+    [(92, "values", "info"), (93, "values", "warning"), (30, "values-prod", "warning")],
+)
+def test_a_published_chart_is_held_against_a_stock_server(lint, size, values, level):
+    result = lint(chart(hidden("api", size)) | {f"api/{values}.yaml": "a: b\n"})
+    assert levels(result, LIMIT)[-1] == level
+
+
+@pytest.mark.parametrize(("stage", "level"), [("dev", "info"), ("prod-eu", "warning")])
+def test_an_unknown_term_of_a_lower_stage_is_a_note(lint, stage, level):
+    unsized = deployment("tool", {"DATABASE_URL": "postgresql://db-rw/shop"})
+    files = {
+        "envs/prod/k8s.yaml": manifest(cluster(), deployment("api", hikari())),
+        f"envs/{stage}/k8s.yaml": manifest(cluster(), unsized),
+    }
+    result = lint(files)
+    assert levels(result, "value-unresolved") == [level]
+    assert [d["complete"] for d in result["databases"] if d["environment"] == stage] == [False]
+
+
+def test_the_only_stage_keeps_its_warnings(lint):
+    unsized = deployment("tool", {"DATABASE_URL": "postgresql://db-rw/shop"})
+    result = lint({"envs/dev/k8s.yaml": manifest(cluster(), unsized)})
+    assert levels(result, "value-unresolved") == ["warning"]
+
+
+@pytest.mark.parametrize(("name", "level"), [("try.sh", "info"), ("deploy.sh", "warning")])
+def test_a_script_on_the_side_is_a_note_that_still_opens_the_total(lint, name, level):
+    script = "run <<E\nimage: api:1\nreplicas: 9\nDATABASE_URL: postgres://db-rw/shop\nE\n"
+    result = lint({"k8s.yaml": manifest(cluster(), deployment("api", hikari())), name: script})
+    assert levels(result, "input-not-checked") == [level] and not result.database["complete"]
+
+
+@pytest.mark.parametrize(
+    "container",
+    [{"image": "example/postgres-backup-s3:16"}, {"command": ["sh", "-c", "pg_dumpall | restic"]}],
+)
+def test_a_scheduled_backup_holds_one_connection(lint, container):
+    job = {"spec": {"template": template("nightly", {"PGHOST": "db-rw"}, **container)}}
+    nightly = resource("batch/v1", "CronJob", "nightly", spec={"jobTemplate": job})
+    result = lint({"k8s.yaml": manifest(cluster(), nightly)})
+    assert result.peak == 1 and not result.findings("value-unresolved")
