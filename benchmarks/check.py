@@ -53,6 +53,9 @@ COMMANDS = {  # by the tree that gives them work to do
         *(f"budget --format {name}" for name in ("text", "json", "html")),
         "alerts",
         "measure --since 1d",
+        "comment --base HEAD --repo acme/shop --pr 7",
+        "doctor",
+        "explain fleet-over-budget",
     ],
     fleets.fixable: ["check --diff"],
     fleets.unknown_limits: ["init"],
@@ -170,19 +173,26 @@ def growth(*names):
         row(name, small, f"{count * 10:,}: {ten:.2f} s, {ten_warm:.2f} s", f"{ten / one:.1f}")
 
 
-def commands():
-    for make, own in COMMANDS.items():
+def commands(*names):
+    """With names, only those commands."""
+    for make, every in COMMANDS.items():
+        if not (own := [each for each in every if not names or each.split()[0] in names]):
+            continue
         with ExitStack() as stack:
             trees = _trees(stack, make, 20, 2000)
             for tree in trees:
                 _git(tree, "init -q", "add .", "commit -qm base")
             for command in own:
                 _time(command, trees, stack)
-    with ExitStack() as stack:
-        _time("pull", _trees(stack, partial(_remote_charts, stack), 2, 200), stack)
+    if not names or "pull" in names:
+        with ExitStack() as stack:
+            _time("pull", _trees(stack, partial(_remote_charts, stack), 2, 200), stack)
 
 
 def _time(command, trees, stack):
+    from tests.review.server import TOKEN, serving
+    from tests.support.postgres import SUPERUSER, postgres
+
     words = {tree: ["poollint", *command.split()] for tree in trees}
     for tree in trees:
         if "--base" in command:
@@ -190,6 +200,12 @@ def _time(command, trees, stack):
             changed.write_text(changed.read_text().replace("NTIMEOUT", "N_TIME_OUT"))
         if command.startswith("measure"):
             words[tree] += ["--prometheus", stack.enter_context(_prometheus(tree))]
+        if command.startswith("comment"):
+            words[tree] += ["--forge", "github", "--api-url", stack.enter_context(serving()).url]
+            os.environ["GITHUB_TOKEN"] = TOKEN
+        if command == "doctor":
+            dsn = stack.enter_context(postgres()).url(SUPERUSER)
+            words[tree] += [dsn, ".", "--server", "team-0/db", "--samples", "1"]
 
     def undo(tree):
         if command.startswith(("measure", "init", "annotate")):

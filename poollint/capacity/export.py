@@ -1,6 +1,7 @@
 """A poollint.yaml for one cluster's webhook: what only the repositories show."""
 
 import io
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -81,7 +82,8 @@ def _as_the_webhook_sees(found: Assessment, document: Json) -> Assessment:
     """With no source, no Terraform, no Secret and no other cluster."""
     watched = {type for type, kind in KINDS.items() if kind.in_cluster} - {SECRET}
     objects = [one for one in found.objects if isinstance(one, KubeObject) and one.type in watched]
-    config = engine.read_config(Text(as_yaml(_tidied(document)), in_file("the export")))
+    text = json.dumps(_tidied(document), ensure_ascii=False, sort_keys=True)  # quicker than YAML
+    config = engine.read_config(Text(text, in_file("the export")))
     return engine.check_objects(objects, config).assessments[0]
 
 

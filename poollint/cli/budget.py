@@ -8,7 +8,7 @@ from poollint.capacity.budget import json, page, text
 from poollint.capacity.budget.accounts import budget_of
 from poollint.capacity.budget.changes import Change, apply_changes, parse_change
 from poollint.capacity.choice import omissions
-from poollint.cli.checking import check_paths_or_cluster
+from poollint.cli.checking import check_paths_or_cluster, without_collection
 from poollint.cli.options import cluster_options, format_option, repository_options
 from poollint.cli.terminal import emit, progress
 
@@ -34,6 +34,6 @@ def command(changes: tuple[Change, ...], format_name: str, output: str | None, *
     """Show who can take how many connections, and the most that still fits."""
     fleets = check_paths_or_cluster(**what).report.active
     applied = apply_changes(fleets, changes)
-    with progress("working out the budget"):
+    with progress("working out the budget"), without_collection():
         budgets = [budget_of(fleet) for fleet in fleets]
     emit(_FORMATS[format_name](budgets, applied, omissions(fleets)), output)

@@ -7,7 +7,7 @@ import click
 from poollint import engine
 from poollint.capacity.choice import one_environment
 from poollint.capacity.export import as_yaml, exported
-from poollint.cli.checking import check_paths, find_config
+from poollint.cli.checking import check_paths, find_config, without_collection
 from poollint.cli.options import repository_options
 from poollint.cli.terminal import emit, say
 from poollint.edits.image_settings import find_image_settings
@@ -48,7 +48,8 @@ def command(
     for root in [each.targets for each in roots_of(paths)] or [list(paths)]:
         written = merged(written, _mapping_in(find_config(root, config_file)[2]))
     images = find_image_settings(tree, config, [], name)
-    document, notes = exported(found, engine.declared_for(name, config), images, written)
+    with without_collection():
+        document, notes = exported(found, engine.declared_for(name, config), images, written)
     for note in dict.fromkeys(notes):
         say(f"poollint: {note}", err=True)
     if copy is None:

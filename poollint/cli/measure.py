@@ -15,7 +15,7 @@ from poollint.capacity.measure.file import settled, text_of
 from poollint.capacity.measure.prometheus import Prometheus
 from poollint.capacity.measure.survey import survey, windows_before
 from poollint.catalogue.metrics import MATCHER
-from poollint.cli.checking import check_paths
+from poollint.cli.checking import check_paths, without_collection
 from poollint.cli.options import FILE_PATH, repository_options
 from poollint.cli.terminal import emit, progress
 from poollint.edits.files import replace_file
@@ -73,7 +73,7 @@ def command(
     report, locator, config, tree = check_paths(**what)
     assert tree
     fleet = one_environment(report.active)
-    with progress("asking Prometheus"):
+    with progress("asking Prometheus"), without_collection():
         found = survey(prometheus, fleet, windows_before(time.time(), since), ",".join(match))
     path = join(config.directory, MEASURED_FILE)
     stored = read_measured(tree, path) if tree.is_file(path) else {}

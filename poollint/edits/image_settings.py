@@ -22,12 +22,14 @@ from poollint.readers.registry.kinds import DEFINING, images_in, read_object
 from poollint.readers.registry.programs import read_program
 from poollint.readers.registry.store import Store
 from poollint.sources.objects import KubeObject, mapping
+from poollint.sources.parallel import in_parallel
 from poollint.sources.tree import Tree
 
 POOL_SIZE, PROCESSES, DATABASE = _NAMES = tuple(
     ANNOTATION_PREFIX + name for name in ("pool-size", "processes", "database")
 )
 _VARIABLE = re.compile(r"[\w.-]+", re.A)
+_WORKLOADS_TO_A_BATCH = 10
 Pick = Callable[[Pool], Quantity | None]
 
 
@@ -58,9 +60,12 @@ def find_image_settings(
     for environment in (each for each in environments if wanted in (None, each.name)):
         problems += environment.problems
         context = Context(Store(environment.objects), config, read_program, applications)
-        for obj in environment.objects:
-            if found := _Workload(obj, context, applications).image_settings(environment.name):
-                yield found
+        # The first reading links each to its source. The others leave nothing that is needed.
+        read = (_Workload(obj, context, applications) for obj in environment.objects)
+        workloads = [each for each in read if each.has_source]
+        found = in_parallel(_Workload.image_settings, workloads, _WORKLOADS_TO_A_BATCH)
+        for workload, (annotations, notes) in zip(workloads, found, strict=True):
+            yield ImageSettings(workload.obj, environment.name, annotations, notes)
     problems += applications.problems + applications.unpulled
 
 
@@ -77,8 +82,10 @@ class _Probe(Applications):
         super().__init__(tree, config, deployed)
         self.changes: dict[str, str | None] = {}
         self.linked: list[Container] = []
+        self.given: set[str] = set()  # the variables that the pod sets
 
     def attach(self, container: Container, workload_id: str, declared: Text | None = None) -> str:
+        self.given.update(container.env.variables)
         for name, value in self.changes.items():
             container.env.variables.pop(name, None)
             if value is not None:
@@ -94,15 +101,16 @@ class _CannotSayError(Exception):
 
 class _Workload:
     def __init__(self, obj: KubeObject, context: Context, probe: _Probe) -> None:
-        self._obj, self._context, self._probe = obj, context, probe
+        self.obj, self._context, self._probe = obj, context, probe
         self._pools = self._with_source({})
-        self._containers = probe.linked
+        self._containers, self._given = probe.linked, probe.given
+        self.has_source = bool(self._pools and self._containers)
+        self._bare: dict[tuple[tuple[str, str], ...], Reading] = {}
 
-    def image_settings(self, environment: str) -> ImageSettings | None:
-        if not (self._pools and self._containers):
-            return None
-        found, bare = ImageSettings(self._obj, environment), _serving(self._without_source({}))
-        present = mapping(self._obj.body, "metadata", "annotations")
+    def image_settings(self) -> tuple[dict[str, str], list[str]]:
+        """Its annotations, and its notes."""
+        found, bare = ImageSettings(self.obj, ""), _serving(self._without_source({}))
+        present = mapping(self.obj.body, "metadata", "annotations")
         for name, write, is_plain in (
             (POOL_SIZE, self._size, self._shows_size(bare)),
             (PROCESSES, self._processes, self._shows_processes(bare)),
@@ -115,15 +123,18 @@ class _Workload:
         if database := self._database(found.annotations):
             found.annotations[DATABASE] = database
         self._verify(found)
-        return found
+        self._bare.clear()
+        return found.annotations, found.notes
 
     def _with_source(self, changes: dict[str, str | None]) -> list[Pool]:
-        self._probe.changes, self._probe.linked = changes, []
-        return _serving(read_object(_annotated(self._obj, {}), self._context) or Reading())
+        self._probe.changes, self._probe.linked, self._probe.given = changes, [], set()
+        return _serving(read_object(_annotated(self.obj, {}), self._context) or Reading())
 
     def _without_source(self, annotations: dict[str, str]) -> Reading:
-        context = self._context._replace(applications=None)
-        return read_object(_annotated(self._obj, annotations), context) or Reading()
+        if (key := tuple(annotations.items())) not in self._bare:
+            context = self._context._replace(applications=None)
+            self._bare[key] = read_object(_annotated(self.obj, annotations), context) or Reading()
+        return self._bare[key]
 
     def _shows_size(self, bare: list[Pool]) -> bool:
         shown, real = (total(pool.per_process() for pool in each) for each in (bare, self._pools))
@@ -173,7 +184,8 @@ class _Workload:
         self._require_declarable(quantity, is_a_bound=is_a_bound)
 
         def when(name: str, value: str | None) -> float | None:
-            pools = self._with_source({name: value})
+            is_same = value is None and name not in self._given
+            pools = self._pools if is_same else self._with_source({name: value})
             found = pick(pools[at]) if len(pools) == len(self._pools) else None
             return found.value if found and not found.unknowns else None
 

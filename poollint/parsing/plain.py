@@ -8,9 +8,10 @@ import math
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from enum import Enum
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
-from typing import Any
+from operator import attrgetter
+from typing import Any, cast
 
 import orjson
 
@@ -18,6 +19,7 @@ from poollint.model.text import Doubt
 
 _Parts = Callable[[Any], Any]
 _Build = Callable[[list[Any]], Any]
+_SCALARS = {str, float, bool, int}
 _BUILT_IN: dict[type, tuple[_Parts, _Build]] = {
     **{each: (iter, each) for each in (tuple, list, set, frozenset)},
     dict: (lambda value: value.items(), dict),
@@ -36,13 +38,18 @@ def dump(value: Any) -> bytes:
     seen: dict[int, tuple[list[int], Any]] = {}  # holds each value, so that no id is used again
 
     def cell(part: Any) -> Any:
-        if _is_json(part):
+        kind = part.__class__
+        if (
+            part is None
+            or (kind is str and part.isascii())
+            or (kind in _SCALARS and _is_json(part))
+        ):
             return part
-        if id(part) not in seen:
-            name = _name_of(part.__class__)
-            rows.append([name, *map(cell, _codec(name)[0](part))])
-            seen[id(part)] = [len(rows) - 1], part
-        return seen[id(part)][0]
+        if (key := id(part)) not in seen:
+            name, parts = _writer(kind)
+            rows.append([name, *map(cell, parts(part))])
+            seen[key] = [len(rows) - 1], part
+        return seen[key][0]
 
     cell([value])
     return orjson.dumps(rows)
@@ -61,12 +68,23 @@ def _is_json(value: Any) -> bool:
         return bool(value.isascii() or value.encode(errors="ignore").decode() == value)
     if kind is float:
         return math.isfinite(value)
-    return value is None or kind is bool or (kind is int and abs(value) < 2**63)
+    return kind is bool or abs(value) < 2**63
 
 
 @cache
-def _name_of(kind: Any) -> str:
-    return f"{kind.__module__}:{kind.__name__}"
+def _writer(kind: Any) -> tuple[str, _Parts]:
+    name = f"{kind.__module__}:{kind.__name__}"
+    return name, _codec(name)[0]
+
+
+@cache
+def record_codec(kind: Any) -> tuple[_Parts, _Build] | None:
+    """How to take a sequence or a record apart, and put it together again."""
+    if kind in (tuple, list, Doubt):
+        return _BUILT_IN[kind]
+    if issubclass(kind, tuple):
+        return iter, partial(tuple.__new__, kind)
+    return _dataclass_codec(kind) if is_dataclass(kind) else None
 
 
 @cache
@@ -79,10 +97,8 @@ def _codec(name: str) -> tuple[_Parts, _Build]:
             return _BUILT_IN[kind]
         if issubclass(kind, Enum):
             return lambda value: [value.value], lambda row: kind(row[0])
-        if issubclass(kind, tuple):
-            return iter, lambda row: tuple.__new__(kind, row)
-        if is_dataclass(kind):
-            return _dataclass_codec(kind)
+        if codec := record_codec(cast(Any, kind)):
+            return codec
     raise TypeError(f"{name} is not plain data")
 
 
@@ -100,4 +116,4 @@ def _dataclass_codec(kind: Any) -> tuple[_Parts, _Build]:
             object.__setattr__(record, name, value)
         return record
 
-    return lambda record: [getattr(record, name) for name in names], build
+    return attrgetter(*names) if names[1:] else lambda one: [getattr(one, n) for n in names], build

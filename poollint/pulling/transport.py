@@ -5,6 +5,7 @@ import re
 import ssl
 import subprocess
 import time
+from functools import cache
 from pathlib import Path
 
 import httpx
@@ -75,7 +76,7 @@ def _trust(login: Json) -> ssl.SSLContext | bool:
         return False
     authority, certificate, key = (login.get(f"{e}File") or None for e in ("ca", "cert", "key"))
     if not (authority or certificate):
-        return True
+        return _usual_trust(os.getenv("SSL_CERT_FILE"), os.getenv("SSL_CERT_DIR"))
     try:
         context = ssl.create_default_context(cafile=authority)
         if certificate:
@@ -83,6 +84,12 @@ def _trust(login: Json) -> ssl.SSLContext | bool:
     except OSError:
         raise PullError("the certificate files that helm has for it cannot be read") from None
     return context
+
+
+@cache
+def _usual_trust(*_: str | None) -> ssl.SSLContext:
+    """Loading the certificates takes longer than a download. The arguments are what httpx heeds."""
+    return httpx.create_ssl_context()
 
 
 def run(command: list[str], directory: Path) -> bytes:

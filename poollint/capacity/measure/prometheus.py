@@ -5,6 +5,8 @@ import ssl
 import time
 from collections import defaultdict
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from typing import Any, NamedTuple
 
 import httpx
@@ -15,6 +17,8 @@ from poollint.errors import CannotRunError
 
 Labels = tuple[tuple[str, str], ...]
 Samples = dict[int, float]  # by the time at which a window ends
+Series = dict[Labels, Samples]
+_AT_ONCE = 3  # Prometheus gives a query one core
 _LONGEST_PART_SECONDS = 86_400
 _MAX_HALVINGS = 5
 _TRIES = 3
@@ -72,16 +76,22 @@ class Prometheus:
         span = {"match[]": selector, "start": windows.start, "end": windows.end}
         return sorted(map(str, self._ask("GET", f"label/{label}/values", span) or ()))
 
-    def over(self, query: str, windows: Windows) -> dict[Labels, Samples]:
-        """Each series' value in each window. A day is asked for at a time."""
-        found: dict[Labels, Samples] = defaultdict(dict)
+    def over(self, queries: Mapping[str, str], windows: Windows) -> dict[str, Series]:
+        """By each query's name, each series' value in each window. A request covers a day."""
+        found: dict[str, Series] = {name: defaultdict(dict) for name in queries}
         start, end, step = windows
         length = max(1, _LONGEST_PART_SECONDS // step) * step
-        for first in range(start + step, end + 1, length):
-            self._gather(query, Windows(first, min(end, first + length - step), step), found, 0)
+        firsts = range(start + step, end + 1, length)
+        days = [Windows(first, min(end, first + length - step), step) for first in firsts]
+        parts = list(product(queries, days))
+        with ThreadPoolExecutor(_AT_ONCE) as pool:
+            answers = pool.map(lambda part: self._gather(queries[part[0]], part[1], 0), parts)
+            for (name, _), answer in zip(parts, answers, strict=True):
+                for labels, samples in answer:
+                    found[name][labels] |= samples
         return found
 
-    def _gather(self, query: str, part: Windows, found: dict[Labels, Samples], depth: int) -> None:
+    def _gather(self, query: str, part: Windows, depth: int) -> list[tuple[Labels, Samples]]:
         start, end, step = part
         asked = {"query": query, **part._asdict(), "timeout": self._seconds}
         try:
@@ -90,14 +100,13 @@ class Prometheus:
             if start == end or depth == _MAX_HALVINGS:
                 raise
             middle = start + (end - start) // step // 2 * step
-            self._gather(query, Windows(start, middle, step), found, depth + 1)
-            self._gather(query, Windows(middle + step, end, step), found, depth + 1)
-            return
+            halves = Windows(start, middle, step), Windows(middle + step, end, step)
+            return [each for half in halves for each in self._gather(query, half, depth + 1)]
         try:
-            for each in data["result"]:
-                pairs = ((round(at), float(value)) for at, value in each.get("values", ()))
-                labels = tuple(sorted(each["metric"].items()))
-                found[labels].update(pair for pair in pairs if math.isfinite(pair[1]))
+            return [
+                (tuple(sorted(each["metric"].items())), _finite(each.get("values", ())))
+                for each in data["result"]
+            ]
         except (LookupError, TypeError, ValueError, AttributeError):
             raise CannotRunError(f"{self._host} did not answer as Prometheus does") from None
 
@@ -143,6 +152,10 @@ class Prometheus:
 
     def _quoted(self, words: object) -> str:
         return (str(words).replace(self._credential or "\0", "***"))[:200]
+
+
+def _finite(pairs: Any) -> Samples:
+    return {round(at): value for at, text in pairs if math.isfinite(value := float(text))}
 
 
 def _json(response: httpx.Response) -> dict[str, Any]:

@@ -48,7 +48,7 @@ def survey(prometheus: Prometheus, fleet: Fleet, windows: Windows, matchers: str
             f" choose with --match 'cluster=\"{clusters[0]}\"'"
         )
     queries = Queries(present, matchers, windows.step).all()
-    answers = {figure: prometheus.over(query, windows) for figure, query in queries.items()}
+    answers = prometheus.over(queries, windows)
     strangers: set[str] = set()
     workloads = _by_workload(fleet, answers, strangers)
     start, end = (datetime.fromtimestamp(each, UTC) for each in windows[:2])

@@ -9,17 +9,18 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar, cast
 
 from poollint.model.origin import Document, Keys, Origin
-from poollint.model.text import Doubt, Gap, Missing, Text
+from poollint.model.text import Gap, Missing, Text
+from poollint.parsing import plain
 from poollint.readers.clients.other.tools import tool_in
 from poollint.readers.containers.container import Container
 
 T = TypeVar("T")
 # Private-use characters enclose each blank, which `fill` replaces in whatever a reader has worded.
 _BLANK = re.compile("\ue001[^\ue002]*\ue002")
+_IMMUTABLE = {type(None), bool, int, float, str, tuple}
 
 
 class StandIn:
@@ -80,7 +81,7 @@ class StandIn:
         return self._blanks[what]
 
     def _filled(self, part: Any) -> Any:
-        if type(part) is str:
+        if type(part) is str and "\ue001" in part:
             return _BLANK.sub(lambda blank: self._words.get(blank[0], blank[0]), part)
         if isinstance(part, Origin) and part.document:
             if part.document not in self._places:
@@ -93,14 +94,12 @@ class StandIn:
 
 def _copy(part: Any, swap: Callable[[Any], Any]) -> Any:
     """A deep copy, with what `swap` gives in place of each part for which it gives something."""
+    if not part and type(part) in _IMMUTABLE:  # as most parts are
+        return part
     if (swapped := swap(part)) is not None:
         return swapped
-    if isinstance(part, Doubt):
-        return Doubt(*_copy(part.parts, swap))
-    if isinstance(part, list | tuple):
-        return getattr(part, "_make", type(part))([_copy(each, swap) for each in part])
     if isinstance(part, dict):
         return {key: _copy(each, swap) for key, each in part.items()}
-    if is_dataclass(part) and not isinstance(part, type):
-        return type(part)(*(_copy(getattr(part, each.name), swap) for each in fields(part)))
+    if codec := plain.record_codec(part.__class__):
+        return codec[1]([_copy(each, swap) for each in codec[0](part)])
     return part
