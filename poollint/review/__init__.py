@@ -1,14 +1,12 @@
 """Judge the working tree against a git revision."""
 
 import multiprocessing
-import pickle
 import signal
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from multiprocessing.synchronize import Event
+from multiprocessing.connection import Connection
 
 from poollint import rules
 from poollint.model.causes import by_cause, merged, one_by_one, worst_first
@@ -28,29 +26,36 @@ __all__ = ["Base", "reviewer"]
 @contextmanager
 def reviewer(base: Base) -> Iterator[Callable[[Report, Locator], Comparison]]:
     """Checks the base in a process of its own, while the caller checks the working tree."""
-    tree_is_checked = multiprocessing.Event()
-    with ProcessPoolExecutor(1, None, _start_beside, (tree_is_checked,)) as pool:
-        # The pool would pickle it in another thread, while this one adds to the tree's records.
-        pending = pool.submit(_check_pickled, pickle.dumps(base))
+    ours, theirs = multiprocessing.Pipe()
+    beside = multiprocessing.Process(target=_check_beside, args=(base, ours, theirs))
+    with theirs:
+        beside.start()
 
-        def review(report: Report, locator: Locator) -> Comparison:
-            tree_is_checked.set()
-            return _review(base, pending.result(), report, locator)
+    def review(report: Report, locator: Locator) -> Comparison:
+        ours.send_bytes(b"the working tree is checked")
+        if isinstance(baseline := ours.recv(), Exception):
+            raise baseline
+        return _review(base, baseline, report, locator)
 
-        try:
+    try:
+        with ours:
             yield review
-        finally:
-            tree_is_checked.set()
+    finally:
+        beside.join()
 
 
-def _check_pickled(base: bytes) -> Baseline:
-    return check_base(pickle.loads(base))
-
-
-def _start_beside(tree_is_checked: Event) -> None:
+def _check_beside(base: Base, other: Connection, pipe: Connection) -> None:
+    other.close()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # What the change leaves alone is then rendered once, and not once for each side.
-    wait_on_miss(tree_is_checked.wait)
+    wait_on_miss(partial(pipe.poll, None))
+    try:
+        answer: Baseline | Exception = check_base(base)
+    except Exception as error:
+        answer = error
+    with suppress(OSError, EOFError):  # the caller has failed
+        pipe.send(answer)
+        pipe.recv_bytes()
 
 
 def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) -> Comparison:

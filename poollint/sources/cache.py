@@ -14,10 +14,13 @@ from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import poollint
 from poollint.parsing import plain
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 T = TypeVar("T")
 SWITCH = "POOLLINT_NO_CACHE"
@@ -44,32 +47,29 @@ class Cache:
             return None
         path, secret = _locate(self._directory, key)
         try:
-            sealed = path.read_bytes()
+            sealed, written = _contents(path)
         except OSError:
             return None
-        from cryptography.exceptions import InvalidTag
-        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
-        with suppress(OSError):
-            if path.stat().st_mtime < time.time() - _DAY:
-                path.touch()  # what is still in use is the last to be dropped
-        with suppress(InvalidTag, ValueError):
-            return AESGCM(secret).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
-        return None
+        if written < time.time() - _DAY:
+            with suppress(OSError):
+                os.utime(path)  # what is still in use is the last to be dropped
+        cipher, damaged = _cipher()
+        try:
+            return cipher(secret).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
+        except (damaged, ValueError):
+            return None
 
     def put(self, value: bytes, *key: str | bytes) -> None:
         """`key` must cover all that `value` depends on, but for poollint and its libraries."""
         if self._directory is None or len(value) > MAX_BYTES // _SHARDS // 2:
             return
-        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
-        path, secret = _locate(self._directory, key)
-        nonce = os.urandom(_NONCE_BYTES)
+        name, secret = _locate(self._directory, key)
+        path, nonce = Path(name), os.urandom(_NONCE_BYTES)
         draft = path.with_name(nonce.hex())
         try:
             self._make_room(path.parent, len(value) + _BLOCK_BYTES)
             draft.touch(0o600)
-            draft.write_bytes(nonce + AESGCM(secret).encrypt(nonce, value, None))
+            draft.write_bytes(nonce + _cipher()[0](secret).encrypt(nonce, value, None))
             draft.replace(path)
         except OSError:
             with suppress(OSError):
@@ -125,24 +125,42 @@ def digest(*parts: str | bytes) -> bytes:
     return whole.digest()
 
 
-def _locate(directory: Path, key: tuple[str | bytes, ...]) -> tuple[Path, bytes]:
+def _locate(directory: Path, key: tuple[str | bytes, ...]) -> tuple[str, bytes]:
     secret = digest(_installation(), *key)
     name = digest(secret).hex()
-    return directory / name[0] / name[1:40], secret
+    return f"{directory}/{name[0]}/{name[1:40]}", secret
+
+
+def _contents(path: str) -> tuple[bytes, float]:
+    """With its time. A run reads thousands, and `open` would double what that takes."""
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        status = os.fstat(descriptor)
+        return os.read(descriptor, status.st_size), status.st_mtime
+    finally:
+        os.close(descriptor)
+
+
+@cache
+def _cipher() -> tuple[type[AESGCM], type[Exception]]:
+    from cryptography.exceptions import InvalidTag
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+    return AESGCM, InvalidTag
 
 
 def _trim(shard: Path) -> int:
     """Drop the entries that were used longest ago, down to half the limit. Gives the room left."""
     limit, entries = MAX_BYTES // _SHARDS, []
-    for path in shard.iterdir():
+    for entry in list(os.scandir(shard)):
         with suppress(FileNotFoundError):  # another run got there first
-            status = path.stat()
-            entries.append((status.st_mtime, status.st_size + _BLOCK_BYTES, path))
+            status = entry.stat()
+            entries.append((status.st_mtime, status.st_size + _BLOCK_BYTES, entry.name))
     used = sum(size for _, size, _ in entries)
-    for _, size, path in sorted(entries):
+    for _, size, name in sorted(entries):
         if used <= limit // 2:
             break
-        path.unlink(missing_ok=True)
+        (shard / name).unlink(missing_ok=True)
         used -= size
     return limit - used
 
@@ -154,8 +172,7 @@ def _installation() -> bytes:
     for directory, folders, names in os.walk(os.path.dirname(poollint.__file__)):
         folders[:] = sorted(set(folders) - {"__pycache__"})
         for name in sorted(names):
-            with open(f"{directory}/{name}", "rb") as source:
-                parts += [name, source.read()]
+            parts += [name, _contents(f"{directory}/{name}")[0]]
     for directory in filter(os.path.isdir, sys.path):
         parts += sorted(name for name in os.listdir(directory) if name.endswith(".dist-info"))
     return digest(*parts)

@@ -111,7 +111,7 @@ class Recording(Tree):
 
     def _ways(self, key: bytes) -> list[list[Question]]:
         stored = self.cache.get("ways", key)
-        return [list(map(tuple, way)) for way in json.loads(stored or "[]")]
+        return [list(map(tuple, way)) for way in json.loads(stored or b"[]")]
 
     def _answers(self, questions: Iterable[Question]) -> bytes:
         answers = list(map(self._answer, questions))  # thousands, so they are joined at once

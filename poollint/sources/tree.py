@@ -27,7 +27,6 @@ from poollint.sources.pulled import PULLED, Pulled
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 _SMALL_FILE_BYTES = 16 * 1024
-_WORTH_STORING = 2048  # bytes of YAML
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 STDIN = "<stdin>"
 TEMPLATE_SUFFIXES = (
@@ -265,7 +264,7 @@ class Tree:
 
     def load_exactly(self, data: bytes, path: str) -> list[Any]:
         """The slow reader's documents, through the cache. It waits for no other process."""
-        if not self.cache or len(data) < _WORTH_STORING:
+        if not self.cache:
             return load_exactly(data, path)
         if stored := self.cache.get("documents", data):
             return list(plain.load(stored))
