@@ -5,6 +5,7 @@ import re
 import orjson
 
 from poollint.catalogue.images import never_connects
+from poollint.catalogue.index import files_named_in
 from poollint.model.finding import Reach
 from poollint.sources.objects import KubeObject, string
 
@@ -20,9 +21,9 @@ WORKLOAD_WORDS = re.compile(
 )
 _BYSTANDERS = re.compile(
     r"alloy|grafana-agent|k8s-monitoring|kube-(?:prometheus|state-metrics)|opentelemetry-\w+|jaeger"
-    r"|datadog|vector|ingress-nginx|cert-manager|external-(?:dns|secrets)|sealed-secrets|reloader"
+    r"|datadog|vector|.*ingress.*|cert-manager|external-(?:dns|secrets)|sealed-secrets|reloader"
     r"|dragonfly|keydb|solr|meilisearch|clamav|gotenberg|tika|seaweedfs|redpanda|varnish|.*-crds?"
-    r"|prometheus-\w+|keda|karpenter|cluster-autoscaler|cilium|metallb|longhorn|velero|kyverno"
+    r"|prometheus-\w+|grafana|keda|karpenter|cluster-autoscaler|cilium|metallb|longhorn|velero|kyverno"
     r"|istio\w*|argo-(?:cd|rollouts)|.*-operator|.*-csi(?:-driver)?|aws-load-balancer-controller"
 )
 _FROM_ELSEWHERE = re.compile(rb"env_?from|secret_?ref|env_?files?\b", re.I)
@@ -50,7 +51,7 @@ def mentions_database(chart: str, values: object) -> bool:
     if "operator" in chart or chart == "cloudnative-pg":
         return False
     text = orjson.dumps([chart, values])
-    is_open = not is_bystander(chart) and _TAKES_VARIABLES.search(text)
+    is_open = not is_bystander(chart) and (_TAKES_VARIABLES.search(text) or files_named_in(chart))
     return bool(is_open or DATABASE_WORDS.search(text))
 
 

@@ -11,7 +11,7 @@ from functools import cache, partial
 
 import orjson
 
-from poollint.deployments.database_use import UNRELATED, may_be_client, reach_of
+from poollint.deployments.database_use import UNRELATED, WORKLOAD_WORDS, reach_of
 from poollint.deployments.environments import naming
 from poollint.deployments.listing import said_to_be_fakes, scope_of
 from poollint.deployments.unit import DELIVERING, Deployments
@@ -98,12 +98,14 @@ def add_unread(
     problems = [problem for each in found.environments for problem in each.problems]
     for problem in problems:
         is_template = problem.cause == IS_TEMPLATE
-        if is_template and (reach := reach_of(tree.read_bytes(problem.origin.path or ""))):
+        text = tree.read_bytes(problem.origin.path or "") if is_template else b""
+        if reach := reach_of(text):
             problem.assumed, problem.reach = "", reach
+        problem.is_harmless |= is_template and not (reach or WORKLOAD_WORDS.search(text))
     files = list(_files(tree, found.inputs | {each.origin.path or "" for each in problems}))
     if config.environments:  # which say what is deployed, among the formats that are read
         files = [each for each in files if not tree.may_be_manifest(each.origin.path or "")]
-    if files and any(may_be_client(obj) for each in found.environments for obj in each.objects):
+    if files and any(obj.type in kinds for each in found.environments for obj in each.objects):
         for problem in files:
             problem.is_harmless = _ON_THE_SIDE.search(problem.origin.path or "") is not None
     stages = {naming.stage_in(each.name) for each in found.environments} - {""}
@@ -179,7 +181,8 @@ def _evidence(path: str, text: bytes) -> re.Match[bytes] | None:
     image = _IMAGE.search(text) if b"image" in text or b"container" in text else None
     names_server = b"postgres" in text or b"mysql" in text or b"mariadb" in text
     address = (names_server or b"db_" in text or b"database_" in text) and _ADDRESS.search(text)
-    if (image or address) and not _DASHBOARD.search(text):
+    # An application's own code speaks of replicas and of its database, but seldom of an image.
+    if (image or (address and not is_program)) and not _DASHBOARD.search(text):
         is_trial = _FOR_TRIALS.search(text) or _DOTENV.search(path)
         for pods in _PODS.finditer(text):
             if not (is_trial and _JUST_ONE.match(text, pods.end() - 1)):

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 
 from poollint.model.account import Accounted, Status
 from poollint.model.database import Database
 from poollint.model.finding import Reach, Trouble
-from poollint.model.fleet import Fleet
+from poollint.model.fleet import Client, Fleet
 from poollint.readers.reading import Reading
+
+_ENOUGH = 5  # to show that a total is open, and to keep this linear
 
 
 def account_for(fleet: Fleet, readings: Sequence[Reading]) -> None:
@@ -26,11 +29,32 @@ def account_for(fleet: Fleet, readings: Sequence[Reading]) -> None:
     for problem in fleet.problems:
         if problem.trouble is Trouble.NOT_CHECKED and problem.reach and not problem.assumed:
             doubts[problem.reach].append(problem.subject or problem.origin.path or "an input")
+    _doubt_nameless(fleet)
     if doubts:
         scopes = _Scopes(fleet)
         for reach, names in doubts.items():
             for database in scopes.within(reach):
                 fleet.unseen.setdefault(database, []).append(names)
+
+
+def _doubt_nameless(fleet: Fleet) -> None:
+    """A database that is known only by a client may be any other that its namespace uses."""
+    if not any(each.is_nameless for each in fleet.databases):
+        return
+    used: dict[str, dict[Database, list[Client]]] = defaultdict(dict)
+    for database, clients in fleet.databases.items():
+        for client in clients:
+            if client.workload:
+                used[client.workload.namespace].setdefault(database, []).append(client)
+    for nearby in used.values():
+        nameless = [each for each in nearby if each.is_nameless]
+        for database in nearby if nameless else ():
+            if database.hosts or database.namespace:
+                continue  # the linker has given it its strays
+            others = (each for each in (nearby if database.is_nameless else nameless))
+            alike = (e for e in others if len({e.engine, database.engine} - {""}) < 2)
+            for other in islice((each for each in alike if each is not database), _ENOUGH):
+                fleet.strays.setdefault(database, []).extend(nearby[other])
 
 
 class _Scopes:

@@ -59,5 +59,15 @@ class Database:
         return bool(self.namespace or self.hosts or self.secrets)
 
     @property
+    def is_only_declared(self) -> bool:
+        return self.origin.keys[:1] == ("databases",)
+
+    @property
+    def is_nameless(self) -> bool:
+        """Nothing is known of it but that a client connects."""
+        is_placed = self.can_be_named or self.host_patterns or self.is_only_declared
+        return not is_placed and bool(self.max_connections.unknowns)
+
+    @property
     def usable(self) -> Quantity:
         return self.max_connections - self.reserved - self.margin

@@ -69,7 +69,7 @@ def _small_databases(assessment: Assessment, is_offered: bool) -> Iterator[str]:
     for database, clients in assessment.fleet.databases.items():
         if not (clients and database.max_connections.unknowns):
             continue
-        if database.origin.keys[:1] == ("databases",):
+        if database.is_only_declared:
             continue  # declared, and so its limit is wanted
         if not (database.hosts or database.namespace):
             unplaced.append(database)

@@ -84,3 +84,51 @@ def test_a_scheduled_backup_holds_one_connection(lint, container):
     nightly = resource("batch/v1", "CronJob", "nightly", spec={"jobTemplate": job})
     result = lint({"k8s.yaml": manifest(cluster(), nightly)})
     assert result.peak == 1 and not result.findings("value-unresolved")
+
+
+def test_a_job_that_is_named_for_setting_up_is_assumed_to_migrate(lint):
+    pods = template("db-init", {"DB_HOST": "db-rw"})
+    job = resource("batch/v1", "Job", "db-init", spec={"template": pods})
+    result = lint({"k8s.yaml": manifest(cluster(), job)})
+    assert [(t["connections"], t["certainty"]) for t in result.database["terms"]] == [
+        (2, "assumed")
+    ]
+
+
+def test_a_database_that_is_known_only_by_a_client_may_be_its_neighbours(lint):
+    adrift = deployment("worker", {"SPRING_DATASOURCE_HIKARI_MAXIMUMPOOLSIZE": 5})
+    assert lint({"a.yaml": manifest(adrift)}).database["complete"]
+    result = lint({"b.yaml": manifest(hidden("api", 10))})
+    found = sorted(each["not_counted"] for each in result["databases"])
+    assert found == [["shop/api"], ["shop/worker"]]
+
+
+def test_a_command_that_is_no_list_does_not_give_way_to_the_images_own(lint):
+    env = {"DATABASE_URL": "postgresql://db-rw/shop"}
+    files = {
+        "Dockerfile": 'FROM python:3\nCOPY . .\nCMD ["gunicorn", "-w", "3", "app:app"]\n',
+        "requirements.txt": "sqlalchemy\n",
+        "app.py": "import os, sqlalchemy as s\ne = s.create_engine(os.environ['DATABASE_URL'])\n",
+        "k8s.yaml": manifest(cluster(), deployment("app", env, command="python task.py")),
+    }
+    assert "known" not in {each["certainty"] for each in lint(files).database["terms"]}
+
+
+@pytest.mark.needs("helm")
+@pytest.mark.parametrize(
+    ("name", "values", "level"),
+    [
+        ("haproxy-ingress", "", "info"),
+        ("dags", "dags: {envFrom: [{secretRef: {name: all}}]}", "warning"),
+        ("dags", "dags: {env: {DB_SERVER: x}}", "warning"),
+        ("keycloak", "", "warning"),
+    ],
+)
+def test_a_dependency_that_may_connect_opens_the_total(lint, name, values, level):
+    files = chart(cluster(), deployment("api", hikari())) | {"api/values.yaml": values}
+    files["api/Chart.yaml"] += (
+        f"dependencies: [{{name: {name}, repository: 'https://x.invalid'}}]\n"
+    )
+    result = lint(files)
+    assert levels(result, "input-not-checked") == [level]
+    assert result.database["complete"] == (level == "info")

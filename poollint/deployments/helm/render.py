@@ -123,14 +123,14 @@ def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Reci
     if recipe.unset or first:
         rendered = _without_made_up_numbers(rendered, chart, layers, recipe)
     if first:
-        _report_salvage(bench, recipe, first, cure, salvage.doubted)
+        _report_salvage(bench, recipe, first, cure, salvage)
         doubt = PARTLY_RENDERED
         rendered = [o._replace(assumed=doubt) if o.path in salvage.doubted else o for o in rendered]
     return rendered, recipe
 
 
 def _report_salvage(
-    bench: Workbench, recipe: Recipe, error: InputError, cure: str, lost: dict[str, str]
+    bench: Workbench, recipe: Recipe, error: InputError, cure: str, salvage: Salvage
 ) -> None:
     values = recipe.files[-1] if recipe.files else ""
     message = f"the chart in {recipe.path or '.'} was not checked in full: {error}"
@@ -139,11 +139,14 @@ def _report_salvage(
         cause, cure = LOOKS_UP, _ASK
     doubt = "" if bench.may_matter() else UNRELATED
     bench.leave_out(message, error.origin, cure, values, doubt, cause)
-    problem, text = bench.problems[-1], "\n".join(lost.values()).encode()
+    problem, text = bench.problems[-1], "\n".join(salvage.doubted.values()).encode()
     problem.subject = recipe.path or "."
     # A hole carries its own doubt. Only a template that was cut can hide a workload.
-    problem.is_harmless = not WORKLOAD_WORDS.search(text)
-    if problem.is_harmless or not any(map(reach_of, bench.inputs.values())):
+    has_workload = WORKLOAD_WORDS.search(text)
+    # A published chart may well refuse its bare values, and its workloads are still counted.
+    is_bare = cause == _UNGIVEN and not (recipe.files or recipe.inline or salvage.has_left_out)
+    problem.is_harmless = is_bare or not has_workload
+    if not has_workload or not any(map(reach_of, bench.inputs.values())):
         problem.reach = None
     else:
         problem.given = digest(*bench.inputs.values(), *(i.json for i in recipe.inline)).hex()

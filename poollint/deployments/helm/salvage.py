@@ -43,6 +43,7 @@ class Salvage:
         self._chart, self._release, self._namespace = chart, release, namespace
         self.repairs = 0
         self.doubted: dict[str, str] = {}  # the text of each template that lost more than a value
+        self.has_left_out = False  # a whole template
 
     def repair(self, complaint: str) -> bool:
         """Whether there is anything new to try."""
@@ -59,7 +60,7 @@ class Salvage:
         template, files = whole[-1], whole[-1].chart.files
         self.doubted[template.origin.path or ""] = template.text
         files[f"templates/_{self.repairs}.left-out"] = files[template.file]
-        files[template.file] = b""
+        files[template.file], self.has_left_out = b"", True
         return True
 
     def _templates(self) -> Iterator[Template]:

@@ -144,8 +144,10 @@ class PodReader:
 
     def _words(self, spec: Json, field: str, origin: Origin, env: Env) -> list[Text] | None:
         words = spec.get(field)
-        if not words or not isinstance(words, list):
+        if not words:
             return None
+        if not isinstance(words, list):  # a placeholder, or a line: never the image's own command
+            return [Text.unknown(Gap(f"its {field} is not a list"), origin.child(field))]
         return [
             self._expanded(word, origin.child(field, position), "", env)
             for position, word in enumerate(words)

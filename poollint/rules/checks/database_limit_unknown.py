@@ -41,7 +41,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
         asked = "has clients" if peak == "?" else asked
         why = "" if database.can_be_named else f" ({clients[0].route})"
         # With no figure to hold against a limit, value-unresolved names the step that comes first.
-        is_bare = peak == "?" and database.origin.keys[:1] != ("databases",)
+        is_bare = peak == "?" and not database.is_only_declared
         yield Finding(
             database.name,
             f"{database.name} {asked}, and its limit is unknown{why}",
@@ -68,7 +68,7 @@ def _to_bring(fleet: Fleet, database: Database) -> list[Remedy]:
 
 
 def _lines(database: Database, client: Client) -> str:
-    if database.origin.keys[:1] == ("databases",) or database.namespace:
+    if database.is_only_declared or database.namespace:
         return f"databases: {{{database.name}: {{max_connections: N}}}}"
     if database.hosts or database.secrets:
         key, names = ("hosts", database.hosts) if database.hosts else ("secrets", database.secrets)

@@ -22,7 +22,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     The total leaves that term out, so it can prove that the fleet is too large and never that it
     fits. Common causes are a worker count that follows the node's CPUs, a pool size baked into an
     image, and a DaemonSet. A workload whose variables are out of sight may be a client of any
-    database that it can reach.
+    database that it can reach. It is only info where source with a driver is given no database.
 
     ## How to fix it
 
@@ -53,11 +53,20 @@ def check(fleet: Fleet) -> Iterator[Finding]:
                 [Remedy(f"add to poollint.yaml: workloads: {{{workload.id}: {{{keys}}}}}"), _INIT],
                 aspect=pool.name,
                 cause=cause,
+                severity=Severity.ERROR if _is_given_database(client) else Severity.INFO,
             )
     for pooler, clients in fleet.poolers.items():
         if clients:
             yield from _pooler(pooler, clients)
     yield from _possible_clients(fleet)
+
+
+def _is_given_database(client: Client) -> bool:
+    """As against a tool or an agent that only shares its source with what has a driver."""
+    address, database = client.pool.address, client.database
+    is_named = address.origin.keys or address.secrets or (address.gap and address.gap.name)
+    is_placed = not database or not database.is_nameless or not client.pool.size.unknowns
+    return bool(is_named or is_placed or not (client.workload and client.workload.source))
 
 
 def _possible_clients(fleet: Fleet) -> Iterator[Finding]:

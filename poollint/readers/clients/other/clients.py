@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from poollint.catalogue.images import never_connects
@@ -15,6 +16,10 @@ from poollint.readers.containers.addresses import address_variables, unplaced
 from poollint.readers.containers.container import Command, Container
 from poollint.readers.containers.conventions import POOL_SIZE, conventional
 from poollint.readers.reading import Reading
+
+_SETUP_NAME = (
+    r"\b(?:init(?:db|iali[sz]e)?|set-?up|seed|bootstrap|schema|provision|create|upgrade)\b"
+)
 
 
 def read_clients(
@@ -61,11 +66,16 @@ def by_variables(command: Command, container: Container) -> Reading:
 
         for one in given:
             reading.add(Client(one, command, container).read())
-    for pool in reading.pools if container.is_init else ():
+    for pool in reading.pools if container.is_init or _sets_up(container) else ():
         if pool.library == "unknown" and pool.size.unknowns:
-            why = "an init container only prepares its database, or waits for it"
+            what = "an init container" if container.is_init else "a Job with such a name"
+            why = f"{what} only prepares its database, or waits for it"
             pool.size = assumed(MIGRATION_CONNECTIONS, why, pool.origin)
     return reading
+
+
+def _sets_up(container: Container) -> bool:
+    return bool(container.job and re.search(_SETUP_NAME, container.job))
 
 
 def _pool_evidence(command: Command, container: Container) -> Text | None:
