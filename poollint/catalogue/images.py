@@ -47,6 +47,11 @@ def never_connects(image: str) -> bool:
     return last_segment(image).replace("_", "-") in _NEVER_CONNECT
 
 
+def is_companion(image: str) -> bool:
+    """It is given all of a product's variables, and is not that product."""
+    return never_connects(image) or bool(re.search("pgbouncer|exporter", last_segment(image)))
+
+
 def is_stock(image: str) -> bool:
     named = never_connects(image) or re.fullmatch(_OTHER_STOCK, last_segment(image))
     return bool(named or re.search(_STOCK_MAKERS, image))

@@ -7,6 +7,8 @@ from poollint.model.origin import Document, Origin
 from poollint.sources.objects import Json, KubeObject, items, string, strings
 from poollint.sources.tree import Tree
 
+REVISION_LIMIT = "autoscaling.knative.dev/maxScale"
+ON_CLOUD_RUN = "cloud.googleapis.com/location"
 _KNATIVE = "serving.knative.dev", "Service"
 _READ = ("--image", "--max-instances", "--set-env-vars")
 _HARMLESS = (
@@ -40,13 +42,13 @@ def _services(path: str, build: Json) -> Iterator[KubeObject | None]:
         pairs = (each.partition("=") for each in flags.get("--set-env-vars", "").split(",") if each)
         env = [{"name": name, "value": value} for name, _, value in pairs]
         template = {
-            "metadata": {
-                "annotations": {"autoscaling.knative.dev/maxScale": flags.get("--max-instances")}
-            },
+            "metadata": {"annotations": {REVISION_LIMIT: flags.get("--max-instances")}},
             "spec": {"containers": [{"name": words[0], "image": flags["--image"], "env": env}]},
         }
-        body = {"metadata": {"name": words[0]}, "spec": {"template": template}}
+        metadata = {"name": words[0], "labels": {ON_CLOUD_RUN: flags.get("--region")}}
+        body = {"metadata": metadata, "spec": {"template": template}}
         origin = Origin(Document(path, 0)).child("steps", position)
         # Without the flag, a service keeps the variables that it had.
         doubt = "" if "--set-env-vars" in flags else f"{words[0]} has no variables from before"
-        yield KubeObject(_KNATIVE, "default", words[0], body, origin, doubt)
+        spellings = {REVISION_LIMIT: "--max-instances"}
+        yield KubeObject(_KNATIVE, "default", words[0], body, origin, doubt, spellings)

@@ -1,5 +1,6 @@
 """Build one environment's Fleet."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,10 +20,12 @@ from poollint.model.pooler import Entry, Pooler
 from poollint.model.quantity import ONE, ZERO
 from poollint.model.text import gap_behind
 from poollint.model.workload import Scale, Workload
+from poollint.parsing.paths import parent
 from poollint.readers.context import Context
 from poollint.readers.reading import Reading
 
 _ADMIN_CONSOLE = "pgbouncer"
+_HOSTED = r"(?i)(?<![a-z])(?:rds|aurora|cloud-?sql)(?![a-z])"  # in the name of a host's Secret
 
 
 def link(name: str, readings: Sequence[Reading], context: Context) -> Fleet:
@@ -30,12 +33,17 @@ def link(name: str, readings: Sequence[Reading], context: Context) -> Fleet:
     return _Linker(name, readings, context).fleet
 
 
-def _chart_of(origin: Origin) -> tuple[Recipe, str] | None:
-    """The release that an object is rendered in, and which of its charts has the template."""
-    recipe = origin.document and origin.document.trace and origin.document.trace.recipe
-    if not (recipe and recipe.tool == "helm"):
+def _chart_of(origin: Origin) -> tuple[Recipe | None, str] | None:
+    """The release that an object is rendered in, and which of its charts has the template.
+
+    The OpenShift Templates of one directory are as one chart.
+    """
+    trace = origin.document and origin.document.trace
+    if trace and trace.written and trace.written.keys[:1] == ("objects",):
+        return None, parent(origin.path or "")
+    if not (trace and trace.recipe and trace.recipe.tool == "helm"):
         return None
-    return recipe, (origin.path or "").rpartition("templates/")[0]
+    return trace.recipe, (origin.path or "").rpartition("templates/")[0]
 
 
 class _Linker:
@@ -160,8 +168,10 @@ class _Linker:
             return None
         if any(pool.address.host and not is_local(pool.address.host) for pool in workload.pools):
             return None
-        doubt = f"{workload.id} uses {servers[0].name}, which its chart runs"
-        return Route(servers[0], "the only server in its chart", assumed=doubt)
+        if address.gap and re.search(_HOSTED, address.gap.name):
+            return None
+        doubt = f"{workload.id} uses {servers[0].name}, which is deployed with it"
+        return Route(servers[0], "the only server that is deployed with it", assumed=doubt)
 
     def _migrated(self, workload: Workload, pool: Pool) -> Route | None:
         """A migration is for the database that its own application may find in the same Secret."""

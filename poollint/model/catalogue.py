@@ -59,7 +59,7 @@ class Sizing:
     """One pool. In `roles` and `also`, it gives only what differs."""
 
     when: dict[str, str] = field(default_factory=dict)
-    """A pattern that each place must match, or `command`, `image` or `tag`. Unset is empty."""
+    """A pattern for each place, or for `command`, `image`, `tag`, `mounts` or `ports`."""
     since: str = ""
     """The first release in which this applies."""
     before: str = ""

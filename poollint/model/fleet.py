@@ -73,6 +73,8 @@ class Client:
     def _per_pod(self, vary: Vary) -> Quantity:
         own, processes = self.pool.per_process(vary), vary(self.pool.processes)
         own = own if processes == ONE else own * processes
+        if self.pool.no_more and own.is_known:
+            own = own.assuming(self.pool.no_more, own.at_least)
         if not self.followed_by:
             return own
         later = total(client._per_pod(vary) for client in self.followed_by)

@@ -104,6 +104,7 @@ class PoolKind(Enum):
 
 
 MIGRATION_CONNECTIONS = 2
+IN_UNSEEN_CODE = "its code, which is not in sight, opens no other pool and starts no other process"
 
 
 @dataclass(slots=True)
@@ -118,6 +119,7 @@ class Pool:
     name: str = ""  # tells apart the pools of one workload; holds no line number
     kind: PoolKind = PoolKind.POOLED
     processes: Quantity = ONE  # per pod
+    no_more: str = ""  # what counting no more for a pod takes for granted; the lower bound stands
     threads: Quantity | None = None  # concurrent users per process, where the server bounds them
     threads_are_a_floor: bool = False  # the server's count is known, and the code may add to it
     threads_hold: bool = False  # each keeps a connection for a whole request or job

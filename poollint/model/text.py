@@ -18,7 +18,7 @@ class Missing(Enum):
 
     OTHER = auto()  # there is only a reason
     VARIABLE = auto()
-    TEMPLATE = auto()  # a part of one, which does not render
+    TEMPLATE = auto()  # a part of one that does not render, or settings that do not parse
     FILE = auto()
     CONFIG_MAP = auto()
     SECRET = auto()

@@ -11,7 +11,8 @@ _PLAIN_VALUE = re.compile(r"[\w.%${}:()\[\]/+* #;!,-]{0,60}")
 _NUMBER = re.compile(r"(?:\$\{[\w.-]+:)?-?[\d_.]+ ?(?:[a-z]{1,3}|%)?\}?|None|[tT]rue|[fF]alse")
 # Under any other key, a word may be a password whose key is misspelt.
 _HARMLESS_KEY = re.compile(
-    r"pool|size|max|time|replica|worker|mode|name|kind|image|recycle|ignore|schema|isolation", re.I
+    r"(?i)pool|size|max|time|replica|worker|mode|name|kind|image|recycle|ignore|schema|isolation"
+    r"|instance_?(?:class|type)|\btier\b|\bsku"
 )
 _KEY = re.compile(r"""(?:-{1,2} ?)?["']?[\w./\[\]-]+["']?\s*[:= ]\s*["']?$""")
 _PLAIN_LEAD = re.compile(r"""[\w\s.:=(/\[\]@#${-]*["']?""")

@@ -198,6 +198,8 @@ def objects_in(body: Any, origin: Origin, namespace: str = "default") -> Iterato
     if not name and (prefix := metadata.get("generateName")):
         # The API server gives each its own name, so two with one prefix are two objects.
         name = f"{prefix}{crc32(repr((origin.document or '')[:2]).encode()) % 0xFFFF:04x}"
+    if not name and kind == "Pod":
+        return  # a pattern for the pods of a build agent, such as Jenkins's
     group_kind = body["apiVersion"].rpartition("/")[0], kind
     if group_kind == SECRET and origin.document:
         origin = origin._replace(document=origin.document._replace(secret=True))

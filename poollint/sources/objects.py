@@ -27,6 +27,7 @@ class KubeObject:
     body: Json
     origin: Origin
     assumed: str = ""  # why it may not be what is deployed: stand-in values, an example file
+    spellings: dict[str, str] | None = None  # of fields that its author knows by other names
 
     @property
     def kind(self) -> str:
@@ -39,6 +40,9 @@ class KubeObject:
     @property
     def id(self) -> str:
         return f"{self.namespace}/{self.name}"
+
+    def spelt(self, field: str) -> str:
+        return self.spellings.get(field, field) if self.spellings else field
 
     def traced(self, trace: Trace | None) -> Origin:
         """Its origin once a tool has made it, so that its fields are on no line of their own."""

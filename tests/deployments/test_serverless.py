@@ -78,6 +78,22 @@ def test_cloud_run_is_counted_against_its_instance(lint, service, revision, peak
     assert not result["unread"]
 
 
+def test_cloud_run_with_no_maximum_has_its_default(lint):
+    result = lint({"main.tf": SQL + SETTINGS + RUN % ("", "")})
+    assert result.pool["peak_pods"] == 200
+    assert not result.findings("replicas-unbounded")
+    finding = result.finding("fleet-over-budget")
+    assert any("default of 100 instances" in why for why in finding["assumptions"])
+    assert any("set max_instance_count to 2" in each for each in finding["remedies"])
+
+
+def test_a_remedy_names_terraform_s_own_argument(lint):
+    limit = {"poollint.yaml": "databases: {db: {hosts: [db], max_connections: 100}}\n"}
+    result = lint(limit | {"main.tf": SETTINGS.replace("localhost", "db") + ECS % ENCODED + TARGET})
+    remedies = result.finding("fleet-over-budget")["remedies"]
+    assert any("set max_capacity to 4" in each for each in remedies)
+
+
 @pytest.mark.parametrize("containers", [ENCODED, WRITTEN])
 @pytest.mark.parametrize(("more", "peak"), [("", 40), (TARGET, 120)])
 def test_ecs_doubles_during_a_deployment(lint, containers, more, peak):

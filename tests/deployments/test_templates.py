@@ -130,3 +130,22 @@ def test_a_values_file_that_is_only_a_variable_is_not_whatever_lies_near(lint):
     script = 'helm upgrade --install api api -f "$chosen" --set image.tag="$1"\n'
     files = chart("api", values_prod="replicas: 8\n") | {"ops/roles.yaml": "rules: []\n"}
     assert lint(files)["databases"] == lint({"ops/deploy.sh": script})["databases"] != []
+
+
+def test_a_quoted_surge_is_counted_and_named(lint):
+    surge = '  replicas: 4\n  strategy: {rollingUpdate: {maxSurge: "2"}}\n'
+    result = lint({"api.yaml": deployment("{{ app }}").replace("  replicas: 2\n", surge)})
+    assert result.pool["peak_pods"] == 6
+    assert result.finding("setting-invalid")["severity"] == "warning"
+
+
+@pytest.mark.parametrize("kind", ["Deployment.", "Deploymnet", "\uff24eployment"])
+def test_a_misspelt_kind_is_named(lint, kind):
+    result = lint({"api.yaml": deployment("{{ app }}").replace("Deployment", kind)})
+    assert "kind: Deployment" in result.finding("input-not-checked")["remedies"][0]
+
+
+def test_a_kind_that_is_filled_in_later_keeps_its_surge_or_is_named(lint):
+    text = deployment("{{ app }}")
+    assert lint({"api.yaml": text.replace("Deployment", "${KIND}")}).pool["peak_pods"] == 3
+    assert lint({"api.yaml": text.replace("Deployment", "{{ kind }}")})["unread"]

@@ -9,6 +9,7 @@ import sys
 
 import pytest
 
+from poollint.reports.safe import excerpt
 from tests.support.files import run_cli, write
 from tests.support.manifests import (
     cluster,
@@ -129,3 +130,9 @@ def test_colour_on_a_terminal(repo, no_color, coloured):
     command = [sys.executable, "-c", "from poollint.cli import main; main()", "check"]
     subprocess.run(command, stdout=terminal, env=os.environ | {"NO_COLOR": no_color}, check=True)
     assert (b"\x1b[" in os.read(reader, 4096)) == coloured
+
+
+@pytest.mark.parametrize("key", ["instance_class", "instance_type", "tier", "sku_name"])
+def test_a_server_s_size_is_shown(key):
+    line = f'  {key} = "db.t4g.small"'
+    assert excerpt(line, line.index("db.") + 1, 12).text == line

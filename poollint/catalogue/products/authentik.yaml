@@ -12,8 +12,14 @@ processes: {read: [AUTHENTIK_WEB__WORKERS], default: 2}
 assumed: each of Authentik's threads holds one connection, and nothing else does
 roles:
   - when: {command: '\bworker\b'}
-    size: {read: [AUTHENTIK_WORKER__THREADS], default: 1}
-    processes: {read: [AUTHENTIK_WORKER__PROCESSES, AUTHENTIK_WORKER__CONCURRENCY], default: 2}
+    size: {read: [AUTHENTIK_WORKER__THREADS, AUTHENTIK_WORKER__CONCURRENCY], default: 2}
+    processes: {read: [AUTHENTIK_WORKER__PROCESSES], default: 1}
+  # Celery, which forked.
+  - when: {command: '\bworker\b'}
+    before: "2025.8"
+    size: {default: 1}
+    processes: {read: [AUTHENTIK_WORKER__CONCURRENCY], default: 2}
 evidence:
   - "goauthentik/authentik: lifecycle/gunicorn.conf.py, authentik/root/settings.py"
+  - "the worker's defaults are as third parties' copies of its manual give them"
   - "chart: goauthentik/helm"

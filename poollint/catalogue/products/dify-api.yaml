@@ -13,8 +13,9 @@ assumed: each of Dify's processes fills one pool
 roles:
   # Under gevent, a Celery worker is one process.
   - {when: {MODE: "^worker$"}, processes: {default: 1}}
-  - when: {MODE: "^worker$", CELERY_WORKER_CLASS: prefork}
-    processes: {read: [CELERY_WORKER_AMOUNT], default: 1}
+  - when: {MODE: "^worker$", CELERY_WORKER_CLASS: prefork, CELERY_WORKER_POOL: "^$"}
+    processes: &forked {read: [CELERY_WORKER_CONCURRENCY, CELERY_WORKER_AMOUNT], default: 1}
+  - {when: {MODE: "^worker$", CELERY_WORKER_POOL: prefork}, processes: *forked}
   - {when: {MODE: "^beat$"}, processes: {default: 1}, threads: {default: 1}}
-  - {when: {MODE: "^migration$"}, kind: migration}
-evidence: ["langgenius/dify, as it and its forks have it: the API's entrypoint.sh and DatabaseConfig"]
+  - {when: {MODE: "^(?:migration|job)$"}, kind: migration}
+evidence: ["langgenius/dify: api/docker/entrypoint.sh, and DatabaseConfig"]

@@ -12,4 +12,4 @@ assumed: each of Immich's workers has one pool of 10
 roles:
   - {when: {IMMICH_WORKERS_INCLUDE: '^\w+$'}, processes: {default: 1}}
   - {when: {IMMICH_WORKERS_EXCLUDE: '^\w+$'}, processes: {default: 1}}
-evidence: ["immich-app/immich: the driver's options in server/src; its workers were not checked"]
+evidence: ["immich-app/immich: the driver's options and the default workers, in server/src"]

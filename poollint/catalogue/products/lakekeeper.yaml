@@ -15,4 +15,4 @@ also:
       url: [LAKEKEEPER__PG_DATABASE_URL_READ, LAKEKEEPER__PG_DATABASE_URL_WRITE]
       host: [LAKEKEEPER__PG_HOST_R, LAKEKEEPER__PG_HOST_W]
     size: {read: [LAKEKEEPER__PG_READ_POOL_CONNECTIONS], default: 10}
-evidence: ["Lakekeeper's manual, on its configuration", "chart: lakekeeper/lakekeeper-charts"]
+evidence: ["lakekeeper/lakekeeper: crates/lakekeeper-storage-postgres/src/config.rs", "chart: lakekeeper/lakekeeper-charts"]

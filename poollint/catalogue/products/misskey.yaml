@@ -11,4 +11,4 @@ processes: {read: ["file:clusterLimit"], default: 1}
 assumed: Misskey starts clusterLimit workers, each with one pool
 also:
   - {name: main process, when: {MK_DISABLE_CLUSTERING: "^$", MK_ONLY_SERVER: "^$"}, processes: {default: 1}}
-evidence: ["misskey-dev/misskey, as its forks have it: packages/backend/src/postgres.ts, boot/master.ts"]
+evidence: ["misskey-dev/misskey: packages/backend/src/postgres.ts, boot/master.ts"]

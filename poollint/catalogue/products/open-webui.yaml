@@ -4,8 +4,9 @@ address: {url: [DATABASE_URL], engine: [DATABASE_TYPE, =sqlite], host: [DATABASE
 size: {read: [DATABASE_POOL_SIZE], default: 5}
 overflow: {default: 10}
 processes: {read: [UVICORN_WORKERS], default: 1}
-assumed: this release of Open WebUI has one engine, with SQLAlchemy's defaults
+pre_ping: [=true]
+assumed: this release of Open WebUI fills one engine, with SQLAlchemy's defaults
 roles:
   - {when: {DATABASE_POOL_SIZE: '\d'}, overflow: {read: [DATABASE_POOL_MAX_OVERFLOW], default: 0}}
   - {when: {DATABASE_POOL_SIZE: "^0$"}, kind: unpooled}
-evidence: ["open-webui/open-webui: backend/open_webui/env.py"]
+evidence: ["open-webui/open-webui: backend/open_webui/env.py, internal/db.py"]

@@ -6,7 +6,10 @@ size: {default: 1}
 processes: {read: ["file:MaxRequestWorkers", "file:MaxClients"], default: 150}
 assumed: all of PHP's workers can be busy at once, with one connection each
 roles:
-  - {when: {tag: fpm}, processes: {read: ["file:www.pm.max_children"], default: 5}}
+  - {when: {tag: fpm}, processes: &fpm {read: ["file:www.pm.max_children"], default: 5}}
+  - {when: {command: php-fpm}, processes: *fpm}
+  - {when: {mounts: php-fpm, tag: '^(?!.*apache)'}, processes: *fpm}
+  - {when: {ports: '^9000$', tag: '^(?!.*apache)'}, processes: *fpm}
   - {when: {image: bitnami}, processes: {default: 256}}
   - {when: {image: linuxserver}, processes: {assumed: "its workers are set in a file on its volume"}}
   - {when: {command: '^(?:\S*/)?(?:php|wp|occ|drush) |cron\.'}, processes: {default: 1}}

@@ -11,9 +11,11 @@ size:
   read: [ZITADEL_DATABASE_POSTGRES_MAXOPENCONNS, "file:Database.Postgres.MaxOpenConns"]
   default: 10
   assumed: this release has the default of Zitadel 4
-max_lifetime: {read: [ZITADEL_DATABASE_POSTGRES_MAXCONNLIFETIME, "file:Database.Postgres.MaxConnLifetime"]}
+max_lifetime:
+  read: [ZITADEL_DATABASE_POSTGRES_MAXCONNLIFETIME, "file:Database.Postgres.MaxConnLifetime"]
+  default: 30m
 roles:
   - {when: {command: '(?:^| )(?:init|setup)\b'}, kind: migration}
 evidence:
-  - "zitadel/zitadel: internal/database/postgres/pg.go; the default is as its users report it"
+  - "zitadel/zitadel: internal/database/postgres/pg.go, cmd/defaults.yaml"
   - "chart: zitadel/zitadel-charts"

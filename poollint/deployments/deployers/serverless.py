@@ -1,5 +1,6 @@
 """Cloud Run, ECS and Container Apps in Terraform, as the Kubernetes objects most like them."""
 
+from poollint.deployments.cloud_run import ON_CLOUD_RUN, REVISION_LIMIT
 from poollint.evaluation.terraform.functions import (
     Attribute,
     Value,
@@ -15,7 +16,7 @@ from poollint.evaluation.terraform.roots import Stack
 from poollint.model.finding import InputError
 from poollint.model.text import HOLE, Gap, Text
 
-_REVISION_LIMIT = "autoscaling.knative.dev/maxScale"
+_SERVICE_LIMIT = "run.googleapis.com/maxScale"
 _CONTAINER_APP_REPLICAS = "10"
 
 
@@ -24,12 +25,12 @@ def _cloud_run(block: Block, stack: Stack) -> list[Value]:
     sockets = (_first(each, "cloud_sql_instance") for each in elements(member(template, "volumes")))
     instances = [one for each in sockets for one in elements(member(each, "instances"))]
     revision: dict[str, Value] = {
-        _REVISION_LIMIT: member(_first(template, "scaling"), "max_instance_count"),
+        REVISION_LIMIT: member(_first(template, "scaling"), "max_instance_count"),
         "run.googleapis.com/cloudsql-instances": call("join", [_said(",", block), instances]),
     }
     whole = member(_first(block, "scaling"), "max_instance_count")
     containers = member(template, "containers")
-    return _knative(block, containers, revision, {"run.googleapis.com/maxScale": whole})
+    return _knative(block, containers, revision, {_SERVICE_LIMIT: whole})
 
 
 def _cloud_run_v1(block: Block, stack: Stack) -> list[Value]:
@@ -41,7 +42,7 @@ def _cloud_run_v1(block: Block, stack: Stack) -> list[Value]:
 def _container_app(block: Block, stack: Stack) -> list[Value]:
     template = _first(block, "template")
     limit = member(template, "max_replicas") or _said(_CONTAINER_APP_REPLICAS, block)
-    return _knative(block, member(template, "container"), {_REVISION_LIMIT: limit}, {})
+    return _knative(block, member(template, "container"), {REVISION_LIMIT: limit}, {})
 
 
 def _knative(block: Block, containers: Value, revision: Value, whole: Value) -> list[Value]:
@@ -122,10 +123,11 @@ def _container(block: Block, given: Value) -> Value:
 
 
 def _object(block: Block, version: str, kind: str, spec: Value, annotations: Value = None) -> Value:
+    labels: Value = {ON_CLOUD_RUN: None} if block.syntax.header[1].startswith("google") else {}
     return {
         "apiVersion": _said(version, block),
         "kind": _said(kind, block),
-        "metadata": {"name": _name(block), "annotations": annotations or {}},
+        "metadata": {"name": _name(block), "annotations": annotations or {}, "labels": labels},
         "spec": spec,
     }
 
@@ -143,9 +145,13 @@ def _said(value: str, block: Block) -> Text:
     return Text(value, block.origin)
 
 
+# With the arguments that stand for Kubernetes's counts.
 SERVICES = {
-    "google_cloud_run_v2_service": _cloud_run,
-    "google_cloud_run_service": _cloud_run_v1,
-    "azurerm_container_app": _container_app,
-    "aws_ecs_service": _ecs,
+    "google_cloud_run_v2_service": (
+        _cloud_run,
+        {REVISION_LIMIT: "max_instance_count", _SERVICE_LIMIT: "max_instance_count"},
+    ),
+    "google_cloud_run_service": (_cloud_run_v1, {}),
+    "azurerm_container_app": (_container_app, {REVISION_LIMIT: "max_replicas"}),
+    "aws_ecs_service": (_ecs, {"replicas": "desired_count", "maxReplicas": "max_capacity"}),
 }

@@ -76,8 +76,10 @@ def deployed_by_terraform(listing: Listing, holders: set[str]) -> Deployed:
                         if type == "helm_release":
                             deliveries.append(_release(block, listing))
                         elif type in SERVICES:
-                            for body in SERVICES[type](block, stack):
+                            bodies_of, spellings = SERVICES[type]
+                            for body in bodies_of(block, stack):
                                 plain = _Plain(block, is_typed=True)
+                                plain.spellings |= spellings
                                 objects += _placed([plain.of(body)], block, plain)
                         else:
                             objects += _objects(block, type)
@@ -108,6 +110,7 @@ class _Plain:
 
     def __init__(self, block: Block, *, is_typed: bool = False) -> None:
         self.origins: dict[Keys, Origin] = {}
+        self.spellings: dict[str, str] = {}
         self.doubt = _doubt_of(block)
         self._is_typed = is_typed
 
@@ -132,7 +135,7 @@ class _Plain:
                 key = re.sub("y$", "ie", key) + "s"
             elif name in nested and name not in _LISTS:
                 value = elements(value)[0]
-            body[key] = self.of(value, (*keys, key))
+            body[key], self.spellings[key] = self.of(value, (*keys, key)), name
         return body
 
     def _scalar(self, value: Text, keys: Keys) -> Any:
@@ -198,7 +201,7 @@ def _placed(bodies: list[Any], block: Block, plain: _Plain) -> list[KubeObject]:
         found += objects_in(body, block.origin)
     for one in found:
         one.origin = one.traced(Trace(written=block.origin, variables=(*plain.origins.items(),)))
-        one.assumed = plain.doubt
+        one.assumed, one.spellings = plain.doubt, plain.spellings
     return found
 
 

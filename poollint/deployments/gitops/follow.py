@@ -194,8 +194,8 @@ class GitOps:
         place = next(ours, source.origin.path or "")
         unit = Unit(place, name, deployer=source.type, label=naming.fold(delivery.name))
         uses = [] if path is None else self._prepare(unit, delivery, path)
-        if path is None and (servers := stand_in(delivery, self._listing.tree)):
-            unit.objects = servers
+        if path is None and (objects := stand_in(delivery, self._listing.tree)):
+            unit.objects = objects
             delivery.assumed = f"the chart {delivery.remote} takes its values as Bitnami's does"
         return Delivered(delivery, unit, holders, chain, [*uses, *files, *delivery.inputs])
 

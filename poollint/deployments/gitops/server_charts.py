@@ -1,7 +1,7 @@
-"""A stand-in for a database's chart that is out of sight, where its values set the limit.
+"""A stand-in for a chart that is out of sight, where its values set a limit or a pool's size.
 
 Most such charts are Bitnami's, or copies of them. The stand-in has their names and paths, so the
-readers of servers do the rest.
+readers do the rest.
 """
 
 import re
@@ -12,11 +12,13 @@ import orjson
 
 from poollint.deployments.gitops.delivery import Delivery
 from poollint.model.origin import Document, Keys, Origin, Trace, in_file
+from poollint.model.text import HOLE
 from poollint.sources.manifests import objects_in
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping, merged, string
 from poollint.sources.tree import Tree
 
-_CHART = re.compile(r"(postgresql|mysql|mariadb)(?:-[\d.]+\.tgz)?")
+_POOL_SIZE = re.compile(r"(?i)(?:db|database|datasource|sql).*(?:pool|max).*(?:size|conn|max)")
+_STATEFUL = "keycloak", "keycloakx"
 _LIMIT = re.compile(rb"(?i)max[_-]connections")
 # Where each value is mounted.
 _FILES = {
@@ -30,12 +32,15 @@ _FILES = {
 
 
 def stand_in(delivery: Delivery, tree: Tree) -> list[KubeObject]:
-    if not (match := _CHART.fullmatch(delivery.remote)):
-        return []
-    chart, layers = match[1], list(_layers(delivery, tree))
+    chart, layers = re.sub(r"-[\d.]+\.tgz$", "", delivery.remote), list(_layers(delivery, tree))
     values: Json = reduce(merged, (body for body, _ in layers), {})
     release, own = delivery.release or delivery.name, string(values, "nameOverride") or chart
     name = string(values, "fullnameOverride") or (release if own in release else f"{release}-{own}")
+    if chart not in _FILES:
+        document = Document(delivery.source.origin.path, 0, f"release {name}")
+        origin = Origin(document._replace(trace=Trace(written=delivery.source.origin)))
+        bodies = _application(chart, name, values)
+        return [o for b in bodies for o in objects_in(b, origin, delivery.namespace or "default")]
     servers = {"primary": name}
     if values.get("architecture") == "replication":
         key, suffix = ("readReplicas", "read") if chart == "postgresql" else ("secondary",) * 2
@@ -67,6 +72,38 @@ def _layers(delivery: Delivery, tree: Tree) -> Iterator[tuple[Json, Origin]]:
     for inline in delivery.inline:
         if inline.role == "values":
             yield mapping(orjson.loads(inline.json)), inline.origin
+
+
+def _application(chart: str, name: str, values: Json) -> list[Json]:
+    """Under the names that `helm create` and Bitnami give to a chart's values."""
+    env = []
+    for key in ("env", "extraEnv", "extraEnvs", "extraEnvVars"):
+        env += [each for _, each in items(values, key)]
+        env += [{"name": k, "value": v} for k, v in mapping(values, key).items()]
+    env = [e | {"value": str(e["value"])} if "value" in e else e for e in env]
+    if not any(_POOL_SIZE.search(str(each.get("name"))) for each in env):
+        return []
+    if host := string(values, "externalDatabase", "host"):
+        env.insert(0, {"name": "DB_HOST", "value": host})
+    image = string(values, "image", "repository") or string(values, "image") or chart
+    own = [{"configMapRef": {"name": f"{name} (from its chart)"}}]
+    pod = {"containers": [{"name": chart, "image": image, "env": env, "envFrom": own}]}
+    spec = {
+        "replicas": values.get("replicaCount", values.get("replicas")),
+        "template": {"spec": pod},
+    }
+    target = {
+        "apiVersion": "apps/v1",
+        "kind": "StatefulSet" if chart in _STATEFUL else "Deployment",
+    }
+    bodies = [target | {"metadata": {"name": name}, "spec": spec}]
+    scaling = mapping(values, "autoscaling", "hpa") or mapping(values, "autoscaling")
+    if scaling.get("enabled"):
+        most = scaling.get("maxReplicas", HOLE)
+        spec = {"scaleTargetRef": target | {"name": name}, "maxReplicas": most}
+        scaler = {"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "spec": spec}
+        bodies.append(bodies[0] | scaler)
+    return bodies
 
 
 def _bodies(chart: str, name: str, settings: Json) -> list[Json]:

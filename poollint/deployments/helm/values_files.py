@@ -10,6 +10,7 @@ from poollint.parsing.paths import is_within, lineage, parent
 
 _VALUES = re.compile(r"^values?(?:[._-]|$)|[._-]values$", re.I)
 _NOT_DEPLOYED = {"secret", "secrets", "enc", "schema", "example", "sample", "template", "ci"}
+_PROFILES = re.compile(r"(?:^|/)(?:profiles|presets|flavou?rs|variants|scenarios|test-values)/")
 _GENERIC = {"", *naming.SHARED, *naming.DEPLOYMENT_FOLDERS}
 
 
@@ -52,8 +53,15 @@ def subject_of(path: str) -> str:
     return _without_stage(_suffix(path))
 
 
+def is_profile(path: str, chart: str) -> bool:
+    """One of several ways to install a chart, which are kept within it."""
+    return is_within(path, chart) and bool(_PROFILES.search(path, len(chart)))
+
+
 def names_in(path: str, chart: str) -> list[str]:
     """What may be a service's name in the path, innermost first, apart from the chart's own."""
+    if chart and is_profile(path, chart):
+        return []
     environment = naming.environment_of(parent(path))
     folders = [d for d in lineage(parent(path)) if not is_within(chart, d)]
     parts = [folder.rpartition("/")[2] for folder in folders]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from poollint.model.finding import Problem
 from poollint.model.origin import Origin
 from poollint.model.text import Gap, Text
 from poollint.parsing.paths import is_within, relative
@@ -99,6 +100,7 @@ class Container:
     initialisers: list[Container] = field(default_factory=list)  # its pod's init containers
     declared_images: tuple[Entry, ...] = ()  # poollint.yaml's
     cache: Cache | None = None  # in a check of files
+    unread: list[Problem] = field(default_factory=list)  # its settings that do not parse
     # Filled in by `applications` and `launch`:
     application: Application | None = None
     commands: list[Command] = field(default_factory=list)  # empty if it cannot be told

@@ -24,7 +24,7 @@ def mounted_settings(container: Container) -> dict[str, Text]:
     """database.maxOpenConns is filed as DATABASE_MAX_OPEN_CONNS, and keeps its own name."""
     found: dict[str, Text] = {}
     for path, text in container.files.items():
-        for setting in _settings_in(posixpath.basename(path), text, container.env):
+        for setting in _settings_in(posixpath.basename(path), text, container):
             words = words_of(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", setting.name))
             if _FOR_LAPTOPS.isdisjoint(words[:1]):
                 found["_".join(words)] = setting
@@ -57,7 +57,7 @@ def _pointed_at(container: Container) -> Iterator[tuple[str, Text]]:
             yield name, replace(text, value=text.value.strip(), name=name, gaps=gaps)
 
 
-def _settings_in(name: str, text: Text, env: Env) -> list[Text]:
+def _settings_in(name: str, text: Text, container: Container) -> list[Text]:
     value = text.value
     if len(value) > _MAX_FILE or value.startswith("#!") or not re.fullmatch(_SETTINGS_FILE, name):
         return []
@@ -67,7 +67,7 @@ def _settings_in(name: str, text: Text, env: Env) -> list[Text]:
         return [replace(text, value=value.strip(), name=name)]
     from poollint.readers.containers.settings_files import keys_in
 
-    keys = keys_in(text, name, env)
+    keys = keys_in(text, name, container.env, container.unread)
     return [] if isinstance(keys, Gap) else list(keys.values())
 
 

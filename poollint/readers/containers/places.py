@@ -161,7 +161,7 @@ class Lookup:
         pattern = rf"""-[D-]({re.escape(key)}=(?:"[^"]*"|'[^']*'|[^\s"']*))"""
         for text in reversed([*(env.variables[name] for name in names), *self.command.argv]):
             for match in reversed([*re.finditer(pattern, text.value)]):
-                keys = keys_in(excerpt(text, *match.span(1)), "its options", env)
+                keys = keys_in(excerpt(text, *match.span(1)), "its options", env, [])
                 yield from [keys] if isinstance(keys, Gap) else keys.values()
             if text.value == HOLE:
                 yield text.gap
@@ -173,8 +173,12 @@ class Lookup:
             for path, found in self._files() if holder == "file" else self._inline(holder):
                 from poollint.readers.containers.settings_files import keys_in
 
-                keys = found if isinstance(found, Gap) else keys_in(found, path, self.command.env)
-                self._parsed[holder].append(keys)
+                env, unread = self.command.env, self.container.unread
+                self._parsed[holder].append(
+                    found
+                    if isinstance(found, Gap)
+                    else keys_in(found, path, env, unread, is_settings=True)
+                )
         return self._parsed[holder]
 
     def _inline(self, variable: str) -> Iterator[tuple[str, Text | Gap]]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
-from poollint.model.finding import InputError
+from poollint.model.finding import InputError, Problem, not_checked
 from poollint.model.origin import NOWHERE
 from poollint.model.text import HOLE, Gap, Text
 from poollint.parsing.placeholders import Expansion
@@ -22,6 +23,12 @@ _LINE = re.compile(
     r"""(?P<quote>["'`]?)(?P<value>(?:[ \t]*+(?<![ \t](?=[#;]))[^\s])*?)(?P=quote)"""
     r"""(?:[ \t]+[#;].*|[ \t]*+\r?)$)"""
 )
+# What is left of a setting, or of a section's name, whose punctuation is wrong.
+_GARBLED = re.compile(r"(?m)^[ \t]*(?:\[(?P<section>[\w.-]+)[ \t\r]*$|(?P<key>[\w.-]++)[ \t:=].*)")
+_TEMPLATE = re.compile(rf"\{{[{{%]|<%|(?m:^[ \t]*(?:\$|{HOLE}))")
+_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|(?<!:)//.*|/\*(?s:.*?)(?:\*/|\Z)|\t')
+_DECLARE = "declare in poollint.yaml what it sets"
+_TAKE_COLONS = ".ini", ".cfg", ".properties"
 # As Hadoop and Hibernate write a property. A comment is matched so that it is passed over.
 _PROPERTY = re.compile(
     r'(?s)<!--.*?(?:-->|\Z)|<(?:name>|property name=")\s*+(?P<key>[\w.-]++)\s*+'
@@ -35,8 +42,13 @@ _VARIABLE = re.compile(
 )
 
 
-def keys_in(text: Text, path: str, env: Env) -> dict[str, Text] | Gap:
-    """A gap where the file cannot be read, as when it is still a template."""
+def keys_in(
+    text: Text, path: str, env: Env, unread: list[Problem], *, is_settings: bool = False
+) -> dict[str, Text] | Gap:
+    """A gap where it cannot be read, as when it is still a template. `unread` then gets the cause.
+
+    Where it `is_settings` for certain, so does another form, and a garbled key's value is unknown.
+    """
     if text.value == HOLE:
         return text.gap
 
@@ -47,21 +59,55 @@ def keys_in(text: Text, path: str, env: Env) -> dict[str, Text] | Gap:
         gap = env.unseen[0] if env.unseen else Gap(f"{path} is filled in at start-up")
         return env.get(name) or Text.unknown(gap, text.origin, name)
 
-    expansion = Expansion()
+    expansion, name = Expansion(), posixpath.basename(text.name or path)
+    garbled: Iterable[Text] = ()
     try:
         if re.search(r"(?:ya?ml|json)\b[^/]*$", path, re.I):
-            found = [each for root in _roots(text.value) for each in _scalars(root, "", text)]
+            plain = _uncommented(text.value) if ".json" in path else text.value
+            found = [each for root in _roots(plain) for each in _scalars(root, "", text)]
+            garbled = _without_colon(found)
         elif path.endswith(".xml"):
             pairs = (each for each in _PROPERTY.finditer(text.value) if each["value"])
             found = [excerpt(text, *each.span("value"), each["key"]) for each in pairs]
             found = [each.with_value(each.value.replace("&amp;", "&")) for each in found]
         else:
-            found = list(_lines(text, is_apache="/apache2/" in path))
-    except InputError:
-        return Gap(f"{path} is not plain YAML")
-    if not found and re.search(r"(?m)^[ \t]*\w", text.value):
-        return Gap(f"{path} is in a form that is not read")
-    return {each.name.lower(): expansion.text(_VARIABLE, each, fill) for each in found}
+            found, garbled = _lines(text, path, is_settings)
+        if not found and re.search(r"(?m)^[ \t]*\w", text.value):
+            if is_settings:
+                raise InputError("it is in a form that is not read", NOWHERE)
+            return Gap(f"{path} is in a form that is not read")
+    except InputError as error:
+        unread.append(_problem(error, text, name))
+        return Gap(f"{path} cannot be read")
+    gap = Gap(f"a line of {name} is not a key with a value")
+    keys = {e.name.lower(): Text.unknown(gap, e.origin, e.name) for e in garbled if is_settings}
+    return keys | {each.name.lower(): expansion.text(_VARIABLE, each, fill) for each in found}
+
+
+def _problem(error: InputError, text: Text, name: str) -> Problem:
+    """Never an error, since something may rewrite the file first, or nothing may open it."""
+    span = error.origin.span
+    origin = text.origin.at(span.line, span.column, 0) if span else text.origin
+    origin = error.origin.or_else(origin)
+    cause, cure = str(error), f"correct it, or {_DECLARE}"
+    if _TEMPLATE.search(text.value):
+        cause, cure = "it is a template, filled in later", _DECLARE
+    elif "json" in name and error.is_fault:
+        cause = "it is not valid JSON"
+        cure = cure if name.endswith(".json") else f"write it as JSON, or {_DECLARE}"
+    return not_checked(name, cause, origin, cure, aspect=name)
+
+
+def _without_colon(scalars: list[Text]) -> Iterator[Text]:
+    """YAML takes a lone `key value` or `key:value` for its parent's text."""
+    for each in scalars:
+        if (line := _GARBLED.match(each.value)) and line["key"]:
+            yield Text("", each.origin, f"{each.name}.{line['key']}".lstrip("."))
+
+
+def _uncommented(json: str) -> str:
+    """Many readers of JSON allow comments. Everything else keeps its place."""
+    return _STRING_OR_COMMENT.sub(lambda m: m[1] or re.sub(".", " ", m[0]), json)
 
 
 @lru_cache(16)  # the workloads of one release tend to mount the same file
@@ -87,12 +133,20 @@ def _scalars(node: Node, key: str, text: Text) -> Iterator[Text]:
         yield Text(node.value, origin, key, text.gaps, text.assumed, text.secret)
 
 
-def _lines(text: Text, is_apache: bool) -> Iterator[Text]:
+def _lines(text: Text, path: str, is_settings: bool) -> tuple[list[Text], list[Text]]:
+    """The settings, and the keys that start any other line."""
     section, lines = "", re.sub(r"\r(?!\n)", "\n", text.value)
-    if is_apache:  # a space stands for the =
-        lines = re.sub(r"(?m)^(\ufeff?[ \t]*\w+)[ \t]", r"\1=", lines)
-    for line in _LINE.finditer(lines):
-        if line["key"]:
-            yield excerpt(text, *line.span("value"), f"{section}.{line['key']}".lstrip("."))
-        else:
+    separator = "[ \t]" if "/apache2/" in path else ":" * path.endswith(_TAKE_COLONS)
+    if separator:  # which stands for the =
+        lines = re.sub(rf"(?m)^(\ufeff?[ \t]*[\w.-]+){separator}(?!//)", r"\1=", lines)
+    found, garbled = list[Text](), list[Text]()
+    for start in re.finditer(r"(?m)^[ \t]*[^\s#;]", lines):
+        line = _LINE.match(lines, start.start()) or _GARBLED.match(lines, start.start())
+        if line and line["key"]:
+            kept, part = (found, "value") if line.re is _LINE else (garbled, "key")
+            kept.append(excerpt(text, *line.span(part), f"{section}.{line['key']}".lstrip(".")))
+        elif line and line.re is _GARBLED and is_settings:
+            raise InputError("a section's name lacks its ]", excerpt(text, *line.span(1)).origin)
+        elif line:
             section = line["section"].strip()
+    return found, garbled

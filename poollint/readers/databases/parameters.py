@@ -55,6 +55,9 @@ class Parameters:
             self.refuse(f"it has no parameter {name}", value, f"write {meant}", key)
             self.doubt = self.doubt or f"{name} was not meant to be {meant}"
 
+    def hide(self, gap: Gap) -> None:
+        self.hidden = gap
+
     def refuse(self, cause: str, at: Text, cure: str, aspect: str = "") -> None:
         self.problems.append(refusal("PostgreSQL", cause, at, Remedy(cure), aspect))
 

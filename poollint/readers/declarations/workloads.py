@@ -118,7 +118,12 @@ def _size_pools(
     declared = size + overflow if overflow else size
     pools = _declared_pools(workload)
     read = total(pool.per_process() for pool in pools)
-    if not _prevails(declared, read, text.name, workload, problems):
+    if read.is_known and declared.value > read.value:  # it may count a pool that is out of sight
+        read = read.assuming("".join(pool.no_more for pool in pools), read.at_least)
+    prevails = _prevails(declared, read, text.name, workload, problems)
+    for pool in pools if declared.value >= read.at_least else ():
+        pool.no_more = ""
+    if not prevails:
         return
     # The figure is for all of a process's pools, so each server gets it once.
     first = {pool.address.host: pool for pool in reversed(pools)}

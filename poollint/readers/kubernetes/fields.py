@@ -36,7 +36,7 @@ def count_at(
     obj: KubeObject, keys: Keys, default: int | None, problems: list[Problem], minimum: int = 1
 ) -> Quantity:
     """A `default` of None makes the field required. `minimum` is the least that a remedy offers."""
-    name, value = str(keys[-1]), dig(obj.body, *keys)
+    name, value = obj.spelt(str(keys[-1])), dig(obj.body, *keys)
     origin, setting = obj.origin.child(*keys), Setting(name, minimum=minimum)
     if (number := whole(value)) is not None:
         return known(number, origin, setting).assuming(obj.assumed)

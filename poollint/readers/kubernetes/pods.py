@@ -9,7 +9,7 @@ from poollint.model.account import Accounted, Status
 from poollint.model.config import DeclaredWorkload
 from poollint.model.finding import InputError, Problem, Remedy, Trouble
 from poollint.model.origin import Keys, Origin
-from poollint.model.pool import Pool, PoolKind
+from poollint.model.pool import Pool, PoolKind, is_local
 from poollint.model.workload import Scale, Workload
 from poollint.readers.containers.addresses import address_variables
 from poollint.readers.containers.applications import Applications
@@ -108,7 +108,8 @@ def _is_scaffold(container: Container) -> bool:
 
 def _is_in_sight(pool: Pool) -> bool:
     """More is known of it than that the pod holds a password."""
-    return not pool.tentative and (pool.address.is_read or pool.size.is_known)
+    has_host = pool.address.host and not is_local(pool.address.host)
+    return not pool.tentative and bool(has_host or pool.size.is_known)
 
 
 def _is_declared_no_client(declared: list[DeclaredWorkload], context: Context) -> bool:

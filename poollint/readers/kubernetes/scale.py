@@ -133,6 +133,8 @@ def surge_at(obj: KubeObject, keys: Keys, default: Surge, problems: list[Problem
     elif not PLACEHOLDER.search(str(value)):
         fault, cure = "is neither a number nor a whole percentage", "write it as 2 or as 25%"
         problems.append(refused(obj, origin, "maxSurge", fault, cure))
+        if re.fullmatch("[0-9]{1,9}", str(value)):
+            return Surge(int(value), False, origin, f"maxSurge of {obj.id} is corrected")
     return default._replace(origin=origin, assumed=f"maxSurge of {obj.id} is the default")
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from poollint.catalogue.images import is_stock, never_connects
 from poollint.model.account import Status
 from poollint.model.finding import InputError
+from poollint.model.text import Gap, Missing
 from poollint.readers.containers.applications.projects import LANGUAGES
 from poollint.readers.containers.container import Application, Container
 from poollint.sources.objects import Json, dig, items, mapping
@@ -50,6 +51,8 @@ def _only_sleeps(container: Container) -> bool:
 def _out_of_sight(container: Container) -> str:
     if container.env.unseen:
         return container.env.unseen[0].reason
+    if container.unread and not container.runs_only_utilities:
+        return Gap(container.unread[0].message, Missing.TEMPLATE).reason
     if container.application or is_stock(container.image):
         return ""
     for path, gap in container.unseen_mounts.items():

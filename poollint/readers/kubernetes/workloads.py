@@ -8,13 +8,13 @@ from functools import partial
 
 from poollint.model.finding import Problem
 from poollint.model.old_pods import scaled_to, surpluses
-from poollint.model.origin import Keys
+from poollint.model.origin import Keys, default_of
 from poollint.model.pool import is_local
-from poollint.model.quantity import ONE, Quantity, Setting, known, total, unknown
+from poollint.model.quantity import ONE, Quantity, Setting, assumed, known, total, unknown
 from poollint.model.text import HOLE
 from poollint.model.workload import Scale, Surge
 from poollint.readers.context import Context, Kind
-from poollint.readers.kubernetes.fields import KUBERNETES, count_at, not_checked, whole
+from poollint.readers.kubernetes.fields import KUBERNETES, PLACEHOLDER, count_at, not_checked, whole
 from poollint.readers.kubernetes.pods import ScaleReader, read_pods
 from poollint.readers.kubernetes.scale import (
     DEFAULT_SURGE,
@@ -32,6 +32,13 @@ _REPLICAS = "spec", "replicas"
 _TEMPLATE = "spec", "template"
 _JOB = "spec", "jobTemplate", "spec"
 _MAX_SCALE = "autoscaling.knative.dev/maxScale"
+_LIMITS = (
+    (_TEMPLATE, "autoscaling.knative.dev/max-scale"),
+    (_TEMPLATE, _MAX_SCALE),
+    ((), "run.googleapis.com/maxScale"),  # which all revisions share
+)
+_GOOGLE = "run.googleapis.com/", "cloud.googleapis.com/"
+_CLOUD_RUN_INSTANCES = 100
 _CLOUD_SQL = "run.googleapis.com/cloudsql-instances"
 # The replicas that its owner had when the controller last scaled a ReplicaSet.
 _SCALED_FOR = {
@@ -118,20 +125,20 @@ def _rollout(obj: KubeObject, context: Context, problems: list[Problem]) -> Scal
 
 
 def _knative_service(obj: KubeObject, context: Context, problems: list[Problem]) -> Scale:
-    each = _max_scale(obj, _TEMPLATE, "autoscaling.knative.dev/max-scale")
-    each = each or _max_scale(obj, _TEMPLATE, _MAX_SCALE)
-    in_all = _max_scale(obj, (), "run.googleapis.com/maxScale")  # which all revisions share
+    newer, older, in_all = (_max_scale(obj, at, key) for at, key in _LIMITS)
+    each = newer or older
     if in_all and not (each and 2 * each.value < in_all.value):
         return Scale([in_all])
-    if each:
+    origin = obj.origin.child("metadata", "name")
+    limits = (dig(obj.body, *at, "metadata", "annotations", key) for at, key in _LIMITS)
+    if not each and any(PLACEHOLDER.search(str(limit)) for limit in limits):
+        return Scale([unknown(f"its {obj.spelt(_MAX_SCALE)} is not in sight", origin)])
+    if each := each or _on_cloud_run(obj):
         both = Surge(100, True, each.origin, f"two revisions of {obj.id} are full during a release")
         # The limit is for each revision, and an older one has a template of its own.
         is_split = any(to.get("revisionName") for _, to in items(obj.body, "spec", "traffic"))
         why = f"the revisions that {obj.id} routes to by name run no more pods"
         return Scale([each.assuming(why * is_split)], both, drains=True)
-    origin = obj.origin.child("metadata", "name")
-    if HOLE in string(obj.body, *_TEMPLATE, "metadata", "annotations", _MAX_SCALE):
-        return Scale([unknown("its max-scale is not in sight", origin)])
     why = "it has no autoscaling.knative.dev/max-scale"
     return Scale([unknown(why, origin)], no_ceiling=why)
 
@@ -142,7 +149,19 @@ def _max_scale(obj: KubeObject, at: Keys, name: str) -> Quantity | None:
     pods = limit.isascii() and limit.isdigit() and whole(int(limit[:12]))
     if not pods:
         return None
-    return known(pods, obj.origin.child(*keys), Setting(name, minimum=1)).assuming(obj.assumed)
+    setting = Setting(obj.spelt(name), minimum=1)
+    return known(pods, obj.origin.child(*keys), setting).assuming(obj.assumed)
+
+
+def _on_cloud_run(obj: KubeObject) -> Quantity | None:
+    """Its default for a revision. A service keeps a limit that was set in some other way."""
+    places = mapping(obj.body, "metadata"), mapping(obj.body, *_TEMPLATE, "metadata")
+    keys = (key for at in places for part in ("labels", "annotations") for key in mapping(at, part))
+    if not any(str(key).startswith(_GOOGLE) for key in keys):
+        return None
+    why = f"{obj.id} has Cloud Run's default of {_CLOUD_RUN_INSTANCES} instances"
+    setting = Setting(obj.spelt(_MAX_SCALE), minimum=1)
+    return assumed(_CLOUD_RUN_INSTANCES, why, default_of("Cloud Run"), setting)
 
 
 def _read_knative(obj: KubeObject, context: Context) -> Reading:
@@ -233,6 +252,9 @@ def read_unlisted(obj: KubeObject, context: Context) -> Reading:
 def _unlisted(obj: KubeObject, context: Context, problems: list[Problem]) -> Scale:
     pods = count_at(obj, _REPLICAS, 1, [])
     pods = pods.assuming(f"a {obj.kind} runs only its replicas", at_least=pods.at_least)
+    if obj.type[0] == "apps" and not dig(obj.body, "spec", "serviceName"):
+        # Its kind is misspelt, or is filled in later.
+        return deployment_scale(obj, context, pods, ("spec", "strategy"), problems)
     return autoscaled(obj, context, pods, problems)
 
 

@@ -35,7 +35,7 @@ def _read(container: Container, file: Text, path: str) -> Reading | None:
     from poollint.readers.products.reader import pool_of
 
     command = container.last_command
-    keys = keys_in(file, path, command.env)
+    keys = keys_in(file, path, command.env, container.unread)
     if isinstance(keys, Gap):
         return None
     sections = [key.removesuffix(".driverclass") for key in keys if key.endswith(".driverclass")]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from poollint.catalogue.entries import load
-from poollint.catalogue.images import last_segment, never_connects
+from poollint.catalogue.images import is_companion
 from poollint.model.catalogue import Entry, Location, Sizing
 from poollint.model.pool import Pool, PoolKind
 from poollint.model.quantity import ONE, UNLIMITED, known, unknown
@@ -78,9 +78,7 @@ def _is_image_of(entry: Entry, repository: str) -> bool:
 
 def _is_built_on(entry: Entry, container: Container) -> bool:
     """Source in another language only shares the product's variables."""
-    if container.language not in ("", entry.language) or never_connects(container.image):
-        return False
-    if re.search("pgbouncer|exporter", last_segment(container.image)):  # given all the variables
+    if container.language not in ("", entry.language) or is_companion(container.image):
         return False
     is_named = entry.variables and any(
         re.fullmatch(entry.variables, name) for name in container.env.unwatched
@@ -95,7 +93,10 @@ def _applies(sizing: Sizing, lookup: Lookup) -> bool:
     if is_too_new or version < parse_version(sizing.since):
         return False
     container = lookup.container
-    own = {"command": lookup.command.line, "image": container.repository, "tag": container.tag}
+    own = {"command": lookup.command.line, "image": container.repository}
+    own["tag"] = container.base_image.partition(":")[2] if lookup.doubt else container.tag
+    own["mounts"] = " ".join([*container.files, *container.unseen_mounts])
+    own["ports"] = " ".join(map(str, container.ports))
     return all(
         re.search(pattern, own[place] if place in own else lookup.string((place,)), re.I)
         for place, pattern in sizing.when.items()

@@ -82,5 +82,7 @@ def _images(value: Any) -> Iterator[str]:
     for key, each in value.items() if isinstance(value, dict) else ():
         if key in ("containers", "initContainers"):
             yield from (str(container.get("image")) for _, container in items(each))
+        elif key == "deployments":  # a ClowdApp's
+            yield from (str(dig(one, "podSpec", "image")) for _, one in items(each))
         else:
             yield from _images(each)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
-from poollint.model.finding import InputError
+from poollint.catalogue.images import never_connects
+from poollint.model.finding import InputError, Reach
 from poollint.model.pool import Address, Pool, PoolKind, is_local
 from poollint.model.quantity import UNLIMITED, unknown
 from poollint.readers import databases, poolers, products
@@ -48,6 +50,9 @@ def read_program(container: Container) -> Reading:
         reading = _claimed(container) or _tentative(container)
     except InputError as error:
         return Reading(problems=[error.problem()])
+    if container.unread and not (container.runs_only_utilities or never_connects(container.image)):
+        reach = None if reading.endpoints else Reach(container.namespace)
+        reading.problems += [replace(each, reach=reach) for each in container.unread]
     if container.language and any(p.size.unknowns or not p.address.host for p in reading.pools):
         from poollint.readers.clients.likeliest import fill_in
 

@@ -6,9 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from unicodedata import normalize
 
 from poollint.model.finding import Problem, Remedy, Trouble, not_checked
 from poollint.parsing.spelling import closest
+from poollint.readers.kubernetes.fields import PLACEHOLDER
 from poollint.readers.kubernetes.platforms import CLOWD_APP, parts_of
 from poollint.readers.kubernetes.scale import scales
 from poollint.readers.registry.kinds import DEFINING, KINDS, has_pod_template
@@ -110,8 +112,12 @@ def _is_placed(obj: KubeObject) -> bool:
 
 def _not_served(obj: KubeObject) -> Problem | None:
     """A near miss of a built-in kind, which would otherwise be passed over in silence."""
-    kind = _BUILT_IN.get(obj.kind.lower())
-    if kind is None or "." in obj.type[0]:
+    if "." in obj.type[0]:
+        return None
+    name = normalize("NFKC", obj.kind).lower()
+    if obj.type[0] in ("apps", "batch", "autoscaling") and not PLACEHOLDER.search(name):
+        name = closest(name, _BUILT_IN, _NEAR_MISS) or name
+    if (kind := _BUILT_IN.get(name)) is None:
         return None
     version = f"{kind.group}/{kind.version}".lstrip("/")
     cause = f"Kubernetes has no {obj.kind} in {obj.body['apiVersion']}"

@@ -1,2 +1,5 @@
 - {image: ghcr.io/goauthentik/server, args: [server], env: {AUTHENTIK_POSTGRESQL__HOST: pg, AUTHENTIK_WEB__WORKERS: 3}, pools: [pg/authentik 12~]}
 - {image: ghcr.io/goauthentik/server, args: [worker], env: {AUTHENTIK_POSTGRESQL__HOST: pg}, pools: [pg/authentik 2~]}
+- {image: "goauthentik/server:2025.10.1", args: [worker], env: {AUTHENTIK_POSTGRESQL__HOST: pg, AUTHENTIK_WORKER__THREADS: 6}, pools: [pg/authentik 6~]}
+- {image: "goauthentik/server:2025.10.1", args: [worker], env: {AUTHENTIK_POSTGRESQL__HOST: pg, AUTHENTIK_WORKER__PROCESSES: 3}, pools: [pg/authentik 6~]}
+- {image: "goauthentik/server:2025.6.4", args: [worker], env: {AUTHENTIK_POSTGRESQL__HOST: pg, AUTHENTIK_WORKER__CONCURRENCY: 5}, pools: [pg/authentik 5~]}

@@ -1,3 +1,5 @@
 - {image: langgenius/dify-api, env: &db {DB_HOST: pg, SERVER_WORKER_AMOUNT: 2}, pools: [pg/dify 80~]}
 - {image: langgenius/dify-api, env: {<<: *db, MODE: worker}, pools: [pg/dify 40~]}
 - {image: langgenius/dify-api, env: {<<: *db, MODE: beat}, pools: [pg/dify 1~]}
+- {image: langgenius/dify-api, env: {<<: *db, MODE: worker, CELERY_WORKER_POOL: prefork, CELERY_WORKER_CONCURRENCY: 3}, pools: [pg/dify 120~]}
+- {image: langgenius/dify-api, env: {<<: *db, MODE: job}, pools: [pg/dify migration]}

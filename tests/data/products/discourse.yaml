@@ -1,2 +1,3 @@
 - {image: bitnami/discourse, env: &db {DISCOURSE_DATABASE_HOST: pg, DISCOURSE_DATABASE_NAME: forum}, pools: ["pg/forum ?"]}
 - {image: bitnami/discourse, args: [/opt/bitnami/scripts/discourse-sidekiq/run.sh], env: *db, pools: [pg/forum 8~]}
+- {image: discourse/discourse, env: {DISCOURSE_DB_HOST: pg, DISCOURSE_DB_NAME: forum, UNICORN_WORKERS: 4}, pools: [pg/forum 32~]}

@@ -4,3 +4,4 @@
   env: *db
   files: {/config/config.hjson: "{\n  database: {\n    host: pg\n    pool_size: 5\n  }\n  hostname: example.org\n}"}
   pools: [pg/lemmy 30~]
+  unread: [config.hjson]

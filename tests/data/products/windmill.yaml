@@ -1,3 +1,4 @@
 - {image: ghcr.io/windmill-labs/windmill, env: &db {DATABASE_URL: "postgres://u@pg/jobs", MODE: server}, pools: [pg/jobs 50]}
 - {image: ghcr.io/windmill-labs/windmill-ee, env: {<<: *db, MODE: worker}, pools: [pg/jobs 5~]}
 - {image: ghcr.io/windmill-labs/windmill-ee, env: {MODE: agent}}
+- {image: ghcr.io/windmill-labs/windmill, env: {<<: *db, MODE: worker, NUM_WORKERS: 8}, pools: [pg/jobs 12~]}

@@ -19,3 +19,9 @@
 - {image: matomo, env: {MATOMO_DATABASE_HOST: db, MATOMO_DATABASE_DBNAME: stats}, pools: [db/stats 150~]}
 - {image: joomla, env: {JOOMLA_DB_HOST: db, JOOMLA_DB_NAME: site}, pools: [db/site 150~]}
 - {image: "drupal:11", pools: ["?/? 150~"]}
+- {image: "acme/nextcloud:29.0.5", env: *cloud, args: [php-fpm], pools: [pg/cloud 5~]}
+- {image: "acme/nextcloud:29.0.5", env: *cloud, ports: {9000: php}, pools: [pg/cloud 5~]}
+- image: acme/nextcloud:29.0.5
+  env: *cloud
+  files: {/usr/local/etc/php-fpm.d/zz.conf: "[www]\npm.max_children = 24"}
+  pools: [pg/cloud 24~]

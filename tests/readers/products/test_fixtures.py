@@ -47,10 +47,11 @@ def described(pool):
 @pytest.mark.parametrize("case", [*cases()])
 def test_each_product_is_read_as_its_fixture_says(case):
     pools, limit = case.pop("pools", []), case.pop("limit", None)
+    unread = case.pop("unread", [])
     reading = read(**case)
     assert [described(pool) for pool in reading.pools] == pools
     assert [figure(each.max_connections) for each in reading.databases] == [limit] * bool(limit)
-    assert not reading.problems
+    assert [each.aspect for each in reading.problems] == unread
 
 
 @pytest.mark.parametrize("name", FILES)

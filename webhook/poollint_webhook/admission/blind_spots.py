@@ -41,13 +41,20 @@ def blind_spots(
             f"{entry.id} is not counted; set {ANNOTATION_PREFIX}database (or to none) and"
             f" {ANNOTATION_PREFIX}pool-size{readable}: {entry.reason}"
         )
-    elif new and (adds_pods or after.value > before.value or before.is_known > after.is_known):
+    elif new and (
+        adds_pods or after.value > before.value or _is_proven(before) > _is_proven(after)
+    ):
         for cure, why in (each for client in now for each in _doubts(client)):
             yield f"{new.id} is not counted in full; {cure}: {why}"
 
 
 def _connections(clients: list[Client]) -> Quantity:
     return total(each.connections(each.workload.scale.peak()) for each in clients if each.workload)
+
+
+def _is_proven(count: Quantity) -> bool:
+    """Doubt about its upper bound alone cannot let a raise through."""
+    return count.is_known or 0 < count.value == count.at_least
 
 
 def _has_lost_a_declaration(was: list[Client], now: list[Client]) -> bool:
@@ -69,7 +76,7 @@ def _doubts(client: Client) -> Iterator[tuple[str, str]]:
     terms = {"pool-size": pool.per_process(), "processes": pool.processes}
     terms["max-pods"] = client.workload.scale.steady()
     for setting, term in terms.items() if client.is_counted else ():
-        if not term.is_known and not (term.value and term.at_least == term.value):
+        if not _is_proven(term):
             yield f"set {ANNOTATION_PREFIX}{setting}", (*term.unknowns, *term.assumptions)[0]
     if client.assumed:
         yield f"set {ANNOTATION_PREFIX}database", f"it is assumed that {client.assumed}"

@@ -29,6 +29,8 @@ from poollint.readers.containers.container import Command, Container
 from poollint.readers.containers.conventions import POOL_SIZE, meaning_of
 from poollint.readers.reading import Reading
 
+_BACK_ENDS = "mysql|maria", "postg|pg", "crdb|cockroach", "mssql|sqlserver", "oracle"
+
 
 def app_file(name: str, command: Command, container: Container) -> Text | None:
     """A file of the application, unless the pod mounts another over it."""
@@ -49,6 +51,8 @@ def open_pools(
 ) -> Reading | None:
     """None where no call makes one. `or_by_address` then counts one for each address."""
     sites, more = sites_in(process)
+    if len(chosen := _of_one_back_end(sites, command)) < len(sites):
+        sites, more = chosen, "it uses only one of its back ends"
     reading, seen = Reading(), set()
     for site in sorted(sites, key=lambda each: (not each.test.options, each.is_brief)):
         for given, is_guess in _addresses(site, process):
@@ -68,7 +72,23 @@ def open_pools(
     for pool in reading.pools:
         pool.size = pool.size.assuming(more, pool.size.at_least * bool(sites))
     reading.name_pools_apart()
+    reading.problems += container.unread
     return reading if reading.pools else None
+
+
+def _of_one_back_end(sites: list[Site], command: Command) -> list[Site]:
+    """Code for several kinds of server, in places named for each, is chosen among at run time."""
+
+    def named_in(text: str) -> list[str]:
+        return [each for each in _BACK_ENDS if re.search(rf"(?<![a-z])(?:{each})", text.lower())]
+
+    doubtful = {s: named_in(s.at.term.file.path)[:1] for s in sites if not s.test.options}
+    offered = [each for each in _BACK_ENDS if [each] in doubtful.values()]
+    if len(offered) < 2:
+        return sites
+    given = " ".join(f"{name} {text.value}" for name, text in command.env.variables.items())
+    used = [each for each in named_in(f"{command.line} {given}") if each in offered] or offered[:1]
+    return [each for each in sites if {*doubtful.get(each, ())} <= {*used}]
 
 
 def _addresses(site: Site, process: Process) -> list[tuple[AddressVariable, bool]]:

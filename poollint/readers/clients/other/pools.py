@@ -7,7 +7,7 @@ from dataclasses import replace
 from poollint.model.catalogue import Entry, Figure
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import default_of
-from poollint.model.pool import Feature, Pool, PoolKind, SessionUse
+from poollint.model.pool import IN_UNSEEN_CODE, Feature, Pool, PoolKind, SessionUse
 from poollint.model.quantity import UNLIMITED, Quantity, known, unknown
 from poollint.model.text import Text
 from poollint.parsing.options import program_of
@@ -69,6 +69,7 @@ class Client:
         if stack.name == "Npgsql" and self._parameters.get("pooling", "").lower() == "false":
             pool.kind, pool.size = PoolKind.UNPOOLED, known(UNLIMITED, variable.origin)
         pool.processes, pool.threads = concurrency(stack, self._command, self._container)
+        pool.no_more = "" if self._container.language else IN_UNSEEN_CODE
         pool.acquire_timeout = self.lookup.figure(stack.acquire_timeout)
         pool.max_lifetime = self.lookup.figure(stack.max_lifetime)
         pool.idle_timeout = self.lookup.figure(stack.idle_timeout)

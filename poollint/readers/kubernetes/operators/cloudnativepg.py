@@ -54,7 +54,7 @@ def read_pooler(obj: KubeObject, context: Context) -> Reading:
     settings.set("pool_mode", mode or common.preset(obj, "poolMode", "session"))
     key = "ignore_startup_parameters"
     settings.set(key, common.preset(obj, key, _ALWAYS_IGNORED))
-    for name, value in common.scalars(obj, "spec", "pgbouncer", "parameters").items():
+    for name, value in common.scalars(obj, settings, "spec", "pgbouncer", "parameters").items():
         if name == "pool_mode":
             message = "CloudNativePG refuses pool_mode among a Pooler's parameters"
             cure = Remedy("set spec.pgbouncer.poolMode instead")

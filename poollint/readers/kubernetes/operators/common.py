@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from poollint.model.finding import Problem
+from poollint.model.finding import Problem, not_checked
 from poollint.model.origin import Origin, default_of
 from poollint.model.quantity import Quantity
-from poollint.model.text import Text
+from poollint.model.text import Gap, Text
 from poollint.parsing.versions import pgbouncer_version, postgres_major
 from poollint.readers.databases.parameters import Parameters
 from poollint.readers.databases.replicas import replicas
@@ -31,7 +31,16 @@ def scalar(obj: KubeObject, *keys: str | int) -> Text | None:
     return as_applied(Text(written, obj.origin.child(*keys), str(keys[-1]), assumed=obj.assumed))
 
 
-def scalars(obj: KubeObject, *keys: str) -> dict[str, Text]:
+def scalars(obj: KubeObject, into: Parameters | Settings, *keys: str) -> dict[str, Text]:
+    """Text or a list where their mapping belongs hides them, which `into` is told."""
+    for at in (keys[:depth] for depth in range(2, len(keys) + 1)):
+        if (value := dig(obj.body, *at)) and not isinstance(value, dict):
+            name, origin = ".".join(at), obj.origin.child(*at)
+            cause, cure = "it is not a mapping", "write one `key: value` on each line, with no |"
+            into.problems.append(
+                not_checked(f"{name} of {obj.id}", cause, origin, cure, reach=None)
+            )
+            into.hide(Gap(f"{name} cannot be read"))
     found = {key: scalar(obj, *keys, key) for key in mapping(obj.body, *keys)}
     return {str(key): text for key, text in found.items() if text}
 
@@ -59,7 +68,7 @@ def primary(obj: KubeObject, parameters: Parameters, *places: tuple[str, ...]) -
     """The writable server, from the parameters at `places`, of which the last wins."""
     parameters.doubt = obj.assumed
     for keys in places:
-        for name, value in scalars(obj, *keys).items():
+        for name, value in scalars(obj, parameters, *keys).items():
             parameters.set(name, value)
     reading = parameters.reading(obj.id, obj.origin)
     reading.databases[0].namespace, reading.databases[0].port = obj.namespace, PORT

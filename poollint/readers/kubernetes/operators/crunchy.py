@@ -51,16 +51,16 @@ def _pooler(obj: KubeObject, context: Context) -> Reading:
         settings.set("listen_port", port)
     if items(obj.body, *_POOLER, "config", "files"):
         settings.doubt("the files in pgBouncer.config.files change no setting")
-    for key, value in common.scalars(obj, *_POOLER, "config", "global").items():
+    for key, value in common.scalars(obj, settings, *_POOLER, "config", "global").items():
         settings.set(key, value)
-    databases = common.scalars(obj, *_POOLER, "config", "databases")
+    databases = common.scalars(obj, settings, *_POOLER, "config", "databases")
     for name, connection in databases.items():
         settings.add_database(connection.with_value(name), connection)
     if not databases:
         common.serve_all(settings, obj, f"{obj.name}-primary")
     elif settings.pooler.unseen:
         settings.unlisted = Gap("pgBouncer.config.files may list more databases")
-    for name, line in common.scalars(obj, *_POOLER, "config", "users").items():
+    for name, line in common.scalars(obj, settings, *_POOLER, "config", "users").items():
         settings.add_user(line.with_value(name), line)
     pods = common.count(obj, 1, settings.problems, *_POOLER, "replicas")
     settings.pooler.scale = deployment_scale(obj, context, pods, (), [])

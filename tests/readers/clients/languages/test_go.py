@@ -190,3 +190,25 @@ def test_a_function_that_also_migrates_still_opens_the_serving_pool(name, size):
     files = go_files(limit(6))
     files["main.go"] = files["main.go"].replace("open()", f"{name}()")
     assert sizes(read(files)) == size
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"), [("", "3~"), ("--store=postgresql", "5~"), ("mysql pg", "3~ 5~")]
+)
+def test_only_the_back_ends_that_are_asked_for_are_counted(arguments, expected):
+    provider = """package {0}
+import ("database/sql"; "shop/store")
+func init() {{ store.Register("{0}", connect) }}
+func connect() *sql.DB {{
+\tdb, _ := sql.Open("{0}", "{0}://db/shop")
+\tdb.SetMaxOpenConns({1})
+\treturn db
+}}
+"""
+    files = {
+        "go.mod": "module shop\nrequire github.com/lib/pq v1.10.9\n",
+        "main.go": 'package main\nimport (\n_ "shop/mysql"\n_ "shop/postgres"\n)\nfunc main() {}\n',
+        "mysql/open.go": provider.format("mysql", 3),
+        "postgres/open.go": provider.format("postgres", 5),
+    }
+    assert sizes(reading_of(files, {}, f"/shop {arguments}")) == expected

@@ -7,7 +7,6 @@ import re
 from dataclasses import replace
 
 from poollint.evaluation.values import Possible
-from poollint.model.finding import InputError, Problem
 from poollint.model.origin import Origin
 from poollint.model.text import Gap, Text
 from poollint.parsing.decoding import decode
@@ -23,7 +22,6 @@ from poollint.readers.containers.watched import names_matching
 from poollint.readers.reading import Reading
 from poollint.sources.tree import join
 
-_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)|\t')
 _BINDS = r"\.(?:Bind|BindConfiguration)\(|\.(?:Get|Configure)<"
 _ADDS_SETTINGS = (
     r"\.Add(?:JsonFile|KeyPerFile|AzureKeyVault|AzureAppConfiguration|SystemsManager)"
@@ -40,16 +38,12 @@ class Host(Process):
         chosen = self.env.get("ASPNETCORE_ENVIRONMENT") or self.env.get("DOTNET_ENVIRONMENT")
         self._keys: dict[str, Text] = {}
         self._doubt = ""
-        self.problems: list[Problem] = []
         stage = chosen.value if chosen else "Production"
         for name in ("appsettings.json", f"appsettings.{stage}.json"):
             if file := app_file(name, command, container):
-                plain = _STRING_OR_COMMENT.sub(lambda m: m[1] or re.sub(".", " ", m[0]), file.value)
-                keys = keys_in(file.with_value(plain), name, self.env)
+                keys = keys_in(file, name, self.env, container.unread)
                 if isinstance(keys, Gap):
                     self._doubt = keys.despite("no other settings apply")
-                    error = InputError("it is not valid JSON", file.origin)
-                    self.problems += [error.problem()] if file.complete else []
                 else:
                     self._keys |= keys
         if sources := program.matching(_ADDS_SETTINGS):
@@ -102,8 +96,4 @@ def read(command: Command, container: Container, application: Application) -> Re
             elif path.endswith(".cs") and not re.search(_NOT_RUN, path):
                 program.paths.append(path)
     program.paths = list(dict.fromkeys(program.paths))
-    host = Host(program, command, container)
-    reading = open_pools(host, command, container, or_by_address=True)
-    if reading:
-        reading.problems += host.problems
-    return reading
+    return open_pools(Host(program, command, container), command, container, or_by_address=True)

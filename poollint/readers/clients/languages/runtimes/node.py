@@ -136,6 +136,7 @@ class Configured(Process):
     def __init__(self, program: Program, command: Command, container: Container) -> None:
         super().__init__(program, command.env, dotenvs(container))
         self._file = cache(lambda name: app_file(f"config/{name}", command, container))
+        self._unread = container.unread
 
     def setting(self, key: str, origin: Origin) -> Possible:
         found = self._laid_over(key, origin)
@@ -153,7 +154,7 @@ class Configured(Process):
                 if file is None or (file.complete and leaf not in file.value):
                     continue
                 is_data = suffix in ("json", "yaml", "yml")
-                keys = keys_in(file, f"{layer}.{suffix}", self.env) if is_data else None
+                keys = is_data and keys_in(file, f"{layer}.{suffix}", self.env, self._unread)
                 if not isinstance(keys, dict):
                     found = NULL
                 elif text := keys.get(key.lower()) or keys.get(f"{key.lower()}.__name"):

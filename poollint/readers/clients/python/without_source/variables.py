@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from poollint.catalogue.images import never_connects
-from poollint.model.pool import Address, Pool
+from poollint.model.pool import IN_UNSEEN_CODE, Address, Pool
 from poollint.model.text import Text
 from poollint.parsing.urls import Url
 from poollint.readers.clients.other.tools import is_for_migrations, tool_in, tool_of
@@ -62,6 +62,7 @@ def read_variables(container: Container, is_sqlalchemy: bool) -> Reading | None:
     for position, each in enumerate(serving or [None]):
         pool = _conventional_pool(container, each, reading)
         pool.processes, pool.threads = concurrency_of(container)
+        pool.no_more = IN_UNSEEN_CODE
         if each and position:
             pool.name = each.variable.name
             doubt_size(pool, f"{pool.name} has a pool of its own")

@@ -1,0 +1,89 @@
+"""Settings that do not parse are named, and never taken to be absent."""
+
+import pytest
+
+from tests.support.manifests import manifest
+
+BROKEN = "bootstrap:\n  dcs: [\n    max_connections: 300\n"
+URL = "postgres://pg.example.com/a"
+
+
+def pod(image, env=None, path="/etc/app/config.yaml", text=None):
+    directory, _, name = path.rpartition("/")
+    container = {
+        "name": "main",
+        "image": image,
+        "env": [{"name": key, "value": value} for key, value in (env or {}).items()],
+        "volumeMounts": [{"name": "settings", "mountPath": directory}] if text else [],
+    }
+    spec = {
+        "containers": [container],
+        "volumes": [{"name": "settings", "configMap": {"name": "c"}}],
+    }
+    files = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "c"}}
+    body = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "main"}, "spec": spec}
+    return {"pod.yaml": manifest(body, files | {"data": {name: text or ""}})}
+
+
+@pytest.mark.parametrize(
+    "files, said",
+    [
+        (pod("patroni", path="/etc/patroni.yml", text=BROKEN), "patroni.yml was not checked: bad"),
+        (pod("spilo", {"SPILO_CONFIGURATION": BROKEN}), "SPILO_CONFIGURATION was not checked: bad"),
+        (pod("dexidp/dex", path="/etc/dex/config.yaml", text="{{ if .A }}\na: b\n"), "a template"),
+        (
+            pod("grafana/grafana", path="/etc/grafana/grafana.ini", text="[database\n"),
+            "lacks its ]",
+        ),
+        (pod("acme/app", text=f"database:\n\turl: {URL}\n"), "line 2 is indented with a tab"),
+        (pod("acme/app", path="/app/db.json", text=f'{{"url": "{URL}"'), "not valid JSON"),
+        (pod("acme/app", text=f'database: {{\n  url: "{URL}"\n  driverClass: a\n'), "bad YAML"),
+    ],
+)
+def test_a_text_that_does_not_parse_is_named_once(lint, files, said):
+    report = lint(files)
+    finding = report.finding("input-not-checked")
+    assert said in finding["message"]
+    assert (finding["severity"], finding["locations"][0]["path"]) == ("warning", "pod.yaml")
+
+
+def test_its_workload_may_be_a_client(lint):
+    report = lint(pod("acme/app", text=f"database: [\n  url: {URL}\n"))
+    assert [each["status"] for each in report["workloads"]] == ["possible client"]
+
+
+@pytest.mark.parametrize("image, text", [("acme/app", "colours: [\n"), ("nginx", f"db: [{URL}")])
+def test_a_file_that_cannot_bear_on_a_pool_is_left_alone(lint, image, text):
+    assert not lint(pod(image, text=text))["findings"]
+
+
+@pytest.mark.parametrize("line, size", [("max_open_conn: 30", 30), ("max_open_conn 30", None)])
+def test_a_line_with_no_equals_sign_is_not_the_default(lint, line, size):
+    text = f"[database]\ntype = postgres\nhost = pg.example.com\n{line}\n"
+    report = lint(pod("grafana/grafana", path="/etc/grafana/grafana.ini", text=text))
+    assert report.pool["max_size"] == size
+    assert ("value-unresolved" in report.rules()) == (size is None)
+
+
+def test_a_yaml_key_with_no_space_after_its_colon_is_not_the_default(lint):
+    text = "bootstrap:\n  dcs:\n    postgresql:\n      parameters:\n        max_connections:300\n"
+    assert lint(pod("spilo", {"SPILO_CONFIGURATION": text})).database["max_connections"] is None
+
+
+@pytest.mark.parametrize(
+    "version, kind, spec",
+    [
+        ("postgresql.cnpg.io/v1", "Cluster", {"postgresql": {"parameters": "max_connections=300"}}),
+        ("acid.zalan.do/v1", "postgresql", {"postgresql": {"parameters": ["max_connections=300"]}}),
+        (
+            "postgres-operator.crunchydata.com/v1beta1",
+            "PostgresCluster",
+            {"patroni": {"dynamicConfiguration": "postgresql: {}"}},
+        ),
+    ],
+)
+def test_an_operator_s_parameters_that_are_no_mapping_hide_its_limit(lint, version, kind, spec):
+    body = {"apiVersion": version, "kind": kind, "metadata": {"name": "pg"}, "spec": spec}
+    report = lint({"pg.yaml": manifest(body)})
+    assert "is not a mapping" in report.finding("input-not-checked")["message"]
+    assert report.database["max_connections"] is None
