@@ -10,6 +10,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 import orjson
@@ -104,14 +105,19 @@ def _most_values(data: bytes) -> int:
 @contextmanager
 def quietly() -> Iterator[None]:
     """rapidyaml writes its errors straight to file descriptor 2, and they can quote the input."""
-    with _stderr_lock, open(os.devnull, "wb") as nowhere:
+    with _stderr_lock:
         stderr = os.dup(2)
-        os.dup2(nowhere.fileno(), 2)
+        os.dup2(_nowhere(), 2)
         try:
             yield
         finally:
             os.dup2(stderr, 2)
             os.close(stderr)
+
+
+@cache
+def _nowhere() -> int:
+    return os.open(os.devnull, os.O_WRONLY)
 
 
 def _json_objects(text: str) -> Iterator[Any]:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from poollint.deployments.jsonnet import render
 from tests.pulling.test_pull import application
 from tests.readers.poolers.test_other_poolers import PGCAT, PROXYSQL, fleet
 from tests.sources.test_limits import check_capped
@@ -136,3 +137,21 @@ def test_it_ends_and_the_rest_is_checked(repo, files):
 def test_a_complaint_of_jsonnets_is_not_quoted(lint):
     result = lint(jsonnet("error 'hunter' + 2"))
     assert "hunter2" not in json.dumps(result) and result.finding("input-not-checked")
+
+
+def test_endless_jsonnet_is_stopped_once_and_its_neighbours_are_read(lint, monkeypatch):
+    runs, run = [], render.run
+    monkeypatch.setattr(render, "MAX_SECONDS", 0.5)
+    monkeypatch.setattr(render, "run", lambda *given: runs.append(given) or run(*given))
+    endless = "local f(n) = if n == 0 then 1 else f(n - 1) + f(n - 1); f(99)"
+    files = {}
+    for name in "abc":
+        (text,) = application("https://git.example/ops.git", path=name).values()
+        files[f"{name}.yaml"] = text
+        pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}}
+        pod["spec"] = {"containers": [{"name": name, "image": name}]}
+        files[f"{name}/main.jsonnet"] = endless if name == "b" else json.dumps(pod)
+    result = lint(files)
+    assert "jsonnet ran over the limit of 0.5 s" in json.dumps(result)
+    assert sorted(each["name"][-1] for each in result["workloads"]) == ["a", "c"]
+    assert len(runs) <= 3

@@ -28,6 +28,7 @@ from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, items, mapping, string, strings
 from poollint.sources.tree import join
 
+MAX_SECONDS = 10  # for one file: unlike a template, Jsonnet can loop for ever
 _IMPORT = re.compile(r"""\bimport(str|bin)?\s*@?(["'])(.*?)\2""")
 _TANKA = b'{ env: std.extVar("tanka.dev/environment") }'
 
@@ -61,7 +62,10 @@ def render_jsonnet(bench: Workbench, recipe: Recipe) -> list[Rendered]:
             kind = f"{prefix}_{'codes' if one.get('code') else 'vars'}"
             options[kind][string(one, "name")] = string(one, "value")
     job = _Job(entries, imports, dict(options))
-    outputs = jointly(_together, job) or _run([job])[0]
+    outputs = jointly(_together, job)
+    if not (outputs := _run([job])[0] if outputs is None else outputs):
+        cause = f"jsonnet ran over the limit of {MAX_SECONDS} s"
+        raise MishapError(cause, in_file(entries[0]))
     rendered = []
     for path, output in zip(entries, outputs, strict=True):
         if output.startswith("!"):
@@ -99,11 +103,13 @@ def _imports(
 
 def _together(jobs: list[_Job]) -> list[list[str] | None]:
     with suppress(InputError):
-        return list(_run(jobs))
+        outputs = _run(jobs)
+        return [*outputs, *[None] * (len(jobs) - len(outputs))]
     return [None] * len(jobs)
 
 
 def _run(jobs: list[_Job]) -> list[list[str]]:
+    """It ends at a job that runs over the limit, whose outputs are empty."""
     origin, library = in_file(jobs[0].entries[0]), importlib.util.find_spec("_gojsonnet")
     if not (library and library.origin):
         raise MishapError("gojsonnet is not installed", origin, "run `pip install gojsonnet`")
@@ -114,13 +120,13 @@ def _run(jobs: list[_Job]) -> list[list[str]]:
             "\n".join(key): (path, numbers.setdefault(data, len(numbers)))
             for key, (path, data) in job.imports.items()
         }
-        tables.append(job._asdict() | {"imports": imports})
+        tables.append(job._asdict() | {"imports": imports, "seconds": MAX_SECONDS})
     files = {str(number): data for data, number in numbers.items()}
     files["jobs"] = orjson.dumps(tables)
     files["evaluator.py"] = Path(__file__).with_name("evaluator.py").read_bytes()
     try:
         command = [PYTHON, "-I", "-S", "evaluator.py", library.origin]
-        return list(orjson.loads(run([command], files, origin)))
+        return [*orjson.loads(run([command], files, origin)), []][: len(jobs)]
     except RefusedError:
         raise MishapError("its evaluation did not finish", origin) from None
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from poollint.deployments.kustomize.build import copy_for
 from poollint.deployments.tracing.markers import Field, Markers, Spelling, lines_at
@@ -69,9 +70,10 @@ def by_elimination(
     return found
 
 
-def objects_of(path: str, data: bytes) -> Iterator[KubeObject]:
-    for position, body in enumerate(load_documents(without_schemas(data), path)):
-        yield from objects_in(body, Origin(Document(path, position)))
+@lru_cache(1024)  # overlays share their bases
+def objects_of(path: str, data: bytes) -> list[KubeObject]:
+    bodies = enumerate(load_documents(without_schemas(data), path))
+    return [one for at, body in bodies for one in objects_in(body, Origin(Document(path, at)))]
 
 
 def _names(keys: Keys) -> list[str]:
