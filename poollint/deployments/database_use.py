@@ -7,31 +7,32 @@ import orjson
 from poollint.catalogue.images import never_connects
 from poollint.catalogue.index import files_named_in
 from poollint.model.finding import Reach
+from poollint.parsing.regex import lazy_regex
 from poollint.sources.objects import KubeObject, string
 
 IMAGE = ("spec", "template", "spec", "containers", 0, "image")
 UNRELATED = "it matters, though nothing in sight ties it to a database"
-DATABASE_WORDS = re.compile(
+DATABASE_WORDS = lazy_regex(
     rb"postgres|pgbouncer|mysql|mariadb|jdbc:|spring.datasource|hikari|sqlalchemy|cloud.?sql|cnpg"
     rb"|database.?(?:url|uri|host|server|endpoint)|db.?(?:url|uri|host|server|pool)|pool.?size",
     re.I,
 )
-WORKLOAD_WORDS = re.compile(
+WORKLOAD_WORDS = lazy_regex(
     rb"deployment|statefulset|daemonset|rollout|cronjob|replica|containers", re.I
 )
-_BYSTANDERS = re.compile(
+_BYSTANDERS = lazy_regex(
     r"alloy|grafana-agent|k8s-monitoring|kube-(?:prometheus|state-metrics)|opentelemetry-\w+|jaeger"
     r"|datadog|vector|.*ingress.*|cert-manager|external-(?:dns|secrets)|sealed-secrets|reloader"
     r"|dragonfly|keydb|solr|meilisearch|clamav|gotenberg|tika|seaweedfs|redpanda|varnish|.*-crds?"
     r"|prometheus-\w+|grafana|keda|karpenter|cluster-autoscaler|cilium|metallb|longhorn|velero|kyverno"
     r"|istio\w*|argo-(?:cd|rollouts)|.*-operator|.*-csi(?:-driver)?|aws-load-balancer-controller"
 )
-_FROM_ELSEWHERE = re.compile(rb"env_?from|secret_?ref|env_?files?\b", re.I)
-_TAKES_VARIABLES = re.compile(rb'(?i)(?:env_?from|env_?vars?_?secret)\w*\\?":(?!\[]|{}|""|null)')
-_URL = re.compile(
+_FROM_ELSEWHERE = lazy_regex(rb"env_?from|secret_?ref|env_?files?\b", re.I)
+_TAKES_VARIABLES = lazy_regex(rb'(?i)(?:env_?from|env_?vars?_?secret)\w*\\?":(?!\[]|{}|""|null)')
+_URL = lazy_regex(
     rb"(?:postgres(?:ql)?|mysql|mariadb)[\w+]{0,20}://(?:[^@/\s]{0,200}@)?(?:([\w.-]+)[:/\"'\s])?"
 )
-_OTHER_ADDRESS = re.compile(
+_OTHER_ADDRESS = lazy_regex(
     rb"(?:db|database|pg|postgres\w{0,2}|mysql).?host|secret_?key_?ref", re.I
 )
 

@@ -10,16 +10,17 @@ from functools import cache, cached_property, lru_cache
 
 from poollint.deployments.environments import naming
 from poollint.parsing.paths import lineage, parent
+from poollint.parsing.regex import lazy_regex
 from poollint.sources.objects import string
 from poollint.sources.tree import Tree, join
 
 # Quarkus and JKube merge these into the manifests that their builds write.
-_FRAGMENTS = re.compile(r"(?:^|/)src/main/(?:kubernetes|jkube|fabric8)$")
-_FAKES = re.compile(
+_FRAGMENTS = lazy_regex(r"(?:^|/)src/main/(?:kubernetes|jkube|fabric8)$")
+_FAKES = lazy_regex(
     rb"(?i)(?:folder|directory) (?:contains|holds) (?:\w+ ){0,3}"
     rb"(?:(?:fak(?:e|ing)|mock(?:ed|ing)?|dummy|test) (?:data|resources|manifests)|fixtures)"
 )
-_WORKLOAD = re.compile(rb"^kind: *[\"']?(?:Deployment|StatefulSet|Rollout)\b", re.M)
+_WORKLOAD = lazy_regex(rb"^kind: *[\"']?(?:Deployment|StatefulSet|Rollout)\b", re.M)
 
 
 @dataclass

@@ -19,6 +19,7 @@ from poollint.model.config import Config
 from poollint.model.finding import Problem, not_checked
 from poollint.model.origin import Origin, in_file
 from poollint.parsing.paths import relative
+from poollint.parsing.regex import lazy_regex
 from poollint.sources.manifests import IS_TEMPLATE
 from poollint.sources.objects import GroupKind, KubeObject, dig
 from poollint.sources.tree import Tree
@@ -30,7 +31,7 @@ _CURE = (
     " connections under other_clients and list it under exclude"
 )
 # Prose, pictures, data and what the other readers take.
-_NEVER = re.compile(
+_NEVER = lazy_regex(
     r"(?i)\.(?:mdx?|rst|adoc|txt|html?|s?css|svg|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|zip|t?gz|jar"
     r"|lock|sum|map|snap(?:shot)?|csv|sql|po|properties|ipynb|patch|diff|log|mp[34]|[jt]sx|graphqls?|proto)$"
     r"|\.(?:md|rst|adoc|html)\.\w+$|\.(?:example|sample)$|(?:^|/)charts/[^/]+/(?:ci|example[\w-]*)/"
@@ -39,50 +40,50 @@ _NEVER = re.compile(
     r"|(?:^|[/_.-])(?:test|spec)s?[_.-]\w+$"
 )
 # A program that deploys is kept apart from the application's own code, which is far larger.
-_PROGRAM = re.compile(r"\.(?:py|[cm]?[jt]s|go|java|kt|scala|cs|rb|rs|php|exs?|c|h|cpp|vue|swift)$")
-_APART = re.compile(
+_PROGRAM = lazy_regex(r"\.(?:py|[cm]?[jt]s|go|java|kt|scala|cs|rb|rs|php|exs?|c|h|cpp|vue|swift)$")
+_APART = lazy_regex(
     r"(?i)deploy|infra|k8s|kube|pulumi|cdk|ops\b|stack|platform|/_*main_*\.|^[^/]*/?[^/]*$"
 )
 
 _SET = rb"""["']?[ \t]*(?:[:=({]|[ \t]["'\d$])"""
-_IMAGE = re.compile(
+_IMAGE = lazy_regex(
     rb"(?:image(?:_?(?:name|ref|repo\w*|tag|ur[il]))?|\bcontainers?)" + _SET + rb"|\bimage \S+[:/]"
 )
-_PODS = re.compile(
+_PODS = lazy_regex(
     rb"(?:replica(?:s|_?count)|(?:desired|instance|task)_?count|\bautoscal\w+"
     rb"|max_?scale|(?:max|num)_?(?:instances|pods))" + _SET + rb"|\b(?:instances|pods)\W{1,4}\d"
     rb"|kind\W{1,5}(?:deployment|statefulset|daemonset|cronjob|rollout)\b"
     rb"|(?:kubernetes_|kube|\.)(?:deployment|stateful_?set|cron_?job)(?:_v1)?(?:\.new)?[\"(]"
 )
-_ADDRESS = re.compile(
+_ADDRESS = lazy_regex(
     rb"(?:postgres(?:ql)?|mysql|mariadb)[\w+]{0,20}://|(?:db|database)_(?:ur|host)"
 )
-_RELEASE = re.compile(
+_RELEASE = lazy_regex(
     rb"\bchart" + _SET + rb"(?s:.{0,2000}?)\b(?:values\w*|set)" + _SET + rb"|\bhelm_release\b"
     rb"|\b(?:helm\s+(?:upgrade|install)|kubectl\s+(?:scale|autoscale|set\s+env))\b"
     rb"(?:\\\r?\n|.){0,2000}?(?:replica(?!s[= ]0\b)|--max|pool.?size|max.?connections)"
 )
 # An exporter's metric of the limit, or arithmetic on it, sets nothing.
-_SIZES_DATABASE = re.compile(
+_SIZES_DATABASE = lazy_regex(
     rb"max_?connections(?<!settings_max_connections)(?<!variables_max_connections)"
     rb"[^\w*/]{1,12}(?:value\W{1,6})?\d|rds::db(?:inst|clus)"
 )
-_SERVERS_OWN = re.compile(r"\.(?:tf|hcl|sh|co?nf|ini)")  # the readers of servers take these
+_SERVERS_OWN = lazy_regex(r"\.(?:tf|hcl|sh|co?nf|ini)")  # the readers of servers take these
 # Compose, CI, Taskfiles and debugging scripts run an image for a trial, unless they ask for more.
-_FOR_TRIALS = re.compile(
+_FOR_TRIALS = lazy_regex(
     rb"^[ \t]*(?:services|jobs|steps|stages|script|runs|pipelines|cmds):|dockercomposefile"
     rb"|(?:docker|podman) run|(?:docker|\w\))[ -]compose |compose_\w+\) "
     rb"|kubectl (?:debug|exec|port-forward)",
     re.M,
 )
 # Beside a deployment that was read, these are most likely for a developer's machine.
-_ON_THE_SIDE = re.compile(
+_ON_THE_SIDE = lazy_regex(
     r"(?i)compose|minikube|^(?!.*(?:deploy|install|release|prod|scale)).*\.(?:ba)?sh$"
 )
-_DOTENV = re.compile(r"(?:^|/)\.env[\w.-]*$")
-_JUST_ONE = re.compile(rb"[ \t:=\"']*1\b")
-_COMMENT = re.compile(rb"^[ \t]*#(?![@!]).*", re.M)  # ytt's code starts with #@
-_DASHBOARD = re.compile(rb"\bpanels\W{1,4}\[|^[ \t]*panels:", re.M)
+_DOTENV = lazy_regex(r"(?:^|/)\.env[\w.-]*$")
+_JUST_ONE = lazy_regex(rb"[ \t:=\"']*1\b")
+_COMMENT = lazy_regex(rb"^[ \t]*#(?![@!]).*", re.M)  # ytt's code starts with #@
+_DASHBOARD = lazy_regex(rb"\bpanels\W{1,4}\[|^[ \t]*panels:", re.M)
 # The API groups that scale workloads or hold rules about them, and run none.
 _runs_nothing = cache(
     re.compile(

@@ -1,6 +1,5 @@
 """Joins the fleets of clusters that run at the same time: their servers, and their traffic."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from itertools import permutations
@@ -10,15 +9,16 @@ from poollint.model.database import Database
 from poollint.model.fleet import Cluster, Fleet, Share
 from poollint.model.load import Load
 from poollint.model.workload import Workload
+from poollint.parsing.regex import lazy_regex
 
 # Names that a provider gives to one server in the world.
-_UNIQUE = re.compile(
+_UNIQUE = lazy_regex(
     r"\.(?:rds\.amazonaws\.com(?:\.cn)?|database\.azure\.com|neon\.tech|supabase\.co|psdb\.cloud"
     r"|aivencloud\.com|ondigitalocean\.com|postgresbridge\.com|cloud\.timescale\.com)$"
     r"|^[\w.-]+:[\w-]+:[\w-]+$"
 )
 # A Service's name leads to another server in each cluster. Two labels are its name and namespace.
-_IN_CLUSTER = re.compile(
+_IN_CLUSTER = lazy_regex(
     r"[^.:]*(?:\.(?!(?:internal|corp|lan|com|net)\b)[^.:]*)?(?::\d+)?$|.*\.(?:svc|cluster\.local)\b"
 )
 

@@ -3,10 +3,12 @@
 import re
 from typing import NamedTuple
 
-_ADDRESS = re.compile(r"[\w+]+://|git::|[\w.-]+@[\w.-]+:|(?:github|gitlab)\.com[/:]", re.I)
-_USER = re.compile(r"(?<=://)[^/]*@")
-_FILE = re.compile(r"https?://[^?]*\.(?:ya?ml|json)(?:\?(?!.*\b(?:ref|version)=).*)?", re.I)
-_FORGE = re.compile(r"((?:\w+://)?(?:[\w.-]+@)?[\w.-]+(?::\d+)?[/:][^/]+/[^/]+)/?(.*)")
+from poollint.parsing.regex import lazy_regex
+
+_ADDRESS = lazy_regex(r"[\w+]+://|git::|[\w.-]+@[\w.-]+:|(?:github|gitlab)\.com[/:]", re.I)
+_USER = lazy_regex(r"(?<=://)[^/]*@")
+_FILE = lazy_regex(r"https?://[^?]*\.(?:ya?ml|json)(?:\?(?!.*\b(?:ref|version)=).*)?", re.I)
+_FORGE = lazy_regex(r"((?:\w+://)?(?:[\w.-]+@)?[\w.-]+(?::\d+)?[/:][^/]+/[^/]+)/?(.*)")
 
 
 class Remote(NamedTuple):

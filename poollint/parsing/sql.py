@@ -9,12 +9,13 @@ from poollint.model.pool import Feature, Pool, SessionUse
 from poollint.model.quantity import UNLIMITED, Setting, known
 from poollint.model.text import HOLE, Text
 from poollint.parsing.durations import POSTGRES_UNITS
+from poollint.parsing.regex import lazy_regex
 
-_WORTH_READING = re.compile(
+_WORTH_READING = lazy_regex(
     r"\b(?:set|listen|prepare|temp|temporary|hold)\b|advisory|set_config", re.I
 )
 _NAME = rf'(?:"[^"]*"|[\w.{HOLE}])+'
-_SET = re.compile(
+_SET = lazy_regex(
     rf"SET (?:SESSION )?(?:(?P<name>{_NAME}) (?:=|TO) "
     r"|(?P<form>TIME ZONE|NAMES|SCHEMA|ROLE|AUTHORIZATION|CHARACTERISTICS) )"
 )
@@ -26,7 +27,7 @@ _FORMS = {
     "AUTHORIZATION": "session_authorization",
     "CHARACTERISTICS": "default_transaction_isolation",
 }
-_SET_CONFIG = re.compile(
+_SET_CONFIG = lazy_regex(
     r"\bSET_CONFIG \( (?:'(?P<name>[\w.]+)'|[^,]+) , (?:[^(),]|\([^()]*\))* , FALSE \)"
 )
 DIRECT = "use a connection that goes straight to the server, or through a session-mode pool"
@@ -67,7 +68,7 @@ _TIMEOUTS = {
     "idle_session_timeout": ("idle_session_timeout", "ms"),
     "wait_timeout": ("idle_session_timeout", "s"),
 }
-_TIMEOUT = re.compile(
+_TIMEOUT = lazy_regex(
     rf"(?<!global[ .])\b({'|'.join(_TIMEOUTS)})\s*(?:=|\sto\s)\s*"
     r"'?(\d{1,12}(?:\.\d+)?)\s*(us|ms|s|min|h|d)?(?![\w.])",
     re.I,

@@ -7,6 +7,7 @@ from urllib.parse import unquote, unquote_plus
 
 from poollint.model.pool import Address
 from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.regex import lazy_regex
 
 _ENGINES = {
     **dict.fromkeys(("postgresql", "postgres", "postgis", "pgsql", "psql", "ecto"), "postgresql"),
@@ -15,31 +16,31 @@ _ENGINES = {
     "oracle": "oracle",
     "cockroachdb": "cockroachdb",
 }
-_EMBEDDED = re.compile(r"(?:jdbc:|r2dbc:)?(?:sqlite3?|h2|hsqldb|derby|duckdb|spatialite)\b", re.I)
+_EMBEDDED = lazy_regex(r"(?:jdbc:|r2dbc:)?(?:sqlite3?|h2|hsqldb|derby|duckdb|spatialite)\b", re.I)
 # SQLAlchemy's grammar, not urllib's: a password may hold / ? and #, and ends at its first @.
 # But host:port/name?key=a@b has no password before the host, and its tail may be one.
-_URL = re.compile(
+_URL = lazy_regex(
     rf"(?P<scheme>[\w+:{HOLE}-]+)://"
     r"(?:(?![^:/@]*(?::\d*)?/[^@]*\?[^@]*=)(?P<user>[^:/]*)(?::[^@]*)?@)?"
     r"(?P<hosts>[^/?]*)(?:/(?P<database>[^?]*))?(?:\?(?P<query>.*))?",
     re.S,
 )
 # JDBC has no user:password@, so an @ in the query string must not be taken for one.
-_JDBC = re.compile(
+_JDBC = lazy_regex(
     r"jdbc:(?P<scheme>[\w:-]+)://(?:[^/?;]*@)?(?P<user>)"
     r"(?P<hosts>[^/?;]*)(?:/(?P<database>[^?;]*))?(?:;[^?]*)?(?:\?(?P<query>.*))?",
     re.S,
 )
-_HOST = re.compile(
+_HOST = lazy_regex(
     rf"(?:\[(?P<v6>[\da-fA-F:]+)\]|(?P<name>[\w.%-]+))(?::(?P<port>\d{{1,5}}|{HOLE}))?"
 )
-_STRAY_AT = re.compile(r"[^/?]*+(?:/[^?]*@|\?[^&=]*@|\?[^&]*@[^&]*/)", re.S)
+_STRAY_AT = lazy_regex(r"[^/?]*+(?:/[^?]*@|\?[^&=]*@|\?[^&]*@[^&]*/)", re.S)
 _SECOND_AT = Gap("the URL has a second @; one in a password must be written %40")
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_regex(
     r"(?i:change[-_]?(?:me|this)|replace[-_]?(?:me|with)|placeholder|^your[-_]|^todo\b|^x{3,}\b)|[$<{]"
 )
-_LIBPQ_PAIR = re.compile(r"(\w+)\s*=\s*('(?:\\.|[^'\\])*'|\S*)")
-_PLAIN_NAME = re.compile(r"[\w.$ @-]+")
+_LIBPQ_PAIR = lazy_regex(r"(\w+)\s*=\s*('(?:\\.|[^'\\])*'|\S*)")
+_PLAIN_NAME = lazy_regex(r"[\w.$ @-]+")
 
 
 class Url(NamedTuple):

@@ -1,12 +1,12 @@
 """Release numbers, as tuples that compare in order."""
 
-import re
+from poollint.parsing.regex import lazy_regex
 
 Version = tuple[int, ...]
 
-_NUMBERS = re.compile(r"v?([0-9]{1,6}(?:\.[0-9]{1,6})*)(?!\.?[+0-9])")
-_POSTGRES = re.compile(r"(?:^|pg|:|postgresql-)(9(?=\.\d)|[12]\d)(?!\d)")
-_PGBOUNCER = re.compile(r"(?<![\d.])1\.(9|[1-4]\d)(?!\d)")
+_NUMBERS = lazy_regex(r"v?([0-9]{1,6}(?:\.[0-9]{1,6})*)(?!\.?[+0-9])")
+_POSTGRES = lazy_regex(r"(?:^|pg|:|postgresql-)(9(?=\.\d)|[12]\d)(?!\d)")
+_PGBOUNCER = lazy_regex(r"(?<![\d.])1\.(9|[1-4]\d)(?!\d)")
 
 
 def parse_version(text: str) -> Version:

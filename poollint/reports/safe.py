@@ -4,18 +4,19 @@ import re
 from typing import NamedTuple
 
 from poollint.model.text import HOLE
+from poollint.parsing.regex import lazy_regex
 from poollint.parsing.secrets import is_secret
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_PLAIN_VALUE = re.compile(r"[\w.%${}:()\[\]/+* #;!,-]{0,60}")
-_NUMBER = re.compile(r"(?:\$\{[\w.-]+:)?-?[\d_.]+ ?(?:[a-z]{1,3}|%)?\}?|None|[tT]rue|[fF]alse")
+_CONTROL = lazy_regex(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_PLAIN_VALUE = lazy_regex(r"[\w.%${}:()\[\]/+* #;!,-]{0,60}")
+_NUMBER = lazy_regex(r"(?:\$\{[\w.-]+:)?-?[\d_.]+ ?(?:[a-z]{1,3}|%)?\}?|None|[tT]rue|[fF]alse")
 # Under any other key, a word may be a password whose key is misspelt.
-_HARMLESS_KEY = re.compile(
+_HARMLESS_KEY = lazy_regex(
     r"(?i)pool|size|max|time|replica|worker|mode|name|kind|image|recycle|ignore|schema|isolation"
     r"|instance_?(?:class|type)|\btier\b|\bsku"
 )
-_KEY = re.compile(r"""(?:-{1,2} ?)?["']?[\w./\[\]-]+["']?\s*[:= ]\s*["']?$""")
-_PLAIN_LEAD = re.compile(r"""[\w\s.:=(/\[\]@#${-]*["']?""")
+_KEY = lazy_regex(r"""(?:-{1,2} ?)?["']?[\w./\[\]-]+["']?\s*[:= ]\s*["']?$""")
+_PLAIN_LEAD = lazy_regex(r"""[\w\s.:=(/\[\]@#${-]*["']?""")
 _MAX_LEAD = 80
 
 

@@ -6,13 +6,14 @@ from difflib import SequenceMatcher
 from typing import Any, TypeVar
 
 from poollint.model.config import ANNOTATION_PREFIX, Config, DeclaredDatabase, DeclaredWorkload
+from poollint.parsing.regex import lazy_regex
 from poollint.parsing.remotes import located
 
 Declared = TypeVar("Declared", DeclaredDatabase, DeclaredWorkload)
 
 _HEADING = rb"[ \t]*(?:metadata|\w*[aA]nnotations):[ \t]*(?:\{\})?\s*?\n"
 _ANNOTATION = rb"( *)[\"']?(%s[\w-]+).*\n(?:\1 .*\n)*" % re.escape(ANNOTATION_PREFIX).encode()
-_ONLY_ANNOTATIONS = re.compile(rb"(?:%s|%s|[ \t]*(?:#.*)?\r?\n)++" % (_HEADING, _ANNOTATION))
+_ONLY_ANNOTATIONS = lazy_regex(rb"(?:%s|%s|[ \t]*(?:#.*)?\r?\n)++" % (_HEADING, _ANNOTATION))
 
 
 def with_new_declarations(own: Config, later: Config) -> Config:

@@ -14,6 +14,7 @@ from poollint.model.finding import InputError, Problem
 from poollint.model.origin import Document, Origin
 from poollint.parsing.decoding import MARK_BYTES
 from poollint.parsing.paths import parent
+from poollint.parsing.regex import lazy_regex
 from poollint.parsing.yaml import from_quick_json, load_exactly, quick_json, quietly
 from poollint.sources.objects import SECRET, KubeObject, dig
 from poollint.sources.parallel import in_parallel
@@ -23,25 +24,25 @@ _TOP_LEVEL_KEY = rb"""(?:^(?:%s)?[ \t]*|\r|[{,]\s*)["']?%s["']?[ \t]*:"""
 _KIND, _API_VERSION = (
     re.compile(_TOP_LEVEL_KEY % (MARK_BYTES, key), re.M) for key in (b"kind", b"apiVersion")
 )
-_IS_DEFINITION = re.compile(rb"^kind: [\"']?CustomResourceDefinition\b", re.M)
-_SCHEMA = re.compile(rb"^( +)openAPIV3Schema:\r?\n(?:(?:\1 .*| *(?:#.*|\r)?)(?:\n|\Z))*+", re.M)
+_IS_DEFINITION = lazy_regex(rb"^kind: [\"']?CustomResourceDefinition\b", re.M)
+_SCHEMA = lazy_regex(rb"^( +)openAPIV3Schema:\r?\n(?:(?:\1 .*| *(?:#.*|\r)?)(?:\n|\Z))*+", re.M)
 _SMALL_BYTES = 4096
 _FILES_TO_A_BATCH = 200
 _NO_DOCUMENTS = b"[]"
 _WORKLOADS = "Deployment", "StatefulSet", "DaemonSet", "Job"
 IS_TEMPLATE = "it is a template for another tool"
 _RENDER_IT = "render it and pipe the result to `poollint check -`, or exclude it in poollint.yaml"
-_STATEMENT = re.compile(rb"^[ \t]*(?:\{%|<%|%\{|#@ |<#)|^\{\{", re.M)
-_TEMPLATE = re.compile(rb"\{\{|\{%|<%|\[\[[- ]|^\s*\$[({\w]|[\[{,][^\[{,]*\$\{|^#@", re.M)
+_STATEMENT = lazy_regex(rb"^[ \t]*(?:\{%|<%|%\{|#@ |<#)|^\{\{", re.M)
+_TEMPLATE = lazy_regex(rb"\{\{|\{%|<%|\[\[[- ]|^\s*\$[({\w]|[\[{,][^\[{,]*\$\{|^#@", re.M)
 # What sed or a pipeline replaces: %%NAME%%, @NAME@, __NAME__, <NAME>, #{NAME} or ((name)).
-BLANK = re.compile(
+BLANK = lazy_regex(
     rb"""(?:^|[:-][ \t]|=)[ \t"']*(?:%%?[\w.-]+%|@@?[\w.-]+@|__[A-Za-z][\w.]*__|<<?[A-Za-z_-]+>"""
     rb"|#\{[\w.-]+\}|\(\([\w.-]+\)\))"
 )
 # Placeholders that a YAML parser takes for a comment or a mapping.
-_TOKEN = re.compile(rb"[:-] #\{[\w.-]+\}#|\n\{%")
-_AS_MAPPING = re.compile(rb"(?:image|value|[A-Z]): \{\{")
-_BLANK_IN_CHART = re.compile(rb"^(?:name|version):[^#\n]*(?:[%@$<{]|__[A-Z])", re.M)
+_TOKEN = lazy_regex(rb"[:-] #\{[\w.-]+\}#|\n\{%")
+_AS_MAPPING = lazy_regex(rb"(?:image|value|[A-Z]): \{\{")
+_BLANK_IN_CHART = lazy_regex(rb"^(?:name|version):[^#\n]*(?:[%@$<{]|__[A-Z])", re.M)
 
 
 def read_manifests(tree: Tree, paths: Iterable[str]) -> tuple[list[KubeObject], list[Problem]]:
@@ -119,11 +120,12 @@ def _closer_look(tree: Tree, path: str, quick: bytes | None, problems: list[Prob
     if _TOKEN.search(data) and _KIND.search(data) and _API_VERSION.search(data):
         problems.append(_template(InputError(IS_TEMPLATE, Origin(Document(path)))))
         return []
+    load = tree.load_exactly if len(data) >= _SMALL_BYTES else load_exactly
     if (lean := without_schemas(data)) != data:
         with suppress(InputError):  # which is reported below, at its own line
-            return load_exactly(lean, path)
+            return load(lean, path)
     try:
-        bodies = load_exactly(data, path)
+        bodies = load(data, path)
         if _AS_MAPPING.search(data) and any(map(_has_mapping_as_key, bodies)):
             problems.append(_template(InputError(IS_TEMPLATE, Origin(Document(path)))))
         return bodies

@@ -12,29 +12,30 @@ from poollint.deployments.environments import naming
 from poollint.model.finding import InputError
 from poollint.model.origin import Document, Origin, in_file
 from poollint.parsing.decoding import decode
+from poollint.parsing.regex import lazy_regex
 from poollint.parsing.scalars import scalars
 from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import dig, mapping, string
 from poollint.sources.tree import Tree
 
 # A variable with no value in sight keeps its name between these marks.
-VARIABLE = re.compile("\ue001([^\ue001]*)\ue001")
+VARIABLE = lazy_regex("\ue001([^\ue001]*)\ue001")
 
 HELM = r"helm3? +(?:secrets +)?(?:upgrade|install)\b"
 MAX_COMMANDS = 500  # in one script
 
 _MAX_LINE = 10_000
-_SCRIPT = re.compile(r"\.(?:sh|bash|mk)$|^(?:makefile|justfile|jenkinsfile)", re.I)
-_SHELL = re.compile(rb"#!.{0,40}\b(?:ba|da|k|z)?sh\b")
-_PIPELINE = re.compile(r"gitlab-ci|pipeline|taskfile|buildspec|cloudbuild|\.drone|\.travis", re.I)
+_SCRIPT = lazy_regex(r"\.(?:sh|bash|mk)$|^(?:makefile|justfile|jenkinsfile)", re.I)
+_SHELL = lazy_regex(rb"#!.{0,40}\b(?:ba|da|k|z)?sh\b")
+_PIPELINE = lazy_regex(r"gitlab-ci|pipeline|taskfile|buildspec|cloudbuild|\.drone|\.travis", re.I)
 _PIPELINE_FOLDERS = (".github/workflows", ".github/actions", ".gitlab", ".circleci")
-_REFERENCE = re.compile(
+_REFERENCE = lazy_regex(
     r"\$\{\{\s*(?:env\.)?(?P<a>.*?)\s*\}\}|\{\{\s*\.?(?P<b>\w+)\s*\}\}"
     r"|\$\$?\{(?P<c>\w+)(?::?[-=](?P<default>[^{}]*)|[^{}]*)\}"
     r"|\$\((?P<d>(?:[^()\n]|\([^()\n]*\))*)\)|\$\$?(?P<e>\w+|[@*])|`[^`\n]*`"
 )
-_ASSIGNMENT = re.compile(r"^[ \t]*(?:export |local |readonly )?(\w+) ?(\??):?= ?(.*)", re.M)
-_CHANGES_DIRECTORY = re.compile(r"(?:^|&&|;)[ \t]*(?:cd|pushd) +[\"']?([\w./-]+)", re.M)
+_ASSIGNMENT = lazy_regex(r"^[ \t]*(?:export |local |readonly )?(\w+) ?(\??):?= ?(.*)", re.M)
+_CHANGES_DIRECTORY = lazy_regex(r"(?:^|&&|;)[ \t]*(?:cd|pushd) +[\"']?([\w./-]+)", re.M)
 
 
 class Command(NamedTuple):

@@ -7,11 +7,12 @@ from functools import lru_cache
 
 from poollint.deployments.environments.naming import is_example
 from poollint.parsing.decoding import from_base64
+from poollint.parsing.regex import lazy_regex
 from poollint.parsing.scalars import scalars
 from poollint.sources.objects import CONFIG_MAP, SECRET, SERVICE, KubeObject, dig
 
-_URL_HOST = re.compile(r"(?:sql|postgres|mariadb)[\w+]*://(?:[^\s/]*@)?([^\s/:?;,]+)", re.I)
-_HOST_KEY = re.compile(
+_URL_HOST = lazy_regex(r"(?:sql|postgres|mariadb)[\w+]*://(?:[^\s/]*@)?([^\s/:?;,]+)", re.I)
+_HOST_KEY = lazy_regex(
     r"(?:db|database|pg|postgres(?:ql)?|mysql)[._-]?(?:host(?:name)?|server)$", re.I
 )
 # A sieve for those two. Apart, each starts with plain text, which is far quicker to search for.
@@ -19,7 +20,7 @@ _SIGNS = [
     *map(re.compile, ("sql", "postgres", "mariadb")),
     *(re.compile(f"{word}[._-]?(?:host|server)") for word in ("db", "database", "pg")),
 ]
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_regex(
     r"[<{$]|^(?:your|my)[_-]?(?:db|database|rds|postgres)?[_-]?(?:host|endpoint)|^your[_-]"
     r"|change[_-]?(?:me|this|it)|replace|placeholder|^x{3,}|^todo$|^host(?:name)?$",
     re.I,

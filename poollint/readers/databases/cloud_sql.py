@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 
 from poollint.model.pool import Address
 from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.regex import lazy_regex
 from poollint.parsing.urls import host_gap
 from poollint.readers.containers.container import Container
 from poollint.readers.reading import Reading, Tunnel
 from poollint.readers.servers.startup import flags, variable
 
-PROXY = re.compile(r"cloud-?sql-?proxy|cloud_sql_proxy|gce-proxy")
+PROXY = lazy_regex(r"cloud-?sql-?proxy|cloud_sql_proxy|gce-proxy")
 
 # project:region:instance, then version 1's =tcp:[host:]port or version 2's ?port=.
-_INSTANCE = re.compile(
+_INSTANCE = lazy_regex(
     rf"(?:^|(?<=[=,\s\"']))(?P<name>(?:[\w.{HOLE}-]+:){{2,3}}[\w{HOLE}-]+|{HOLE})"
     r"(?:=tcp:(?:[\d.]+:)?(?P<tcp>\d{1,5})|\?(?:\S*&)?port=(?P<query>\d{1,5}))?(?=$|[,\s?&=\"'])"
 )
-_PORT = re.compile(r"(?:^|\s)(?:--port|-p)[= ](\d{1,5})\b")
+_PORT = lazy_regex(r"(?:^|\s)(?:--port|-p)[= ](\d{1,5})\b")
 # Flags whose value could be an unknown text too, and is no instance.
-_OTHER_FLAG = re.compile(rf"(?:^|\s)--?(?!instances)[\w-]+={HOLE}|(?:--port|-p|-file) {HOLE}")
+_OTHER_FLAG = lazy_regex(rf"(?:^|\s)--?(?!instances)[\w-]+={HOLE}|(?:--port|-p|-file) {HOLE}")
 _SHARED_CORE = {"db-f1-micro": 25, "db-g1-small": 50}
 _GB_STEPS = (6, 7.5, 15, 30, 60, 120)
 _LIMITS = (100, 200, 400, 500, 600, 800, 1000)
-_CUSTOM = re.compile(r"db-custom-(?:\w+-)?\d+-([0-9]{1,7})")
+_CUSTOM = lazy_regex(r"db-custom-(?:\w+-)?\d+-([0-9]{1,7})")
 
 
 def limit_of_tier(tier: str) -> int | None:

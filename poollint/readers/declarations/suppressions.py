@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from poollint.model.config import Config
 from poollint.model.finding import Finding, Problem, Remedy, Trouble
 from poollint.model.origin import Origin, in_file
+from poollint.parsing.regex import lazy_regex
 from poollint.sources.places import Locator
 from poollint.sources.tree import Tree
 
-_DIRECTIVE = re.compile(r"(?:#|;|//|!)\s*poollint:\s*ignore\b(?:\[([\w, -]*)\])?", re.I)
-_COMMENT = re.compile(r"\s*(?:#|;|//|!)")
+_DIRECTIVE = lazy_regex(r"(?:#|;|//|!)\s*poollint:\s*ignore\b(?:\[([\w, -]*)\])?", re.I)
+_COMMENT = lazy_regex(r"\s*(?:#|;|//|!)")
 
 
 @dataclass(slots=True)

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE
+from poollint.parsing.regex import lazy_regex
 from poollint.readers.context import Kind
 from poollint.sources.objects import CONFIG_MAP, KubeObject, Objects, Reference, dig, items, mapping
 
 _TEMPLATE = "spec", "target", "template"
-_ACTION = re.compile(r"\{\{.*?(?:\}\}|\Z)", re.S)
-_CONTROL = re.compile(r"\{\{-?\s*(?:if|range|with|define)\b")
-_FETCHED = re.compile(r'(?<![\w"])\.(\w+)|index\s+\.\s+"([^"]+)"')
-_HOST = re.compile(r"(?://(?:.*@)?|\b(?:host|server)=)((?:\{\{.*?\}\}|[^\s/:;?])*)", re.I)
+_ACTION = lazy_regex(r"\{\{.*?(?:\}\}|\Z)", re.S)
+_CONTROL = lazy_regex(r"\{\{-?\s*(?:if|range|with|define)\b")
+_FETCHED = lazy_regex(r'(?<![\w"])\.(\w+)|index\s+\.\s+"([^"]+)"')
+_HOST = lazy_regex(r"(?://(?:.*@)?|\b(?:host|server)=)((?:\{\{.*?\}\}|[^\s/:;?])*)", re.I)
 
 
 class Remote(NamedTuple):

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import Keys, Origin, default_of
 from poollint.model.quantity import Quantity, Setting, assumed, known, unknown
 from poollint.model.text import HOLE
+from poollint.parsing.regex import lazy_regex
 from poollint.sources.objects import KubeObject, dig, mapping
 
 KUBERNETES = default_of("Kubernetes")
 # envsubst, Helm, sed and the like fill these in before the API server sees them.
-PLACEHOLDER = re.compile(rf"[${{<@#{HOLE}]|^%|^_*[A-Z][A-Z\d_]*$")
+PLACEHOLDER = lazy_regex(rf"[${{<@#{HOLE}]|^%|^_*[A-Z][A-Z\d_]*$")
 # Where a slip of indentation can leave a field of a workload.
 _WRONG_DEPTHS = (
     (),

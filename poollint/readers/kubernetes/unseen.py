@@ -9,6 +9,7 @@ from poollint.catalogue.images import is_stock, never_connects
 from poollint.model.account import Status
 from poollint.model.finding import InputError
 from poollint.model.text import Gap, Missing
+from poollint.parsing.regex import lazy_regex
 from poollint.readers.containers.applications.projects import LANGUAGES
 from poollint.readers.containers.container import Application, Container
 from poollint.sources.objects import Json, dig, items, mapping
@@ -25,8 +26,8 @@ _CHOOSERS = (
     "RAILS_ENV",
     "ASPNETCORE_ENVIRONMENT",
 )
-_CREDENTIALS = re.compile(r"(?i)tls|ssl|cert|\bca\b|ssh|key|token|jw[kt]|trust|docker|gcp|aws")
-_DRIVER = re.compile(rb"(?i)\bpgx?\b|lib/pq|postg|psycopg|asyncpg|sql|maria|jdbc|jpa|orm\b|prisma")
+_CREDENTIALS = lazy_regex(r"(?i)tls|ssl|cert|\bca\b|ssh|key|token|jw[kt]|trust|docker|gcp|aws")
+_DRIVER = lazy_regex(rb"(?i)\bpgx?\b|lib/pq|postg|psycopg|asyncpg|sql|maria|jdbc|jpa|orm\b|prisma")
 
 
 def standing(containers: list[Container], pod: Json, metadata: Json) -> tuple[Status, str]:

@@ -9,18 +9,19 @@ from typing import NamedTuple
 from poollint.catalogue.images import last_segment, never_connects
 from poollint.model.text import Text
 from poollint.parsing.options import program_of
+from poollint.parsing.regex import lazy_regex
 from poollint.readers.containers.container import Container
 from poollint.readers.servers.setting_text import piece
 from poollint.readers.servers.templates import as_applied
 
 # Images that carry a server's name and are something else.
-_COMPANION = re.compile(
+_COMPANION = lazy_regex(
     r"exporter|operator|metrics|backup|dump|restore|client|admin|migrat|postgrest|router|\binit\b"
     r"|-(?:api|meta|ui|cli|mcp)\b"
 )
-_POOLER = re.compile(r"bouncer|pool|proxy|pgcat|odyssey")
-_FLAVOUR = re.compile(r"-(?:\d.*|ha|repmgr|server|galera)$")
-_SERVER_OPTION = re.compile(
+_POOLER = lazy_regex(r"bouncer|pool|proxy|pgcat|odyssey")
+_FLAVOUR = lazy_regex(r"-(?:\d.*|ha|repmgr|server|galera)$")
+_SERVER_OPTION = lazy_regex(
     r"(?:-c ?|--)?(?:config_file|max_connections|shared_(?:buffers|preload)|wal_level|innodb)"
 )
 _ENTRY_SCRIPTS = ("docker-entrypoint.sh", "entrypoint.sh", "run.sh", "container-entrypoint")

@@ -7,6 +7,7 @@ from enum import Enum
 from functools import lru_cache
 
 from poollint.parsing.decoding import MARK
+from poollint.parsing.regex import lazy_regex
 from poollint.readers.containers.container import Container
 
 
@@ -19,10 +20,10 @@ class Framework(Enum):
     PLAIN = "hikaricp", "configurationFile"
 
 
-_HOLDS_SETTINGS = re.compile(r"_?J(?:AVA|DK|VM)_\w*OPT\w*|SPRING_APPLICATION_JSON|CATALINA_OPTS")
-_WORTH_A_LOOK = re.compile(r"datasource|r2dbc|spring.flyway|hikaricp", re.I)
+_HOLDS_SETTINGS = lazy_regex(r"_?J(?:AVA|DK|VM)_\w*OPT\w*|SPRING_APPLICATION_JSON|CATALINA_OPTS")
+_WORTH_A_LOOK = lazy_regex(r"datasource|r2dbc|spring.flyway|hikaricp", re.I)
 SETTINGS_FILES = (".properties", ".yml", ".yaml")
-_HIKARI_KEY = re.compile(
+_HIKARI_KEY = lazy_regex(
     rf"(?:^|[\r\n{MARK}])[ \t]*(jdbcUrl|dataSourceClassName|maximumPoolSize)[=: \t]", re.I
 )
 

@@ -10,6 +10,7 @@ from functools import cached_property
 from poollint.catalogue.images import is_stock, last_segment
 from poollint.parsing.decoding import decode
 from poollint.parsing.paths import parent
+from poollint.parsing.regex import lazy_regex
 from poollint.parsing.spelling import words_of
 from poollint.readers.containers.applications.names import HELPERS, Words, words_in
 from poollint.readers.containers.applications.projects import LANGUAGES, is_deployable, language_of
@@ -19,22 +20,22 @@ from poollint.sources.tree import join
 _MAX_SOURCE_FILES = 2_000
 _SETTINGS_SUFFIXES = (".properties", ".ini", ".toml")
 _DATA_SUFFIXES = (".yaml", ".yml", ".lock", ".sum", ".json")
-_SETTINGS_FILE = re.compile(
+_SETTINGS_FILE = lazy_regex(
     r"(?:resources/application[\w-]*|config/(?:database|sidekiq))\.ya?ml$"
     r"|config/custom-environment-variables\."
 )
-_VARIABLE = re.compile(rb"\b[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+")
-_MODULE = re.compile(r"(?<![\w./])(?:[\w/]+(?:\.\w+)++(?![^:\s])|\w++(?=:[A-Za-z_])|(?<=-m )\w+)")
-_PROJECT_NAME = re.compile(
+_VARIABLE = lazy_regex(rb"\b[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+")
+_MODULE = lazy_regex(r"(?<![\w./])(?:[\w/]+(?:\.\w+)++(?![^:\s])|\w++(?=:[A-Za-z_])|(?<=-m )\w+)")
+_PROJECT_NAME = lazy_regex(
     r"""^ *"?(?:rootProject\.)?name"? *[=:] *["']([^"']+)|^module (\S+?)(?:/v\d+)?(?!\S)"""
     r"""|<parent>.*?</parent>|<artifactId>([^<]+)""",
     re.M | re.S,
 )
-_DATABASE_LIBRARY = re.compile(
+_DATABASE_LIBRARY = lazy_regex(
     rb'"pg|postgres|mysql|prisma|orm"|sequelize|knex|workspaces'
     rb"|sqlalchemy|sqlmodel|django|psycopg|asyncpg"
 )
-_DATABASE_IMPORT = re.compile(
+_DATABASE_IMPORT = lazy_regex(
     rb"^[ \t]*(?:from|import) (?:\w+, *)*\w*"
     rb"(?:sql|django|pg|database|peewee|tortoise|airflow|superset)",
     re.M,
@@ -44,18 +45,18 @@ _NAMING_FILES = (
     *("package.json", "go.mod", "Cargo.toml"),
 )
 # So many programs read these that they point at none.
-_COMMON = re.compile(
+_COMMON = lazy_regex(
     r"(?:DB|DATABASE|POSTGRES(?:QL)?|MYSQL|REDIS|SMTP|LOG|APP|SERVER|HTTP|SECRET|NODE|SENTRY)_"
     r"(?:URL|URI|DSN|HOST|PORT|NAME|DB|DATABASE|USER(?:NAME)?|PASS(?:WORD)?|LEVEL|ENV|KEY)"
     r"|(?:AWS|OTEL|DD|POD|JAVA|JDK|SPRING|MANAGEMENT|LOGGING|QUARKUS|MICRONAUT|PYTHON|WEB)_.*"
     r"|(?:GUNICORN|UVICORN|CELERY|RAILS|ASPNETCORE)_.*"
 )
 # Nor does any other setting of a common service, though it may confirm a link.
-_GENERAL = re.compile(
+_GENERAL = lazy_regex(
     r"(?:DB|DATABASE|POSTGRES(?:QL)?|PG|MYSQL|SQLALCHEMY|POOL|MAX|REDIS|CACHE|KAFKA|RABBITMQ|AMQP"
     r"|S3|SMTP|E?MAIL|JWT|OIDC|OAUTH|CORS|LOG|SENTRY|BASE|PUBLIC|SECRET)_.*"
 )
-_PUBLIC_IMAGE = re.compile(r"(?:(?:docker|ghcr|quay|gcr|lscr)\.io/|public\.ecr\.aws/)?([\w-]+)/")
+_PUBLIC_IMAGE = lazy_regex(r"(?:(?:docker|ghcr|quay|gcr|lscr)\.io/|public\.ecr\.aws/)?([\w-]+)/")
 
 
 def is_sidecar(container: str, image: str, workload_id: str) -> bool:

@@ -17,31 +17,32 @@ from poollint.model.text import Text
 from poollint.parsing.decoding import decode
 from poollint.parsing.options import arguments
 from poollint.parsing.placeholders import Expansion
+from poollint.parsing.regex import lazy_regex
 from poollint.parsing.yaml import load_documents
 from poollint.sources.objects import Json, dig, items, mapping
 from poollint.sources.tree import Tree, join
 
-_SKAFFOLD = re.compile(r"skaffold[\w.-]*\.ya?ml")
-_COMPOSE = re.compile(r"(?:docker-)?compose[\w.-]*\.ya?ml")
-_SCRIPT = re.compile(
+_SKAFFOLD = lazy_regex(r"skaffold[\w.-]*\.ya?ml")
+_COMPOSE = lazy_regex(r"(?:docker-)?compose[\w.-]*\.ya?ml")
+_SCRIPT = lazy_regex(
     r"Makefile|[Jj]ustfile|Jenkinsfile|Tiltfile|Taskfile\.ya?ml|\.gitlab-ci\.yml|.*\.(?:sh|mk)"
 )
-_PIPELINE = re.compile(
+_PIPELINE = lazy_regex(
     r"\.?(?:cloudbuild|buildspec|(?:azure|bitbucket)-pipelines|drone|travis)[\w.-]*\.ya?ml"
 )
-_DOCKER_BUILD = re.compile(r"\b(?:docker|podman)(?: +(?:buildx|image))? +build +([^\n;&|]+)")
-_TILT_BUILD = re.compile(
+_DOCKER_BUILD = lazy_regex(r"\b(?:docker|podman)(?: +(?:buildx|image))? +build +([^\n;&|]+)")
+_TILT_BUILD = lazy_regex(
     r"""docker_build\w*\(\s*["']([^"']+)["'],\s*(?:context\s*=\s*)?["']([^"']+)["']([^()]*)"""
 )
-_JIB_IMAGE = re.compile(r"""\bto *(?:\{[^{}]*?|\.)image *=? *["']([^"']+)|<to>\s*<image>([^<]+)""")
-_DEFINITION = re.compile(
+_JIB_IMAGE = lazy_regex(r"""\bto *(?:\{[^{}]*?|\.)image *=? *["']([^"']+)|<to>\s*<image>([^<]+)""")
+_DEFINITION = lazy_regex(
     r"""^[ \t]*(?:export )?(\w+) *(?:[:?]?=|: ) *["']?([^\s"']+)["']? *$""", re.M
 )
 _REFERENCE = re.compile(r"\$\{\{ *(?:env\.)?([\w.-]+) *\}\}|\$[({]?(\w+)(?::-([^{}]*))?[)}]?")
-_CHANGES_DIRECTORY = re.compile(
+_CHANGES_DIRECTORY = lazy_regex(
     r"\s*(?:cd|pushd) +(?P<top>\$\{?\w*(?i:root)\w*\}?/?)?(?!-)(?P<to>[\w./-]*)\s*(?:$|\|\||>)"
 )
-_OPENSHIFT = re.compile(r"(?i)(?:openshift|build|template|\bbc\b|\bocp?\b).*\.(?:ya?ml|json)$")
+_OPENSHIFT = lazy_regex(r"(?i)(?:openshift|build|template|\bbc\b|\bocp?\b).*\.(?:ya?ml|json)$")
 _IN_ANY_REPOSITORY = ("", "docker", "src", "app")
 _LONG_FLAGS = {"-f": "--file", "-t": "--tag"}
 _SWITCHES = ("--push", "--load", "--pull", "--no-cache", "--rm", "--quiet", "-q")

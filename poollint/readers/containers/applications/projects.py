@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from poollint.parsing.decoding import decode
 from poollint.parsing.paths import lineage
+from poollint.parsing.regex import lazy_regex
 from poollint.sources.tree import Tree, join
 
 
@@ -41,12 +42,12 @@ LANGUAGES = {
         r"package\.json", (".js", ".ts", ".mjs"), r"node|nodejs|npm|pnpm|yarn|bun|pm2"
     ),
 }
-_BUILD_FILE = re.compile("|".join(f"(?P<{k}>{v.build_file})" for k, v in LANGUAGES.items()))
+_BUILD_FILE = lazy_regex("|".join(f"(?P<{k}>{v.build_file})" for k, v in LANGUAGES.items()))
 _PROGRAM = "(?<![a-z])(?:{})(?![a-z])".format(
     "|".join(f"(?P<{k}>{v.programs})" for k, v in LANGUAGES.items())
 )
 _RESOURCES = "src/main/resources/"
-JVM_SETTINGS = re.compile(r"(?:application|bootstrap)[\w.-]*\.(?:properties|ya?ml)")
+JVM_SETTINGS = lazy_regex(r"(?:application|bootstrap)[\w.-]*\.(?:properties|ya?ml)")
 _NOT_DEPLOYED = (
     r"(?:^|/)(?:tests?|testdata|e2e|fixtures|docs?|scripts|hack|ci|benchmarks?|load-?tests?"
     r"|buildSrc|\.devcontainer|\.github)(?:/|$)"

@@ -8,23 +8,24 @@ from collections.abc import Callable, Sequence
 
 from poollint.evaluation.texts import written_by
 from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.regex import lazy_regex
 from poollint.parsing.spans import excerpt
 from poollint.readers.containers.launch.arithmetic import calculate
 
 MAX_WORD = 16_384
 _MAX_NESTING = 16
 # One word of a line, with its quotes and variables.
-WORD = re.compile(r"""(?:\\.|"(?:\\.|[^"\\])*+"|'[^']*+'|\$\{[^{}]*+\}|\S)++""", re.S)
-_PLAIN = re.compile(r"""[^\\'"$`]+""")
-_NAME = re.compile(r"[A-Za-z_]\w*|[0-9@*#?$!-]", re.A)
-_BRACED = re.compile(
+WORD = lazy_regex(r"""(?:\\.|"(?:\\.|[^"\\])*+"|'[^']*+'|\$\{[^{}]*+\}|\S)++""", re.S)
+_PLAIN = lazy_regex(r"""[^\\'"$`]+""")
+_NAME = lazy_regex(r"[A-Za-z_]\w*|[0-9@*#?$!-]", re.A)
+_BRACED = lazy_regex(
     r"(?P<name>\w+(?:\[[@*]\])?|[@*#])(?P<operator>:?[-=+?]|##?|%%?|,,|\^\^|$)", re.A
 )
-_ALL_ARGUMENTS = re.compile(r'"?\$(?:@|\{@\})"?|\$\*')
+_ALL_ARGUMENTS = lazy_regex(r'"?\$(?:@|\{@\})"?|\$\*')
 # By convention these add optional flags, so an unset one is no sign that something is missing.
-_OPTIONAL = re.compile(r"(?:OPTS|OPTIONS|ARGS|FLAGS|PARAMS|PATH)$")
-_SET_AT_RUN_TIME = re.compile(r"HOSTNAME|RANDOM|UID|EUID|[?$!-]|\w+_SERVICE_(?:HOST|PORT)")
-_OWN_DIRECTORY = re.compile(
+_OPTIONAL = lazy_regex(r"(?:OPTS|OPTIONS|ARGS|FLAGS|PARAMS|PATH)$")
+_SET_AT_RUN_TIME = lazy_regex(r"HOSTNAME|RANDOM|UID|EUID|[?$!-]|\w+_SERVICE_(?:HOST|PORT)")
+_OWN_DIRECTORY = lazy_regex(
     r"(?:\$\( ?(?:cd|dirname|realpath|readlink -f) )+\$(?:0|\{0\}|\{BASH_SOURCE(?:\[0\])?\})"
     r" ?\)*(?P<up>(?:/\.\.)*)(?:[^$]*pwd[^$]*)?\)*"
 )

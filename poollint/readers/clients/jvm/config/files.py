@@ -10,13 +10,14 @@ from typing import Any
 from poollint.model.finding import InputError, Problem, Trouble
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Text
+from poollint.parsing.regex import lazy_regex
 from poollint.readers.clients.jvm.config.settings import Source
 
 MAX_FILE_LENGTH = 1 << 20
 MAX_CONTINUED_LINES = 1000  # the parser is quadratic in them
-_KEY_AND_SEPARATOR = re.compile(r"[ \t\f]*(?:\\.|[^\\=:\s])*[ \t\f]*[=:]?[ \t\f]*")
-_LINE_END = re.compile(r"\r\n?|\n")
-_YAML_INTEGER = re.compile(
+_KEY_AND_SEPARATOR = lazy_regex(r"[ \t\f]*(?:\\.|[^\\=:\s])*[ \t\f]*[=:]?[ \t\f]*")
+_LINE_END = lazy_regex(r"\r\n?|\n")
+_YAML_INTEGER = lazy_regex(
     r"(?P<sign>[-+]?)(?:0(?P<octal>[0-7_]{1,30})|(?P<sixties>[1-9][0-9_]{0,30}(?::[0-5]?[0-9]){0,9})"
     r"|(?P<whole>[0-9][0-9_]{0,30})\.[0-9]*)"
 )

@@ -9,15 +9,16 @@ from poollint.model.finding import Remedy
 from poollint.model.pool import Feature, Pool, SessionUse
 from poollint.model.text import Text
 from poollint.parsing import sql
+from poollint.parsing.regex import lazy_regex
 from poollint.readers.clients.jvm.config.section import Section
 from poollint.readers.clients.jvm.pools.jdbc import ON_THE_ROLE, Target
 from poollint.readers.clients.jvm.pools.libraries import HIKARI, Library
 
-_HIKARI_ISOLATION = re.compile(
+_HIKARI_ISOLATION = lazy_regex(
     r"TRANSACTION_(?:NONE|READ_(?:UN)?COMMITTED|REPEATABLE_READ|SERIALIZABLE|SQL_SERVER\w+)|\d*",
     re.I,
 )
-_SERVER_ISOLATION = re.compile(r"(?:TRANSACTION_)?READ[_-]COMMITTED|2|", re.I)
+_SERVER_ISOLATION = lazy_regex(r"(?:TRANSACTION_)?READ[_-]COMMITTED|2|", re.I)
 
 
 def add_session_settings(pool: Pool, library: Library, section: Section, target: Target) -> None:
