@@ -103,3 +103,27 @@ def test_one_cause_is_one_warning_until_the_rule_is_made_strict(lint):
 def test_a_default_of_an_absent_dependency_is_a_hole_even_where_it_is_formatted(lint):
     files = chart(REMOTE, more='- {name: USER, value: {{ printf "%s" .Values.common.user }} }')
     assert lint(files | {"api/values.yaml": "common: {}\n"}).peak == 40
+
+
+def test_a_helper_that_refuses_with_its_callers_message_loses_only_the_value(lint):
+    helpers = """\
+{{- define "need" }}{{ $_ := required .why .value }}{{ .value | quote }}{{ end }}
+{{- define "db" }}
+- {name: DB_HOST, value: {{ include "need" (dict "value" "" "why" "no host") }} }
+- {name: DB_PORT, value: "5432"}
+- {name: DB_POOL_SIZE, value: "7"}
+{{- end }}"""
+    files = chart(helpers=helpers, more='{{ include "db" . | nindent 12 }}')
+    text = files["api/templates/app.yaml"]
+    files["api/templates/app.yaml"] = "\n".join(x for x in text.split("\n") if "SPRING" not in x)
+    assert lint(files).pool["max_size"] == 7
+
+
+def test_a_pod_that_lost_some_of_its_variables_may_be_a_client(lint):
+    files = chart(more="{{ toYaml " + LOOKUP + " | nindent 12 }}")
+    text = files["api/templates/app.yaml"].replace("SPRING_DATASOURCE", "OTHER")
+    report = lint(files | {"api/templates/app.yaml": text.replace("jdbc:postgresql", "https")})
+    assert [each["status"] for each in report["workloads"] if "api" in each["name"]] == [
+        "possible client"
+    ]
+    assert report.finding(UNREAD)["severity"] == "warning"

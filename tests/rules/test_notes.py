@@ -132,3 +132,10 @@ def test_a_dependency_that_may_connect_opens_the_total(lint, name, values, level
     result = lint(files)
     assert levels(result, "input-not-checked") == [level]
     assert result.database["complete"] == (level == "info")
+
+
+@pytest.mark.parametrize(("name", "level"), [("shop-smtp", "info"), ("smtp-relay-env", "warning")])
+def test_a_secret_that_is_named_for_something_else_is_a_note(lint, name, level):
+    other = deployment("other", envFrom=[{"secretRef": {"name": name}}])
+    result = lint({"k8s.yaml": manifest(cluster(), deployment("api", hikari()), other)})
+    assert levels(result, "value-unresolved") == [level] and not result.database["complete"]

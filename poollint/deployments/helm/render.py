@@ -144,7 +144,7 @@ def _report_salvage(
     # A hole carries its own doubt. Only a template that was cut can hide a workload.
     has_workload = WORKLOAD_WORDS.search(text)
     # A published chart may well refuse its bare values, and its workloads are still counted.
-    is_bare = cause == _UNGIVEN and not (recipe.files or recipe.inline or salvage.has_left_out)
+    is_bare = cause == _UNGIVEN and not (recipe.files or recipe.inline or salvage.has_lost_output)
     problem.is_harmless = is_bare or not has_workload
     if not has_workload or not any(map(reach_of, bench.inputs.values())):
         problem.reach = None

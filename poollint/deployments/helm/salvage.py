@@ -30,6 +30,7 @@ _INCLUDE = re.compile(r'\b(?:include|template)\s+"([^"]+)"')
 _NAME_AS_ARGUMENT = re.compile(r'\((include\s+"[^"]+fullname")\s+[$.\w]+\s*\)')
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _REQUIRED = re.compile(rf'\brequired +(?:{_STRING}|[$.][\w.]+|\((?:{_STRING}|[^()"])*\))')
+_PASSES_MESSAGE = re.compile(r"^[^\"*]*\b(?:required|fail) +[$.]")  # which its caller gave it
 _NO_BEARING = re.compile(r"(?i)label|annotation|affinit|resources|securityContext|pullSecret")
 _API_VERSIONS = {
     "deployment|statefulset|daemonset": "apps/v1",
@@ -43,7 +44,7 @@ class Salvage:
         self._chart, self._release, self._namespace = chart, release, namespace
         self.repairs = 0
         self.doubted: dict[str, str] = {}  # the text of each template that lost more than a value
-        self.has_left_out = False  # a whole template
+        self.has_lost_output = False  # and not only a value or a refusal
 
     def repair(self, complaint: str) -> bool:
         """Whether there is anything new to try."""
@@ -60,7 +61,7 @@ class Salvage:
         template, files = whole[-1], whole[-1].chart.files
         self.doubted[template.origin.path or ""] = template.text
         files[f"templates/_{self.repairs}.left-out"] = files[template.file]
-        files[template.file], self.has_left_out = b"", True
+        files[template.file], self.has_lost_output = b"", True
         return True
 
     def _templates(self) -> Iterator[Template]:
@@ -78,6 +79,9 @@ class Salvage:
             ]
         else:
             found = [each[:2] for each in calls_refused(self._chart, complaint)]
+        if not found and "execution error at" in complaint:
+            actions = ((t, a) for t in self._templates() for a in ACTION.finditer(t.text))
+            found = [each for each in actions if _PASSES_MESSAGE.search(each[1][0])]
         places = [place for place in places if place[3]]
         if found or not places:
             return found
@@ -99,6 +103,7 @@ class Salvage:
             code, is_value = self._stand_in(parts[2], template, action)
             if not (is_value or _NO_BEARING.search(parts[2])):
                 self._doubt(template, action.start())
+                self.has_lost_output |= not parts[2].startswith("fail")
             # Its line ends stay, so that later complaints name the right line.
             ends = "\n" * action[0].count("\n")
             place = id(template.chart), template.file

@@ -63,7 +63,7 @@ def address_variables(env: Env) -> list[AddressVariable]:
     if env.mounted and not found:
         found = _distinct(Env(env.mounted))
         found = [one for one in found if not is_local(one.address.host)] or found
-    return found or list(_credentials(variables))[:1]
+    return found or [*_credentials(variables), *_families(variables, left_blank=True)][:1]
 
 
 def address_in(url: Text) -> AddressVariable | None:
@@ -147,17 +147,24 @@ def _user_beside(env: Env, name: str) -> str | None:
     return next((text.value for text in found if text and text.complete), None)
 
 
-def _families(env: Env) -> Iterator[AddressVariable]:
-    """DB_HOST with its DB_PORT, DB_NAME and DB_USER, under any prefix or suffix."""
+def _families(env: Env, *, left_blank: bool = False) -> Iterator[AddressVariable]:
+    """DB_HOST with its DB_PORT, DB_NAME and DB_USER, under any prefix or suffix.
+
+    A host that is `left_blank` beside a port is one that whoever installs it must give.
+    """
     for name, text in env.variables.items():
         match = re.fullmatch(_HOST_NAME, name) if _role(name) == "host" else None
-        if not match or not text.value.strip() or "://" in text.value:
+        if not match or "://" in text.value:
             continue
         parts = {part: _sibling(env, match, endings) for part, endings in _SIBLINGS.items()}
         kind = parts.pop("engine")
+        if not (text.value.strip() or (left_blank and parts["port"] and not match["after"])):
+            continue
         words = f"{kind} {name} {parts['port']} {text.value}"
         address = address_from({**parts, "host": text.value.strip()}, _engine(words), text)
         foreign = re.search(OTHER_STORES, kind if address.engine else words) or is_embedded(kind)
+        if not text.value.strip():
+            address.gap = Gap("its host is not set")
         if not foreign and address.port not in _OTHER_PORTS:
             yield AddressVariable(address, text)
 

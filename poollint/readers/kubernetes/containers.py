@@ -13,6 +13,7 @@ from poollint.model.text import HOLE, Gap, Missing, Text
 from poollint.parsing.paths import is_within, relative
 from poollint.parsing.placeholders import Expansion
 from poollint.readers.containers.container import Container, Env
+from poollint.readers.containers.conventions import names_a_database
 from poollint.readers.kubernetes.fields import refused
 from poollint.readers.kubernetes.stores import as_text, entries_of, gap, may_hold_more
 from poollint.sources.objects import (
@@ -112,13 +113,10 @@ class PodReader:
             else:
                 place = origin.child("env", position, "value")
                 env.variables[name] = self._expanded(value, place, name, env)
-        if self.holder.assumed == PARTLY_RENDERED and not (env.variables or env.unseen):
-            env.unseen = (
-                Gap(
-                    "the part of its template that does not render may set variables",
-                    Missing.TEMPLATE,
-                ),
-            )
+        is_partial = self.holder.assumed == PARTLY_RENDERED and not env.unseen
+        if is_partial and not any(map(names_a_database, env.variables)):
+            why = "the part of its template that does not render may set variables"
+            env.unseen = (Gap(why, Missing.TEMPLATE),)
         return env
 
     def _looked_up(self, name: str, source: Json, origin: Origin) -> Text | None:

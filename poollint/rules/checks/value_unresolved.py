@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from poollint.model.account import Status
@@ -11,6 +12,10 @@ from poollint.rules.definition import rule
 from poollint.rules.sessions import mode_of
 
 _INIT = Remedy("run `poollint init`, and fill in the figures that it asks for")
+_OTHER_USE = (
+    r"[/._-](?:licen[cs]e|cache|redis|valkey|kafka|rabbitmq|smtp|s3|minio|rclone|oauth2?|oidc|sso"
+    r"|sentry|otel|slack|github|tls|token|api-?key)(?:-(?:conf(?:ig)?|secrets?|cred\w+|env))?$"
+)
 
 
 @rule("value-unresolved", Severity.WARNING)
@@ -22,7 +27,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     The total leaves that term out, so it can prove that the fleet is too large and never that it
     fits. Common causes are a worker count that follows the node's CPUs, a pool size baked into an
     image, and a DaemonSet. A workload whose variables are out of sight may be a client of any
-    database that it can reach. It is only info where source with a driver is given no database.
+    database that it can reach. It is only info where source with a driver is given no database, or
+    where what is out of sight is named for something else, as `shop-smtp` is.
 
     ## How to fix it
 
@@ -77,7 +83,7 @@ def _possible_clients(fleet: Fleet) -> Iterator[Finding]:
     for entry in fleet.account if near else ():
         # Admission judges a workload with the servers that it names, and these name none.
         if entry.status is Status.POSSIBLE and entry.id in near and entry.origin.path:
-            if gap_behind(entry.reason).kind is Missing.TEMPLATE:
+            if (gap := gap_behind(entry.reason)).kind is Missing.TEMPLATE:
                 continue  # input-not-checked says why, and what to do
             yield Finding(
                 entry.id,
@@ -86,6 +92,7 @@ def _possible_clients(fleet: Fleet) -> Iterator[Finding]:
                 remedies=[Remedy(cure)],
                 aspect="possible client",
                 cause="it may be a client, and its settings are out of sight",
+                severity=Severity.INFO if re.search(_OTHER_USE, gap.name) else Severity.ERROR,
             )
 
 
