@@ -45,6 +45,7 @@ THREADING = _names(
 # What starts so only describes a column or a field, unless it has a model or is given something.
 DECLARING = (
     *("sqlalchemy.", "django.db.models.", "django.forms.", "django.utils.translation."),
+    *("django.contrib.gis.db.models.", "django.contrib.postgres.", "django.core.validators."),
     *("rest_framework.serializers.", "marshmallow."),
 )
 

@@ -18,7 +18,7 @@ from poollint.readers.clients.python.interpreter import calls, expressions, modu
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.objects import Call, Module, Scope
 from poollint.readers.clients.python.libraries import alembic, callbacks, celery, django
-from poollint.readers.clients.python.source.project import Modules, source_folders
+from poollint.readers.clients.python.source.project import Modules, may_open, source_folders
 from poollint.readers.clients.python.values import Dict, Value, string
 from poollint.readers.containers.applications.projects import is_setup_module
 from poollint.readers.containers.container import Application, Container
@@ -26,6 +26,7 @@ from poollint.sources.objects import mapping
 from poollint.sources.tree import Tree, join
 
 SETTINGS_STEPS = 50_000
+_PROJECT_FILES = ("/pyproject.toml", "/setup.py", "/manage.py")
 _LIKELY_ENTRIES = ("wsgi.py", "asgi.py", "main.py", "app.py", "__main__.py", "server.py", "run.py")
 _NOT_DEPLOYED = re.compile(
     r"(?:^|/)(?:tests?|testing|scripts?|migrations?|alembic\w*|examples?|docs|tools|benchmarks?)/"
@@ -40,6 +41,10 @@ def machine_for(launch: Launch, container: Container) -> Machine:
 
 
 def deployed_files(application: Application) -> list[str]:
+    return application.once(_deployed_files)
+
+
+def _deployed_files(application: Application) -> list[str]:
     paths = (path for path in application.tree.under(application.root) if path.endswith(".py"))
     return [path for path in paths if not _NOT_DEPLOYED.search(path[len(application.root) :])]
 
@@ -50,7 +55,7 @@ def opening_modules(
     """Those that may make a pool and whose names start so, tests and tools aside."""
     locations = (re.sub(r"(?:/__init__)?\.py$", "", path) for path in deployed_files(application))
     named = (each for each in locations if machine.project.name(each).startswith(starts))
-    return (location for location in named if machine.project.outline(location).opens)
+    return (location for location in named if may_open(machine.project.text(location)))
 
 
 def _roots(launch: Launch, container: Container, application: Application) -> tuple[str, ...]:
@@ -66,10 +71,12 @@ def _roots(launch: Launch, container: Container, application: Application) -> tu
         if join(folder, "__init__.py") in tree or folder != application.root:
             roots.append(posixpath.dirname(folder))
     wanted = [f"/{_module_in(each).replace('.', '/')}.py" for each in launch.targets if each]
-    for path in (path for folder in folders for path in tree.under(folder)):
+    endings = (*_PROJECT_FILES, *wanted)
+    for path in [
+        path for folder in folders for path in tree.under(folder) if path.endswith(endings)
+    ]:
         # Packages of a workspace are installed, and so is an entry module that is somewhere else.
-        is_project = path.endswith(("/pyproject.toml", "/setup.py", "/manage.py"))
-        if is_project and not is_setup_module(tree, path):
+        if path.endswith(_PROJECT_FILES) and not is_setup_module(tree, path):
             roots += [posixpath.dirname(path), join(path, "../src")]
         roots += [path.removesuffix(ending) for ending in wanted if path.endswith(ending)]
     return tuple(root for root in dict.fromkeys(roots) if tree.under(root))

@@ -192,7 +192,7 @@ class Process:
         if not self.skipped_handlers:
             unread -= machine.modules.keys()
         name = cls.name if cls else function.name
-        return any(machine.project.calls(location, name) for location in unread)
+        return any(map(partial(machine.project.calls, name), unread))
 
     def _guess_each(self, functions: Iterable[Function]) -> bool:
         found = False

@@ -40,20 +40,22 @@ class Trace(NamedTuple):
     holds: tuple[Value, ...] = ()  # objects that it may be, or be a part of
 
     def joined(self, other: Trace) -> Trace:
-        if other is CLEAN or self is CLEAN or self == other:
+        if other is CLEAN or self is CLEAN or self is other:
             return other if self is CLEAN else self
-        return Trace(
-            _union(self.gaps, other.gaps),
-            self.assumed or other.assumed,
-            self.secret or other.secret,
-            self.reads | other.reads,
-            _union(self.guesses, other.guesses),
-            _union(self.holds, other.holds),
+        gaps, assumed, secret, reads, guesses, holds = other
+        both = (
+            _union(self.gaps, gaps) if gaps else self.gaps,
+            self.assumed or assumed,
+            self.secret or secret,
+            self.reads | reads if reads else self.reads,
+            _union(self.guesses, guesses) if guesses else self.guesses,
+            _union(self.holds, holds) if holds else self.holds,
         )
+        return tuple.__new__(Trace, both)
 
     def holding(self, *values: Value) -> Trace:
         objects = tuple([each for each in values if type(each) is not Const and is_mutable(each)])
-        return Trace(*self[:-1], _union(self.holds, objects)) if objects else self
+        return tuple.__new__(Trace, (*self[:-1], _union(self.holds, objects))) if objects else self
 
     @property
     def influence(self) -> Trace:
@@ -209,7 +211,7 @@ def seq_of(values: Iterable[Value], rest: Value | None = None, form: str = "list
 
 
 def is_mutable(value: Value) -> bool:
-    if isinstance(value, Unknown):
+    if type(value) is Unknown:
         return bool(value.options) and any(map(is_mutable, value.options))
     return hasattr(value, "table") and value.kind != "handle"
 
@@ -257,9 +259,9 @@ def is_none(value: Value) -> bool:
 
 def plain(value: Value | None) -> Any:
     """The Python value of a constant that has no holes, else None."""
-    if isinstance(value, Const) and value.complete and value.value is not MISSING.value:
-        return value.value
-    return None
+    if not isinstance(value, Const) or (found := value.value) is MISSING.value:
+        return None
+    return None if isinstance(found, str) and HOLE in found else found
 
 
 def string(value: Value | None) -> str:
@@ -268,7 +270,7 @@ def string(value: Value | None) -> str:
 
 
 def options_of(value: Value) -> tuple[Value, ...]:
-    return value.options if isinstance(value, Unknown) and value.options else (value,)
+    return value.options if type(value) is Unknown and value.options else (value,)
 
 
 def filled(value: Value, default: Value) -> Value:
@@ -281,8 +283,8 @@ def filled(value: Value, default: Value) -> Value:
 
 
 def _present(value: Value) -> Value | None:
-    if not (isinstance(value, Unknown) and value.options):
-        return None if is_missing(value) else value
+    if not (type(value) is Unknown and value.options):
+        return None if type(value) is Const and value.value is MISSING.value else value
     options = value.options
     there = [option for option in options if not is_missing(option)]
     return value if len(there) == len(options) else one_of(there, value.trace) if there else None
@@ -304,7 +306,7 @@ def truth(value: Value) -> bool | None:
         items = (item for key, item in value.table.items() if key is not REST)
         return True if not all(map(is_missing, items)) else None if value.is_open else False
     if isinstance(value, Unknown):
-        return agreed(map(truth, value.options))
+        return agreed(map(truth, value.options)) if value.options else None
     return None if value.may_be_false else True
 
 
@@ -337,6 +339,8 @@ def merge(
     fits = fits and all(isinstance(each, Dict) and each.table.born > since for each in (one, other))
     if fits and isinstance(one, Dict) and isinstance(other, Dict):
         return _fused(one, other, condition, presumed, since, room)
+    if one.kind == other.kind == "logging.LoggerAdapter" and _are_twins(one, other, since):
+        return one
     if presumed:
         return one.traced(condition.influence.holding(other))
     for value, rival in ((one, other), (other, one)):
@@ -353,6 +357,12 @@ def merge(
     if len(options) > MAX_OPTIONS:
         return Unknown(origin=one.origin, trace=trace.holding(*options))
     return Unknown(options=tuple(options), origin=one.origin, trace=trace)
+
+
+def _are_twins(one: Any, other: Any, since: float) -> bool:
+    """Two new and empty objects of one class, of which either will do."""
+    are_new = all(each.table.born > since and not each.table for each in (one, other))
+    return are_new and getattr(one, "cls", one) is getattr(other, "cls", other)
 
 
 def _fused(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from poollint.evaluation.limits import MAX_OPTIONS
@@ -16,6 +16,7 @@ from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.models import (
     ATTRIBUTES,
     CALLS,
+    Getter,
     is_modelled,
     look_up,
 )
@@ -76,55 +77,61 @@ def follow(machine: Machine, value: Value, names: Iterable[str]) -> Value:
 
 def attribute(machine: Machine, owner: Value, name: str) -> Value:
     """It may be an Import, which `modules.force` resolves."""
-    if isinstance(owner, Import):
-        return Import(owner.location, (*owner.names, name), trace=owner.trace)
-    if isinstance(owner, Module):
-        return Import(owner.location, (name,), trace=owner.trace.influence)
-    if not isinstance(owner, Unknown):
+    if type(owner) is not Unknown:
+        if type(owner) is Import:
+            return Import(owner.location, (*owner.names, name), trace=owner.trace)
+        if type(owner) is Module:
+            return Import(owner.location, (name,), trace=owner.trace.influence)
         found = defined(machine, owner, name) or _fallback(machine, owner, name)
-        return found.traced(owner.trace.influence)
-    if options := [option for option in owner.options if not is_none(option)]:
+        return found if owner.trace is CLEAN else found.traced(owner.trace.influence)
+    if options := owner.options and [option for option in owner.options if not is_none(option)]:
         each = [modules.force(machine, attribute(machine, option, name)) for option in options]
         if len(options) < len(owner.options):
             machine.risk()
         return one_of(each, owner.trace).traced(owner.trace.influence)
     if owner.table and name in owner.table:
         return owner.table[name]
-    dotted = f"{owner.name[:_MAX_NAME]}.{name}"
-    if get := look_up(ATTRIBUTES, dotted):
-        return get(machine, owner)
-    return Unknown(dotted, origin=owner.origin, trace=owner.trace)
+    dotted, get = _of_library(owner.name, name)
+    return get(machine, owner) if get else Unknown(dotted, origin=owner.origin, trace=owner.trace)
+
+
+@lru_cache(maxsize=65_536)
+def _of_library(owner: str, name: str) -> tuple[str, Getter | None]:
+    dotted = f"{owner[:_MAX_NAME]}.{name}"
+    return dotted, look_up(ATTRIBUTES, dotted)
 
 
 def defined(machine: Machine, owner: Value, name: str) -> Value | None:
     """An attribute that the source or a model gives the value."""
     table = None if isinstance(owner, Collection) else getattr(owner, "table", None)
-    if isinstance(owner, Instance) and owner.after:
+    after = owner.after if type(owner) is Instance or type(owner) is Class else None
+    if after and type(owner) is Instance:
         table = None
-    if table and name in table and not isinstance(owner, Class):
+    if table and name in table and type(owner) is not Class:
         stored: Value = table[name]
         if table.unsure and name in table.unsure:
             machine.risk("AttributeError")  # what set it may not have run
         return stored
     cls = class_of(owner)
     lineage = cls.lineage if cls else []
-    is_super = isinstance(owner, Class | Instance) and owner.after
-    if isinstance(owner, Class | Instance) and owner.after:
-        lineage = lineage[lineage.index(owner.after) + 1 :] if owner.after in lineage else []
+    if after:
+        lineage = lineage[lineage.index(after) + 1 :] if after in lineage else []
         owner = owner.but(after=None)
+    hiders = [table] if table is not None and table.unsure else []
     for ancestor in lineage:
         if name in ancestor.table:
             member = modules.force(machine, ancestor.table[name])
             if name in ancestor.annotations and owner.kind and not is_modelled(owner.kind):
                 # The library that the class is built on may fill its fields, as pydantic does.
                 member = member.traced(Trace(assumed=f"{owner.kind} leaves the default of {name}"))
-            for hider in (table, *(each.table for each in lineage[: lineage.index(ancestor)])):
-                if hider is not None and hider.unsure and not isinstance(member, Function):
-                    member = member.traced(hider.doubt_about(name))
+            for hider in hiders if type(member) is not Function else ():
+                member = member.traced(hider.doubt_about(name))
             return _bound(machine, member, owner, name)
+        if ancestor.table.unsure:
+            hiders.append(ancestor.table)
     if isinstance(owner, Class) and isinstance(meta := owner.metaclass, Class):
         found = next((each.table[name] for each in meta.lineage if name in each.table), None)
-        if found and not is_super:
+        if found and not after:
             return found.but(receiver=owner) if isinstance(found, Function) else found
         if name == "__call__":
             return Builtin(partial(calls.make_instance, owner))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 
 from poollint.catalogue.python_calls import KEEP_ENVIRONMENT, LOGGING, WITHOUT_QUERIES
 from poollint.evaluation.limits import MAX_CALL_DEPTH
@@ -24,7 +24,13 @@ from poollint.readers.clients.python.interpreter.machine import (
     Mark,
     Summary,
 )
-from poollint.readers.clients.python.interpreter.models import CALLS, last_name, look_up, short_name
+from poollint.readers.clients.python.interpreter.models import (
+    CALLS,
+    Model,
+    last_name,
+    look_up,
+    short_name,
+)
 from poollint.readers.clients.python.interpreter.objects import (
     Builtin,
     Call,
@@ -33,6 +39,7 @@ from poollint.readers.clients.python.interpreter.objects import (
     Function,
     Generator,
     Handle,
+    Import,
     Instance,
     Note,
     Scope,
@@ -60,6 +67,7 @@ from poollint.readers.clients.python.values import (
     seq_of,
     shape_of,
     shaped,
+    string,
     unknown_because,
 )
 
@@ -77,14 +85,15 @@ def invoke(machine: Machine, callee: Value, origin: Origin, *args: Value) -> Val
 def call(callee: Value, given: Call) -> Value:
     machine = given.machine
     machine.step()
-    callee = modules.force(machine, callee)
-    if isinstance(callee, Function | Class):
+    if type(callee) is Import:
+        callee = modules.force(machine, callee)
+    if type(callee) is Unknown:
+        return _call_either(callee, given) if callee.options else _call_library(callee, given)
+    if type(callee) is Function or type(callee) is Class:
         return _call_own(callee, given)
     if isinstance(callee, Builtin):
         machine.queries += isinstance(callee.receiver, Handle)
         return callee.run(given.on(callee.receiver, callee.kind))
-    if isinstance(callee, Unknown):
-        return _call_either(callee, given) if callee.options else _call_library(callee, given)
     hook = attributes.defined(machine, callee, "__call__")
     return (
         call(hook.traced(callee.trace.influence), given)
@@ -124,20 +133,27 @@ def has_model(name: str) -> bool:
     return bool(look_up(CALLS, name)) or f"{short_name(name)}.__init__" in CALLS
 
 
-def _call_library(callee: Unknown, given: Call) -> Value:
-    name = callee.name
-    named = given.on(callee, name)
-    given.machine.queries += name.partition(".")[0] not in WITHOUT_QUERIES
+@lru_cache(maxsize=16_384)
+def _about(name: str) -> tuple[Model | None, bool, str, bool]:
+    """Its model, unless it is a modelled class, and what follows from its name alone."""
+    run = None if f"{short_name(name)}.__init__" in CALLS else look_up(CALLS, name) or CALLS["*"]
     # On a library's object, a method is matched by name only if libraries rarely use that name.
-    if not name[:1].isalpha() or ("()." in name and "_" in last_name(name)):
-        given.machine.lost_methods.add(last_name(name))
-    if has_model(name) and f"{short_name(name)}.__init__" in CALLS:
-        return _initialised(Instance(kind=short_name(name), origin=given.origin), named)
-    doubt = CLEAN
-    if name.startswith("builtins.") and name not in _BY_KEY:
-        for arg in given.args:
-            doubt = doubt.joined(shape_of(arg))
-    result = (look_up(CALLS, name) or CALLS["*"])(named)
+    is_lost = not name[:1].isalpha() or ("()." in name and "_" in last_name(name))
+    by_shape = name.startswith("builtins.") and name not in _BY_KEY
+    return run, name.partition(".")[0] not in WITHOUT_QUERIES, last_name(name) * is_lost, by_shape
+
+
+def _call_library(callee: Unknown, given: Call) -> Value:
+    run, may_query, lost_method, by_shape = _about(callee.name)
+    named = given.on(callee, callee.name)
+    given.machine.queries += may_query
+    given.machine.lost_methods.add(lost_method)
+    if run is None:
+        return _initialised(Instance(kind=short_name(callee.name), origin=given.origin), named)
+    if not by_shape:
+        return run(named)
+    doubt = reduce(Trace.joined, map(shape_of, given.args), CLEAN)
+    result = run(named)
     return shaped(result, doubt) if isinstance(result, Seq) else result.traced(doubt)
 
 
@@ -183,9 +199,13 @@ def _call_function(function: Function, given: Call) -> Value:
     args = [function.receiver, *given.args] if function.receiver else given.args
     if function.cache is not None:
         return _call_cached(function, function.cache, args, given)
+    logger = machine.loggers.get(function.table.born)
+    if logger and all(map(string, given.everything)):
+        machine.risk()
+        return logger.but(table=Table(getattr(logger, "table", None) or ()))
     # Handlers share most of their code, so a call that changed nothing is not followed twice.
     in_request, holding = machine.request_start is not None, machine.holding
-    # So it is with a large application's getters, such as that of its logger.
+    # So it is with a large application's getters.
     is_getter = not (in_request or args or given.keywords.table or machine.relevance.is_small)
     key = (in_request or is_getter) and (
         _key(function, args, given),
@@ -206,6 +226,8 @@ def _call_function(function: Function, given: Call) -> Value:
     value = _enter(function, args, given)
     wrote_nothing, made = machine.oldest_write == start.time, machine.clients[start.clients :]
     machine.oldest_write = min(outer, machine.oldest_write)
+    if wrote_nothing and not (made or machine.relevance.is_small) and _is_logger(value):
+        machine.loggers[function.table.born] = value
     is_repeatable = in_request or (is_getter and all(map(_is_library_object, options_of(value))))
     if is_repeatable and not made and machine.holding is holding:
         notes = machine.notes[noted:]
@@ -234,9 +256,15 @@ def _summarise(machine: Machine, key: object, start: Mark, value: Value, notes: 
     machine.remembered[key] = Summary(value, writes, notes)
 
 
+def _is_logger(value: Value) -> bool:
+    if isinstance(value, Unknown) and value.options:
+        return all(map(_is_logger, value.options))
+    name = value.name if isinstance(value, Unknown) else value.kind
+    return name.partition(".")[0] in LOGGING and "logger" in last_name(name).lower()
+
+
 def _is_library_object(value: Value) -> bool:
-    is_logger = isinstance(value, Unknown) and value.name.partition(".")[0] in LOGGING
-    return is_logger or (isinstance(value, Unknown | Instance) and bool(value.kind))
+    return _is_logger(value) or (isinstance(value, Unknown | Instance) and bool(value.kind))
 
 
 def _holds_nothing(value: Value) -> bool:
@@ -247,19 +275,18 @@ def _call_cached(function: Function, cache: Table, args: list[Value], given: Cal
     machine, key = given.machine, _key(function, args, given)
     is_unsure = any(isinstance(each, Unknown) or each.trace.assumed for each in given.everything)
     # An argument that is not certain may equal that of any other call, before it or after.
-    may_collide = "unsure" in cache or (is_unsure and len(cache) > 0)
+    alike = f"{function.name}() is given the same arguments only where it seems to be"
+    collision = Trace(assumed=alike)
+    doubt = collision if is_unsure and cache else cache.doubt_about(key)
     if is_unsure:
-        machine.store(cache, "unsure", Unknown())
+        cache.mark_unsure(REST, collision)
     if key not in cache:
         first_client = len(machine.clients)
         machine.store(cache, key, _enter(function, args, given))
         if any(isinstance(each, Unknown) for each in given.everything):
             why = f"{function.name}() keeps a pool for each of its arguments"
             machine.multiply_clients(first_client, why)
-    if may_collide:
-        why = f"{function.name}() is given the same arguments only where it seems to be"
-        return filled(cache[key], Unknown()).traced(Trace(assumed=why))
-    return filled(cache[key], Unknown()).traced(cache.doubt_about(key))
+    return filled(cache[key], Unknown()).traced(doubt)
 
 
 def _key(function: Function, args: list[Value], given: Call) -> object:
@@ -301,6 +328,10 @@ def _enter(function: Function, args: list[Value], given: Call) -> Value:
             cast_doubt(machine, args, f"{why}, and change nothing")
             doubt_all_named(machine, function.scope, node, f"{why}, and change nothing")
         return unknown_because(why)
+    if not node.body:
+        why = f"{function.name}() cannot be followed, as it does not parse as Python"
+        cast_doubt(machine, [*args, given.keywords, function.scope.module], why)
+        return unknown_because(why, function.origin)
     machine.entered[node] = None
     scope = Scope(function.scope.module, Table(), function.scope.enclosing)
     frame = Frame(scope.module, function, len(machine.clients))

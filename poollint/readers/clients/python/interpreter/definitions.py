@@ -3,31 +3,44 @@
 from __future__ import annotations
 
 import ast
+from functools import lru_cache
 
 from poollint.catalogue.python_calls import DECLARING, KEEP_ENVIRONMENT
-from poollint.readers.clients.python.interpreter import attributes, calls, expressions, statements
-from poollint.readers.clients.python.interpreter.doubts import cast_doubt
+from poollint.readers.clients.python.interpreter import (
+    attributes,
+    calls,
+    expressions,
+    modules,
+    statements,
+)
+from poollint.readers.clients.python.interpreter.doubts import cast_doubt, doubt_all_named
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.models import is_modelled, last_name, short_name
 from poollint.readers.clients.python.interpreter.objects import (
     Call,
     Class,
     Function,
+    Import,
     Instance,
     Scope,
 )
 from poollint.readers.clients.python.values import (
     CLEAN,
+    Collection,
     Const,
     Dict,
     Trace,
     Unknown,
     Value,
     dict_of,
+    options_of,
     seq_of,
+    unknown_because,
 )
 
+_Dotted = tuple[str, tuple[str, ...]]  # a name, and the attributes that follow it
 _MAX_ANCESTORS = 50
+_LONG_STEPS = 100
 _MARKERS = {"Depends", "Security", "Query", "Path", "Body", "Header", "Form", "File", "Cookie"}
 # Bases that give a class no behaviour of its own.
 _INERT = ("builtins.", "typing.", "abc.", "typing_extensions.")
@@ -39,8 +52,8 @@ def function_of(
     function = Function(getattr(node, "name", "lambda"), node, scope, origin=scope.place(node))
     for default in filter(None, (*node.args.defaults, *node.args.kw_defaults)):
         # A constant can wait for the call, and so can a framework's marker, such as Depends().
-        called = statements.dotted_name(default.func) if isinstance(default, ast.Call) else ""
-        if not (isinstance(default, ast.Constant) or last_name(called) in _MARKERS):
+        called = statements.dotted_name(default.func) if type(default) is ast.Call else ""
+        if not (type(default) is ast.Constant or last_name(called) in _MARKERS):
             function.defaults[default] = expressions.peek(machine, scope, default)
     return function
 
@@ -49,7 +62,7 @@ def define_function(
     machine: Machine, scope: Scope, node: ast.FunctionDef | ast.AsyncFunctionDef
 ) -> None:
     function = function_of(machine, scope, node)
-    if any(statements.dotted_name(each).endswith(".setter") for each in node.decorator_list):
+    if any(getattr(each, "attr", "") == "setter" for each in node.decorator_list):
         statements.bind(machine, scope, f"{node.name}.setter", function)
         return
     machine.defined.append(function)
@@ -73,30 +86,86 @@ def define_class(machine: Machine, scope: Scope, node: ast.ClassDef) -> None:
     statements.bind(machine, scope, node.name, _decorated(machine, scope, node, cls))
 
 
-def declared_by(scope: Scope, call: ast.Call) -> str:
-    """What it calls, if it only describes a column or a field with what libraries give.
+def call_from_class(helper: Function, given: Call) -> Value:
+    """In a large application, many classes have a helper work out a table for each of them.
+
+    Once it has done that at length and changed nothing, it is not followed again, unless it or the
+    class's module can come near a pool.
+    """
+    machine, key = given.machine, helper.table.born
+    if machine.relevance.may_size_a_pool(machine.here.location) or machine.in_request:
+        return calls.call(helper, given)
+    if key in machine.table_makers:
+        why = f"{helper.name}() is not followed each time that a class calls it"
+        cast_doubt(machine, given.everything, f"{why}, and changes nothing")
+        doubt_all_named(machine, helper.scope, helper.node, f"{why}, and changes nothing")
+        machine.risk()
+        return unknown_because(why, given.origin)
+    start, steps, effects = machine.mark(), machine.steps.left, machine.count_effects()
+    value = calls.call(helper, given)
+    is_long = steps - machine.steps.left > _LONG_STEPS and isinstance(value, Collection)
+    is_quiet = is_long and effects == machine.count_effects() and not machine.writes_since(start)
+    if is_quiet and not machine.project.leads_to_settings(helper.scope.module.location):
+        machine.table_makers.add(key)
+    return value
+
+
+def declared_by(machine: Machine, scope: Scope, call: ast.Call) -> str:
+    """What it calls, if it only describes a column or a field, and gives it nothing to call.
 
     A large application has thousands, and none of them needs evaluating.
     """
-    name = _library_name(scope, call.func)
-    if not name.startswith(DECLARING) or calls.has_model(name):
+    called, named = _parts_of(call)
+    callees = [_library_name(scope.find(name), path) for name, path in called]
+    if not (callees and all(map(_only_declares, callees))):
         return ""
-    for each in (*call.args, *[keyword.value for keyword in call.keywords]):
-        if isinstance(each, ast.Call):
-            if not declared_by(scope, each):
-                return ""
-        elif not (isinstance(each, ast.Constant) or _library_name(scope, each)):
-            return ""
-    return name
+    return callees[0] * all(_is_inert(machine, scope.find(name), path) for name, path in named)
 
 
-def _library_name(scope: Scope, node: ast.expr) -> str:
-    if isinstance(node, ast.Attribute):
-        owner = _library_name(scope, node.value)
-        return owner and f"{owner}.{node.attr}"
-    value = scope.find(node.id) if isinstance(node, ast.Name) else None
+@lru_cache(maxsize=65_536)
+def _parts_of(call: ast.Call) -> tuple[list[_Dotted], list[_Dotted]]:
+    """What it calls, itself first, and what else it names. Nothing, if it does more than that."""
+    parts: tuple[list[_Dotted], list[_Dotted]] = [], []
+    pending: list[ast.AST] = [call]
+    for node in pending:
+        if isinstance(node, ast.Call | ast.Name | ast.Attribute):
+            name, *path = statements.dotted_name(getattr(node, "func", node)).split(".")
+            parts[not isinstance(node, ast.Call)].append((name, (*path,)))
+            if isinstance(node, ast.Call):
+                pending += [*node.args, *(each.value for each in node.keywords)]
+            if not name:
+                return [], []
+        elif isinstance(node, ast.List | ast.Tuple):
+            pending += node.elts
+        elif not isinstance(node, ast.Constant):
+            return [], []
+    return parts
+
+
+@lru_cache(maxsize=4096)
+def _only_declares(name: str) -> bool:
+    return name.startswith(DECLARING) and "()" not in name and not calls.has_model(name)
+
+
+def _library_name(value: Value | None, path: tuple[str, ...]) -> str:
     is_bare = type(value) is Unknown and value.trace is CLEAN and not (value.table or value.options)
-    return value.name if is_bare and isinstance(value, Unknown) and "()" not in value.name else ""
+    return ".".join((value.name, *path)) if is_bare and isinstance(value, Unknown) else ""
+
+
+def _is_inert(machine: Machine, value: Value | None, path: tuple[str, ...]) -> bool:
+    """Whether a library that is given it can call nothing new, and learns no setting."""
+    value = value and modules.force(machine, value, only_loaded=True)
+    if type(value) is Class:
+        if not path:
+            is_data = not value.kind or value.kind.startswith(("pydantic", "enum"))
+            return is_data or value in machine.classes_passed_to_libraries
+        member = next(
+            (each.table[path[0]] for each in value.lineage if path[0] in each.table), None
+        )
+        return not value.metaclass and _is_inert(machine, member, path[1:])
+    if isinstance(value, Const | Unknown):
+        return not value.trace.reads and len(options_of(value)) == 1
+    return value is None or isinstance(value, Import)
 
 
 def _announce(machine: Machine, cls: Class) -> None:

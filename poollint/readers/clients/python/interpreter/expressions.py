@@ -25,6 +25,7 @@ from poollint.readers.clients.python.interpreter.machine import Exit, Machine
 from poollint.readers.clients.python.interpreter.models import last_name
 from poollint.readers.clients.python.interpreter.objects import (
     Call,
+    Function,
     Import,
     Instance,
     Scope,
@@ -55,22 +56,20 @@ _MAY_FAIL = {ast.Call, ast.Subscript, ast.BinOp, ast.UnaryOp, ast.Compare}
 
 def evaluate(machine: Machine, scope: Scope, node: ast.expr, only_loaded: bool = False) -> Value:
     machine.step()
-    visitor = _VISITORS.get(type(node))
-    value = visitor(machine, scope, node) if visitor else Unknown()
+    kind = type(node)
+    value = (type(node) is ast.Name and scope.find(node.id)) or _VISITORS[kind](
+        machine, scope, node
+    )
     if type(value) is Import:
         return modules.force(machine, value, only_loaded)
-    if type(value) is Unknown and (machine.catchers or type(node) is ast.Call):
-        _note_risk(machine, node, value)
+    if type(value) is Unknown and (machine.catchers or kind is ast.Call):
+        if kind is ast.Name or kind is ast.Attribute:
+            may_fail = value.name[:1] == "?" or Unknown in map(type, value.options)
+        else:
+            may_fail = kind in _MAY_FAIL and value.name.partition(".")[0] not in LOGGING
+        if may_fail:
+            machine.risk()
     return value
-
-
-def _note_risk(machine: Machine, node: ast.expr, result: Unknown) -> None:
-    if type(node) is ast.Name or type(node) is ast.Attribute:
-        may_fail = result.name[:1] == "?" or Unknown in map(type, result.options)
-    else:
-        may_fail = type(node) in _MAY_FAIL and result.name.partition(".")[0] not in LOGGING
-    if may_fail:
-        machine.risk()
 
 
 def peek(machine: Machine, scope: Scope, node: ast.expr) -> Value:
@@ -88,20 +87,23 @@ def choose(
 
 
 def _constant(machine: Machine, scope: Scope, node: ast.Constant) -> Value:
+    kept: dict[str, Value] = node.__dict__  # for every process that comes here
+    if "made" in kept:
+        return kept["made"]
     value = node.value
-    if isinstance(value, str):
-        # The place of a plain string is what lies between its quotes.
-        is_plain = (node.end_col_offset or 0) - node.col_offset == len(value) + 2
-        return Const(value, is_plain, origin=scope.place(node, inset=is_plain))
-    if value is None or isinstance(value, int | float):
-        return Const(value, True, origin=scope.place(node))
-    return Unknown()
+    if not (value is None or isinstance(value, str | int | float)):
+        return Unknown()
+    # The place of a plain string is what lies between its quotes.
+    is_text = isinstance(value, str)
+    is_plain = is_text and (node.end_col_offset or 0) - node.col_offset == len(str(value)) + 2
+    source = scope.module.source
+    origin = source.place(node, inset=is_plain) if source else scope.module.origin
+    return kept.setdefault("made", Const(value, is_plain or not is_text, origin=origin))
 
 
 def _name(machine: Machine, scope: Scope, node: ast.Name) -> Value:
+    """One that no scope has."""
     name = node.id
-    if value := scope.find(name):
-        return value
     library = Unknown(
         "builtins" if name in _BUILTINS else modules.star_with(scope.module, name) or "?"
     )
@@ -126,15 +128,14 @@ def _subscript(machine: Machine, scope: Scope, node: ast.Subscript) -> Value:
 
 
 def _call(machine: Machine, scope: Scope, node: ast.Call) -> Value:
-    if scope.cls and (field := definitions.declared_by(scope, node)):
+    if scope.cls and (field := definitions.declared_by(machine, scope, node)):
         return Unknown(f"{field}()", origin=scope.place(node.func))
     callee = evaluate(machine, scope, node.func)
-    is_opaque = isinstance(callee, Unknown) and not (callee.options or calls.has_model(callee.name))
-    read = peek if is_opaque else evaluate
+    is_opaque = type(callee) is Unknown and not (callee.options or calls.has_model(callee.name))
     args: list[Value] = []
     keywords, doubt = Dict(), CLEAN
     for arg in node.args:
-        if isinstance(arg, ast.Starred):
+        if type(arg) is ast.Starred:
             spread = evaluate(machine, scope, arg.value)
             doubt = doubt.joined(shape_of(spread))
             found, rest = operators.elements(spread)
@@ -145,7 +146,8 @@ def _call(machine: Machine, scope: Scope, node: ast.Call) -> Value:
                     Trace(assumed="a call has no more arguments than are in sight")
                 )
         else:
-            args.append(read(machine, scope, arg).traced(doubt))
+            value = evaluate(machine, scope, arg, is_opaque)
+            args.append(value if doubt is CLEAN else value.traced(doubt))
     for keyword in node.keywords:
         if keyword.arg is None:
             spread = evaluate(machine, scope, keyword.value)
@@ -153,30 +155,36 @@ def _call(machine: Machine, scope: Scope, node: ast.Call) -> Value:
                 keywords.table[key] = filled(keywords.table.get(key, MISSING), item)
         else:
             keywords.table[keyword.arg] = _placed(
-                read(machine, scope, keyword.value), scope, keyword.value
+                evaluate(machine, scope, keyword.value, is_opaque), scope, keyword.value
             )
     if doubt.assumed:
         keywords.table.setdefault(REST, MISSING.traced(doubt))
-    result = calls.call(callee, Call(machine, args, keywords, scope.place(node.func)))
-    return result.traced(doubt) if isinstance(result, Const | Seq) else result
+    given = Call(machine, args, keywords, scope.place(node.func))
+    if scope.cls and type(callee) is Function:
+        result = definitions.call_from_class(callee, given)
+    else:
+        result = calls.call(callee, given)
+    return result.traced(doubt) if doubt.assumed and isinstance(result, Const | Seq) else result
 
 
 def _placed(value: Value, scope: Scope, node: ast.expr) -> Value:
     """A library's name, such as NullPool, has no place but where it is used."""
-    is_name = isinstance(value, Unknown) and not value.origin.document
+    is_name = type(value) is Unknown and not value.origin.document
     return value.but(origin=scope.place(node)) if is_name else value
 
 
 def _sequence(machine: Machine, scope: Scope, node: ast.List | ast.Tuple | ast.Set) -> Value:
-    made = operators.concatenated(
-        [
+    form = "tuple" if type(node) is ast.Tuple else "list"
+    if len(node.elts) <= operators.MAX_ITEMS and ast.Starred not in map(type, node.elts):
+        made = seq_of([evaluate(machine, scope, each, True) for each in node.elts], None, form)
+    else:
+        parts = [
             evaluate(machine, scope, element.value)
             if isinstance(element, ast.Starred)
             else seq_of([peek(machine, scope, element)])
             for element in node.elts[: operators.MAX_ITEMS + 1]
-        ],
-        "tuple" if isinstance(node, ast.Tuple) else "list",
-    )
+        ]
+        made = operators.concatenated(parts, form)
     return operators.distinct(made) if isinstance(node, ast.Set) else made
 
 
@@ -381,6 +389,7 @@ def _named(machine: Machine, scope: Scope, node: ast.NamedExpr) -> Value:
 
 
 _VISITORS: dict[type[ast.expr], Callable[[Machine, Scope, Any], Value]] = {
+    **dict.fromkeys((ast.expr, *ast.expr.__subclasses__()), lambda *_: Unknown()),
     ast.Constant: _constant,
     ast.Name: _name,
     ast.Attribute: _attribute,

@@ -27,6 +27,7 @@ UNKNOWN_LOOP = "a pool is made on each turn of a loop whose length is not known"
 _NO_MORE_TURNS = "the turns of a loop that were not followed change nothing"
 _CHANGED = Const(True, trace=Trace(assumed="a loop does not change what it goes through"))
 _MAX_TURNS = 200
+_MAX_YIELDS = 20  # of a generator that may have no end
 _MAX_ROUNDS = 6  # for doubt to spread from one variable to the next
 
 Loop = ast.For | ast.AsyncFor | ast.While
@@ -59,7 +60,8 @@ def execute_for(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor) ->
 
 def execute_while(machine: Machine, scope: Scope, node: ast.While) -> Exit | None:
     def turns() -> Iterator[Value]:
-        for _ in range(_MAX_TURNS):
+        is_endless = isinstance(node.test, ast.Constant) and machine.frames[-1].yielded
+        for _ in range(_MAX_YIELDS if is_endless else _MAX_TURNS):
             test = tested(expressions.evaluate(machine, scope, node.test))
             mark, risks = machine.mark(), machine.risks
             yield test

@@ -141,6 +141,8 @@ class Machine:
         self.oldest_write = 0
         self.escapes = 0  # counts the ways that a local client could last: loops, hand-overs
         self.remembered: dict[object, Summary] = {}
+        self.loggers: dict[int, Value] = {}  # by the function that did nothing but give one
+        self.table_makers: set[int] = set()  # functions that classes call, and are not followed
         self.provided: dict[tuple[int, int], Value] = {}  # by request and dependency
 
         self.clients: list[Client] = []
@@ -178,10 +180,13 @@ class Machine:
     def mark(self) -> Mark:
         return Mark(next(clock), len(self.writes), len(self.clients))
 
+    def count_effects(self) -> int:
+        return len(self.clients) + len(self.notes) + len(self.callbacks)
+
     def writes_since(self, mark: Mark) -> list[Write]:
         """To the tables that there were then, in order."""
-        older = (write for write in self.writes[mark.writes :] if write[0].born < mark.time)
-        return [write for write in older if write[0] is not self.modules]
+        time, modules, writes = mark.time, self.modules, self.writes[mark.writes :]
+        return [write for write in writes if write[0].born < time and write[0] is not modules]
 
     def first_writes_since(self, mark: Mark) -> list[Write]:
         """One for each place, with what was there then."""
@@ -207,14 +212,17 @@ class Machine:
         self.writes.append(write := (table, key, old))
         if table.born < self.branch_start:
             self.journal.append(write)
-        if type(value) is Handle and value.client and isinstance(table, Items):
-            value.client.is_collected |= isinstance(key, int)
-        if isinstance(value, Handle | Instance) and table.born < (self.request_start or 0):
-            for client in self.clients[self.frames[-1].first_client :]:
-                client.is_kept = True
         if table.born < self.oldest_write:
             self.oldest_write = table.born
-        put(table, key, value)
+        if value is None:
+            table.pop(key, None)
+            return
+        table[key] = value
+        if type(value) is Handle and value.client and isinstance(table, Items):
+            value.client.is_collected |= isinstance(key, int)
+        if table.born < (self.request_start or 0) and isinstance(value, Handle | Instance):
+            for client in self.clients[self.frames[-1].first_client :]:
+                client.is_kept = True
 
     def fail(self, exception: str, cause: Trace = CLEAN) -> None:
         """Raise, where it is plain which handler catches it. Otherwise evaluation goes on.

@@ -8,7 +8,6 @@ that is not known ("*.execute").
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
 from poollint.readers.clients.python.interpreter.objects import Call
@@ -54,14 +53,8 @@ def short_name(dotted: str) -> str:
     return f"{dotted.partition('.')[0]}.{last_name(dotted)}"
 
 
-@lru_cache(maxsize=65_536)
-def _keys(dotted: str) -> tuple[str, str]:
-    return short_name(dotted), "*." + last_name(dotted)
-
-
 def look_up(table: dict[str, Entry], dotted: str) -> Entry | None:
-    short, method = _keys(dotted)
-    return table.get(dotted) or table.get(short) or table.get(method)
+    return table.get(dotted) or table.get(short_name(dotted)) or table.get(f"*.{last_name(dotted)}")
 
 
 def is_modelled(kind: str) -> bool:

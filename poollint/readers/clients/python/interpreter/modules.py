@@ -33,7 +33,7 @@ _MAX_REEXPORTS = 20
 
 def loaded(machine: Machine, location: str) -> Module | None:
     module = machine.modules.get(location) or machine.quiet_modules.get(location)
-    return module if isinstance(module, Module) else None
+    return module if type(module) is Module else None
 
 
 def load(machine: Machine, location: str, name: str = "") -> Module:
@@ -227,17 +227,17 @@ def import_names(machine: Machine, scope: Scope, node: ast.ImportFrom) -> None:
     base = named(machine, dotted) if location is None else Import(location)
     if location is not None:
         start(machine, location)
+    is_package = location is not None and project.is_folder(location)
     for alias in node.names:
-        if alias.name == "*":
+        if (name := alias.name) == "*":
             _import_all(machine, scope, force(machine, base))
             continue
-        if location is not None and project.exists(inner := f"{location}/{alias.name}".lstrip("/")):
+        if is_package and project.exists(inner := f"{location}/{name}".lstrip("/")):
             start(machine, inner)
-        value = attributes.attribute(machine, base, alias.name)
-        if location is not None and (module := loaded(machine, location)):
-            # The name keeps this value, whatever the module does to its own later.
-            value = module.table.get(alias.name, value)
-        statements.bind(machine, scope, alias.asname or alias.name, value)
+        module = None if location is None else loaded(machine, location)
+        # The name keeps this value, whatever the module does to its own later.
+        value = (module and module.table.get(name)) or attributes.attribute(machine, base, name)
+        statements.bind(machine, scope, alias.asname or name, value)
 
 
 def _import_all(machine: Machine, scope: Scope, module: Value) -> None:

@@ -58,14 +58,19 @@ class Scope:
     def find(self, name: str) -> Value | None:
         scope: Scope | None = self
         while scope:
-            if value := scope.declared.get(name, scope.table).get(name):
-                return value
+            table = scope.declared.get(name, scope.table) if scope.declared else scope.table
+            if name in table:
+                return table[name]
             scope = scope.parent
         return None
 
-    def place(self, node: ast.expr | ast.stmt, inset: int = 0) -> Origin:
-        source = self.module.source
-        return source.place(node, inset) if source else self.module.origin
+    def place(self, node: ast.expr | ast.stmt) -> Origin:
+        """It is kept on the node, where it is quickest to find."""
+        kept: dict[str, Origin] = node.__dict__
+        if "place" not in kept:
+            source = self.module.source
+            kept["place"] = source.place(node) if source else self.module.origin
+        return kept["place"]
 
     @property
     def enclosing(self) -> Scope:
@@ -130,9 +135,9 @@ class Generator(Seq):
 
 
 def class_of(value: Value) -> Class | None:
-    if isinstance(value, Instance | Member):
+    if type(value) is Instance or type(value) is Member:
         return value.cls
-    return value if isinstance(value, Class) else None
+    return value if type(value) is Class else None
 
 
 @dataclass(eq=False, repr=False)

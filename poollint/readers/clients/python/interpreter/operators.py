@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import posixpath
 import re
+from functools import lru_cache
 from typing import Any
 
 from poollint.evaluation import operators as scalars
@@ -56,7 +57,8 @@ MAX_ITEMS = 2_000
 _MAX_NUMBER = 10**15
 OVERWRITABLE = Trace(assumed="settings that cannot be followed leave it as it is")
 
-_WELL_KNOWN = re.compile(r"builtins\.(?:str|int|float|bool|list|dict)|.*Pool|pathlib\.Path")
+_WELL_KNOWN = r"builtins\.(?:str|int|float|bool|list|dict)|.*Pool|pathlib\.Path"
+_is_well_known = lru_cache(maxsize=4096)(re.compile(_WELL_KNOWN).fullmatch)
 _SIGNS: dict[type[ast.AST], str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%",
     ast.Pow: "**", ast.LShift: "<<", ast.RShift: ">>", ast.BitAnd: "&", ast.BitOr: "|",
@@ -69,6 +71,8 @@ _USED_UP = Trace(assumed="an iterator has not been used up")
 def computed(result: object, origin: Origin, *parts: Value) -> Value:
     """A constant that was worked out from `parts`; unknown if `result` is None or too large."""
     trace = trace_of(parts)
+    if result is None:
+        return Unknown(origin=origin, trace=trace.holding(*parts))
     if isinstance(result, list | tuple) and len(result) <= MAX_ITEMS:
         items = (computed(item, origin, *parts) for item in result)
         return shaped(seq_of(items, form=type(result).__name__), trace.influence)
@@ -161,7 +165,8 @@ def key_of(value: Value) -> object:
     """What a dict keeps it under; REST if that cannot be told."""
     if isinstance(value, Class):
         return value.lineage[0]
-    return plain(value) if plain(value) is not None or is_none(value) else REST
+    key = plain(value)
+    return key if key is not None or is_none(value) else REST
 
 
 def as_value(key: object) -> Value:
@@ -270,8 +275,7 @@ def equal(left: Value, right: Value) -> bool | None:
 
 
 def _well_known_class(value: Value) -> str:
-    match = _WELL_KNOWN.fullmatch(value.name) if isinstance(value, Unknown) else None
-    return last_name(match[0]) if match else ""
+    return last_name(value.name) if type(value) is Unknown and _is_well_known(value.name) else ""
 
 
 def fits(text: str, part: str | None, where: str) -> bool | None:

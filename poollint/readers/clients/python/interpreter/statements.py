@@ -34,6 +34,7 @@ from poollint.readers.clients.python.interpreter.objects import (
     Scope,
 )
 from poollint.readers.clients.python.pools.usage import doubt_size
+from poollint.readers.clients.python.source import bodies
 from poollint.readers.clients.python.values import (
     NONE,
     Collection,
@@ -47,6 +48,7 @@ from poollint.readers.clients.python.values import (
 )
 
 _LEAVING = (ast.Return, ast.Continue, ast.Break)
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, bodies.Function, bodies.Coroutine)
 _IN_PLACE = {("list", ast.Add): "extend", ("set", ast.BitOr): "update"}
 
 
@@ -55,7 +57,7 @@ def execute(machine: Machine, scope: Scope, body: list[ast.stmt]) -> Exit | None
     before = len(parted)
     for position, node in enumerate(body):
         machine.step()
-        if isinstance(node, ast.If):
+        if type(node) is ast.If:
             test = tested(expressions.evaluate(machine, scope, node.test))
             is_decided = truth(test) is not None and not test.trace.assumed
             then, otherwise = node.body, node.orelse
@@ -116,8 +118,8 @@ def either(
     then: list[ast.stmt],
     otherwise: list[ast.stmt],
 ) -> Exit | None:
-    arms = (lambda: execute(machine, scope, then), lambda: execute(machine, scope, otherwise))
-    return branch(machine, test, *arms)
+    run = partial(execute, machine, scope)
+    return branch(machine, test, partial(run, then), partial(run, otherwise))
 
 
 def bind(machine: Machine, scope: Scope, name: str, value: Value | None) -> None:
@@ -125,8 +127,8 @@ def bind(machine: Machine, scope: Scope, name: str, value: Value | None) -> None
 
 
 def assign(machine: Machine, scope: Scope, target: ast.expr, value: Value) -> None:
-    if isinstance(target, ast.Name):
-        bind(machine, scope, target.id, value)
+    if type(target) is ast.Name:
+        machine.store(scope.declared.get(target.id, scope.table), target.id, value)
     elif isinstance(target, ast.Attribute):
         owner = expressions.evaluate(machine, scope, target.value)
         attributes.set_attribute(machine, owner, target.attr, value)
@@ -259,8 +261,6 @@ _EXECUTORS: dict[type[ast.stmt], Callable[[Machine, Scope, Any], Exit | None]] =
     ast.Match: lambda *where: patterns.execute_match(*where),
     ast.Import: lambda *where: modules.import_modules(*where),
     ast.ImportFrom: lambda *where: modules.import_names(*where),
-    **dict.fromkeys(
-        (ast.FunctionDef, ast.AsyncFunctionDef), lambda *where: definitions.define_function(*where)
-    ),
+    **dict.fromkeys(_FUNCTIONS, lambda *where: definitions.define_function(*where)),
     ast.ClassDef: lambda *where: definitions.define_class(*where),
 }

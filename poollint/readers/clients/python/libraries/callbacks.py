@@ -88,17 +88,19 @@ def hand_over(call: Call) -> Value:
         machine.unseen_imports.add("")
     is_unlisted = words[0][:1].isalpha() and words[0] not in python_calls.KEEP_ENVIRONMENT
     is_unlisted = is_unlisted and machine.project.locate(words[0]) is None
+    given = call.everything
+    kinds = set(map(type, given))
     _doubt_what_it_reaches(call, words, is_unlisted)
-    _note_use_of_clients(call, words[-1])
+    if Handle in kinds or words[-1] in _CONNECTS or "autoload_with" in call.keywords.table:
+        _note_use_of_clients(call, words[-1])
     if (is_unlisted or words[0] == "apscheduler") and any(
-        _DATABASE_URL.match(string(value)) for value in call.everything
+        _DATABASE_URL.match(string(value)) for value in given
     ):
         machine.unseen_pools = f"{short_name(call.name)} opens no connections of its own"
     starts_threads = words[0] in python_calls.THREADING or words[-1] in _IN_A_THREAD
     if starts_threads:
         machine.starting_threads.add(machine.here.location)
-    holds_client = any(isinstance(value, Handle | Instance) for value in call.everything)
-    machine.escapes += holds_client and words[-1] not in _BRIEF_USES
+    machine.escapes += (Handle in kinds or Instance in kinds) and words[-1] not in _BRIEF_USES
     # A library's own decorator, such as a retry, changes a function and does not register it.
     is_wrapper = call.is_decoration and "()." not in call.name and call.name[:1].isalpha()
     for place, value in [*enumerate(call.args), *call.keywords.table.items()]:

@@ -14,6 +14,7 @@ from poollint.readers.clients.python.source.syntax import Source
 from poollint.readers.containers.container import Application, Container
 from poollint.sources.tree import join
 
+_WORTH_SPLITTING = 4096
 _LIBRARY = re.compile(
     rb"(?:import[ \t][\w., \t]{0,200}?\b|from[ \t]+)"
     rb"(?:flask_sqlalchemy|sqlalchemy|sqlmodel|django|psycopg|asyncpg|aiopg|pg8000|pymysql|MySQLdb"
@@ -65,9 +66,15 @@ class Modules:
     def __init__(self, application: Application) -> None:
         tree = self.tree = application.tree
         self.text = cache(lambda path: decode(tree.read_or_empty(path)))
-        self.source = cache(lambda path: Source(tree.read_bytes(path), in_file(path)))
+        self.source = cache(self._source)
         self.project = cache(lambda roots: Project(self, roots))
         self.name_a_library = cache(self._name_a_library)
+
+    def _source(self, path: str) -> Source:
+        """Whether one that makes a pool parses must be known at once."""
+        data = self.tree.read_bytes(path)
+        is_lazy = len(data) > _WORTH_SPLITTING and not may_open(self.text(path))
+        return Source(data, in_file(path), is_lazy)
 
     def _name_a_library(self, *folders: str) -> bool:
         paths = (p for folder in folders for p in self.tree.under(folder) if p.endswith(".py"))
@@ -88,6 +95,7 @@ class Project:
         self._top, self._located = cache(self._find_top), cache(self._locate)
         self.outline, self.calls = cache(self._outline), cache(self._calls)
         self.packages_above = cache(self._packages_above)
+        self.leads_to_settings = cache(self._leads_to_settings)
         self.is_folder = cache(lambda location: bool(self.tree.under(location)))
 
     def _file(self, location: str) -> str | None:
@@ -134,10 +142,20 @@ class Project:
         path = self.file(location)
         return self._modules.text(path) if path else ""
 
-    def _calls(self, location: str, name: str) -> bool:
+    def _calls(self, name: str, location: str) -> bool:
         """Whether a module's text calls something of this name that it does not define."""
         text = self.text(location)
         return f"{name}(" in text and f"def {name}(" not in text
+
+    def _leads_to_settings(self, location: str) -> bool:
+        """Whether it, or anything that it imports, may make a pool or touch the environment."""
+        pending, seen = [location], {location}
+        for outline in map(self.outline, pending):
+            if outline.opens or outline.reads_environment:
+                return True
+            pending += sorted(outline.imports.keys() - seen)
+            seen.update(outline.imports)
+        return False
 
     def _outline(self, location: str) -> Outline:
         path, found = self.file(location) or "", dict[str, bool]()
@@ -158,10 +176,14 @@ class Project:
 @lru_cache(maxsize=8192)
 def _skim(text: str) -> tuple[list[tuple[str, ...]], Outline]:
     """Its import statements, and all of its outline but where they lead."""
-    may_open = _mentions(text, _DRIVERS) and opens(text)
     reads_environment = _mentions(text, ("getenv", "environ", "BaseSettings"))
-    outline = Outline(len(text), {}, may_open, tells(text), reads_environment)
+    outline = Outline(len(text), {}, may_open(text), tells(text), reads_environment)
     return _IMPORT.findall("\n" + text), outline
+
+
+@lru_cache(maxsize=8192)
+def may_open(module: str) -> bool:
+    return _mentions(module, _DRIVERS) and opens(module)
 
 
 @lru_cache(maxsize=8192)

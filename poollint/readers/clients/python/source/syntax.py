@@ -9,23 +9,25 @@ from importlib.util import decode_source
 
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin
+from poollint.readers.clients.python.source.bodies import UNPARSABLE, without_bodies
 
 MAX_SOURCE_BYTES = 2_000_000
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 
 class Source:
-    def __init__(self, data: bytes, origin: Origin) -> None:
+    def __init__(self, data: bytes, origin: Origin, is_lazy: bool = False) -> None:
         self.origin = origin
         self.size = len(data)
-        self.place, self.yields_many = cache(self._place), cache(self._yields_many)
+        self.yields_many = cache(self._yields_many)
         if self.size > MAX_SOURCE_BYTES:
             raise InputError(f"it is over the limit of {MAX_SOURCE_BYTES:,} bytes", origin)
         try:
             self.text = decode_source(data)
             self._lines = self.text.split("\n")
-            self.tree = _parse(self.text)
-        except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError) as error:
+            with warnings.catch_warnings(action="ignore"):
+                self.tree = without_bodies(self.text, _parse) if is_lazy else _parse(self.text)
+        except UNPARSABLE as error:
             place = origin.at(getattr(error, "lineno", None) or 1, 1, 1)
             raise InputError("it does not parse as Python", place) from None
 
@@ -50,7 +52,7 @@ class Source:
                 pending += [(each, repeats) for each in inner]
         return False
 
-    def _place(self, node: ast.expr | ast.stmt, inset: int = 0) -> Origin:
+    def place(self, node: ast.expr | ast.stmt, inset: int = 0) -> Origin:
         """The node's part of its first line, less `inset` characters at each end."""
         line = self._lines[min(node.lineno, len(self._lines)) - 1]
         start = node.col_offset

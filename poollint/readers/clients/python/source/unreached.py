@@ -20,30 +20,32 @@ from poollint.readers.clients.python.source.syntax import Source
 _STATEMENTS = ("SET", "LISTEN", "PREPARE", "TEMP", "TEMPORARY", "HOLD")
 _FUNCTIONS = ("advisory_lock", "set_config")
 _SQL = re.compile(rf"\b(?:{'|'.join(_STATEMENTS)})\s|{'|'.join(_FUNCTIONS)}")
+_MAX_PLACES = 2000  # in one module
 _WHY = "the application, which is too large to follow in full, runs this SQL"
 
 
 def uses_written_in(project: Project, locations: Iterable[str]) -> Iterator[SessionUse]:
     for location in sorted(locations):
-        if (path := project.file(location)) and _may_hold_sql(project.text(location)):
+        if (path := project.file(location)) and _lines_with_sql(project.text(location)):
             with suppress(InputError):
                 for sql in _strings(project.source(path)):
                     yield from session_uses(sql)
 
 
 @lru_cache(maxsize=8192)
-def _may_hold_sql(text: str) -> bool:
+def _lines_with_sql(text: str) -> list[int]:
     # A search for each word is far quicker than one for them all.
-    statements = (re.search(rf"{word}(?<=\b{word})\s", text) for word in _STATEMENTS)
-    return any(statements) or any(map(text.__contains__, _FUNCTIONS))
+    words = (word for word in (*_STATEMENTS, *_FUNCTIONS) if word in text)
+    found = (match for word in words for match in re.finditer(word, text))
+    starts = [each.start() for each in found if _SQL.match(text, each.start())][:_MAX_PLACES]
+    return sorted(text.count("\n", 0, start) + 1 for start in starts)
 
 
 @lru_cache(maxsize=1024)
 def _strings(source: Source) -> list[Text]:
     found = []
     pending: list[ast.AST] = [source.tree]
-    numbered = enumerate(source.text.split("\n"), 1)
-    lines = [number for number, line in numbered if _SQL.search(f"{line}\n")]
+    lines = _lines_with_sql(source.text)
     while pending:
         node = pending.pop()
         if isinstance(node, ast.stmt):
