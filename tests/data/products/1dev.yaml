@@ -1,0 +1,2 @@
+- {image: 1dev/server, env: {hibernate_connection_url: "jdbc:postgresql://pg:5432/onedev", hibernate_hikari_maximumPoolSize: 25}, pools: [pg/onedev 25]}
+- {image: 1dev/server, pools: []}

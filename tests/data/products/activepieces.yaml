@@ -1,0 +1,4 @@
+- {image: "ghcr.io/activepieces/activepieces:0.86.3", env: &db {AP_POSTGRES_HOST: pg, AP_POSTGRES_DATABASE: flows}, pools: [pg/flows 10~]}
+- {image: activepieces/activepieces, env: {<<: *db, AP_POSTGRES_POOL_SIZE: 30}, pools: [pg/flows 30+]}
+- {image: activepieces/activepieces, env: {<<: *db, AP_CONTAINER_TYPE: WORKER}, pools: []}
+- {image: activepieces/activepieces, env: {AP_DB_TYPE: PGLITE}, pools: []}

@@ -1,0 +1,2 @@
+- {image: arizephoenix/phoenix, env: {PHOENIX_POSTGRES_HOST: pg, PHOENIX_POSTGRES_DB: phoenix, PHOENIX_SQL_DATABASE_READ_REPLICA_URL: ""}, pools: [pg/phoenix 15~]}
+- {image: arizephoenix/phoenix, pools: []}

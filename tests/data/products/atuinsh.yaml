@@ -1,0 +1,2 @@
+- {image: "ghcr.io/atuinsh/atuin:18.4.0", args: [server, start], env: {ATUIN_DB_URI: "postgres://u@pg/atuin"}, pools: [pg/atuin 100]}
+- {image: ghcr.io/atuinsh/atuin, env: {ATUIN_DB_URI: "sqlite:///config/atuin.db"}, pools: []}

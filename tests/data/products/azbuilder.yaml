@@ -1,0 +1,1 @@
+- {image: "azbuilder/api-server:2.31.0", env: {ApiDataSourceType: POSTGRESQL, DatasourceHostname: pg, DatasourceDatabase: terrakube}, pools: [pg/terrakube 10]}

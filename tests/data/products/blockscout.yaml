@@ -1,0 +1,1 @@
+- {image: ghcr.io/blockscout/blockscout, env: {DATABASE_URL: "postgresql://u@pg/chain", POOL_SIZE: 80, POOL_SIZE_API: 10}, pools: [pg/chain 80+, pg/chain 10+]}

@@ -1,0 +1,2 @@
+- {image: "bugsink/bugsink:2", env: {DATABASE_URL: "mysql://u@my/bugsink"}, pools: [my/bugsink 4~, my/bugsink 2~]}
+- {image: "bugsink/bugsink:2", pools: []}

@@ -1,0 +1,1 @@
+- {image: "calcom.docker.scarf.sh/calcom/cal.com:v6.2.0", env: {DATABASE_URL: "postgresql://u@pg/cal"}, pools: [pg/cal 10~]}

@@ -1,0 +1,1 @@
+- {image: cyberark/conjur, args: [server], env: {DATABASE_URL: "postgres://u@pg/conjur"}, pools: [pg/conjur 10~]}

@@ -1,0 +1,1 @@
+- {image: "devlake.docker.scarf.sh/apache/devlake:v1.0.2", env: {DB_URL: "mysql://u@my:3306/lake?parseTime=True"}, pools: [my/lake 100+]}

@@ -1,0 +1,1 @@
+- {image: "langgenius/dify-plugin-daemon:0.5.3-local", env: {DB_HOST: pg, DB_DATABASE: dify_plugin}, pools: [pg/dify_plugin 30]}

@@ -1,0 +1,2 @@
+- {image: documenso/documenso, env: {NEXT_PRIVATE_DATABASE_URL: "postgres://u@pg/sign?connection_limit=12"}, pools: [pg/sign 12+]}
+- {image: documenso/documenso, env: {NEXT_PRIVATE_DATABASE_URL: "postgres://u@pg/sign"}, pools: ["pg/sign ?"]}

@@ -1,0 +1,1 @@
+- {image: "dspace/dspace:dspace-9.1", env: {db__P__url: "jdbc:postgresql://pg:5432/dspace"}, pools: [pg/dspace 30~]}

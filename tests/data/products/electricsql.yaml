@@ -1,0 +1,1 @@
+- {image: electricsql/electric, env: {DATABASE_URL: "postgresql://u@pg/app"}, pools: [pg/app 20+]}

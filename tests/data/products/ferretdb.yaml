@@ -1,0 +1,2 @@
+- {image: "ghcr.io/ferretdb/ferretdb:2.5.0", env: &db {FERRETDB_POSTGRESQL_URL: "postgres://u@pg/postgres"}, pools: [pg/postgres 50]}
+- {image: "ghcr.io/ferretdb/ferretdb:1.24.0", env: *db, pools: [pg/postgres 50+]}

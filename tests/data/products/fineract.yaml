@@ -1,0 +1,1 @@
+- {image: apache/fineract, env: {FINERACT_HIKARI_JDBC_URL: "jdbc:mariadb://my:3306/fineract_tenants"}, pools: [my/fineract_tenants 10+]}

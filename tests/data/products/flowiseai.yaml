@@ -1,0 +1,2 @@
+- {image: flowiseai/flowise, env: {DATABASE_TYPE: postgres, DATABASE_HOST: pg, DATABASE_NAME: flowise}, pools: [pg/flowise 10~]}
+- {image: flowiseai/flowise, pools: []}

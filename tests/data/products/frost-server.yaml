@@ -1,0 +1,1 @@
+- {image: fraunhoferiosb/frost-server-http, env: {persistence_db_url: "jdbc:postgresql://pg:5432/things", persistence_db_conn_max: 10}, pools: [pg/things 10+]}

@@ -1,0 +1,3 @@
+- {image: twinproduction/gatus, files: {/config/config.yaml: "storage: {type: postgres, path: 'postgres://u@pg/gatus'}"}, pools: [pg/gatus inf~]}
+- {image: ghcr.io/twin/gatus, files: {/config/config.yaml: "storage: {type: sqlite, path: /data/data.db}"}, pools: []}
+- {image: ghcr.io/twin/gatus, files: {/config/config.yaml: "endpoints: [{name: site}]"}, pools: []}

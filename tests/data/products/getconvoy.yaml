@@ -1,0 +1,2 @@
+- {image: getconvoy/convoy, args: [server], env: &db {CONVOY_DB_HOST: pg, CONVOY_DB_DATABASE: convoy}, pools: [pg/convoy 100~]}
+- {image: getconvoy/convoy, args: [agent], env: {<<: *db, CONVOY_DB_MAX_OPEN_CONN: 20}, pools: [pg/convoy 20]}

@@ -1,0 +1,2 @@
+- {image: gotify/server, env: {GOTIFY_DATABASE_DIALECT: postgres, GOTIFY_DATABASE_CONNECTION: "host=pg user=u dbname=gotify"}, pools: [pg/gotify 10]}
+- {image: gotify/server, pools: []}

@@ -1,0 +1,1 @@
+- {image: graphprotocol/graph-node, env: {postgres_host: pg, postgres_db: graph}, pools: [pg/graph 10+]}

@@ -1,0 +1,2 @@
+- {image: gristlabs/grist, env: {TYPEORM_TYPE: postgres, TYPEORM_HOST: pg, TYPEORM_DATABASE: home}, pools: [pg/home 10~]}
+- {image: gristlabs/grist, env: {TYPEORM_DATABASE: /persist/home.sqlite3}, pools: []}

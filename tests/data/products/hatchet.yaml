@@ -1,0 +1,2 @@
+- {image: ghcr.io/hatchet-dev/hatchet/hatchet-engine, env: {DATABASE_POSTGRES_HOST: pg}, pools: [pg/hatchet 50~]}
+- {image: ghcr.io/hatchet-dev/hatchet/hatchet-api, env: {DATABASE_URL: "postgres://u@pg/tasks", DATABASE_MAX_CONNS: 20}, pools: [pg/tasks 20+]}

@@ -1,0 +1,2 @@
+- {image: "hoppscotch/hoppscotch:2026.4.1", env: &db {DATABASE_URL: "postgresql://u@pg/hopp"}, pools: [pg/hopp 20+]}
+- {image: "hoppscotch/hoppscotch:2024.12.0", env: *db, pools: ["pg/hopp ?"]}

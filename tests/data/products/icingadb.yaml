@@ -1,0 +1,1 @@
+- {image: icinga/icingadb, env: {ICINGADB_DATABASE_HOST: my, ICINGADB_DATABASE_DATABASE: icingadb}, pools: [my/icingadb 16+]}

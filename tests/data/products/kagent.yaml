@@ -1,0 +1,1 @@
+- {image: ghcr.io/kagent-dev/kagent/controller, env: {POSTGRES_DATABASE_URL: "postgres://u@pg/kagent", DB_MAX_CONNS: 8}, pools: [pg/kagent 8]}

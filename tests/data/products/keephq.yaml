@@ -1,0 +1,1 @@
+- {image: us-central1-docker.pkg.dev/keephq/keep/keep-api, env: {DATABASE_CONNECTION_STRING: "mysql+pymysql://u@my:3306/keep"}, pools: [my/keep 60~]}

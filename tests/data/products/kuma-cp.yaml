@@ -1,0 +1,2 @@
+- {image: "kumahq/kuma-cp:2.14.3", args: [run], env: {KUMA_STORE_TYPE: postgres, KUMA_STORE_POSTGRES_HOST: pg, KUMA_STORE_POSTGRES_DB_NAME: kuma}, pools: [pg/kuma 50+]}
+- {image: kumahq/kuma-cp, args: [run], env: {KUMA_STORE_TYPE: kubernetes}, pools: []}

@@ -1,0 +1,1 @@
+- {image: "kutt/kutt:v3.2.3", env: {DB_CLIENT: pg, DB_HOST: pg}, pools: [pg/kutt 10]}

@@ -1,0 +1,1 @@
+- {image: ghcr.io/danny-avila/librechat-rag-api-dev-lite, env: {DB_HOST: pg, POSTGRES_DB: vectors}, pools: [pg/vectors 15~, pg/vectors 10~]}

@@ -1,0 +1,2 @@
+- {image: sissbruecker/linkding, env: {LD_DB_ENGINE: postgres, LD_DB_HOST: pg}, pools: [pg/linkding 4~]}
+- {image: sissbruecker/linkding, pools: []}

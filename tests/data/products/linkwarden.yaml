@@ -1,0 +1,1 @@
+- {image: ghcr.io/linkwarden/linkwarden, env: {DATABASE_URL: "postgresql://u@pg/links?connection_limit=5"}, pools: [pg/links 10~]}

@@ -1,0 +1,2 @@
+- {image: "ghcr.io/lldap/lldap:stable", env: {LLDAP_DATABASE_URL: "postgres://u@pg/lldap"}, pools: [pg/lldap 5]}
+- {image: lldap/lldap, pools: []}

@@ -1,0 +1,1 @@
+- {image: dock.mau.dev/mautrix/whatsapp, files: {/data/config.yaml: "database: {uri: 'postgres://u@pg/whatsapp', max_open_conns: 20}"}, pools: [pg/whatsapp 20]}

@@ -1,0 +1,2 @@
+- {image: netflixoss/metaflow_metadata_service, env: &db {MF_METADATA_DB_HOST: pg, MF_METADATA_DB_NAME: metaflow}, pools: [pg/metaflow 10+]}
+- {image: netflixoss/metaflow_metadata_service, command: [python3, -m, services.ui_backend_service.ui_server], env: *db, pools: [pg/metaflow 50~]}

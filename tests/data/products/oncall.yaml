@@ -1,0 +1,2 @@
+- {image: grafana/oncall, env: &db {MYSQL_HOST: my, MYSQL_DB_NAME: oncall}, pools: [my/oncall 5~]}
+- {image: grafana/oncall, command: [./celery_with_exporter.sh], env: {<<: *db, CELERY_WORKER_CONCURRENCY: 3}, pools: [my/oncall 3~]}

@@ -1,0 +1,2 @@
+- {image: calciumion/new-api, env: {SQL_DSN: "postgresql://u@pg:5432/gateway"}, pools: [pg/gateway 1000~]}
+- {image: justsong/one-api, env: {SQL_DSN: "u:p@tcp(my:3306)/oneapi", SQL_MAX_OPEN_CONNS: 50}, pools: [my/oneapi 50]}

@@ -1,0 +1,1 @@
+- {image: onlyoffice/documentserver, env: {DB_HOST: pg}, pools: [pg/onlyoffice 10~]}

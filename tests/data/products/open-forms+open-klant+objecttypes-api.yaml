@@ -1,0 +1,5 @@
+- {image: "maykinmedia/open-klant:2.15.0", env: &db {DB_HOST: pg, DB_NAME: app}, pools: [pg/app 16]}
+- {image: "maykinmedia/open-klant:2.10.0", env: *db, pools: [pg/app 4]}
+- {image: "openformulieren/open-forms:3.3.0", env: *db, pools: [pg/app 4]}
+- {image: "openformulieren/open-forms:3.3.0", command: [/celery_worker.sh], env: {<<: *db, CELERY_WORKER_CONCURRENCY: 6}, pools: [pg/app 6~]}
+- {image: "maykinmedia/objecttypes-api:3.1.0", env: *db, pools: [pg/app 4]}

@@ -1,0 +1,2 @@
+- {image: public.ecr.aws/zinclabs/openobserve, env: {ZO_META_POSTGRES_DSN: "postgres://u@pg/app", ZO_META_CONNECTION_POOL_MAX_SIZE: 10}, pools: [pg/app 10~, pg/app 10~]}
+- {image: public.ecr.aws/zinclabs/openobserve, pools: []}

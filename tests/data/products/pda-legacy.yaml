@@ -1,0 +1,1 @@
+- {image: powerdnsadmin/pda-legacy, env: {SQLALCHEMY_DATABASE_URI: "mysql://u@my/pda"}, pools: [my/pda 4~]}

@@ -1,0 +1,2 @@
+- {image: "ghcr.io/permify/permify:v1.7.3", args: [serve], env: {PERMIFY_DATABASE_ENGINE: postgres, PERMIFY_DATABASE_URI: "postgres://u@pg/permify"}, pools: [pg/permify 20, pg/permify 20~]}
+- {image: ghcr.io/permify/permify, args: [serve], pools: []}

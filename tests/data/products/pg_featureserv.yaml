@@ -1,0 +1,1 @@
+- {image: pramsey/pg_featureserv, env: {DATABASE_URL: "postgres://u@pg/gis"}, pools: [pg/gis 4]}

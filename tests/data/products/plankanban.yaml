@@ -1,0 +1,1 @@
+- {image: ghcr.io/plankanban/planka, env: {DATABASE_URL: "postgresql://u@pg/planka"}, pools: [pg/planka 10~]}

@@ -1,0 +1,1 @@
+- {image: infiniflow/ragflow, env: {MYSQL_HOST: my}, pools: [my/rag_flow 900~]}

@@ -1,0 +1,2 @@
+- {image: ghcr.io/kyverno/reports-server, env: {DB_HOST: pg, DB_DATABASE: reportsdb}, pools: [pg/reportsdb inf~]}
+- {image: ghcr.io/kyverno/reports-server, args: [--etcd], pools: []}

@@ -1,0 +1,2 @@
+- {image: ghcr.io/seerr-team/seerr, env: {DB_TYPE: postgres, DB_HOST: pg, DB_NAME: seerr}, pools: [pg/seerr 10~]}
+- {image: ghcr.io/seerr-team/seerr, pools: []}

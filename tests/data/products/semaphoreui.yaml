@@ -1,0 +1,2 @@
+- {image: semaphoreui/semaphore, env: {SEMAPHORE_DB_DIALECT: postgres, SEMAPHORE_DB_HOST: pg, SEMAPHORE_DB: tasks}, pools: [pg/tasks inf~]}
+- {image: semaphoreui/semaphore, env: {SEMAPHORE_DB_DIALECT: bolt}, pools: []}

@@ -1,0 +1,1 @@
+- {image: shlinkio/shlink, env: {DB_DRIVER: maria, DB_HOST: my, WEB_WORKER_NUM: 8, TASK_WORKER_NUM: 2}, pools: [my/shlink 8~, my/shlink 2~]}

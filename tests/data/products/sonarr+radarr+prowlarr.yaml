@@ -1,0 +1,2 @@
+- {image: ghcr.io/home-operations/radarr, env: {RADARR__POSTGRES__HOST: pg, RADARR__POSTGRES__MAINDB: radarr}, pools: [pg/radarr 100~]}
+- {image: linuxserver/sonarr, pools: []}

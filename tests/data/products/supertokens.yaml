@@ -1,0 +1,1 @@
+- {image: registry.supertokens.io/supertokens/supertokens-postgresql, env: {POSTGRESQL_HOST: pg}, pools: [pg/supertokens 10+]}

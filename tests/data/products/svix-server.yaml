@@ -1,0 +1,2 @@
+- {image: "svix/svix-server:v1.60.0", env: &db {SVIX_DB_DSN: "postgresql://u@pg/svix"}, pools: [pg/svix 100+]}
+- {image: "svix/svix-server:v1.40.0", env: *db, pools: [pg/svix 20+]}

@@ -1,0 +1,2 @@
+- {image: taigaio/taiga-back, env: &db {POSTGRES_HOST: pg, POSTGRES_DB: taiga}, pools: [pg/taiga 3~]}
+- {image: taigaio/taiga-back, command: [/taiga-back/docker/async_entrypoint.sh], env: *db, pools: [pg/taiga 4~]}

@@ -1,0 +1,1 @@
+- {image: tooljet/tooljet, env: {PG_HOST: pg, PG_DB: apps, TOOLJET_DB_HOST: pg, TOOLJET_DB: tables}, pools: [pg/apps 25~, pg/tables 25~]}

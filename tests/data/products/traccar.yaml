@@ -1,0 +1,1 @@
+- {image: traccar/traccar, env: {CONFIG_USE_ENVIRONMENT_VARIABLES: "true", DATABASE_URL: "jdbc:mysql://my:3306/traccar"}, pools: [my/traccar 20~]}

@@ -1,0 +1,1 @@
+- {image: ghcr.io/triggerdotdev/trigger.dev, env: {DATABASE_URL: "postgresql://u@pg/main"}, pools: [pg/main 10~]}

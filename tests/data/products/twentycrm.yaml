@@ -1,0 +1,1 @@
+- {image: twentycrm/twenty, env: {PG_DATABASE_URL: "postgres://u@pg/crm"}, pools: [pg/crm 10~, pg/crm 10~]}

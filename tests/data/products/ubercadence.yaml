@@ -1,0 +1,2 @@
+- {image: ubercadence/server, env: {DB: postgres, POSTGRES_SEEDS: pg, SERVICES: history}, pools: [pg/cadence 20~, pg/cadence_visibility 20~]}
+- {image: ubercadence/server, env: {DB: cassandra}, pools: []}

@@ -1,0 +1,1 @@
+- {image: vabene1111/recipes, env: {DB_ENGINE: django.db.backends.postgresql, POSTGRES_HOST: pg, POSTGRES_DB: recipes}, pools: [pg/recipes 6~]}

@@ -1,0 +1,1 @@
+- {image: "ghcr.io/muety/wakapi:2.17.6", env: {WAKAPI_DB_TYPE: postgres, WAKAPI_DB_HOST: pg, WAKAPI_DB_NAME: wakapi}, pools: [pg/wakapi 10]}

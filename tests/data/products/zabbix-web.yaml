@@ -1,0 +1,2 @@
+- {image: "zabbix/zabbix-web-nginx-pgsql:ubuntu-7.0.5", env: {DB_SERVER_HOST: pg}, pools: [pg/zabbix 50~]}
+- {image: zabbix/zabbix-web-nginx-mysql, env: {DB_SERVER_HOST: my, PHP_FPM_PM_MAX_CHILDREN: 20}, pools: [my/zabbix 20~]}

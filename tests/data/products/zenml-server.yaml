@@ -1,0 +1,2 @@
+- {image: zenmldocker/zenml-server, env: {ZENML_STORE_URL: "mysql://u@my:3306/zenml"}, pools: [my/zenml 40~]}
+- {image: zenmldocker/zenml-server, pools: []}
