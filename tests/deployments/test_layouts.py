@@ -38,7 +38,8 @@ def test_templates_of_one_directory_share_their_server(lint, secret, is_shared):
 
 
 @pytest.mark.parametrize(("name", "peak"), [("keycloak", 3 * 75), ("orders", 4 * 75)])
-def test_a_remote_chart_whose_values_size_a_pool_is_counted(lint, name, peak):
+@pytest.mark.parametrize("field", ["valuesObject", "values"])
+def test_a_remote_chart_whose_values_size_a_pool_is_counted(lint, name, peak, field):
     size = "KC_DB_POOL_MAX_SIZE" if name == "keycloak" else "DB_POOL_SIZE"
     values = {
         "autoscaling": {"enabled": True, "maxReplicas": 3},
@@ -46,7 +47,10 @@ def test_a_remote_chart_whose_values_size_a_pool_is_counted(lint, name, peak):
         "extraEnvVars": [{"name": size, "value": "75"}],
     }
     source = {"repoURL": "https://charts.example.com", "chart": name, "targetRevision": "1.0.0"}
-    spec = {"source": source | {"helm": {"valuesObject": values}}, "destination": {}}
+    spec = {
+        "source": source | {"helm": {field: manifest(values) if field == "values" else values}},
+        "destination": {},
+    }
     result = lint(
         {"app.yaml": manifest(resource("argoproj.io/v1alpha1", "Application", "a", spec=spec))}
     )

@@ -36,6 +36,7 @@ def pod(image, env=None, path="/etc/app/config.yaml", text=None):
             "lacks its ]",
         ),
         (pod("acme/app", text=f"database:\n\turl: {URL}\n"), "line 2 is indented with a tab"),
+        (pod("acme/app", path="/config/application.yml", text=f"spring: [{URL}"), "bad YAML"),
         (pod("acme/app", path="/app/db.json", text=f'{{"url": "{URL}"'), "not valid JSON"),
         (pod("acme/app", text=f'database: {{\n  url: "{URL}"\n  driverClass: a\n'), "bad YAML"),
     ],
@@ -87,3 +88,25 @@ def test_an_operator_s_parameters_that_are_no_mapping_hide_its_limit(lint, versi
     report = lint({"pg.yaml": manifest(body)})
     assert "is not a mapping" in report.finding("input-not-checked")["message"]
     assert report.database["max_connections"] is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["[mysqld]\nmax_connections: 500", "[mysqld\nmax_connections=500", "max-connections=500"],
+)
+def test_a_garbled_limit_in_mysql_s_file_is_not_the_default(lint, text):
+    files = pod("mysql:8", path="/etc/mysql/conf.d/limits.cnf", text=text)
+    assert lint(files).database["max_connections"] is None
+
+
+@pytest.mark.parametrize(("value", "size"), [("<value 30</value>", None), ("<value/>", 10)])
+def test_a_garbled_property_in_xml_is_not_the_default(lint, value, size):
+    text = "<name>javax.jdo.option.ConnectionURL</name><value>jdbc:postgresql://pg/h</value>"
+    text += f"<name>datanucleus.connectionPool.maxPoolSize</name>{value}"
+    pools = lint(pod("apache/hive", path="/conf/hive-site.xml", text=text))["pools"]
+    assert pools[0]["max_size"] == size
+
+
+def test_json_may_have_comments_and_tabs(lint):
+    text = f'{{\n\t// main\n\t"database": {{"url": "{URL}", "pool_size": 7}}\n}}'
+    assert lint(pod("acme/app", path="/app/db.json", text=text)).pool["max_size"] == 7

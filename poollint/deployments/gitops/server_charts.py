@@ -6,13 +6,16 @@ readers do the rest.
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import reduce
 
 import orjson
 
 from poollint.deployments.gitops.delivery import Delivery
+from poollint.model.finding import InputError
 from poollint.model.origin import Document, Keys, Origin, Trace, in_file
 from poollint.model.text import HOLE
+from poollint.parsing.yaml import load_mapping
 from poollint.sources.manifests import objects_in
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping, merged, string
 from poollint.sources.tree import Tree
@@ -71,7 +74,10 @@ def _layers(delivery: Delivery, tree: Tree) -> Iterator[tuple[Json, Origin]]:
         yield tree.mapping_or_empty(path), in_file(path)
     for inline in delivery.inline:
         if inline.role == "values":
-            yield mapping(orjson.loads(inline.json)), inline.origin
+            with suppress(InputError):  # the release is reported as not checked in any case
+                body = orjson.loads(inline.json)
+                body = load_mapping(body.encode(), "") if isinstance(body, str) else body
+                yield mapping(body), inline.origin
 
 
 def _application(chart: str, name: str, values: Json) -> list[Json]:

@@ -32,7 +32,7 @@ _TAKE_COLONS = ".ini", ".cfg", ".properties"
 # As Hadoop and Hibernate write a property. A comment is matched so that it is passed over.
 _PROPERTY = re.compile(
     r'(?s)<!--.*?(?:-->|\Z)|<(?:name>|property name=")\s*+(?P<key>[\w.-]++)\s*+'
-    r'(?:</name>\s*+<value>|">)\s*+(?P<value>[^<\s]++)'
+    r'(?:(?:</name>\s*+<value>|">)\s*+(?P<value>[^<\s]*+)|(?P<garbled><(?!/name>\s*<value */>)))'
 )
 # ${NAME:-default}, $NAME, $__env{NAME}, os.environ/NAME, {{ .Env.NAME }}; then the unfollowed.
 _VARIABLE = re.compile(
@@ -67,8 +67,9 @@ def keys_in(
             found = [each for root in _roots(plain) for each in _scalars(root, "", text)]
             garbled = _without_colon(found)
         elif path.endswith(".xml"):
-            pairs = (each for each in _PROPERTY.finditer(text.value) if each["value"])
-            found = [excerpt(text, *each.span("value"), each["key"]) for each in pairs]
+            pairs = [each for each in _PROPERTY.finditer(text.value) if each["key"]]
+            found = [excerpt(text, *e.span("value"), e["key"]) for e in pairs if e["value"]]
+            garbled = (excerpt(text, *e.span("key"), e["key"]) for e in pairs if e["garbled"])
             found = [each.with_value(each.value.replace("&amp;", "&")) for each in found]
         else:
             found, garbled = _lines(text, path, is_settings)

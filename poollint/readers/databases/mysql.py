@@ -7,7 +7,7 @@ import re
 from poollint.model.database import Cutoff, Database
 from poollint.model.origin import Origin, default_of
 from poollint.model.quantity import Quantity, Setting, known
-from poollint.model.text import HOLE, Text
+from poollint.model.text import HOLE, Gap, Text
 from poollint.parsing.decoding import unmarked
 from poollint.parsing.options import arguments
 from poollint.readers.containers.container import Container
@@ -94,12 +94,18 @@ def read_mysql(container: Container, image: str) -> Reading:
 
 def _option_file(text: Text) -> dict[str, Text]:
     found: dict[str, Text] = {}
-    for_server = False
+    group = ""
     for line in lines(text):
-        if (header := unmarked(line.value).lstrip()).startswith("["):
-            for_server = bool(_SERVER_GROUP.match(header))
-        elif for_server:
-            found |= _option(line)
+        written = unmarked(line.value).lstrip()
+        if written.startswith("["):
+            group = written if "]" in written else ""
+        elif _SERVER_GROUP.match(group) and (option := _option(line)):
+            found |= option
+        elif re.match(r"max[-_]connections\b", written) and _SERVER_GROUP.match(
+            group or "[mysqld]"
+        ):
+            gap = Gap(f"in {text.name}, max_connections lacks its = or a [mysqld] above it")
+            found["max_connections"] = Text.unknown(gap, line.origin, "max_connections")
     return found
 
 

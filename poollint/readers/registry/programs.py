@@ -52,7 +52,9 @@ def read_program(container: Container) -> Reading:
         return Reading(problems=[error.problem()])
     if container.unread and not (container.runs_only_utilities or never_connects(container.image)):
         reach = None if reading.endpoints else Reach(container.namespace)
-        reading.problems += [replace(each, reach=reach) for each in container.unread]
+        said = {(each.origin.document, each.origin.keys) for each in reading.problems}
+        unsaid = (e for e in container.unread if (e.origin.document, e.origin.keys) not in said)
+        reading.problems += [replace(each, reach=reach) for each in unsaid]
     if container.language and any(p.size.unknowns or not p.address.host for p in reading.pools):
         from poollint.readers.clients.likeliest import fill_in
 
