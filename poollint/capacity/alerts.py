@@ -1,7 +1,5 @@
 """Prometheus alerting rules for a fleet's pools, and for the webhook."""
 
-from __future__ import annotations
-
 import io
 import json
 import re

@@ -1,7 +1,5 @@
 """poollint alerts."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import click

@@ -1,7 +1,5 @@
 """Keeps the renders of one chart in step, and all kustomizations, so that they share a process."""
 
-from __future__ import annotations
-
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable

@@ -1,7 +1,5 @@
 """Run the pipeline: sources, readers, the linker, rules."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Limits on evaluation. What a limit cuts short is unknown, like anything else not modelled."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Truth with a third answer, None, for what cannot be told."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TypeVar
 

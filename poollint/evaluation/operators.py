@@ -3,8 +3,6 @@
 Every function returns None where the real program would fail, or the result is not modelled.
 """
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence

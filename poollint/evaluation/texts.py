@@ -1,7 +1,5 @@
 """Values as Java, shell and HCL have them: a Text, with a hole for what is not known."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The checked directory as it was at a revision, or would be after an edit. Nothing is copied."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping

@@ -1,7 +1,5 @@
 """The applications whose source is declared to be in another git repository."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 

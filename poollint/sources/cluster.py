@@ -1,7 +1,5 @@
 """Objects from a live cluster, as raw JSON: the client's typed models cost three times as much."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress

@@ -1,7 +1,5 @@
 """The fields of a resource that its reader knows. Any other could change what the reader finds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any
 

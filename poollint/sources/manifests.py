@@ -1,7 +1,5 @@
 """Kubernetes objects out of YAML and JSON files."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterable, Iterator

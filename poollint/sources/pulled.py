@@ -3,8 +3,6 @@
 Each appears in the tree as a directory under .pulled/, which is read like any other.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,5 @@
 """How a git revision differs from the working tree. git only reads, and runs no hook or filter."""
 
-from __future__ import annotations
-
 import io
 import os
 import re

@@ -1,7 +1,5 @@
 """Several repositories, checked as one tree whose root is the directory above them all."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence

@@ -4,8 +4,6 @@ Each worker does the whole of the same work, and passes over the parts that anot
 Nothing comes back but through the cache, so a worker that fails only costs time.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from contextlib import ExitStack, suppress

@@ -1,7 +1,5 @@
 """Threads, for work that mostly waits for another program."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor

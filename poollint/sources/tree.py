@@ -1,7 +1,5 @@
 """The files of a checked directory, listed once and read within limits."""
 
-from __future__ import annotations
-
 import copy
 import os
 import posixpath

@@ -1,7 +1,5 @@
 """Find the root of what is being checked, and list the files that may be deployed."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """One JSON object per line, on standard error."""
 
-from __future__ import annotations
-
 import logging
 import traceback
 from datetime import UTC, datetime

@@ -1,7 +1,5 @@
 """What /metrics serves."""
 
-from __future__ import annotations
-
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from poollint_webhook.outcome import Outcome

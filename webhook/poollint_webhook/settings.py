@@ -1,7 +1,5 @@
 """What the command line fixes for the life of the process."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Literal, NamedTuple
 

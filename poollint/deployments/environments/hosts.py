@@ -1,7 +1,5 @@
 """The database hosts that objects name, and the Secrets whose host is only a placeholder."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Works out the namespace that a chart or overlay is installed in, where only `-n` would say."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator

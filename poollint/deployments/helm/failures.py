@@ -1,7 +1,5 @@
 """Reads helm's complaints: which value a chart is waiting for, or else what went wrong."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

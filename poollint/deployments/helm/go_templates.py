@@ -1,7 +1,5 @@
 """Expands other tools' Go templates with helm, which has their functions and can run nothing."""
 
-from __future__ import annotations
-
 import base64
 import re
 from typing import Any

@@ -1,7 +1,5 @@
 """Finds the charts, and pairs each with the values files that are meant for it."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Renders a chart with the real helm."""
 
-from __future__ import annotations
-
 import re
 from functools import reduce
 from typing import Any, NamedTuple

@@ -4,8 +4,6 @@ An action that prints a value becomes a hole, which stays unknown wherever it go
 is skipped, and the templates that depend on it are assumed. Failing that, a template is left out.
 """
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

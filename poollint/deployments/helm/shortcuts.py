@@ -1,7 +1,5 @@
 """Spares helm the slow calls in a template whose results say nothing about a database."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -4,8 +4,6 @@ Starting helm costs several times what a release does. So the releases become su
 chart, each inside a wrapper that keeps its name and values apart from the others'.
 """
 
-from __future__ import annotations
-
 import io
 import re
 import tarfile

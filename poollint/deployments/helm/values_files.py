@@ -1,7 +1,5 @@
 """What the path of a Helm values file says about it."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.deployments.environments import naming

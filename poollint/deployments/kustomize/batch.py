@@ -5,8 +5,6 @@ the bases of one, each under a wrapper that puts a tag before its objects' names
 refer only to others in their namespace, so the tag keeps builds apart, and says whose each is.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from typing import Any, NamedTuple

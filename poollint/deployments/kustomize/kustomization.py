@@ -1,7 +1,5 @@
 """Finds the files and directories that a kustomization refers to."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

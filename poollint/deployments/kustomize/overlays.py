@@ -1,7 +1,5 @@
 """Finds the kustomizations that no other includes, and the files that they account for."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import dataclass, field
 

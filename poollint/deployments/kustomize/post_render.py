@@ -1,7 +1,5 @@
 """Patches a chart's output with the real kustomize, as Flux does."""
 
-from __future__ import annotations
-
 import orjson
 
 from poollint.deployments.kustomize.batch import Build, run_build

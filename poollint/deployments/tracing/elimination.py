@@ -4,8 +4,6 @@ Kustomize computes nothing. A value comes from the same field of the object's ow
 a file that amends manifests. If only one such place spells the value, that is the source.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Puts a different marker in each place where a render's inputs spell a value."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Collection

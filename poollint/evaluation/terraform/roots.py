@@ -1,7 +1,5 @@
 """Finds the root modules that matter, and reads each with each of its variable files."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable, Collection

@@ -1,7 +1,5 @@
 """What is assumed of a pool whose options pass through code that is not followed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

@@ -4,8 +4,6 @@ A reading depends on the container's stand-in, on the variables that it looked f
 and on what it asked of the tree.
 """
 
-from __future__ import annotations
-
 import time
 from collections import defaultdict
 from collections.abc import Callable

@@ -4,8 +4,6 @@ A reader that is given the stand-in cannot depend on a manifest's name or layout
 on an image's tag. So its reading holds for every container that has the same stand-in.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable

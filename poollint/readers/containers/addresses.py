@@ -1,7 +1,5 @@
 """The database addresses that a pod has in its variables, whatever runs in it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import lru_cache

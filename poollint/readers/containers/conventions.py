@@ -1,7 +1,5 @@
 """The variable names that by convention hold a database pool's settings."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from enum import Enum

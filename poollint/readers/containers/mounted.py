@@ -1,7 +1,5 @@
 """Database settings in mounted dotenv, YAML, JSON and properties files, named as variables."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Looks up a catalogue entry's places in one container, and reads its figures from them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """A product's configuration file as dotted keys in lower case, with its variables filled in."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterable, Iterator

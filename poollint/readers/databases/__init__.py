@@ -3,8 +3,6 @@
 Each reader is imported only once there is something for it to read.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """Cloud SQL: a tier's limit, and which instance lies behind each local port of its proxy."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 
 from poollint.model.pool import Address

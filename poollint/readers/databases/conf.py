@@ -1,7 +1,5 @@
 """The grammar of postgresql.conf."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable

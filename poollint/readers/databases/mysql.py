@@ -1,7 +1,5 @@
 """MySQL and MariaDB: the connection limit, and the idle limit that they always have."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.model.database import Cutoff, Database

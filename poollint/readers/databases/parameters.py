@@ -1,7 +1,5 @@
 """PostgreSQL's parameters, wherever they were written, as a Database."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """PostgreSQL in a container: the official image and those built on it, Bitnami's and Red Hat's."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Replicas behind one name, as a server apart from their primary."""
 
-from __future__ import annotations
-
 from poollint.model.database import Database
 from poollint.model.quantity import Quantity
 

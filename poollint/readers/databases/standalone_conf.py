@@ -1,7 +1,5 @@
 """Configuration files that lie in the tree and that no container is seen to use."""
 
-from __future__ import annotations
-
 import posixpath
 from functools import partial
 

@@ -1,7 +1,5 @@
 """poollint.yaml and poollint.io/ annotations. pydantic is imported only where there are any."""
 
-from __future__ import annotations
-
 from poollint.model.config import Config
 from poollint.model.text import Text
 

@@ -1,7 +1,5 @@
 """poollint.io/ annotations: each key of a declared workload, written with dashes."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

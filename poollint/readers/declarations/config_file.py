@@ -1,7 +1,5 @@
 """poollint.yaml."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

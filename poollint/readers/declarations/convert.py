@@ -1,7 +1,5 @@
 """From validated declarations to the model's, giving each number its origin."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from poollint.model.config import DeclaredWorkload

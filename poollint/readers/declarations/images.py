@@ -1,7 +1,5 @@
 """`images:` in poollint.yaml, whose entries have the catalogue's schema."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import fields, is_dataclass
 from typing import Annotated, Any

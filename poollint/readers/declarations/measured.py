@@ -1,7 +1,5 @@
 """poollint.measured.yaml, and what it fills in. It never replaces what was read or declared."""
 
-from __future__ import annotations
-
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 

@@ -1,7 +1,5 @@
 """What may be declared. The JSON Schema for editors is generated from these models."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal

@@ -1,7 +1,5 @@
 """Declared counts such as `${DB_POOL_SIZE:5} + 10`, which follow the pod's variables."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.model.quantity import Quantity, Setting, known, total, unknown

@@ -1,7 +1,5 @@
 """`# poollint: ignore[rule] reason`, on a line that a finding points at or just above it."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Apply what is declared about a workload. A declaration never lowers a value that was read."""
 
-from __future__ import annotations
-
 from dataclasses import fields, replace
 
 from poollint.model.config import ANNOTATION_PREFIX, DeclaredWorkload

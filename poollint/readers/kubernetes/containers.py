@@ -1,7 +1,5 @@
 """A container's environment, command and mounted files, as the kubelet would build them."""
 
-from __future__ import annotations
-
 import math
 import posixpath
 import re

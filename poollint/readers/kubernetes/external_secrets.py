@@ -1,7 +1,5 @@
 """The Secrets that ExternalSecrets write. Their templates are in sight, and not what they fetch."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

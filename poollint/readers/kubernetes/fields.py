@@ -1,7 +1,5 @@
 """Counts in Kubernetes objects, read as strictly as the API server reads them."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from poollint.model.finding import Problem, Remedy, Trouble

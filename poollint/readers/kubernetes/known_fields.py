@@ -3,8 +3,6 @@
 A harmless field cannot raise the pods that run, or change a server's or a pooler's limits.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from poollint.readers.context import Context, Kind

@@ -4,8 +4,6 @@ Evidence: nais/naiserator (pkg/resourcecreator), nais/liberator (application_def
 RedHatInsights/clowder (providers/deployment/impl.go, clowdapp_types.go).
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

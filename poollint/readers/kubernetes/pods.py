@@ -1,7 +1,5 @@
 """A workload, from the readings of its containers, its scale and what is declared about it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

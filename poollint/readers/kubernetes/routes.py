@@ -1,7 +1,5 @@
 """Services, and the request timeouts of the Ingresses and routes in front of them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

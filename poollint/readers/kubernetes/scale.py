@@ -1,7 +1,5 @@
 """How many pods a workload can run: its replicas, whatever scales it, and a rollout's surge."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

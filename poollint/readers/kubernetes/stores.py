@@ -1,7 +1,5 @@
 """The keys of ConfigMaps and Secrets, for variables and mounted files alike."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """For a workload in which no pool was found: whether one may be out of sight."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 

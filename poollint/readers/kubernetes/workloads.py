@@ -1,7 +1,5 @@
 """The kinds that run pods: where each keeps its pod template, and how it scales."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial

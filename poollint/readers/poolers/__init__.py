@@ -1,7 +1,5 @@
 """Connection poolers. Each reader is imported only once there is something for it to read."""
 
-from __future__ import annotations
-
 import re
 from importlib import import_module
 

@@ -1,7 +1,5 @@
 """What the readers of PgCat, Pgpool-II and ProxySQL share."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """PgCat, from pgcat.toml. It keeps a pool for each pool name, user and server."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 from typing import Any

@@ -1,7 +1,5 @@
 """Pgpool-II, from pgpool.conf and from the variables of its own image and Bitnami's."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.catalogue.poolers import PGPOOL

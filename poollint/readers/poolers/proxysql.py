@@ -1,7 +1,5 @@
 """ProxySQL, from proxysql.cnf. All its users share one pool toward each server."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Images that the catalogue or poollint.yaml describes."""
 
-from __future__ import annotations
-
 from poollint.catalogue.index import files_named_in
 from poollint.readers.containers.container import Container
 from poollint.readers.reading import Reading

@@ -3,8 +3,6 @@
 The application chooses the mapping's name. The defaults are those of DataSourceFactory.
 """
 
-from __future__ import annotations
-
 from poollint.model.text import Gap, Text
 from poollint.parsing.paths import absolute
 from poollint.readers.containers.container import Container

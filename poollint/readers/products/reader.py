@@ -1,7 +1,5 @@
 """Reads a container by the entry that describes its image."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from fnmatch import fnmatchcase

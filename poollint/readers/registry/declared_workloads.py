@@ -1,7 +1,5 @@
 """Workloads that no manifest defines, such as those on ECS, Heroku or a virtual machine."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Set
 
 from poollint.model.account import Accounted, Status

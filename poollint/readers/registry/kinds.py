@@ -1,7 +1,5 @@
 """The one table of Kubernetes kinds. The webhook's watches and the chart's rules follow it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

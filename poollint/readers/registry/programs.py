@@ -1,7 +1,5 @@
 """Which reader takes a container, or a file that no workload uses. A new reader is one row."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Reads once an object that many environments hold and that has nothing to do with a database."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """The objects of one environment, indexed for the look-ups that readers make."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace

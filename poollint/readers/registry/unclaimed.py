@@ -1,7 +1,5 @@
 """What no manifest accounts for: applications, configuration files and Terraform."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from poollint.model.config import Config

@@ -1,7 +1,5 @@
 """What tells that a container may be a server, before its reader is loaded."""
 
-from __future__ import annotations
-
 from poollint.readers.containers.container import Container
 
 

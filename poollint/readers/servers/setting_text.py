@@ -1,7 +1,5 @@
 """What the readers of servers and poolers all do with a setting's text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """How a server's container starts: its image, its program's arguments and the files in reach."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Configuration files with placeholders, which something fills in before the server starts."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Amazon RDS, Aurora and RDS Proxy, as resources or as calls to terraform-aws-modules."""
 
-from __future__ import annotations
-
 import ast
 import math
 import re

@@ -1,7 +1,5 @@
 """Azure Database for PostgreSQL Flexible Server, with its built-in PgBouncer."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.evaluation.terraform.functions import text

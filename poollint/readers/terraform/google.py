@@ -1,7 +1,5 @@
 """Google Cloud SQL, as a resource or as a call to the sql-db module."""
 
-from __future__ import annotations
-
 from poollint.evaluation.terraform.functions import member, text, word
 from poollint.evaluation.terraform.module import Block
 from poollint.evaluation.terraform.roots import Stack, referent

@@ -1,7 +1,5 @@
 """What the providers' managed servers have in common."""
 
-from __future__ import annotations
-
 import glob
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Reports what is already wrong, or got in while the webhook could not answer."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Warnings for a raise that cannot be counted. Each names the setting that would count it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from poollint.model.account import Status

@@ -1,7 +1,5 @@
 """Judges a proposal against everything admitted before it, and reserves it before it is allowed."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import time

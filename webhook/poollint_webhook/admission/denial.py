@@ -1,7 +1,5 @@
 """Findings as text for kubectl. Whoever reads it may have no right to see other namespaces."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 
 from poollint.model.finding import Finding, Row

@@ -1,7 +1,5 @@
 """The nearest value that would be admitted, found by trying values in the object itself."""
 
-from __future__ import annotations
-
 import asyncio
 import re
 import time

@@ -1,7 +1,5 @@
 """The way past a denial in an incident: an annotation that expires, and that few may set."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta

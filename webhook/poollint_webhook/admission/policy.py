@@ -1,7 +1,5 @@
 """The policy: deny only a change that creates a proven error or makes one worse."""
 
-from __future__ import annotations
-
 import asyncio
 from http import HTTPStatus
 

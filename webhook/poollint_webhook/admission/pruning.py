@@ -4,8 +4,6 @@ More people can read the ledger than the object, and no list of patterns finds e
 each value, and then each word of those that are left, is blanked unless that changes the reading.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, is_dataclass

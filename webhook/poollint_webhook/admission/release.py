@@ -3,8 +3,6 @@
 The record holds the release's passwords. Its values and Secrets are never looked at.
 """
 
-from __future__ import annotations
-
 import base64
 import re
 import zlib

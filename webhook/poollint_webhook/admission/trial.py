@@ -1,7 +1,5 @@
 """A proposal tried against the index. Nothing here waits, or alters the index."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The cluster's objects as last seen, and the versions of them that are admitted but not seen."""
 
-from __future__ import annotations
-
 import asyncio
 import sys
 import time

@@ -1,7 +1,5 @@
 """Kubernetes Events, which put a finding where `kubectl describe` shows it."""
 
-from __future__ import annotations
-
 import asyncio
 import hashlib
 import time

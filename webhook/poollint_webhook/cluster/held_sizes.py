@@ -1,7 +1,5 @@
 """The sizes that running pods still hold, after a ConfigMap has been edited downwards."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Each object's reading, kept current, and which readings can affect one another."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The kinds that the webhook follows. The chart's kinds.yaml is made from them."""
 
-from __future__ import annotations
-
 from poollint.readers.registry.kinds import KINDS, is_owned
 from poollint.sources.cluster import cluster_object
 from poollint.sources.objects import SECRET, GroupKind, Json

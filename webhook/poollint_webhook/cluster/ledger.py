@@ -5,8 +5,6 @@ The ledger is a numbered series of Leases. A replica that has judged a change ag
 so the other reads the new entry and judges again.
 """
 
-from __future__ import annotations
-
 import asyncio
 import socket
 import time

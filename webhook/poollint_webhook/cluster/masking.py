@@ -4,8 +4,6 @@ A variable or file is kept only if it looks like a database setting, and then wi
 inside it. What is left out becomes a hole, which readers take as unknown.
 """
 
-from __future__ import annotations
-
 import base64
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Brings the index up to date without holding up the event loop."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """A many-to-many relation that can be looked up from either side."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Hashable, Iterable
 from typing import Generic, TypeVar
 

@@ -1,7 +1,5 @@
 """One process's view of the cluster, and the work that keeps it current."""
 
-from __future__ import annotations
-
 import asyncio
 import gc
 import time

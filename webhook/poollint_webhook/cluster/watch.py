@@ -1,7 +1,5 @@
 """List, then watch, one collection for as long as the process lives."""
 
-from __future__ import annotations
-
 import asyncio
 import math
 import threading

@@ -3,8 +3,6 @@
 A rise counts from when it is admitted, and a fall only from when it is seen.
 """
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import replace
 

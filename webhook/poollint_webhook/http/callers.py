@@ -1,7 +1,5 @@
 """Client certificates. The handshake asks for one; only reviews need it, and probes have none."""
 
-from __future__ import annotations
-
 import ssl
 from collections.abc import Collection, Mapping
 from pathlib import Path

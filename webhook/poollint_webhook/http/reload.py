@@ -1,7 +1,5 @@
 """Files that are replaced while the process runs: the configuration and the certificate."""
 
-from __future__ import annotations
-
 import ssl
 from collections.abc import Callable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The HTTPS server, and the background work that runs beside it."""
 
-from __future__ import annotations
-
 import asyncio
 import re
 import signal

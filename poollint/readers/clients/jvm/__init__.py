@@ -1,7 +1,5 @@
 """Pools on the JVM: HikariCP, Spring Boot, Quarkus and Micronaut."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from poollint.readers.clients.jvm.recognition import framework_of

@@ -1,7 +1,5 @@
 """How a data source is put together, by a framework or in code, before any setting is known."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import NamedTuple
 

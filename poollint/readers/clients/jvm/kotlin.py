@@ -1,7 +1,5 @@
 """HikariCP and Exposed in Kotlin. What is read from outside becomes a ${placeholder}."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """A JVM application's source in the tree: its build, its resources and its code."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import cached_property

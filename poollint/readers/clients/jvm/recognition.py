@@ -1,7 +1,5 @@
 """Quick tests of which JVM framework a container or a file configures a database for."""
 
-from __future__ import annotations
-
 import re
 from enum import Enum
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """The source files of an application's modules, searched as bytes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import cached_property

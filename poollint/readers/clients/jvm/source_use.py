@@ -1,7 +1,5 @@
 """The data sources that an application's code builds, and what its code does with them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 from poollint.model.finding import Remedy

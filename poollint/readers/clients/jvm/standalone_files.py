@@ -1,7 +1,5 @@
 """HikariCP and Spring files that belong to no application, and that no pod mounts."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Pools in JavaScript, TypeScript, Go, Ruby and C# source. Kotlin's join the JVM reader's."""
 
-from __future__ import annotations
-
 from poollint.readers.containers.container import Application, Container
 from poollint.readers.reading import Reading
 

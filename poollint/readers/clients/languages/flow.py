@@ -3,8 +3,6 @@
 Nothing is executed. Each question is answered backwards from the term, and only as far as needed.
 """
 
-from __future__ import annotations
-
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator

@@ -1,7 +1,5 @@
 """The few functions of the runtime that are modelled, and the process's environment."""
 
-from __future__ import annotations
-
 import math
 import re
 from dataclasses import replace

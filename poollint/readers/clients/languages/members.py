@@ -1,7 +1,5 @@
 """The fields of objects, and what modules export."""
 
-from __future__ import annotations
-
 import re
 from abc import abstractmethod
 

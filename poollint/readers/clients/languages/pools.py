@@ -1,7 +1,5 @@
 """Reads each call that makes a pool as its library does."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The files that a program may run. Each is parsed only once a search of its bytes calls for it."""
 
-from __future__ import annotations
-
 import copy
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """From what the source gives a setting, to a figure."""
 
-from __future__ import annotations
-
 import math
 import re
 

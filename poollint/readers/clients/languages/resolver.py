@@ -3,8 +3,6 @@
 Anything else is unknown.
 """
 
-from __future__ import annotations
-
 import re
 from abc import abstractmethod
 from contextlib import suppress

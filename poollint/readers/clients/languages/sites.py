@@ -1,7 +1,5 @@
 """Finds the calls that make pools, and what the source gives each."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

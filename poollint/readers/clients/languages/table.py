@@ -1,7 +1,5 @@
 """What differs from one language to the next. The tables are in catalogue/languages/."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from functools import cache

@@ -1,7 +1,5 @@
 """What a name or a field holds: its declaration, its changes, and who else can reach it."""
 
-from __future__ import annotations
-
 import re
 from abc import abstractmethod
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Clients that no other reader claims. They share the database, so they must count."""
 
-from __future__ import annotations
-
 from poollint.readers.containers.container import Container
 from poollint.readers.reading import Reading
 

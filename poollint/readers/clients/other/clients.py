@@ -1,7 +1,5 @@
 """Sorts a container's programs into tools and clients that keep a pool."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

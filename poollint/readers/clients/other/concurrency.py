@@ -1,7 +1,5 @@
 """Processes per pod and threads per process, outside Python and the JVM."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from poollint.model.catalogue import Entry

@@ -1,7 +1,5 @@
 """One pool of another stack, from its connection string and the variables beside it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from poollint.model.catalogue import Entry, Figure

@@ -1,7 +1,5 @@
 """Which library a container's connections come from."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from functools import lru_cache

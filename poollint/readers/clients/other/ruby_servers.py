@@ -1,7 +1,5 @@
 """The processes and threads of Puma and Sidekiq. A flag beats their file, which beats variables."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The connections of a migration tool, a database client or an exporter."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.model.finding import Remedy

@@ -3,8 +3,6 @@
 Everything but the gate is imported only for a container that may run Python.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """The pools of a container whose Python source is in sight."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from functools import partial

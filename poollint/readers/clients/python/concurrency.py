@@ -1,7 +1,5 @@
 """Worker and thread counts, which a command line or the application's own code can give."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.model.origin import default_of

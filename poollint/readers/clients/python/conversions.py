@@ -1,7 +1,5 @@
 """Values from text and data, and values as text, numbers and switches."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from poollint.model.text import HOLE, Gap, Text

@@ -1,7 +1,5 @@
 """Where a process starts: from its command line to the first module that is evaluated."""
 
-from __future__ import annotations
-
 import ast
 import posixpath
 import re

@@ -1,7 +1,5 @@
 """Connections that a server's children inherit from the process that loaded the application."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.model.finding import Label, Remedy

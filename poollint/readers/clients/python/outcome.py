@@ -1,7 +1,5 @@
 """The pools and problems of a process that has been evaluated."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.model.finding import Problem, Remedy, Trouble

@@ -1,7 +1,5 @@
 """Evaluating one process: its start, then whatever its frameworks call back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import partial
 from operator import attrgetter

@@ -1,7 +1,5 @@
 """How many processes and threads each Python server starts, and which application it loads."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator

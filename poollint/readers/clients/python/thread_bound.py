@@ -1,7 +1,5 @@
 """A server's threads bound a pool only while each holds one connection, and nothing else does."""
 
-from __future__ import annotations
-
 import ast
 import re
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Every build in the checked tree, looked up by image, name or directory."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import defaultdict

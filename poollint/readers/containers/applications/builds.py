@@ -1,7 +1,5 @@
 """The ways in which the checked tree's source becomes images."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """Which files of the checked tree a Dockerfile puts where."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """Evidence that a container runs, or cannot be running, one application's source."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

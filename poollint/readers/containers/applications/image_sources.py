@@ -1,7 +1,5 @@
 """Build files that say which directory an image is built from."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import defaultdict

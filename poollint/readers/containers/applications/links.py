@@ -1,7 +1,5 @@
 """The links from a container to a build, strongest first. Each must be unique."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property

@@ -1,7 +1,5 @@
 """Matching an image's name to a directory's or a project's."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable

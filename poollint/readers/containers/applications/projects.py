@@ -1,7 +1,5 @@
 """The directories that hold a program's source, known by their build files."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import Counter

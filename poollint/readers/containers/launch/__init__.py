@@ -1,7 +1,5 @@
 """What a container really starts, once shells, entry scripts and wrappers are seen through."""
 
-from __future__ import annotations
-
 from poollint.model.text import Text
 from poollint.parsing import plain
 from poollint.readers.containers.container import Command, Container

@@ -1,7 +1,5 @@
 """The sums inside $(( )), once their variables are filled in."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.evaluation import operators

@@ -1,7 +1,5 @@
 """The shell's own commands that change what a later program is started with."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """The shell's `test`, answered with True, False, or None where it cannot be told."""
 
-from __future__ import annotations
-
 import operator
 import re
 from collections.abc import Callable

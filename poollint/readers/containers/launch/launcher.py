@@ -1,7 +1,5 @@
 """What shells, their builtins and supervisord share while one container's start is followed."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The commands that `make TARGET` runs, for a Makefile of plain rules and variables."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

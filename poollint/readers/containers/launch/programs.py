@@ -1,7 +1,5 @@
 """Follows a command through wrappers, shells and scripts, down to the programs that it starts."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """An entry script in Python that only starts other programs, as in an image with no shell."""
 
-from __future__ import annotations
-
 import ast
 import re
 import sys

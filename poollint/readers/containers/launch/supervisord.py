@@ -1,7 +1,5 @@
 """The programs of a supervisord configuration."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import partial

@@ -1,7 +1,5 @@
 """Quotes and $VARIABLES in one word, as shells and Dockerfiles both expand them."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """Programs whose job is to start the program that follows them."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """CloudNativePG: Cluster and Pooler."""
 
-from __future__ import annotations
-
 from poollint.model.database import Overlap
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.quantity import ONE

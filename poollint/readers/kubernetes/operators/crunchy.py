@@ -1,7 +1,5 @@
 """Crunchy's PostgresCluster, and Percona's PerconaPGCluster, which is built on it."""
 
-from __future__ import annotations
-
 from poollint.model.quantity import ONE, total
 from poollint.model.text import Gap
 from poollint.readers.context import Context, Kind

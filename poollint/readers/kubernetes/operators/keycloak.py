@@ -1,7 +1,5 @@
 """The Keycloak operator's resource, read as the variables that it gives its StatefulSet."""
 
-from __future__ import annotations
-
 from poollint.model.origin import Keys
 from poollint.model.text import Gap, Missing, Text
 from poollint.model.workload import Workload

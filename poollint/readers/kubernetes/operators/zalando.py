@@ -1,7 +1,5 @@
 """Zalando's operator: a postgresql, with its optional poolers."""
 
-from __future__ import annotations
-
 import re
 import sys
 from dataclasses import replace

@@ -3,8 +3,6 @@
 The readers are imported only once there is something for them to read.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from poollint.model.pooler import Version

@@ -1,7 +1,5 @@
 """PgBouncer in a container: which file, or which variables, it really runs with."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from functools import partial

@@ -1,7 +1,5 @@
 """The images whose entry script writes pgbouncer.ini from a fixed list of variables."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The grammar of pgbouncer.ini, which is not that of other ini files."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field

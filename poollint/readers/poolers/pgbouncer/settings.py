@@ -1,7 +1,5 @@
 """Builds a Pooler from PgBouncer's settings, whether a file, an image or an operator gave them."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.catalogue.pgbouncer_keys import DATABASE_KEYS, GLOBAL_KEYS, USER_KEYS, Key, Type

@@ -1,7 +1,5 @@
 """A pgbouncer.ini that lies in the tree and that no container is seen to use."""
 
-from __future__ import annotations
-
 import posixpath
 
 from poollint.model.finding import InputError

@@ -1,7 +1,5 @@
 """What an application depends on, and at which versions."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A Gradle project's dependencies, from the declarative forms of both DSLs. No script is run."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 import tomllib

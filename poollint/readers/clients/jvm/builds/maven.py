@@ -1,7 +1,5 @@
 """A Maven module's dependencies, through its parents, BOMs and sibling modules in the tree."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Properties, YAML and JSON, flattened into dotted keys that remember their place."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Which spellings of a key each framework binds. Names repeat across a fleet, so all is cached."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import lru_cache

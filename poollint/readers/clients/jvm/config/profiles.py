@@ -1,7 +1,5 @@
 """Which of Spring's profiles are active, and whether a profile expression holds."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

@@ -1,7 +1,5 @@
 """One pool's settings, turned into quantities and problems."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """The pool that Hibernate makes itself, where no framework hands it a data source."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.model.text import Text

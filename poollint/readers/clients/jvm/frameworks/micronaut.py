@@ -1,7 +1,5 @@
 """Micronaut: its property sources and environments, and a pool for each data source."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.readers.clients.jvm.config.key_spellings import micronaut_binding

@@ -1,7 +1,5 @@
 """Flyway and Liquibase, which borrow from the application's pool unless they have their own URL."""
 
-from __future__ import annotations
-
 from poollint.model.finding import Remedy
 from poollint.model.pool import Feature, Pool, PoolKind, SessionUse
 from poollint.readers.clients.jvm.pools.jdbc import add_driver, find_target, is_in_process

@@ -1,7 +1,5 @@
 """HikariCP with no framework around it."""
 
-from __future__ import annotations
-
 import posixpath
 
 from poollint.model.text import Text

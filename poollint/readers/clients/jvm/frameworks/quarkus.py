@@ -1,7 +1,5 @@
 """Quarkus: its property sources and profiles, and a pool for each data source."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from dataclasses import replace

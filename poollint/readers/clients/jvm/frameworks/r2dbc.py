@@ -1,7 +1,5 @@
 """Spring's reactive pool, which is sized by its own keys or in its URL."""
 
-from __future__ import annotations
-
 from poollint.model.finding import Remedy
 from poollint.readers.clients.jvm.config.settings import Value
 from poollint.readers.clients.jvm.data_source import DataSource

@@ -1,7 +1,5 @@
 """Spring Boot's configuration files, in the order in which they win."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Reads Java source, but only the files in which a search of the bytes finds something to read."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """What Spring injects into Java code: values, bound properties and other beans."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from dataclasses import dataclass
 

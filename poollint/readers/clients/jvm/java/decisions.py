@@ -1,7 +1,5 @@
 """Branches that a container's settings decide, of which only one arm is followed."""
 
-from __future__ import annotations
-
 import re
 
 from tree_sitter import Node

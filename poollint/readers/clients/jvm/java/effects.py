@@ -1,7 +1,5 @@
 """What a piece of Java code may do, told from its text without following it."""
 
-from __future__ import annotations
-
 import re
 
 from tree_sitter import Node

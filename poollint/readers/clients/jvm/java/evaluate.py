@@ -1,7 +1,5 @@
 """A small, bounded reading of Java methods, statement by statement. Nothing is run."""
 
-from __future__ import annotations
-
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Java's expressions: literals, operators, names, assignments and calls."""
 
-from __future__ import annotations
-
 import re
 from contextlib import nullcontext
 

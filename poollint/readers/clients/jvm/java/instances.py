@@ -1,7 +1,5 @@
 """Objects of the application's own plain classes: records, holders of settings and builders."""
 
-from __future__ import annotations
-
 import re
 
 from tree_sitter import Node

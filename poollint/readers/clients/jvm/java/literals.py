@@ -1,7 +1,5 @@
 """Strings and numbers in Java code. What is read from outside becomes a ${placeholder}."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

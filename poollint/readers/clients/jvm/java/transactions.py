@@ -1,7 +1,5 @@
 """What @Transactional methods wait for while they hold a connection."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """A Kubernetes service binding: a mounted folder with one file for each part of an address."""
 
-from __future__ import annotations
-
 from poollint.model.text import Text
 from poollint.readers.clients.jvm.config.settings import Source
 from poollint.readers.clients.jvm.loading.locations import Locations

@@ -1,7 +1,5 @@
 """What a JVM is started with: system properties, program arguments and a working directory."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

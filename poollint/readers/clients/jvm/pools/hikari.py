@@ -1,7 +1,5 @@
 """What HikariCP makes of its settings: defaults, refusals and silent corrections."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from poollint.model.finding import Remedy, Trouble

@@ -1,7 +1,5 @@
 """A properties file as `new HikariConfig(path)` reads it, where any unknown key is fatal."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.model.finding import Edit, InputError, Problem, Remedy, Trouble

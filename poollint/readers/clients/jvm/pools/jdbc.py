@@ -1,7 +1,5 @@
 """Where a JDBC URL leads, and what the PostgreSQL driver does to the session there."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

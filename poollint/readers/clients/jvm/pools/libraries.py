@@ -1,7 +1,5 @@
 """The pool libraries: what each calls its settings, and its defaults."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple

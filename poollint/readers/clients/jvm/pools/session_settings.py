@@ -1,7 +1,5 @@
 """Pool settings that the driver carries out with a SET, once for each new connection."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """How each runtime finds its files and starts its processes, in a module named after it."""
 
-from __future__ import annotations
-
 from importlib import import_module
 
 from poollint.evaluation.limits import LimitReachedError

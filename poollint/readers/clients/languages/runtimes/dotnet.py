@@ -1,7 +1,5 @@
 """.NET: a project with those that it refers to, and its configuration."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from dataclasses import replace

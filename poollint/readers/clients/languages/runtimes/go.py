@@ -1,7 +1,5 @@
 """Go: which main package an image runs, and the packages of the repository that it imports."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterable

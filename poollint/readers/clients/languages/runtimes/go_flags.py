@@ -1,7 +1,5 @@
 """Go's command-line flags, as the flag and pflag packages define them."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.evaluation.values import Possible

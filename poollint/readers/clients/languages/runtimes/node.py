@@ -1,7 +1,5 @@
 """Node.js and Bun: the entry file, modules, workspace packages and `cluster`."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Rails' database.yml, and the files that give Puma, Sidekiq and Solid Queue their threads."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from functools import partial

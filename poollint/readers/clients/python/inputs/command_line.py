@@ -1,7 +1,5 @@
 """What a command line says about the Python program that it starts."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from dataclasses import dataclass, field

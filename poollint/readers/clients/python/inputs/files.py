@@ -1,7 +1,5 @@
 """The files that a Python process can open, and the formats that it commonly reads."""
 
-from __future__ import annotations
-
 import configparser
 import io
 import posixpath

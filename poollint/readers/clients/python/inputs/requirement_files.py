@@ -1,7 +1,5 @@
 """The releases of one library that a lock file, a requirements file or a project file allows."""
 
-from __future__ import annotations
-
 import ast
 import json
 import re

@@ -1,7 +1,5 @@
 """Reading and setting attributes and items."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial

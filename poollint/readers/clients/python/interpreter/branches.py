@@ -1,7 +1,5 @@
 """Taking both arms of a branch that cannot be decided, and merging what they did."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Calling functions, classes and libraries."""
 
-from __future__ import annotations
-
 import ast
 from functools import lru_cache, partial, reduce
 

@@ -1,7 +1,5 @@
 """Defining functions and classes."""
 
-from __future__ import annotations
-
 import ast
 from functools import lru_cache
 

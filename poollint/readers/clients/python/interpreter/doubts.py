@@ -1,7 +1,5 @@
 """Casting doubt on what code that is not followed, or may not run, can have changed."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterable
 from functools import lru_cache

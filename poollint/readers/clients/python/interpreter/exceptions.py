@@ -1,7 +1,5 @@
 """Raising, catching, and the blocks of `with`."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable
 from functools import partial

@@ -1,7 +1,5 @@
 """Evaluating expressions."""
 
-from __future__ import annotations
-
 import ast
 import builtins
 from collections.abc import Callable

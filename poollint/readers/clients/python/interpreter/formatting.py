@@ -1,7 +1,5 @@
 """Filling in templates whose values may be partly unknown."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Executing loops: turn by turn as far as that is certain, and in doubt from there on."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator
 from functools import partial

@@ -1,7 +1,5 @@
 """The interpreter's state: its limits, and its record of effects."""
 
-from __future__ import annotations
-
 import ast
 import builtins
 from collections.abc import Callable

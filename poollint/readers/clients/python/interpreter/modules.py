@@ -1,7 +1,5 @@
 """Imports. A module that leads to a database is evaluated at once, any other when it is used."""
 
-from __future__ import annotations
-
 import ast
 import re
 import sys

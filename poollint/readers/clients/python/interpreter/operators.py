@@ -1,7 +1,5 @@
 """Arithmetic, comparison and formatting on values that may be partly unknown."""
 
-from __future__ import annotations
-
 import ast
 import posixpath
 import re

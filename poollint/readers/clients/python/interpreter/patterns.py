@@ -1,7 +1,5 @@
 """Executing match statements."""
 
-from __future__ import annotations
-
 import ast
 
 from poollint.readers.clients.python.interpreter import (

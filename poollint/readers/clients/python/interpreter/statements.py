@@ -1,7 +1,5 @@
 """Executing statements."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable
 from functools import partial

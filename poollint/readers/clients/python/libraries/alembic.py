@@ -1,7 +1,5 @@
 """Alembic's context, as a migration's env.py sees it."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 

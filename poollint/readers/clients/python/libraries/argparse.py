@@ -1,7 +1,5 @@
 """argparse, so that a script's own options decide what it runs."""
 
-from __future__ import annotations
-
 from poollint.readers.clients.python.interpreter import attributes, calls
 from poollint.readers.clients.python.interpreter.models import model
 from poollint.readers.clients.python.interpreter.objects import Call, Instance

@@ -1,7 +1,5 @@
 """asyncpg's pool, and the `databases` package, which passes its options on to it."""
 
-from __future__ import annotations
-
 from poollint.model.origin import default_of
 from poollint.model.pool import Pool
 from poollint.model.quantity import UNLIMITED, Setting, known

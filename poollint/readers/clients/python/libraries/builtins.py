@@ -1,7 +1,5 @@
 """Python's built-in functions."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from itertools import compress
 from operator import itemgetter

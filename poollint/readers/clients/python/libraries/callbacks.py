@@ -1,7 +1,5 @@
 """Functions that are passed to a framework, and the arguments that it calls them with."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

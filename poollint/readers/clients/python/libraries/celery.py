@@ -1,7 +1,5 @@
 """Celery's application object: its configuration, and the modules of tasks that it imports."""
 
-from __future__ import annotations
-
 from poollint.readers.clients.python.concurrency import celery_concurrency
 from poollint.readers.clients.python.inputs.command_line import Role
 from poollint.readers.clients.python.interpreter import attributes, modules, operators

@@ -1,7 +1,5 @@
 """click and Typer, so that the command line decides which command runs, and with what."""
 
-from __future__ import annotations
-
 from poollint.readers.clients.python.interpreter import operators
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.models import last_name, model

@@ -1,7 +1,5 @@
 """Methods of strings, dicts and lists."""
 
-from __future__ import annotations
-
 from itertools import takewhile
 
 from poollint.evaluation.limits import MAX_STRING

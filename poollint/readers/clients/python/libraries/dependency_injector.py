@@ -1,7 +1,5 @@
 """dependency-injector's providers. A container's instances share those of its class."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.readers.clients.python.conversions import as_string

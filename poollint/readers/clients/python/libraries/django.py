@@ -1,7 +1,5 @@
 """Django: its settings, its connections, and the code that it loads by name."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

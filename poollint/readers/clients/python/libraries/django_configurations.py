@@ -1,7 +1,5 @@
 """django-configurations, which keeps Django's settings in a class and fills them from variables."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.readers.clients.python.interpreter.models import each, last_name, model

@@ -1,7 +1,5 @@
 """Entries of Django's DATABASES that a library makes from a URL."""
 
-from __future__ import annotations
-
 from poollint.readers.clients.python.conversions import as_switch
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.models import getter, model

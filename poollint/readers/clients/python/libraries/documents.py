@@ -1,7 +1,5 @@
 """Paths, and the configuration files that code reads through them."""
 
-from __future__ import annotations
-
 import ast
 import configparser
 import json

@@ -1,7 +1,5 @@
 """Readers of the environment and .env files: python-dotenv, environs, decouple and the like."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.readers.clients.python.conversions import as_switch, as_text, converted, not_a_number

@@ -1,7 +1,5 @@
 """Connections made straight from a driver, and the pools of libraries that have no model."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.model.pool import Pool

@@ -1,7 +1,5 @@
 """Enumerations."""
 
-from __future__ import annotations
-
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.models import getter, model
 from poollint.readers.clients.python.interpreter.objects import Call, Class, Member

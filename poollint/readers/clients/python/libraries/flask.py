@@ -1,7 +1,5 @@
 """Flask's configuration, and the engines that Flask-SQLAlchemy makes from it."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.model.finding import Problem, Remedy, Trouble

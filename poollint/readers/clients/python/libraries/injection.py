@@ -1,7 +1,5 @@
 """What a framework hands to the functions that it calls: dependencies and shared state."""
 
-from __future__ import annotations
-
 from poollint.readers.clients.python.interpreter import calls, statements
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.models import getter, model

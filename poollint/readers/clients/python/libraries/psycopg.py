@@ -1,7 +1,5 @@
 """psycopg's and psycopg2's own pools."""
 
-from __future__ import annotations
-
 from poollint.model.finding import Trouble
 from poollint.model.pool import Pool, PoolKind
 from poollint.model.quantity import UNLIMITED, Quantity, known

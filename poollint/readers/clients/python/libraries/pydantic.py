@@ -1,7 +1,5 @@
 """pydantic's models and settings classes."""
 
-from __future__ import annotations
-
 import ast
 
 from poollint.readers.clients.python.conversions import as_string

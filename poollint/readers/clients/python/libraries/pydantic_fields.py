@@ -1,7 +1,5 @@
 """What a pydantic class declares: its fields and its configuration."""
 
-from __future__ import annotations
-
 import ast
 import re
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Where pydantic's settings classes look a field up: the environment, then files."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.readers.clients.python.interpreter import attributes, calls, operators

@@ -1,7 +1,5 @@
 """The functions that pydantic passes a model's input, its fields and the finished model through."""
 
-from __future__ import annotations
-
 from poollint.readers.clients.python.interpreter import attributes, calls, operators
 from poollint.readers.clients.python.interpreter.models import each, last_name, model
 from poollint.readers.clients.python.interpreter.objects import (

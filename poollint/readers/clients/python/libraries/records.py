@@ -1,7 +1,5 @@
 """Classes that are a list of fields: dataclasses, attrs and named tuples."""
 
-from __future__ import annotations
-
 import ast
 
 from poollint.readers.clients.python.interpreter import attributes, calls, expressions, operators

@@ -1,7 +1,5 @@
 """Python's built-in functions that look into objects, classes and modules."""
 
-from __future__ import annotations
-
 import posixpath
 
 from poollint.evaluation.logic import some

@@ -1,7 +1,5 @@
 """What code does with an engine, a session, a connection or a cursor, whichever library's it is."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.model.finding import Label, Remedy

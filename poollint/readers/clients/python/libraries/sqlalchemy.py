@@ -1,7 +1,5 @@
 """SQLAlchemy, and SQLModel, which re-exports it."""
 
-from __future__ import annotations
-
 from poollint.readers.clients.python.conversions import as_string
 from poollint.readers.clients.python.interpreter import calls
 from poollint.readers.clients.python.interpreter.models import each, last_name, model

@@ -1,7 +1,5 @@
 """URL objects, which are kept as their text."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from poollint.model.origin import Origin

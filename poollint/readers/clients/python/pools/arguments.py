@@ -1,7 +1,5 @@
 """The arguments that a pool is made with, turned into quantities and an address."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 

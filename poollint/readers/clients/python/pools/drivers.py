@@ -1,7 +1,5 @@
 """What each PostgreSQL driver does to a session by itself."""
 
-from __future__ import annotations
-
 from poollint.model.finding import Remedy
 from poollint.model.pool import Feature, Pool, SessionUse
 from poollint.model.text import HOLE, Text

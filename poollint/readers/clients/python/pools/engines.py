@@ -1,7 +1,5 @@
 """The pool that a SQLAlchemy engine gets from its URL and arguments."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Changes to a pool once more is known about how it is used."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from poollint.model.pool import Address, Pool

@@ -4,8 +4,6 @@ The bodies are found by their indentation. What that misjudges does not parse, o
 function that is not where it was expected, and the module is then parsed whole.
 """
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Callable

@@ -4,8 +4,6 @@ tree-sitter finds the newer forms. Type parameters are blanked, since they chang
 other form is parsed apart, and a string of its size stands in while `ast` parses the rest.
 """
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable, Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """An application's modules: where they are, what they import, and which of them can matter."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterable

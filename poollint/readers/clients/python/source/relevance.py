@@ -1,7 +1,5 @@
 """Which of an application's modules are worth evaluating."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 

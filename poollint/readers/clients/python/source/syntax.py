@@ -1,7 +1,5 @@
 """A module's syntax tree, and the place of each node in it."""
 
-from __future__ import annotations
-
 import ast
 import warnings
 from functools import cache

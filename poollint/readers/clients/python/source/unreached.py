@@ -1,7 +1,5 @@
 """SQL in code that a limit kept from being evaluated."""
 
-from __future__ import annotations
-
 import ast
 import re
 from bisect import bisect_left

@@ -1,7 +1,5 @@
 """Django with no source in sight: it keeps one connection for each thread of its server."""
 
-from __future__ import annotations
-
 import re
 
 from poollint.model.pool import Pool

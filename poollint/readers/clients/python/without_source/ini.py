@@ -1,7 +1,5 @@
 """Ini files with sqlalchemy.* keys, as engine_from_config would read them."""
 
-from __future__ import annotations
-
 import configparser
 
 from poollint.model.finding import InputError

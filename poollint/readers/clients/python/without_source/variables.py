@@ -1,7 +1,5 @@
 """A SQLAlchemy pool with no source in sight, read from the variables that it conventionally has."""
 
-from __future__ import annotations
-
 from poollint.catalogue.images import never_connects
 from poollint.model.pool import IN_UNSEEN_CODE, Address, Pool
 from poollint.model.text import Text
