@@ -249,13 +249,19 @@ def _not_deployed(units: list[Unit]) -> Problem:
     message = f"{what} not checked: what deploys the chart passes other values files"
     remedy = Remedy("remove what is not deployed, or list it under environments in poollint.yaml")
     doubt, subject = "it is deployed all the same", "unused values files"
-    return Problem(Trouble.NOT_CHECKED, message, in_file(paths[0]), remedy, "", doubt, subject)
+    problem = Problem(Trouble.NOT_CHECKED, message, in_file(paths[0]), remedy, "", doubt, subject)
+    problem.is_harmless = all(naming.is_lower_stage(unit.name) for unit in units)
+    return problem
 
 
 def _without_host_cluster(units: list[Unit]) -> list[Unit]:
     """A lone cluster that runs both staging and prod is not a third environment."""
-    others = {unit.name for unit in units if unit.name and not naming.stage_in(unit.name)}
-    clusters = {unit.name for unit in units if "clusters" in unit.path.split("/")} - {""}
-    if len(clusters) == 1 and clusters <= others and any(naming.stage_in(u.name) for u in units):
+    held = [(unit, re.search(r"(?:^|/)clusters/([^/]+)", unit.path)) for unit in units]
+    folders = {match[1] for unit, match in held if match and unit.name}
+    # Below a lone cluster's folder, an overlay may be named for a stage.
+    names = {unit.name for unit, match in held if match or unit.path.endswith("clusters")} - {""}
+    clusters = {name for name in names if not naming.stage_in(name)}
+    is_lone = len(names) == 1 or (len(folders) == 1 and not naming.stage_in(min(folders)))
+    if is_lone and len(clusters) == 1 and any(naming.stage_in(unit.name) for unit in units):
         return [replace(unit, name="") if unit.name in clusters else unit for unit in units]
     return units

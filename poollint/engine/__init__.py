@@ -11,8 +11,8 @@ from poollint.deployments.environments.naming import (
     fold,
     is_among,
     is_called,
+    is_lower_stage,
     stage_in,
-    words,
 )
 from poollint.deployments.listing import passed_over
 from poollint.deployments.unit import Environment
@@ -43,11 +43,6 @@ from poollint.sources.objects import KubeObject
 from poollint.sources.places import Locator
 from poollint.sources.sharing_out import shareable
 from poollint.sources.tree import STDIN, Tree, join
-
-_NEVER_PROD = {
-    *("demo", "perf", "loadtest", "review", "playground", "training", "sit", "ci", "e2e", "lint"),
-    *("minikube", "kind", "k3d", "quickstart", "ephemeral", "feature"),
-}
 
 
 def read_config(text: Text, directory: str = "") -> Config:
@@ -131,7 +126,7 @@ def _check(
 
         doubt_faults(faults, tree, locator)
     assessments = [replace(assess(f, config), objects=objects[f.environment]) for f in fleets]
-    lower_to_notes(assessments, clusters, config, _is_lower_stage)
+    lower_to_notes(assessments, clusters, config, is_lower_stage)
     qualify = qualifier(assessments, list(clusters), lambda origin: locator.place(origin)[:3])
     for finding, remedies in locator.batched(qualify):
         finding.remedies = remedies
@@ -211,11 +206,6 @@ def _for_environment(terraform: dict[str, Reading], environment: str) -> list[Re
     # iac/shop is production's where iac/shop-staging is not.
     unstaged = [terraform[path] for path in terraform if stage_in(name) and not stage_in(path)]
     return own or unstaged or list(terraform.values())
-
-
-def _is_lower_stage(name: str) -> bool:
-    stage = stage_in(name)
-    return stage != "prod" and bool(stage or _NEVER_PROD.intersection(words(name)))
 
 
 def _suppress(assessment: Assessment, suppressions: Suppressions) -> list[Finding]:

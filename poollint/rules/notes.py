@@ -14,6 +14,7 @@ from poollint.model.report import Assessment
 from poollint.model.workload import Workload
 
 _LIMIT = "database-limit-unknown"
+_OF_A_LINE = ("pool-unbounded", "acquire-timeout-unbounded", "acquire-timeout-over-budget")
 _SMALLEST_SERVER = 20  # the smallest hosted plans accept about 25
 _STOCK_SERVER = 92  # what PostgreSQL's default leaves usable
 
@@ -33,7 +34,11 @@ def lower_to_notes(
     # What another environment reports anyway is reported once, for them all.
     noted = set(map(id, idle))
     standing = {f.identity for each in others for f in each.findings if id(f) not in noted}
+    lines = {_line(f) for each in others for f in each.findings if f.severity > Severity.INFO}
     for each in lower:
+        # One line's fault, met again under another stage's names.
+        repeats = (f for f in each.findings if f.rule in _OF_A_LINE and _line(f) in lines)
+        idle += (found for found in repeats if found.identity not in standing)
         idle += _idle(each, clusters[each.fleet], config)
         idle += (
             found
@@ -47,6 +52,11 @@ def lower_to_notes(
     for finding in idle:
         if finding.severity is Severity.WARNING and finding.rule not in config.rules:
             finding.severity = Severity.INFO
+
+
+def _line(finding: Finding) -> object:
+    places = ((each.origin.path, each.origin.keys, each.origin.span) for each in finding.labels[:1])
+    return finding.rule, *places, *(each.text for each in finding.labels[:1])
 
 
 def _idle(assessment: Assessment, cluster: Cluster, config: Config) -> Iterator[Finding]:

@@ -139,3 +139,36 @@ def test_a_secret_that_is_named_for_something_else_is_a_note(lint, name, level):
     other = deployment("other", envFrom=[{"secretRef": {"name": name}}])
     result = lint({"k8s.yaml": manifest(cluster(), deployment("api", hikari()), other)})
     assert levels(result, "value-unresolved") == [level] and not result.database["complete"]
+
+
+def test_a_lone_clusters_servers_reach_each_stage_though_an_overlay_lies_in_its_folder(lint):
+    files = {"clusters/home/db.yaml": manifest(cluster(50))}
+    files["clusters/home/old/overlays/dev/db.yaml"] = manifest(cluster(name="old"))
+    for stage in ("dev", "prod"):
+        files[f"apps/{stage}/api.yaml"] = manifest(deployment("api", hikari()))
+        spec = {"path": f"./apps/{stage}", "sourceRef": {"kind": "GitRepository", "name": "a"}}
+        sync = resource("kustomize.toolkit.fluxcd.io/v1", "Kustomization", stage, spec=spec)
+        files[f"clusters/home/{stage}.yaml"] = manifest(sync)
+    used = (each for each in lint(files)["databases"] if each["terms"])
+    assert {each["environment"]: each["max_connections"] for each in used} == {
+        "dev": 50,
+        "prod": 50,
+    }
+
+
+def test_a_lower_stage_does_not_repeat_a_warning_about_one_line(lint):
+    files = {"Dockerfile": 'FROM node:20\nCOPY . .\nCMD ["node", "a.js"]\n'}
+    files["package.json"] = '{"name": "api", "dependencies": {"pg": "8"}}'
+    files["a.js"] = "const pg = require('pg'); new pg.Pool({connectionString: process.env.DB_URL})"
+    for stage in ("dev", "prod"):
+        app = deployment(f"api-{stage}", {"DB_URL": "postgres://db-rw/shop"}, image="shop/api")
+        files[f"k8s/{stage}/api.yaml"] = manifest(cluster(), app)
+    found = lint(files).findings("acquire-timeout-unbounded")
+    assert {f["environment"]: f["severity"] for f in found} == {"dev": "info", "prod": "warning"}
+
+
+@pytest.mark.parametrize(("name", "level"), [("cert-manager", "info"), ("billing", "warning")])
+def test_a_remote_release_is_a_note_if_it_is_no_application(lint, name, level):
+    source = {"repoURL": "https://x.invalid", "chart": name, "targetRevision": "1.0.0"}
+    app = resource("argoproj.io/v1alpha1", "Application", name, spec={"source": source})
+    assert levels(lint({"apps.yaml": manifest(app)}), "input-not-checked") == [level]

@@ -16,6 +16,10 @@ _SPELLINGS = {
     **dict.fromkeys(("test", "testing", "tst"), "test"),
     **{word: word for word in ("qa", "uat", "preprod", "nonprod", "sandbox", "preview", "local")},
 }
+_NEVER_PROD = {
+    *("demo", "perf", "loadtest", "review", "playground", "training", "sit", "ci", "e2e", "lint"),
+    *("minikube", "kind", "k3d", "quickstart", "ephemeral", "feature"),
+}
 _HOLDERS = {"overlays", "overlay", "envs", "environments", "clusters"}
 # Names for what every environment has, and so for none of them.
 SHARED = {"base", "bases", "_base", "common", "shared", "global", "default", "defaults", "all"}
@@ -74,6 +78,12 @@ def is_among(environment: str, patterns: Sequence[str]) -> bool:
 def stage_in(name: str) -> str:
     """The stage that a name such as orders-production mentions, if any."""
     return next((word for word in reversed(words(name)) if word in _SPELLINGS), "")
+
+
+def is_lower_stage(name: str) -> bool:
+    """Whether an environment's name shows that it is not production."""
+    stage = stage_in(name)
+    return stage != "prod" and bool(stage or _NEVER_PROD.intersection(words(name)))
 
 
 def above_stage(path: str) -> str:

@@ -8,7 +8,7 @@ from functools import reduce
 
 import orjson
 
-from poollint.deployments.database_use import UNRELATED, mentions_database
+from poollint.deployments.database_use import UNRELATED, is_bystander, mentions_database
 from poollint.deployments.environments import naming
 from poollint.deployments.gitops import argo, flux
 from poollint.deployments.gitops.clusters import Registry, name_after_clusters
@@ -94,7 +94,10 @@ class GitOps:
                 unrelated[delivery.name] = delivery
             units.append(unit)
         if unrelated:
-            units.append(Unit("", problems=[_not_here(list(unrelated.values()), UNRELATED)]))
+            # Those that may yet be clients lead, and without one there is nothing to do.
+            remote = sorted(unrelated.values(), key=lambda each: is_bystander(each.remote))
+            units.append(Unit("", problems=[problem := _not_here(remote, UNRELATED)]))
+            problem.is_harmless = is_bystander(remote[0].remote)
         return units
 
     def uses(self) -> set[str]:
