@@ -26,6 +26,7 @@ T = TypeVar("T")
 SWITCH = "POOLLINT_NO_CACHE"
 MAX_BYTES = 256 * 1024 * 1024
 _SHARDS = 16  # each holds its share of the limit, so that one can be trimmed alone
+_LISTINGS = 64  # of a shard, on average, for each time that its share is written
 _NONCE_BYTES = 12
 _BLOCK_BYTES = 4096
 _DAY = 86_400
@@ -92,9 +93,13 @@ class Cache:
         return stored
 
     def _make_room(self, shard: Path, size: int) -> None:
-        if self._room.get(shard, 0) < size:
-            for directory in (shard.parent.parent, shard.parent, shard):
+        if shard not in self._room:
+            for directory in () if shard.is_dir() else (shard.parent.parent, shard.parent, shard):
                 directory.mkdir(0o700, parents=True, exist_ok=True)
+            # Listing a full shard takes longer than a small run's writes, so it is left to chance.
+            if int.from_bytes(os.urandom(4)) % (MAX_BYTES // _SHARDS // _LISTINGS) >= size:
+                return
+        if self._room.get(shard, 0) < size:
             self._room[shard] = _trim(shard)
         self._room[shard] -= size
 
