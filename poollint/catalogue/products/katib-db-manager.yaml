@@ -6,8 +6,7 @@ address:
   port: [KATIB_MYSQL_DB_PORT]
   database: [KATIB_MYSQL_DB_DATABASE, =katib]
   user: [DB_USER]
-# It never limits database/sql.
-kind: unpooled
+size: {default: unlimited, assumed: "nothing else limits Katib's concurrent queries"}
 roles:
   - when: {DB_NAME: postgres}
     address:

@@ -2,6 +2,5 @@ name: Kubeflow Model Registry
 images: [kubeflow/hub/server, model-registry/server]
 when: {--embedmd-database-dsn: .}
 address: {url: [--embedmd-database-dsn]}
-# It never limits database/sql.
-kind: unpooled
+size: {default: unlimited, assumed: "nothing else limits the registry's concurrent queries"}
 evidence: ["kubeflow/model-registry 0.3: cmd/proxy.go, internal/platform/db"]

@@ -1,2 +1,2 @@
-- {image: ghcr.io/kubeflow/katib/katib-db-manager, env: {DB_NAME: mysql}, pools: [katib-mysql/katib inf]}
-- {image: ghcr.io/kubeflow/katib/katib-db-manager, env: {DB_NAME: postgres, KATIB_POSTGRESQL_DB_HOST: pg}, pools: [pg/katib inf]}
+- {image: ghcr.io/kubeflow/katib/katib-db-manager, env: {DB_NAME: mysql}, pools: [katib-mysql/katib inf~]}
+- {image: ghcr.io/kubeflow/katib/katib-db-manager, env: {DB_NAME: postgres, KATIB_POSTGRESQL_DB_HOST: pg}, pools: [pg/katib inf~]}

@@ -1,1 +1,1 @@
-- {image: ghcr.io/kubeflow/hub/server, args: ["--embedmd-database-dsn=u:p@tcp(my:3306)/metadb?charset=utf8mb4"], pools: [my/metadb inf]}
+- {image: ghcr.io/kubeflow/hub/server, args: ["--embedmd-database-dsn=u:p@tcp(my:3306)/metadb?charset=utf8mb4"], pools: [my/metadb inf~]}

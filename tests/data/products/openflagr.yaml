@@ -1,2 +1,2 @@
-- {image: ghcr.io/openflagr/flagr, env: {FLAGR_DB_DBDRIVER: mysql, FLAGR_DB_DBCONNECTIONSTR: "u:p@tcp(my:3306)/flagr"}, pools: [my/flagr inf]}
+- {image: ghcr.io/openflagr/flagr, env: {FLAGR_DB_DBDRIVER: mysql, FLAGR_DB_DBCONNECTIONSTR: "u:p@tcp(my:3306)/flagr"}, pools: [my/flagr inf~]}
 - {image: ghcr.io/openflagr/flagr, pools: []}

@@ -1,4 +1,3 @@
-# Neither server limits database/sql.
 name: Kubeflow Pipelines
 images: [kubeflow/kfp-api-server, ml-pipeline/api-server, kubeflow/kfp-cache-server, ml-pipeline/cache-server]
 address:
@@ -7,7 +6,7 @@ address:
   port: [DBCONFIG_MYSQLCONFIG_PORT, DBCONFIG_PORT]
   database: [DBCONFIG_MYSQLCONFIG_DBNAME, DBCONFIG_DBNAME]
   user: [DBCONFIG_MYSQLCONFIG_USER, DBCONFIG_USER]
-kind: unpooled
+size: {default: unlimited, assumed: "nothing else limits this server's concurrent queries"}
 roles:
   - when: {DBCONFIG_POSTGRESQLCONFIG_HOST: .}
     address:

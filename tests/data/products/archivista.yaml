@@ -1,0 +1,1 @@
+- {image: ghcr.io/in-toto/archivista, env: {ARCHIVISTA_SQL_STORE_CONNECTION_STRING: "u:p@tcp(my:3306)/attest"}, pools: [my/attest 100~]}

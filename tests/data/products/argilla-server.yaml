@@ -1,0 +1,1 @@
+- {image: "argilla/argilla-server:v2.8.0", env: {ARGILLA_DATABASE_URL: "postgresql+asyncpg://u@pg/argilla"}, pools: [pg/argilla 25~]}

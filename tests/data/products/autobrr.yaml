@@ -1,0 +1,1 @@
+- {image: ghcr.io/autobrr/autobrr, env: {AUTOBRR__DATABASE_TYPE: postgres, AUTOBRR__POSTGRES_HOST: pg, AUTOBRR__POSTGRES_DATABASE: autobrr}, pools: [pg/autobrr inf~]}

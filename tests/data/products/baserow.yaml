@@ -1,0 +1,2 @@
+- {image: baserow/backend, args: [gunicorn-wsgi], env: &db {DATABASE_HOST: pg, DATABASE_NAME: baserow}, pools: [pg/baserow 3~]}
+- {image: baserow/backend, args: [celery-worker], env: {<<: *db, BASEROW_AMOUNT_OF_WORKERS: 2}, pools: [pg/baserow 2~]}

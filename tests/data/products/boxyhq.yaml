@@ -1,0 +1,1 @@
+- {image: boxyhq/jackson, env: {DB_URL: "postgres://u@pg/sso"}, pools: [pg/sso 10~]}

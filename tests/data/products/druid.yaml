@@ -1,0 +1,2 @@
+- {image: apache/druid, args: [coordinator], env: &db {druid_metadata_storage_connector_connectURI: "jdbc:postgresql://pg:5432/druid"}, pools: [pg/druid 8~]}
+- {image: apache/druid, args: [historical], env: *db, pools: []}

@@ -1,0 +1,2 @@
+- {image: inngest/inngest, command: [inngest, start], env: {INNGEST_POSTGRES_URI: "postgres://u@pg/inngest"}, pools: [pg/inngest 100~]}
+- {image: inngest/inngest, command: [inngest, start], pools: []}

@@ -1,0 +1,1 @@
+- {image: joplin/server, env: {DB_CLIENT: pg, POSTGRES_HOST: pg, POSTGRES_DATABASE: joplin}, pools: [pg/joplin 10~]}

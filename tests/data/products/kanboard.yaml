@@ -1,0 +1,1 @@
+- {image: kanboard/kanboard, env: {DB_DRIVER: postgres, DB_HOSTNAME: pg}, pools: [pg/kanboard 20~]}

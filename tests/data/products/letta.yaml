@@ -1,0 +1,2 @@
+- {image: letta/letta, env: &db {LETTA_PG_URI: "postgresql://u@pg/letta"}, pools: [pg/letta inf~]}
+- {image: letta/letta, env: {<<: *db, LETTA_DISABLE_SQLALCHEMY_POOLING: "false"}, pools: [pg/letta 35~]}

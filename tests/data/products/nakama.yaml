@@ -1,0 +1,1 @@
+- {image: registry.heroiclabs.com/heroiclabs/nakama, command: [/nakama/nakama, --database.max_open_conns, "40"], pools: ["?/? 40"]}

@@ -1,0 +1,1 @@
+- {image: openmrs/openmrs-core, env: {OMRS_DB_HOSTNAME: my}, pools: [my/openmrs 50~]}

@@ -1,0 +1,1 @@
+- {image: rommapp/romm, env: {DB_HOST: my}, pools: [my/romm 15~]}

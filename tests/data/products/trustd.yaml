@@ -1,0 +1,1 @@
+- {image: ghcr.io/guacsec/trustd, args: [api], env: {TRUSTD_DB_HOST: pg}, pools: [pg/trustify 75~]}
