@@ -93,6 +93,7 @@ class Observation(NamedTuple):
     remedy: Remedy
     since: Label | None = None  # the other place that it takes: where a connection is held from
     threads: Quantity | None = None  # that may do it at once, where the pool has no such count
+    is_rare: bool = False  # too few do it at once to fill a pool, so it is only info
 
 
 class PoolKind(Enum):

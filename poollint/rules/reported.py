@@ -35,7 +35,7 @@ def habits(fleet: Fleet, habit: Habit) -> Iterator[Finding]:
 
 def observed(clients: Iterable[Client], habit: Habit) -> Iterator[tuple[Client, Finding]]:
     """Once for each place, however many workloads run its code."""
-    seen = set()
+    seen = set[object]()
     for client in clients:
         for each in client.pool.observations:
             origin = each.origin.or_else(client.pool.origin)
@@ -43,5 +43,9 @@ def observed(clients: Iterable[Client], habit: Habit) -> Iterator[tuple[Client, 
                 seen.add((each.what, origin))
                 labels = [Label(origin, ""), *([each.since] if each.since else [])]
                 message, remedies = f"in {client.name}, {each.what}", [each.remedy]
+                # One transaction is one thing to change, however many calls it waits for.
+                is_note = each.is_rare or (habit is Habit.REMOTE_CALL and each.since in seen)
+                seen |= {each.since} if each.since and not each.is_rare else set()
                 finding = Finding(client.subject, message, labels, [], remedies, aspect=each.what)
+                finding.severity = Severity.INFO if is_note else finding.severity
                 yield client, finding

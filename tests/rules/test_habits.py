@@ -269,3 +269,23 @@ def test_tasks_are_checked_where_no_workload_runs_the_application(lint):
     report = lint(files | {"api/tasks.py": task})
     assert "send() calls" in report.finding("remote-call-holds-connection")["message"]
     assert len(report["pools"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("marks", "body", "level"),
+    [
+        ("", "mail.send(null);", "warning"),
+        ("", "Thread.sleep(9);", "warning"),
+        ("", "pause(); mail.send(null);", "warning"),
+        ("", "pause();", "info"),
+        ("@Scheduled(fixedRate = 9)", "mail.send(null);", "info"),
+    ],
+)
+def test_a_wait_that_few_can_be_in_at_once_is_a_note(lint, marks, body, level):
+    files = java(
+        "Shop",
+        f"""class Shop {{ JavaMailSender mail; private void pause() {{ Thread.sleep(9); }}
+        {marks} @Transactional public void buy() {{ {body} }} }}""",
+    )
+    files |= {"pom.xml": pom(JPA, DRIVER), PROPERTIES: f"spring.datasource.url={URL}\n"}
+    assert lint(files).finding("remote-call-holds-connection")["severity"] == level

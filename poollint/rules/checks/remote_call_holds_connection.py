@@ -19,6 +19,9 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     methods, and in the transaction that a SQLAlchemy session's first query begins, even in a
     FastAPI dependency. The finding shows the call, and the place where the connection was taken.
 
+    It is info in a `@Scheduled` method, which holds one connection at a time, for a Java helper
+    that sleeps before it tries again, and for a transaction's second and later calls.
+
     ## What you would see
 
         HikariPool-1 - Connection is not available, request timed out after 30000ms

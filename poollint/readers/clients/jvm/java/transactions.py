@@ -44,6 +44,7 @@ _WAITS = {
 _DECLARED_CLIENTS = {"FeignClient", "HttpExchange", "RegisterRestClient"}
 _RUNS_LATER = ("lambda_expression", "class_body")
 _NO_TRANSACTION = re.compile(r"\b(?:NOT_SUPPORTED|NEVER|SUPPORTS)\b")
+_BACK_OFF = ".sleep through "  # a helper that sleeps is waiting to try again
 _REMEDIES = {
     Habit.REMOTE_CALL: Remedy("make the call before the transaction starts, or after it commits"),
     Habit.NESTED_CHECKOUT: Remedy(
@@ -64,13 +65,15 @@ def held_connections(classes: Classes, paths: list[str]) -> list[Observation]:
             since = Label(place, f"{name}() holds a connection until it returns")
             first: dict[Habit, tuple[Node, str]] = {}
             for habit, call, what in _waits(classes, owner, method, {method.id}):
-                first.setdefault(habit, (call, what))
+                if habit not in first or (_BACK_OFF in first[habit][1] and _BACK_OFF not in what):
+                    first[habit] = call, what
             # A schedule runs once at a time, and another manager has another pool.
             if "Scheduled" in annotations or _names_a_manager(settings):
                 first.pop(Habit.NESTED_CHECKOUT, None)
             for habit, (call, what) in first.items():
                 said = f"{name}() calls {what} inside a transaction"
-                found.append(Observation(habit, said, owner.origin(call), _REMEDIES[habit], since))
+                one = Observation(habit, said, owner.origin(call), _REMEDIES[habit], since)
+                found.append(one._replace(is_rare="Scheduled" in annotations or _BACK_OFF in what))
     return found
 
 
