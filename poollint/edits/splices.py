@@ -2,15 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import NamedTuple
 
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
-from poollint.model.finding import Finding, InputError, Remedy
-from poollint.model.origin import in_file
+from poollint.model.finding import Finding, Remedy
 from poollint.parsing.decoding import split_mark
-from poollint.parsing.yaml_nodes import compose_bytes
 from poollint.parsing.yaml_values import entries
 from poollint.sources.places import Locator
 from poollint.sources.tree import Tree
@@ -67,7 +64,7 @@ def splice_for(remedy: Remedy, finding: Finding, tree: Tree, locator: Locator) -
         raise NotEditableError("--fix does not edit this kind of file")
     lead, value, rest = text[: column - 1], text[column - 1 :][:width], text[column - 1 + width :]
     is_yaml = path.lower().endswith(_YAML)
-    around = _nodes_around(tree, path, line, column) if is_yaml else []
+    around = _nodes_around(locator.roots(path), line, column) if is_yaml else []
     if any(node.anchor for node in around) or (is_yaml and _ANCHOR.search(lead)):
         raise NotEditableError("a YAML anchor may share its value with other settings")
     if renames:
@@ -108,20 +105,18 @@ def _refuse_general(name: str, lead: str, remedy: Remedy, tree: Tree, is_propert
             raise NotEditableError(f"{variable} may set something else too")
 
 
-def _nodes_around(tree: Tree, path: str, line: int, column: int) -> list[Node]:
-    """The YAML nodes that hold a place, outermost first. None, in a template."""
+def _nodes_around(inner: list[Node], line: int, column: int) -> list[Node]:
+    """The YAML nodes that hold a place, outermost first."""
 
     def holds(node: Node) -> bool:
         start, end = node.start_mark, node.end_mark
         return bool((start.line, start.column) <= (line - 1, column - 1) < (end.line, end.column))
 
     found: list[Node] = []
-    with suppress(InputError):
-        inner = compose_bytes(tree.read_bytes(path), in_file(path))
-        while node := next(filter(holds, inner), None):
-            found.append(node)
-            inner = [] if isinstance(node, ScalarNode) else node.value
-            inner = [value for _, value in node.value] if isinstance(node, MappingNode) else inner
+    while node := next(filter(holds, inner), None):
+        found.append(node)
+        inner = [] if isinstance(node, ScalarNode) else node.value
+        inner = [value for _, value in node.value] if isinstance(node, MappingNode) else inner
     return found
 
 

@@ -2,7 +2,6 @@
 
 import io
 import os
-import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -92,6 +91,8 @@ def _receive(pipe: Any, pipes: "list[Connection]", done: dict[int, Any]) -> None
 
 
 def _serve(do: Callable[[int], Any], tickets: int, other: "Connection", pipe: "Connection") -> None:
+    import pickle
+
     other.close()  # or a helper whose parent is killed would wait for ever
     _is_helper.set(True)
     with suppress(Exception, KeyboardInterrupt):  # the parent meets the same, and reports it

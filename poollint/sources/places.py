@@ -152,8 +152,13 @@ class Locator:
         except InputError:
             return b""
 
-    def _yaml_span(self, path: str, position: int, origin: Origin, of_key: bool) -> Span | None:
-        from poollint.parsing.yaml_nodes import compose_bytes, node_origin
+    def roots(self, path: str) -> list[Node]:
+        """The nodes of a YAML file's documents. None, for a template."""
+        roots = self._composed(path)
+        return [] if path in self._templates else roots
+
+    def _composed(self, path: str) -> list[Node]:
+        from poollint.parsing.yaml_nodes import compose_bytes
 
         if path not in self._roots:
             try:
@@ -166,7 +171,12 @@ class Locator:
                 self._templates.add(path)
                 with suppress(InputError):  # JSON objects back to back have no lines to give
                     self._roots[path] = compose_bytes(filled.data, in_file(path)) if filled else []
-        if position >= len(self._roots[path]):
+        return self._roots[path]
+
+    def _yaml_span(self, path: str, position: int, origin: Origin, of_key: bool) -> Span | None:
+        from poollint.parsing.yaml_nodes import node_origin
+
+        if position >= len(self._composed(path)):
             return None
         key, node, found = descend(self._roots[path][position], origin.keys)
         if not (found or key):

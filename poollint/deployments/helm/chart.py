@@ -7,13 +7,13 @@ import posixpath
 import re
 import tarfile
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import orjson
-from pathspec import GitIgnoreSpec
 
 from poollint.deployments.workbench import MAX_DEPTH, Workbench
 from poollint.model.finding import InputError
@@ -29,7 +29,7 @@ Files = dict[str, bytes]
 
 # A chart's releases share most of their values and of their output. Never change what it gives.
 parsed = lru_cache(1024)(load_documents)
-_ignoring = lru_cache(64)(GitIgnoreSpec.from_lines)
+_NEVER_READ = ".git", "node_modules"
 
 
 class Dependency(NamedTuple):
@@ -187,7 +187,7 @@ def _read_directory(bench: Workbench, directory: str) -> Files:
     rules = join(directory, ".helmignore")
     lines = tree.read(rules).value.splitlines() if tree.is_file(rules) else []
     try:
-        ignored = _ignoring((".git", "node_modules", *lines))
+        ignored = _ignoring(*lines)
     except ValueError:
         raise InputError("it has a pattern that is not valid", in_file(rules)) from None
     files = {}
@@ -200,13 +200,22 @@ def _read_directory(bench: Workbench, directory: str) -> Files:
             continue  # a link to a directory above it
         for entry, is_directory in sorted(tree.entries(path).items()):
             name = join(folder, entry)
-            if ignored.match_file(f"{name}/" if is_directory else name):
+            if ignored(f"{name}/" if is_directory else name):
                 continue
             if not is_directory:
                 files[name] = bench.read(join(directory, name))
             elif not tree.is_file(join(path, f"{entry}/pyvenv.cfg")):
                 pending.append((name, (*above, real)))
     return files
+
+
+@lru_cache(64)
+def _ignoring(*lines: str) -> Callable[[str], bool]:
+    if not lines:
+        return lambda name: posixpath.basename(name.rstrip("/")) in _NEVER_READ
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines((*_NEVER_READ, *lines)).match_file
 
 
 def _unpack(bench: Workbench, data: bytes, path: str) -> Files:

@@ -94,7 +94,7 @@ class _Render(Recording):
         reading = self._all.reader(obj, self._context)
         has_failed = reading and any(each.remedy == Remedy(BUG) for each in reading.problems)
         if applications.attached == attached and not has_failed:
-            self._readings[position] = learnt, reading
+            self._readings[position], self.is_new = (learnt, reading), True
         return reading
 
     def store(self, consulted: str) -> None:
