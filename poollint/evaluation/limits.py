@@ -1,9 +1,11 @@
 """Limits on evaluation. What a limit cuts short is unknown, like anything else not modelled."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
+T = TypeVar("T")
 MAX_OPTIONS = 8  # values that are kept apart after branches
 MAX_STRING = 100_000
 MAX_CALL_DEPTH = 30
@@ -43,3 +45,15 @@ class Steps:
             yield
         finally:
             self._depth += 1
+
+
+def in_one_block(action: Callable[[], T]) -> T:
+    """CPython maps and unmaps a block of its stack each time that calls cross the block's edge.
+
+    Evaluation recurses deeply, and would spend a fifth of its time on that. This function claims
+    a frame of just over 512 KiB, so it gets a block of 1 MiB, and the rest is room for all below.
+    """
+    return action()
+
+
+in_one_block.__code__ = in_one_block.__code__.replace(co_stacksize=2**16)

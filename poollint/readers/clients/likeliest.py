@@ -1,17 +1,19 @@
 """What is assumed of a pool whose options pass through code that is not followed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 from poollint.model.pool import Pool
 from poollint.model.quantity import Quantity, assumed
 from poollint.model.text import Missing, gap_behind
 from poollint.parsing.decoding import decode
+from poollint.parsing.searching import searcher
 from poollint.readers.clients.other.tools import for_serving
 from poollint.readers.containers.addresses import address_variables
 from poollint.readers.containers.applications.evidence import source_of
-from poollint.readers.containers.container import Container
+from poollint.readers.containers.container import Application, Container
 from poollint.readers.containers.watched import names_matching
 
 LEFT_ALONE = "the code that is not followed leaves its size alone"
@@ -36,16 +38,22 @@ def may_be_sized(container: Container, option: str) -> bool:
     variables = container.env.variables
     if names_matching(_SIZE_VARIABLE, variables):
         return True
-    return any(map(re.compile(option, re.I).search, _texts(container)))
+    own = (*container.files.values(), *container.written_command)
+    if any(re.search(option, text.value, re.I) for text in own):
+        return True
+    return bool(container.application and container.application.once(_source_search)(option))
 
 
-def _texts(container: Container) -> Iterator[str]:
-    yield from (text.value for text in (*container.files.values(), *container.written_command))
-    if application := container.application:
-        tree = application.tree
-        settings = filter(_SETTINGS_FILE.search, tree.under(application.root))
-        for path in (*source_of(application).paths, *settings):
-            yield decode(tree.read_or_empty(path))
+def _source_search(application: Application) -> Callable[[str], bool]:
+    tree = application.tree
+    settings = filter(_SETTINGS_FILE.search, tree.under(application.root))
+    paths = [*source_of(application).paths, *settings]
+
+    def has(option: str) -> bool:
+        texts = (decode(tree.read_or_empty(path)).encode(errors="replace") for path in paths)
+        return any(map(searcher(f"(?i){option}"), texts))
+
+    return cache(has)
 
 
 def fill_in(pools: list[Pool], container: Container) -> None:

@@ -123,7 +123,8 @@ def _conventional_size(process: Process, client: Client) -> Quantity | None:
 def _may_be_sized(site: Site, container: Container) -> bool:
     keys = {path.rpartition(".")[2] for path in site.maker.size.split()}
     spelt = "|".join(re.sub("(?<=[a-z])(?=[A-Z])", "(?:imum)?[ _]?", key) for key in sorted(keys))
-    option = rf"""(?<![\w-])(?<!Math\.)(?<!\)\.)(?:{spelt})["']?\s*[:=(,}}]"""
+    spelt = f"(?:{spelt})" if len(keys) > 1 else spelt  # which a search can then look for first
+    option = rf"""(?<![\w-])(?<!Math\.)(?<!\)\.){spelt}["']?\s*[:=(,}}]"""
     if "max" in keys:  # which rate limiters and caches have too
         option = rf"(?:pool|database|postgres|sql|\bdb|conn)(?s:.{{0,300}}?){option}"
     return bool(site.process.program.matching(f"(?i){option}")) or may_be_sized(container, option)

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Self
 
 from poollint.evaluation.limits import LimitReachedError
+from poollint.parsing.searching import searcher
 from poollint.parsing.spelling import words_of
 from poollint.readers.clients.languages.table import Table
 from poollint.readers.clients.languages.terms import MAX_PARSED_BYTES, File, Term
@@ -28,13 +29,16 @@ class Program:
         self._data: dict[str, bytes] = {}
         self._found: dict[str, list[str]] = {}
         self._matches: dict[tuple[str, str], bool] = {}
+        self._declaration = table.declares.format(r"(?=([\w\x80-\xff]+))")
+        self._declared: dict[str, set[bytes]] = {}
+        self._declarers: dict[str, list[str]] = {}
         self._room = MAX_PARSED_BYTES
 
     def anew(self) -> Self:
         """One with no files yet, which need not repeat this one's searches or parsing."""
         other = copy.copy(self)
         other.paths, other.doubt, other._room = [], "", MAX_PARSED_BYTES
-        other._files, other._found, other._order = {}, {}, {}
+        other._files, other._found, other._order, other._declarers = {}, {}, {}, {}
         return other
 
     def data(self, path: str) -> bytes:
@@ -53,15 +57,16 @@ class Program:
     def matching(self, pattern: str, spelt: str = "") -> list[str]:
         """`spelt` is a whole name that every match has, by which most files are passed over."""
         if pattern not in self._found:
-            search, words = re.compile(pattern.encode()).search, words_of(spelt.encode())
-            paths = self._with_words(words) if words else self.paths
+            paths = self._with_words(words_of(spelt.encode()))
             for path in paths:
                 if (pattern, path) not in self._matches:
-                    self._matches[pattern, path] = bool(search(self.data(path)))
+                    self._matches[pattern, path] = searcher(pattern)(self.data(path))
             self._found[pattern] = [path for path in paths if self._matches[pattern, path]]
         return self._found[pattern]
 
     def _with_words(self, words: set[bytes]) -> list[str]:
+        if not words:
+            return self.paths
         if len(self._order) != len(self.paths):
             self._order = {path: position for position, path in enumerate(self.paths)}
             for path in self._order.keys() - self._indexed:
@@ -96,8 +101,19 @@ class Program:
 
     def neighbours(self, name: str, path: str) -> list[str]:
         """The files whose declaration of `name` is seen from `path` with no import."""
-        declares = self.table.declares
-        return self.matching(declares.format(re.escape(name)), name) if declares else []
+        if self._declaration and name not in self._declarers:
+            words = words_of(name.encode())
+            self._declarers[name] = [
+                p for p in self._with_words(words) if words <= self.declared(p)
+            ]
+        return self._declarers.get(name, [])
+
+    def declared(self, path: str) -> set[bytes]:
+        """The words that a file may declare for others."""
+        if path not in self._declared:
+            found = re.findall(self._declaration.encode(), self.data(path))
+            self._declared[path] = words_of(b" ".join(found))
+        return self._declared[path]
 
     def reach(self, entries: Iterable[str]) -> list[str]:
         """These files, and all that they import."""

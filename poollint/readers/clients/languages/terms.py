@@ -12,6 +12,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 from tree_sitter import Node, Parser
 
@@ -35,6 +36,7 @@ class Term:
     name: str = ""
     parts: list[Term] = field(default_factory=list)
     parent: Term = field(init=False)  # a file's root is its own
+    _function: Term | None = field(init=False)  # itself, until it is asked for
 
     @property
     def source(self) -> str:
@@ -66,11 +68,9 @@ class Term:
 
     @property
     def function(self) -> Term | None:
-        term = self
-        while term.parent is not term:
-            if (term := term.parent).kind in FUNCTIONS:
-                return term
-        return None
+        if self._function is self:
+            self._function = next((each for each in self.above if each.kind in FUNCTIONS), None)
+        return self._function
 
     @property
     def binder(self) -> Term | None:
@@ -107,6 +107,7 @@ class File:
 
     def _term(self, kind: str, node: Node, name: str, parts: list[Term]) -> Term:
         term = Term(kind, self, node, name, parts)
+        term._function = term
         for part in parts:
             part.parent = term
         self.kinds[kind].append(term)
@@ -144,13 +145,15 @@ class File:
     def _parts(self, node: Node, spec: str) -> list[Term]:
         many = spec[0] in "*+{="
         found = _found(node, spec[1:].rstrip("}") if many else spec)
-        terms = [self._lower(each) for each in (found if many else found[:1])]
+        if found and not many:
+            return [self._lower(found[0])]
+        terms = [self._lower(each) for each in found]
         if spec[0] == "=":
             unknown = self._term("other", node, "", [])
             return [self._term("bind", node, "", [self._term("list", node, "", terms), unknown])]
         if spec[0] in "+{":
             return [self._term("list" if spec[0] == "+" else "block", node, "", terms)]
-        return terms if many or terms else [self._term("absent", node, "", [])]
+        return terms if many else [self._term("absent", node, "", [])]
 
 
 def _name(node: Node, kind: str) -> str:
@@ -165,13 +168,18 @@ def _name(node: Node, kind: str) -> str:
 
 
 def _found(node: Node, path: str) -> list[Node]:
-    for alternative in path.split("|"):
-        nodes = [node]
-        for step in alternative.split("/"):
+    for first, rest in _alternatives(path):
+        nodes = _step(node, first)
+        for step in rest:
             nodes = [found for each in nodes for found in _step(each, step)]
         if nodes:
             return nodes
     return []
+
+
+@cache
+def _alternatives(path: str) -> list[tuple[str, list[str]]]:
+    return [(first, rest) for first, *rest in (each.split("/") for each in path.split("|"))]
 
 
 def _step(node: Node, step: str) -> list[Node]:

@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from posixpath import dirname
 
 from poollint.evaluation.values import Possible
 from poollint.readers.clients.languages.flow import (
@@ -134,9 +135,13 @@ class Variables(Flow):
         name, scope = declared.name, declared.scope
         files: list[File] = [declared.file]
         if scope is declared.file.root and self.is_go:
-            near = self.program.neighbours(name, declared.file.path)
-            paths = self.program.matching(re.escape(name) + followed_by, name)
-            files += [self.program.file(p) for p in paths if p in near and p != declared.file.path]
+            own, paths = (
+                declared.file.path,
+                self.program.matching(re.escape(name) + followed_by, name),
+            )
+            files += [
+                self.program.file(p) for p in paths if p != own and dirname(p) == dirname(own)
+            ]
         for file in files:
             if (file, name) not in self._used:
                 self._used[file, name] = self._uses_by_scope(file, name)

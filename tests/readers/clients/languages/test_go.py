@@ -212,3 +212,12 @@ func connect() *sql.DB {{
         "postgres/open.go": provider.format("postgres", 5),
     }
     assert sizes(reading_of(files, {}, f"/shop {arguments}")) == expected
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    ["const size = 6", "var other, size = 1, 6", "const (\n  a = 1\n  size = 6\n)", "var(size=6)"],
+)
+def test_a_name_is_found_in_the_file_of_its_package_that_declares_it(declaration):
+    files = go_files(limit("size")) | {"sizes.go": f"package main\n{declaration}\n"}
+    assert sizes(read(files)) == "6"

@@ -1,8 +1,9 @@
 """How each runtime finds its files and starts its processes, in a module named after it."""
 
+from functools import partial
 from importlib import import_module
 
-from poollint.evaluation.limits import LimitReachedError
+from poollint.evaluation.limits import LimitReachedError, in_one_block
 from poollint.readers.clients.other.clients import by_variables
 from poollint.readers.containers.container import Command, Container
 from poollint.readers.reading import Reading
@@ -13,7 +14,9 @@ def read_command(command: Command, container: Container) -> Reading:
     runtime = import_module(f"{__package__}.{container.application.language}")
     doubt = "its source makes no pool but this one"
     try:
-        if reading := runtime.read(command, container, container.application):
+        if reading := in_one_block(
+            partial(runtime.read, command, container, container.application)
+        ):
             return reading  # type: ignore[no-any-return]
     except (LimitReachedError, RecursionError):
         doubt = "its source, which is too large to follow, does not size the pool"

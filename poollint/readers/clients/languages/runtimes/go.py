@@ -2,11 +2,13 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 from poollint.parsing.decoding import decode
 from poollint.parsing.options import program_of
 from poollint.parsing.paths import is_within, parent
+from poollint.parsing.spelling import words_of
 from poollint.readers.clients.languages.pools import dotenvs, open_pools
 from poollint.readers.clients.languages.program import Program
 from poollint.readers.clients.languages.runtimes.go_flags import WithFlags
@@ -19,6 +21,10 @@ from poollint.readers.reading import Reading
 from poollint.sources.tree import join
 
 _DRIVER = r'"[^"\s]*(?:sql|/pq|pgx|postgres|gorm|/ent\b|/bun\b|/go-pg)[^"\s]*"'
+# What follows a keyword, or starts a line as in a group of declarations.
+_DECLARATION = (
+    r"[\n;][ \t]*+(?:(?:func|type|var|const)\b[ \t(]*+)?((?:[\w\x80-\xff]++(?:\s*,\s*)?)++)"
+)
 # Tests, and what protoc writes, which is large and opens nothing.
 _NOT_READ = re.compile(r"(?:_test|\.pb(?:\.\w+)?)\.go$")
 
@@ -28,6 +34,8 @@ class Modules(Program):
         super().__init__(application.tree, table_of("go"))
         self._homes: dict[str, str] = {}
         self._packages: dict[str, list[str]] = {}
+        self._declaration = _DECLARATION
+        self._names: dict[str, dict[bytes, list[str]]] = {}  # by package, who declares each
         self._not_run: set[tuple[str, str]] = set()  # a file, and a package that it imports
         self._asked: set[str] = set()  # the pod's words, if the first is a Cobra subcommand
         self._first = b""  # that word, as a case would spell it
@@ -104,8 +112,13 @@ class Modules(Program):
         return re.sub(r"/v\d+(?=/|$)", "", name)
 
     def neighbours(self, name: str, path: str) -> list[str]:
-        spelt = name.encode()
-        return [each for each in self.package(parent(path)) if spelt in self.data(each)]
+        if (folder := parent(path)) not in self._names:
+            self._names[folder] = defaultdict(list)
+            for each in self.package(folder):
+                for word in self.declared(each):
+                    self._names[folder][word].append(each)
+        word = max(words_of(name.encode()), default=None)
+        return self._names[folder][word] if word else self.package(folder)
 
 
 def _is_named_in(words: str, folder: str) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, NamedTuple
 
-from poollint.evaluation.limits import LimitReachedError, Steps
+from poollint.evaluation.limits import LimitReachedError, Steps, in_one_block
 from poollint.model.finding import Label
 from poollint.model.pool import Pool
 from poollint.model.quantity import unknown
@@ -196,7 +196,7 @@ class Machine:
         """False if it was cut short by a limit."""
         self.steps.left, self.writes = -1 if self.steps.is_late else steps, []
         try:
-            _in_one_block(action) if steps > 0 else action()
+            in_one_block(action) if steps > 0 else action()
         except (LimitReachedError, RecursionError):
             return False
         return True
@@ -291,18 +291,6 @@ def _family(exception: str) -> frozenset[str]:
     names = exception.split()
     classes = [cls for name in names if isinstance(cls := getattr(builtins, name, None), type)]
     return frozenset([*names, *([base.__name__ for c in classes for base in c.__mro__] or [""])])
-
-
-def _in_one_block(action: Callable[[], object]) -> None:
-    """CPython maps and unmaps a block of its stack each time that calls cross the block's edge.
-
-    Evaluation recurses deeply, and would spend a fifth of its time on that. This function claims
-    a frame of just over 512 KiB, so it gets a block of 1 MiB, and the rest is room for all below.
-    """
-    action()
-
-
-_in_one_block.__code__ = _in_one_block.__code__.replace(co_stacksize=2**16)
 
 
 def put(table: Table, key: object, value: Value | None) -> None:
