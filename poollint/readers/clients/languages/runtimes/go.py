@@ -117,7 +117,7 @@ class Modules(Program):
             for each in self.package(folder):
                 for word in self.declared(each):
                     self._names[folder][word].append(each)
-        word = max(words_of(name.encode()), default=None)
+        word = max(words_of(name.encode()), default=b"")
         return self._names[folder][word] if word else self.package(folder)
 
 
