@@ -12,7 +12,7 @@ size:
   default: 50
   before: {"1.4": unlimited}
   zero: unlimited
-no_more: Kuma's connections for events and for electing a leader are left out
+no_more: Kuma's connections for events and for electing a leader fit within that
 roles:
   - {when: {command: '\bmigrate\b'}, kind: migration}
 evidence: ["kumahq/kuma 2.14 and its history: pkg/config/plugins/resources/postgres/config.go, pkg/plugins/common/postgres"]

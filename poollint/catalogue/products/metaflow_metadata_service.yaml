@@ -7,7 +7,7 @@ address:
   database: [MF_METADATA_DB_NAME]
   user: [MF_METADATA_DB_USER]
 size: {read: [MF_METADATA_DB_POOL_MAX], default: 10}
-no_more: Metaflow's pools for migrations and for a replica are left out
+no_more: Metaflow's pools for migrations and for a replica stay empty
 roles:
   # Queries, the cache, notifications, heartbeats and WebSockets each have a pool.
   - {when: {command: ui_backend_service}, processes: {default: 5}, assumed: the UI fills all five of its pools}

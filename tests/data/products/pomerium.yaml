@@ -1,2 +1,2 @@
-- {image: pomerium/pomerium, env: {DATABROKER_STORAGE_CONNECTION_STRING: "postgres://u@pg/pomerium?pool_max_conns=10"}, pools: [pg/pomerium 10]}
+- {image: pomerium/pomerium, env: {DATABROKER_STORAGE_CONNECTION_STRING: "postgres://u@pg/pomerium?pool_max_conns=10"}, pools: [pg/pomerium 10+]}
 - {image: pomerium/pomerium, pools: []}
