@@ -68,7 +68,11 @@ FILES = {
         "metadata: {name: reports, namespace: shop}\nspec:\n  maxReplicas: 1NUMBER\n"
         "  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: reports}\n"
     ),
-    "poollint.yaml": "workloads: {shop/reports: {processes: NUMBER}}\n",
+    "poollint.yaml": (
+        "workloads: {shop/reports: {processes: NUMBER}}\nimages:\n  example/reports:\n"
+        "    address: {url: [DATABASE_URL]}\n    roles: [{when: {command: a}, kind: migration}]\n"
+        "    size: {read: [DB_POOL_SIZE], default: NUMBER, before: {'0.5': 25}}\n"
+    ),
     "k8s/base/kustomization.yaml": "resources: [orders.yaml]\n",
     "k8s/base/orders.yaml": WORKLOAD
     % ("orders", "NUMBER", "orders", "SPRING_DATASOURCE_URL", JDBC),
