@@ -26,6 +26,7 @@ _BYSTANDERS = lazy_regex(
     r"|dragonfly|keydb|solr|meilisearch|clamav|gotenberg|tika|seaweedfs|redpanda|varnish|.*-crds?"
     r"|prometheus-\w+|grafana|keda|karpenter|cluster-autoscaler|cilium|metallb|longhorn|velero|kyverno"
     r"|istio\w*|argo-(?:cd|rollouts)|.*-operator|.*-csi(?:-driver)?|aws-load-balancer-controller"
+    r"|policy-reporter|gatus|pomerium"
 )
 _FROM_ELSEWHERE = lazy_regex(rb"env_?from|secret_?ref|env_?files?\b", re.I)
 _TAKES_VARIABLES = lazy_regex(rb'(?i)(?:env_?from|env_?vars?_?secret)\w*\\?":(?!\[]|{}|""|null)')

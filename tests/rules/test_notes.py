@@ -167,7 +167,10 @@ def test_a_lower_stage_does_not_repeat_a_warning_about_one_line(lint):
     assert {f["environment"]: f["severity"] for f in found} == {"dev": "info", "prod": "warning"}
 
 
-@pytest.mark.parametrize(("name", "level"), [("cert-manager", "info"), ("billing", "warning")])
+@pytest.mark.parametrize(
+    ("name", "level"),
+    [("cert-manager", "info"), ("policy-reporter", "info"), ("billing", "warning")],
+)
 def test_a_remote_release_is_a_note_if_it_is_no_application(lint, name, level):
     source = {"repoURL": "https://x.invalid", "chart": name, "targetRevision": "1.0.0"}
     app = resource("argoproj.io/v1alpha1", "Application", name, spec={"source": source})
