@@ -41,7 +41,7 @@ from poollint.rules.notes import lower_to_notes
 from poollint.rules.shared_lines import qualifier
 from poollint.sources.objects import KubeObject
 from poollint.sources.places import Locator
-from poollint.sources.sharing_out import shareable
+from poollint.sources.sharing_out import shareable, staggered
 from poollint.sources.tree import STDIN, Tree, join
 
 
@@ -91,7 +91,7 @@ def _check(
     applications.expect(image for each in environments for image in images_in(each.objects))
     has_prod = any(_may_be_prod(each.name) for each in environments)
     configured = [(each, declared_for(each.name, config, has_prod)) for each in environments]
-    read = shareable(lambda: read_environments(configured, applications))
+    read = shareable(lambda: read_environments(staggered(configured), applications))
     if any(each.source and each.max_pods for each in config.workloads.values()):
         _add_declared_workloads(read, has_prod)
     declared = read_declared_poolers(tree, config)

@@ -15,6 +15,7 @@ from poollint.sources.parallel import count_workers
 T = TypeVar("T")
 _work: ContextVar[Callable[[], object] | None] = ContextVar("work", default=None)
 _claims: ContextVar[str] = ContextVar("claims", default="")  # a directory, in a worker
+_start: ContextVar[float] = ContextVar("start", default=0)  # how far through the work it begins
 
 
 class TakenError(Exception):
@@ -42,7 +43,8 @@ def share_out() -> bool:
     with suppress(OSError), ExitStack() as stack:
         claims = stack.enter_context(tempfile.TemporaryDirectory(prefix="poollint-"))
         context = multiprocessing.get_context("fork")
-        workers = [context.Process(target=_serve, args=(work, claims)) for _ in range(count)]
+        tasks = ((work, claims, number / count) for number in range(count))
+        workers = [context.Process(target=_serve, args=task) for task in tasks]
         for worker in workers:
             worker.start()
             stack.callback(worker.join)
@@ -50,6 +52,12 @@ def share_out() -> bool:
         for worker in workers:
             worker.join()
     return True
+
+
+def staggered(parts: list[T]) -> list[T]:
+    """Each worker begins at a place of its own, so that the long parts are all begun early."""
+    first = int(len(parts) * _start.get())
+    return parts[first:] + parts[:first]
 
 
 def claim(part: Callable[[], bytes]) -> None:
@@ -61,7 +69,8 @@ def claim(part: Callable[[], bytes]) -> None:
             raise TakenError from None
 
 
-def _serve(work: Callable[[], object], claims: str) -> None:
+def _serve(work: Callable[[], object], claims: str, start: float) -> None:
     _claims.set(claims)
+    _start.set(start)
     with suppress(Exception, KeyboardInterrupt):  # the caller meets the same, and reports it
         work()

@@ -39,9 +39,10 @@ class Spelling(NamedTuple):
 class Markers:
     def __init__(self, values: Collection[str]) -> None:
         # Not within a name, a version or a JSON pointer: svc-10, 1.10, /env/10/value.
-        choices = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
-        self._pattern = re.compile(rf"(?<![\w.])(?<!\w[/-])(?:{choices})(?!\w|[.-]\w)")
-        self._values = values
+        # The value comes first, since a search for plain text is many times quicker.
+        spelt = map(re.escape, sorted(values, key=len, reverse=True))
+        choices = "|".join(rf"{each}(?<![\w.]{each})(?<!\w[/-]{each})" for each in spelt)
+        self._pattern = re.compile(rf"(?:{choices})(?!\w|[.-]\w)")
         self.spellings: dict[str, Spelling] = {}  # by marker
         self.is_everywhere = True  # no place that spells a value was passed over
 
@@ -67,7 +68,7 @@ class Markers:
         return inline._replace(json=orjson.dumps(map_scalars(orjson.loads(inline.json), mark)))
 
     def _in_text(self, text: str, origin: Origin) -> str:
-        if not any(value in text for value in self._values):
+        if not self._pattern.search(text):
             return text
         starts = [0, *(end.end() for end in _LINE_END.finditer(text))]
 

@@ -34,7 +34,7 @@ def read_once(read: Read, container: Container, application: Application) -> Rea
     try:
         return application.once(Readings).of(container, read)
     except TakenError:
-        return None
+        return Reading()  # so that no other reader is tried
 
 
 class Readings(Recording):
