@@ -4,15 +4,19 @@ A file is named for a word of its product's images or variables; + joins several
 """
 
 import os
+from itertools import groupby
 
 FILES = sorted(os.listdir(os.path.join(os.path.dirname(__file__), "products")))
 _BY_WORD = {word: name for name in FILES for word in name.removesuffix(".yaml").split("+")}
+# Trying every word on every image would take a twentieth of the time that reading does.
+_BY_START = {start: [*own] for start, own in groupby(sorted(_BY_WORD), lambda w: tuple(w[:3]))}
 # Of the entries that have `variables`. Any other word would only match by chance: hive in ARCHIVE.
 IN_VARIABLES = ("airflow", "hasura", "kc_db", "keycloak", "patroni", "server_worker_amount")
 
 
 def files_named_in(images: str, *variables: str) -> list[str]:
     images, names = images.lower(), " ".join(variables).lower()
-    words = [word for word in _BY_WORD if word in images]
+    starts = _BY_START.keys() & zip(images, images[1:], images[2:], strict=False)
+    words = [word for start in starts for word in _BY_START[start] if word in images]
     words += [word for word in IN_VARIABLES if word in names]
     return words and sorted({_BY_WORD[word] for word in words})
