@@ -66,6 +66,51 @@ def test_a_line_with_no_equals_sign_is_not_the_default(lint, line, size):
     assert ("value-unresolved" in report.rules()) == (size is None)
 
 
+@pytest.mark.parametrize("kind", ["psotgres", "cockroach", "sqllite3"])
+def test_an_unknown_engine_is_named_and_its_pool_is_assumed(lint, kind):
+    text = f"[database]\ntype = {kind}\nhost = pg.example.com\nmax_open_conn = 900\n"
+    report = lint(pod("grafana/grafana", path="/etc/grafana/grafana.ini", text=text))
+    finding = report.finding("input-not-checked")
+    assert "database.type was not checked: it names no known kind" in finding["message"]
+    assert report.pool["max_size"] == 900
+    assert {each["severity"] for each in report["findings"]} <= {"warning", "info"}
+
+
+@pytest.mark.parametrize(
+    "image, name, value",
+    [
+        ("n8nio/n8n", "DB_TYPE", "psql"),
+        ("temporalio/server", "DB", "psql12"),
+        ("vaultwarden/server", "DATABASE_URL", "postgres//u:hunter2@localhost/a"),
+        ("nocodb/nocodb", "NC_DB", "gp://pg.example.com?p=hunter2"),
+    ],
+)
+def test_an_unknown_engine_or_address_is_named_once_with_no_host(lint, image, name, value):
+    report = lint(pod(image, {name: value}))
+    assert f"{name} was not checked" in report.finding("input-not-checked")["message"]
+    assert "hunter2" not in str(report["findings"])
+
+
+@pytest.mark.parametrize(
+    "image, name, value",
+    [
+        ("grafana/grafana", "GF_DATABASE_TYPE", "sqlite3"),
+        ("keycloak/keycloak", "KC_DB", "dev-mem"),
+        ("kong", "KONG_DATABASE", "off"),
+        ("treeverse/lakefs", "LAKEFS_DATABASE_TYPE", "dynamodb"),
+        ("authelia/authelia", "AUTHELIA_STORAGE_LOCAL_PATH", "/config/db"),
+        ("vaultwarden/server", "DATABASE_URL", "data/vault.db"),
+        ("oryd/kratos", "DSN", "memory"),
+        ("rancher/kine", "KINE_ENDPOINT", "nats://nats:4222"),
+        ("rundeck/rundeck", "RUNDECK_DATABASE_URL", "jdbc:h2:file:/data/db"),
+    ],
+)
+def test_a_store_that_is_no_sql_server_is_left_alone(lint, image, name, value):
+    report = lint(pod(image, {name: value}))
+    assert not report["findings"]
+    assert [each["status"] for each in report["workloads"]] == ["not a client"]
+
+
 def test_a_yaml_key_with_no_space_after_its_colon_is_not_the_default(lint):
     text = "bootstrap:\n  dcs:\n    postgresql:\n      parameters:\n        max_connections:300\n"
     assert lint(pod("spilo", {"SPILO_CONFIGURATION": text})).database["max_connections"] is None

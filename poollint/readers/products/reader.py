@@ -7,10 +7,11 @@ from fnmatch import fnmatchcase
 from poollint.catalogue.entries import load
 from poollint.catalogue.images import is_companion
 from poollint.model.catalogue import Entry, Location, Sizing
+from poollint.model.finding import not_checked
 from poollint.model.pool import Pool, PoolKind
 from poollint.model.quantity import ONE, UNLIMITED, known, unknown
 from poollint.model.text import Text
-from poollint.parsing.urls import address_from, is_embedded
+from poollint.parsing.urls import address_from
 from poollint.parsing.versions import parse_version, postgres_major
 from poollint.readers.clients.other.tools import ANY_MIGRATION, tool_in, tool_of
 from poollint.readers.containers.addresses import (
@@ -26,11 +27,17 @@ from poollint.readers.databases.parameters import MODELLED, Parameters
 from poollint.readers.reading import Reading
 
 _ENGINES = {
-    "postg|psycopg|^pg": "postgresql",
+    'postg|psycopg|^pg|"pg"': "postgresql",
     "mysql|maria": "mysql",
-    "mssql": "sqlserver",
+    "mssql|sql.?server|sql_azure": "sqlserver",
     "oracle": "oracle",
 }
+# How an engine's name or a URL starts where no SQL server is meant.
+_NO_SERVER = (
+    r"[./]|(?:jdbc:|r2dbc:|dev-)?(?:h2|hsqldb|derby|duckdb|(?:bolt|dirty|rusty)(?:db)?|badger|file"
+    r"|local|embedded|(?:in.?|:)?mem(?:ory)?|off|none|false|etcd|kubernetes|nats|spanner)\b"
+    rf"|[\w.+:-]*?(?:{OTHER_STORES.removeprefix('(?i)')})"
+)
 
 
 def read_first(files: list[str], container: Container) -> Reading | None:
@@ -151,16 +158,23 @@ def _address(location: Location, lookup: Lookup) -> tuple[AddressVariable, bool]
             if user and user.complete and not in_url.address.user:
                 in_url.address.user = user.value.strip()
             return in_url, False
-        is_unclear = not url.complete or re.search(r"[$%{]", url.value)
-        return (unplaced(env, url), False) if is_unclear or _may_be_sql(url.value) else None
+        if url.complete and not re.search(r"[$%{]", url.value):
+            if _is_no_server(url) or not re.search("[:@=]|//", url.value):  # or a relative path
+                return None
+            if not re.match(r"[\w+:-]+://[^/]", url.value):  # else in a scheme of its own
+                _doubt_server(url, "it is not an address in any known form", lookup)
+        return unplaced(env, url), False
     written = kind.value if kind and kind.complete else "postgresql"
     is_default = kind is not None and kind.origin.document is None
     if is_default and host:  # as in MYSQL_HOSTNAME
         written += f" {host.name}"
     engine = next((name for words, name in _ENGINES.items() if re.search(words, written, re.I)), "")
     may_connect = host or hides_host or hides_url or lookup.unread
-    if kind and not engine and not (is_default and (may_connect or kind.assumed)):
-        return None
+    if kind and not engine:
+        if not (is_default or _is_no_server(kind)):
+            _doubt_server(kind, "it names no known kind of database", lookup)
+        elif not (is_default and (may_connect or kind.assumed)):
+            return None
     if host:
         places = {"port": location.port, "dbname": location.database, "user": location.user}
         parts = {key: lookup.string(each) for key, each in places.items()}
@@ -173,10 +187,17 @@ def _address(location: Location, lookup: Lookup) -> tuple[AddressVariable, bool]
     return unplaced(env, Text("", lookup.container.origin.child("image"))), not engine
 
 
-def _may_be_sql(url: str) -> bool:
-    """A server's URL, in a scheme that only this product knows."""
-    found = re.match(r"(?!file|mem|bolt)([\w+:-]+)://[^/]", url)
-    return bool(found and not is_embedded(url) and not re.search(OTHER_STORES, found[1]))
+def _is_no_server(setting: Text) -> bool:
+    return bool(re.match(_NO_SERVER, setting.value.strip(), re.I))
+
+
+def _doubt_server(setting: Text, cause: str, lookup: Lookup) -> None:
+    """The pool still counts, as assumed. The value is not shown: it may hold a password."""
+    lookup.unread = f"{setting.name} stands for a SQL server"
+    cure = "correct it, or declare this workload's pools in poollint.yaml"
+    problem = not_checked(setting.name, cause, setting.origin, cure, aspect=setting.name)
+    if problem not in lookup.container.unread:
+        lookup.container.unread.append(problem)
 
 
 def _server(lookup: Lookup) -> Reading:
