@@ -2,11 +2,14 @@
 
 import pytest
 
+from poollint.readers.clients.python.source import relevance
 from tests.support.python_programs import container_with, read_application, survey
 
 
-@pytest.mark.parametrize("first", [0, 150])
-def test_the_true_size_is_within_the_bounds_and_most_are_known(first):
+@pytest.mark.parametrize(("first", "is_large"), [(0, False), (150, False), (300, True)])
+def test_the_true_size_is_within_the_bounds_and_most_are_known(first, is_large, monkeypatch):
+    if is_large:
+        monkeypatch.setattr(relevance, "SMALL_APPLICATION_BYTES", 0)
     tally, failures = survey(range(first, first + 150))
     assert not failures, next(iter(failures.values()))
     assert tally["programs"] >= 100
