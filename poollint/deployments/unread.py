@@ -148,7 +148,7 @@ def _files(tree: Tree, read: Set[str]) -> Iterator[Problem]:
     cause = "it may deploy a workload or size a database, in a form that poollint does not read"
     scope, fakes = scope_of(tree), tuple(f"{each}/" for each in said_to_be_fakes(tree))
     for path in tree.paths:
-        if path in read or _NEVER.search(path) or not _is_deployed(relative(path, scope)):
+        if path in read or not _is_deployed(relative(path, scope)) or _NEVER.search(path):
             continue
         if path.startswith(fakes):
             continue
