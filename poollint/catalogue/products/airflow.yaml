@@ -57,7 +57,7 @@ roles:
       default: 4
   - {when: {AIRFLOW_COMPONENT_TYPE: .}, assumed: ""}
   - when: {command: '\bapi-server\b'}
-    processes: {read: [--workers, -w, AIRFLOW__API__WORKERS, "file:api.workers"], default: 1}
+    processes: {read: [--workers, -w, AIRFLOW__API__WORKERS, "file:api.workers"], default: 1, before: {"3.1": 4}}
   - {when: {AIRFLOW__DATABASE__SQL_ALCHEMY_POOL_ENABLED: "^[f0]"}, kind: unpooled}
   - {when: {AIRFLOW__CORE__SQL_ALCHEMY_POOL_ENABLED: "^[f0]"}, kind: unpooled}
   - {when: {"file:database.sql_alchemy_pool_enabled": "^[f0]"}, kind: unpooled}
@@ -70,5 +70,5 @@ also:
     assumed: Airflow has an async engine of the same size, as 3.4 does
   - {name: async, since: "3.4", when: {command: '^(?!.*\bwebserver\b)'}}
 evidence:
-  - "apache/airflow 2.10.5 and 3.4.1: settings.py, config_templates/config.yml"
+  - "apache/airflow 2.10.5 and 3.4.1: settings.py, config_templates/config.yml, pull request 55707"
   - "chart: bitnami/charts"

@@ -10,4 +10,7 @@ address:
   user: ["file:storage.config.user"]
 size: {read: ["file:storage.config.maxOpenConns"], default: 5, zero: default, negative: unlimited}
 max_lifetime: {read: ["file:storage.config.connMaxLifetime"], default: unlimited, unit: s, zero: unlimited}
-evidence: ["dexidp/dex 2.45: storage/sql/config.go", "chart: dexidp/helm-charts"]
+roles:
+  # The settings of the pool reach PostgreSQL alone.
+  - {when: {"file:storage.type": mysql}, kind: unpooled, max_lifetime: {}}
+evidence: ["dexidp/dex 2.45: storage/sql/config.go, storage/ent/mysql.go", "chart: dexidp/helm-charts"]

@@ -11,4 +11,11 @@ size:
   read: [HEADSCALE_DATABASE_POSTGRES_MAX_OPEN_CONNS, "file:database.postgres.max_open_conns"]
   default: 10
   zero: unlimited
-evidence: ["juanfont/headscale 0.29: hscontrol/types/config.go, hscontrol/db/db.go"]
+roles:
+  - before: "0.23"
+    kind: unpooled
+    address:
+      engine: [HEADSCALE_DB_TYPE, "file:db_type", =sqlite3]
+      host: [HEADSCALE_DB_HOST, "file:db_host"]
+      database: [HEADSCALE_DB_NAME, "file:db_name"]
+evidence: ["juanfont/headscale 0.22 and 0.29: hscontrol/types/config.go, hscontrol/db/db.go"]

@@ -1,5 +1,5 @@
 name: Keycloak
-images: [keycloak/keycloak, bitnami*/keycloak]
+images: [keycloak/keycloak, bitnami*/keycloak, jboss/keycloak]
 variables: 'KC_DB(?:_\w+)?|KEYCLOAK_DATABASE_HOST'
 language: jvm
 files:
@@ -32,8 +32,25 @@ statements:
     KC_DB_URL_PROPERTIES: ['.*prepareThreshold=0.*']
     --db-url-properties: ['.*prepareThreshold=0.*']
 roles:
+  - when: {KC_DB: mysql|maria}
+    max_lifetime: {read: [--db-pool-max-lifetime, KC_DB_POOL_MAX_LIFETIME, "file:db-pool-max-lifetime"], unit: s}
+  # On WildFly, which no variable gives a size.
+  - &wildfly
+    before: "17"
+    when: {KC_DB: ^$, KC_DB_URL: ^$}
+    address:
+      engine: [DB_VENDOR, =h2]
+      host: [DB_ADDR, KEYCLOAK_DATABASE_HOST]
+      port: [DB_PORT, KEYCLOAK_DATABASE_PORT]
+      database: [DB_DATABASE, KEYCLOAK_DATABASE_NAME, =keycloak]
+      user: [DB_USER, KEYCLOAK_DATABASE_USER]
+    size: {default: 20, assumed: no start-up script sizes WildFly's data source}
+    statements: {unless: {JDBC_PARAMS: ['.*prepareThreshold=0.*']}}
+  - {<<: *wildfly, before: "", when: {tag: legacy}}
+  - {<<: *wildfly, before: "", when: {image: jboss/}}
   - {when: {command: '\b(?:import|export|bootstrap-admin)\b(?!-)'}, kind: migration}
   - {when: {command: '\bbuild\b|kcadm'}, kind: none}
 evidence:
-  - "keycloak/keycloak: DatabaseOptions.java"
+  - "keycloak/keycloak: DatabaseOptions.java, DatabasePropertyMappers.java"
+  - "keycloak/keycloak-containers: server/tools; the default there is IronJacamar's"
   - "chart: bitnami/charts"

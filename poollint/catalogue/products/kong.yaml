@@ -15,7 +15,7 @@ size:
     - KONG_LUA_SOCKET_POOL_SIZE
     - "file:lua_socket_pool_size"
   default: 256
-  before: {"3.4": 30}
+  before: {"3.5": 30}
 threads: {read: [KONG_PG_MAX_CONCURRENT_QUERIES, "file:pg_max_concurrent_queries"], zero: unlimited}
 processes:
   read: [KONG_NGINX_WORKER_PROCESSES, "file:nginx_worker_processes"]
@@ -25,4 +25,4 @@ roles:
   - {when: {KONG_PG_BACKLOG: '\d'}, assumed: ""}
   - {when: {command: '\bmigrations\b'}, kind: migration}
   - {when: {KONG_ROLE: data_plane}, kind: none}
-evidence: ["Kong/kong: kong.conf.default, kong/templates/kong_defaults.lua", "chart: Kong/charts"]
+evidence: ["Kong/kong 3.2 to 3.9: kong.conf.default, kong/templates/kong_defaults.lua", "chart: Kong/charts"]

@@ -19,8 +19,8 @@ roles:
     threads: {read: [MAX_THREADS], default: 5}
   - when: {command: '\bsidekiq\b'}
     assumed: ""
-    size: {read: ["url:pool", DB_POOL, --concurrency, -c], default: 5}
-    threads: {read: [--concurrency, -c]}
+    size: {read: ["url:pool", DB_POOL, --concurrency, -c, SIDEKIQ_CONCURRENCY], default: 5}
+    threads: {read: [--concurrency, -c, SIDEKIQ_CONCURRENCY]}
   - when: {command: '\bsidekiq\b'}
     before: "4.2"
     size: {read: ["url:pool", DB_POOL, MAX_THREADS], default: 5, assumed: "its pool does not follow Sidekiq's threads"}
@@ -31,6 +31,9 @@ roles:
     acquire_timeout: {default: 15s}
     statements: {unless: {}}
   - {<<: *streaming, when: {image: streaming}}
+  - when: {command: streaming}
+    before: "4.2"
+    processes: {read: [STREAMING_CLUSTER_NUM], assumed: "the process count follows the node's CPUs"}
   - {when: {command: 'assets:precompile'}, kind: none}
   - {when: {command: 'tootctl|\brake\b'}, kind: migration}
 also:
@@ -39,5 +42,5 @@ also:
     address: {url: [REPLICA_DATABASE_URL], host: [REPLICA_DB_HOST], port: [REPLICA_DB_PORT, DB_PORT]}
     assumed: reads from the replica fill a second pool
 evidence:
-  - "mastodon/mastodon: config/database.yml, config/puma.rb, streaming/database.js"
+  - "mastodon/mastodon: config/database.yml, config/puma.rb, config/sidekiq.yml, streaming/index.js, streaming/database.js"
   - "chart: mastodon/chart"

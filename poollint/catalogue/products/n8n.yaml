@@ -9,6 +9,12 @@ address:
   user: [DB_POSTGRESDB_USER, =postgres]
 size: {read: [DB_POSTGRESDB_POOL_SIZE], default: 2}
 acquire_timeout: {read: [DB_POSTGRESDB_CONNECTION_TIMEOUT], default: 20s, unit: ms, zero: unlimited}
+roles:
+  - {before: "1.18", size: {default: 10, assumed: this release of n8n leaves node-postgres its default}}
+  - when: {DB_TYPE: mysql|maria}
+    address: {host: [DB_MYSQLDB_HOST], port: [DB_MYSQLDB_PORT], database: [DB_MYSQLDB_DATABASE, =n8n], user: [DB_MYSQLDB_USER]}
+    size: {read: [DB_MYSQLDB_POOL_SIZE], default: 10}
+    acquire_timeout: {}
 evidence:
-  - "n8n-io/n8n: packages/@n8n/config/src/configs/database.config.ts"
+  - "n8n-io/n8n: packages/@n8n/config/src/configs/database.config.ts, pull request 7772"
   - "chart: n8n-io/n8n-hosting"

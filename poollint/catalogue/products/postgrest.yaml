@@ -10,9 +10,11 @@ statements:
   unless:
     PGRST_DB_PREPARED_STATEMENTS: ["false"]
     file:db-prepared-statements: ["false"]
+roles:
+  - {before: "10.2", acquire_timeout: {read: [PGRST_DB_POOL_ACQUISITION_TIMEOUT], unit: s}, max_lifetime: {}}
 also:
   - name: listener
-    when: {PGRST_DB_CHANNEL_ENABLED: "^(?!false)", "file:db-channel-enabled": "^(?!false)"}
+    when: {tag: '^(?!v[4-7]\.)', PGRST_DB_CHANNEL_ENABLED: "^(?!false)", "file:db-channel-enabled": "^(?!false)"}
     size: {default: 1}
     statements: {unless: {}}
-evidence: ["PostgREST/postgrest 16: PostgREST/Config.hs"]
+evidence: ["PostgREST/postgrest 6 to 16: CHANGELOG.md, PostgREST/Config.hs"]

@@ -10,7 +10,11 @@ address:
 unread: ["file:databases.0.name"]
 size: {read: ["file:database.args.cp_max"], default: 5}
 roles:
+  # The image's template wrote the file.
+  - when: {POSTGRES_HOST: ., "file:database.name": ^$}
+    size: {read: [POSTGRES_CP_MAX], default: 10}
+    assumed: homeserver.yaml is as the image's template wrote it
   - {when: {command: 'synapse\.config\b|\bgenerate\b'}, kind: none}
 evidence:
-  - "element-hq/synapse 1.157: docs/postgres.md, docker/start.py; the default is Twisted's"
+  - "element-hq/synapse 1.157: docs/postgres.md, docker/start.py, docker/conf/homeserver.yaml; the default is Twisted's"
   - "chart: element-hq/ess-helm"

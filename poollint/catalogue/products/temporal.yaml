@@ -20,6 +20,7 @@ roles:
       zero: unlimited
       assumed: nothing else limits Temporal's concurrent queries
   - {when: {SERVICES: '^[\w-]+$'}, processes: {default: 1}}
+  - {when: {command: '^(?!.*--service.*--service).*--services?[= ][\w-]+(?: |$)'}, processes: {default: 1}}
   - {when: {TEMPORAL_SERVICES: '^[\w-]+$'}, processes: {default: 1}}
 also:
   - name: visibility
@@ -38,5 +39,5 @@ also:
     size: {read: [SQL_VIS_MAX_CONNS], default: 10, zero: unlimited}
     assumed: this service uses the visibility store
 evidence:
-  - "temporalio/temporal: common/config/config_template_embedded.yaml, common/persistence/sql/sqlplugin/postgresql/session/session.go"
+  - "temporalio/temporal 1.31: cmd/server/main.go, common/config/config_template_embedded.yaml, common/persistence/sql/sqlplugin/postgresql/session/session.go"
   - "chart: temporalio/helm-charts"

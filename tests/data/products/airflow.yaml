@@ -21,3 +21,5 @@
   args: [scheduler]
   env: {AIRFLOW__DATABASE__SQL_ALCHEMY_CONN: "postgresql://u@pg/air", AIRFLOW__DATABASE__SQL_ALCHEMY_POOL_ENABLED: "False"}
   pools: [pg/air inf+]
+- {image: "apache/airflow:3.0.6", args: [api-server], env: *eight, pools: [pg/air 32+, pg/air 32~]}
+- {image: "apache/airflow:3.1.0", args: [api-server], env: *eight, pools: [pg/air 8+, pg/air 8~]}

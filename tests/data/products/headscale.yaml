@@ -1,2 +1,3 @@
 - {image: headscale/headscale, files: {/etc/headscale/config.yaml: "database: {type: postgres, postgres: {host: pg, name: net}}"}, pools: [pg/net 10]}
 - {image: headscale/headscale, files: {/etc/headscale/config.yaml: "database: {type: sqlite, postgres: {host: pg}}"}, pools: []}
+- {image: "headscale/headscale:0.22.3", env: {HEADSCALE_DB_TYPE: postgres, HEADSCALE_DB_HOST: pg, HEADSCALE_DB_NAME: net}, pools: [pg/net inf]}

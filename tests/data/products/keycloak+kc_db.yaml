@@ -7,3 +7,8 @@
 - {image: keycloak/keycloak, env: {<<: *kc, QUARKUS_DATASOURCE_JDBC_MAX_SIZE: 9}, pools: [pg/keycloak 100~]}
 - {image: keycloak/keycloak, args: [start-dev], pools: []}
 - {image: keycloak/keycloak, env: {KC_DB: dev-file}, pools: []}
+- {image: "quay.io/keycloak/keycloak:15.0.2", env: &old {DB_VENDOR: postgres, DB_ADDR: pg}, pools: [pg/keycloak 20~]}
+- {image: "quay.io/keycloak/keycloak:18.0.2-legacy", env: *old, pools: [pg/keycloak 20~]}
+- {image: jboss/keycloak, env: *old, pools: [pg/keycloak 20~]}
+- {image: "bitnami/keycloak:16", env: {KEYCLOAK_DATABASE_HOST: pg}, pools: [pg/keycloak 20~]}
+- {image: jboss/keycloak, pools: []}

@@ -1,4 +1,4 @@
 - {image: "kong:3.9", env: &db {KONG_PG_HOST: pg, KONG_NGINX_WORKER_PROCESSES: 2}, pools: [pg/kong 512~]}
-- {image: "kong:3.3", env: *db, pools: [pg/kong 60~]}
+- {image: "kong:3.4", env: *db, pools: [pg/kong 60~]}
 - {image: "kong:3.9", env: {<<: *db, KONG_PG_POOL_SIZE: 10, KONG_PG_BACKLOG: 50}, pools: [pg/kong 20]}
 - {image: "kong:3.9", env: {KONG_DATABASE: "off"}, pools: []}

@@ -1,3 +1,5 @@
 - {image: docker.n8n.io/n8nio/n8n, env: &db {DB_TYPE: postgresdb, DB_POSTGRESDB_HOST: pg}, pools: [pg/n8n 2]}
 - {image: n8nio/n8n, env: {<<: *db, N8N_CONFIG_FILES: /etc/n8n.json}, pools: [pg/n8n 2~]}
 - {image: n8nio/n8n, pools: []}
+- {image: "n8nio/n8n:1.17.1", env: *db, pools: [pg/n8n 10~]}
+- {image: "n8nio/n8n:1.100.0", env: {DB_TYPE: mysqldb, DB_MYSQLDB_HOST: db}, pools: [db/n8n 10]}

@@ -1,2 +1,6 @@
 - {image: outlinewiki/outline, env: &db {DATABASE_URL: "postgres://u@pg/wiki", WEB_CONCURRENCY: 3}, pools: [pg/wiki 5]}
 - {image: outlinewiki/outline, env: {<<: *db, REDIS_COLLABORATION_URL: "redis://cache"}, pools: [pg/wiki 15]}
+- {image: outlinewiki/outline, args: [yarn, start, --services=web], env: *db, pools: [pg/wiki 15]}
+- {image: outlinewiki/outline, args: [yarn, start, --services=worker], env: *db, pools: [pg/wiki 5]}
+- {image: outlinewiki/outline, args: [yarn, start, "--services=web,collaboration"], env: *db, pools: [pg/wiki 5]}
+- {image: outlinewiki/outline, env: {<<: *db, DATABASE_CONNECTION_POOL_URL: "postgres://u@pooler/wiki"}, pools: [pooler/wiki 5]}

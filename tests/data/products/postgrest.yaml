@@ -1,1 +1,2 @@
 - {image: postgrest/postgrest, env: {PGRST_DB_URI: "postgres://u@pg/api", PGRST_DB_POOL: 25}, pools: [pg/api 25, pg/api 1]}
+- {image: "postgrest/postgrest:v7.0.1", env: {PGRST_DB_URI: "postgres://u@pg/api"}, pools: [pg/api 10]}

@@ -1,6 +1,6 @@
 - image: ghcr.io/spiffe/spire-server:1.12.0
-  args: [-config, /conf/server.conf]
-  files:
+  args: &args [-config, /conf/server.conf]
+  files: &files
     /conf/server.conf: |
       plugins {
         DataStore "sql" {
@@ -11,3 +11,4 @@
         }
       }
   pools: [pg/spire 100]
+- {image: "ghcr.io/spiffe/spire-server:1.8.4", args: *args, files: *files, pools: [pg/spire inf]}

@@ -3,3 +3,4 @@
   pools: [pg/chat 15]
 - {image: matrixdotorg/synapse, files: {/data/homeserver.yaml: "database: {name: sqlite3}"}, pools: []}
 - {image: matrixdotorg/synapse, pools: ["?/? 5~"]}
+- {image: matrixdotorg/synapse, env: {POSTGRES_HOST: pg, POSTGRES_DB: chat}, pools: [pg/chat 10~]}

@@ -15,3 +15,7 @@
   pools: [pg/flows 25, pg/seen 5~]
 - {image: temporalio/auto-setup, env: {DB: postgres12, POSTGRES_SEEDS: pg}, pools: [pg/temporal 80~, pg/temporal_visibility 40~]}
 - {image: temporalio/server, env: {CASSANDRA_SEEDS: ring}, pools: []}
+- image: temporalio/server
+  command: [temporal-server, start, --service=matching]
+  env: {DB: postgres12, POSTGRES_SEEDS: pg, ENABLE_ES: "true"}
+  pools: [pg/temporal 20]

@@ -1,3 +1,4 @@
 - {image: "ghcr.io/umami-software/umami:3.1.0", env: &db {DATABASE_URL: "postgresql://u@pg/stats?connection_limit=4"}, pools: [pg/stats 10]}
 - {image: "ghcr.io/umami-software/umami:postgresql-latest", env: *db, pools: [pg/stats 10~]}
 - {image: "ghcr.io/umami-software/umami:postgresql-v2.18.1", env: *db, pools: [pg/stats 4]}
+- {image: "ghcr.io/umami-software/umami:3.1.0", env: {<<: *db, DATABASE_REPLICA_URL: "postgresql://u@ro/stats"}, pools: [pg/stats 10, ro/stats 10]}

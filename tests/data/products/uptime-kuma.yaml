@@ -1,3 +1,5 @@
 - {image: "louislam/uptime-kuma:2", env: {UPTIME_KUMA_DB_TYPE: mariadb, UPTIME_KUMA_DB_HOSTNAME: db, UPTIME_KUMA_DB_NAME: up}, pools: [db/up 10]}
 - {image: "louislam/uptime-kuma:2", env: {UPTIME_KUMA_DB_TYPE: embedded-mariadb}}
 - {image: "louislam/uptime-kuma:1"}
+- {image: "louislam/uptime-kuma:2", env: &many {UPTIME_KUMA_DB_TYPE: mariadb, UPTIME_KUMA_DB_HOSTNAME: db, UPTIME_KUMA_DB_POOL_MAX_CONNECTIONS: 250}, pools: ["db/? 100"]}
+- {image: "louislam/uptime-kuma:2.0.2", env: *many, pools: ["db/? 10"]}
