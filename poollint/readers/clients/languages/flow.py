@@ -164,7 +164,7 @@ class Flow(ABC):
         return is_entry or self.passed_to(function) in _RUN_ONCE
 
     def returns(self, function: Term | None, within: Term) -> list[Term]:
-        return [each for each in within.file.kinds["return"] if each.function is function]
+        return within.file.returns.get(function, [])
 
     def is_failure(self, statement: Term) -> bool:
         is_conditional = statement.scope.parent.kind not in FUNCTIONS
@@ -237,7 +237,9 @@ class Flow(ABC):
         while frame:
             function, call = frame.function, frame.call or frame.function.parent
             before = term.file.data[function.node.start_byte : term.node.end_byte]
-            is_put_off = re.search(rb"\bawait\b", before) or self.passed_to(function) == "soon"
+            is_put_off = (
+                b"await" in before and re.search(rb"\bawait\b", before)
+            ) or self.passed_to(function) == "soon"
             holder = call.node.parent
             is_awaited = holder and holder.type == "await_expression"
             if is_put_off and call.kind == "call" and not is_awaited:

@@ -12,7 +12,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 
 from tree_sitter import Node, Parser
 
@@ -104,6 +104,14 @@ class File:
         root = Parser(table.grammar).parse(self.data).root_node
         self.root = self._term("block", root, "", list(map(self._lower, _found(root, "*"))))
         self.root.parent = self.root
+
+    @cached_property
+    def returns(self) -> dict[Term | None, list[Term]]:
+        """By function."""
+        found = defaultdict(list)
+        for each in self.kinds["return"]:
+            found[each.function].append(each)
+        return found
 
     def _term(self, kind: str, node: Node, name: str, parts: list[Term]) -> Term:
         term = Term(kind, self, node, name, parts)
