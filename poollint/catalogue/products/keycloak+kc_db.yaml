@@ -36,8 +36,7 @@ roles:
     max_lifetime: {read: [--db-pool-max-lifetime, KC_DB_POOL_MAX_LIFETIME, "file:db-pool-max-lifetime"], unit: s}
   # On WildFly, which no variable gives a size.
   - &wildfly
-    before: "17"
-    when: {KC_DB: ^$, KC_DB_URL: ^$}
+    when: {tag: 'legacy|^(?:\d|1[0-6])(?:[.-]|$)', KC_DB: ^$, KC_DB_URL: ^$}
     address:
       engine: [DB_VENDOR, =h2]
       host: [DB_ADDR, KEYCLOAK_DATABASE_HOST]
@@ -46,8 +45,7 @@ roles:
       user: [DB_USER, KEYCLOAK_DATABASE_USER]
     size: {default: 20, assumed: no start-up script sizes WildFly's data source}
     statements: {unless: {JDBC_PARAMS: ['.*prepareThreshold=0.*']}}
-  - {<<: *wildfly, before: "", when: {tag: legacy}}
-  - {<<: *wildfly, before: "", when: {image: jboss/}}
+  - {<<: *wildfly, when: {image: jboss/}}
   - {when: {command: '\b(?:import|export|bootstrap-admin)\b(?!-)'}, kind: migration}
   - {when: {command: '\bbuild\b|kcadm'}, kind: none}
 evidence:

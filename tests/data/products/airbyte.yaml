@@ -1,3 +1,4 @@
 - {image: "airbyte/server:1.8.0", env: {DATABASE_URL: "jdbc:postgresql://pg/ab"}, pools: [pg/ab 10~, pg/ab 20~]}
 - {image: "airbyte/cron:0.50.33", env: {DATABASE_URL: "jdbc:postgresql://pg/ab"}, pools: [pg/ab 5~, pg/ab 5~]}
 - {image: airbyte/workload-api-server, env: {DATABASE_URL: "jdbc:postgresql://pg/ab", CONFIG_DB_MAX_POOL_SIZE: 4}, pools: [pg/ab 4~]}
+- {image: "airbyte/server:2.0.1", env: {DATABASE_URL: "jdbc:postgresql://pg/ab"}, pools: [pg/ab 10~, pg/ab 10~, pg/ab 20~]}
