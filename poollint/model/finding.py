@@ -106,6 +106,7 @@ class Problem:
     is_fault: bool = False  # its real consumer would certainly refuse it; nothing else is an error
     cause: str = ""  # a clause that all inputs with this cause and remedy share, word for word
     reach: Reach | None = Reach()  # noqa: RUF009 (None: it reaches no database)
+    is_stock_server: bool = False  # a database's chart, whose limit is left at its default
     absent: str = ""  # the file or directory whose absence is the fault
     given: str = ""  # a digest of the values that it is given, by which an edit to them shows
 

@@ -22,6 +22,8 @@ from poollint.sources.places import Locator
 
 __all__ = ["Base", "reviewer"]
 
+_LIMIT = "database-limit-unknown"
+
 
 @contextmanager
 def reviewer(base: Base) -> Iterator[Callable[[Report, Locator], Comparison]]:
@@ -78,6 +80,11 @@ def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) ->
         result.failure += f"it names {only_there[0]}, which `poollint pull --base` would bring"
     touched = Touched(base.changes, base.tree, locator, report, baseline.connections)
     judged, was, sight = [], baseline.sight, Sight.of(report)
+    blinded = {
+        environment
+        for environment, _, before, after in comparison.shifts
+        if before and before.usable is not None and not (after and after.usable is not None)
+    }
     for finding in one_by_one(report.findings):
         found = {verdicts[finding.identity, finding.message, e] for e in finding.environments}
         verdict = next(name for name in result.present if name in found)
@@ -90,6 +97,10 @@ def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) ->
         elif is_unread and was.is_lost(finding, sight, base.tree):
             level = base.config.rules.get(finding.rule) or Severity.ERROR
             finding = replace(finding, severity=level, assumptions=(), cause="")
+        elif verdict == "new" and finding.rule == _LIMIT and _LIMIT not in base.config.rules:
+            # However small the peak, a limit that was known is now lost.
+            if not blinded.isdisjoint(finding.environments):
+                finding = replace(finding, severity=Severity.WARNING)
         judged.append((verdict, finding))
     suppressions = Suppressions(base.tree, locator)
     check = partial(rules.run, config=base.config)

@@ -65,6 +65,9 @@ def _idle(assessment: Assessment, cluster: Cluster, config: Config) -> Iterator[
     is_offered = not is_placed and all(map(_is_chart_for_image, fleet.workloads))
     small = set(_small_databases(assessment, is_offered))
     yield from (f for f in assessment.findings if f.rule == _LIMIT and f.subject in small)
+    # Where a server's limit matters, database-limit-unknown asks for its chart.
+    needless = {each.message for each in fleet.problems if each.is_stock_server and fleet.workloads}
+    yield from (f for f in assessment.findings if f.rule in BLIND_SPOTS and f.message in needless)
 
 
 def _is_chart_for_image(workload: Workload) -> bool:

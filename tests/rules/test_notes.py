@@ -175,3 +175,33 @@ def test_a_remote_release_is_a_note_if_it_is_no_application(lint, name, level):
     source = {"repoURL": "https://x.invalid", "chart": name, "targetRevision": "1.0.0"}
     app = resource("argoproj.io/v1alpha1", "Application", name, spec={"source": source})
     assert levels(lint({"apps.yaml": manifest(app)}), "input-not-checked") == [level]
+
+
+@pytest.mark.needs("helm")
+@pytest.mark.parametrize(
+    ("size", "values", "warnings"),
+    [
+        (10, "", []),
+        (100, "", [LIMIT]),
+        (10, "postgresql: {config: max_connections=5}", ["input-not-checked"]),
+        (0, "", ["input-not-checked"]),
+    ],
+)
+def test_a_servers_chart_is_asked_for_once_and_where_it_matters(lint, size, values, warnings):
+    files = chart(deployment("api", size and hikari(size, "api-postgresql"), surge=0))
+    files["api/Chart.yaml"] += "dependencies: [{name: postgresql, repository: 'oci://x.invalid'}]"
+    found = lint(files | {"api/values.yaml": values})["findings"]
+    found = [each for each in found if each["severity"] != "info"]
+    assert [each["rule"] for each in found] == warnings
+    assert all("poollint pull" in each["remedies"][0] for each in found)
+
+
+def test_source_with_a_driver_that_is_given_no_database_is_a_note(lint):
+    files = {
+        "Dockerfile": 'FROM golang\nCOPY . .\nCMD ["/agent"]\n',
+        "go.mod": "module agent\nrequire github.com/jackc/pgx/v5 v5.5.0\n",
+        "main.go": 'package main\nimport "github.com/jackc/pgx/v5/pgxpool"\n'
+        "func main() { pgxpool.New(nil, address()) }\n",
+        "k8s.yaml": manifest(deployment("agent")),
+    }
+    assert levels(lint(files), "value-unresolved") == ["info"]

@@ -38,7 +38,7 @@ _MORE_TESTS = re.compile(
 _EXAMPLES = {"example", "examples", "sample", "samples", "doc", "docs", "starters"}
 _RETIRED = {
     *("bak", "bkp", "archived", "attic", "deprecated", "obsolete", "unused", "disabled"),
-    *("retired", "decommissioned", "graveyard", "archive"),
+    *("retired", "decommissioned", "graveyard", "archive", "wip"),
 }
 _SERVICE_FOLDERS = {"services", "microservices"}
 # link-preview, code-sandbox and load-test are services.

@@ -36,6 +36,7 @@ from poollint.sources.objects import PARTLY_RENDERED, Json, dig, items, merged, 
 MAX_UNSET_VALUES = 50
 _ABSENT = "a dependency of a chart is not in its charts directory"
 _PULL = "run `poollint pull` first, or `helm dependency build` in the chart"
+_SERVERS = ("postgresql", "postgres", "mysql", "mariadb")
 _UNGIVEN = "a template needs values that only its installer has"
 _GIVE = "list its values under environments in poollint.yaml; `helm template` shows what it lacks"
 _ASK = "pipe the output of `helm template --dry-run=server` to `poollint check -`"
@@ -49,6 +50,7 @@ class _Missing(NamedTuple):
     dependency: Dependency
     matters: bool  # a database is involved
     given: str  # as on Problem
+    is_stock_server: bool  # likewise
 
     def defaults(self, values: Json) -> list[tuple[str, ...]]:
         """The unset values of its own that its parent's templates print, and never test."""
@@ -77,6 +79,7 @@ class _Missing(NamedTuple):
             _ABSENT,
         )
         bench.problems[-1].given = self.given
+        bench.problems[-1].is_stock_server = self.is_stock_server
         name = string(self.dependency.body, "name")
         is_idle = is_bystander(name) or self.dependency.has_stand_in
         bench.problems[-1].is_harmless = is_idle and not self.matters
@@ -238,9 +241,10 @@ def _missing(chart: Chart, layers: list[Any], recipe: Recipe) -> list[_Missing]:
         for dependency in member.missing:
             if _is_enabled(dependency.body, dig(values, *keys), values):
                 own = dig(values, *keys, dependency.alias)
-                matters = mentions_database(string(dependency.body, "name"), own)
+                matters = mentions_database(name := string(dependency.body, "name"), own)
+                is_stock = name in _SERVERS and not re.search("(?i)max.?connections", repr(own))
                 given = digest(repr((dependency.body, own, values.get("global")))).hex()
-                missing.append(_Missing(member, keys, dependency, matters, given))
+                missing.append(_Missing(member, keys, dependency, matters, given, is_stock))
     return missing
 
 

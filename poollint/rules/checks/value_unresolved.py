@@ -14,7 +14,7 @@ from poollint.rules.sessions import mode_of
 _INIT = Remedy("run `poollint init`, and fill in the figures that it asks for")
 _OTHER_USE = (
     r"[/._-](?:licen[cs]e|cache|redis|valkey|kafka|rabbitmq|smtp|s3|minio|rclone|oauth2?|oidc|sso"
-    r"|sentry|otel|slack|github|tls|token|api-?key)(?:-(?:conf(?:ig)?|secrets?|cred\w+|env))?$"
+    r"|sentry|otel|slack|github|tls|token|client|api-?key)(?:-(?:conf(?:ig)?|secrets?|cred\w+|env))?$"
 )
 
 
@@ -70,7 +70,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 def _is_given_database(client: Client) -> bool:
     """As against a tool or an agent that only shares its source with what has a driver."""
     address, database = client.pool.address, client.database
-    is_named = address.origin.keys or address.secrets or (address.gap and address.gap.name)
+    is_set = address.origin.keys[-1:] not in ((), ("image",))
+    is_named = is_set or address.secrets or (address.gap and address.gap.name)
     is_placed = not database or not database.is_nameless or not client.pool.size.unknowns
     return bool(is_named or is_placed or not (client.workload and client.workload.source))
 
