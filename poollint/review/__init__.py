@@ -97,10 +97,9 @@ def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) ->
         elif is_unread and was.is_lost(finding, sight, base.tree):
             level = base.config.rules.get(finding.rule) or Severity.ERROR
             finding = replace(finding, severity=level, assumptions=(), cause="")
-        elif verdict == "new" and finding.rule == _LIMIT and _LIMIT not in base.config.rules:
+        elif (verdict, finding.rule) == ("new", _LIMIT) and blinded & {*finding.environments}:
             # However small the peak, a limit that was known is now lost.
-            if not blinded.isdisjoint(finding.environments):
-                finding = replace(finding, severity=Severity.WARNING)
+            finding = replace(finding, severity=base.config.rules.get(_LIMIT) or Severity.WARNING)
         judged.append((verdict, finding))
     suppressions = Suppressions(base.tree, locator)
     check = partial(rules.run, config=base.config)
