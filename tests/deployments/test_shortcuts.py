@@ -134,6 +134,14 @@ def test_no_key_is_really_made(find, code):
     assert rendered(find, code) == (["generated"], [])
 
 
+def test_a_random_secret_is_the_same_in_every_render_and_a_suffix_is_not(find, monkeypatch):
+    monkeypatch.setenv("POOLLINT_NO_CACHE", "1")
+    code = "{{ default (randAlphaNum 32) .Values.key | lower }} {{ randAlpha 12 }}"
+    first, second = (rendered(find, code)[0][0].split() for _ in range(2))
+    assert (first[0], len(first[0])) == (second[0], 32)
+    assert first[1] != second[1]
+
+
 @pytest.mark.parametrize(
     "code",
     [

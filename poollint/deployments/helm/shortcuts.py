@@ -5,12 +5,15 @@ from functools import lru_cache
 
 from poollint.deployments.helm.chart import Files
 
-_SLOW = re.compile(rb"gen[A-Z]|buildCustomCert|htpasswd|bcrypt|deepCopy")
+_SLOW = re.compile(rb"gen[A-Z]|buildCustomCert|htpasswd|bcrypt|deepCopy|randA")
 _ACTION = re.compile(rb"\{\{(?!-? ?/\*).*?\}\}", re.S)
 _CALL = re.compile(
     rb"""'.'|"(?:[^"\\]|\\.)*"|`[^`]*`"""  # text, which stays as it is
     rb"|(?<![\w.$])(?:(?P<certificate>gen(?:CA|SelfSignedCert|SignedCert)(?:WithKey)?"
     rb"|buildCustomCert)|(?P<secret>genPrivateKey|htpasswd|bcrypt)"
+    # A secret that each render made anew would have the source that reads it read again.
+    # What is shorter may tell two objects' names apart.
+    rb"|rand(?:AlphaNum|Alpha|Ascii) +(?P<length>1[6-9]|[2-9]\d|[1-9]\d\d)"
     rb"|deepCopy +(?P<copied>[.$]\w*))(?=[\s)}])"
 )
 # `coalesce` gives its first argument, and so takes the place of a function with any others.
@@ -38,6 +41,8 @@ def _shortened(template: bytes) -> bytes:
 
 
 def _quicker(call: re.Match[bytes]) -> bytes:
+    if call["length"]:
+        return b'"%s"' % (b"x" * int(call["length"]))
     if call["copied"]:
         return _COPY.replace(b"X", call["copied"])
     return _CERTIFICATE if call["certificate"] else _SECRET if call["secret"] else call[0]
