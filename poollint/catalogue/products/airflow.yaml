@@ -58,6 +58,8 @@ roles:
   - {when: {AIRFLOW_COMPONENT_TYPE: .}, assumed: ""}
   - when: {command: '\bapi-server\b'}
     processes: {read: [--workers, -w, AIRFLOW__API__WORKERS, "file:api.workers"], default: 1, before: {"3.1": 4}}
+  # Its tasks speak to the API server.
+  - {since: "3", when: {command: '\bworker\b'}, assumed: "a worker of Airflow 3 still fills a pool"}
   - {when: {AIRFLOW__DATABASE__SQL_ALCHEMY_POOL_ENABLED: "^[f0]"}, kind: unpooled}
   - {when: {AIRFLOW__CORE__SQL_ALCHEMY_POOL_ENABLED: "^[f0]"}, kind: unpooled}
   - {when: {"file:database.sql_alchemy_pool_enabled": "^[f0]"}, kind: unpooled}

@@ -13,7 +13,7 @@ assumed: each of Authentik's threads holds one connection, and nothing else does
 roles:
   - when: {command: '\bworker\b'}
     size: {read: [AUTHENTIK_WORKER__THREADS, AUTHENTIK_WORKER__CONCURRENCY], default: 2}
-    processes: {read: [AUTHENTIK_WORKER__PROCESSES], default: 1}
+    processes: {read: [AUTHENTIK_WORKER__PROCESSES], default: 1, assumed: its worker runs one process of two threads}
   # Celery, which forked.
   - when: {command: '\bworker\b'}
     before: "2025.8"

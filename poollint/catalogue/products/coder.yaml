@@ -7,4 +7,4 @@ roles:
   - {when: {command: 'provisioner|wsproxy|workspace-proxy|\bagent\b'}, kind: none}
 also:
   - {name: listener, size: {default: 1}}
-evidence: ["coder/coder: cli/server.go, and its reference for coder server"]
+evidence: ["coder/coder: its reference for the configuration, and pull requests 17876 and 21403"]

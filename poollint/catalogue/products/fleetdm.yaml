@@ -10,4 +10,4 @@ address:
 size: {read: [--mysql_max_open_conns, FLEET_MYSQL_MAX_OPEN_CONNS, "file:mysql.max_open_conns"], default: 50, zero: unlimited}
 roles:
   - {when: {command: prepare db}, kind: migration}
-evidence: ["fleetdm/fleet: its reference for the server's configuration"]
+evidence: ["fleetdm/fleet: server/config/config.go"]

@@ -18,7 +18,7 @@ size:
     - "file:datasources.postgres.maximum-pool-size"
     - "file:datasources.mysql.maximumPoolSize"
   default: 10
-  assumed: Kestra leaves HikariCP's default
+  assumed: this release of Kestra leaves HikariCP's default, which its newest code raises
 evidence:
-  - "kestra-io/kestra 0.19: jdbc/build.gradle, selfrun.sh"
+  - "kestra-io/kestra 0.19: jdbc/build.gradle, selfrun.sh; later, DatasourcePoolSizeDefaulter.java"
   - "kestra-io/helm-charts 1.0: templates/deployment.yaml"

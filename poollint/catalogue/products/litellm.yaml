@@ -17,4 +17,4 @@ processes: {read: [--num_workers, NUM_WORKERS], default: 1}
 statements:
   unless:
     url:pgbouncer: ["true"]
-evidence: ["BerriAI/litellm: litellm/proxy/proxy_cli.py"]
+evidence: ["BerriAI/litellm: litellm/proxy/proxy_cli.py, pull requests 17353 and 18780"]

@@ -5,7 +5,7 @@ size: {read: ["url:pool"], default: 50}
 assumed: this container fills Zammad's pool, which POSTGRESQL_OPTIONS leaves at 50
 roles:
   - when: {command: '\bpuma\b|railsserver'}
-    processes: {read: [--workers, -w, WEB_CONCURRENCY], default: 1, zero: 1}
+    processes: {read: [--workers, -w, WEB_CONCURRENCY, ZAMMAD_WEB_CONCURRENCY], default: 1, zero: 1}
     threads: {read: [MAX_THREADS], default: 30}
   - {when: {command: 'nginx|backup'}, kind: none}
   - {when: {command: '\binit\b'}, kind: migration}

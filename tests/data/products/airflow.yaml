@@ -23,3 +23,5 @@
   pools: [pg/air inf+]
 - {image: "apache/airflow:3.0.6", args: [api-server], env: *eight, pools: [pg/air 32+, pg/air 32~]}
 - {image: "apache/airflow:3.1.0", args: [api-server], env: *eight, pools: [pg/air 8+, pg/air 8~]}
+- {image: "apache/airflow:2.10.5", args: [celery, worker], env: *eight, pools: [pg/air 8+]}
+- {image: "apache/airflow:3.4.1", args: [celery, worker], env: *eight, pools: [pg/air 8~, pg/air 8~]}

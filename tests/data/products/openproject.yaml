@@ -1,3 +1,4 @@
 - {image: "openproject/openproject:16-slim", args: [bash, /app/docker/prod/web], env: &db {DATABASE_URL: "postgresql://u@pg/plans"}, pools: [pg/plans 32~]}
 - {image: "openproject/openproject:16-slim", args: [bash, /app/docker/prod/worker], env: *db, pools: [pg/plans 20~]}
 - {image: "openproject/openproject:16-slim", args: [bash, /app/docker/prod/seeder], env: *db, pools: [pg/plans migration]}
+- {image: openproject/openproject, env: {DATABASE_URL: "postgres://u@pg/op", RAILS_MAX_THREADS: 3, OPENPROJECT_WEB_MAX__THREADS: 8}, pools: [pg/op 6~]}

@@ -1,3 +1,4 @@
 - {image: ghcr.io/zammad/zammad, command: [bundle, exec, puma, -w, "2"], env: &db {POSTGRESQL_HOST: pg, POSTGRESQL_DB: desk}, pools: [pg/desk 60~]}
 - {image: ghcr.io/zammad/zammad, args: [zammad-scheduler], env: *db, pools: [pg/desk 50~]}
 - {image: ghcr.io/zammad/zammad, args: [zammad-nginx], env: *db}
+- {image: zammad/zammad, args: [zammad-railsserver], env: {POSTGRESQL_HOST: pg, POSTGRESQL_DB: z, ZAMMAD_WEB_CONCURRENCY: 2}, pools: [pg/z 60~]}
