@@ -239,12 +239,14 @@ class Links:
         if len(started) == 1:
             return self._link(min(started), name, "only it has the module that the pod starts")
         variables = distinctive_variables(container)
+        # An init container is often given the application's variables, and runs something else.
+        if len(variables) < 2 or container.is_init:
+            return None
         readers = [roots & self._having(Source.mentions, variable) for variable in variables]
         readers = [found for found in readers if found]
         # It reads all that any source reads, most of what is set, and two that no other reads.
         sole = [found for found in readers if len(found) == 1]
-        # An init container is often given the application's variables, and runs something else.
-        if len(sole) < 2 or 2 * len(readers) < len(variables) or container.is_init:
+        if len(sole) < 2 or 2 * len(readers) < len(variables):
             return None
         source = self._source(min(sole[0]))
         own = sum(map(source.owns, variables))
