@@ -23,6 +23,7 @@ _OTHER_STOCK = (
     r"|postgres(?:ql)?(?:-client|-repmgr)?|postgis|pgvector|timescaledb(?:-ha)?|spilo.*|pgpool|pgcat"
     r"|mysql|mariadb|proxysql|cloud-?sql-?proxy|gce-proxy|pgadmin4?|adminer|phpmyadmin|flyway"
     r"|liquibase|logstash|clickhouse.*|haproxy|alpine|ubuntu|debian|bash|aws-cli|wait4x|localstack"
+    r"|google-cloud-cli|cloud-sdk|gcloud|gsutil|azure-cli|rclone|restic"
     r"|python|node|golang|ruby|openjdk|eclipse-temurin|amazoncorretto|keycloak|vault|consul"
     r"|grafana|zipkin|dbmate|goose(?:-docker)?|sqitch|opentelemetry-collector.*"
     # A toolbox, which is named for what it holds.

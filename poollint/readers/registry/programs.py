@@ -8,7 +8,7 @@ from typing import NamedTuple
 from poollint.catalogue.images import never_connects
 from poollint.model.finding import InputError, Reach
 from poollint.model.pool import Address, Pool, PoolKind, is_local
-from poollint.model.quantity import UNLIMITED, unknown
+from poollint.model.quantity import UNLIMITED, assumed, unknown
 from poollint.readers import databases, poolers, products
 from poollint.readers.clients import jvm, languages, other, python
 from poollint.readers.containers.addresses import other_hosts_in
@@ -58,8 +58,13 @@ def read_program(container: Container) -> Reading:
 
         fill_in(reading.pools, container)
     for pool in reading.pools:
-        if pool.kind is PoolKind.UNPOOLED and pool.threads is None and _is_unfollowed(container):
-            pool.threads = unknown("its command runs a script that is not in sight")
+        if pool.kind is PoolKind.UNPOOLED and pool.threads is None:
+            if pool.library == "Django" and (
+                container.job or "jobTemplate" in container.origin.keys
+            ):
+                pool.threads = assumed(1, "a job serves no requests", at_least=1)
+            elif _is_unfollowed(container):
+                pool.threads = unknown("its command runs a script that is not in sight")
         if container.env.mounted and not pool.tentative:
             pool.address = as_deployed(pool.address, container.env)
         if not pool.address.is_read:

@@ -60,6 +60,8 @@ def check(fleet: Fleet) -> Iterator[Finding]:
             severity = Severity.WARNING if client.workload else Severity.INFO
         elif cause.setting:
             remedy = _bounded(fleet, client, cause) or Remedy(f"give {cause.name} a positive value")
+        is_hidden = pool.kind is PoolKind.UNPOOLED and client.workload and not pool.address.is_read
+        doubts = ("its host, which is out of sight, is no pooler",) if is_hidden else ()
         if pool.library == "Django" and pool.kind is not PoolKind.POOLED:
             if pool.kind is PoolKind.PER_REQUEST:
                 what = "leaves a connection open for each request, whose thread never comes back"
@@ -70,7 +72,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
             f"{client.name} {what}",
             [label(cause, "no maximum", pool.origin)],
             remedies=[remedy],
-            assumptions=cause.assumptions,
+            assumptions=cause.assumptions + doubts,
             severity=severity,
             aspect=pool.name,
         )

@@ -131,6 +131,13 @@ def _shadow_closed(clients: list[Client]) -> None:
     brief = [p for p in pools_of([c for c in clients if c.is_closed]) if p.kind is PoolKind.POOLED]
     for pool in brief:
         pool.shadowed = any(other.address.host == pool.address.host for other in lasting)
+    first: dict[str | None, Pool] = {}
+    for pool in pools_of([each for each in clients if each.is_single and each.is_closed]):
+        if pool.kind is PoolKind.POOLED and not pool.shadowed:
+            kept = first.setdefault(pool.address.host, pool)
+            if kept is not pool:
+                why = "it closes each connection before it opens the next"
+                pool.shadowed, kept.size = True, kept.size.assuming(why, kept.size.at_least)
 
 
 def _are_settings_followed(pools: list[Pool]) -> bool:

@@ -31,7 +31,10 @@ _SUFFIXES = (".ts", ".js", ".mts", ".mjs", ".cts", ".cjs", ".tsx")
 _IMPORT = re.compile(rb"""(?:from|import|require)[ (]*["']([^"'\n]+)["']""")
 _ONLY_TYPES = re.compile(rb"(?:im|ex)port type [^;'\"]*from")
 _BUILT = r"(^|/)(?:dist|build|out|lib)(?:/src)?/"
-_NOT_SERVED = r"\.(?:test|spec|d|config)\.\w+$|migrat|seed|__\w+__/|(?:^|/)(?:dist|public)/"
+_NOT_SERVED = (
+    r"\.(?:test|spec|d|config)\.\w+$|migrat|seed|__\w+__/"
+    r"|(?:^|/)(?:dist|public|(?:\w+-)?e2e|cypress|playwright)/"
+)
 _VARIABLES_FILE = "custom-environment-variables"
 _IS_PRIMARY = {"cluster.isPrimary": True, "cluster.isMaster": True, "cluster.isWorker": False}
 _COUNTING_LOOP = r"for *\(\w+ (\w+) *= *0; *\1 *< [^;]*; *(?:\1\+\+|\+\+\1|\1 \+= 1)\)"
