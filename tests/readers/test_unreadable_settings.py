@@ -82,6 +82,7 @@ def test_an_unknown_engine_is_named_and_its_pool_is_assumed(lint, kind):
         ("n8nio/n8n", "DB_TYPE", "psql"),
         ("temporalio/server", "DB", "psql12"),
         ("vaultwarden/server", "DATABASE_URL", "postgres//u:hunter2@localhost/a"),
+        ("miniflux/miniflux", "DATABASE_URL", "pg.example.com/a"),
         ("nocodb/nocodb", "NC_DB", "gp://pg.example.com?p=hunter2"),
     ],
 )
@@ -100,6 +101,7 @@ def test_an_unknown_engine_or_address_is_named_once_with_no_host(lint, image, na
         ("treeverse/lakefs", "LAKEFS_DATABASE_TYPE", "dynamodb"),
         ("authelia/authelia", "AUTHELIA_STORAGE_LOCAL_PATH", "/config/db"),
         ("vaultwarden/server", "DATABASE_URL", "data/vault.db"),
+        ("drone/drone", "DRONE_DATABASE_DATASOURCE", "/data/core"),
         ("oryd/kratos", "DSN", "memory"),
         ("rancher/kine", "KINE_ENDPOINT", "nats://nats:4222"),
         ("rundeck/rundeck", "RUNDECK_DATABASE_URL", "jdbc:h2:file:/data/db"),
@@ -109,6 +111,11 @@ def test_a_store_that_is_no_sql_server_is_left_alone(lint, image, name, value):
     report = lint(pod(image, {name: value}))
     assert not report["findings"]
     assert [each["status"] for each in report["workloads"]] == ["not a client"]
+
+
+def test_a_path_is_no_store_for_a_product_that_needs_a_server(lint):
+    image = "mattermost/mattermost-team-edition:11.0"
+    assert lint(pod(image, {"MM_CONFIG": "/etc/config.json"})).pool["max_size"] == 100
 
 
 def test_a_yaml_key_with_no_space_after_its_colon_is_not_the_default(lint):

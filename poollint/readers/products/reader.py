@@ -34,7 +34,7 @@ _ENGINES = {
 }
 # How an engine's name or a URL starts where no SQL server is meant.
 _NO_SERVER = (
-    r"[./]|(?:jdbc:|r2dbc:|dev-)?(?:h2|hsqldb|derby|duckdb|(?:bolt|dirty|rusty)(?:db)?|badger|file"
+    r"[^:@]*\.(?:db|sqlite3?)$|(?:jdbc:|r2dbc:|dev-)?(?:h2|hsqldb|derby|duckdb|(?:bolt|dirty|rusty)(?:db)?|badger|file"
     r"|local|embedded|(?:in.?|:)?mem(?:ory)?|off|none|false|etcd|kubernetes|nats|spanner)\b"
     rf"|[\w.+:-]*?(?:{OTHER_STORES.removeprefix('(?i)')})"
 )
@@ -152,6 +152,11 @@ def _address(location: Location, lookup: Lookup) -> tuple[AddressVariable, bool]
     """None where it keeps its data in a file. True where something out of sight may say not."""
     env, kind = lookup.command.env, lookup.text(location.engine)
     (host, hides_host), (url, hides_url) = lookup.first(location.host), lookup.first(location.url)
+    written = kind.value if kind and kind.complete else "postgresql"
+    is_default = kind is not None and kind.origin.document is None
+    if is_default and host:  # as in MYSQL_HOSTNAME
+        written += f" {host.name}"
+    engine = next((name for words, name in _ENGINES.items() if re.search(words, written, re.I)), "")
     if url:
         if in_url := address_in(url):
             user = lookup.text(location.user)
@@ -159,19 +164,15 @@ def _address(location: Location, lookup: Lookup) -> tuple[AddressVariable, bool]
                 in_url.address.user = user.value.strip()
             return in_url, False
         if url.complete and not re.search(r"[$%{]", url.value):
-            if _is_no_server(url) or not re.search("[:@=]|//", url.value):  # or a relative path
+            is_path = re.match(r"[./]|(?!.*(?:[:@=]|//))", url.value)
+            if _is_no_server(url) or (is_path and not engine):
                 return None
-            if not re.match(r"[\w+:-]+://[^/]", url.value):  # else in a scheme of its own
+            if not re.match(r"/|[\w+:-]+://[^/]", url.value):  # else a file or a scheme of its own
                 _doubt_server(url, "it is not an address in any known form", lookup)
         return unplaced(env, url), False
-    written = kind.value if kind and kind.complete else "postgresql"
-    is_default = kind is not None and kind.origin.document is None
-    if is_default and host:  # as in MYSQL_HOSTNAME
-        written += f" {host.name}"
-    engine = next((name for words, name in _ENGINES.items() if re.search(words, written, re.I)), "")
     may_connect = host or hides_host or hides_url or lookup.unread
     if kind and not engine:
-        if not (is_default or _is_no_server(kind)):
+        if not (is_default or _is_no_server(kind) or kind.value.startswith("/")):
             _doubt_server(kind, "it names no known kind of database", lookup)
         elif not (is_default and (may_connect or kind.assumed)):
             return None
