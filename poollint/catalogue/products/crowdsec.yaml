@@ -8,6 +8,7 @@ address:
   database: ["file:db_config.db_name"]
   user: ["file:db_config.user"]
 size: {read: ["file:db_config.max_open_conns"], default: 100, zero: default}
+no_more: CrowdSec's two other pools, for metrics and for expressions, are idle
 roles:
   - {when: {DISABLE_LOCAL_API: "true"}, kind: none}
-evidence: ["crowdsecurity/crowdsec 1.7: pkg/csconfig/database.go, docker_start.sh"]
+evidence: ["crowdsecurity/crowdsec 1.7: pkg/csconfig/database.go, cmd/crowdsec/serve.go, run_in_svc.go, docker_start.sh"]
