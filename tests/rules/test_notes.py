@@ -205,3 +205,9 @@ def test_source_with_a_driver_that_is_given_no_database_is_a_note(lint):
         "k8s.yaml": manifest(deployment("agent")),
     }
     assert levels(lint(files), "value-unresolved") == ["info"]
+
+
+def test_having_no_pool_is_a_warning_though_no_workload_is_in_sight(lint):
+    code = "import sqlalchemy as s\ns.create_engine('postgresql://db/a', poolclass=s.NullPool)\n"
+    result = lint({"requirements.txt": "sqlalchemy\n", "app.py": code})
+    assert levels(result, "pool-unbounded") == ["warning"]

@@ -26,7 +26,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     request until the server is full, and takes every other client down with it.
 
     Having no pool at all, as with NullPool, is a warning. It is fine behind a pooler, or where the
-    server's threads bound it, so it is only info for source that no workload in sight runs.
+    server's threads bound it.
 
     ## What you would see
 
@@ -41,6 +41,7 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 
     When something else limits concurrency, such as a fixed number of worker threads.
     """
+    said = set()
     for client in fleet.clients:
         pool = client.pool
         cause = pool.overflow if pool.overflow and pool.overflow.value == UNLIMITED else pool.size
@@ -57,7 +58,10 @@ def check(fleet: Fleet) -> Iterator[Finding]:
                 continue
             what = "opens a connection for each concurrent request, with no pool or pooler"
             remedy = Remedy("use a pool, or connect through a pooler")
-            severity = Severity.WARNING if client.workload else Severity.INFO
+            # Each way to start source that no workload runs may come to the same line.
+            is_repeat = not client.workload and pool.origin in said
+            severity = Severity.INFO if is_repeat else Severity.WARNING
+            said.add(pool.origin)
         elif cause.setting:
             remedy = _bounded(fleet, client, cause) or Remedy(f"give {cause.name} a positive value")
         is_hidden = pool.kind is PoolKind.UNPOOLED and client.workload and not pool.address.is_read
