@@ -4,10 +4,12 @@ A file is named for a word of its product's images or variables; + joins several
 """
 
 import os
+import re
 from itertools import groupby
 
 FILES = sorted(os.listdir(os.path.join(os.path.dirname(__file__), "products")))
 _BY_WORD = {word: name for name in FILES for word in name.removesuffix(".yaml").split("+")}
+_SHORT = 6
 # Trying every word on every image would take a twentieth of the time that reading does.
 _BY_START = {start: [*own] for start, own in groupby(sorted(_BY_WORD), lambda w: tuple(w[:3]))}
 # Of the entries that have `variables`. Any other word would only match by chance: hive in ARCHIVE.
@@ -20,3 +22,10 @@ def files_named_in(images: str, *variables: str) -> list[str]:
     words = [word for start in starts for word in _BY_START[start] if word in images]
     words += [word for word in IN_VARIABLES if word in names]
     return words and sorted({_BY_WORD[word] for word in words})
+
+
+def names_product(chart: str) -> bool:
+    """A short name counts only as a whole word: hive is in archive, and kine in kinesis."""
+    chart = chart.lower()
+    words = re.split(r"[^a-z0-9]", chart)
+    return any(word in (words if len(word) < _SHORT else chart) for word in _BY_WORD)

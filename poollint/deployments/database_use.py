@@ -5,7 +5,7 @@ import re
 import orjson
 
 from poollint.catalogue.images import never_connects
-from poollint.catalogue.index import files_named_in
+from poollint.catalogue.index import names_product
 from poollint.model.finding import Reach
 from poollint.parsing.regex import lazy_regex
 from poollint.sources.objects import KubeObject, string
@@ -53,7 +53,7 @@ def mentions_database(chart: str, values: object) -> bool:
     if "operator" in chart or chart == "cloudnative-pg":
         return False
     text = orjson.dumps([chart, values])
-    is_open = not is_bystander(chart) and (_TAKES_VARIABLES.search(text) or files_named_in(chart))
+    is_open = not is_bystander(chart) and (_TAKES_VARIABLES.search(text) or names_product(chart))
     return bool(is_open or DATABASE_WORDS.search(text))
 
 

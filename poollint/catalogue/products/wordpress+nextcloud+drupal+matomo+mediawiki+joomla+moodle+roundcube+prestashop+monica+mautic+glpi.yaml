@@ -1,6 +1,7 @@
 # PHP keeps no pool: each of the web server's workers connects for the request that it serves.
 name: PHP
-images: [wordpress, nextcloud, drupal, matomo, mediawiki, joomla, bitnami*/moodle]
+images: [wordpress, nextcloud, drupal, matomo, mediawiki, joomla, bitnami*/moodle,
+  roundcube/roundcubemail, prestashop/prestashop, monica, mautic/mautic, glpi/glpi]
 files: [/usr/local/etc/php-fpm.d/*.conf, /etc/apache2/*.conf]
 size: {default: 1}
 processes: {read: ["file:MaxRequestWorkers", "file:MaxClients"], default: 150}
@@ -12,7 +13,7 @@ roles:
   - {when: {ports: '^9000$', tag: '^(?!.*apache)'}, processes: *fpm}
   - {when: {image: bitnami}, processes: {default: 256}}
   - {when: {image: linuxserver}, processes: {assumed: "its workers are set in a file on its volume"}}
-  - {when: {command: '^(?:\S*/)?(?:php|wp|occ|drush) |cron\.'}, processes: {default: 1}}
+  - {when: {command: '^(?:\S*/)?(?:php|wp|occ|drush) |cron\.|queue\.'}, processes: {default: 1}}
   - {when: {tag: '^cli'}, processes: {default: 1}}
   - when: {image: wordpress$}
     address:
@@ -21,9 +22,15 @@ roles:
       port: [WORDPRESS_DATABASE_PORT_NUMBER, MARIADB_PORT_NUMBER]
       database: [WORDPRESS_DB_NAME, WORDPRESS_DATABASE_NAME, =wordpress]
       user: [WORDPRESS_DB_USER, WORDPRESS_DATABASE_USER]
+  - {when: {DOCKER_MAUTIC_ROLE: cron}, processes: {default: 1}}
+  - {when: {DOCKER_MAUTIC_ROLE: worker}, processes: {default: 6}}
+  - when: {image: roundcube}
+    address: {engine: [ROUNDCUBEMAIL_DB_TYPE, =sqlite], host: [ROUNDCUBEMAIL_DB_HOST], database: [ROUNDCUBEMAIL_DB_NAME]}
   - {when: {SQLITE_DATABASE: .}, kind: none}
 evidence:
   - "docker-library/php: Dockerfile-linux.template; Debian's apache2 2.4: mpm_prefork.conf; PHP's www.conf"
   - "docker-library/wordpress, docker-library/drupal, nextcloud/docker, matomo-org/docker,
     wikimedia/mediawiki-docker and joomla-docker/docker-joomla: their Dockerfiles leave both limits"
+  - "roundcube/roundcubemail-docker, PrestaShop/docker, monicahq/docker, mautic/docker-mautic and
+    glpi-project/docker-images: each builds on docker-library/php and leaves both limits"
   - "Bitnami's scripts for Apache leave prefork its built-in limit"

@@ -25,3 +25,7 @@
   env: *cloud
   files: {/usr/local/etc/php-fpm.d/zz.conf: "[www]\npm.max_children = 24"}
   pools: [pg/cloud 24~]
+- {image: "roundcube/roundcubemail:1.6.11-apache", env: {ROUNDCUBEMAIL_DB_TYPE: pgsql, ROUNDCUBEMAIL_DB_HOST: pg, ROUNDCUBEMAIL_DB_NAME: mail}, pools: [pg/mail 150~]}
+- {image: roundcube/roundcubemail, pools: []}
+- {image: "monica:fpm", env: {DB_HOST: my, DB_DATABASE: monica}, pools: [my/monica 5~]}
+- {image: mautic/mautic, env: {MAUTIC_DB_HOST: my, MAUTIC_DB_DATABASE: mautic, DOCKER_MAUTIC_ROLE: mautic_worker}, pools: [my/mautic 6~]}

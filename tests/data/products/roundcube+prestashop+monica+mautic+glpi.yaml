@@ -1,4 +1,0 @@
-- {image: "roundcube/roundcubemail:1.6.11-apache", env: {ROUNDCUBEMAIL_DB_TYPE: pgsql, ROUNDCUBEMAIL_DB_HOST: pg, ROUNDCUBEMAIL_DB_NAME: mail}, pools: [pg/mail 150~]}
-- {image: roundcube/roundcubemail, pools: []}
-- {image: "monica:fpm", env: {DB_HOST: my, DB_DATABASE: monica}, pools: [my/monica 5~]}
-- {image: mautic/mautic, env: {MAUTIC_DB_HOST: my, MAUTIC_DB_DATABASE: mautic, DOCKER_MAUTIC_ROLE: mautic_worker}, pools: [my/mautic 6~]}
