@@ -77,6 +77,9 @@ def _is_chart_for_image(workload: Workload) -> bool:
 
 def _small_databases(assessment: Assessment, is_offered: bool) -> Iterator[str]:
     """`is_offered`: they are a published chart's, so each installer picks a server of its own."""
+    # A guess at a pool's size does not show that a stock server is enough.
+    pools = (each.pool for each in assessment.fleet.clients if each.is_counted)
+    is_offered = is_offered and all(pool.size.is_known for pool in pools if pool.is_serving)
     demand, most = assessment.load.demand, _STOCK_SERVER if is_offered else _SMALLEST_SERVER
     unplaced: list[Database] = []
     for database, clients in assessment.fleet.databases.items():

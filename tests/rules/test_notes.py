@@ -50,6 +50,12 @@ def test_a_published_chart_is_held_against_a_stock_server(lint, size, values, le
     assert levels(result, LIMIT)[-1] == level
 
 
+@pytest.mark.needs("helm")
+def test_a_guess_at_a_size_does_not_show_that_a_stock_server_is_enough(lint):
+    api = deployment("api", {"SPRING_DATASOURCE_URL": "jdbc:postgresql://pg.example/shop"}, 3, 0)
+    assert levels(lint(chart(api) | {"api/values.yaml": "a: b\n"}), LIMIT) == ["warning"]
+
+
 @pytest.mark.parametrize(("stage", "level"), [("dev", "info"), ("prod-eu", "warning")])
 def test_an_unknown_term_of_a_lower_stage_is_a_note(lint, stage, level):
     unsized = deployment("tool", {"DATABASE_URL": "postgresql://db-rw/shop"})

@@ -24,6 +24,8 @@ _CHOOSERS = (
     "RAILS_ENV",
     "ASPNETCORE_ENVIRONMENT",
 )
+# Nearly every application that these start has a database.
+_FRAMEWORKS = lazy_regex(r"\b(?:rails s|sidekiq\b|puma\b|manage\.py|artisan\b)")
 _CREDENTIALS = lazy_regex(r"(?i)tls|ssl|cert|\bca\b|ssh|key|token|jw[kt]|trust|docker|gcp|aws")
 _DRIVER = lazy_regex(rb"(?i)\bpgx?\b|lib/pq|postg|psycopg|asyncpg|sql|maria|jdbc|jpa|orm\b|prisma")
 
@@ -57,6 +59,8 @@ def _out_of_sight(container: Container) -> str:
     for path, gap in container.unseen_mounts.items():
         if not _CREDENTIALS.search(f"{path} {gap.name.partition('/')[2]}"):
             return gap.reason
+    if runs := _FRAMEWORKS.search(container.last_command.line):
+        return f"it runs {runs[0].split()[0]}, whose settings are in its image"
     chosen = next((name for name in _CHOOSERS if name in container.env.variables), "")
     return chosen and f"{chosen} chooses settings that are not in sight"
 

@@ -1,8 +1,13 @@
 """Images that the catalogue or poollint.yaml describes."""
 
+import re
+
+from poollint.catalogue.images import last_segment
 from poollint.catalogue.index import files_named_in
 from poollint.readers.containers.container import Container
 from poollint.readers.reading import Reading
+
+_OWN_BUILD = {"custom", "my", "our", "patched", "fork", "docker", "image"}
 
 
 def read_product(container: Container) -> Reading | None:
@@ -12,6 +17,17 @@ def read_product(container: Container) -> Reading | None:
     from poollint.readers.products.reader import read_first
 
     return read_first(files, container)
+
+
+def read_own_build(container: Container) -> Reading | None:
+    """acme/acme-mastodon is likely to be Mastodon, where wait-for-mastodon is not."""
+    if container.language or not (files := files_named_in(name := last_segment(container.image))):
+        return None
+    from poollint.readers.products.reader import read_namesake
+
+    owner = _OWN_BUILD.union(re.split(r"\W", container.repository.rpartition("/")[0]))
+    words = [word for word in name.split("-") if word not in owner or files_named_in(word)]
+    return read_namesake(files, "-".join(words), container)
 
 
 def is_built_here(container: Container) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from poollint.catalogue.entries import load
-from poollint.catalogue.images import is_companion
+from poollint.catalogue.images import is_companion, last_segment
 from poollint.model.catalogue import Entry, Location, Sizing
 from poollint.model.finding import not_checked
 from poollint.model.pool import Pool, PoolKind
@@ -55,8 +55,25 @@ def read_first(files: list[str], container: Container) -> Reading | None:
         for entry in entries
         if _is_built_on(entry, container)
     ]
+    return _read(lookups, container)
+
+
+def read_namesake(files: list[str], name: str, container: Container) -> Reading | None:
+    """`name` is what the image is called, without its owner's words."""
+    lookups = [
+        Lookup(entry, container, container.last_command, doubt=doubt, unread=doubt)
+        for file in files
+        for entry in load(f"products/{file}")
+        if not entry.max_connections and name in (last_segment(i).strip("*") for i in entry.images)
+        if not _is_image_of(entry, container.repository)
+        for doubt in [f"its image is a build of {entry.name}"]
+    ]
+    return _read(lookups, container)
+
+
+def _read(lookups: list[Lookup], container: Container) -> Reading | None:
     lookup = next((each for each in lookups if _applies(each.entry, each)), None)
-    tool = tool_of(command.argv) or tool_in(container)
+    tool = tool_of(container.last_command.argv) or tool_in(container)
     if lookup is None or (tool and tool.name != ANY_MIGRATION):
         return None
     if container.runs_only_utilities:

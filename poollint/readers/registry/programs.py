@@ -89,6 +89,9 @@ def _claimed(container: Container) -> Reading | None:
     if first and any(pool.is_serving for pool in first.pools) and products.is_built_here(container):
         own = next(readings, None)
         return own if own and _is_settled(own, container) else first
+    if first is None or (first.pools and all(pool.size.unknowns for pool in first.pools)):
+        own = products.read_own_build(container)
+        return own if own and any(not pool.tentative for pool in own.pools) else first
     return first
 
 
