@@ -84,10 +84,11 @@ _DOTENV = lazy_regex(r"(?:^|/)\.env[\w.-]*$")
 _JUST_ONE = lazy_regex(rb"[ \t:=\"']*1\b")
 _COMMENT = lazy_regex(rb"^[ \t]*#(?![@!]).*", re.M)  # ytt's code starts with #@
 _DASHBOARD = lazy_regex(rb"\bpanels\W{1,4}\[|^[ \t]*panels:", re.M)
-# The API groups that scale workloads or hold rules about them, and run none.
+# The API groups that scale workloads, hold rules about them or install controllers, and run none.
 _runs_nothing = cache(
     re.compile(
         r"\bk8s\.io$|^[^.]*$|keda|flagger|kyverno|gatekeeper|fluxcd|^(?:image|build)\.openshift"
+        r"|^pkg\.crossplane\.io$"
     ).search
 )
 

@@ -4,9 +4,14 @@ images: [wordpress, nextcloud, drupal, matomo, mediawiki, joomla, bitnami*/moodl
   roundcube/roundcubemail, prestashop/prestashop, monica, mautic/mautic, glpi/glpi]
 files: [/usr/local/etc/php-fpm.d/*.conf, /etc/apache2/*.conf]
 size: {default: 1}
-processes: {read: ["file:MaxRequestWorkers", "file:MaxClients"], default: 150}
+processes: {read: &apache ["file:MaxRequestWorkers", "file:MaxClients"], default: 150}
 assumed: all of PHP's workers can be busy at once, with one connection each
 roles:
+  # An official image's name under another owner, who is no mirror, may hold any web server.
+  - when:
+      image: '(?:^|/)(?![\w-]*(?:library|docker|mirror|proxy|cache))[\w-]+/(?:wordpress|nextcloud|drupal|matomo|mediawiki|joomla|monica)$'
+      tag: '^(?!.*apache)'
+    processes: {read: *apache, assumed: "its image is someone's own build, which sets how many workers it has"}
   - {when: {tag: fpm}, processes: &fpm {read: ["file:www.pm.max_children"], default: 5}}
   - {when: {command: php-fpm}, processes: *fpm}
   - {when: {mounts: php-fpm, tag: '^(?!.*apache)'}, processes: *fpm}
@@ -22,6 +27,7 @@ roles:
       port: [WORDPRESS_DATABASE_PORT_NUMBER, MARIADB_PORT_NUMBER]
       database: [WORDPRESS_DB_NAME, WORDPRESS_DATABASE_NAME, =wordpress]
       user: [WORDPRESS_DB_USER, WORDPRESS_DATABASE_USER]
+  - {when: {image: matomo$}, address: {engine: [MATOMO_DATABASE_ADAPTER, =mysql]}}
   - {when: {DOCKER_MAUTIC_ROLE: cron}, processes: {default: 1}}
   - {when: {DOCKER_MAUTIC_ROLE: worker}, processes: {default: 6}}
   - when: {image: roundcube}

@@ -9,7 +9,13 @@ from typing import NamedTuple
 from poollint.catalogue.images import is_stock, last_segment
 from poollint.deployments.database_use import IMAGE, may_be_client
 from poollint.deployments.environments.hosts import without_placeholders
-from poollint.deployments.environments.naming import DEFAULT, above_stage, fold, stage_in
+from poollint.deployments.environments.naming import (
+    DEFAULT,
+    above_stage,
+    fold,
+    only_mentions_stage,
+    stage_in,
+)
 from poollint.deployments.unit import DELIVERING, Environment, Unit
 from poollint.model.fleet import Cluster
 from poollint.parsing.paths import lineage, parent
@@ -30,6 +36,8 @@ def group(units: list[Unit], defining: frozenset[GroupKind]) -> list[Environment
     firm = [unit for unit in units if not unit.yields]
     holders = Counter(claim for unit in firm for claim in claims[unit])
     contested = {claim for claim, count in holders.items() if count > 1}
+    if _is_one_cluster(units, claims, contested):
+        return group([replace(unit, name="") for unit in units], defining)
     camps, everywhere = _separate([u for u in units if not u.name], firm, contested, claims)
     named: dict[str, list[Unit]] = defaultdict(list)
     names_below: dict[str | None, set[str]] = defaultdict(set)
@@ -54,6 +62,21 @@ def group(units: list[Unit], defining: frozenset[GroupKind]) -> list[Environment
         for name, members in sorted(named.items()) or [(DEFAULT, [])]
         for label, own in _split(name, members, claims).items()
     ]
+
+
+def _is_one_cluster(units: list[Unit], claims: Claims, contested: set[Claim]) -> bool:
+    """A few folders with a lower stage in their names, and no rivals, do not name all the rest."""
+    named = [unit for unit in units if unit.name]
+    if not named or not all(
+        not unit.recipe
+        and stage_in(unit.name) not in ("", "prod")
+        and only_mentions_stage(unit.path)
+        and contested.isdisjoint(claims[unit])
+        for unit in named
+    ):
+        return False
+    rest = sum(len(claims[unit]) for unit in units if not (unit.name or unit.recipe))
+    return rest > 2 * sum(len(claims[unit]) for unit in named)
 
 
 def claims_of(units: list[Unit], defining: frozenset[GroupKind]) -> Claims:

@@ -121,6 +121,14 @@ def _stage_among(segments: list[str]) -> str:
     return ""
 
 
+def only_mentions_stage(path: str) -> bool:
+    """As mirrors-qa and staging-api do, which may be services. k8s/qa says more."""
+    segments = path.lower().split("/")
+    names = ([w for w in words(each) if w not in DEPLOYMENT_FOLDERS] for each in segments)
+    is_plain = any(len(name) == 1 and name[0] in _SPELLINGS for name in names)
+    return not is_plain and _HOLDERS.isdisjoint(segments)
+
+
 def is_for_tests(name: str, above: str) -> bool:
     """Of a directory, and the one that it is in. k8s/test is an environment."""
     is_named = name in _TESTS or _MORE_TESTS.fullmatch(name)

@@ -10,6 +10,7 @@ from poollint.catalogue.images import last_segment
 from poollint.deployments.environments import naming
 from poollint.deployments.environments.naming import words
 from poollint.deployments.helm import values_files
+from poollint.deployments.helm.values_files import chart_named_by
 from poollint.deployments.listing import Listing
 from poollint.deployments.unit import Unit
 from poollint.model.origin import Recipe
@@ -125,8 +126,12 @@ class Releases:
             if not self.owns(directory)
             for path in paths
             if values_files.may_be_values(path, beside_chart=directory in self._directories)
+            or (self._is_above_charts(directory) and chart_named_by(path) in self._by_name)
             if not self._is_manifest(path)
         ]
+
+    def _is_above_charts(self, directory: str) -> bool:
+        return directory in self._below and directory not in self._directories
 
     def _named_within(self, paths: list[str]) -> dict[str, str]:
         """values-base.yaml is an environment's if it says `name: base`, as its peers do."""
@@ -153,7 +158,7 @@ class Releases:
             if other and other[0].encode() in self._templates(directory):
                 return None
             return directory if directory in self._charts else None
-        names = values_files.names_in(path, "")
+        names = [*values_files.names_in(path, ""), chart_named_by(path)]
         named = next((self._by_name[name] for name in names if name in self._by_name), set())
         near = next(self._below[above] for above in lineage(directory) if above in self._below)
         holder = [above for above in lineage(directory) if above in self._charts][:1]

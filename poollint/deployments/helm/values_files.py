@@ -24,6 +24,13 @@ def may_be_values(path: str, beside_chart: bool) -> bool:
     return "/values/" in f"/{path}" or bool(naming.environment_of(parent(path)))
 
 
+def chart_named_by(path: str) -> str:
+    """orders, for orders-prod.yaml or kind-orders.yaml. Nothing for a name with no environment."""
+    parts = words(stem(path)) if path.endswith((".yaml", ".yml")) else []
+    rest = [word for word in parts if not (stage_in(word) or naming.is_lower_stage(word))]
+    return "-".join(rest) if rest != parts and _NOT_DEPLOYED.isdisjoint(parts) else ""
+
+
 def is_common(path: str, charts_environment: str, release: str) -> bool:
     """Whether it lies under each environment's own file, as values-common.yaml does."""
     is_bare = _suffix(path) in ("", release, *naming.SHARED)

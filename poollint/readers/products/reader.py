@@ -105,7 +105,11 @@ def _is_built_on(entry: Entry, container: Container) -> bool:
     is_named = entry.variables and any(
         re.fullmatch(entry.variables, name) for name in container.env.unwatched
     )
-    return bool(is_named) or _is_image_of(entry, re.sub(r"[:@][^/]*$", "", container.base_image))
+    return bool(is_named) or _is_image_of(entry, _base_of(container))
+
+
+def _base_of(container: Container) -> str:
+    return re.sub(r"[:@][^/]*$", "", container.base_image)
 
 
 def _applies(sizing: Sizing, lookup: Lookup) -> bool:
@@ -117,6 +121,8 @@ def _applies(sizing: Sizing, lookup: Lookup) -> bool:
     container = lookup.container
     own = {"command": lookup.command.line, "image": container.repository}
     own["tag"] = container.base_image.partition(":")[2] if lookup.doubt else container.tag
+    if last_segment(container.base_image) == last_segment(container.image):
+        own["image"] = _base_of(container)
     own["mounts"] = " ".join([*container.files, *container.unseen_mounts])
     own["ports"] = " ".join(map(str, container.ports))
     return all(
@@ -202,7 +208,10 @@ def _address(location: Location, lookup: Lookup) -> tuple[AddressVariable, bool]
     setups = (e.env for e in lookup.container.initialisers if e.image == lookup.container.image)
     if given := next(filter(bool, map(address_variables, (env, *setups))), []):
         return given[0], False
-    return unplaced(env, Text("", lookup.container.origin.child("image"))), not engine
+    nowhere = unplaced(env, Text("", lookup.container.origin.child("image")))
+    if kind and kind.complete and not kind.assumed:
+        nowhere.address.engine = nowhere.address.engine or engine
+    return nowhere, not engine
 
 
 def _is_no_server(setting: Text) -> bool:

@@ -1,2 +1,3 @@
 - {image: netbirdio/management, env: {NETBIRD_STORE_ENGINE_POSTGRES_DSN: "host=pg user=u dbname=netbird", NB_SQL_MAX_OPEN_CONNS: 8}, pools: [pg/netbird 8+]}
 - {image: netbirdio/management, pools: []}
+- {image: netbirdio/netbird-server, env: {NB_STORE_ENGINE_POSTGRES_DSN: "postgres://u@pg/netbird"}, pools: ["pg/netbird ?"]}

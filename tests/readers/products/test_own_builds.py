@@ -43,3 +43,10 @@ def test_a_size_that_is_in_sight_comes_first(lint):
 def test_a_frameworks_command_makes_a_possible_client(lint):
     result = run(lint, "acme/shop", {}, args=["bundle", "exec", "sidekiq"])
     assert not result["databases"][0]["complete"]
+
+
+def test_a_build_on_an_official_php_image_keeps_its_workers(lint):
+    wiki = deployment("wiki", {"DB_HOST": "db"}, surge=0, replicas=1, image="acme/mediawiki:1")
+    assert lint({"wiki.yaml": manifest(wiki)})["databases"][0]["complete"] is False
+    build = {"mediawiki/Dockerfile": "FROM mediawiki:1.43\nCOPY skins /var/www/html/skins\n"}
+    assert lint(build).peak == 150

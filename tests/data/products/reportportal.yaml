@@ -1,0 +1,3 @@
+- {image: "reportportal/service-api:5.15.3", env: {RP_DB_HOST: pg}, pools: [pg/reportportal 27]}
+- {image: "reportportal/service-authorization:5.15.1", env: {RP_DB_HOST: pg, RP_DATASOURCE_MAXIMUMPOOLSIZE: 9}, pools: [pg/reportportal 9]}
+- {image: "reportportal/service-jobs:5.15.2", env: {RP_DB_HOST: pg, RP_DB_NAME: rp}, pools: [pg/rp 12]}
