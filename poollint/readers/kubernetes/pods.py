@@ -17,6 +17,7 @@ from poollint.readers.declarations.workloads import apply_declarations, declarat
 from poollint.readers.kubernetes.containers import PodReader
 from poollint.readers.kubernetes.fields import not_checked, report_misspelling, whole
 from poollint.readers.kubernetes.known_fields import doubt_about
+from poollint.readers.kubernetes.other_services import leads_to_no_sql
 from poollint.readers.kubernetes.routes import request_budget, services_selecting
 from poollint.readers.kubernetes.unseen import standing
 from poollint.readers.reading import Reading
@@ -64,6 +65,10 @@ def _read_pods(
     if context.applications:
         _attach_source(workload, containers, context.applications, declared)
     main = _read_containers(containers, context, reading)
+    if reading.pools and not reading.product:
+        pools = reading.pools
+        kept = [p for p in pools if not leads_to_no_sql(p.address, obj.namespace, context.objects)]
+        reading.pools = kept if kept or not workload.source else pools  # source shows a driver
     reading.product = reading.product or ("" if workload.source else main.image)
     workload.pools, reading.pools = sorted(reading.pools, key=lambda p: p.stage == "init"), []
     if declared and _is_declared_no_client(declared, context):

@@ -7,7 +7,7 @@ from poollint.model.finding import Problem
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Gap, Missing, Text
 from poollint.parsing.decoding import from_base64
-from poollint.readers.kubernetes import external_secrets
+from poollint.readers.kubernetes import compositions, external_secrets
 from poollint.readers.kubernetes.fields import refused
 from poollint.sources.objects import SECRET, GroupKind, KubeObject, Objects, mapping
 
@@ -37,7 +37,7 @@ def entries_of(
 def _to_be_written(objects: Objects, namespace: str, name: str) -> dict[str, Text] | None:
     writer = external_secrets.writer_of(objects, namespace, name)
     if writer is None:
-        return None
+        return compositions.fixed_keys(objects, namespace, name) or None
     entries = {}
     for key, (text, origin) in external_secrets.templates_of(writer, objects).items():
         value = external_secrets.filled(text)
@@ -50,8 +50,12 @@ def _to_be_written(objects: Objects, namespace: str, name: str) -> dict[str, Tex
 
 def may_hold_more(objects: Objects, type: GroupKind, namespace: str, name: Any) -> bool:
     """Whether it has keys besides its entries."""
-    writer = type == SECRET and external_secrets.writer_of(objects, namespace, str(name))
-    return bool(writer and external_secrets.has_other_keys(writer, objects))
+    if type != SECRET:
+        return False
+    if writer := external_secrets.writer_of(objects, namespace, str(name)):
+        return external_secrets.has_other_keys(writer, objects)
+    secret = objects.get(type, namespace, str(name))
+    return secret is None or "sops" in secret.body
 
 
 def as_text(obj: KubeObject, value: Any, origin: Origin, name: str, problems: list[Problem]) -> str:

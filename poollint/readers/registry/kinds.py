@@ -5,6 +5,7 @@ from typing import Any
 
 from poollint.readers.context import Context, Kind
 from poollint.readers.kubernetes import (
+    compositions,
     external_secrets,
     operators,
     platforms,
@@ -25,6 +26,7 @@ KINDS: dict[GroupKind, Kind] = {
         *operators.KINDS,
         *platforms.KINDS,
         external_secrets.KIND,
+        compositions.KIND,
         Kind("", "v1", "ConfigMap", "configmaps"),
         Kind("", "v1", "Secret", "secrets"),
         Kind("", "v1", "Namespace", "namespaces", in_cluster=False),
