@@ -11,5 +11,5 @@ size: {read: &size [-Drp.datasource.maximumPoolSize, RP_DATASOURCE_MAXIMUMPOOLSI
 roles:
   - {when: {image: service-jobs}, size: {read: *size, default: 12}}
 evidence:
-  - "reportportal/service-api 6.0, service-authorization 5.14: application.properties, DataSourceConfig.java"
-  - "reportportal/service-jobs 5.14: application.yml, DataSourceConfig.java"
+  - "reportportal/service-api and service-authorization 5.0 to 5.15: application.properties, DataSourceConfig.java"
+  - "reportportal/service-jobs 5.4 to 5.14: application.yml, DataSourceConfig.java"
