@@ -9,12 +9,15 @@ watched:
   - {"apiGroups": ["flagger.app"], "resources": ["canaries"]}
   - {"apiGroups": ["gateway.networking.k8s.io"], "resources": ["httproutes"]}
   - {"apiGroups": ["k8s.keycloak.org"], "resources": ["keycloaks"]}
+  - {"apiGroups": ["k8s.mariadb.com"], "resources": ["mariadbs"]}
   - {"apiGroups": ["keda.sh"], "resources": ["scaledjobs", "scaledobjects"]}
+  - {"apiGroups": ["mysql.oracle.com"], "resources": ["innodbclusters"]}
   - {"apiGroups": ["networking.istio.io"], "resources": ["destinationrules", "virtualservices"]}
   - {"apiGroups": ["networking.k8s.io"], "resources": ["ingresses"]}
   - {"apiGroups": ["pgv2.percona.com"], "resources": ["perconapgclusters"]}
   - {"apiGroups": ["postgres-operator.crunchydata.com"], "resources": ["postgresclusters"]}
   - {"apiGroups": ["postgresql.cnpg.io"], "resources": ["clusters", "poolers"]}
+  - {"apiGroups": ["pxc.percona.com"], "resources": ["perconaxtradbclusters"]}
   - {"apiGroups": ["serving.knative.dev"], "resources": ["services"]}
 judged:
   - {"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps", "services"]}
@@ -26,10 +29,13 @@ judged:
   - {"apiGroups": ["flagger.app"], "apiVersions": ["v1beta1"], "resources": ["canaries"]}
   - {"apiGroups": ["gateway.networking.k8s.io"], "apiVersions": ["v1"], "resources": ["httproutes"]}
   - {"apiGroups": ["k8s.keycloak.org"], "apiVersions": ["v2alpha1"], "resources": ["keycloaks", "keycloaks/scale"]}
+  - {"apiGroups": ["k8s.mariadb.com"], "apiVersions": ["v1alpha1"], "resources": ["mariadbs"]}
   - {"apiGroups": ["keda.sh"], "apiVersions": ["v1alpha1"], "resources": ["scaledjobs", "scaledobjects"]}
+  - {"apiGroups": ["mysql.oracle.com"], "apiVersions": ["v2"], "resources": ["innodbclusters"]}
   - {"apiGroups": ["networking.istio.io"], "apiVersions": ["v1beta1"], "resources": ["destinationrules", "virtualservices"]}
   - {"apiGroups": ["networking.k8s.io"], "apiVersions": ["v1"], "resources": ["ingresses"]}
   - {"apiGroups": ["pgv2.percona.com"], "apiVersions": ["v2"], "resources": ["perconapgclusters"]}
   - {"apiGroups": ["postgres-operator.crunchydata.com"], "apiVersions": ["v1beta1"], "resources": ["postgresclusters"]}
   - {"apiGroups": ["postgresql.cnpg.io"], "apiVersions": ["v1"], "resources": ["clusters", "poolers", "poolers/scale"]}
+  - {"apiGroups": ["pxc.percona.com"], "apiVersions": ["v1"], "resources": ["perconaxtradbclusters"]}
   - {"apiGroups": ["serving.knative.dev"], "apiVersions": ["v1"], "resources": ["services"]}

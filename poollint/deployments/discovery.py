@@ -74,6 +74,14 @@ class Discovery:
             from poollint.deployments.deployers import openshift
 
             processed = openshift.process(self._files, self._listing, self._deployers.inputs)
+        if problems or any(group == "nais.io" for group, _ in types):
+            from poollint.deployments.deployers import nais
+
+            filled = nais.process(self._listing.tree, self._deployers.inputs)
+            for path, own in filled.items():
+                self._files.pop(path, None)
+                processed += own
+            problems = [each for each in problems if each.origin.path not in filled]
         self._deliver(self._deployers.declarative())
         processed += self._of_terraform()
         if types & DELIVERING:

@@ -1,6 +1,5 @@
 """Build one environment's Fleet."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,42 +7,27 @@ from functools import cached_property
 
 from poollint.linking.account import account_for
 from poollint.linking.directory import Directory
+from poollint.linking.nearby import Nearby, chart_of
 from poollint.linking.points import declared_address
 from poollint.linking.router import Route, Router
 from poollint.model.database import SUPERUSER_SLOTS, Database
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.fleet import Client, Fleet
 from poollint.model.load import Load
-from poollint.model.origin import Origin, Recipe
 from poollint.model.pool import Address, Pool, PoolKind, is_local
 from poollint.model.pooler import Entry, Pooler
 from poollint.model.quantity import ONE, ZERO
 from poollint.model.text import gap_behind
 from poollint.model.workload import Scale, Workload
-from poollint.parsing.paths import parent
 from poollint.readers.context import Context
 from poollint.readers.reading import Reading
 
 _ADMIN_CONSOLE = "pgbouncer"
-_HOSTED = r"(?i)(?<![a-z])(?:rds|aurora|cloud-?sql)(?![a-z])"  # in the name of a host's Secret
 
 
 def link(name: str, readings: Sequence[Reading], context: Context) -> Fleet:
     """`readings` are left unchanged, and may be any part of an environment."""
     return _Linker(name, readings, context).fleet
-
-
-def _chart_of(origin: Origin) -> tuple[Recipe | None, str] | None:
-    """The release that an object is rendered in, and which of its charts has the template.
-
-    The OpenShift Templates of one directory are as one chart.
-    """
-    trace = origin.document and origin.document.trace
-    if trace and trace.written and trace.written.keys[:1] == ("objects",):
-        return None, parent(origin.path or "")
-    if not (trace and trace.recipe and trace.recipe.tool == "helm"):
-        return None
-    return trace.recipe, (origin.path or "").rpartition("templates/")[0]
 
 
 class _Linker:
@@ -54,15 +38,11 @@ class _Linker:
         self._chained: list[tuple[Pooler, Entry, Route]] = []
         self._adrift: list[Client] = []
         self._owners: dict[tuple[object, ...], str] = {}
-        self._servers: dict[object, list[Database]] = defaultdict(list)  # by chart
+        self._nearby = Nearby(readings, self._directory, self._router, context.objects)
         self.fleet = fleet = Fleet(name)
         fleet.count_terminating_pods = context.config.count_terminating_pods
         for reading in readings:
             fleet.problems += reading.problems
-            for server in reading.databases if reading.accounted else ():
-                assert reading.accounted
-                chart = _chart_of(reading.accounted.origin)
-                self._servers[chart].append(self._directory.databases[server])
             for pooler in reading.poolers:
                 self._add_pooler(pooler, reading)
         for reading in readings:
@@ -130,7 +110,7 @@ class _Linker:
         if declared and (route.is_outside or not (address.is_read or is_local(address.host))):
             route = Route(declared, "declared")
         elif route.is_outside and not pool.tentative:
-            route = self._charts_own(workload, address) or self._migrated(workload, pool) or route
+            route = self._likely(workload, pool, address, pod, route)
         alongside = [each for each in earlier if each.target is route.endpoint]
         if pool.tentative and (route.is_outside or alongside):
             return
@@ -151,7 +131,7 @@ class _Linker:
         if not (workload.source or product) or address.is_read:
             return workload.id
         hidden: tuple[object, ...] = (address.gap.name if address.gap else "",)
-        if product and (chart := _chart_of(workload.origin)):
+        if product and (chart := chart_of(workload.origin)):
             hidden = (chart,)
         elif address.gap:
             hidden += tuple(sorted(address.secrets))
@@ -160,18 +140,39 @@ class _Linker:
         key = workload.namespace, workload.source or product, *hidden
         return self._owners.setdefault(key, workload.id)
 
-    def _charts_own(self, workload: Workload, address: Address) -> Route | None:
-        """A chart that runs one server most likely runs it for its own workloads."""
-        chart = _chart_of(workload.origin)
-        servers = self._servers.get(chart, []) if chart else []
-        if len(servers) != 1 or address.engine not in ("", servers[0].engine):
+    def _likely(
+        self, workload: Workload, pool: Pool, address: Address, pod: Reading, route: Route
+    ) -> Route:
+        """In place of a `route` that ends out of sight. Each of these is an assumption."""
+        return (
+            (None if pod.tunnels else self._nearby.only_server(workload, address))
+            or self._migrated(workload, pool)
+            or self._prepared(workload, pool, pod)
+            or self._nearby.same_secret(workload, address, route)
+            or route
+        )
+
+    def _prepared(self, workload: Workload, pool: Pool, pod: Reading) -> Route | None:
+        """A pool with no address at all uses the one database that its own pod migrates."""
+        if pool.kind is PoolKind.MIGRATION or not self._is_nameless(workload, pool, pod):
             return None
-        if any(pool.address.host and not is_local(pool.address.host) for pool in workload.pools):
+        steps = [
+            each
+            for each in workload.pools
+            if each.kind is PoolKind.MIGRATION and not self._is_nameless(workload, each, pod)
+            if len({each.address.engine, pool.address.engine} - {""}) < 2
+        ]
+        routes = [
+            self._router.route(e.address, workload.namespace, pod, workload.id) for e in steps
+        ]
+        if len({route.endpoint for route in routes}) != 1:
             return None
-        if address.gap and re.search(_HOSTED, address.gap.name):
-            return None
-        doubt = f"{workload.id} uses {servers[0].name}, which is deployed with it"
-        return Route(servers[0], "the only server that is deployed with it", assumed=doubt)
+        route = self._nearby.same_secret(workload, steps[0].address, routes[0]) or routes[0]
+        return route._replace(assumed=f"{workload.id} uses the database that its pod migrates")
+
+    def _is_nameless(self, workload: Workload, pool: Pool, pod: Reading) -> bool:
+        found = self._router.route(pool.address, workload.namespace, pod, workload.id).endpoint
+        return isinstance(found, Database) and found.is_nameless
 
     def _migrated(self, workload: Workload, pool: Pool) -> Route | None:
         """A migration is for the database that its own application may find in the same Secret."""

@@ -27,6 +27,7 @@ MYSQL = Server(
     variables=("MYSQL_ROOT_PASSWORD", "MARIADB_ROOT_PASSWORD", "MYSQL_ALLOW_EMPTY_PASSWORD"),
 )
 _MYSQL = default_of("MySQL")
+DEFAULT_LIMIT = known(151, _MYSQL, Setting("max_connections", minimum=1))
 _STOCK = re.compile(
     r"(?:^|library/|bitnami\w*/|mysql/|percona/)(?:mysql|mariadb|percona)(?:-server)?(?:[:@]|$)"
     r"|/(?:mysql|mariadb)(?::(?:5\.[67]|[89]|1[0-2])\b|-\d\d)"
@@ -75,22 +76,22 @@ def read_mysql(container: Container, image: str) -> Reading:
         for text in files_in(container, directory, ".cnf"):
             if text.value == HOLE:
                 doubt = text.gap.despite(f"{text.name} does not set max_connections")
-            written |= _option_file(text)
+            written |= option_file(text)
     words = list(words or ())
     if "bitnami" in image:
         words += flags(container, "MYSQL_EXTRA_FLAGS", "MARIADB_EXTRA_FLAGS")
     given = _arguments(words)
     for key in ("defaults_file", "defaults_extra_file"):
         if key in given and (text := container.file(given[key].value)):
-            written |= _option_file(text)
+            written |= option_file(text)
     written |= given
-    limit = known(151, _MYSQL, Setting("max_connections", minimum=1)).assuming(doubt)
+    limit = DEFAULT_LIMIT.assuming(doubt)
     database = mysql_database(container.name, container.origin, written, limit)
     database.port = port_number(written["port"]) if "port" in written else MYSQL.port
     return Reading(databases=[database])
 
 
-def _option_file(text: Text) -> dict[str, Text]:
+def option_file(text: Text) -> dict[str, Text]:
     found: dict[str, Text] = {}
     group = ""
     for line in lines(text):

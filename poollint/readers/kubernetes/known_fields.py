@@ -152,6 +152,37 @@ _FIELDS = {
             " pod_priority_class_name"
         },
     ),
+    ("k8s.mariadb.com", "MariaDB"): Fields(
+        understood={"spec": "myCnf myCnfConfigMapKeyRef replicas"},
+        harmless={
+            "spec": f"{_PLACED} bootstrapFrom cleanupPolicy connection database enableServiceLinks"
+            " env envFrom galera image inheritMetadata initContainers lifecycle livenessProbe port"
+            " maintenance maxScaleRef metrics multiCluster nodeSelector passwordHashSecretKeyRef"
+            " passwordPlugin passwordSecretKeyRef podDisruptionBudget podMetadata replication tls"
+            " podSecurityContext pointInTimeRecoveryRef primaryConnection primaryService service"
+            " readinessProbe replicasAllowEvenNumber rootEmptyPassword rootPasswordSecretKeyRef"
+            " secondaryConnection secondaryService securityContext servicePorts sidecarContainers"
+            " startupProbe storage suspend terminationGracePeriodSeconds timeZone updateStrategy"
+            " username volumes"
+        },
+    ),
+    ("mysql.oracle.com", "InnoDBCluster"): Fields(
+        understood={"spec": "mycnf instances"},
+        harmless={
+            "spec": f"{_PLACED} secretName tlsCASecretName tlsSecretName tlsUseSelfSigned version"
+            " edition imageRepository baseServerId datadirVolumeClaimTemplate datadirPermissions"
+            " podAnnotations podLabels keyring initDB router metrics backupProfiles logs"
+            " backupSchedules serviceFqdnTemplate"
+        },
+    ),
+    ("pxc.percona.com", "PerconaXtraDBCluster"): Fields(
+        understood={"spec": "pxc"},
+        harmless={
+            "spec": "crVersion secretsName sslSecretName sslInternalSecretName vaultSecretName tls"
+            " allowUnsafeConfigurations unsafeFlags updateStrategy upgradeOptions haproxy proxysql"
+            " logcollector pmm backup pause initContainer users"
+        },
+    ),
     ("postgres-operator.crunchydata.com", "PostgresCluster"): _CRUNCHY,
     ("pgv2.percona.com", "PerconaPGCluster"): _CRUNCHY,
 }

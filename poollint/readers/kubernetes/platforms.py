@@ -68,6 +68,8 @@ def _read_nais(obj: KubeObject, context: Context) -> Reading:
         name = string(obj.body, *_INSTANCE, "name") or obj.name
         host = re.sub(r"[^a-z\d.]+", "-", f"{name}.{obj.namespace}.cloudsql".lower())
         server = _cloud_sql(obj, name, host)
+        # Other workloads share the instance by taking this Secret.
+        server.databases[0].secrets = [f"{obj.namespace}/google-sql-{obj.name}"]
         body = {"metadata": {}, "data": dict(_credentials(obj, name, host))}
         origin = obj.origin.child(*_INSTANCE)
         made = KubeObject(CONFIG_MAP, obj.namespace, f"google-sql-{obj.name}", body, origin)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from poollint.model.origin import Keys
+from poollint.model.pool import Address
 from poollint.model.quantity import Quantity, Setting, assumed, known
 from poollint.parsing.durations import parse_duration
 from poollint.readers.context import Kind
@@ -23,6 +24,24 @@ _EXTERNAL_NAMES = (
     "external-dns.alpha.kubernetes.io/hostname",
     "external-dns.alpha.kubernetes.io/internal-hostname",
 )
+_ENGINES = {"5432": "postgresql", "3306": "mysql"}
+
+
+def database_services(namespace: str, objects: Objects) -> list[tuple[KubeObject, Address]]:
+    """Those with a database's port, and only one of several that lead to the same place."""
+    found: dict[str, tuple[KubeObject, Address]] = {}
+    for each in sorted(objects.referring(("serves SQL", namespace)), key=lambda one: one.name):
+        target = sorted(mapping(each.body, "spec", "selector").items()) or each.name
+        if address := _database_behind(each):
+            found.setdefault(str(target), (each, address))
+    return list(found.values())
+
+
+def _database_behind(service: KubeObject) -> Address | None:
+    for _, each in items(service.body, "spec", "ports"):
+        if engine := _ENGINES.get(str(each.get("port"))):
+            return Address(service.name, engine=engine, origin=service.origin)
+    return None
 
 
 def services_selecting(namespace: str, labels: Json, objects: Objects) -> list[KubeObject]:
@@ -99,6 +118,8 @@ def _routed_to(route: KubeObject) -> set[Reference]:
 
 
 def _service_references(service: KubeObject) -> Iterator[Reference]:
+    if _database_behind(service):
+        yield "serves SQL", service.namespace
     spec = mapping(service.body, "spec")
     if selector := mapping(spec, "selector"):
         # One label finds it; the one that names the application is the least shared.

@@ -78,6 +78,7 @@ class Links:
             or self._of_image(name)
             # Images whose names are unknown need not be one image.
             or (HOLE in name and self._of_image(workload))
+            or (is_placeholder(image) and self._by_manifest(container, name))
             or self.by_evidence.get(key)
         ):
             return link
@@ -87,6 +88,13 @@ class Links:
         if link:
             self.by_evidence[key] = link
         return link
+
+    def _by_manifest(self, container: Container, workload: str) -> Link | None:
+        """The file shop-api.yaml says more than the name of its workload, shop."""
+        stem = (container.origin.path or "").rpartition("/")[2].partition(".")[0]
+        own, words = words_in(workload), words_in(stem)
+        link = self._named(words) if own and words[: len(own)] == own != words else None
+        return link and link._replace(how="its manifest is named after it")
 
     def _home_of(self, container: Container) -> str:
         """The application whose directory holds the manifest."""

@@ -145,3 +145,13 @@ def test_gradle_projects_share_only_what_is_meant_for_them():
         (3, 5, 0),
         {"a:shared", "a:data", "a:convention"},
     )
+
+
+def test_a_gradle_configuration_may_be_named_in_quotes():
+    script = 'dependencies {\n add("implementation", "a:added")\n "runtimeOnly"("a:called")\n}'
+    assert set(project({"build.gradle.kts": script}).build.dependencies) == {"a:added", "a:called"}
+
+
+def test_interfaces_with_no_driver_and_no_url_open_no_pool():
+    build = pom("org.springframework.data:spring-data-jpa", "com.acme:unseen:1")
+    assert read({"pom.xml": build}) is None

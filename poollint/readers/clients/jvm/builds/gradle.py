@@ -26,7 +26,7 @@ _ASSIGNMENT = re.compile(
 _REFERENCE = re.compile(r"""\$\{[^{}\n]{0,80}?([\w-]{1,80})["')\]]*\}|\$(\w+)""")
 _DECLARATION = re.compile(
     r"\b(?P<configuration>implementation|api|compile|runtime|runtimeOnly|classpath|mavenBom"
-    r"|dependency)\b[ (]+(?P<rest>[^\n;]{1,400})"
+    r'|dependency)\b(?:",|"(?=\())?[ (]+(?P<rest>[^\n;]{1,400})'
 )
 _COORDINATES = re.compile(r"""["']([\w.-]+:[\w.-]+)(?::([^"':@]*))?""")
 _NAMED_PARTS = re.compile(r"""\b(group|name|version)\s*[:=]\s*["']([^"']*)""")

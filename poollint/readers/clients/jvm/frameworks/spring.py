@@ -30,10 +30,11 @@ _R2DBC_URL = "spring.r2dbc.url"
 _JSON = "SPRING_APPLICATION_JSON"
 _OPEN_IN_VIEW = "spring.jpa.open-in-view"
 _HIKARI_SINCE_BOOT = (2,)
-_BRINGS_JDBC = (
+_BRINGS_POOL = (
     r"spring-boot-(?:starter-)?(?:(?:data-|batch-|session-)?jdbc|data-jpa|jooq|batch)$"
-    r"|:spring-(?:jdbc|orm|data-jpa)$|mybatis.*starter|:HikariCP$"
+    r"|mybatis.*starter|:HikariCP$"
 )
+_BRINGS_JDBC = rf"{_BRINGS_POOL}|:spring-(?:jdbc|orm|data-jpa)$"
 _EMBEDDED_DRIVERS = r":(?:h2|hsqldb|derby)$"
 _EXCLUDED_IN_CODE = (
     rb"@(?<!//@)(?<!// @)(?:SpringBootApplication|EnableAutoConfiguration)\s*"
@@ -127,6 +128,8 @@ def _has_automatic_pool(runtime: Runtime, has_further: bool) -> bool:
     has_driver = runtime.has_server_driver or not build.closed
     if has_url:
         return has_driver or build.has(_BRINGS_JDBC)
+    if not (runtime.has_server_driver or settings.gap("") or build.has(_BRINGS_POOL)):
+        return False  # it has only the interfaces, as a module that shares entities does
     may_have_url = settings.gap("") and runtime.has_server_driver
     is_embedded = build.has(_EMBEDDED_DRIVERS) and not may_have_url
     return has_driver and build.has(_BRINGS_JDBC) and not (has_further or is_embedded)

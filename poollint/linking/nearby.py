@@ -1,0 +1,110 @@
+"""The server that a client most likely uses, where its host is out of sight."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+
+from poollint.linking.directory import Directory
+from poollint.linking.points import Endpoint
+from poollint.linking.router import Route, Router
+from poollint.model.database import Database
+from poollint.model.origin import Origin, Recipe
+from poollint.model.pool import Address, is_local
+from poollint.model.workload import Workload
+from poollint.parsing.paths import parent
+from poollint.readers.kubernetes.routes import database_services
+from poollint.readers.reading import Reading
+from poollint.sources.objects import Objects
+
+_HOSTED = r"(?i)(?<![a-z])(?:rds|aurora|cloud-?sql)(?![a-z])"  # in the name of a host's Secret
+# In a Secret's key, these say how an address is spelt and not which server it is for.
+_FORMS = r"jdbc|ur[il]|dsn|host(?:name)?|endpoint|conn(?:ection)?|string|db|database|[\W_]"
+
+
+def chart_of(origin: Origin) -> tuple[Recipe | None, str] | None:
+    """The release that an object is rendered in, and which of its charts has the template.
+
+    The OpenShift Templates of one directory are as one chart.
+    """
+    trace = origin.document and origin.document.trace
+    if trace and trace.written and trace.written.keys[:1] == ("objects",):
+        return None, parent(origin.path or "")
+    if not (trace and trace.recipe and trace.recipe.tool == "helm"):
+        return None
+    return trace.recipe, (origin.path or "").rpartition("templates/")[0]
+
+
+def _home_of(origin: Origin, namespace: str) -> tuple[str, str]:
+    """Its namespace, or where it may have been given none, its directory."""
+    return namespace, parent(origin.path or "") if namespace == "default" else ""
+
+
+class Nearby:
+    """Only files are judged so. The webhook links a part of a cluster at a time."""
+
+    def __init__(
+        self, readings: Sequence[Reading], directory: Directory, router: Router, objects: Objects
+    ) -> None:
+        self._readings, self._directory = readings, directory
+        self._router, self._objects = router, objects
+        self._in_secret: dict[tuple[str, str], Database] = {}
+
+    def only_server(self, workload: Workload, address: Address) -> Route | None:
+        """Its chart's one server, or else its namespace's if nothing names that."""
+        if any(pool.address.host and not is_local(pool.address.host) for pool in workload.pools):
+            return None
+        if not workload.origin.path or (address.gap and re.search(_HOSTED, address.gap.name)):
+            return None
+        chart, home = chart_of(workload.origin), _home_of(workload.origin, workload.namespace)
+        own = self._within(chart, workload.namespace) if chart else []
+        servers = own or self._within(home, workload.namespace)
+        if len(servers) != 1 or not isinstance(server := servers[0], Database):
+            return None
+        if address.engine not in ("", server.engine) or (not own and server in self._named):
+            return None
+        where = "deployed with it" if own else "the only server beside it"
+        doubt = f"{workload.id} uses {server.name}, which is {where}"
+        return Route(server, "the only server that is deployed with it", assumed=doubt)
+
+    def same_secret(self, workload: Workload, address: Address, route: Route) -> Route | None:
+        """One Secret's DB_HOST and JDBC_URL are for one server. Its REPLICA_URL is not."""
+        gap, server = address.gap, route.endpoint
+        if not (workload.origin.path and gap and isinstance(server, Database)):
+            return None
+        if server.secrets != [gap.secret] or server.hosts:
+            return None
+        key = gap.secret, re.sub(_FORMS, "", gap.key.lower())
+        first = self._in_secret.setdefault(key, server)
+        if first is server or len({first.engine, address.engine} - {""}) > 1:
+            return None
+        return route._replace(endpoint=first, assumed=f"{workload.id} uses {first.name}")
+
+    def _within(self, scope: Hashable, namespace: str) -> list[Endpoint]:
+        """Where no server is in sight, a Service with a database's port stands for one."""
+        return self._servers.get(scope) or [
+            self._router.by_host(service.name, address, namespace, False).endpoint
+            for service, address in database_services(namespace, self._objects)
+            if scope in (chart_of(service.origin), _home_of(service.origin, namespace))
+        ]
+
+    @cached_property
+    def _servers(self) -> dict[Hashable, list[Endpoint]]:
+        """By chart, and by namespace. An operator's replicas are not counted apart."""
+        servers: dict[Hashable, list[Endpoint]] = defaultdict(list)
+        for each in self._readings:
+            for server in each.databases[: None if each.accounted else 1]:
+                origin = each.accounted.origin if each.accounted else server.origin
+                for scope in (chart_of(origin), _home_of(origin, server.namespace)):
+                    servers[scope].append(self._directory.databases[server])
+        return servers
+
+    @cached_property
+    def _named(self) -> set[Endpoint]:
+        """The servers that have a client or a pooler which is known to use them."""
+        found = set()
+        for pod in self._readings:
+            pools = [(e.address, p.namespace) for p in pod.poolers for e in p.entries.values()]
+            pools += [(p.address, each.namespace) for each in pod.workloads for p in each.pools]
+            found |= {self._router.route(*each, pod, "").endpoint for each in pools}
+        return found

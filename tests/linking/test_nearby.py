@@ -1,0 +1,64 @@
+"""Clients whose host is out of sight are added up where something shows that they share one."""
+
+import pytest
+
+from tests.linking.test_linking import app, from_secret, peaks
+from tests.support.manifests import cluster, deployment, hikari, manifest, resource, service
+
+HIDDEN = from_secret("api", "api-url"), from_secret("jobs", "jobs-url")
+CHART = {"chart/Chart.yaml": "apiVersion: v2\nname: shop\nversion: 1.0.0\n"}
+
+
+def certainties(result):
+    return [term["certainty"] for term in result.database["terms"]]
+
+
+def test_a_server_that_nothing_names_is_assumed_to_serve_its_namespace(lint):
+    server = cluster()
+    server["spec"]["postgresql"] = {"parameters": {"max_connections": "15"}}
+    result = lint({"a.yaml": manifest(server, *HIDDEN)})
+    assert (peaks(result), certainties(result)) == ({"shop/db": 20}, ["assumed"] * 2)
+    over = [each for each in result["findings"] if each["rule"] == "fleet-over-budget"]
+    assert [each["severity"] for each in over] == ["warning"]
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        (cluster(), app("db-rw", "owner", size=3)),
+        (cluster(), cluster(name="second")),
+        (cluster(namespace="mail"),),
+        (deployment("db", image="mysql:8"),),
+    ],
+    ids=["it has its own client", "two servers", "another namespace", "another engine"],
+)
+def test_clients_stay_apart_without_such_a_server(lint, others):
+    hidden = [deployment("api", hikari() | {"SPRING_DATASOURCE_URL": "jdbc:postgresql://${H}/a"})]
+    found = peaks(lint({"a.yaml": manifest(*hidden, *others)}))
+    assert [name for name, peak in found.items() if peak >= 10] == ["the database of shop/api"]
+
+
+@pytest.mark.needs("helm")
+def test_a_charts_one_database_service_stands_for_its_server(lint):
+    outside = resource("v1", "Service", "sql", spec={"ports": [{"port": 5432}]})
+    objects = manifest(outside, service("cache", 6379), *HIDDEN)
+    result = lint(CHART | {"chart/templates/all.yaml": objects})
+    assert (peaks(result), certainties(result)) == ({"shop/sql": 20}, ["assumed"] * 2)
+
+
+@pytest.mark.parametrize(("key", "totals"), [("JDBC_URL", [20]), ("replica-url", [10, 10])])
+def test_keys_of_one_secret_are_one_server_if_only_their_form_differs(lint, key, totals):
+    result = lint({"a.yaml": manifest(from_secret("api", "url"), from_secret("jobs", key))})
+    assert list(peaks(result).values()) == totals
+
+
+def test_a_pool_with_no_address_uses_what_its_pod_migrates(lint):
+    url = {"name": "DB_URL", "valueFrom": {"secretKeyRef": {"name": "sql", "key": "url"}}}
+    step = {"name": "schema", "image": "liquibase/liquibase:4.20", "env": [url]}
+    step["args"] = ["--url=$(DB_URL)", "--changeLogFile=all.xml", "update"]
+    env = hikari() | {"SPRING_DATASOURCE_URL": "${set.elsewhere}"}
+    result = lint(
+        {"a.yaml": manifest(deployment("api", env, 1, 0, pod={"initContainers": [step]}))}
+    )
+    assert peaks(result) == {"the database in Secret shop/sql (url)": 10}
+    assert "assumed" in certainties(result)
