@@ -101,10 +101,11 @@ class Nearby:
 
     @cached_property
     def _named(self) -> set[Endpoint]:
-        """The servers that have a client or a pooler which is known to use them."""
+        """The servers that are known to be in use. No server is run just for its backup job."""
         found = set()
         for pod in self._readings:
             pools = [(e.address, p.namespace) for p in pod.poolers for e in p.entries.values()]
-            pools += [(p.address, each.namespace) for each in pod.workloads for p in each.pools]
+            lasting = (each for each in pod.workloads if not each.kind.lower().endswith("job"))
+            pools += [(p.address, each.namespace) for each in lasting for p in each.pools]
             found |= {self._router.route(*each, pod, "").endpoint for each in pools}
         return found

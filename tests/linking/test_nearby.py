@@ -3,7 +3,15 @@
 import pytest
 
 from tests.linking.test_linking import app, from_secret, peaks
-from tests.support.manifests import cluster, deployment, hikari, manifest, resource, service
+from tests.support.manifests import (
+    cluster,
+    deployment,
+    hikari,
+    manifest,
+    resource,
+    service,
+    template,
+)
 
 HIDDEN = from_secret("api", "api-url"), from_secret("jobs", "jobs-url")
 CHART = {"chart/Chart.yaml": "apiVersion: v2\nname: shop\nversion: 1.0.0\n"}
@@ -20,6 +28,11 @@ def test_a_server_that_nothing_names_is_assumed_to_serve_its_namespace(lint):
     assert (peaks(result), certainties(result)) == ({"shop/db": 20}, ["assumed"] * 2)
     over = [each for each in result["findings"] if each["rule"] == "fleet-over-budget"]
     assert [each["severity"] for each in over] == ["warning"]
+
+
+def test_a_job_that_names_the_server_does_not_keep_it_to_itself(lint):
+    job = resource("batch/v1", "Job", "dump", spec={"template": template("dump", hikari(1))})
+    assert peaks(lint({"a.yaml": manifest(cluster(), job, *HIDDEN)})) == {"shop/db": 21}
 
 
 @pytest.mark.parametrize(
