@@ -75,3 +75,15 @@ def test_a_pool_with_no_address_uses_what_its_pod_migrates(lint):
     )
     assert peaks(result) == {"the database in Secret shop/sql (url)": 10}
     assert "assumed" in certainties(result)
+
+
+@pytest.mark.parametrize(("image", "peak"), [("mysql:8", 1 + 5), ("postgres:16", 1)])
+def test_a_server_that_only_its_backup_names_is_free_for_a_neighbour(lint, image, peak):
+    dump = template("dump", image="mysql:8", command=["mysqldump", "-h", "db", "stats"])
+    backup = resource(
+        "batch/v1", "CronJob", "dump", spec={"jobTemplate": {"spec": {"template": dump}}}
+    )
+    matomo = deployment("matomo", surge=0, image="matomo:5-fpm")
+    objects = deployment("db", image=image), service("db"), backup, matomo
+    databases = lint({"a.yaml": manifest(*objects)})["databases"]
+    assert [each["peak_connections"] for each in databases if each["name"] == "shop/db"] == [peak]
