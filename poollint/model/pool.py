@@ -121,6 +121,7 @@ class Pool:
     kind: PoolKind = PoolKind.POOLED
     processes: Quantity = ONE  # per pod
     no_more: str = ""  # what counting no more for a pod takes for granted; the lower bound stands
+    fills_if: str = ""  # what filling it takes for granted, where no count of threads says so
     threads: Quantity | None = None  # concurrent users per process, where the server bounds them
     threads_are_a_floor: bool = False  # the server's count is known, and the code may add to it
     threads_hold: bool = False  # each keeps a connection for a whole request or job
@@ -167,10 +168,16 @@ class Pool:
     def max_size(self, vary: Vary = as_is) -> Quantity:
         return vary(self.size) + vary(self.overflow) if self.overflow else vary(self.size)
 
+    def _kept(self, vary: Vary) -> float:
+        return vary(self.min_size).at_least if self.min_size else 0
+
     def per_process(self, vary: Vary = as_is) -> Quantity:
         # Abandoned pools keep their connections until garbage collection, whatever the threads.
         if self.threads is None or self.kind is PoolKind.PER_REQUEST:
-            return self.max_size(vary)
+            most = self.max_size(vary)
+            if self.fills_if and most.at_least > (sure := max(self._kept(vary), 1)):
+                return most.assuming(self.fills_if, sure, most.at_most)
+            return most
         users = vary(self.threads)
         return least(
             self.max_size(vary), greatest(users, vary(self.min_size)) if self.min_size else users

@@ -53,7 +53,7 @@ calls:
   pure: len fmt.Println fmt.Printf fmt.Errorf log.Printf log.Println log/slog.Info log/slog.Debug
     .Info .Infof .Debug .Debugf
   connect: github.com/jackc/pgx.Connect github.com/jackc/pgx.ConnectConfig
-  look_up: .GetInt .GetInt32 .GetString
+  look_up: .GetInt .GetInt32 .GetInt64 .GetUint .GetUint32 .GetString
   once: .Do sync.OnceValue sync.OnceValues sync.OnceFunc
 marks: '(?:sqlx?|gorm|pgx|pgxpool|stdlib)\.(?:Must)?(?:Open|Connect|New)|\w "(?:database/sql|github.com/jackc/pgx)'
 pools:

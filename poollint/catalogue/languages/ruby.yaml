@@ -20,10 +20,11 @@ syntax:
   while until for while_modifier until_modifier: loop **
   case rescue rescue_modifier: maybe **
   block do_block: function +parameters/* body
-  method: function name=name +parameters/* body
+  method singleton_method: function name=name +parameters/* body
   optional_parameter: default name value
   assignment operator_assignment: assign name=operator left right
   return: return 0
+  yield: yield
 constants: {"true": true, "false": false, nil: null, ENV: env}
 assigning_declares: true
 fails: '(?:raise|abort|fail)\b'

@@ -177,7 +177,7 @@ class Module:
         return None
 
     def local(self, name: str) -> Value:
-        return next(filter(None, (block.get(name) for block in self.declared("locals"))), None)
+        return next((each.get(name) for each in self.declared("locals") if each.gives(name)), None)
 
     def variable(self, name: str, at: Origin) -> Value:
         if self.call is None:
@@ -291,9 +291,8 @@ class _Expression(NamedTuple):
                 return self.operation(node)
             case "function_call":
                 arguments = [self.evaluate(each) for given in inner[1:] for each in parts(given)]
-                return self.block.module.function(written(inner[0]), arguments) or self.unknown(
-                    node
-                )
+                result = self.block.module.function(written(inner[0]), arguments)
+                return self.unknown(node) if result is None else result
         return None if node.type == "null_lit" else self.unknown(node)
 
     def label(self, node: Node) -> str:

@@ -100,6 +100,8 @@ class _Reader(Generic[T]):
             root, unit = terragrunt.read_unit(
                 Run(self.tree, self.blocks, []), syntax, load, self.files
             )
+            if unit.child and unit.only_runs_terraform:
+                return {}
             self.in_units.update([unit.child.directory] if unit.child else [])
             # One that others include, and that so lies above them, is no unit itself.
             below = self.tree.under(posixpath.dirname(path))

@@ -93,6 +93,11 @@ class Unit(Block):
     def _inputs(self) -> list[Value]:
         return [Block(layer, layer.syntax).get("inputs") for layer in self.layers]
 
+    @property
+    def only_runs_terraform(self) -> bool:
+        """It names no module and gives no inputs, so the files beside it are a plain root."""
+        return not (self.get("source") or any(self._inputs))
+
     def gives(self, name: str) -> bool:
         return any(member(inputs, name) is not None for inputs in self._inputs)
 

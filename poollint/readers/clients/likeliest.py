@@ -59,7 +59,7 @@ def _source_search(application: Application) -> Callable[[str], bool]:
 def fill_in(pools: list[Pool], container: Container) -> None:
     """The library's default size, and the pod's one database, where nothing says otherwise."""
     for pool in pools:
-        if pool.library in _DEFAULTS and _is_unfollowed(pool.size):
+        if pool.library in _DEFAULTS and is_unfollowed(pool.size):
             option, size, overflow = _DEFAULTS[pool.library]
             variables = container.env.variables.items()
             is_given = any(re.search(option, f"{k}={v.value}", re.I) for k, v in variables)
@@ -75,7 +75,7 @@ def fill_in(pools: list[Pool], container: Container) -> None:
             pool.address = replace(given[0].address, assumed=why)
 
 
-def _is_unfollowed(size: Quantity) -> bool:
+def is_unfollowed(size: Quantity) -> bool:
     """As against one that a named file or Secret holds."""
     return bool(size.unknowns) and gap_behind(size.unknowns[0]).kind is Missing.OTHER
 

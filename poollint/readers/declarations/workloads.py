@@ -120,7 +120,7 @@ def _size_pools(
         read = read.assuming("".join(pool.no_more for pool in pools), read.at_least)
     prevails = _prevails(declared, read, text.name, workload, problems)
     for pool in pools if declared.value >= read.at_least else ():
-        pool.no_more = ""
+        pool.no_more = pool.fills_if = ""
     if not prevails:
         return
     # The figure is for all of a process's pools, so each server gets it once.

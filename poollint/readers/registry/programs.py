@@ -57,11 +57,17 @@ def read_program(container: Container) -> Reading:
         from poollint.readers.clients.likeliest import fill_in
 
         fill_in(reading.pools, container)
+    is_job = container.job or "jobTemplate" in container.origin.keys
     for pool in reading.pools:
+        # HikariCP opens its whole pool at once. Others open a connection when one is wanted.
+        if (
+            (is_job or container.is_init)
+            and pool.kind is PoolKind.POOLED
+            and pool.library != "HikariCP"
+        ):
+            pool.fills_if = "its work, which is not requests, is concurrent enough to fill the pool"
         if pool.kind is PoolKind.UNPOOLED and pool.threads is None:
-            if pool.library == "Django" and (
-                container.job or "jobTemplate" in container.origin.keys
-            ):
+            if pool.library == "Django" and is_job:
                 pool.threads = assumed(1, "a job serves no requests", at_least=1)
             elif _is_unfollowed(container):
                 pool.threads = unknown("its command runs a script that is not in sight")

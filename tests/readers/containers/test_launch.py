@@ -31,6 +31,9 @@ def lines(commands):
         "./wait-for-it.sh db:5432 -t 30 --",
         "dockerize -wait tcp://db:5432",
         "/docker-entrypoint.sh",
+        "watchmedo auto-restart -d . --pattern=*.py --recursive",
+        "watchmedo auto-restart --recursive --",
+        "some-secrets exec shop --",
     ],
 )
 def test_wrappers_are_seen_through(wrapper):

@@ -61,3 +61,17 @@ def test_includes_and_files_of_locals_are_followed(limits):
 )
 def test_what_may_be_given_elsewhere_is_not_proven(limits, text):
     assert not limits({"live/prod/db/terragrunt.hcl": text})["live/prod/db"][1]
+
+
+def test_a_file_with_only_hooks_leaves_a_root_its_variable_files(limits):
+    files = {
+        "modules/db/terragrunt.hcl": 'terraform {\n before_hook "tunnel" {}\n}',
+        "modules/db/vars/prod.tfvars": "limit = 650",
+    }
+    assert limits(files) == {"modules/db/vars/prod": (650, True)}
+
+
+def test_an_empty_map_is_a_value(limits):
+    inputs = 'inputs = merge({ limit = 300 }, lookup({ a = 1 }, "b", {}), local.none)'
+    files = {"live/prod/db/terragrunt.hcl": HERE + "locals { none = {} }\n" + inputs}
+    assert limits(files) == {"live/prod/db": (300, True)}

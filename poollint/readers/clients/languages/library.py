@@ -73,6 +73,10 @@ class Process(Members):
         """A key of the framework's own configuration."""
         return unfollowed(origin)
 
+    def looked_up(self, key: str, origin: Origin) -> Possible:
+        """A key that a settings library is asked for."""
+        return self.by_convention(key.upper().replace(".", "_"), origin)
+
     def addresses(self) -> list[AddressVariable]:
         """Those that it is given, for a pool whose own cannot be followed."""
         return for_serving(address_variables(self.env))
@@ -184,7 +188,7 @@ class Process(Members):
     def _configured(self, meaning: str, given: list[Possible], origin: Origin) -> Value:
         key = string(given[0])
         if meaning == "look_up":
-            found = self.by_convention(key.upper().replace(".", "_"), origin)
+            found = self.looked_up(key, origin)
             if not found.options and given[1:] and key.isupper():
                 return given[1].assuming(f"nothing but the environment sets {key}")
             return found

@@ -61,7 +61,9 @@ class Variables(Flow):
         if (root, name) not in self._declared:
             by_scope = self._declared[root, name] = {}
             for each in filter(self._declares, scope.file.named.get(name, ())):
-                own = root if self.table.assigning_declares else each.scope
+                own = each.scope
+                if self.table.assigning_declares:  # it lasts to the end of its method or file
+                    own = next((t for t in each.above if t.kind == "function" and t.name), root)
                 by_scope.setdefault(own, []).append(each)
         return [*self._declared[root, name].get(scope, ())]
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from poollint.model.origin import default_of
-from poollint.model.quantity import ONE, Quantity, Setting, known, unknown
+from poollint.model.quantity import ONE, Quantity, Setting, assumed, known, unknown
 from poollint.parsing.options import last_option, program_of
 from poollint.parsing.spans import excerpt
 from poollint.parsing.versions import Version
@@ -14,6 +14,8 @@ from poollint.readers.containers.conventions import process_count, whole_number
 _THREADS = 5
 _SIDEKIQ_VARIABLES = ("SIDEKIQ_CONCURRENCY", "SIDEKIQ_THREADS")
 _CONCURRENCY = re.compile(r"^[ \t]*:?concurrency:[ \t]*(\d{1,9})\b", re.M)
+_TASK = r"^(?:\S*/)?(?:rake|rails) "
+_LASTING_TASK = r"[ :_](?:start|run|work(?:ers?|off)?|consumer?s?|serve|listen)\b"
 _SIDEKIQ_THREADS_BEFORE = {(5, 2): 25, (7,): 10}
 
 
@@ -36,6 +38,8 @@ class RubyServer:
         if program_of(argv) == "sidekiq":
             return ONE, self._sidekiq_threads()
         if argv and not re.search(r"\bpuma\b|\brails s(?:erver)?\b", words):
+            if re.search(_TASK, words) and not re.search(_LASTING_TASK, words):
+                return ONE, assumed(1, "the task starts no threads", at_least=1)
             is_server = re.search(r"unicorn|passenger|pitchfork|sidekiqswarm|falcon|/jobs\b", words)
             return ONE.assuming("it runs one process" if is_server else "", 1), None
         return self._puma_workers(), self._puma_threads()

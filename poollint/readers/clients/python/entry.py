@@ -65,8 +65,10 @@ def _roots(launch: Launch, container: Container, application: Application) -> tu
     roots = [root for root in map(files.tree_path, search) if root is not None]
     folders = source_folders(container, application)
     for folder in folders:
-        roots += [folder, join(folder, "src")]
-        if join(folder, "__init__.py") in tree or folder != application.root:
+        is_package = join(folder, "__init__.py") in tree
+        if not is_package or folder == application.root:  # else its celery.py would hide Celery
+            roots += [folder, join(folder, "src")]
+        if is_package or folder != application.root:
             roots.append(posixpath.dirname(folder))
     wanted = [f"/{_module_in(each).replace('.', '/')}.py" for each in launch.targets if each]
     endings = (*_PROJECT_FILES, *wanted)

@@ -17,11 +17,12 @@ from poollint.parsing.options import arguments
 from poollint.parsing.placeholders import Expansion
 from poollint.parsing.regex import lazy_regex
 from poollint.parsing.yaml import load_documents
-from poollint.sources.objects import Json, dig, items, mapping
+from poollint.sources.objects import Json, dig, items, mapping, strings
 from poollint.sources.tree import Tree, join
 
 _SKAFFOLD = lazy_regex(r"skaffold[\w.-]*\.ya?ml")
 _COMPOSE = lazy_regex(r"(?:docker-)?compose[\w.-]*\.ya?ml")
+_GORELEASER = lazy_regex(r"\.?goreleaser[\w.-]*\.ya?ml")
 _SCRIPT = lazy_regex(
     r"Makefile|[Jj]ustfile|Jenkinsfile|Tiltfile|Taskfile\.ya?ml|\.gitlab-ci\.yml|.*\.(?:sh|mk)"
 )
@@ -61,6 +62,7 @@ def find_pairings(tree: Tree) -> list[Pairing]:
     readers = (
         (_skaffold, tree.named(*filter(_SKAFFOLD.fullmatch, tree.names))),
         (_jib, tree.named("pom.xml", "build.gradle", "build.gradle.kts")),
+        (_goreleaser, tree.named(*filter(_GORELEASER.fullmatch, tree.names))),
         (_build_configs, filter(_OPENSHIFT.search, tree.paths)),
         (_workflow, tree.under(".github/workflows")),
         (
@@ -71,12 +73,14 @@ def find_pairings(tree: Tree) -> list[Pairing]:
         (_compose, tree.named(*filter(_COMPOSE.fullmatch, tree.names))),
         (_script, tree.named("README.md")),
     )
+    own_signs: dict[object, tuple[bytes, ...]]
+    own_signs = {_build_configs: (b"BuildConfig",), _goreleaser: (b"dockers", b"kos")}
     found = []
     for read, paths in readers:
         for path in paths:
             with suppress(InputError):
                 data = tree.read_bytes(path)
-                signs = (b"BuildConfig",) if read is _build_configs else (b"build", b"jib")
+                signs = own_signs.get(read, (b"build", b"jib"))
                 if any(sign in data for sign in signs) and len(data) <= _MAX_BUILD_FILE:
                     compute = partial(_all, read(path, data))
                     found += tree.cache.remember(compute, "pairings", read.__name__, path, data)
@@ -128,6 +132,28 @@ def _skaffold(path: str, data: bytes) -> Iterator[Pairing]:
 def _jib(path: str, data: bytes) -> Iterator[Pairing]:
     for spellings in _JIB_IMAGE.findall(decode(data)):
         yield _pairing("".join(spellings), path, posixpath.dirname(path), "")
+
+
+def _goreleaser(path: str, data: bytes) -> Iterator[Pairing]:
+    """An image holds the programs of the builds that it names, or else of all."""
+    home = re.sub(r"(?:^|/)\.(?:config|github)$", "", posixpath.dirname(path))
+    for document in load_documents(data, path):
+        project = _string(dig(document, "project_name"), "$")
+        builds = [each for _, each in items(document, "builds")]
+        for kind in ("dockers", "dockers_v2", "kos"):
+            for _, one in items(document, kind):
+                wanted = [name for _, name in strings(one, "ids")] or [one.get("build")]
+                own = [each for each in builds if each.get("id", project) in wanted] or builds
+                folders = {_string(each.get("dir")) for each in own}
+                context = join(home, folders.pop() if len(folders) == 1 else "")
+                dockerfile = join(home, _string(one.get("dockerfile"), "Dockerfile"))
+                keys = ("image_templates", "images", "repositories")
+                images = [name for key in keys for _, name in strings(one, key)]
+                for image in images or [_string(one.get("repository"))]:
+                    filled = project.join(re.split(r"\{\{ *\.ProjectName *\}\}", image))
+                    name = re.sub(r"\{\{[^{}]*\}\}", "$", filled)
+                    if kind != "kos" or one.get("bare"):  # else ko adds to the name
+                        yield _pairing(name, path, context, dockerfile * (kind != "kos"))
 
 
 def _build_configs(path: str, data: bytes) -> Iterator[Pairing]:

@@ -17,7 +17,12 @@ from poollint.readers.containers.launch.shell import Shell
 from poollint.readers.containers.launch.state import End, State, doubted
 from poollint.readers.containers.launch.syntax import CannotFollowError
 from poollint.readers.containers.launch.words import hole
-from poollint.readers.containers.launch.wrappers import ASSIGNMENT, past_unseen_script, unwrap
+from poollint.readers.containers.launch.wrappers import (
+    ASSIGNMENT,
+    past_dashes,
+    past_unseen_script,
+    unwrap,
+)
 
 _SHELLS = ("sh", "bash", "ash", "dash", "zsh")
 _SHELL_SCRIPT = re.compile(r"#!.*\b(?:ba|a|da|z)?sh\b")
@@ -81,6 +86,9 @@ class _Programs(Launcher):
                     state = self._program(command_line, state)
                 return state
             if inner := past_unseen_script(argv):
+                return self._program(inner, state)
+            if inner := past_dashes(argv):
+                state.assumed = state.assumed or f"{program} starts the command after its --"
                 return self._program(inner, state)
             return self._run(program, argv, state)
 

@@ -40,6 +40,10 @@ _WRAPPERS = {
         _RUN,
         valued=("--with", "--extra", "--group", "--package", "--project", "--python", "-p"),
     ),
+    "watchmedo": Wrapper(
+        ("auto-restart",),
+        valued=("-d", "--directory", "-p", "--pattern", "--patterns", "-i", "--signal"),
+    ),
     "bundle": Wrapper(("exec",)),
     "newrelic-admin": Wrapper(("run-program",)),
     "opentelemetry-instrument": Wrapper(valued=None),
@@ -51,6 +55,7 @@ _WELL_KNOWN = re.compile(
     r"gunicorn|uvicorn|hypercorn|granian|uwsgi|celery|fastapi|alembic|python[\d.]*|java|node"
     r"|bundle|postgres|mysqld|mariadbd|pgbouncer"
 )
+_REMOTE = ("kubectl", "oc", "docker", "ssh")  # what these start runs somewhere else
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=", re.A)
 
 
@@ -81,6 +86,13 @@ def past_unseen_script(argv: list[Text]) -> list[Text] | None:
     """An image's entry script that is given a well-known program exists to start it."""
     names_program = _WELL_KNOWN.fullmatch(program_of(argv[1:]))
     return argv[1:] if names_program and _ENTRY_SCRIPT.fullmatch(program_of(argv)) else None
+
+
+def past_dashes(argv: list[Text]) -> list[Text] | None:
+    """A program of no known kind is likely to start a well-known one that follows its "--"."""
+    rest = next((argv[at + 1 :] for at, word in enumerate(argv) if word.value == "--"), [])
+    is_wrapper = not (_WELL_KNOWN.fullmatch(program := program_of(argv)) or program in _REMOTE)
+    return rest if is_wrapper and _WELL_KNOWN.fullmatch(program_of(rest)) else None
 
 
 def _after_options(words: list[Text], wrapper: Wrapper) -> list[Text]:

@@ -26,7 +26,7 @@ def read(database="production:\n  pool: 30\n", env=None, command="puma", **confi
         ("<% if ENV['NONE'] %>\n  pool: 1\n  <% else %>\n  pool: 2\n  <% end %>", "2"),
         ("<% if Tuning.small? %>\n  pool: 1\n  <% end %>", "1~"),
         ("pool: 3\n  <%= Tuning.more %>", "3~"),
-        ("pool: <%= Tuning.size %>", "?"),
+        ("pool: <%= Tuning.size %>", "5~"),
         ("max_connections: -1", "inf"),
         ("pool: 3\n  url: <%= ENV['DATABASE_URL'] %>?pool=6", "6"),
     ],
@@ -120,3 +120,58 @@ def test_solid_queue_s_workers(workers, database, expected):
     queue = f"production:\n  workers: {workers}\n"
     pool = read(f"production: {database}", command="bin/jobs", queue_yml=queue).pools[0]
     assert (figure(pool.processes), figure(pool.threads)) == expected
+
+
+HELPER = """module Shop
+  module Tuning
+    SPARE = 2
+
+    def self.plain
+      size = 3
+      size + SPARE
+    end
+
+    class << self
+      def size
+        given("SIZE") { 11 }.to_i
+      end
+
+      def unset
+        given("NONE") { plain * 2 }.to_i
+      end
+
+      def given(name)
+        size = ENV[name]
+        size || yield
+      end
+
+      def remote
+        Vault.read("size")
+      end
+    end
+  end
+end
+"""
+
+
+@pytest.mark.parametrize(
+    ("call", "size"),
+    [("plain", "5"), ("size", "8"), ("unset", "10"), ("remote", "7~"), ("absent", "7~")],
+)
+def test_a_module_of_the_application_is_followed_or_else_the_threads_stand_in(call, size):
+    database = f"production:\n  pool: <%= Shop::Tuning.{call} %>\n"
+    assert sizes(read(database, {"SIZE": "8"}, "puma -t 7", tuning_rb=HELPER)) == size
+
+
+def test_a_module_that_two_files_define_is_not_followed():
+    database = "production:\n  pool: <%= Shop::Tuning.size %>\n"
+    assert sizes(read(database, {"SIZE": "8"}, tuning_rb=HELPER, more_rb=HELPER)) == "5~"
+
+
+@pytest.mark.parametrize(
+    ("command", "likely"),
+    [("rake reports:send", 1), ("bin/rails runner Sweep.run", 1), ("rake sneakers:run", 30)],
+)
+def test_a_task_is_sure_of_only_one_connection(command, likely):
+    held = read(command=command).pools[0].per_process()
+    assert (held.at_least, held.value, held.at_most) == (1, likely, 30)

@@ -2,16 +2,17 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from poollint.model.text import HOLE
 from poollint.parsing.decoding import decode
 from poollint.parsing.options import program_of
 from poollint.parsing.paths import is_within, parent
 from poollint.parsing.spelling import words_of
 from poollint.readers.clients.languages.pools import dotenvs, open_pools
 from poollint.readers.clients.languages.program import Program
-from poollint.readers.clients.languages.runtimes.go_flags import WithFlags
+from poollint.readers.clients.languages.runtimes.go_viper import WithViper
 from poollint.readers.clients.languages.table import table_of
 from poollint.readers.clients.languages.terms import Term
 from poollint.readers.containers.addresses import address_variables
@@ -42,6 +43,16 @@ class Modules(Program):
         for path in self.tree.named("go.mod"):
             if name := re.search(r"(?m)^module\s+(\S+)", decode(self.data(path))):
                 self._homes[name[1]] = parent(path)
+        if not self._homes and (name := self._name_in_gopath(application.root)):
+            self._homes[name] = application.root
+
+    def _name_in_gopath(self, root: str) -> str:
+        """With no go.mod, it is the prefix under which the code imports most of its own folders."""
+        mains = (p for p in self.tree.under(root) if p.endswith("main.go") and "vendor/" not in p)
+        names = {name for path in mains for name in self.imports_of(path)}
+        splits = filter(None, (re.fullmatch(r"([^/]+\.[^/]+/[^/]+/[^/]+)/(.+)", n) for n in names))
+        votes = Counter(sorted(each[1] for each in splits if self.package(join(root, each[2]))))
+        return next((name for name, count in votes.most_common(1) if count > 1), "")
 
     def package(self, folder: str) -> list[str]:
         if folder not in self._packages:
@@ -125,6 +136,15 @@ def _is_named_in(words: str, folder: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(posixpath.basename(folder))}(?![\w-])", words))
 
 
+def _is_bystander(command: Command, container: Container, built: str) -> bool:
+    """An entry script may start other people's programs beside the one that is built here."""
+    names = set(re.split(r"""[\s/"',]+""", built)) - {""}
+    lasting = [each for each in container.commands if not each.is_setup]
+    own = [each for each in lasting if program_of(each.argv) in names] or lasting[-1:]
+    name = program_of(command.argv)
+    return bool(own) and HOLE not in name and name not in {program_of(each.argv) for each in own}
+
+
 def read(command: Command, container: Container, application: Application) -> Reading | None:
     program, root = application.once(Modules).anew(), application.root
     sources = (path for path in program.tree.under(root) if path.endswith(".go"))
@@ -134,6 +154,9 @@ def read(command: Command, container: Container, application: Application) -> Re
     dockerfile = decode(program.data(application.dockerfile or ""))
     builds = " ".join(re.findall(r"go (?:build|install)(?:\\\s|.)*", dockerfile))
     name = program_of(command.argv)
+    copied = " ".join(re.findall(r"(?m)^(?:COPY|ADD) .*", dockerfile))
+    if _is_bystander(command, container, " ".join([*mains, builds, copied])):
+        return Reading()
     if name not in map(posixpath.basename, mains):  # mailer/cmd/app, or sync/ for sync-agent
         alike = {name, *name.split("-")} - {""}
         mains = [m for m in mains if alike & {*m[len(root) :].split("/")}] or mains
@@ -147,4 +170,4 @@ def read(command: Command, container: Container, application: Application) -> Re
     may_have_address = address_variables(command.env) or command.env.unseen
     if not (program.doubt or program.matching(_DRIVER) or may_have_address):
         return Reading()  # the module's driver is for its other programs
-    return open_pools(WithFlags(program, command, dotenvs(container)), command, container)
+    return open_pools(WithViper(program, command, dotenvs(container)), command, container)

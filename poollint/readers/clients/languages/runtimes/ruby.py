@@ -10,20 +10,21 @@ from poollint.evaluation.values import Possible
 from poollint.model.catalogue import Figure
 from poollint.model.finding import InputError
 from poollint.model.pool import Pool
-from poollint.model.quantity import UNLIMITED, Quantity, known, total, unknown
+from poollint.model.quantity import UNLIMITED, Quantity, assumed, known, total, unknown
 from poollint.model.text import Text
 from poollint.parsing.options import last_option
 from poollint.parsing.urls import is_embedded
 from poollint.parsing.versions import parse_version
 from poollint.readers.clients.languages.flow import Change
-from poollint.readers.clients.languages.library import Process
 from poollint.readers.clients.languages.pools import app_file
 from poollint.readers.clients.languages.program import Program
 from poollint.readers.clients.languages.quantities import count
 from poollint.readers.clients.languages.runtimes.erb import Settings, Template
+from poollint.readers.clients.languages.runtimes.ruby_helpers import WithHelpers
 from poollint.readers.clients.languages.table import table_of
 from poollint.readers.clients.languages.terms import File
 from poollint.readers.clients.languages.values import NULL, At, is_null, scalar, string
+from poollint.readers.clients.likeliest import is_unfollowed
 from poollint.readers.clients.other.clients import by_variables
 from poollint.readers.clients.other.pools import Client
 from poollint.readers.clients.other.ruby_servers import RubyServer
@@ -45,7 +46,9 @@ class Rails(RubyServer):
     def __init__(self, command: Command, container: Container, application: Application) -> None:
         super().__init__(command)
         self._container, self.has_source = container, True
-        self._process = Process(Program(application.tree, table_of("ruby")), command.env)
+        own = (p for p in application.tree.under(application.root) if _RUNS.search(p))
+        self.source = Program(application.tree, table_of("ruby"), own)
+        self._process = WithHelpers(self.source, command.env)
         flag = last_option(command.argv, "-e", "--environment")
         variable = command.env.get("RAILS_ENV") or command.env.get("RACK_ENV")
         chosen = (flag and flag.value) or variable
@@ -217,14 +220,16 @@ def read(command: Command, container: Container, application: Application) -> Re
     except InputError as error:
         reading.problems.append(error.problem())
         processes, threads = known(1), unknown(f"{error.origin.path} cannot be read", error.origin)
-    own = (p for p in application.tree.under(application.root) if _RUNS.search(p))
-    source = Program(application.tree, table_of("ruby"), own)
-    if threads and (paths := source.matching(_MORE_THREADS)):
+    if threads and (paths := rails.source.matching(_MORE_THREADS)):
         why = f"{paths[0]} starts no threads that use the database"
         threads = threads.assuming(why, threads.at_least)
     is_sidekiq = command.argv and "sidekiq" in command.argv[0].value
-    if threads and is_sidekiq and (paths := source.matching(r"\.concurrency *=[^=]")):
+    if threads and is_sidekiq and (paths := rails.source.matching(r"\.concurrency *=[^=]")):
         threads = threads.assuming(f"{paths[0]} does not change Sidekiq's concurrency")
     for pool in reading.pools:
         pool.processes, pool.threads = processes, threads
+        pool.fills_if = "it runs enough threads to fill its pool"
+        if threads and not threads.unknowns and is_unfollowed(pool.size):
+            why = "the code that is not followed gives its pool a connection for each thread"
+            pool.size = assumed(threads.value, why, pool.size.origin)
     return reading
