@@ -142,7 +142,7 @@ def _goreleaser(path: str, data: bytes) -> Iterator[Pairing]:
         builds = [each for _, each in items(document, "builds")]
         for kind in ("dockers", "dockers_v2", "kos"):
             for _, one in items(document, kind):
-                wanted = [name for _, name in strings(one, "ids")] or [one.get("build")]
+                wanted = [name for _, name in strings(one, "ids")] or [_string(one.get("build"))]
                 own = [each for each in builds if each.get("id", project) in wanted] or builds
                 folders = {_string(each.get("dir")) for each in own}
                 context = join(home, folders.pop() if len(folders) == 1 else "")

@@ -43,8 +43,8 @@ class Modules(Program):
         for path in self.tree.named("go.mod"):
             if name := re.search(r"(?m)^module\s+(\S+)", decode(self.data(path))):
                 self._homes[name[1]] = parent(path)
-        if not self._homes and (name := self._name_in_gopath(application.root)):
-            self._homes[name] = application.root
+        if not self._homes and (module := self._name_in_gopath(application.root)):
+            self._homes[module] = application.root
 
     def _name_in_gopath(self, root: str) -> str:
         """With no go.mod, it is the prefix under which the code imports most of its own folders."""
