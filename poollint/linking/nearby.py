@@ -51,7 +51,7 @@ class Nearby:
         self._in_secret: dict[tuple[str, str], Database] = {}
 
     def only_server(self, workload: Workload, address: Address) -> Route | None:
-        """Its chart's one server, or else its namespace's if nothing names that."""
+        """Its chart's one server, or else its namespace's if no chart or client has that."""
         if any(pool.address.host and not is_local(pool.address.host) for pool in workload.pools):
             return None
         if not workload.origin.path or (address.gap and re.search(_HOSTED, address.gap.name)):
@@ -61,7 +61,8 @@ class Nearby:
         servers = own or self._within(home, workload.namespace)
         if len(servers) != 1 or not isinstance(server := servers[0], Database):
             return None
-        if address.engine not in ("", server.engine) or (not own and server in self._named):
+        is_anothers = not own and (chart_of(server.origin) or server in self._named)
+        if is_anothers or address.engine not in ("", server.engine):
             return None
         where = "deployed with it" if own else "the only server beside it"
         doubt = f"{workload.id} uses {server.name}, which is {where}"
