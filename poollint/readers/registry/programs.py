@@ -9,6 +9,7 @@ from poollint.catalogue.images import never_connects
 from poollint.model.finding import InputError, Reach
 from poollint.model.pool import Address, Pool, PoolKind, is_local
 from poollint.model.quantity import UNLIMITED, assumed, unknown
+from poollint.parsing.options import program_of
 from poollint.readers import databases, poolers, products
 from poollint.readers.clients import jvm, languages, other, python
 from poollint.readers.containers.addresses import other_hosts_in
@@ -40,6 +41,7 @@ READERS = (
     Reader(languages.read_pools),
     Reader(other.read_pools),
 )
+_RAILS_TASKS = ("rake", "rails")
 _RUNNERS = r"(?:.*/)?(?:make|just|task|inv|invoke|poe|honcho|foreman|supervisord|runsvdir)"
 
 
@@ -59,13 +61,8 @@ def read_program(container: Container) -> Reading:
         fill_in(reading.pools, container)
     is_job = container.job or "jobTemplate" in container.origin.keys
     for pool in reading.pools:
-        # HikariCP opens its whole pool at once. Others open a connection when one is wanted.
-        if (
-            (is_job or container.is_init)
-            and pool.kind is PoolKind.POOLED
-            and pool.library != "HikariCP"
-        ):
-            pool.fills_if = "its work, which is not requests, is concurrent enough to fill the pool"
+        if pool.kind is PoolKind.POOLED and pool.threads is None:
+            _doubt_filling(pool, container, bool(is_job or container.is_init))
         if pool.kind is PoolKind.UNPOOLED and pool.threads is None:
             if pool.library == "Django" and is_job:
                 pool.threads = assumed(1, "a job serves no requests", at_least=1)
@@ -76,6 +73,13 @@ def read_program(container: Container) -> Reading:
         if not pool.address.is_read:
             pool.address.secrets = container.env.secrets
     return reading
+
+
+def _doubt_filling(pool: Pool, container: Container, ends: bool) -> None:
+    """HikariCP opens its whole pool at once. Others open a connection when one is wanted."""
+    is_task = pool.library == "Rails" and program_of(container.last_command.argv) in _RAILS_TASKS
+    if is_task or (ends and pool.library != "HikariCP"):
+        pool.fills_if = "it runs enough at once to fill its pool"
 
 
 def _is_unfollowed(container: Container) -> bool:

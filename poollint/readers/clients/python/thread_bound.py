@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from poollint.model.pool import Pool, PoolKind
-from poollint.model.quantity import UNLIMITED, Quantity, assumed, unknown
+from poollint.model.quantity import UNLIMITED, Quantity, unknown
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.objects import Client, Function, Trigger
 from poollint.readers.clients.python.process import Process
@@ -44,7 +44,7 @@ def widen_bounds(process: Process, clients: list[Client]) -> None:
         pool.threads_are_a_floor = bool(pool.threads and pool.threads.is_known)
         pool.threads = _raised(threads, threads.value, unseen)
     children_connect = others and process.users_beside_the_server(only_children=True)
-    _lower_floors(process, clients)
+    _lower_floors(machine, clients)
     for _, pool in pools:
         if children_connect and not machine.launch.role:
             why = "it starts processes that each have their own connections, and are not counted"
@@ -57,9 +57,8 @@ def widen_bounds(process: Process, clients: list[Client]) -> None:
             pool.processes = _raised(pool.processes, pool.processes.value, why)
 
 
-def _lower_floors(process: Process, clients: list[Client]) -> None:
+def _lower_floors(machine: Machine, clients: list[Client]) -> None:
     """A pool fills only as far as its users run at once. The upper bounds stand."""
-    machine = process.machine
     for client in clients:
         pool = client.pool
         if pool is None or pool.kind not in (PoolKind.POOLED, PoolKind.UNPOOLED):
@@ -70,17 +69,17 @@ def _lower_floors(process: Process, clients: list[Client]) -> None:
         elif not pool.threads and client.blocks and "starlette" in machine.shared:
             _cap_floor(pool, *_starlette_users(machine, client))
         elif not (pool.threads or machine.launch.role) and pool.kind is PoolKind.POOLED:
-            _bound_script(process, client, pool)
+            why = "the script runs enough at once to fill its pool"
+            if (threads := _script_threads(machine)) > 1:
+                _cap_floor(pool, threads, why)
+            else:
+                pool.fills_if = why
 
 
-def _bound_script(process: Process, client: Client, pool: Pool) -> None:
-    """One that queries, and starts no threads, uses only the connections that it holds at once."""
-    machine = process.machine
-    is_called_back = machine.beside or machine.callbacks or machine.runs_unseen_code
-    if client.blocks and client.is_used and not (is_called_back or _unseen_threads(process)):
-        pool.threads = assumed(max(client.most_held, 1), "the script starts no threads", at_least=1)
-    else:
-        pool.fills_if = "the script runs enough at once to fill its pool"
+def _script_threads(machine: Machine) -> int:
+    """Those that it is seen to start, or the size of the executor that it gives work to."""
+    started = sum(each.trigger is Trigger.THREAD and not each.in_child for each in machine.beside)
+    return started and max(started, machine.executor_threads)
 
 
 def _driver_yields(machine: Machine) -> bool:

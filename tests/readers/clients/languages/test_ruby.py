@@ -168,10 +168,6 @@ def test_a_module_that_two_files_define_is_not_followed():
     assert sizes(read(database, {"SIZE": "8"}, tuning_rb=HELPER, more_rb=HELPER)) == "5~"
 
 
-@pytest.mark.parametrize(
-    ("command", "likely"),
-    [("rake reports:send", 1), ("bin/rails runner Sweep.run", 1), ("rake sneakers:run", 30)],
-)
-def test_a_task_is_sure_of_only_one_connection(command, likely):
-    held = read(command=command).pools[0].per_process()
-    assert (held.at_least, held.value, held.at_most) == (1, likely, 30)
+def test_a_program_whose_threads_are_not_told_is_sure_of_only_one_connection():
+    held = read(command="ruby sweep.rb").pools[0].per_process()
+    assert (held.at_least, held.value, held.at_most) == (1, 30, 30)

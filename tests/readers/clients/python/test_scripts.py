@@ -7,6 +7,7 @@ from tests.support.python_apps import PRELUDE
 
 SCRIPT = f"""{PRELUDE}
 import threading
+from concurrent.futures import ThreadPoolExecutor
 engine = create_engine(URL, pool_size=40, max_overflow=0)
 def query():
     with engine.connect() as connection:
@@ -15,11 +16,17 @@ def query():
 
 
 @pytest.mark.parametrize(
-    ("work", "likely"),
-    [("query(); query()", 1), ("for _ in range(99): threading.Thread(target=query).start()", 40)],
+    ("work", "sure"),
+    [
+        ("query(); query()", 1),
+        ("threading.Thread(target=query).start()", 1),
+        ("for _ in range(3): threading.Thread(target=query).start()", 3),
+        ("ThreadPoolExecutor(8).map(query, work)", 8),
+        ("ThreadPoolExecutor(max_workers=64).submit(query)", 40),
+    ],
 )
-def test_a_script_is_sure_of_only_one_connection(work, likely):
-    assert connections({"app/main.py": SCRIPT + work}, "python -m app.main") == (1, likely, 40)
+def test_a_script_is_sure_of_a_connection_only_for_each_thread(work, sure):
+    assert connections({"app/main.py": SCRIPT + work}, "python -m app.main") == (sure, 40, 40)
 
 
 def test_a_copied_package_s_module_does_not_hide_the_library_of_its_name():

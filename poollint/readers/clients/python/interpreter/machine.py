@@ -156,6 +156,7 @@ class Machine:
         self.unseen_imports: set[str] = set()  # how the names start of modules that may be imported
         self.unseen_pools = ""  # the assumption without which there are more
         self.beside: list[Callback] = []  # what runs in threads of the application's own
+        self.executor_threads = 0  # of the largest ThreadPoolExecutor whose size is told
         self.starting_threads: set[str] = set()  # the modules that were seen to
         self.queries = 0  # counts the calls that may use a database
         self.forks = False

@@ -98,6 +98,9 @@ def hand_over(call: Call) -> Value:
     starts_threads = words[0] in python_calls.THREADING or words[-1] in _IN_A_THREAD
     if starts_threads:
         machine.starting_threads.add(machine.here.location)
+    if words[-1] == "ThreadPoolExecutor":
+        threads = count("max_workers", call.arg(0, "max_workers")).at_least
+        machine.executor_threads = max(machine.executor_threads, int(threads))
     machine.escapes += (Handle in kinds or Instance in kinds) and words[-1] not in _BRIEF_USES
     # A library's own decorator, such as a retry, changes a function and does not register it.
     is_wrapper = call.is_decoration and "()." not in call.name and call.name[:1].isalpha()
