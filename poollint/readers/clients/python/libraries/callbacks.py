@@ -98,9 +98,6 @@ def hand_over(call: Call) -> Value:
     starts_threads = words[0] in python_calls.THREADING or words[-1] in _IN_A_THREAD
     if starts_threads:
         machine.starting_threads.add(machine.here.location)
-    if words[-1] == "ThreadPoolExecutor":
-        threads = count("max_workers", call.arg(0, "max_workers")).at_least
-        machine.executor_threads = max(machine.executor_threads, int(threads))
     machine.escapes += (Handle in kinds or Instance in kinds) and words[-1] not in _BRIEF_USES
     # A library's own decorator, such as a retry, changes a function and does not register it.
     is_wrapper = call.is_decoration and "()." not in call.name and call.name[:1].isalpha()
@@ -240,6 +237,13 @@ def _start_thread(call: Call) -> Value:
         register(call.machine, run, Trigger.THREAD)
         call.machine.beside.append(Callback(run, Trigger.THREAD))
     return NONE
+
+
+@model("concurrent.ThreadPoolExecutor")
+def _executor(call: Call) -> Value:
+    threads = count("max_workers", call.arg(0, "max_workers")).at_least
+    call.machine.executor_threads = max(call.machine.executor_threads, int(threads))
+    return hand_over(call)
 
 
 @model("fastapi.FastAPI starlette.Starlette")
