@@ -151,7 +151,8 @@ def test_one_engine_grows_while_another_keeps_the_same_default(answer, lint):
         81,
         81,
     ]
-    assert (lint(files(", pool_size=71")).status, lint(files(", pool_size=72")).status) == (0, 1)
+    assert "fleet-over-budget" not in lint(files(", pool_size=71")).rules()
+    assert "fleet-over-budget" in lint(files(", pool_size=72")).rules()
 
 
 def test_a_bare_pod_has_no_replicas_to_raise(answer):
