@@ -92,6 +92,8 @@ class Discovery:
         nearest = [unit for unit in nearest if not unit.is_chart or self._is_app_of_apps(unit)]
         self._follow(self._filled(nearest))
         self._follow(self._filled(list(filter(self._is_app_of_apps, self._undelivered()))))
+        # An overlay may deliver a chart, whose guessed releases then need no render.
+        self._follow(self._filled([unit for unit in self._undelivered() if not unit.is_chart]))
         self._follow(self._filled(self._undelivered()))
         used = self._used()
         commanded = (one for one in self._deployers.imperative() if one.path not in used)
