@@ -18,15 +18,16 @@ class LimitReachedError(Exception):
 class Steps:
     """Counts work. Steps differ in cost, so processor time is limited too."""
 
-    __slots__ = ("_deadline", "_depth", "left")
+    __slots__ = ("_deadline", "_depth", "_earliest", "left")
 
     def __init__(self, left: int, seconds: float = 20, depth: int = 0) -> None:
         self.left, self._depth = left, depth
-        self._deadline = time.thread_time() + seconds
+        self._deadline, self._earliest = time.thread_time() + seconds, time.monotonic() + seconds
 
     @property
     def is_late(self) -> bool:
-        return time.thread_time() > self._deadline
+        # Processor time takes a system call to read, and cannot pass faster than the clock.
+        return time.monotonic() >= self._earliest and time.thread_time() > self._deadline
 
     def take(self) -> None:
         self.left -= 1

@@ -102,11 +102,14 @@ def _codec(name: str) -> tuple[_Parts, _Build]:
     raise TypeError(f"{name} is not plain data")
 
 
-def _dataclass_codec(kind: Any) -> tuple[_Parts, _Build]:
-    names = [each.name for each in fields(kind)]
+def is_built_from_fields(kind: Any) -> bool:
+    """Whether calling a dataclass with a record's fields, in order, gives that record."""
+    is_direct = kind.__dataclass_params__.init and not hasattr(kind, "__post_init__")
+    return is_direct and all(each.init and not each.kw_only for each in fields(kind))
 
-    is_simple = all(f.init and not f.kw_only for f in fields(kind))
-    is_simple &= kind.__dataclass_params__.init and not hasattr(kind, "__post_init__")
+
+def _dataclass_codec(kind: Any) -> tuple[_Parts, _Build]:
+    names, is_simple = [each.name for each in fields(kind)], is_built_from_fields(kind)
 
     def build(row: list[Any]) -> Any:
         if is_simple:

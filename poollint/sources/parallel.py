@@ -7,12 +7,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from contextvars import ContextVar
 from dataclasses import fields, is_dataclass
+from functools import partial
 from itertools import pairwise
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from poollint.parsing.plain import is_built_from_fields
+
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
+    from multiprocessing.process import BaseProcess
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -67,18 +71,30 @@ def leave_to_the_parent() -> None:
         sys.exit()
 
 
-def _start_helpers(do: Callable[[int], Any], tickets: int, stack: ExitStack) -> "list[Connection]":
+def fork(work: Callable[[], object], stack: ExitStack) -> "BaseProcess":
+    """A process that does `work`, and ends no later than `stack` does."""
     import multiprocessing
 
-    context, pipes = multiprocessing.get_context("fork"), []
+    def quietly() -> None:
+        with suppress(Exception, KeyboardInterrupt):  # the parent meets the same, and reports it
+            work()
+
+    process = multiprocessing.get_context("fork").Process(target=quietly)
+    process.start()
+    stack.callback(process.join)
+    stack.callback(process.kill)
+    return process
+
+
+def _start_helpers(do: Callable[[int], Any], tickets: int, stack: ExitStack) -> "list[Connection]":
+    from multiprocessing import Pipe
+
+    pipes = []
     with suppress(OSError):
         for _ in range(count_workers() - 1):
-            ours, theirs = context.Pipe()
+            ours, theirs = Pipe()
             with theirs:
-                helper = context.Process(target=_serve, args=(do, tickets, ours, theirs))
-                helper.start()
-            stack.callback(helper.join)
-            stack.callback(helper.kill)
+                fork(partial(_serve, do, tickets, ours, theirs), stack)
             pipes.append(stack.enter_context(ours))
     return pipes
 
@@ -95,12 +111,11 @@ def _serve(do: Callable[[int], Any], tickets: int, other: "Connection", pipe: "C
 
     other.close()  # or a helper whose parent is killed would wait for ever
     _is_helper.set(True)
-    with suppress(Exception, KeyboardInterrupt):  # the parent meets the same, and reports it
-        while ticket := os.read(tickets, 1):
-            pickler = pickle.Pickler(data := io.BytesIO())
-            pickler.dispatch_table = _Reducers()
-            pickler.dump({ticket[0]: do(ticket[0])})
-            pipe.send_bytes(data.getbuffer())
+    while ticket := os.read(tickets, 1):
+        pickler = pickle.Pickler(data := io.BytesIO())
+        pickler.dispatch_table = _Reducers()
+        pickler.dump({ticket[0]: do(ticket[0])})
+        pipe.send_bytes(data.getbuffer())
 
 
 class _Reducers(dict[Any, Callable[[Any], Any]]):
@@ -109,7 +124,7 @@ class _Reducers(dict[Any, Callable[[Any], Any]]):
     def __missing__(self, kind: Any) -> Callable[[Any], Any]:
         if issubclass(kind, tuple):
             self[kind] = lambda record: (tuple.__new__, (kind, record[:]))
-        elif is_dataclass(kind) and sum(f.init for f in fields(kind)) == len(fields(kind)) > 1:
+        elif is_dataclass(kind) and is_built_from_fields(kind) and len(fields(kind)) > 1:
             values = attrgetter(*(each.name for each in fields(kind)))
             self[kind] = lambda record: (kind, values(record))
         else:

@@ -8,9 +8,10 @@ import os
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from contextvars import ContextVar
+from functools import partial
 from typing import TypeVar
 
-from poollint.sources.parallel import count_workers
+from poollint.sources.parallel import count_workers, fork
 
 T = TypeVar("T")
 _work: ContextVar[Callable[[], object] | None] = ContextVar("work", default=None)
@@ -36,19 +37,12 @@ def share_out() -> bool:
     work, count = _work.get(), count_workers()
     if work is None or count < 2:
         return False
-    import multiprocessing
     import tempfile
 
     _work.set(None)
     with suppress(OSError), ExitStack() as stack:
         claims = stack.enter_context(tempfile.TemporaryDirectory(prefix="poollint-"))
-        context = multiprocessing.get_context("fork")
-        tasks = ((work, claims, number / count) for number in range(count))
-        workers = [context.Process(target=_serve, args=task) for task in tasks]
-        for worker in workers:
-            worker.start()
-            stack.callback(worker.join)
-            stack.callback(worker.kill)
+        workers = [fork(partial(_serve, work, claims, n / count), stack) for n in range(count)]
         for worker in workers:
             worker.join()
     return True
@@ -72,5 +66,4 @@ def claim(part: Callable[[], bytes]) -> None:
 def _serve(work: Callable[[], object], claims: str, start: float) -> None:
     _claims.set(claims)
     _start.set(start)
-    with suppress(Exception, KeyboardInterrupt):  # the caller meets the same, and reports it
-        work()
+    work()
