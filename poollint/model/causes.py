@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from poollint.model.comparison import BLIND_SPOTS
-from poollint.model.finding import Finding, Label, Remedy, Trouble
+from poollint.model.finding import BLIND_SPOTS, Finding, Label, Remedy, Trouble
 
 _IN_CLUSTER = "in the cluster "
 _NAMED = 3

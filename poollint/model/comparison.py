@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from poollint.model.database import Database
-from poollint.model.finding import Finding, Remedy, Trouble
+from poollint.model.finding import BLIND_SPOTS, UNRESOLVED, Finding, Remedy
 from poollint.model.fleet import Fleet
 from poollint.model.load import Load
 from poollint.model.old_pods import Running, Stages, running, stages
@@ -16,8 +16,6 @@ from poollint.model.report import Assessment
 from poollint.model.units import figure
 from poollint.model.working import term_name
 from poollint.model.workload import Traffic
-
-BLIND_SPOTS = ("value-unresolved", "database-limit-unknown", Trouble.NOT_CHECKED.value)
 
 
 class Total(NamedTuple):
@@ -189,7 +187,7 @@ def _compare_one(comparison: Comparison, before: Standing, after: Standing) -> s
     blind.update(finding.subject for finding in appeared)
     # An unread file, or a client whose host or pool is lost from sight, could bear on any total.
     lost = (before.traffic.keys() - after.traffic.keys()) & after.defined
-    all_blind = bool(lost) or any(finding.rule != "value-unresolved" for finding in appeared)
+    all_blind = bool(lost) or any(finding.rule != UNRESOLVED for finding in appeared)
     standing = set()
     for earlier, later in pairs:
         if earlier is None:

@@ -85,6 +85,11 @@ class Trouble(Enum):
     STALE = "declaration-stale"
 
 
+# The rules that report what poollint cannot see.
+UNRESOLVED, LIMIT_UNKNOWN = "value-unresolved", "database-limit-unknown"
+BLIND_SPOTS = (UNRESOLVED, LIMIT_UNKNOWN, Trouble.NOT_CHECKED.value)
+
+
 class Reach(NamedTuple):
     """What is known of where an unread input could connect. With neither, it could be anywhere."""
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from poollint.model.account import Accounted, Status
 from poollint.model.causes import one_by_one
-from poollint.model.finding import Finding, Severity, Trouble
+from poollint.model.finding import LIMIT_UNKNOWN, UNRESOLVED, Finding, Severity, Trouble
 from poollint.model.fleet import Fleet
 from poollint.model.report import Report
 from poollint.model.units import count, plural
@@ -66,14 +66,14 @@ def next_step(report: Report) -> str:
     pull = [each for each in wanting if "poollint pull" in each.remedies[0].text]
     if pull:
         return "run `poollint pull` to bring in what is remote, and check again"
-    if "database-limit-unknown" in rules:
+    if LIMIT_UNKNOWN in rules:
         return _LIMITS
-    if "value-unresolved" in rules:
+    if UNRESOLVED in rules:
         return "run `poollint init`, and fill in what could not be read"
     if wanting:
         return wanting[0].remedies[0].text
     if not any(fleet.clients for fleet in report.fleets) and report.objects:
         return "run `poollint check -v` to see why each workload is not counted"
-    if any(each.rule == "database-limit-unknown" for each in report.findings) and not rules:
+    if any(each.rule == LIMIT_UNKNOWN for each in report.findings) and not rules:
         return _LIMITS
     return ""

@@ -5,8 +5,7 @@ from itertools import islice
 
 from click import style
 
-from poollint.model.comparison import BLIND_SPOTS
-from poollint.model.finding import Finding, Label, Severity, Trouble
+from poollint.model.finding import BLIND_SPOTS, Finding, Label, Severity, Trouble
 from poollint.reports import account
 from poollint.reports.provenance import provenance
 from poollint.reports.safe import excerpt, printable

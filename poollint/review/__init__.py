@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from poollint import rules
 from poollint.model.causes import by_cause, merged, one_by_one, worst_first
 from poollint.model.comparison import Comparison, compare_standings, rollout_overloads
-from poollint.model.finding import Finding, Severity, Trouble
+from poollint.model.finding import LIMIT_UNKNOWN, UNRESOLVED, Finding, Severity, Trouble
 from poollint.model.report import Report
 from poollint.readers.declarations.suppressions import Suppressions
 from poollint.review.baseline import Base, Baseline, check_base, standings
@@ -21,8 +21,6 @@ from poollint.sources.cache import wait_on_miss
 from poollint.sources.places import Locator
 
 __all__ = ["Base", "reviewer"]
-
-_LIMIT = "database-limit-unknown"
 
 
 @contextmanager
@@ -89,7 +87,7 @@ def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) ->
         found = {verdicts[finding.identity, finding.message, e] for e in finding.environments}
         verdict = next(name for name in result.present if name in found)
         is_unread = finding.rule == Trouble.NOT_CHECKED.value
-        if verdict == "unchanged" and (is_unread or finding.rule == "value-unresolved"):
+        if verdict == "unchanged" and (is_unread or finding.rule == UNRESOLVED):
             # Nobody can say what an edit does to something that cannot be read.
             if was.is_edited(finding, sight) or (is_unread and touched.reaches(finding)):
                 result.unjudged.append(finding.subject)
@@ -97,9 +95,13 @@ def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) ->
         elif is_unread and was.is_lost(finding, sight, base.tree):
             level = base.config.rules.get(finding.rule) or Severity.ERROR
             finding = replace(finding, severity=level, assumptions=(), cause="")
-        elif (verdict, finding.rule) == ("new", _LIMIT) and blinded & {*finding.environments}:
+        elif (verdict, finding.rule) == ("new", LIMIT_UNKNOWN) and blinded & {
+            *finding.environments
+        }:
             # However small the peak, a limit that was known is now lost.
-            finding = replace(finding, severity=base.config.rules.get(_LIMIT) or Severity.WARNING)
+            finding = replace(
+                finding, severity=base.config.rules.get(LIMIT_UNKNOWN) or Severity.WARNING
+            )
         judged.append((verdict, finding))
     suppressions = Suppressions(base.tree, locator)
     check = partial(rules.run, config=base.config)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import orjson
 
 from poollint.model.database import Database
-from poollint.model.finding import Finding
+from poollint.model.finding import UNRESOLVED, Finding
 from poollint.model.pooler import Pooler
 from poollint.model.report import Report
 from poollint.parsing.paths import is_within, parent
@@ -35,7 +35,7 @@ class Sight(NamedTuple):
         read = {}
         for each in report.assessments:
             fleet, name = each.fleet, each.fleet.environment
-            doubted = {f.subject for f in each.findings if f.rule == "value-unresolved"}
+            doubted = {f.subject for f in each.findings if f.rule == UNRESOLVED}
             places = {p.origin.document: p.subject or p.origin.path or "" for p in fleet.problems}
             for problem in fleet.problems:
                 parts[name, problem.subject or problem.origin.path or ""].append(problem.given)

@@ -5,15 +5,13 @@ The totals are untouched, so they still say what they lack. A rule whose level i
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from poollint.model.comparison import BLIND_SPOTS
 from poollint.model.config import Config
 from poollint.model.database import Database
-from poollint.model.finding import Finding, Severity
+from poollint.model.finding import BLIND_SPOTS, LIMIT_UNKNOWN, Finding, Severity
 from poollint.model.fleet import Cluster, Fleet
 from poollint.model.report import Assessment
 from poollint.model.workload import Workload
 
-_LIMIT = "database-limit-unknown"
 _OF_A_LINE = ("pool-unbounded", "acquire-timeout-unbounded", "acquire-timeout-over-budget")
 _SMALLEST_SERVER = 20  # the smallest hosted plans accept about 25
 _STOCK_SERVER = 92  # what PostgreSQL's default leaves usable
@@ -43,7 +41,7 @@ def lower_to_notes(
         idle += (
             found
             for found in each.findings
-            if found.rule == _LIMIT
+            if found.rule == LIMIT_UNKNOWN
             or (found.rule in BLIND_SPOTS and not (each.fleet.shares or found.identity in standing))
         )
     every = [found for each in assessments for found in each.findings]
@@ -64,7 +62,7 @@ def _idle(assessment: Assessment, cluster: Cluster, config: Config) -> Iterator[
     is_placed = cluster.is_deployed or cluster.stage or config.environments
     is_offered = not is_placed and all(map(_is_chart_for_image, fleet.workloads))
     small = set(_small_databases(assessment, is_offered))
-    yield from (f for f in assessment.findings if f.rule == _LIMIT and f.subject in small)
+    yield from (f for f in assessment.findings if f.rule == LIMIT_UNKNOWN and f.subject in small)
     # Where a server's limit matters, database-limit-unknown asks for its chart.
     needless = {each.message for each in fleet.problems if each.is_stock_server and fleet.workloads}
     yield from (f for f in assessment.findings if f.rule in BLIND_SPOTS and f.message in needless)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from poollint.model.finding import Finding, Row
+from poollint.model.finding import LIMIT_UNKNOWN, Finding, Row
 from poollint.model.working import subtotal
 from poollint.reports.safe import printable
 from poollint_webhook.admission.override import OVERRIDE, example
@@ -15,7 +15,7 @@ _SHARED_RULES = (
     "pooler-clients-over-limit",
     "session-pool-starved",
     "rollout-drain-over-budget",
-    "database-limit-unknown",
+    LIMIT_UNKNOWN,
 )
 
 
