@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from poollint.deployments.deployers.finding import Deployers
@@ -14,24 +13,18 @@ from poollint.deployments.environments.namespaces import place
 from poollint.deployments.helm.releases import Releases
 from poollint.deployments.kustomize.overlays import Kustomization, Overlays, unit_for
 from poollint.deployments.listing import Listing
-from poollint.deployments.plain_manifests import ByFile, by_file, plain_units, unit_of_file
+from poollint.deployments.plain_manifests import plain_units, unit_of_file
 from poollint.deployments.unit import DELIVERING, Unit
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import in_file
 from poollint.parsing.paths import lineage, parent
 from poollint.sources.manifests import read_manifests
-from poollint.sources.objects import TEMPLATES
 from poollint.sources.tree import join
 
 if TYPE_CHECKING:
     from poollint.deployments.gitops.delivery import Delivery
     from poollint.deployments.gitops.follow import GitOps
     from poollint.deployments.rendering import Renderer
-
-_DEPLOYS = (
-    rb'resource\s+"(?:kubernetes_|kubectl_manifest|helm_release|google_cloud_run|aws_ecs_service'
-    rb"|azurerm_container_app)"
-)
 
 
 class Discovered(NamedTuple):
@@ -41,69 +34,20 @@ class Discovered(NamedTuple):
 
 class Discovery:
     def __init__(self, listing: Listing, renderer: Renderer | None = None) -> None:
-        self._listing, self._given_renderer = listing, renderer
+        self._listing, self._renderer = listing, renderer
         self._overlays, self._releases = Overlays(listing), Releases(listing)
-        self._files: ByFile = defaultdict(list)
         self._kustomized, self._charted = self._overlays.units(), self._releases.units()
-        self._has_gitops = False
-        self._deployers = Deployers(listing)
+        self._deployers = Deployers(listing, self._plain_paths())
+        self._files = self._deployers.files
+        self._gitops: GitOps | None = None  # made when something is first delivered
         self._published: set[str] = set()
 
-    # What renders is imported only for a tree that needs it.
-    @cached_property
-    def _renderer(self) -> Renderer:
-        from poollint.deployments.rendering import Renderer
-
-        return self._given_renderer or Renderer(self._listing.tree)
-
-    @cached_property
-    def _gitops(self) -> GitOps:
-        from poollint.deployments.gitops.follow import GitOps
-
-        return GitOps(self._listing, self._renderer, self._files)
-
     def run(self) -> Discovered:
-        objects, problems = read_manifests(self._listing.tree, self._plain_paths())
-        for path in self._listing.tree.named("cloudbuild.yaml", "cloudbuild.yml"):
-            from poollint.deployments.cloud_run import services_in
-
-            objects += services_in(self._listing.tree, path)
-        self._files |= by_file(objects)
-        types, processed = {one.type for one in objects}, []
-        if types & TEMPLATES:
-            from poollint.deployments.deployers import openshift
-
-            processed = openshift.process(self._files, self._listing, self._deployers.inputs)
-        if problems or any(group == "nais.io" for group, _ in types):
-            from poollint.deployments.deployers import nais
-
-            filled = nais.process(self._listing.tree, self._deployers.inputs)
-            for path, own in filled.items():
-                self._files.pop(path, None)
-                processed += own
-            problems = [each for each in problems if each.origin.path not in filled]
-        self._deliver(self._deployers.declarative())
-        processed += self._of_terraform()
-        if types & DELIVERING:
-            self._follow([unit_of_file(path, own) for path, own in self._files.items()])
-        # What is nearest the root tends to deliver the rest, which then is rendered only once.
-        top = min((unit.path.count("/") for unit in self._undelivered()), default=0)
-        nearest = [unit for unit in self._undelivered() if unit.path.count("/") == top]
-        nearest = [unit for unit in nearest if not unit.is_chart or self._is_app_of_apps(unit)]
-        self._follow(self._filled(nearest))
-        self._follow(self._filled(list(filter(self._is_app_of_apps, self._undelivered()))))
-        # An overlay may deliver a chart, whose guessed releases then need no render.
-        self._follow(self._filled([unit for unit in self._undelivered() if not unit.is_chart]))
-        self._follow(self._filled(self._undelivered()))
-        used = self._used()
-        commanded = (one for one in self._deployers.imperative() if one.path not in used)
-        self._deliver(
-            [e for e in commanded if e.path is None or not self._releases.delivers(e.path)]
-        )
-        rendered = self._filled(self._undelivered())
+        self._follow_deployers()
+        deployers, rendered = self._deployers, self._filled(self._undelivered())
         rendered = [unit for unit in rendered if not (unit.failed and unit.path in self._published)]
-        delivered = self._gitops.units() if self._has_gitops else []
-        used = self._used()
+        delivered = self._gitops.units() if self._gitops else []
+        used, problems = self._used(), deployers.unreadable
         is_gitops = any(unit.recipe and not unit.failed for unit in delivered)
         has_overlays = any(not (unit.failed or unit.is_chart) and unit.name for unit in rendered)
         for unit in rendered:
@@ -122,38 +66,57 @@ class Discovery:
             rendered = [unit for unit in rendered if not f"{unit.path}/".startswith(mirrors)]
             files = {path: own for path, own in files.items() if not path.startswith(mirrors)}
         units = rendered + delivered + plain_units(files, problems, self._overlays.directories)
-        units += processed + [Unit("", problems=[each]) for each in self._deployers.problems]
-        left_over = self._left_over(used | self._overlays.files)
-        units += [Unit("", problems=[_not_deployed(left_over)])] if left_over else []
-        self._deployers.inputs.update(unit.path for unit in left_over)
+        units += deployers.units
+        inputs = {path for path, own in self._files.items() if own} | deployers.inputs
+        if left_over := self._left_over(used | self._overlays.files):
+            units.append(Unit("", problems=[_not_deployed(left_over)]))
+            inputs.update(unit.path for unit in left_over)
         for chart in {unit.recipe.path for unit in left_over if unit.recipe}:
             templates = self._listing.tree.under(join(chart, "templates"))
-            self._deployers.inputs.update(templates, [join(chart, "values.yaml")])
+            inputs.update(templates, [join(chart, "values.yaml")])
         units += (fallbacks := self._bases_of_failures(rendered + delivered))
         while rendered and (moved := place(rendered, units)):
             self._filled(moved)
-        inputs = {path for path, own in self._files.items() if own} | self._deployers.inputs
         inputs |= self._overlays.files_of_components()
-        inputs |= self._gitops.inputs() if self._has_gitops else set()
-        if self._has_gitops or self._kustomized or self._charted:
-            inputs |= self._renderer.inputs
+        inputs |= self._gitops.inputs() if self._gitops else set()
+        inputs |= self._renderer.inputs if self._renderer else set()
         inputs |= {one.origin.path or "" for unit in fallbacks for one in unit.objects}
         return Discovered(_without_host_cluster(units) if delivered else units, inputs)
 
-    def _of_terraform(self) -> list[Unit]:
-        tree = self._listing.tree
-        paths = (
-            path for path in tree.ending(".tf") if re.search(_DEPLOYS, tree.read_or_empty(path))
+    def _follow_deployers(self) -> None:
+        self._deliver(self._deployers.declarative())
+        roots, releases = self._deployers.terraform()
+        self._deliver(releases)
+        self._follow(roots)
+        if not DELIVERING.isdisjoint(self._deployers.types):
+            self._follow([unit_of_file(path, own) for path, own in self._files.items()])
+        # What is nearest the root tends to deliver the rest, which then is rendered only once.
+        top = min((unit.path.count("/") for unit in self._undelivered()), default=0)
+        nearest = [unit for unit in self._undelivered() if unit.path.count("/") == top]
+        nearest = [unit for unit in nearest if not unit.is_chart or self._is_app_of_apps(unit)]
+        self._follow(self._filled(nearest))
+        self._follow(self._filled(list(filter(self._is_app_of_apps, self._undelivered()))))
+        # An overlay may deliver a chart, whose guessed releases then need no render.
+        self._follow(self._filled([unit for unit in self._undelivered() if not unit.is_chart]))
+        self._follow(self._filled(self._undelivered()))
+        used = self._used()
+        commanded = (one for one in self._deployers.imperative() if one.path not in used)
+        self._deliver(
+            [e for e in commanded if e.path is None or not self._releases.delivers(e.path)]
         )
-        if not (holders := set(map(parent, paths))):
-            return []
-        from poollint.deployments.deployers.terraform import deployed_by_terraform
 
-        found = deployed_by_terraform(self._listing, holders)
-        self._deliver(found.deliveries)
-        self._follow(found.units)
-        self._deployers.inputs |= found.inputs
-        return found.units
+    # What renders is imported only for a tree that needs it.
+    def _started_renderer(self) -> Renderer:
+        from poollint.deployments.rendering import Renderer
+
+        self._renderer = self._renderer or Renderer(self._listing.tree)
+        return self._renderer
+
+    def _started_gitops(self) -> GitOps:
+        from poollint.deployments.gitops.follow import GitOps
+
+        self._gitops = self._gitops or GitOps(self._listing, self._started_renderer(), self._files)
+        return self._gitops
 
     def _plain_paths(self) -> list[str]:
         return [
@@ -169,13 +132,11 @@ class Discovery:
 
     def _follow(self, units: list[Unit]) -> None:
         if any(one.type in DELIVERING for unit in units for one in unit.objects):
-            self._has_gitops = True
-            self._gitops.follow([unit for unit in units if not (unit.stands_in or unit.yields)])
+            self._started_gitops().follow([u for u in units if not (u.stands_in or u.yields)])
 
     def _deliver(self, asked: list[Delivery]) -> None:
         if asked:
-            self._has_gitops = True
-            self._gitops.follow([], asked)
+            self._started_gitops().follow([], asked)
         # A chart that its authors deploy only to develop it is published with its bare values.
         stages = defaultdict(set)
         for one in asked:
@@ -185,7 +146,7 @@ class Discovery:
                 unit.name, self._published = naming.DEFAULT, self._published | {unit.path}
 
     def _used(self) -> set[str]:
-        used = self._gitops.uses() if self._has_gitops else set()
+        used = self._gitops.uses() if self._gitops else set()
         return (used | self._deployers.inputs) - self._published
 
     def _undelivered(self) -> list[Unit]:
@@ -200,7 +161,7 @@ class Discovery:
 
         One for a stage may be deployed by hand, unless a chart of Applications lists everything.
         """
-        if not self._has_gitops:
+        if not self._gitops:
             return []
         names, listed = self._gitops.environments(), self._gitops.listed_by_charts()
         listed |= self._releases.named_by_charts if listed else set()
@@ -215,7 +176,7 @@ class Discovery:
 
     def _filled(self, units: list[Unit]) -> list[Unit]:
         if units:
-            self._renderer.fill(units)
+            self._started_renderer().fill(units)
         return units
 
     def _bases_of_failures(self, units: list[Unit]) -> list[Unit]:

@@ -1,5 +1,6 @@
 """Keeps the renders of one chart in step, and all kustomizations, so that they share a process."""
 
+import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -7,7 +8,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from poollint.model.origin import Recipe
-from poollint.sources.threads import map_in_threads
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -76,7 +76,9 @@ def in_step(work: Callable[[Recipe], R], recipes: Iterable[Recipe]) -> dict[Reci
             results = pool.map(lambda recipe: team.take_part(work, recipe), members)
             return zip(members, results, strict=True)
 
-    done = map_in_threads(run, [members for own in teams.values() for members in own])
+    # One more than the cores, since each thread also waits for its turn at the interpreter.
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8) + 1) as pool:
+        done = list(pool.map(run, [members for own in teams.values() for members in own]))
     return cached | {recipe: result for team in done for recipe, result in team}
 
 

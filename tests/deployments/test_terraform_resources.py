@@ -138,3 +138,17 @@ resource "helm_release" "api" {
 """
     result = lint({"main.tf": release, "values.tpl": "mounts:\n${mounts}\n\nreplicas: 3\n"})
     assert "poollint pull" in result.finding("input-not-checked")["remedies"][0]
+
+
+def test_releases_in_several_namespaces_do_not_repeat_their_roots_workloads(lint):
+    release = """
+resource "helm_release" "cache" {
+  for_each   = toset(["production", "staging"])
+  name       = "cache"
+  namespace  = each.key
+  repository = "oci://charts.invalid/shop"
+  chart      = "redis"
+}
+"""
+    result = lint(LIMIT | {"main.tf": API.replace("var.pods", "3") + release})
+    assert result.finding("fleet-over-budget")["environments"] == ["default"]

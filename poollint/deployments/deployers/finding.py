@@ -10,22 +10,60 @@ from typing import TYPE_CHECKING
 
 from poollint.deployments.deployers.scripts import HELM, scripts_with
 from poollint.deployments.listing import Listing
+from poollint.deployments.plain_manifests import by_file
+from poollint.deployments.unit import Unit
 from poollint.model.finding import InputError, Problem
 from poollint.parsing.paths import parent
+from poollint.sources.manifests import read_manifests
+from poollint.sources.objects import TEMPLATES
 
 if TYPE_CHECKING:
     from poollint.deployments.gitops.delivery import Delivery
 
+_DEPLOYS = (
+    rb'resource\s+"(?:kubernetes_|kubectl_manifest|helm_release|google_cloud_run|aws_ecs_service'
+    rb"|azurerm_container_app)"
+)
 _HELMFILE = re.compile(r"helmfile(?:[._-][\w.-]+)?\.ya?ml(?:\.gotmpl)?")
 _HELM_STEP = rb"|chart(?:[-_]?[pP]ath)?: "
 _SKAFFOLD = re.compile(r"skaffold(?:[._-][\w.-]+)?\.ya?ml")
 
 
 class Deployers:
-    def __init__(self, listing: Listing) -> None:
-        self._listing = listing
+    def __init__(self, listing: Listing, manifests: list[str]) -> None:
+        """`manifests` are the paths that no chart or kustomization accounts for."""
+        self._listing, tree = listing, listing.tree
         self.inputs: set[str] = set()
-        self.problems: list[Problem] = []
+        self.units: list[Unit] = []  # what they make without a render, and what they cannot read
+        objects, self.unreadable = read_manifests(tree, manifests)
+        for path in tree.named("cloudbuild.yaml", "cloudbuild.yml"):
+            from poollint.deployments.cloud_run import services_in
+
+            objects += services_in(tree, path)
+        self.files, self.types = by_file(objects), {one.type for one in objects}
+        if self.types & TEMPLATES:
+            from poollint.deployments.deployers import openshift
+
+            self.units += openshift.process(self.files, listing, self.inputs)
+        if self.unreadable or any(group == "nais.io" for group, _ in self.types):
+            from poollint.deployments.deployers import nais
+
+            for path, own in (filled := nais.process(tree, self.inputs)).items():
+                self.files.pop(path, None)
+                self.units += own
+            self.unreadable = [each for each in self.unreadable if each.origin.path not in filled]
+
+    def terraform(self) -> tuple[list[Unit], list[Delivery]]:
+        """The objects of each root, and the releases of them all."""
+        tree = self._listing.tree
+        paths = (p for p in tree.ending(".tf") if re.search(_DEPLOYS, tree.read_or_empty(p)))
+        if not (holders := set(map(parent, paths))):
+            return [], []
+        from poollint.deployments.deployers.terraform import deployed_by
+
+        roots, releases = deployed_by(self._listing, holders, self.inputs)
+        self.units += roots
+        return roots, releases
 
     def declarative(self) -> list[Delivery]:
         """Those of Helmfile and Tanka."""
@@ -79,10 +117,10 @@ class Deployers:
         try:
             for each in asked:
                 if isinstance(each, Problem):
-                    self.problems.append(each)
+                    self.units.append(Unit("", problems=[each]))
                 else:
                     found.append(each)
                     self.inputs.update(each.inputs)
         except InputError as error:
-            self.problems.append(error.problem())
+            self.units.append(Unit("", problems=[error.problem()]))
         return found

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 from poollint.deployments.deployers.releases import asked_for, set_chart
@@ -53,22 +52,17 @@ _NUMERIC = re.compile(
 _ALL_TEXT = {"labels", "annotations", "matchLabels", "data", "stringData", "env", "args"}
 
 
-@dataclass
-class Deployed:
-    units: list[Unit] = field(default_factory=list)
-    deliveries: list[Delivery] = field(default_factory=list)
-    inputs: set[str] = field(default_factory=set)
-
-
-def deployed_by_terraform(listing: Listing, holders: set[str]) -> Deployed:
+def deployed_by(
+    listing: Listing, holders: set[str], inputs: set[str]
+) -> tuple[list[Unit], list[Delivery]]:
     """`holders` are the directories that have such resources."""
-    tree, found, unread = listing.tree, Deployed(), set[str]()
+    units, releases, files, unread = [], [], set[str](), set[str]()
 
     def read(stack: Stack) -> tuple[list[KubeObject], list[Delivery]]:
         objects, deliveries = [], []
         for module in stack.modules:
             own = stack.files.get(module.directory, {})
-            found.inputs.update(path for path in own if not _OTHERS.search(own[path]))
+            files.update(path for path in own if not _OTHERS.search(own[path]))
             types = {each for data in own.values() for each in _resource_types(data)}
             for type in sorted(types):
                 for block in module.all("resource", type):
@@ -85,18 +79,19 @@ def deployed_by_terraform(listing: Listing, holders: set[str]) -> Deployed:
                             objects += _objects(block, type)
                     except InputError:
                         unread.add(block.origin.path or "")
-        found.inputs |= stack.modules[0].run.opened
+        files.update(stack.modules[0].run.opened)
         return objects, deliveries
 
-    for root, ((objects, deliveries), problems) in read_roots(tree, holders, read).items():
+    for root, ((objects, deliveries), problems) in read_roots(listing.tree, holders, read).items():
         if listing.is_deployed(f"{root}/main.tf"):
             name = naming.environment_of(root)
-            found.units.append(Unit(root, name, objects=objects, problems=problems))
+            units.append(Unit(root, name, objects=objects, problems=problems))
+            has_workloads = any(dig(one.body, "spec", "template") for one in objects)
             for each in deliveries:
-                each.environment = name
-            found.deliveries += deliveries
-    found.inputs -= unread
-    return found
+                each.environment, each.names_stage = name, not has_workloads
+            releases += deliveries
+    inputs |= files - unread
+    return units, releases
 
 
 def _resource_types(data: bytes) -> Iterator[str]:

@@ -44,6 +44,9 @@ class Delivery:
     is_chart: bool = False  # even if a kustomization lies beside it
     has_defaults: bool = True  # as on Recipe
     environment: str = ""  # where the deployer itself names one
+    # Whether its name or namespace may give its environment. A Terraform root's own workloads
+    # have no such name, and would be counted again in each environment that its releases made.
+    names_stage: bool = True
     inputs: tuple[str, ...] = ()  # other files that went into it
     unread: list[Keys] = field(default_factory=list)  # fields that may change what is deployed
 

@@ -341,7 +341,8 @@ def _environment(delivery: Delivery, holder: Unit) -> str:
     is_same = stage == naming.stage_in(around) if stage else holder.is_chart or not own
     if around and (is_same or own in naming.words(around)):
         return around
-    return own or naming.stage_in(delivery.name) or naming.stage_in(delivery.namespace)
+    named = naming.stage_in(delivery.name) or naming.stage_in(delivery.namespace)
+    return own or (named if delivery.names_stage else "")
 
 
 def _finish(delivered: Delivered) -> None:
