@@ -149,11 +149,9 @@ def call(function: str, arguments: list[Value]) -> Value:
     if function in ("format", "join") and isinstance(first, Text):
         return _spelt(function, first, arguments[1:])
     if function == "lookup" and isinstance(first, dict) and len(arguments) > 1:
-        key = text(arguments[1])
-        fallback = arguments[2] if len(arguments) > 2 else None
-        return (
-            assuming(first.get(key.value, fallback), key.assumed) if key and key.complete else None
-        )
+        key, fallback = text(arguments[1]), arguments[2] if arguments[2:] else None
+        if key and key.complete:
+            return assuming(first.get(key.value, fallback), key.assumed)
     if function == "concat" and len(lists) == len(arguments) and sum(map(len, lists)) <= MAX_ITEMS:
         return [item for each in lists for item in each]
     if function == "flatten":

@@ -31,10 +31,11 @@ from poollint.evaluation.terraform.functions import (
     text,
     word,
 )
-from poollint.evaluation.terraform.syntax import Source, Syntax, parse, parts, written
+from poollint.evaluation.terraform.syntax import Source, Syntax, parse
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Gap, Text
+from poollint.parsing.syntax_trees import children, spelling
 from poollint.sources.tree import Tree, join
 
 MAX_STEPS = 50_000
@@ -168,12 +169,9 @@ class Module:
             if name == "file":
                 return content
             # A template file has the grammar of a heredoc. Its lines are then off by one.
-            syntax = parse(
-                path, f"content = <<END_OF_FILE\n{content.value}\nEND_OF_FILE\n".encode()
-            )
-            return Block(self, syntax, bound=given if isinstance(given, dict) else {}).get(
-                "content"
-            )
+            heredoc = f"content = <<END_OF_FILE\n{content.value}\nEND_OF_FILE\n".encode()
+            bound = given if isinstance(given, dict) else {}
+            return Block(self, parse(path, heredoc), bound=bound).get("content")
         return None
 
     def local(self, name: str) -> Value:
@@ -212,28 +210,28 @@ class _Expression(NamedTuple):
 
     def as_type(self, value: Value, type: Node | None, why: str) -> Value:
         """A variable's value as its type converts it. `why` is the doubt about any default."""
-        while type and len(parts(type)) == 1 and type.type != "function_call":
-            type = parts(type)[0]
+        while type and len(children(type)) == 1 and type.type != "function_call":
+            type = children(type)[0]
         if type is None or isinstance(value, Attribute):
             return value
-        if isinstance(value, Text) and written(type) in ("string", "number", "bool"):
-            return converted(value, written(type))
+        if isinstance(value, Text) and spelling(type) in ("string", "number", "bool"):
+            return converted(value, spelling(type))
         if type.type == "object" and isinstance(value, dict):
-            fields = {written(key): each for key, each in map(parts, parts(type)[1:-1])}
+            fields = {spelling(key): each for key, each in map(children, children(type)[1:-1])}
             return {key: self.as_type(value.get(key), each, why) for key, each in fields.items()}
-        arguments = [each for given in parts(type)[1:] for each in parts(given)]
+        arguments = [each for given in children(type)[1:] for each in children(given)]
         if type.type != "function_call" or not arguments:
             return value
-        name, (inner, *default) = written(parts(type)[0]), arguments
+        name, (inner, *default) = spelling(children(type)[0]), arguments
         if name == "optional" and value is None and default:
             value = assuming(self.evaluate(default[0]), why)
         if name in ("optional", "object"):
             return self.as_type(value, inner, why)
         if isinstance(value, dict):
             return {key: self.as_type(each, inner, why) for key, each in value.items()}
-        return (
-            [self.as_type(each, inner, why) for each in value] if isinstance(value, list) else value
-        )
+        if isinstance(value, list):
+            return [self.as_type(each, inner, why) for each in value]
+        return value
 
     def unknown(self, node: Node) -> Text:
         gap = Gap(f"{self.name} is an expression that is not followed")
@@ -241,15 +239,15 @@ class _Expression(NamedTuple):
 
     def key(self, node: Node) -> str:
         if node.type == "get_attr":
-            return written(parts(node)[0])
-        index = parts(node)[0] if node.type == "index" else node
+            return spelling(children(node)[0])
+        index = children(node)[0] if node.type == "index" else node
         if index.type == "new_index":
-            return word(self.evaluate(*parts(index))) or HOLE
-        return written(index)[1:] if index.type == "legacy_index" else HOLE
+            return word(self.evaluate(*children(index))) or HOLE
+        return spelling(index)[1:] if index.type == "legacy_index" else HOLE
 
     def root(self, node: Node, keys: list[str]) -> Value:
         """What a name and the first of `keys`, which is used up, stand for."""
-        name, module = written(node), self.block.module
+        name, module = spelling(node), self.block.module
         if name in self.block.bound or not keys:
             return self.block.bound.get(name, self.unknown(node))
         if name == "var":
@@ -258,23 +256,22 @@ class _Expression(NamedTuple):
             home = module if keys.pop(0) == "module" else module.root
             return Text(f"/{home.directory or '.'}", self.source.origin(node))
         header = ("module",) if name == "module" else ("resource", name)
-        found = (
-            module.local(keys.pop(0)) if name == "local" else module.lookup(*header, keys.pop(0))
-        )
+        key = keys.pop(0)
+        found = module.local(key) if name == "local" else module.lookup(*header, key)
         return self.unknown(node) if found is None else found
 
     def term(self, node: Node) -> Value:
-        inner = parts(node)
+        inner = children(node)
         match node.type:
             case (
                 "expression" | "literal_value" | "collection_value" | "template_expr" | "operation"
             ):
                 return self.evaluate(*inner)
             case "numeric_lit" | "bool_lit":
-                literal = Text(written(node), self.source.origin(node), self.name)
+                literal = Text(spelling(node), self.source.origin(node), self.name)
                 return converted(literal, "bool" if node.type == "bool_lit" else "number")
             case "string_lit":
-                return Text(written(node)[1:-1], self.source.origin(node, inset=1), self.name)
+                return Text(spelling(node)[1:-1], self.source.origin(node, inset=1), self.name)
             case "quoted_template":
                 return self.template(node, inner[1:-1])
             case "heredoc_template":
@@ -282,7 +279,7 @@ class _Expression(NamedTuple):
             case "tuple":
                 return [self.evaluate(each) for each in inner[1:-1]]
             case "object":
-                return {self.label(key): self.evaluate(v) for key, v in map(parts, inner[1:-1])}
+                return {self.label(key): self.evaluate(v) for key, v in map(children, inner[1:-1])}
             case "for_expr":
                 return self.comprehension(inner[0])
             case "conditional":
@@ -290,25 +287,24 @@ class _Expression(NamedTuple):
             case "binary_operation" | "unary_operation":
                 return self.operation(node)
             case "function_call":
-                arguments = [self.evaluate(each) for given in inner[1:] for each in parts(given)]
-                result = self.block.module.function(written(inner[0]), arguments)
+                arguments = [self.evaluate(each) for given in inner[1:] for each in children(given)]
+                result = self.block.module.function(spelling(inner[0]), arguments)
                 return self.unknown(node) if result is None else result
         return None if node.type == "null_lit" else self.unknown(node)
 
     def label(self, node: Node) -> str:
-        return (
-            written(node) if re.fullmatch(r"[\w-]+", written(node)) else word(self.evaluate(node))
-        )
+        name = spelling(node)
+        return name if re.fullmatch(r"[\w-]+", name) else word(self.evaluate(node))
 
     def template(self, node: Node, pieces: list[Node]) -> Value:
         found = []
         for piece in pieces:
             if piece.type == "template_literal":
-                found.append(Text(written(piece), self.source.origin(piece)))
+                found.append(Text(spelling(piece), self.source.origin(piece)))
                 continue
             expressions = _expressions(piece)
             if piece.type == "template_directive":
-                value = self.directive(parts(piece)[0])
+                value = self.directive(children(piece)[0])
             else:
                 value = self.evaluate(*expressions) if expressions else self.unknown(piece)
             if len(pieces) == 1:
@@ -329,9 +325,9 @@ class _Expression(NamedTuple):
         found, joined = [], ""
         for last, piece in pairwise(each for each in pieces if each.type != "template_literal"):
             gap = self.source.data[last.end_byte : piece.start_byte].decode().replace("$${", "${")
-            if written(last).endswith("~}"):
+            if spelling(last).endswith("~}"):
                 gap = re.sub(r"^[ \t]*\r?\n?", "", gap)
-            if written(piece)[1:3] == "{~":
+            if spelling(piece)[1:3] == "{~":
                 gap = gap.rstrip(" \t") if gap.endswith((" ", "\t")) else gap.removesuffix("\n")
             joined += gap
             if piece.type in ("template_interpolation", "template_directive"):
@@ -345,18 +341,18 @@ class _Expression(NamedTuple):
 
     def directive(self, node: Node) -> Value:
         """A template's `if` or `for`."""
-        pieces = parts(node)
+        pieces = children(node)
         if node.type == "template_for":
             if (turns := self.turns(pieces[0])) is None:
                 return self.unknown(node)
             each = [turn.spliced(node, pieces) for turn in turns]
             return Text.built("".join(one.value for one in each), self.source.origin(node), each)
-        outcome = text(self.evaluate(*_expressions(pieces[0]))) or self.unknown(node)
-        if (taken := texts.truth(outcome)) is None:
+        taken, why = self.decided(*_expressions(pieces[0]))
+        if taken is None:
             return self.unknown(node)
         middle = next((n for n, p in enumerate(pieces) if "else" in p.type), len(pieces) - 1)
         arm = pieces[: middle + 1] if taken else pieces[middle:]
-        return assuming(self.spliced(node, arm), outcome.assumed)
+        return assuming(self.spliced(node, arm), why)
 
     def turns(self, intro: Node) -> list[_Expression] | None:
         """This expression with the names of a `for` bound to each element. None if unknown."""
@@ -368,52 +364,53 @@ class _Expression(NamedTuple):
             pairs = [(texts.Number(str(n), origin), each) for n, each in enumerate(collection)]
         else:
             return None
-        names = [written(each) for each in parts(intro) if each.type == "identifier"]
+        names = [spelling(each) for each in children(intro) if each.type == "identifier"]
         bounds = (dict(zip(names[::-1], pair[::-1], strict=False)) for pair in pairs)
         blocks = (replace(self.block, bound={**self.block.bound, **each}) for each in bounds)
         return [self._replace(block=each) for each in blocks]
 
     def comprehension(self, node: Node) -> Value:
-        by_type = {each.type: each for each in parts(node)}
+        by_type = {each.type: each for each in children(node)}
         if (turns := self.turns(by_type["for_intro"])) is None or "ellipsis" in by_type:
             return self.unknown(node)
-        rows = []
+        rows, test = [], by_type.get("for_cond")
         for turn in turns:
-            why = ""
-            if test := by_type.get("for_cond"):
-                outcome = text(turn.evaluate(*_expressions(test))) or self.unknown(test)
-                if (taken := texts.truth(outcome)) is None:
-                    return self.unknown(node)
-                if not taken:
-                    continue
-                why = outcome.assumed
-            rows.append([assuming(turn.evaluate(each), why) for each in _expressions(node)])
+            taken, why = turn.decided(*_expressions(test)) if test else (True, "")
+            if taken is None:
+                return self.unknown(node)
+            if taken:
+                rows.append([assuming(turn.evaluate(each), why) for each in _expressions(node)])
         if node.type == "for_tuple_expr":
             return [value for (value,) in rows]
         return {word(key) or HOLE: value for key, value in rows}
 
+    def decided(self, *test: Node) -> tuple[bool | None, str]:
+        """Whether a condition holds, and what that assumes."""
+        outcome = text(self.evaluate(*test))
+        return texts.truth(outcome), outcome.assumed if outcome else ""
+
     def conditional(self, node: Node, test: Node, then: Node, otherwise: Node) -> Value:
-        outcome = text(self.evaluate(test)) or self.unknown(test)
-        if (taken := texts.truth(outcome)) is None:
+        taken, why = self.decided(test)
+        if taken is None:
             agreed = texts.either(text(self.evaluate(then)), text(self.evaluate(otherwise)))
             return agreed or self.unknown(node)
         chosen, other = (then, otherwise) if taken else (otherwise, then)
-        value = assuming(self.evaluate(chosen), outcome.assumed)
+        value = assuming(self.evaluate(chosen), why)
         # Both results take one type, and that is a string if either is.
-        is_string = written(other).startswith('"')
+        is_string = spelling(other).startswith('"')
         return converted(value, "string") if is_string and isinstance(value, Text) else value
 
     def operation(self, node: Node) -> Value:
         children = [each for each in node.children if each.type not in ("comment", "(", ")")]
         at = next(position for position, each in enumerate(children) if not each.is_named)
-        sign = written(children[at])
+        sign = spelling(children[at])
         operands = filter(None, (children[:at], children[at + 1 :]))
         sides = [self.evaluate(*side) for side in operands]
         return operate(sign, sides, self.source.origin(node), self.name) or self.unknown(node)
 
 
 def _expressions(node: Node) -> list[Node]:
-    return [each for each in parts(node) if each.type == "expression"]
+    return [each for each in children(node) if each.type == "expression"]
 
 
 def _attribute(value: Value, key: str) -> Value:

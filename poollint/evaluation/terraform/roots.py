@@ -86,9 +86,8 @@ class _Reader(Generic[T]):
         self, tree: Tree, files: Files, wanted: set[str], read: Callable[[Stack], T]
     ) -> None:
         self.tree, self.files, self.wanted, self.read = tree, files, wanted, read
-        self.parsed: dict[str, Syntax | None] = {}
         self.problems: list[Problem] = []
-        self.blocks = cache(self._blocks)
+        self.blocks, self._parse = cache(self._blocks), cache(self._parse_file)
         self.in_units: set[str] = set()  # the modules that Terragrunt gives their variables
 
     def read_unit(self, path: str) -> dict[str, tuple[T, list[Problem]]]:
@@ -97,9 +96,8 @@ class _Reader(Generic[T]):
 
         module = Module(Run(self.tree, lambda *_: [], []), "?")  # which has nothing in it
         if syntax := self._parse(path):
-            root, unit = terragrunt.read_unit(
-                Run(self.tree, self.blocks, []), syntax, load, self.files
-            )
+            run = Run(self.tree, self.blocks, [])
+            root, unit = terragrunt.read_unit(run, syntax, load, self.files)
             if unit.child and unit.only_runs_terraform:
                 return {}
             self.in_units.update([unit.child.directory] if unit.child else [])
@@ -142,11 +140,9 @@ class _Reader(Generic[T]):
         paths = (path for path, data in files.items() if name.encode() in data)
         return [block for file in map(self._parse, paths) if file for block in file.blocks()]
 
-    def _parse(self, path: str) -> Syntax | None:
-        if path not in self.parsed:
-            self.parsed[path] = None
-            try:
-                self.parsed[path] = parse(path, self.tree.read_bytes(path))
-            except InputError as error:
-                self.problems.append(error.problem())
-        return self.parsed[path]
+    def _parse_file(self, path: str) -> Syntax | None:
+        try:
+            return parse(path, self.tree.read_bytes(path))
+        except InputError as error:
+            self.problems.append(error.problem())
+            return None

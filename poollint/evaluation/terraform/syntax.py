@@ -12,6 +12,7 @@ from tree_sitter import Language, Node, Parser
 from poollint.model.finding import InputError
 from poollint.model.origin import Origin, in_file
 from poollint.parsing.decoding import decode
+from poollint.parsing.syntax_trees import children, first_line, spelling
 
 MAX_BYTES = 1024 * 1024
 
@@ -21,11 +22,7 @@ class Source(NamedTuple):
     data: bytes
 
     def origin(self, node: Node, inset: int = 0) -> Origin:
-        """The node's first line. `inset` leaves out the quotes of a string."""
-        row, column = node.start_point
-        before = decode(self.data[node.start_byte - column : node.start_byte])
-        width = len(written(node).partition("\n")[0].rstrip())
-        return in_file(self.path).at(row + 1, len(before) + 1 + inset, width - 2 * inset)
+        return first_line(node, self.data, in_file(self.path), inset)
 
 
 class Syntax(NamedTuple):
@@ -38,11 +35,11 @@ class Syntax(NamedTuple):
     def header(self) -> list[str]:
         """Its type and labels: ["resource", "aws_db_instance", "orders"]."""
         labels = (each for each in self.node.children if each.type in ("identifier", "string_lit"))
-        return [written(label).strip('"') for label in labels]
+        return [spelling(label).strip('"') for label in labels]
 
     def attributes(self) -> dict[str, Node]:
-        found = (parts(each) for each in self._members("attribute"))
-        return {written(each[0]): each[-1] for each in found}
+        found = map(children, self._members("attribute"))
+        return {spelling(each[0]): each[-1] for each in found}
 
     def blocks(self) -> list[Syntax]:
         return [Syntax(self.source, each) for each in self._members("block")]
@@ -63,14 +60,6 @@ def parse(path: str, data: bytes) -> Syntax:
             node = faulty
         raise InputError("it is not valid HCL", source.origin(node))
     return Syntax(source, root)
-
-
-def written(node: Node) -> str:
-    return decode(node.text or b"")
-
-
-def parts(node: Node) -> list[Node]:
-    return [each for each in node.named_children if each.type != "comment"]
 
 
 @cache

@@ -10,9 +10,10 @@ from functools import cached_property
 
 from poollint.evaluation.terraform.functions import Value, assuming, member, word
 from poollint.evaluation.terraform.module import Block, Module, Run
-from poollint.evaluation.terraform.syntax import Syntax, written
+from poollint.evaluation.terraform.syntax import Syntax
 from poollint.model.text import Text
 from poollint.parsing.paths import lineage, parent
+from poollint.parsing.syntax_trees import spelling
 from poollint.sources.tree import join
 
 NAME = "terragrunt.hcl"
@@ -60,26 +61,26 @@ class Configuration(Module):
         return syntax and Configuration(self.run, directory, syntax=syntax, load=self.load)
 
     def function(self, name: str, arguments: list[Value]) -> Value:
-        first, own = word(arguments[0]) if arguments else "", parent(self.syntax.source.path)
+        first = word(arguments[0]) if arguments else ""
         if name == "read_terragrunt_config":
             return found.exposed if (found := self._at(first, is_read=True)) else None
         if name == "get_env" and arguments[1:]:
             return assuming(arguments[1], f"{first} is not set when Terragrunt runs")
-        above = (join(each, first or NAME) for each in lineage(self.directory)[1:])
-        paths: dict[str, Callable[[], str | None]] = {
-            "find_in_parent_folders": lambda: next((f"/{p}" for p in above if self.load(p)), None),
-            "get_terragrunt_dir": lambda: f"/{self.directory}",
-            "get_parent_terragrunt_dir": lambda: f"/{own}",
-            "get_repo_root": lambda: "/.",
-            "get_path_to_repo_root": lambda: posixpath.relpath("/", f"/{self.directory}"),
-            "path_relative_to_include": lambda: posixpath.relpath(f"/{self.directory}", f"/{own}"),
-            "path_relative_from_include": lambda: posixpath.relpath(
-                f"/{own}", f"/{self.directory}"
-            ),
-            "dirname": lambda: posixpath.dirname(first) or None,
-            "basename": lambda: posixpath.basename(first) or None,
+        here, own = f"/{self.directory}", f"/{parent(self.syntax.source.path)}"
+        paths = {
+            "get_terragrunt_dir": here,
+            "get_parent_terragrunt_dir": own,
+            "get_repo_root": "/.",
+            "get_path_to_repo_root": posixpath.relpath("/", here),
+            "path_relative_to_include": posixpath.relpath(here, own),
+            "path_relative_from_include": posixpath.relpath(own, here),
+            "dirname": posixpath.dirname(first),
+            "basename": posixpath.basename(first),
         }
-        if name in paths and (path := paths[name]()):
+        if name == "find_in_parent_folders":
+            above = (join(each, first or NAME) for each in lineage(self.directory)[1:])
+            paths[name] = next((f"/{each}" for each in above if self.load(each)), "")
+        if path := paths.get(name):
             return Text(path, self.syntax.source.origin(self.syntax.node))
         return super().function(name, arguments)
 
@@ -87,6 +88,7 @@ class Configuration(Module):
 @dataclass(eq=False, kw_only=True)
 class Unit(Block):
     layers: list[Configuration]  # its own file, then what that includes, last first
+    terraform: list[Block]  # their blocks of that name
     modules: Container[str]  # the directories that hold Terraform
 
     @cached_property
@@ -103,15 +105,15 @@ class Unit(Block):
 
     def get(self, name: str) -> Value:
         if name == "source":
-            blocks = (block for layer in self.layers for block in layer.declared("terraform"))
-            return next(filter(None, (block.get(name) for block in blocks)), None)
+            return next(filter(None, (block.get(name) for block in self.terraform)), None)
         given = (member(inputs, name) for inputs in self._inputs)
         return assuming(next((each for each in given if each is not None), None), self.doubt)
 
     @property
     def doubt(self) -> str:
-        blocks = (block for layer in self.layers for block in layer.declared("terraform"))
-        if any(re.search(r"var.file|-var\b|TF_VAR", written(b.syntax.node)) for b in blocks):
+        if any(
+            re.search(r"var.file|-var\b|TF_VAR", spelling(b.syntax.node)) for b in self.terraform
+        ):
             return f"the extra_arguments of {self.syntax.source.path} do not change it"
         if ":" in word(self, "source") and self.child:
             return f"the module that {self.syntax.source.path} fetches is {self.child.directory}"
@@ -134,6 +136,8 @@ def read_unit(
     directory = parent(syntax.source.path)
     root = Configuration(run, directory, syntax=syntax, load=load)
     layers = [root, *reversed(root.includes.values())]
-    unit = Unit(root, syntax, posixpath.basename(directory), layers=layers, modules=modules)
+    blocks = [block for layer in layers for block in layer.declared("terraform")]
+    name = posixpath.basename(directory)
+    unit = Unit(root, syntax, name, layers=layers, terraform=blocks, modules=modules)
     root.unit = [unit]
     return root, unit

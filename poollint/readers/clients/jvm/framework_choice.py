@@ -5,6 +5,7 @@ from __future__ import annotations
 from copy import copy
 from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from poollint.catalogue.images import never_connects
@@ -22,8 +23,6 @@ from poollint.readers.containers.container import Container
 from poollint.readers.reading import Reading
 
 if TYPE_CHECKING:
-    from types import ModuleType
-
     from poollint.readers.clients.jvm.project import Project
 
 
@@ -63,10 +62,12 @@ def read_as(framework: Framework, container: Container, project: Project | None 
     try:
         runtime = Runtime(container, project, reader.read_settings(files, startup), files, reading)
         if project:
-            from poollint.readers.clients.jvm.source_use import open_with_code
+            from poollint.readers.clients.jvm.source_use import add_usage, open_own_pools
 
             project.follow_code(runtime.settings, files.find)
-            open_with_code(runtime, project.code, reader.open_pools, framework is Framework.SPRING)
+            open_own_pools(runtime, project.code, framework is Framework.SPRING)
+            reader.open_pools(runtime)
+            add_usage(runtime, project.code)
         else:
             reader.open_pools(runtime)
         _check_settings(runtime, startup, framework)

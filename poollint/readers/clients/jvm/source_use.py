@@ -1,6 +1,6 @@
 """The data sources that an application's code builds, and what its code does with them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from poollint.model.finding import Remedy
 from poollint.model.pool import Habit, Observation
@@ -19,16 +19,8 @@ _THREAD_KEYS = (
 _USUAL_THREADS = 200
 
 
-def open_with_code(
-    runtime: Runtime, code: Code, open_pools: Callable[[Runtime], None], has_beans: bool
-) -> None:
-    """The code's own data sources come first, since they can turn off the framework's."""
-    _open_own(runtime, code, has_beans)
-    open_pools(runtime)
-    _add_usage(runtime, code)
-
-
-def _open_own(runtime: Runtime, code: Code, has_beans: bool) -> None:
+def open_own_pools(runtime: Runtime, code: Code, has_beans: bool) -> None:
+    """These come first, since they can turn off the framework's."""
     default = default_library(runtime) if has_beans else HIKARI
     active = [each for each in code.data_sources if each.guard.passes(runtime.settings)]
     for source in sorted(active, key=lambda each: (not each.is_primary, not each.is_bean)):
@@ -46,7 +38,7 @@ def _open_own(runtime: Runtime, code: Code, has_beans: bool) -> None:
             each.pool.name = f"{each.pool.name} {position + 1}".strip()
 
 
-def _add_usage(runtime: Runtime, code: Code) -> None:
+def add_usage(runtime: Runtime, code: Code) -> None:
     pooled = list(runtime.opened)
     for statement in code.statements:
         if statement.guard.passes(runtime.settings):

@@ -19,7 +19,7 @@ from tree_sitter import Node, Parser
 from poollint.evaluation.limits import LimitReachedError
 from poollint.model.origin import Origin
 from poollint.model.text import Text
-from poollint.parsing.decoding import decode
+from poollint.parsing.syntax_trees import children, first_line, spelling
 from poollint.readers.clients.languages.table import Table
 
 MAX_PARSED_BYTES = 3_000_000  # of one program
@@ -40,16 +40,13 @@ class Term:
 
     @property
     def source(self) -> str:
-        return decode(self.node.text or b"")
+        return spelling(self.node)
 
     @property
     def origin(self) -> Origin:
         """Of a string, the place of what is between its quotes."""
         node = self.parts[0].node if self.kind == "string" and len(self.parts) == 1 else self.node
-        row, column = node.start_point
-        before = decode(self.file.data[node.start_byte - column : node.start_byte])
-        width = len(decode(node.text or b"").partition("\n")[0].rstrip())
-        return self.file.text.origin.at(row + 1, len(before) + 1, width)
+        return first_line(node, self.file.data, self.file.text.origin)
 
     @property
     def place(self) -> str:
@@ -165,7 +162,7 @@ class File:
 
 
 def _name(node: Node, kind: str) -> str:
-    written = decode(node.text or b"")
+    written = spelling(node)
     if node.type == "computed_property_name":
         return ""
     if node.type == "escape_sequence":
@@ -200,7 +197,6 @@ def _step(node: Node, step: str) -> list[Node]:
     if step == ">":
         signs = (each for each in (*node.children, node.next_sibling) if each and each.type == "=")
         return [sign.next_sibling for sign in signs if sign.next_sibling][:1]
-    children = [each for each in node.named_children if "comment" not in each.type]
     if step[0] == ":":
-        return [each for each in children if each.type in step[1:].split(",")]
-    return children if step == "*" else children[int(step) :][:1]
+        return [each for each in children(node) if each.type in step[1:].split(",")]
+    return children(node) if step == "*" else children(node)[int(step) :][:1]

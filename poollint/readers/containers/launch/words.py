@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from poollint.evaluation.texts import written_by
 from poollint.model.text import HOLE, Gap, Text
 from poollint.parsing.regex import lazy_regex
-from poollint.parsing.spans import excerpt
+from poollint.parsing.spans import excerpt, past_closing
 from poollint.readers.containers.launch.arithmetic import calculate
 
 MAX_WORD = 16_384
@@ -82,7 +82,7 @@ class Expander:
             elif mark == '"':
                 quoted = not quoted
             elif mark == "'" and not quoted:
-                end = _closing(source, at)
+                end = past_closing(source, at)
                 parts.append(excerpt(raw, at + 1, end - 1))
             elif mark == "\\" and (not quoted or source[end : end + 1] in '$`"\\\n'):
                 end += 1
@@ -104,10 +104,10 @@ class Expander:
     def _substitute(self, raw: Text, at: int, depth: int) -> tuple[int, Text]:
         source = raw.value
         if source[at] == "`" or source.startswith("$(", at):
-            end = _closing(source, at + (source[at] == "$"))
+            end = past_closing(source, at + (source[at] == "$"))
             return end, self._output(excerpt(raw, at, end))
         if source.startswith("${", at):
-            end = _closing(source, at + 1)
+            end = past_closing(source, at + 1)
             return end, self._braced(excerpt(raw, at + 2, end - 1), depth)
         if name := _NAME.match(source, at + 1):
             return name.end(), self._value(name[0], excerpt(raw, at, name.end()))
@@ -211,15 +211,3 @@ def _edited(text: Text, operator: str, pattern: Text) -> Text:
     star = ".*" if len(operator) == 2 else ".*?"
     cut = re.match(star.join(map(re.escape, pattern.value[::way].split("*"))), value[::way], re.S)
     return text.with_value(value[::way][cut.end() :][::way]) if cut else text
-
-
-def _closing(source: str, start: int) -> int:
-    """The position after whatever closes the quote or bracket at `start`."""
-    opener = source[start]
-    closer = {"(": ")", "{": "}"}.get(opener, opener)
-    depth = 1
-    for at in range(start + 1, len(source)):
-        depth += -1 if source[at] == closer else source[at] == opener
-        if depth == 0:
-            return at + 1
-    return len(source) + 1

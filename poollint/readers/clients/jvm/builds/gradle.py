@@ -3,12 +3,14 @@
 import posixpath
 import re
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from poollint.model.origin import in_file
 from poollint.parsing.paths import lineage
 from poollint.parsing.placeholders import Expansion
+from poollint.parsing.spans import past_closing
 from poollint.readers.clients.jvm.builds.dependencies import Build, is_in_house
 from poollint.readers.clients.jvm.config.files import read_properties
 from poollint.readers.clients.jvm.config.key_spellings import flat, kebab
@@ -74,7 +76,10 @@ def read_gradle(tree: Tree, directory: str) -> Build:
 
 @shared
 def _root(tree: Tree, directory: str) -> _Root:
-    return _Root(tree, directory, _catalogue(tree, join(directory, "gradle/libs.versions.toml")))
+    path = join(directory, "gradle/libs.versions.toml")
+    with suppress(ValueError, RecursionError):
+        return _Root(tree, directory, tomllib.loads(tree.read(path).value) if path in tree else {})
+    return _Root(tree, directory, {})  # each alias stays unresolved, which leaves the build open
 
 
 def _files(tree: Tree, directory: str, *names: str) -> list[str]:
@@ -143,15 +148,9 @@ def _for_subprojects(script: str, module: str) -> str:
     )
     blocks, end = [], 0
     for block in re.finditer(opening, script):
-        if block.start() < end:
-            continue
-        depth, end = 1, len(script)
-        for brace in re.compile("[{}]").finditer(script, block.end()):
-            depth += 1 if brace[0] == "{" else -1
-            if not depth:
-                end = brace.start()
-                break
-        blocks.append(script[block.end() : end])
+        if block.start() >= end:
+            end = past_closing(script, block.end() - 1) - 1
+            blocks.append(script[block.end() : end])
     return "\n".join(["", *blocks])
 
 
@@ -203,13 +202,6 @@ def _plugins(root: _Root, script: str) -> list[tuple[str, str]]:
     aliases = (each for each in _CATALOGUE.findall(script) if each.startswith("plugins."))
     entries = (_entry(root, "plugins", alias.removeprefix("plugins.")) for alias in aliases)
     return _PLUGIN.findall(script) + [_library(root, entry) for entry in entries if entry]
-
-
-def _catalogue(tree: Tree, path: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(tree.read(path).value) if path in tree else {}
-    except (ValueError, RecursionError):
-        return {}  # each alias then stays unresolved, which leaves the build open
 
 
 def _entry(root: _Root, table: str, alias: str) -> Any:

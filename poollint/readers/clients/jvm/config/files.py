@@ -9,6 +9,7 @@ from poollint.model.finding import InputError, Problem, Trouble
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE, Text
 from poollint.parsing.regex import lazy_regex
+from poollint.parsing.scalars import scalars
 from poollint.readers.clients.jvm.config.settings import Source
 
 MAX_FILE_LENGTH = 1 << 20
@@ -139,20 +140,14 @@ def _plain_scalar(value: str) -> str:
 def read_json(text: Text) -> Source:
     """A value's place is the whole text, so none of them can be rewritten."""
     try:
-        pairs = list(_json_pairs(json.loads(text.value), ""))
+        found = scalars(json.loads(text.value))
     except (ValueError, RecursionError):
         cause = f"{text.name} is not valid JSON"
         raise RefusedError(cause, text.origin, f"correct {text.name}") from None
-    origin = text.origin.at(1, 1, 0)
-    return Source({name: _value(value, origin, text, name) for name, value in pairs}, written={})
-
-
-def _json_pairs(value: Any, name: str) -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _json_pairs(item, f"{name}.{key}" if name else key)
-    elif isinstance(value, list):
-        for position, item in enumerate(value):
-            yield from _json_pairs(item, f"{name}[{position}]")
-    elif value is not None:
-        yield name, value if isinstance(value, str) else json.dumps(value)
+    origin, values = text.origin.at(1, 1, 0), {}
+    for keys, value in found.items():
+        name = "".join(f".{k}" if isinstance(k, str) else f"[{k}]" for k in keys).removeprefix(".")
+        if value is not None:
+            written = value if isinstance(value, str) else json.dumps(value)
+            values[name] = _value(written, origin, text, name)
+    return Source(values, written={})

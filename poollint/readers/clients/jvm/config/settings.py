@@ -150,10 +150,7 @@ class Settings:
         """Why the default of an unset key is only assumed; empty if it is known."""
         if self.blind:
             return f"the image does not set {key}"
-        return self.hidden_doubt(key) or (variable and self.env.doubt(variable))
-
-    def hidden_doubt(self, key: str) -> str:
-        return self.hidden.may_set(key) if self.hidden else ""
+        return self.hidden.may_set(key) if self.hidden else variable and self.env.doubt(variable)
 
     def gap(self, variable: str) -> Gap | None:
         """What may set a variable that is not in sight."""

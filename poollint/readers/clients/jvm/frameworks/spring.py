@@ -1,9 +1,6 @@
 """Which pools a Spring Boot application has: the automatic one, its own beans, or R2DBC's."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from poollint.model.finding import InputError, Problem, Remedy
 from poollint.model.pool import Habit, Observation
@@ -19,9 +16,6 @@ from poollint.readers.clients.jvm.loading.startup import Startup, argument_sourc
 from poollint.readers.clients.jvm.pools.hikari import SIZE
 from poollint.readers.clients.jvm.pools.libraries import DBCP2, HIKARI, TOMCAT, Library, library_of
 from poollint.readers.clients.jvm.runtime import Runtime
-
-if TYPE_CHECKING:
-    from poollint.readers.clients.jvm.project import Project
 
 BASE = "spring.datasource"
 _URL = f"{BASE}.url"
@@ -75,7 +69,7 @@ def _outside_the_files(startup: Startup, problems: list[Problem]) -> list[Source
 
 def open_pools(runtime: Runtime) -> None:
     settings, project = runtime.settings, runtime.project
-    is_reactive = _is_reactive(settings, project)
+    is_reactive = _is_reactive(settings, runtime.build)
     if is_reactive:
         from poollint.readers.clients.jvm.frameworks.r2dbc import open_r2dbc
 
@@ -109,11 +103,9 @@ def _on_class_path(build: Build) -> Library:
     return HIKARI
 
 
-def _is_reactive(settings: Settings, project: Project | None) -> bool:
+def _is_reactive(settings: Settings, build: Build | None) -> bool:
     has_url = settings.has(_R2DBC_URL)
-    if project is None:
-        return has_url
-    return project.build.has("r2dbc") and (has_url or not project.build.has(_BRINGS_JDBC))
+    return build.has("r2dbc") and (has_url or not build.has(_BRINGS_JDBC)) if build else has_url
 
 
 def _has_automatic_pool(runtime: Runtime, has_further: bool) -> bool:
@@ -121,7 +113,9 @@ def _has_automatic_pool(runtime: Runtime, has_further: bool) -> bool:
     has_url = settings.has(_URL) or settings.has(f"{HIKARI.spring_prefix}.jdbc-url")
     if project is None:
         return has_url or (not has_further and settings.has_under(BASE))
-    if _is_excluded(settings, project):
+    excluded = settings.listed("spring.autoconfigure.exclude")
+    in_settings = any(each.value.endswith(".DataSourceAutoConfiguration") for each in excluded)
+    if (in_settings or project.matching(_EXCLUDED_IN_CODE)) and not project.code.unread:
         return False
     build = project.build
     # A library that is out of sight can bring both the driver and the JDBC starter with it.
@@ -133,12 +127,6 @@ def _has_automatic_pool(runtime: Runtime, has_further: bool) -> bool:
     may_have_url = settings.gap("") and runtime.has_server_driver
     is_embedded = build.has(_EMBEDDED_DRIVERS) and not may_have_url
     return has_driver and build.has(_BRINGS_JDBC) and not (has_further or is_embedded)
-
-
-def _is_excluded(settings: Settings, project: Project) -> bool:
-    listed = settings.listed("spring.autoconfigure.exclude")
-    in_settings = any(each.value.endswith(".DataSourceAutoConfiguration") for each in listed)
-    return (in_settings or bool(project.matching(_EXCLUDED_IN_CODE))) and not project.code.unread
 
 
 def _open_automatic(runtime: Runtime) -> None:

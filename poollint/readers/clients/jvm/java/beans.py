@@ -8,6 +8,7 @@ from tree_sitter import Node
 from poollint.evaluation import texts
 from poollint.model.origin import Origin
 from poollint.model.text import Text
+from poollint.parsing.syntax_trees import part
 from poollint.readers.clients.jvm.config.key_spellings import kebab
 from poollint.readers.clients.jvm.data_source import Guard
 from poollint.readers.clients.jvm.java import effects, literals
@@ -16,10 +17,9 @@ from poollint.readers.clients.jvm.java.classes import (
     Classes,
     JavaClass,
     annotations_of,
-    part,
 )
+from poollint.readers.clients.jvm.java.decisions import Decider
 from poollint.readers.clients.jvm.java.evaluate import Frame, Instance, type_of
-from poollint.readers.clients.jvm.java.instances import Instances
 from poollint.readers.clients.jvm.java.literals import SCALARS, Surroundings
 
 _USUALLY_TRUE = ("ConditionalOnMissingBean", "ConditionalOnClass", "ConditionalOnProperty")
@@ -41,7 +41,7 @@ class Bean:
     marks: Annotations
 
 
-class Injector(Instances):
+class Injector(Decider):
     def __init__(self, classes: Classes, owners: list[JavaClass], around: Surroundings) -> None:
         super().__init__(classes, around)
         self.beans: dict[int, Bean] = {}
@@ -63,16 +63,9 @@ class Injector(Instances):
             self.share(self._made[bean.method.id])
         return self._made[bean.method.id]
 
-    def call(
-        self,
-        owner: JavaClass,
-        method: Node,
-        given: list[object],
-        depth: int,
-        this: Instance | None = None,
-    ) -> object:
+    def call(self, method: Node, given: list[object], frame: Frame) -> object:
         bean = self.beans.get(method.id)
-        return self.bean(bean) if bean else super().call(owner, method, given, depth, this)
+        return self.bean(bean) if bean else super().call(method, given, frame)
 
     def member(self, instance: Instance, name: str, origin: Origin) -> object:
         if isinstance(instance, Bound) and name not in instance.fields:
@@ -115,14 +108,9 @@ class Injector(Instances):
             aliases = {self.argument(b.marks.get("Qualifier"), b.owner): b for b in beans}
             return next((each for each in beans if each.name == qualifier), aliases.get(qualifier))
         fitting = [each for each in beans if type and each.type.endswith(type)]
-        for preferred in (
-            [each for each in fitting if "Primary" in each.marks],
-            [each for each in fitting if each.name == name],
-            fitting,
-        ):
-            if len(preferred) == 1:
-                return preferred[0]
-        return None
+        primary = [each for each in fitting if "Primary" in each.marks]
+        named = [each for each in fitting if each.name == name]
+        return next((each[0] for each in (primary, named, fitting) if len(each) == 1), None)
 
     def property(self, bound: Bound, name: str, origin: Origin) -> object:
         key, declared = f"{bound.prefix}.{kebab(name)}", bound.declared

@@ -11,7 +11,7 @@ import tree_sitter_java
 from tree_sitter import Language, Node, Parser
 
 from poollint.model.origin import Origin, in_file
-from poollint.parsing.decoding import decode
+from poollint.parsing.syntax_trees import children, first_line, part
 
 MAX_SOURCE_BYTES = 1 << 20
 _MAX_NESTED_CLASSES = 10
@@ -19,18 +19,6 @@ _TYPES = ("class_declaration", "interface_declaration", "enum_declaration", "rec
 _PARSER = Parser(Language(tree_sitter_java.language()))
 
 Annotations = dict[str, dict[str, Node]]
-
-
-def spelling(node: Node | None) -> str:
-    return decode(node.text) if node and node.text else ""
-
-
-def part(node: Node, name: str) -> str:
-    return spelling(node.child_by_field_name(name))
-
-
-def children(node: Node | None) -> list[Node]:
-    return [each for each in node.named_children if "comment" not in each.type] if node else []
 
 
 def simple_name(name: str) -> str:
@@ -42,8 +30,8 @@ def modifiers(node: Node) -> list[Node]:
     return first.children if first and first.type == "modifiers" else []
 
 
-def has_modifier(node: Node, word: str) -> bool:
-    return any(each.type == word for each in modifiers(node))
+def has_modifier(node: Node, *words: str) -> bool:
+    return any(each.type in words for each in modifiers(node))
 
 
 def annotations_of(node: Node) -> Annotations:
@@ -70,16 +58,12 @@ class JavaClass:
 
     def origin(self, node: Node, trim: int = 0) -> Origin:
         """`trim` leaves out quotes. A node that spans lines gets no width."""
-        row, byte_column = node.start_point
-        before = decode(self.data[node.start_byte - byte_column : node.start_byte])
-        width = len(spelling(node)) - 2 * trim if node.end_point[0] == row else 0
-        return in_file(self.path).at(row + 1, len(before) + 1 + trim, width)
+        origin = first_line(node, self.data, in_file(self.path), trim)
+        return origin if node.start_point[0] == node.end_point[0] else origin.at(1, 1, 0)
 
     def enclosing(self) -> Iterator[JavaClass]:
-        current: JavaClass | None = self
-        while current:
-            yield current
-            current = current.outer
+        yield self
+        yield from self.outer.enclosing() if self.outer else ()
 
     def method(self, name: str, arity: int) -> Node | None:
         """A constructor goes by the name of its class. Overloads are not told apart by type."""
@@ -87,12 +71,8 @@ class JavaClass:
         return found[0] if len(found) == 1 else None
 
     def overloads(self, name: str, arity: int) -> list[Node]:
-        return [
-            method
-            for method in self.methods
-            if part(method, "name") == name
-            and len(children(method.child_by_field_name("parameters"))) == arity
-        ]
+        named = (each for each in self.methods if part(each, "name") == name)
+        return [m for m in named if len(children(m.child_by_field_name("parameters"))) == arity]
 
     @property
     def body(self) -> Node | None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import copy
 from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
@@ -15,6 +14,7 @@ from poollint.evaluation.texts import assuming
 from poollint.model.finding import InputError
 from poollint.model.text import HOLE, Text
 from poollint.parsing import sql
+from poollint.parsing.syntax_trees import children, part, spelling
 from poollint.readers.clients.jvm.config.files import read_properties
 from poollint.readers.clients.jvm.config.key_spellings import kebab
 from poollint.readers.clients.jvm.data_source import (
@@ -31,11 +31,8 @@ from poollint.readers.clients.jvm.java.classes import (
     Classes,
     JavaClass,
     annotations_of,
-    children,
     has_modifier,
-    part,
     simple_name,
-    spelling,
 )
 from poollint.readers.clients.jvm.java.evaluate import Frame, type_of
 from poollint.readers.clients.jvm.java.literals import SCALARS, Surroundings
@@ -59,6 +56,7 @@ _WHILE_EMPTY = re.compile(
 _ONLY_READS = re.compile(
     r"trace|debug|info|warn|error|print(?:ln|f)?|format|valueOf|requireNonNull|getConnection"
 )
+_CONNECTION = re.compile(rb"Connection\s+(\w+)")
 _READS_A_FILE = ("FileInputStream", "FileReader", "InputStreamReader", "BufferedReader")
 
 
@@ -83,9 +81,8 @@ def find_connections(
 ) -> None:
     """Enters every method in `paths`. The beans in `with_beans` are made only if one is needed."""
     owners = [owner for path in paths for owner in classes.in_file(path)]
-    finder = _Finder(
-        classes, [each for path in paths + with_beans for each in classes.in_file(path)], around
-    )
+    suppliers = [owner for path in with_beans for owner in classes.in_file(path)]
+    finder = _Finder(classes, owners + suppliers, around)
     methods = [(owner, method) for owner in owners for method in owner.methods]
     # Constructors and initializers come first, since they fill in the fields.
     for owner, method in sorted(methods, key=lambda pair: pair[1].type == "method_declaration"):
@@ -153,7 +150,7 @@ class _Finder(Injector):
             self.initialise(owner)
         else:
             is_injected = method.type == "constructor_declaration" or marks.keys() & _INJECTS
-            self.run(owner, method, None if is_injected else [], 0)
+            self.run(method, None if is_injected else [], Frame(owner))
         if method.type == "constructor_declaration" and self.classes.heirs(owner.name):
             self.inherited.add(method.id)
             self._doubt_each_instance(owner, before)
@@ -227,7 +224,7 @@ class _Finder(Injector):
     def make(self, bean: Bean) -> object:
         before, prefix, type = len(self.opened), self.prefix(bean.marks, bean.owner), bean.type
         with self._once(0, self.guard(bean.owner, bean.method)):
-            made = self.run(bean.owner, bean.method, None, 0)
+            made = self.run(bean.method, None, Frame(bean.owner))
             is_traced = self.opened[before:] or isinstance(made, DataSource | _Handle)
             wraps_another = "DataSource " in part(bean.method, "parameters")
             if type.endswith("DataSource") and not (is_traced or wraps_another):
@@ -249,9 +246,8 @@ class _Finder(Injector):
             return owner
         if owner not in self._selves:
             prefix = self.prefix(annotations_of(owner.node), owner)
-            self._selves[owner] = DataSource(
-                owner.origin(owner.node), "HikariConfig", prefix=prefix
-            )
+            origin = owner.origin(owner.node)
+            self._selves[owner] = DataSource(origin, "HikariConfig", prefix=prefix)
         return self._selves[owner]
 
     def create(self, type: str, given: list[object], node: Node, frame: Frame) -> object:
@@ -275,7 +271,7 @@ class _Finder(Injector):
         texts = [literals.text_of(each, origin) for each in given]
         if re.fullmatch(SENDS_SQL, name) and texts:
             self._send(texts[0], _handle(receiver))
-        if name == "setSchema" and _is_connection(owner, frame.owner):
+        if name == "setSchema" and owner.encode() in _CONNECTION.findall(frame.owner.data):
             self._send(Text(f"SET search_path TO {HOLE}", origin), _handle(receiver))
         if (owner, name) == ("DataSourceBuilder", "create"):
             return DataSource(origin)
@@ -325,9 +321,8 @@ class _Finder(Injector):
             properties.entries[texts[0].value] = self._as_set(texts[1], texts[0].value)
         elif name == "load" and texts and not (properties.file or properties.entries):
             properties.file = texts[0]
-            properties.doubt = (
-                "the branch that loads its properties is taken" if self.conditions else ""
-            )
+            if self.conditions:
+                properties.doubt = "the branch that loads its properties is taken"
         elif not re.match("get|contains|is|size|toString", name):
             self.lose(properties, f"{name}() leaves the pool's properties as they are")
             properties.file = None
@@ -402,10 +397,6 @@ def _leaves(name: str, frame: Frame) -> str:
     return f"{name}() in {frame.owner.name} leaves the pool's settings as they are"
 
 
-def _is_connection(variable: str, owner: JavaClass) -> bool:
-    return variable.encode() in re.findall(rb"Connection\s+(\w+)", owner.data)
-
-
 def _handle(value: object) -> _Handle | None:
     if isinstance(value, DataSource):
         return _Handle(value)
@@ -416,8 +407,7 @@ def _configured(source: DataSource, given: list[object]) -> DataSource:
     """A new object, with what its constructor's first argument gives it."""
     first = given[0] if given else None
     if isinstance(first, DataSource):
-        made = copy(first)
-        made.origin, made.type = source.origin, source.type
+        made = replace(first, origin=source.origin, type=source.type)
         made.values, made.driver_properties = dict(first.values), dict(first.driver_properties)
         return made
     if isinstance(first, _Properties):

@@ -8,8 +8,8 @@ from poollint.evaluation import logic, texts
 from poollint.evaluation.operators import JAVA, Scalar
 from poollint.evaluation.texts import Boolean
 from poollint.model.text import Text
+from poollint.parsing.syntax_trees import children, spelling
 from poollint.readers.clients.jvm.java import effects, literals
-from poollint.readers.clients.jvm.java.classes import children, spelling
 from poollint.readers.clients.jvm.java.evaluate import Flow, Frame
 from poollint.readers.clients.jvm.java.expressions import Expressions
 from poollint.readers.clients.jvm.java.literals import ANYTHING
@@ -33,9 +33,8 @@ class Decider(Expressions):
             spelling(each) in code for each in tested
         )
         # Where the arm for an unset variable reads it, the other arm is no default.
-        unset = "".join(
-            map(spelling, arms[1:] if _ASKS_IF_SET.search(spelling(test)) else arms[:1])
-        )
+        asks_if_set = _ASKS_IF_SET.search(spelling(test))
+        unset = "".join(map(spelling, arms[1:] if asks_if_set else arms[:1]))
         reads = (rf"(?<![\w.]){re.escape(spelling(each))}(?!\w|\s*=[^=])" for each in tested)
         is_default = is_default and not any(re.search(each, unset) for each in reads)
         if None not in tested and is_default and not _DOES_MORE.search(code):

@@ -5,14 +5,12 @@ import re
 from tree_sitter import Node
 
 from poollint.evaluation.texts import ASSIGNS, written_by
+from poollint.parsing.syntax_trees import children, part, spelling
 from poollint.readers.clients.jvm.java.classes import (
     Classes,
     JavaClass,
     annotations_of,
-    children,
     has_modifier,
-    part,
-    spelling,
 )
 
 # A declaration, or a default for what is null.
@@ -46,11 +44,8 @@ def tested_for_presence(test: Node) -> list[Node | None]:
         return [inner[0].child_by_field_name("object")]
     if part(test, "name") == "equals":
         sides = [inner[0], *inner[-1].named_children]
-        return (
-            [each for each in sides if spelling(each) != '""']
-            if '""' in map(spelling, sides)
-            else [None]
-        )
+        others: list[Node | None] = [each for each in sides if spelling(each) != '""']
+        return others if len(others) < len(sides) else [None]
     if part(test, "name") in ("containsKey", "containsProperty"):
         return [test]  # which is read as the look-up itself
     if test.type == "method_invocation" and _EMPTINESS.fullmatch(part(test, "name")):
@@ -125,7 +120,7 @@ def call_sites(classes: Classes, owner: JavaClass, name: str) -> int:
 
 
 def is_overridden(classes: Classes, owner: JavaClass, method: Node) -> bool:
-    if any(has_modifier(method, word) for word in ("static", "private", "final")):
+    if has_modifier(method, "static", "private", "final"):
         return False
     shape = rf"\w\s+{re.escape(part(method, 'name'))}\s*\([^()]*\)[\w\s,]*\{{".encode()
     return any(re.search(shape, heir.string[heir.end() :]) for heir in classes.heirs(owner.name))

@@ -12,28 +12,15 @@ from tree_sitter import Node
 from poollint.evaluation.limits import LimitReachedError, Steps
 from poollint.model.origin import Origin
 from poollint.model.text import Text
+from poollint.parsing.syntax_trees import children, part, spelling
 from poollint.readers.clients.jvm.java import effects, literals
-from poollint.readers.clients.jvm.java.classes import (
-    Classes,
-    JavaClass,
-    children,
-    part,
-    simple_name,
-    spelling,
-)
+from poollint.readers.clients.jvm.java.classes import Classes, JavaClass, simple_name
 from poollint.readers.clients.jvm.java.literals import ANYTHING, FAILS, Surroundings
 
 MAX_STEPS = 20_000  # for one method and all that it calls
 MAX_CALL_DEPTH = 7
 _INEXACT = re.compile("(?i:double|float|byte|short)|char")  # their arithmetic is not modelled
-_REPEATS = (
-    "do_statement",
-    "for_statement",
-    "enhanced_for_statement",
-    "while_statement",
-    "lambda_expression",
-    "class_body",
-)
+_LOOPS = ("do_statement", "for_statement", "enhanced_for_statement", "while_statement")
 
 
 class Flow(Enum):
@@ -108,15 +95,6 @@ class Evaluator(ABC):
     def lose(self, value: object, why: str, *, by_setter: bool = False) -> None:
         """Code that is not followed can reach this object."""
 
-    @abstractmethod
-    def construct(self, owner: JavaClass, given: list[object], depth: int) -> Instance | None: ...
-
-    @abstractmethod
-    def member(self, instance: Instance, name: str, origin: Origin) -> object: ...
-
-    @abstractmethod
-    def set_member(self, instance: Instance, name: str, value: object, origin: Origin) -> None: ...
-
     def share(self, value: object, owner: JavaClass | None = None, name: str = "") -> None:
         """Code that runs at any time can reach this object, as it can in that field."""
         if isinstance(value, Instance):
@@ -144,23 +122,19 @@ class Evaluator(ABC):
                 return literals.unfollowed(origin)
         return literals.either(first, second, origin, under)
 
-    def run(
-        self,
-        owner: JavaClass,
-        method: Node,
-        given: list[object] | None,
-        depth: int,
-        this: Instance | None = None,
-    ) -> object:
+    def call(self, method: Node, given: list[object], frame: Frame) -> object:
+        self.called.add(method.id)
+        return self.run(method, given, frame)
+
+    def run(self, method: Node, given: list[object] | None, frame: Frame) -> object:
         """With `given` None the framework supplies the arguments; empty, they are unknown."""
-        frame = Frame(owner, depth, base=len(self.conditions), this=this)
+        owner, frame.base = frame.owner, len(self.conditions)
         for position, each in enumerate(children(method.child_by_field_name("parameters"))):
             name = part(each, "name")
             passed = given[position] if given else None
             passed = self.injected(each, name, owner) if given is None else passed
-            self.declare(
-                name, type_of(each), passed or literals.unfollowed(owner.origin(each)), frame
-            )
+            passed = passed or literals.unfollowed(owner.origin(each))
+            self.declare(name, type_of(each), passed, frame)
         try:
             self.value(method.child_by_field_name("body") or method.children[-1], frame)
         except (LimitReachedError, RecursionError):
@@ -187,7 +161,7 @@ class Evaluator(ABC):
         self.steps.take()
         if handler := getattr(self, f"_on_{node.type}", None):
             return handler(node, frame)
-        if node.type in _REPEATS:
+        if node.type in _LOOPS or node.type in effects.OWN_FLOW:
             self._repeat(node, frame)
         else:
             self.each(node.named_children, frame)

@@ -8,26 +8,22 @@ from tree_sitter import Node
 from poollint.evaluation.texts import Boolean, Number
 from poollint.model.origin import Origin
 from poollint.model.text import Text
+from poollint.parsing.syntax_trees import children, part, spelling
 from poollint.readers.clients.jvm.java import effects, literals
-from poollint.readers.clients.jvm.java.classes import (
-    JavaClass,
-    children,
-    part,
-    spelling,
-)
+from poollint.readers.clients.jvm.java.classes import JavaClass
 from poollint.readers.clients.jvm.java.evaluate import (
     MAX_CALL_DEPTH,
-    Evaluator,
     Flow,
     Frame,
     Instance,
     exact,
     type_of,
 )
+from poollint.readers.clients.jvm.java.instances import Instances
 from poollint.readers.clients.jvm.java.literals import ANYTHING, Reference
 
 
-class Expressions(Evaluator):
+class Expressions(Instances):
     def _on_string_literal(self, node: Node, frame: Frame) -> object:
         return literals.string(spelling(node), frame.owner.origin(node, trim=1))
 
@@ -42,14 +38,12 @@ class Expressions(Evaluator):
     def _on_character_literal(self, node: Node, frame: Frame) -> object:
         """Elsewhere it may be a number."""
         call = node.parent and node.parent.parent
-        return (
-            self._on_string_literal(node, frame)
-            if call and part(call, "name") == "replace"
-            else None
-        )
+        is_text = call and part(call, "name") == "replace"
+        return self._on_string_literal(node, frame) if is_text else None
 
     def _on_method_reference(self, node: Node, frame: Frame) -> object:
         """Whoever is given it may call it any number of times."""
+        self.share(frame.this)
         target, name = node.children[0], spelling(node.children[-1])
         receiver = frame.owner if target.type == "this" else self.value(target, frame)
         why = f"{spelling(node)} in {frame.owner.name} changes no setting"
@@ -61,7 +55,7 @@ class Expressions(Evaluator):
             if isinstance(receiver, JavaClass) and frame.depth < MAX_CALL_DEPTH:
                 for method in receiver.methods:
                     if part(method, "name") == (receiver.name if name == "new" else name):
-                        self.call(receiver, method, [], frame.depth + 1)
+                        self.call(method, [], Frame(receiver, frame.depth + 1))
         return Reference(spelling(node), frame.owner.origin(node))
 
     def _on_class_literal(self, node: Node, frame: Frame) -> object:
@@ -102,9 +96,7 @@ class Expressions(Evaluator):
             return self._field(frame.this, name, frame.owner.origin(node))
         owners: list[JavaClass | None] = [*frame.owner.enclosing()]
         if name.isupper() and not any(owner and name in owner.fields for owner in owners):
-            owners = [
-                self.classes.find(each, frame.owner) for each in frame.owner.imported_from(name)
-            ]
+            owners = [self.classes.find(c, frame.owner) for c in frame.owner.imported_from(name)]
         for owner in owners:
             if owner and name in owner.fields:
                 return self.field_value(owner, name)
@@ -145,8 +137,9 @@ class Expressions(Evaluator):
             pass  # nothing is injected there
         elif old and not isinstance(old, Text) and value == literals.unfollowed(origin):
             value = value if part(node, "left") in frame.variables else old  # it stays injected
-        elif part(node, "left").startswith("this.") and _is_look_up(old):
-            value = old if isinstance(value, Text) and not value.complete else value
+        elif part(node, "left").startswith("this.") and isinstance(value, Text):
+            is_look_up = isinstance(old, Text) and not literals.is_constant(old)
+            value = old if is_look_up and not value.complete else value
         self._assign(node.children[0], value, frame)
         return value
 
@@ -168,11 +161,8 @@ class Expressions(Evaluator):
             frame.variables[name] = value
             return
         holder, _, name = name.rpartition(".")
-        owners = (
-            frame.owner.enclosing()
-            if holder in ("", "this")
-            else [self.classes.find(holder, frame.owner)]
-        )
+        is_own = holder in ("", "this")
+        owners = frame.owner.enclosing() if is_own else [self.classes.find(holder, frame.owner)]
         if owner := next((each for each in owners if each and name in each.fields), None):
             self._keep(owner, name, value)
             self._assigned.add((owner, name))
@@ -197,7 +187,7 @@ class Expressions(Evaluator):
         if owner and constructor and depth <= MAX_CALL_DEPTH:
             # Fields are kept by class, so one instance's must not stand for all the others.
             fields = {key: value for key, value in self._fields.items() if key[0] is owner}
-            self.call(owner, constructor, given, depth)
+            self.call(constructor, given, Frame(owner, depth))
             self._fields |= fields
         other = self.create(part(node, "type"), given, node, frame)
         for each in [made] if made and other else () if made or constructor else given:
@@ -206,10 +196,8 @@ class Expressions(Evaluator):
 
     def _on_method_invocation(self, node: Node, frame: Frame) -> object:
         target, name = node.child_by_field_name("object"), part(node, "name")
-        origin, arguments = (
-            frame.owner.origin(node),
-            children(node.child_by_field_name("arguments")),
-        )
+        origin = frame.owner.origin(node)
+        arguments = children(node.child_by_field_name("arguments"))
         receiver = self.value(target, frame) if target else self._on_this(node, frame)
         if isinstance(receiver, Text) and [a.type for a in arguments] == ["lambda_expression"]:
             return self._on_optional(receiver, name, arguments[0], frame)
@@ -220,10 +208,9 @@ class Expressions(Evaluator):
             if isinstance(owner, JavaClass) and method and frame.depth < MAX_CALL_DEPTH:
                 self.followed.setdefault(method.id, set()).add(node.id)
                 this = held if held and held.declared is owner else None
-                result = self.call(owner, method, given, frame.depth + 1, this)
-                is_open = isinstance(result, Text | Instance) and effects.is_overridden(
-                    self.classes, owner, method
-                )
+                result = self.call(method, given, Frame(owner, frame.depth + 1, this=this))
+                is_open = isinstance(result, Text | Instance)
+                is_open = is_open and effects.is_overridden(self.classes, owner, method)
                 return None if is_open else result
         # A record's accessor, or a getter that Lombok writes.
         getter = re.sub(r"^(?:get|is)([A-Z])", lambda match: match[1].lower(), name)
@@ -234,9 +221,8 @@ class Expressions(Evaluator):
         if held and held.declared and (target or held.declared.overloads(name, len(given))):
             self.lose(held, "")
         if name == "filter" and isinstance(receiver, Text):
-            return (
-                None if any(None in effects.tested_for_presence(t) for t in arguments) else receiver
-            )
+            tests_more = any(None in effects.tested_for_presence(each) for each in arguments)
+            return None if tests_more else receiver
         if found := self.invoke(receiver, given, node, frame):
             return found
         texts = [literals.text_of(each, origin) for each in given]
@@ -255,21 +241,6 @@ class Expressions(Evaluator):
             return literals.mapped(optional, result, self.around)
         return optional if name == "orElseThrow" else None
 
-    def call(
-        self,
-        owner: JavaClass,
-        method: Node,
-        given: list[object],
-        depth: int,
-        this: Instance | None = None,
-    ) -> object:
-        self.called.add(method.id)
-        return self.run(owner, method, given, depth, this)
-
 
 def _instance(value: object) -> Instance | None:
     return value if isinstance(value, Instance) else None
-
-
-def _is_look_up(value: object) -> bool:
-    return isinstance(value, Text) and not literals.is_constant(value)

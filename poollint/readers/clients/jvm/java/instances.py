@@ -2,19 +2,23 @@
 
 import re
 
-from tree_sitter import Node
-
 from poollint.model.origin import Origin
+from poollint.parsing.syntax_trees import children, part, spelling
 from poollint.readers.clients.jvm.java import effects, literals
-from poollint.readers.clients.jvm.java.classes import JavaClass, children, part, spelling
-from poollint.readers.clients.jvm.java.decisions import Decider
-from poollint.readers.clients.jvm.java.evaluate import MAX_CALL_DEPTH, Frame, Instance, type_of
+from poollint.readers.clients.jvm.java.classes import JavaClass
+from poollint.readers.clients.jvm.java.evaluate import (
+    MAX_CALL_DEPTH,
+    Evaluator,
+    Frame,
+    Instance,
+    type_of,
+)
 
 # A framework may fill in or call whatever has an annotation.
 _MANAGED = re.compile(r"@(?!Override|Getter|Suppress|No[nt]Null|Nullable|[a-z])")
 
 
-class Instances(Decider):
+class Instances(Evaluator):
     def construct(self, owner: JavaClass, given: list[object], depth: int) -> Instance | None:
         """None where the class is not plain. Its fields are then kept by class."""
         own = {n: field for n, field in owner.fields.items() if not effects.is_static(field[0])}
@@ -38,7 +42,7 @@ class Instances(Decider):
             if initial or not effects.is_final(declaration):
                 self._put(made, name, self.value(initial, frame), owner.origin(declaration))
         if constructor:
-            self.call(owner, constructor, given, depth, made)
+            self.call(constructor, given, Frame(owner, depth, this=made))
         else:
             for name, value in zip(components, given, strict=True):
                 unknown = literals.unfollowed(owner.origin(own[name][0]))
@@ -83,7 +87,3 @@ class Instances(Decider):
                 is_final = effects.is_final(declaration)
                 origin = value.declared.origin(declaration)
                 value.fields[name] = held if is_final else literals.unfollowed(origin)
-
-    def _on_method_reference(self, node: Node, frame: Frame) -> object:
-        self.share(frame.this)
-        return super()._on_method_reference(node, frame)

@@ -25,10 +25,8 @@ _WRAPS = re.compile(
 )
 SCALARS = ("String", "int", "Integer", "long", "Long", "boolean", "Boolean", "Duration")
 _NUMBER_TYPES = ("Integer", "Long")
-_KINDS = dict.fromkeys(("int", "long", *_NUMBER_TYPES), Number) | {
-    "boolean": Boolean,
-    "Boolean": Boolean,
-}
+_KINDS: dict[str, type[Text]] = dict.fromkeys(("int", "long", *_NUMBER_TYPES), Number)
+_KINDS |= dict.fromkeys(("boolean", "Boolean"), Boolean)
 _ON_STRINGS: dict[tuple[str, int], Callable[..., Scalar]] = {
     ("toUpperCase", 0): str.upper,
     ("toLowerCase", 0): str.lower,
@@ -48,31 +46,21 @@ ANYTHING, FAILS = "?", "!"  # any other test; that something throws
 class Null(Text):
     """What a look-up gives when nothing sets it. It is a hole to whatever does not ask."""
 
-    __slots__ = ()
-
 
 class Presence(Boolean):
     """Whether the look-up that it spells is set."""
-
-    __slots__ = ()
 
 
 class Variables(Text):
     """What System.getenv() gives."""
 
-    __slots__ = ()
-
 
 class Environment(Text):
     """A framework's view of all its settings."""
 
-    __slots__ = ()
-
 
 class Reference(Text):
     """A class or a method, as it is written."""
-
-    __slots__ = ()
 
 
 @dataclass(slots=True)
@@ -120,10 +108,8 @@ def string(written: str, origin: Origin) -> Text:
 
 def joined(value: str, origin: Origin, parts: Sequence[Text]) -> Text:
     """With no width, since what is written there is code and not the value."""
-    origin = origin.at(1, 1, 0)
-    return (
-        Text.built(value, origin, parts) if len(value) < MAX_STRING_LENGTH else unfollowed(origin)
-    )
+    origin, fits = origin.at(1, 1, 0), len(value) < MAX_STRING_LENGTH
+    return Text.built(value, origin, parts) if fits else unfollowed(origin)
 
 
 def calculated(sign: str, operands: Sequence[Text], origin: Origin, around: Surroundings) -> Text:
@@ -136,9 +122,7 @@ def calculated(sign: str, operands: Sequence[Text], origin: Origin, around: Surr
     result = None
     # Strings are compared by identity, and nothing else is an operand.
     if sign in ("&&", "||") or all(isinstance(each, Number | Boolean) for each in operands):
-        if not all(
-            is_constant(each) and each.origin.span and each.origin.span.width for each in operands
-        ):
+        if not all(is_constant(e) and e.origin.span and e.origin.span.width for e in operands):
             origin = origin.at(1, 1, 0)
         result = texts.operate(JAVA, sign, [around.resolved(each) for each in operands], origin)
     return result or texts.typed(Number, unfollowed(origin))
@@ -148,12 +132,9 @@ def is_set(look_up: Text, around: Surroundings) -> Text:
     found = around.resolved(look_up) if key_of(look_up) else unfollowed(look_up.origin)
     if isinstance(found, Null):
         return Boolean("false", look_up.origin)
-    is_told = found.value and found.complete and is_bare_look_up(look_up)
-    return (
-        Boolean("true", look_up.origin, assumed=found.assumed)
-        if is_told
-        else unfollowed(found.origin)
-    )
+    if found.value and found.complete and is_bare_look_up(look_up):
+        return Boolean("true", look_up.origin, assumed=found.assumed)
+    return unfollowed(found.origin)
 
 
 def key_of(text: Text) -> str:
@@ -174,14 +155,9 @@ def with_default(look_up: Text, default: Text) -> Text:
     if not is_bare_look_up(look_up):
         return look_up
     value = f"{look_up.value[:-1]}:{default.value}}}"
-    kind = (
-        type(look_up)
-        if isinstance(look_up, Number | Boolean) or not default.complete
-        else type(default)
-    )
-    return kind(
-        value, default.origin, gaps=default.gaps, assumed=look_up.assumed or default.assumed
-    )
+    keeps_kind = isinstance(look_up, Number | Boolean) or not default.complete
+    text = Text(value, default.origin, "", default.gaps, look_up.assumed or default.assumed)
+    return texts.typed(type(look_up if keeps_kind else default), text)
 
 
 def only_tests(conditions: Sequence[str], text: Text) -> bool:
@@ -224,20 +200,13 @@ def library_call(
     if owner in ("Math", *_NUMBER_TYPES) and name in ("max", "min", "abs"):
         return calculated(name, given, origin, around)
     if owner == "Boolean" and name in ("parseBoolean", "valueOf") and given:
-        return _on_strings(
-            "equalsIgnoreCase",
-            [Text("true", origin), Text.built(given[0].value, origin, given)],
-            origin,
-            around,
-        )
+        sides = [Text("true", origin), Text.built(given[0].value, origin, given)]
+        return _on_strings("equalsIgnoreCase", sides, origin, around)
     wraps = _WRAPS.fullmatch(name) or (owner, name) == ("Optional", "of")
     if given and wraps and (len(given) == 1 or name == "requireNonNull"):
         kind = Number if owner in _NUMBER_TYPES and name != "toString" else Text
-        return (
-            given[0]
-            if owner in ("Optional", "Objects") and name != "toString"
-            else texts.typed(kind, given[0])
-        )
+        is_same = owner in ("Optional", "Objects") and name != "toString"
+        return given[0] if is_same else texts.typed(kind, given[0])
     if name in ("requireNonNullElse", "firstNonNull", "defaultIfBlank") and len(given) == 2:
         return with_default(*given)
     if (owner, name) == ("String", "format") and given:
@@ -253,14 +222,10 @@ def _method(
         return _formatted(receiver, given, origin)
     if name == "map" and given and isinstance(given[0], Reference):
         owner, _, name = given[0].value.rpartition("::")
-        on_itself = owner == "String" and name != "valueOf"
-        return mapped(
-            receiver,
-            library_call(
-                owner, on_itself and receiver, name, [] if on_itself else [receiver], origin, around
-            ),
-            around,
+        on, given = (
+            (receiver, []) if owner == "String" and name != "valueOf" else (None, [receiver])
         )
+        return mapped(receiver, library_call(owner, on, name, given, origin, around), around)
     if name == "orElse" and given:
         return with_default(receiver, given[0])
     if name == "isPresent":
@@ -269,24 +234,21 @@ def _method(
         return replace(receiver, value=receiver.value.strip())
     if _UNCHANGED.fullmatch(name) and not given:
         return texts.typed(Text, receiver) if name == "toString" else receiver
-    return _on_strings(
-        name, [receiver] + ([] if name.endswith("erCase") else given), origin, around
-    )
+    operands = [receiver] if name.endswith("erCase") else [receiver, *given]
+    return _on_strings(name, operands, origin, around)
 
 
 def mapped(optional: Text, result: object, around: Surroundings) -> Text | None:
     """Optional.map, given what its function makes of the value."""
     if isinstance(result, Text) and result.value == optional.value:
         return result
-    is_there = (
-        is_set(optional, around) if is_bare_look_up(optional) else Boolean("true", optional.origin)
-    )
+    is_bare = is_bare_look_up(optional)
+    is_there = is_set(optional, around) if is_bare else Boolean("true", optional.origin)
     if texts.truth(is_there) is False:
         return optional
-    is_told = optional.complete and texts.truth(is_there)
-    return (
-        texts.assuming(result, is_there.assumed) if is_told and isinstance(result, Text) else None
-    )
+    if optional.complete and texts.truth(is_there) and isinstance(result, Text):
+        return texts.assuming(result, is_there.assumed)
+    return None
 
 
 def _on_strings(name: str, given: list[Text], origin: Origin, around: Surroundings) -> Text | None:
@@ -299,11 +261,8 @@ def _on_strings(name: str, given: list[Text], origin: Origin, around: Surroundin
     # An Optional that holds "" is not empty.
     is_unclear = is_bare_look_up(given[0]) and name == "isEmpty" and not found[0].value
     values = [each.value for each in found]
-    if (
-        is_unclear
-        or not "".join(values).isascii()
-        or len(values[0]) * len(values[-1]) > MAX_STRING_LENGTH
-    ):
+    is_long = len(values[0]) * len(values[-1]) > MAX_STRING_LENGTH
+    if is_unclear or is_long or not "".join(values).isascii():
         return None
     return texts.worked_out(JAVA, method(*values), origin.at(1, 1, 0), found)
 

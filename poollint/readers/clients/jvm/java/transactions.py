@@ -7,23 +7,21 @@ from tree_sitter import Node
 
 from poollint.model.finding import Label, Remedy
 from poollint.model.pool import Habit, Observation
+from poollint.parsing.syntax_trees import children, part, spelling
 from poollint.readers.clients.jvm.java.classes import (
     Classes,
     JavaClass,
     annotations_of,
-    children,
     has_modifier,
-    part,
     simple_name,
-    spelling,
 )
+from poollint.readers.clients.jvm.java.effects import OWN_FLOW
 from poollint.readers.clients.jvm.java.evaluate import type_of
 
 MAX_CALL_DEPTH = 3
 # Each client of another service, and the methods on it or on its chain that wait for it.
 _WAITS = {
-    "RestTemplate": r"\w+For\w+|exchange|execute|put|delete",
-    "RestOperations": r"\w+For\w+|exchange|execute|put|delete",
+    **dict.fromkeys(("RestTemplate", "RestOperations"), r"\w+For\w+|exchange|execute|put|delete"),
     "RestClient": r"retrieve|exchange",
     "WebClient": r"block\w*",
     "HttpClient": r"send|execute",
@@ -42,7 +40,6 @@ _WAITS = {
     **dict.fromkeys(("JavaMailSender", "MailSender", "SesClient"), r"send\w*"),
 }
 _DECLARED_CLIENTS = {"FeignClient", "HttpExchange", "RegisterRestClient"}
-_RUNS_LATER = ("lambda_expression", "class_body")
 _NO_TRANSACTION = re.compile(r"\b(?:NOT_SUPPORTED|NEVER|SUPPORTS)\b")
 _BACK_OFF = ".sleep through "  # a helper that sleeps is waiting to try again
 _REMEDIES = {
@@ -80,11 +77,7 @@ def held_connections(classes: Classes, paths: list[str]) -> list[Observation]:
 def _transaction(owner: JavaClass, method: Node) -> str | None:
     """The arguments of its @Transactional, if it runs in a transaction."""
     # A proxy never sees a private or static method.
-    if (
-        method.type != "method_declaration"
-        or has_modifier(method, "private")
-        or has_modifier(method, "static")
-    ):
+    if method.type != "method_declaration" or has_modifier(method, "private", "static"):
         return None
     arguments = annotations_of(method).get("Transactional")
     if arguments is None and has_modifier(method, "public"):
@@ -111,13 +104,11 @@ def _waits(
         is_new = start is not None and start.type == "object_creation_expression"
         type = type_of(start) if start and is_new else types.get(receiver, simple_name(receiver))
         declared = owner if receiver in ("", "this") else classes.find(type, owner)
+        is_client = declared and _DECLARED_CLIENTS & annotations_of(declared.node).keys()
+        is_listed = not declared and type in _WAITS and re.fullmatch(_WAITS[type], name)
         if name == "sleep" and re.match(r"Thread$|TimeUnit\.", receiver):
             yield Habit.REMOTE_CALL, call, f"{receiver}.sleep"
-        elif (type in _WAITS and not declared and re.fullmatch(_WAITS[type], name)) or (
-            declared
-            and declared is not owner
-            and _DECLARED_CLIENTS & annotations_of(declared.node).keys()
-        ):
+        elif is_listed or (is_client and declared is not owner):
             yield Habit.REMOTE_CALL, call, f"{type}.{name}"
         elif declared and start == call.child_by_field_name("object") and depth < MAX_CALL_DEPTH:
             declared = classes.find(f"{declared.name}Impl", declared) or declared
@@ -144,5 +135,5 @@ def _descendants(method: Node) -> Iterator[Node]:
     while waiting:
         node = waiting.pop()
         yield node
-        if node.type not in _RUNS_LATER:
+        if node.type not in OWN_FLOW:
             waiting += reversed(node.named_children)

@@ -77,22 +77,17 @@ class Locations:
 
     def _documents(self, location: str, extension: str) -> list[Source]:
         if location.startswith("classpath:"):
-            return self._packaged(location, extension)
+            parsed = self.project.documents if self.project else {}
+            if location not in parsed:
+                text = self.text(location)
+                parsed[location] = read_documents(unfiltered(text), extension) if text else []
+            return parsed[location]
         text = self.text(location)
         if text is None:
             return []
         if text.value == HOLE:
             return [Source({}, gap=text.gap)]
         return read_documents(text, extension)
-
-    def _packaged(self, location: str, extension: str) -> list[Source]:
-        if self.project is None:
-            return []
-        parsed = self.project.documents
-        if location not in parsed:
-            text = self.text(location)
-            parsed[location] = read_documents(unfiltered(text), extension) if text else []
-        return parsed[location]
 
 
 def unfiltered(text: Text) -> Text:

@@ -126,9 +126,8 @@ def _keepalive(section: Section, lifetime: Quantity, version: Version | None) ->
         return None
     default = 0 if version and version <= _LAST_SEEN_WITH_KEEPALIVE_OFF else 120_000
     keepalive = section.time(KEEPALIVE, default, _SHORTEST_LIFETIME)
-    if _too_short(section, KEEPALIVE, keepalive, _SHORTEST_LIFETIME, "keepalive is off"):
-        return never(keepalive)
-    if keepalive.value == 0:
+    is_short = _too_short(section, KEEPALIVE, keepalive, _SHORTEST_LIFETIME, "keepalive is off")
+    if is_short or keepalive.value == 0:
         return never(keepalive)
     if lifetime.unknowns:
         return keepalive.assuming(f"{lifetime.name} is longer than the keepalive time")

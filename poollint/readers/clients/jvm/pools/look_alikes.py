@@ -70,7 +70,7 @@ def ignored_keys(
         for section in sections:
             if key := _meant_under(name, section.prefix):
                 for source, spelt in spellings:
-                    if not _is_read(settings, sections, source, spelt, key, project):
+                    if not _is_read(sections, source, spelt, key, project):
                         yield _ignored(section, source, spelt, key)
                 if len(spellings) > 1:
                     yield from _conflicts(section, key, spellings)
@@ -78,13 +78,9 @@ def ignored_keys(
 
 
 def _is_read(
-    settings: Settings,
-    sections: list[Section],
-    source: Source,
-    spelt: str,
-    key: str,
-    project: Project | None,
+    sections: list[Section], source: Source, spelt: str, key: str, project: Project | None
 ) -> bool:
+    settings = sections[0].settings
     for section in sections:
         if section.prefix and settings.binding(spelt, source.is_env, f"{section.prefix}.{key}"):
             return True
