@@ -7,8 +7,6 @@ from poollint.model.fleet import Fleet
 from poollint.parsing.spelling import suggestion
 from poollint.reports.summary import some
 
-ORDINARY = "requests"  # the traffic class that a plain peak_rps and hold_time make
-
 
 def one_environment(fleets: Sequence[Fleet]) -> Fleet:
     """The only one, or production."""

@@ -11,7 +11,6 @@ from ruamel.yaml import YAML
 from ruamel.yaml.representer import SafeRepresenter
 
 from poollint import engine
-from poollint.capacity.choice import ORDINARY
 from poollint.edits.image_settings import ImageSettings, as_declared
 from poollint.model.config import ANNOTATION_PREFIX, Config, DeclaredDatabase, DeclaredWorkload
 from poollint.model.database import DEFAULT_MARGIN, Database
@@ -24,7 +23,7 @@ from poollint.model.report import Assessment
 from poollint.model.text import Text
 from poollint.model.units import figure
 from poollint.model.working import term_name
-from poollint.model.workload import Workload
+from poollint.model.workload import ORDINARY, Workload
 from poollint.readers.registry.kinds import KINDS
 from poollint.sources.objects import SECRET, Json, KubeObject
 

@@ -13,7 +13,7 @@ from poollint.cli.terminal import say
 from poollint.forges.api import ForgeError
 from poollint.forges.github import GitHub
 from poollint.forges.gitlab import GitLab
-from poollint.forges.thread import Target, Thread, required
+from poollint.forges.thread import Thread, required
 from poollint.reports import markdown
 from poollint.reports.change import listed
 from poollint.reports.view import View
@@ -49,8 +49,8 @@ def command(
     The token is read from GITHUB_TOKEN or GITLAB_TOKEN. CI supplies the rest.
     """
     forge = forge or ("gitlab" if os.environ.get("GITLAB_CI") else "github")
-    thread = _FORGES[forge](Target(api_url, repo, pr))
-    base = required(base or thread.base(), "--base")
+    thread = _FORGES[forge](api_url, repo, pr)
+    base = required(base or thread.base, "--base")
     view = check_change(paths, config_file, environment, base, tracked=False)
     view = view._replace(verbose=verbose)
     write_report(view, format_name, output)

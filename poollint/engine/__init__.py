@@ -31,7 +31,6 @@ from poollint.model.report import Assessment, Report
 from poollint.model.text import Text
 from poollint.readers.containers.applications import Applications
 from poollint.readers.context import Context
-from poollint.readers.declarations import parse_config
 from poollint.readers.declarations.suppressions import Suppressions
 from poollint.readers.reading import Reading
 from poollint.readers.registry.kinds import DEFINING, images_in
@@ -46,7 +45,10 @@ from poollint.sources.tree import STDIN, Tree, join
 
 
 def read_config(text: Text, directory: str = "") -> Config:
-    config = parse_config(text, directory)
+    """Raises CannotRunError, naming each fault and its line."""
+    from poollint.readers.declarations import config_file
+
+    config = config_file.read_config(text, directory)
     for name in config.rules:
         rules.rule_named(name, f"{text.origin.path}: rules: ")
     return config

@@ -9,27 +9,24 @@ from typing import Any
 from urllib.parse import quote
 
 from poollint.forges.api import Api, BusyError, ForgeError
-from poollint.forges.thread import Target, Thread, required
+from poollint.forges.thread import Thread, required
 
 
 class GitHub(Thread):
     token_advice = "GITHUB_TOKEN needs `pull-requests: write`, which a fork's job never has"
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, api_url: str | None, repository: str | None, number: int | None) -> None:
         variables = os.environ
         self.token = (variables.get("GITHUB_TOKEN") or variables.get("GH_TOKEN", "")).strip()
         self.api = Api(
-            required(target.api_url or variables.get("GITHUB_API_URL"), "--api-url"),
+            required(api_url or variables.get("GITHUB_API_URL"), "--api-url"),
             {"Authorization": f"Bearer {self.token}", "Accept": "application/vnd.github+json"},
         )
-        repository = required(target.repository or variables.get("GITHUB_REPOSITORY"), "--repo")
+        repository = required(repository or variables.get("GITHUB_REPOSITORY"), "--repo")
         self._issues = f"repos/{quote(repository)}/issues"
-        self.comments = f"{self._issues}/{required(target.number or _number(), '--pr')}/comments"
-
-    @staticmethod
-    def base() -> str | None:
-        branch = os.environ.get("GITHUB_BASE_REF")
-        return branch and f"origin/{branch}"
+        self.comments = f"{self._issues}/{required(number or _number(), '--pr')}/comments"
+        branch = variables.get("GITHUB_BASE_REF")
+        self.base = branch and f"origin/{branch}"
 
     def is_ours(self, comment: Any) -> bool:
         return (comment.get("user") or {}).get("login") in (self._login, f"{self._login}[bot]")

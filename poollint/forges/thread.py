@@ -2,7 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import Any
 
 from poollint.errors import CannotRunError
 from poollint.forges.api import Api, BusyError, ForgeError
@@ -11,24 +11,14 @@ _TRIES = 4
 _MAX_WAIT_SECONDS = 180  # in all
 
 
-class Target(NamedTuple):
-    """What the command line says. CI's variables fill in the rest."""
-
-    api_url: str | None
-    repository: str | None
-    number: int | None
-
-
 class Thread(ABC):
+    """Made from what the command line says. CI's variables fill in the rest."""
+
     api: Api
+    base: str | None  # the revision that the job's request would be merged into
     comments: str  # the path that lists and takes comments
     token: str
     token_advice: str  # what a token needs in order to comment
-
-    @staticmethod
-    @abstractmethod
-    def base() -> str | None:
-        """The revision that the job's request would be merged into."""
 
     @abstractmethod
     def is_ours(self, comment: Any) -> bool:

@@ -11,7 +11,7 @@ from poollint.model.database import Database
 from poollint.model.fleet import Client, Fleet, Share
 from poollint.model.limits import Limit, LimitKind, all_limits, serving_pods
 from poollint.model.load import Load, load_of
-from poollint.model.narrowing import Narrower, Owner, Part, PartLoad
+from poollint.model.narrowing import Narrower, Owner
 from poollint.model.origin import Origin
 from poollint.model.pooler import Pooler
 from poollint.model.quantity import UNLIMITED, Quantity, as_is, known
@@ -124,14 +124,14 @@ class WhatIf:
 
     def __init__(
         self,
-        part: Part,
+        part: Load,
         whole: Mapping[Hashable, Limit],
         settings: tuple[Quantity, ...],
         owners: set[Owner],
     ) -> None:
         self._part, self._settings, self._owners = part, settings, owners
         # Only the terms that can change are recomputed, so the cost follows them and not the fleet.
-        changing = list(all_limits(PartLoad(part)))
+        changing = list(all_limits(part))
         self.before = {limit.key: whole[limit.key] for limit in changing}
         self.echoes: list[_Echo] = []
         self._tried: dict[tuple[float, ...], list[Limit]] = {}
@@ -199,7 +199,7 @@ class WhatIf:
             new = changes.get(setting_key(quantity))
             return quantity if new is None else known(new, quantity.origin, quantity.setting)
 
-        return PartLoad(self._part, vary, self._owners)
+        return self._part.varying(self._owners, vary)
 
 
 @lru_cache(maxsize=1)

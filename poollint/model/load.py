@@ -28,24 +28,27 @@ class Term(NamedTuple):
 
 
 class Load:
-    """The totals of one fleet, each worked out once. `vary` applies only to what is in `varied`."""
+    """The totals of one fleet, each worked out once."""
 
-    def __init__(
-        self, fleet: Fleet, vary: Vary = as_is, varied: Collection[Workload | Pooler] = ()
-    ) -> None:
+    def __init__(self, fleet: Fleet, pools: dict[Pooler, list[ServerPool]] | None = None) -> None:
         self.fleet = fleet
         self.budgeted: Moment = Scale.draining if fleet.count_terminating_pods else Scale.peak
-        self._vary, self._varied = vary, varied
+        self._varied: dict[Workload | Pooler, Vary] = {}
         self._terms: dict[tuple[Database, Moment], list[Term]] = {}
         self._sums: dict[tuple[Database, Moment], Quantity] = {}
-        self._server_pools: dict[Pooler, list[ServerPool]] = {}
+        self._server_pools = pools or {}
         self._neighbours: dict[Fleet, Load] = {}
         self._poolers_of: dict[Database, dict[Pooler, None]] = defaultdict(dict)
         for (pooler, _), database in fleet.backends.items():
             self._poolers_of[database][pooler] = None
 
+    def varying(self, owners: Collection[Workload | Pooler], vary: Vary) -> Load:
+        load = Load(self.fleet, self._server_pools)
+        load._varied = dict.fromkeys(owners, vary)
+        return load
+
     def vary_for(self, owner: Workload | Pooler) -> Vary:
-        return self._vary if owner in self._varied else as_is
+        return self._varied.get(owner, as_is)
 
     def pods(self, owner: Workload | Pooler, moment: Moment | None = None) -> Quantity:
         return (moment or self.budgeted)(owner.scale, self.vary_for(owner))

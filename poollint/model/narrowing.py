@@ -6,7 +6,7 @@ that recomputing the part costs the same however large the fleet is.
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from poollint.model.database import Database
 from poollint.model.fleet import Client, Fleet
@@ -20,18 +20,6 @@ from poollint.model.workload import Scale, Workload
 
 Owner = Workload | Pooler
 _MORE_THAN_ANY_LIMIT = 1e11  # stands for unlimited in sums that are later subtracted from
-
-
-@dataclass(slots=True)
-class Part:
-    fleet: Fleet
-    server_pools: dict[Pooler, list[ServerPool]] = field(default_factory=dict)
-
-
-class PartLoad(Load):
-    def __init__(self, part: Part, vary: Vary = as_is, varied: Collection[Owner] = ()) -> None:
-        super().__init__(part.fleet, vary, varied)
-        self._server_pools.update(part.server_pools)
 
 
 @dataclass(slots=True, eq=False)
@@ -48,34 +36,34 @@ class Narrower:
         self._poolers: dict[Pooler, _PoolerIndex] = {}
         self._proxied: dict[tuple[Database, Pooler], float] = {}
 
-    def part(self, clients: Iterable[Client], owners: Collection[Owner]) -> Part:
+    def part(self, clients: Iterable[Client], owners: Collection[Owner]) -> Load:
         fleet = self._load.fleet
-        part = Part(Fleet(fleet.environment, count_terminating_pods=fleet.count_terminating_pods))
-        proxied = defaultdict(list)
+        part = Fleet(fleet.environment, count_terminating_pods=fleet.count_terminating_pods)
+        proxied, server_pools = defaultdict(list), {}
         for client in dict.fromkeys(clients):
             if client.pooler:
-                part.fleet.poolers.setdefault(client.pooler, []).append(client)
+                part.poolers.setdefault(client.pooler, []).append(client)
             elif client.database:
-                part.fleet.databases.setdefault(client.database, []).append(client)
+                part.databases.setdefault(client.database, []).append(client)
                 if client.proxy:
                     proxied[client.database, client.proxy].append(client)
         for (database, proxy), members in proxied.items():
             others = self._through(database, proxy) - _connections(self._load, members)
-            part.fleet.databases[database].append(_stand_in(others, proxy))
-        for pooler, members in part.fleet.poolers.items():
+            part.databases[database].append(_stand_in(others, proxy))
+        for pooler, members in part.poolers.items():
             if pooler in owners or any(each.shares_pod_with(pooler) for each in members):
-                part.fleet.poolers[pooler] = fleet.poolers[pooler]
+                part.poolers[pooler] = fleet.poolers[pooler]
                 pools = self._load.server_pools(pooler)
             else:
                 if pooler not in self._poolers:
                     self._poolers[pooler] = _PoolerIndex(self._load, pooler)
                 pools = self._poolers[pooler].pools_for(members)
-            part.server_pools[pooler] = pools
+            server_pools[pooler] = pools
             for key in ((pooler, pool.entry.name) for pool in pools):
                 if server := fleet.backends.get(key):
-                    part.fleet.backends[key] = server
-                    part.fleet.databases.setdefault(server, [])
-        return part
+                    part.backends[key] = server
+                    part.databases.setdefault(server, [])
+        return Load(part, server_pools)
 
     def _through(self, database: Database, proxy: Pooler) -> float:
         if (database, proxy) not in self._proxied:

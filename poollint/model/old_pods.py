@@ -5,7 +5,7 @@ term of its own, so that it passes through poolers and proxies as any client doe
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -230,15 +230,13 @@ def _weight(figures: Iterable[tuple[float, float]]) -> tuple[float, float]:
 
 
 def _with_clients(fleet: Fleet, gone: set[Client], added: list[Client]) -> Fleet:
-    def edited(clients: list[Client], belongs: Callable[[Client], bool]) -> list[Client]:
-        return [*(each for each in clients if each not in gone), *filter(belongs, added)]
-
-    def among(holder: object) -> Callable[[Client], bool]:
-        return lambda client: holder in (client.pooler, client.database)
+    def edited(clients: list[Client], holder: object = None) -> list[Client]:
+        new = (each for each in added if holder is None or holder in (each.pooler, each.database))
+        return [*(each for each in clients if each not in gone), *new]
 
     return replace(
         fleet,
-        clients=edited(fleet.clients, bool),
-        databases={each: edited(its, among(each)) for each, its in fleet.databases.items()},
-        poolers={each: edited(its, among(each)) for each, its in fleet.poolers.items()},
+        clients=edited(fleet.clients),
+        databases={each: edited(its, each) for each, its in fleet.databases.items()},
+        poolers={each: edited(its, each) for each, its in fleet.poolers.items()},
     )

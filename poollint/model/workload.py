@@ -68,6 +68,9 @@ class Scale:
         return pods + pods + self.twin.draining(vary) if self.twin else pods + pods
 
 
+ORDINARY = "requests"  # the traffic class that a plain peak_rps and hold_time make
+
+
 class TrafficClass(NamedTuple):
     name: str
     peak_rps: Quantity

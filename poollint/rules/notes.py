@@ -53,8 +53,7 @@ def lower_to_notes(
 
 
 def _line(finding: Finding) -> object:
-    places = ((each.origin.path, each.origin.keys, each.origin.span) for each in finding.labels[:1])
-    return finding.rule, *places, *(each.text for each in finding.labels[:1])
+    return finding.rule, *((at.path, at.keys, at.span, text) for at, text in finding.labels[:1])
 
 
 def _idle(assessment: Assessment, cluster: Cluster, config: Config) -> Iterator[Finding]:

@@ -66,7 +66,7 @@ def test_recomputing_a_part_agrees_with_recomputing_everything(repo, seed):
             def vary(quantity, size=size, value=value):
                 return known(value) if setting_key(quantity) == setting_key(size) else quantity
 
-            whole = Load(fleet, vary, {workload, *headroom.readers_of(size)})
+            whole = Load(fleet).varying({workload, *headroom.readers_of(size)}, vary)
             expected = {limit.key: limit.demand.value for limit in all_limits(whole)}
             found = {key: limit.demand.value for key, limit in headroom.limits.items()}
             found |= {e.key: e.demand.value for e in headroom.of(workload, size).limits(value)}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from poollint.capacity import arguments
 from poollint.capacity.budget.room import is_chained, sizing
-from poollint.capacity.choice import ORDINARY, full_name
+from poollint.capacity.choice import full_name
 from poollint.errors import CannotRunError
 from poollint.model.fleet import Fleet
 from poollint.model.headroom import Headroom, setting_key
@@ -13,7 +13,7 @@ from poollint.model.load import Load
 from poollint.model.narrowing import Owner
 from poollint.model.pool import PoolKind
 from poollint.model.quantity import Quantity, known
-from poollint.model.workload import TrafficClass, Workload
+from poollint.model.workload import ORDINARY, TrafficClass, Workload
 from poollint.reports.summary import some
 
 _KEYS: dict[str, Callable[[str], float]] = {

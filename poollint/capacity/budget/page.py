@@ -71,11 +71,11 @@ def _notes(notes: Iterable[str]) -> list[_Markup]:
 
 
 def _bar(account: Account) -> Iterator[_Markup]:
-    scale, figures = wording.bar_scale(account), account.total._asdict()
+    figures = account.total._asdict()
     if not account.database.usable.unknowns:
         figures["usable"] = account.database.usable
     order = [name for name in ("draining", "peak", "steady", "usable") if name in figures]
-    widths = {name: min(1, max(0, figures[name].value) / scale) for name in order}
+    widths = {name: wording.share_of_bar(account, figures[name]) for name in order}
     yield _tag("div", *(_tag("i", css=n, style=f"width:{widths[n]:.2%}") for n in order), css="bar")
     keys = (_tag("span", _tag("i", css=n), f"{n} {cell(each)}") for n, each in figures.items())
     yield _tag("div", *keys, css="legend")

@@ -41,13 +41,12 @@ def _environment(budget: Budget, prefix: str) -> Iterator[str]:
 
 
 def _bar(account: Account) -> str:
-    scale, usable = wording.bar_scale(account), account.database.usable
-
-    def cells(connections: float) -> int:
-        return round(min(1, max(0, connections) / scale) * _WIDTH)
+    usable = account.database.usable
+    shares = (wording.share_of_bar(account, each) for each in (*account.total, usable))
+    *ends, mark = (round(share * _WIDTH) for share in shares)
 
     bar = ""
-    for shade, figure in zip(_SHADES, account.total, strict=True):
-        bar = bar.ljust(cells(figure.value), shade)
-    bar, mark = bar.ljust(_WIDTH, "·"), cells(usable.value)
+    for shade, end in zip(_SHADES, ends, strict=True):
+        bar = bar.ljust(end, shade)
+    bar = bar.ljust(_WIDTH, "·")
     return bar if usable.unknowns else f"{bar[:mark]}│{bar[mark:]}"

@@ -44,10 +44,10 @@ def is_over(account: Account) -> bool:
     return account.limit.excess > 0 or account.total.peak.value == UNLIMITED
 
 
-def bar_scale(account: Account) -> float:
-    """The figure at the end of the bar."""
+def share_of_bar(account: Account, connections: Quantity) -> float:
     figures = (each.value for each in (*account.total, account.database.usable))
-    return max(1, *(each for each in figures if each < UNLIMITED), 0)
+    end = max([1, *(each for each in figures if each < UNLIMITED)])
+    return min(1, max(0, connections.value) / end)
 
 
 def account_table(account: Account) -> Table:

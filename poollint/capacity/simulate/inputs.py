@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from poollint.capacity import arguments
-from poollint.capacity.choice import ORDINARY
 from poollint.capacity.simulate.scenario import Scenario, Stream
 from poollint.errors import CannotRunError
 from poollint.model.fleet import Client, Fleet
 from poollint.model.pool import PoolKind
 from poollint.model.quantity import UNLIMITED, Quantity, total
 from poollint.model.units import count, plural
+from poollint.model.workload import ORDINARY
 
 
 @dataclass(slots=True)

@@ -9,7 +9,7 @@ from poollint.model.pool import Address, Pool, PoolKind
 from poollint.model.quantity import UNLIMITED, Quantity, total, unknown
 from poollint.model.text import Gap, Text
 from poollint.model.units import count
-from poollint.model.workload import Traffic, TrafficClass, Workload
+from poollint.model.workload import ORDINARY, Traffic, TrafficClass, Workload
 from poollint.readers.containers.container import Container
 from poollint.readers.context import Context
 from poollint.readers.declarations.sums import evaluate
@@ -81,7 +81,7 @@ def apply_declarations(
 def _traffic(declared: DeclaredWorkload, problems: list[Problem]) -> Traffic:
     classes, rate, hold = declared.traffic or (), declared.peak_rps, declared.hold_time
     if rate and hold:
-        classes = (TrafficClass("requests", rate, hold), *classes)
+        classes = (TrafficClass(ORDINARY, rate, hold), *classes)
     elif rate:
         message = f"{rate.name} does nothing without a hold time"
         remedy = Remedy("declare hold_time too: how long a request keeps its connection")

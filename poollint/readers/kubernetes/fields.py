@@ -31,7 +31,12 @@ def whole(value: Any) -> int | None:
 
 
 def count_at(
-    obj: KubeObject, keys: Keys, default: int | None, problems: list[Problem], minimum: int = 1
+    obj: KubeObject,
+    keys: Keys,
+    default: int | None,
+    problems: list[Problem],
+    minimum: int = 1,
+    whose: Origin = KUBERNETES,
 ) -> Quantity:
     """A `default` of None makes the field required. `minimum` is the least that a remedy offers."""
     name, value = obj.spelt(str(keys[-1])), dig(obj.body, *keys)
@@ -41,7 +46,7 @@ def count_at(
     if value is None:
         misspelt = report_misspelling(obj, keys, problems)
         if default is not None and not misspelt:
-            return known(default, KUBERNETES, setting).assuming(obj.assumed)
+            return known(default, whose, setting).assuming(obj.assumed)
         if not misspelt:
             problems.append(refused(obj, origin, name, "is missing", f"set {name}"))
     elif isinstance(value, str) and value.isascii() and value.isdigit() and len(value) < 10:
@@ -75,7 +80,7 @@ def report_misspelling(obj: KubeObject, keys: Keys, problems: list[Problem]) -> 
     return False
 
 
-def not_checked(obj: KubeObject, why: str) -> Problem:
+def unread_object(obj: KubeObject, why: str) -> Problem:
     """Only a warning, since nothing shows that the object uses a database."""
     return Problem(
         Trouble.NOT_CHECKED,

@@ -115,9 +115,7 @@ def _nais_scale(obj: KubeObject, context: Context, problems: list[Problem]) -> S
     if obj.kind == "Naisjob":
         return Scale([count_at(obj, ("spec", "parallelism"), 1, problems)])
     keys = "spec", "replicas", "max"
-    pods = count_at(obj, keys, _NAIS_MAX_REPLICAS, problems)
-    if dig(obj.body, *keys) is None:
-        pods = replace(pods, origin=default_of("Nais"))
+    pods = count_at(obj, keys, _NAIS_MAX_REPLICAS, problems, whose=default_of("Nais"))
     return deployment_scale(obj, context, pods, ("spec", "strategy"), problems)
 
 

@@ -15,7 +15,7 @@ from poollint.readers.containers.container import Container
 from poollint.readers.context import Context
 from poollint.readers.declarations.workloads import apply_declarations, declarations_for
 from poollint.readers.kubernetes.containers import PodReader
-from poollint.readers.kubernetes.fields import not_checked, report_misspelling, whole
+from poollint.readers.kubernetes.fields import report_misspelling, unread_object, whole
 from poollint.readers.kubernetes.known_fields import doubt_about
 from poollint.readers.kubernetes.other_services import leads_to_no_sql
 from poollint.readers.kubernetes.routes import request_budget, services_selecting
@@ -55,7 +55,7 @@ def _read_pods(
     if not containers:
         keys = (*pod.template, "spec", "containers")
         if not report_misspelling(pod.holder, keys, reading.problems):
-            reading.problems.append(not_checked(obj, "it has no containers where they belong"))
+            reading.problems.append(unread_object(obj, "it has no containers where they belong"))
         return reading
     if _is_scaffold(containers[0]) and not containers[1:]:
         containers[0].image = "${IMAGE}"

@@ -21,7 +21,7 @@ from poollint.readers.kubernetes.known_fields import doubt_about
 from poollint.sources.objects import KubeObject, Reference, dig, mapping
 
 DEFAULT_SURGE = Surge(25, percent=True, origin=KUBERNETES)
-_KEDA_MAX_REPLICAS = 100
+_KEDA, _KEDA_MAX_REPLICAS = default_of("KEDA"), 100
 
 
 def target_of(obj: KubeObject, field: str) -> Reference:
@@ -86,10 +86,7 @@ def autoscaled(
 
 
 def keda_ceiling(scaler: KubeObject, problems: list[Problem]) -> Quantity:
-    ceiling = _ceiling(scaler, "minReplicaCount", "maxReplicaCount", _KEDA_MAX_REPLICAS, problems)
-    if ceiling.origin is KUBERNETES:
-        return replace(ceiling, origin=default_of("KEDA"))
-    return ceiling
+    return _ceiling(scaler, "minReplicaCount", "maxReplicaCount", _KEDA_MAX_REPLICAS, problems)
 
 
 def _paused_at(scaler: KubeObject) -> Iterator[Quantity]:
@@ -102,7 +99,7 @@ def _ceiling(
     scaler: KubeObject, low: str, high: str, default: int | None, problems: list[Problem]
 ) -> Quantity:
     floor = whole(dig(scaler.body, "spec", low)) or 1
-    ceiling = count_at(scaler, ("spec", high), default, problems, minimum=floor)
+    ceiling = count_at(scaler, ("spec", high), default, problems, floor, _KEDA)
     if not ceiling.unknowns and ceiling.value < floor and default is None:
         cure = f"raise {high} or lower {low}"
         problems.append(refused(scaler, ceiling.origin, high, f"is below {low}", cure))

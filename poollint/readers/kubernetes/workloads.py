@@ -12,7 +12,13 @@ from poollint.model.quantity import ONE, Quantity, Setting, assumed, known, tota
 from poollint.model.text import HOLE
 from poollint.model.workload import Scale, Surge
 from poollint.readers.context import Context, Kind
-from poollint.readers.kubernetes.fields import KUBERNETES, PLACEHOLDER, count_at, not_checked, whole
+from poollint.readers.kubernetes.fields import (
+    KUBERNETES,
+    PLACEHOLDER,
+    count_at,
+    unread_object,
+    whole,
+)
 from poollint.readers.kubernetes.pods import ScaleReader, read_pods
 from poollint.readers.kubernetes.scale import (
     DEFAULT_SURGE,
@@ -238,7 +244,7 @@ def _read_rollout(obj: KubeObject, context: Context) -> Reading:
         holder = context.objects.get(("apps", "Deployment"), obj.namespace, str(borrowed))
         if holder is None:
             why = "the Deployment that it borrows is not in sight"
-            return Reading(problems=[not_checked(obj, why)])
+            return Reading(problems=[unread_object(obj, why)])
     return _read_with_children(obj, context, _rollout, _TEMPLATE, holder)
 
 

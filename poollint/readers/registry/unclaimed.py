@@ -8,7 +8,6 @@ from poollint.model.origin import Origin
 from poollint.model.quantity import assumed
 from poollint.model.workload import Scale
 from poollint.readers.containers.applications import Applications
-from poollint.readers.poolers import pgbouncer
 from poollint.readers.reading import Reading
 from poollint.readers.registry.programs import READERS, read_program
 from poollint.sources.tree import Tree
@@ -17,8 +16,10 @@ from poollint.sources.tree import Tree
 def read_declared_poolers(tree: Tree, config: Config) -> Reading:
     reading = Reading()
     for name, declared in config.poolers.items():
+        from poollint.readers.poolers.pgbouncer.standalone_ini import read_in_tree
+
         try:
-            found = pgbouncer.read_file(tree, declared.config, declared.version)
+            found = read_in_tree(tree, declared.config, declared.version, set())
         except InputError as error:
             found = Reading(problems=[error.problem()])
         for pooler in found.poolers:

@@ -1,8 +1,6 @@
 """CloudNativePG: Cluster and Pooler."""
 
-from poollint.model.database import Overlap
 from poollint.model.finding import Problem, Remedy, Trouble
-from poollint.model.quantity import ONE
 from poollint.model.text import HOLE
 from poollint.readers.context import Context, Kind
 from poollint.readers.databases.parameters import Parameters
@@ -27,12 +25,8 @@ def read_cluster(obj: KubeObject, context: Context) -> Reading:
     server.services = services["rw"]
     server.secrets = [f"{obj.id}-app", f"{obj.id}-superuser"]
     instances = common.count(obj, 1, reading.problems, "spec", "instances")
-    if instances.at_most > 1:
-        common.add_replicas(reading, services["ro"], instances - ONE)
-        common.add_replicas(reading, services["r"], instances)
-        reading.databases[-1].overlaps = Overlap((services["rw"][0], services["ro"][0]), instances)
-    else:
-        server.services += services["r"]
+    common.add_standbys(reading, services["ro"], instances)
+    common.spread(reading, services["r"], instances, services["rw"][0], services["ro"][0])
     for position, role in items(obj.body, "spec", "managed", "roles"):
         is_exempt = role.get("superuser") or role.get("ensure") == "absent"
         if role.get("connectionLimit") not in (None, -1) and not is_exempt:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from poollint.model.database import Overlap
 from poollint.model.finding import Problem, not_checked
 from poollint.model.origin import Origin, default_of
-from poollint.model.quantity import Quantity
+from poollint.model.quantity import ONE, Quantity
 from poollint.model.text import Gap, Text
 from poollint.parsing.versions import pgbouncer_version, postgres_major
 from poollint.readers.databases.parameters import Parameters
 from poollint.readers.databases.replicas import replicas
-from poollint.readers.kubernetes.fields import KUBERNETES, count_at
+from poollint.readers.kubernetes.fields import count_at
 from poollint.readers.reading import Reading
 from poollint.readers.servers.templates import as_applied
 from poollint.sources.objects import KubeObject, dig, mapping
@@ -51,8 +51,7 @@ def preset(obj: KubeObject, key: str, value: str) -> Text:
 
 
 def count(obj: KubeObject, default: int, problems: list[Problem], *keys: str | int) -> Quantity:
-    found = count_at(obj, keys, default, problems)
-    return replace(found, origin=_operator(obj)) if found.origin is KUBERNETES else found
+    return count_at(obj, keys, default, problems, whose=_operator(obj))
 
 
 def _operator(obj: KubeObject) -> Origin:
@@ -75,7 +74,22 @@ def primary(obj: KubeObject, parameters: Parameters, *places: tuple[str, ...]) -
     return reading
 
 
-def add_replicas(reading: Reading, services: list[str], servers: Quantity) -> None:
+def add_standbys(reading: Reading, services: list[str], servers: Quantity) -> None:
+    """Services that lead to every server but the primary."""
+    if servers.at_most > 1:
+        _add_replicas(reading, services, servers - ONE)
+
+
+def spread(reading: Reading, services: list[str], servers: Quantity, *others: str) -> None:
+    """Services that lead to every server, as `others` do between them."""
+    if servers.at_most > 1:
+        _add_replicas(reading, services, servers)
+        reading.databases[-1].overlaps = Overlap(others, servers)
+    else:
+        reading.databases[0].services += services
+
+
+def _add_replicas(reading: Reading, services: list[str], servers: Quantity) -> None:
     server = reading.databases[0]
     reading.databases.append(replicas(server, f"{server.namespace}/{services[0]}", servers))
     reading.databases[-1].services = services

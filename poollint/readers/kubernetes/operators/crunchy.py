@@ -1,6 +1,6 @@
 """Crunchy's PostgresCluster, and Percona's PerconaPGCluster, which is built on it."""
 
-from poollint.model.quantity import ONE, total
+from poollint.model.quantity import total
 from poollint.model.text import Gap
 from poollint.readers.context import Context, Kind
 from poollint.readers.databases.parameters import Parameters
@@ -28,8 +28,7 @@ def read_cluster(obj: KubeObject, context: Context) -> Reading:
         common.count(obj, 1, reading.problems, "spec", "instances", at, "replicas")
         for at, _ in sets
     )
-    if instances.at_most > 1:
-        common.add_replicas(reading, [f"{obj.name}-replicas"], instances - ONE)
+    common.add_standbys(reading, [f"{obj.name}-replicas"], instances)
     if isinstance(dig(obj.body, *_POOLER), dict):
         reading.add(_pooler(obj, context))
         # The same Secrets lead here by their pgbouncer-* keys.

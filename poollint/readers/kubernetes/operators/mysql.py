@@ -4,8 +4,7 @@ Evidence: mariadb-operator (docs/high_availability.md, mariadb_types.go), mysql/
 (router_objects.py, cluster_api.py) and Percona's reference for its custom resource.
 """
 
-from poollint.model.database import Overlap
-from poollint.model.quantity import ONE, Quantity, Setting, unknown
+from poollint.model.quantity import Quantity, Setting, unknown
 from poollint.model.text import Text
 from poollint.readers.context import Context, Kind
 from poollint.readers.databases.mysql import DEFAULT_LIMIT, MYSQL, mysql_database, option_file
@@ -29,15 +28,6 @@ def _primary(
     return Reading(databases=[server])
 
 
-def _spread(reading: Reading, services: list[str], servers: Quantity, *others: str) -> None:
-    """Services that lead to every server, as `others` do between them."""
-    if servers.at_most > 1:
-        common.add_replicas(reading, services, servers)
-        reading.databases[-1].overlaps = Overlap(others, servers)
-    else:
-        reading.databases[0].services += services
-
-
 def _read_mariadb(obj: KubeObject, context: Context) -> Reading:
     options = common.scalar(obj, "spec", "myCnf")
     if not options and (reference := mapping(obj.body, "spec", "myCnfConfigMapKeyRef")):
@@ -47,9 +37,8 @@ def _read_mariadb(obj: KubeObject, context: Context) -> Reading:
     primary, secondary = f"{obj.name}-primary", f"{obj.name}-secondary"
     reading = _primary(obj, options, [primary, f"{obj.name}-internal"])
     servers = common.count(obj, 1, reading.problems, "spec", "replicas")
-    if servers.at_most > 1:
-        common.add_replicas(reading, [secondary], servers - ONE)
-    _spread(reading, [obj.name], servers, primary, secondary)
+    common.add_standbys(reading, [secondary], servers)
+    common.spread(reading, [obj.name], servers, primary, secondary)
     return reading
 
 
@@ -59,7 +48,7 @@ def _read_innodb(obj: KubeObject, context: Context) -> Reading:
     reading = _primary(obj, options, [obj.name, f"{obj.name}-instances"])
     servers = common.count(obj, 1, reading.problems, "spec", "instances")
     if servers.at_most > 1:
-        common.add_replicas(reading, [f"{obj.name}:{_ROUTER_READS}", obj.name], servers - ONE)
+        common.add_standbys(reading, [f"{obj.name}:{_ROUTER_READS}", obj.name], servers)
         reading.databases[-1].port = _ROUTER_READS
         reading.ports = {_ROUTER_WRITES: MYSQL.port}
     return reading
@@ -71,7 +60,7 @@ def _read_xtradb(obj: KubeObject, context: Context) -> Reading:
     options = common.scalar(obj, "spec", "pxc", "configuration")
     reading = _primary(obj, options, [writer := f"{obj.name}-haproxy"], limit)
     servers = common.count(obj, 3, reading.problems, "spec", "pxc", "size")
-    _spread(reading, [f"{writer}-replicas", f"{obj.name}-pxc"], servers, writer)
+    common.spread(reading, [f"{writer}-replicas", f"{obj.name}-pxc"], servers, writer)
     return reading
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from poollint.model.origin import default_of
 from poollint.model.pooler import Trait
-from poollint.model.quantity import ONE, Quantity, Setting, assumed, derive, known
+from poollint.model.quantity import Quantity, Setting, assumed, derive, known
 from poollint.readers.context import Context, Kind
 from poollint.readers.databases.parameters import Parameters
 from poollint.readers.kubernetes.operators import common
@@ -31,8 +31,7 @@ def read_postgresql(obj: KubeObject, context: Context) -> Reading:
         for user in map(str, ("postgres", *mapping(spec, "users")))
     ]
     instances = common.count(obj, 1, reading.problems, "spec", "numberOfInstances")
-    if instances.at_most > 1:
-        common.add_replicas(reading, [f"{obj.name}-repl"], instances - ONE)
+    common.add_standbys(reading, [f"{obj.name}-repl"], instances)
     # A connectionPooler section switches the primary's pooler on, unless the flag says otherwise.
     if spec.get("enableConnectionPooler", "connectionPooler" in spec) is True:
         reading.add(_pooler(obj, context, ""))

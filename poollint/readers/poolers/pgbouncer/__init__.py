@@ -5,7 +5,6 @@ The readers are imported only once there is something for them to read.
 
 from collections.abc import Callable
 
-from poollint.model.pooler import Version
 from poollint.readers.containers.container import Container
 from poollint.readers.reading import Reading
 from poollint.readers.servers.recognition import identifying_names
@@ -18,13 +17,6 @@ def read_pooler(container: Container) -> Reading | None:
     from poollint.readers.poolers.pgbouncer.container import read_container
 
     return read_container(container)
-
-
-def read_file(tree: Tree, path: str, version: Version | None) -> Reading:
-    """A file that poollint.yaml declares. Raises InputError."""
-    from poollint.readers.poolers.pgbouncer.standalone_ini import read_in_tree
-
-    return read_in_tree(tree, path, version, set())
 
 
 def read_unclaimed(tree: Tree, used: Callable[[str], bool]) -> Reading:
