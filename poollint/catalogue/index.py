@@ -16,16 +16,18 @@ _BY_START = {start: [*own] for start, own in groupby(sorted(_BY_WORD), lambda w:
 IN_VARIABLES = ("airflow", "hasura", "kc_db", "keycloak", "patroni", "server_worker_amount")
 
 
+def _words_in(name: str) -> list[str]:
+    starts = _BY_START.keys() & zip(name, name[1:], name[2:], strict=False)
+    return [word for start in starts for word in _BY_START[start] if word in name]
+
+
 def files_named_in(images: str, *variables: str) -> list[str]:
-    images, names = images.lower(), " ".join(variables).lower()
-    starts = _BY_START.keys() & zip(images, images[1:], images[2:], strict=False)
-    words = [word for start in starts for word in _BY_START[start] if word in images]
-    words += [word for word in IN_VARIABLES if word in names]
+    names = " ".join(variables).lower()
+    words = _words_in(images.lower()) + [word for word in IN_VARIABLES if word in names]
     return words and sorted({_BY_WORD[word] for word in words})
 
 
 def names_product(chart: str) -> bool:
     """A short name counts only as a whole word: hive is in archive, and kine in kinesis."""
-    chart = chart.lower()
-    words = re.split(r"[^a-z0-9]", chart)
-    return any(word in (words if len(word) < _SHORT else chart) for word in _BY_WORD)
+    whole = re.split(r"[^a-z0-9]", chart := chart.lower())
+    return any(len(word) >= _SHORT or word in whole for word in _words_in(chart))

@@ -69,7 +69,7 @@ def _releases(listing: Listing, chart: DeclaredChart) -> list[DeclaredChart]:
             for text in (chart.path, chart.release or "*", chart.namespace, *chart.values)
         )
         kept = (file for file in values if file in chart.values or listing.tree.is_file(file))
-        if pattern != chart.path or listing.tree.is_file(join(path, "Chart.yaml")):
+        if pattern != chart.path or listing.tree.is_chart(path):
             found.append(DeclaredChart(path, tuple(kept), release, namespace))
     return found or [chart]
 
@@ -124,7 +124,7 @@ def _to_render(listing: Listing, name: str, environment: DeclaredEnvironment) ->
     ]
     tree, units = listing.tree, []
     for recipe in recipes:
-        if recipe.tool == "helm" and not tree.is_file(join(recipe.path, "Chart.yaml")):
+        if recipe.tool == "helm" and not tree.is_chart(recipe.path):
             units.append(_missing(recipe.path, "chart", environment))
         elif recipe.tool == "kustomize" and kustomization_in(tree, recipe.path) is None:
             units.append(_missing(recipe.path, "kustomization", environment))

@@ -14,7 +14,7 @@ from poollint.deployments.deployers.scripts import scripts_with
 from poollint.errors import CannotRunError
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.parsing.decoding import decode
-from poollint.parsing.paths import is_within, parent
+from poollint.parsing.paths import is_within, parent, relative
 from poollint.sources.manifests import BLANK
 from poollint.sources.places import Locator
 from poollint.sources.revision import Repository
@@ -63,7 +63,7 @@ def _why_absent(tree: Tree, path: str) -> tuple[str, str] | None:
     if any(is_within(path, join(root, decode(home))) for home in homes):
         return "belongs to a submodule", "run `git submodule update --init`"
     with suppress(CannotRunError):
-        repository, own = Repository(Path(tree.root, root)), path[len(root) :].lstrip("/")
+        repository, own = Repository(Path(tree.root, root)), relative(path, root)
         if not tree.under(path) and repository.tracks(own):
             return "git has it", "check it out before poollint runs"
         if repository.ignores(own):

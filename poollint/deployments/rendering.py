@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
-from poollint.deployments.database_use import DATABASE_WORDS, UNRELATED, WORKLOAD_WORDS, reach_of
+from poollint.deployments.database_use import UNRELATED, reach_of
 from poollint.deployments.lockstep import before_slow_work, in_step
 from poollint.deployments.unit import Unit, in_namespace
 from poollint.deployments.workbench import MishapError, Workbench, programs_for
@@ -72,8 +72,7 @@ def render(tree: Tree, recipe: Recipe) -> Result:
     """From the cache, if neither its inputs nor the programs that render have changed."""
     recording = Recording(tree)
     tool = "kustomize" if recipe.given("post-render") else recipe.tool
-    programs = programs_for(tool, tree.cache) if tree.cache else ""
-    key = digest("render", plain.dump(recipe), programs)
+    key = digest("render", plain.dump(recipe), programs_for(tool, tree.cache))
     result, objects = recording.remember(key, lambda: _render(recording, recipe))
     tree.count_as_read(result.inputs)
     for group, kind, namespace, name, body, path, assumed in orjson.loads(objects):
@@ -155,7 +154,6 @@ def _failure(error: InputError, recipe: Recipe, bench: Workbench) -> Problem:
     error = _excused(error, bench) if error.is_fault else error
     values = recipe.files[-1] if recipe.tool == "helm" and recipe.files else ""
     given = b"\n".join(inline.json for inline in recipe.inline)
-    matters = bench.may_matter() or WORKLOAD_WORDS.search(given) or DATABASE_WORDS.search(given)
     may_connect = not bench.has_all or any(map(reach_of, (*bench.inputs.values(), given)))
     return not_checked(
         what,
@@ -163,7 +161,7 @@ def _failure(error: InputError, recipe: Recipe, bench: Workbench) -> Problem:
         error.origin,
         error.remedy.text,
         aspect=values,
-        assumed="" if matters else UNRELATED,
+        assumed="" if bench.may_matter(given) else UNRELATED,
         subject=recipe.path or ".",
         is_fault=error.is_fault,
         absent=error.absent,

@@ -14,7 +14,7 @@ from functools import lru_cache, partial
 from typing import IO, Any, NamedTuple
 
 from poollint.deployments.database_use import DATABASE_WORDS, WORKLOAD_WORDS
-from poollint.model.finding import InputError, Problem, Remedy, Trouble
+from poollint.model.finding import InputError, Problem
 from poollint.model.origin import NOWHERE, Origin, in_file
 from poollint.sources.cache import Cache
 from poollint.sources.tree import Tree
@@ -63,18 +63,11 @@ class Workbench:
         if self.size > MAX_BYTES:
             raise InputError(f"its input is over the limit of {MAX_BYTES >> 20} MiB", in_file(path))
 
-    def leave_out(
-        self, message: str, origin: Origin, cure: str, aspect: str, doubt: str, cause: str = ""
-    ) -> None:
-        self.problems.append(
-            Problem(Trouble.NOT_CHECKED, message, origin, Remedy(cure), aspect, doubt, cause=cause)
-        )
-
-    def may_matter(self) -> bool:
+    def may_matter(self, *given: bytes) -> bool:
         """Whether what was read may hold a workload, or anything to do with a database."""
         return not self.has_all or any(
             WORKLOAD_WORDS.search(text) or DATABASE_WORDS.search(text)
-            for text in self.inputs.values()
+            for text in (*self.inputs.values(), *given)
         )
 
 
@@ -91,8 +84,10 @@ class MishapError(InputError):
 
 
 @lru_cache(8)
-def programs_for(tool: str, _: Cache) -> str:
+def programs_for(tool: str, cache: Cache) -> str:
     """What changes when a program that renders this kind of recipe does. Asked once a check."""
+    if not cache:
+        return ""
     # A kustomization can hold charts.
     builder = "" if tool == "helm" else _identity("kustomize") or _identity("kubectl")
     return builder + _identity("helm")

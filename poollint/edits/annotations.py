@@ -13,6 +13,7 @@ from poollint.parsing.yaml import load_documents
 from poollint.parsing.yaml_nodes import compose_bytes
 from poollint.parsing.yaml_values import entries
 from poollint.sources.objects import dig
+from poollint.sources.places import descend
 
 _LINE_END = re.compile(r"\r?\n|$")
 
@@ -20,9 +21,9 @@ _LINE_END = re.compile(r"\r?\n|$")
 def with_annotations(data: bytes, owner: Origin, annotations: dict[str, str]) -> bytes:
     """`data` is the file that holds the object at `owner`. Raises InputError if unsafe."""
     assert owner.document and owner.document.path
-    path, keys = owner.document.path, (owner.document.position, *owner.keys, "metadata")
+    path, keys = owner.document.path, (*owner.keys, "metadata")
     wanted = load_documents(data, path)
-    metadata = dig(wanted, *keys)
+    metadata = dig(wanted, position := owner.document.position, *keys)
     present = metadata.get("annotations") or {}
     if not isinstance(present, dict):
         raise InputError("its annotations are not a mapping", owner)
@@ -32,7 +33,8 @@ def with_annotations(data: bytes, owner: Origin, annotations: dict[str, str]) ->
         raise InputError("it is not UTF-8 text", owner) from None
     for name, value in annotations.items():
         if present.get(name) != value:
-            text = _set(text, _metadata_in(text, keys, owner), name, value)
+            key, node, _ = descend(compose_bytes(text.encode(), owner)[position], keys)
+            text = _set(text, (key or node, node), name, value)
     metadata["annotations"] = present | annotations
     edited = split_mark(data)[0] + text.encode()
     if not _loads_as(edited, path, wanted):
@@ -45,13 +47,6 @@ def _loads_as(data: bytes, path: str, wanted: list[Any]) -> bool:
         return load_documents(data, path) == wanted
     except InputError:
         return False
-
-
-def _metadata_in(text: str, keys: tuple[Any, ...], owner: Origin) -> tuple[Node, Node]:
-    key = node = compose_bytes(text.encode(), owner)[keys[0]]
-    for step in keys[1:]:
-        key, node = _entry(node, step) or (key, node.value[step])
-    return key, node
 
 
 def _set(text: str, metadata: tuple[Node, Node], name: str, value: str) -> str:

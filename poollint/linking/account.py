@@ -8,6 +8,7 @@ from poollint.model.account import Accounted, Status
 from poollint.model.database import Database
 from poollint.model.finding import Reach, Trouble
 from poollint.model.fleet import Client, Fleet
+from poollint.model.pool import engines_agree
 from poollint.readers.reading import Reading
 
 _ENOUGH = 5  # to show that a total is open, and to keep this linear
@@ -51,8 +52,8 @@ def _doubt_nameless(fleet: Fleet) -> None:
         for database in nearby if nameless else ():
             if database.hosts or database.namespace:
                 continue  # the linker has given it its strays
-            others = (each for each in (nearby if database.is_nameless else nameless))
-            alike = (e for e in others if len({e.engine, database.engine} - {""}) < 2)
+            others = nearby if database.is_nameless else nameless
+            alike = (e for e in others if engines_agree(e.engine, database.engine))
             for other in islice((each for each in alike if each is not database), _ENOUGH):
                 fleet.strays.setdefault(database, []).extend(nearby[other])
 

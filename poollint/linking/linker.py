@@ -14,7 +14,7 @@ from poollint.model.database import SUPERUSER_SLOTS, Database
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.fleet import Client, Fleet
 from poollint.model.load import Load
-from poollint.model.pool import Address, Pool, PoolKind, is_local
+from poollint.model.pool import Address, Pool, PoolKind, engines_agree, is_local
 from poollint.model.pooler import Entry, Pooler
 from poollint.model.quantity import ONE, ZERO
 from poollint.model.text import gap_behind
@@ -160,7 +160,7 @@ class _Linker:
             each
             for each in workload.pools
             if each.kind is PoolKind.MIGRATION and not self._is_nameless(workload, each, pod)
-            if len({each.address.engine, pool.address.engine} - {""}) < 2
+            if engines_agree(each.address.engine, pool.address.engine)
         ]
         routes = [
             self._router.route(e.address, workload.namespace, pod, workload.id) for e in steps
@@ -274,5 +274,5 @@ class _Linker:
         for client in self._adrift:
             assert client.workload
             for database in known if len(known) == 1 else nearby[client.workload.namespace]:
-                if len({client.pool.address.engine, database.engine} - {""}) < 2:
+                if engines_agree(client.pool.address.engine, database.engine):
                     fleet.strays.setdefault(database, []).append(client)

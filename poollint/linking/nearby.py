@@ -10,7 +10,7 @@ from poollint.linking.points import Endpoint
 from poollint.linking.router import Route, Router
 from poollint.model.database import Database
 from poollint.model.origin import Origin, Recipe
-from poollint.model.pool import Address, is_local
+from poollint.model.pool import Address, engines_agree, is_local
 from poollint.model.workload import Workload
 from poollint.parsing.paths import parent
 from poollint.readers.kubernetes.routes import database_services
@@ -77,7 +77,7 @@ class Nearby:
             return None
         key = gap.secret, re.sub(_FORMS, "", gap.key.lower())
         first = self._in_secret.setdefault(key, server)
-        if first is server or len({first.engine, address.engine} - {""}) > 1:
+        if first is server or not engines_agree(first.engine, address.engine):
             return None
         return route._replace(endpoint=first, assumed=f"{workload.id} uses {first.name}")
 

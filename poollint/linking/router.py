@@ -57,9 +57,9 @@ class Router:
             is_declared = found[0] in self._directory.declared.values()
             doubt = "" if is_declared else f"{owner} connects straight to {found[0].name}"
             return Route(found[0], f"Secret {used[found[0]]}", assumed=doubt)
-        if gap and gap.secret and (fetched := self._by_remote_key(gap, address)):
-            return fetched
         if gap and gap.secret:
+            if fetched := self._by_remote_key(gap, address):
+                return fetched
             name = f"the database in Secret {gap.secret}" + (f" ({gap.key})" if gap.key else "")
             database = self._directory.outside((gap.secret, gap.key), name, address)
             database.secrets = [gap.secret]

@@ -121,6 +121,13 @@ def not_checked(what: str, cause: str, origin: Origin, cure: str, **details: Any
     return Problem(Trouble.NOT_CHECKED, message, origin, Remedy(cure), cause=cause, **details)
 
 
+def partly_checked(what: str, why: str, origin: Origin, cure: str, **details: Any) -> Problem:
+    """`why` is also its cause, unless it names something and `details` give a general one."""
+    message = f"{what} was not checked in full: {why}"
+    details.setdefault("cause", why)
+    return Problem(Trouble.NOT_CHECKED, message, origin, Remedy(cure), **details)
+
+
 class InputError(Exception):
     """A file that cannot be read or parsed. Whoever catches it reports it and carries on."""
 

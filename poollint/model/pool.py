@@ -22,6 +22,11 @@ def is_local(host: str | None) -> bool:
     return host is not None and _LOOPBACK.fullmatch(host) is not None
 
 
+def engines_agree(one: str, other: str) -> bool:
+    """An engine that is unknown may be any."""
+    return one == other or not (one and other)
+
+
 @dataclass(slots=True)
 class Address:
     """Where a client connects. A part that is absent or unknown is None; it holds no password."""

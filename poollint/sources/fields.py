@@ -39,9 +39,13 @@ class Fields:
         """What figures from the object assume, as a clause. Empty if every field is known."""
         if not (others := self.others(obj.body)):
             return ""
-        paths = (".".join(key for key in keys if isinstance(key, str)) for keys in others)
-        names = ", ".join(dict.fromkeys(paths))
-        return f"{obj.kind} {obj.id} is the same without {names}, which is not read"
+        return f"{obj.kind} {obj.id} is the same without {listed(others)}, which is not read"
+
+
+def listed(fields: list[Keys]) -> str:
+    """Each once, whatever its position in a list."""
+    paths = (".".join(key for key in keys if isinstance(key, str)) for keys in fields)
+    return ", ".join(dict.fromkeys(paths))
 
 
 def _mappings(value: Any, path: tuple[str, ...], keys: Keys) -> Iterator[tuple[Keys, Any]]:

@@ -1,6 +1,5 @@
 """Kubernetes objects out of YAML and JSON files."""
 
-import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -9,7 +8,7 @@ from typing import Any
 from zlib import crc32
 
 from poollint.model.finding import InputError, Problem
-from poollint.model.origin import Document, Origin
+from poollint.model.origin import Document, Origin, in_file
 from poollint.parsing.decoding import MARK_BYTES
 from poollint.parsing.paths import parent
 from poollint.parsing.regex import lazy_regex
@@ -63,7 +62,7 @@ def read_manifests(tree: Tree, paths: Iterable[str]) -> tuple[list[KubeObject], 
 
 def _may_be_filled_in(tree: Tree, path: str, problem: Problem) -> bool:
     """A template beside Chart.yaml is a stray: Helm renders only those in templates/."""
-    is_stray = tree.is_file(posixpath.join(parent(path), "Chart.yaml"))
+    is_stray = tree.is_chart(parent(path))
     return problem.cause.startswith((IS_TEMPLATE, "bad YAML")) and path != STDIN and not is_stray
 
 
@@ -73,7 +72,9 @@ def _objects_of(bodies: list[Any], path: str, problems: list[Problem]) -> list[K
         try:
             found += objects_in(body, Origin(Document(path, position)))
         except InputError as error:
-            problems.append(_template(error) if str(error) == IS_TEMPLATE else error.problem())
+            problems.append(
+                _template(error.origin) if str(error) == IS_TEMPLATE else error.problem()
+            )
     return found
 
 
@@ -85,8 +86,7 @@ def _objects_of_template(data: bytes, path: str, problems: list[Problem]) -> lis
     filled = load_template(data, path)
     found = _objects_of(filled.documents, path, refused) if filled else []
     if filled and found and not refused:
-        unread = _template(InputError(IS_TEMPLATE, problems[0].origin))
-        problems[:] = [] if filled.is_whole else [unread]
+        problems[:] = [] if filled.is_whole else [_template(problems[0].origin)]
     for one in found:
         one.assumed = f"what is filled into the template {path} does not change it"
     return found
@@ -116,7 +116,7 @@ def _closer_look(tree: Tree, path: str, quick: bytes | None, problems: list[Prob
         problems[-1].assumed = "it is a manifest" if path.lower().endswith(".json") else ""
         return []
     if _TOKEN.search(data) and _KIND.search(data) and _API_VERSION.search(data):
-        problems.append(_template(InputError(IS_TEMPLATE, Origin(Document(path)))))
+        problems.append(_template(in_file(path)))
         return []
     load = tree.load_exactly if len(data) >= _SMALL_BYTES else load_exactly
     if (lean := without_schemas(data)) != data:
@@ -125,12 +125,14 @@ def _closer_look(tree: Tree, path: str, quick: bytes | None, problems: list[Prob
     try:
         bodies = load(data, path)
         if _AS_MAPPING.search(data) and any(map(_has_mapping_as_key, bodies)):
-            problems.append(_template(InputError(IS_TEMPLATE, Origin(Document(path)))))
+            problems.append(_template(in_file(path)))
         return bodies
     except InputError as error:
         data = data.replace(b"\0", b"")
         if path == STDIN or (_KIND.search(data) and _API_VERSION.search(data)):
-            problems.append(_template(error) if is_template(data, error) else error.problem())
+            problems.append(
+                _template(error.origin) if is_template(data, error) else error.problem()
+            )
         return []
 
 
@@ -169,8 +171,8 @@ def _near(data: bytes, error: InputError) -> list[bytes]:
     return [each for each in lines if each.strip() and not each.lstrip().startswith(b"# ")][-2:]
 
 
-def _template(error: InputError) -> Problem:
-    problem = InputError(IS_TEMPLATE, error.origin, _RENDER_IT).problem()
+def _template(origin: Origin) -> Problem:
+    problem = InputError(IS_TEMPLATE, origin, _RENDER_IT).problem()
     problem.assumed = "it holds something that uses a database"
     return problem
 

@@ -64,15 +64,12 @@ class Locator:
         self._trace(put_off)
         return write()
 
-    def place(self, origin: Origin, *, of_key: bool = False) -> Place:
-        """Where the value is, or with `of_key` the YAML key that holds it."""
+    def place(self, origin: Origin) -> Place:
         document = origin.document
         if document is None:
             return Place(None, within=origin.default_of and f"default of {origin.default_of}")
         if document.trace and (traced := self._in_file(origin)):
             place = self.place(traced)
-            # The key that holds a traced value may have another name than the rendered one.
-            place = place._replace(width=0) if of_key else place
             return place._replace(secret=place.secret or document.secret)
         if document.path is None or document.label or self._tree is None:
             return Place(document.path, within=f"{document.label} {dotted(origin.keys)}".strip())
@@ -80,7 +77,7 @@ class Locator:
         if not (origin.keys or span) and self._tree.may_be_manifest(document.path):
             origin = origin.child("metadata", "name")
         if origin.keys:
-            span = self._yaml_span(document.path, document.position, origin, of_key)
+            span = self._yaml_span(document.path, document.position, origin)
         if span is None:
             return Place(document.path)
         return Place(document.path, *span, secret=document.secret)
@@ -147,10 +144,7 @@ class Locator:
             self._trace(origins)
 
     def _bytes(self, path: str) -> bytes:
-        try:
-            return self._tree.read_bytes(path) if self._tree else b""
-        except InputError:
-            return b""
+        return self._tree.read_or_empty(path) if self._tree else b""
 
     def roots(self, path: str) -> list[Node]:
         """The nodes of a YAML file's documents. None, for a template."""
@@ -173,7 +167,7 @@ class Locator:
                     self._roots[path] = compose_bytes(filled.data, in_file(path)) if filled else []
         return self._roots[path]
 
-    def _yaml_span(self, path: str, position: int, origin: Origin, of_key: bool) -> Span | None:
+    def _yaml_span(self, path: str, position: int, origin: Origin) -> Span | None:
         from poollint.parsing.yaml_nodes import node_origin
 
         if position >= len(self._composed(path)):
@@ -181,11 +175,11 @@ class Locator:
         key, node, found = descend(self._roots[path][position], origin.keys)
         if not (found or key):
             return None
-        is_value = found and isinstance(node.value, str) and not of_key
+        is_value = found and isinstance(node.value, str)
         span = node_origin(Text("", in_file(path)), node if is_value else key or node).span
         if span and path in self._templates:  # where a hole is not as wide as its placeholder
             return span._replace(width=0)
-        if span is None or (is_value and origin.span is None) or (found and of_key):
+        if span is None or (is_value and origin.span is None):
             return span
         inner = self._within(path, node, span, origin.span) if is_value and origin.span else None
         return inner or span._replace(width=0)

@@ -195,6 +195,9 @@ class Tree:
         except InputError:
             return False
 
+    def is_chart(self, directory: str) -> bool:
+        return self.is_file(join(directory, "Chart.yaml"))
+
     def entries(self, directory: str) -> dict[str, bool]:
         """Each name in a directory, listed or not, and whether it is a directory itself."""
         try:

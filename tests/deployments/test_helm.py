@@ -394,3 +394,15 @@ class TestTracing:
     def test_an_alias_leads_to_its_anchor(self, find):
         found = find(chart("api", values="size: &size 12\npool: *size\n"))
         assert found.place(found.one().origin.child(*POOL)) == ("api/values.yaml", 1, "12")
+
+
+@pytest.mark.parametrize("pattern", ["[z-a]", "**/a/**/a/**/a/**/b"])
+def test_a_helmignore_that_cannot_be_used_is_named(find, pattern):
+    found = find(chart("api") | {"api/.helmignore": pattern})
+    causes = {each.origin.path: each.cause for each in found.environments["default"].problems}
+    assert causes["api/.helmignore"] == "it has a pattern that is not valid"
+
+
+def test_a_helmignore_with_many_stars_is_matched(find):
+    files = {"api/.helmignore": "*a" * 30 + "*b", f"api/{'a' * 80}": ""}
+    assert find(chart("api") | files).replicas == {"default": {"api": 2}}

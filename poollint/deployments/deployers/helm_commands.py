@@ -6,13 +6,12 @@ from itertools import chain
 
 from poollint.deployments.database_use import mentions_database
 from poollint.deployments.deployers.helm_steps import steps_in
-from poollint.deployments.deployers.releases import asked_for, set_chart
 from poollint.deployments.deployers.scripts import HELM, VARIABLE, Command, commands_in
 from poollint.deployments.environments import naming
-from poollint.deployments.gitops.delivery import Delivery
+from poollint.deployments.gitops.delivery import Delivery, asked_for, set_chart
 from poollint.deployments.listing import Listing
 from poollint.model.finding import InputError, Problem
-from poollint.model.origin import NOWHERE, Inline
+from poollint.model.origin import NOWHERE
 from poollint.model.text import HOLE, Text
 from poollint.parsing.options import arguments
 from poollint.parsing.paths import parent
@@ -160,7 +159,8 @@ def _delivery(command: Command, directory: str, listing: Listing) -> Iterator[De
         # A name that is given at run time says less than the chart's own.
         if HOLE not in key and not (HOLE in value and key.lower().endswith("nameoverride"))
     ]
-    delivery.inline = (Inline.of("parameters", parameters, NOWHERE),) if parameters else ()
+    if parameters:
+        delivery.give("parameters", parameters)
     if delivery.path is None:
         if mentions_database(delivery.remote, parameters) or delivery.values_files:
             yield delivery

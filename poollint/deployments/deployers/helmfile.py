@@ -8,15 +8,14 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from poollint.deployments.deployers.helmfile_templates import for_helm
-from poollint.deployments.deployers.releases import asked_for, set_chart
 from poollint.deployments.environments.naming import DEFAULT, environment_of, fold
-from poollint.deployments.gitops.delivery import Delivery
+from poollint.deployments.gitops.delivery import Delivery, asked_for, set_chart
 from poollint.deployments.helm.go_templates import expand
 from poollint.deployments.kustomize.kustomization import kustomization_in
 from poollint.deployments.listing import Listing
 from poollint.deployments.workbench import MAX_DEPTH
 from poollint.model.finding import InputError, Problem
-from poollint.model.origin import NOWHERE, Document, Inline, Keys, Origin, in_file
+from poollint.model.origin import NOWHERE, Document, Keys, Origin, in_file
 from poollint.model.text import HOLE
 from poollint.parsing.paths import parent
 from poollint.parsing.scalars import map_scalars, scalars, spelt
@@ -199,7 +198,7 @@ class _Reader:
         if not chart:
             raise InputError(f"the release {name} has no chart", place, is_fault=True)
         path = join(directory, chart)
-        if self._tree.is_file(join(path, "Chart.yaml")) or not self._tree.under(path):
+        if self._tree.is_chart(path) or not self._tree.under(path):
             version = str(release.get("version") or "")
             set_chart(delivery, directory, chart, self._listing, version, state.repositories)
         else:  # plain manifests, or a kustomization, which Helmfile makes a chart of
@@ -211,10 +210,10 @@ class _Reader:
             if layer.path and not delivery.inline:
                 delivery.values_files += (layer.path,)
             else:
-                delivery.inline += (Inline.of("values", layer.body, layer.origin),)
+                delivery.give("values", layer.body, layer.origin)
         for key in ("setTemplate", "set", "setString"):
             if listed := [_parameter(one, key) for _, one in items(release, key)]:
-                delivery.inline += (Inline.of("parameters", listed, origin.child(key)),)
+                delivery.give("parameters", listed, origin.child(key))
         doubts = [delivery.assumed, *(layer.doubt for layer in layers), *state.doubts]
         for _, name in strings(release, "values"):
             is_strict = string(release, "missingFileHandler") in ("", "Error") or HOLE in name

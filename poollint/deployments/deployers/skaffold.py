@@ -5,17 +5,17 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from poollint.deployments.deployers.releases import asked_for, set_chart
 from poollint.deployments.environments.naming import DEFAULT, fold
-from poollint.deployments.gitops.delivery import Delivery
+from poollint.deployments.gitops.delivery import Delivery, asked_for, set_chart
 from poollint.deployments.listing import Listing
-from poollint.model.origin import NOWHERE, Document, Inline, Keys, Origin
+from poollint.model.origin import NOWHERE, Document, Keys, Origin
 from poollint.model.text import HOLE
 from poollint.parsing.paths import parent
 from poollint.parsing.scalars import scalars, spelt
 from poollint.parsing.yaml import load_documents
 from poollint.sources.fields import Fields
 from poollint.sources.objects import Json, dig, items, mapping, merged, string, strings
+from poollint.sources.places import dotted
 from poollint.sources.tree import join
 
 _ACTION = re.compile(r"\{\{.*?(?:\}\}|\Z)", re.S)
@@ -87,14 +87,12 @@ def _delivery(release: Json, origin: Origin, is_literal: bool, listing: Listing)
         else:
             delivery.values_files += (join(directory, name),)
     if overrides := mapping(release, "overrides"):
-        delivery.inline += (Inline.of("values", overrides, written.child("overrides")),)
+        delivery.give("values", overrides, written.child("overrides"))
     parameters = [
-        {
-            "name": "".join(f"[{k}]" if isinstance(k, int) else f".{k}" for k in keys)[1:],
-            "value": _ACTION.sub(HOLE, spelt(value)),
-        }
+        {"name": dotted(keys), "value": _ACTION.sub(HOLE, spelt(value))}
         for key in ("setValues", "setValueTemplates")
         for keys, value in scalars(mapping(release, key)).items()
     ]
-    delivery.inline += (Inline.of("parameters", parameters, NOWHERE),) if parameters else ()
+    if parameters:
+        delivery.give("parameters", parameters)
     return delivery

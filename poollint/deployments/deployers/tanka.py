@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import orjson
 
-from poollint.deployments.deployers.releases import asked_for
 from poollint.deployments.environments.naming import environment_of
-from poollint.deployments.gitops.delivery import Delivery
+from poollint.deployments.gitops.delivery import Delivery, asked_for
 from poollint.deployments.listing import Listing
-from poollint.model.origin import NOWHERE, Inline, in_file
+from poollint.model.origin import in_file
 from poollint.parsing.paths import lineage, parent
 from poollint.sources.objects import string
 from poollint.sources.tree import join
@@ -28,5 +27,5 @@ def deliveries(path: str, listing: Listing) -> Iterator[Delivery]:
     delivery.environment = environment_of(directory)
     libraries = [directory, join(root, "lib"), join(directory, "vendor"), join(root, "vendor")]
     variable = {"name": "tanka.dev/environment", "value": orjson.dumps(spec).decode(), "code": True}
-    delivery.inline = (Inline.of("jsonnet", {"libs": libraries, "extVars": [variable]}, NOWHERE),)
+    delivery.give("jsonnet", {"libs": libraries, "extVars": [variable]})
     yield delivery

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from poollint.deployments.deployers.releases import asked_for, set_chart
 from poollint.deployments.deployers.serverless import SERVICES
 from poollint.deployments.environments import naming
-from poollint.deployments.gitops.delivery import Delivery
+from poollint.deployments.gitops.delivery import Delivery, asked_for, set_chart
 from poollint.deployments.listing import Listing
 from poollint.deployments.unit import Unit
 from poollint.evaluation.terraform.functions import Value, elements, resolved, text, word
@@ -15,7 +14,7 @@ from poollint.evaluation.terraform.module import Block
 from poollint.evaluation.terraform.roots import Stack, read_roots
 from poollint.evaluation.texts import Boolean, Number
 from poollint.model.finding import InputError
-from poollint.model.origin import NOWHERE, Inline, Keys, Origin, Trace
+from poollint.model.origin import Keys, Origin, Trace
 from poollint.model.text import HOLE, Text
 from poollint.parsing.yaml import load_documents, load_mapping
 from poollint.sources.manifests import objects_in
@@ -225,7 +224,7 @@ def _release(block: Block, listing: Listing) -> Delivery:
             except InputError:  # a line that is out of sight may stand for a whole block
                 values = load_mapping(re.sub(f"(?m)^ *{HOLE}\\s*$", "", values).encode(), "")
                 plain.doubt = unseen
-            delivery.inline += (Inline.of("values", values, NOWHERE),)
+            delivery.give("values", values)
     parameters = []
     for each in (*elements(block.get("set")), *elements(block.get("set_sensitive"))):
         plain.of(value := text(each, "value"))
@@ -233,7 +232,8 @@ def _release(block: Block, listing: Listing) -> Delivery:
             plain.doubt = unseen
         else:
             parameters.append({"name": key, "value": word(value)})
-    delivery.inline += (Inline.of("parameters", parameters, NOWHERE),) if parameters else ()
+    if parameters:
+        delivery.give("parameters", parameters)
     delivery.unread = [(key,) for key in ("postrender", "set_list") if block.get(key)]
     delivery.assumed = delivery.assumed or plain.doubt
     return delivery

@@ -8,7 +8,7 @@ from poollint.deployments.gitops.clusters import Registry
 from poollint.deployments.gitops.delivery import Delivery, bring, repository_root, use_local_copy
 from poollint.deployments.listing import Listing
 from poollint.model.finding import InputError
-from poollint.model.origin import NOWHERE, Inline, Keys, Origin, Role, in_file
+from poollint.model.origin import NOWHERE, Keys, Origin, Role, in_file
 from poollint.parsing.remotes import Remote, chart_at, git_at, is_address
 from poollint.sources.fields import Fields
 from poollint.sources.objects import Json, KubeObject, dig, items, mapping, merged, string, strings
@@ -90,7 +90,7 @@ def _delivery(
 
     def give(role: Role, body: object, *keys: str) -> None:
         at = next(at for layer, at in reversed(layers) if dig(layer, *keys) is not None)
-        delivery.inline += (Inline.of(role, body, at.child(*keys)),)
+        delivery.give(role, body, at.child(*keys))
 
     helm, directory = mapping(part, "helm"), mapping(part, "directory")
     delivery.release = string(helm, "releaseName") or delivery.name

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 
 from poollint.deployments.kustomize.kustomization import kustomization_in
 from poollint.deployments.listing import Listing
-from poollint.model.finding import InputError, Problem, Remedy, Trouble
-from poollint.model.origin import Inline, Keys, Origin
+from poollint.model.finding import InputError, Problem, partly_checked
+from poollint.model.origin import NOWHERE, Inline, Keys, Origin, Role
+from poollint.model.text import HOLE
 from poollint.parsing.paths import is_within, lineage
-from poollint.parsing.remotes import Remote
+from poollint.parsing.remotes import Remote, chart_at
+from poollint.sources.fields import listed
 from poollint.sources.objects import KubeObject
 from poollint.sources.tree import join
 
@@ -50,6 +52,9 @@ class Delivery:
     inputs: tuple[str, ...] = ()  # other files that went into it
     unread: list[Keys] = field(default_factory=list)  # fields that may change what is deployed
 
+    def give(self, role: Role, body: object, origin: Origin = NOWHERE) -> None:
+        self.inline += (Inline.of(role, body, origin),)
+
     @property
     def is_flux(self) -> bool:
         return self.source.type[0].endswith("fluxcd.io")
@@ -68,9 +73,7 @@ def repository_root(
     own = tree.scope.root_of(asker.origin.path or "") if named is None else named
     for root in [own] if tree.scope.roots else reversed(lineage(listing.scope)):
         target = join(root, path.lstrip("/"))
-        if tree.under(target) or tree.is_file(join(target, "Chart.yaml")):
-            return root
-        if kustomization_in(tree, target) is not None:
+        if tree.under(target) or tree.is_chart(target) or kustomization_in(tree, target):
             return root
     return None
 
@@ -95,16 +98,46 @@ def use_local_copy(delivery: Delivery, listing: Listing) -> None:
         delivery.assumed = f"the published chart {delivery.remote} is the one in {delivery.path}"
 
 
+def asked_for(kind: str, name: str, origin: Origin, namespace: str) -> Delivery:
+    """A name or a namespace that is given only at run time is left to be worked out."""
+    name, namespace = ("" if HOLE in each else each for each in (name, namespace))
+    source = KubeObject(("", kind), namespace, name, {}, origin)
+    return Delivery(source, name, None, name, namespace, inputs=(origin.path or "",))
+
+
+def set_chart(
+    delivery: Delivery,
+    directory: str,
+    chart: str,
+    listing: Listing,
+    version: str,
+    repositories: dict[str, str],
+) -> None:
+    """`chart` is a path from `directory`, an address, or a name in one of the `repositories`."""
+    delivery.is_chart = True
+    if listing.tree.is_chart(path := join(directory, chart)):
+        delivery.path = path
+    else:
+        delivery.remote = chart.rstrip("/").rpartition("/")[2].replace(HOLE, "*")
+        alias, name = chart.split("/", 1) if "/" in chart else ("", chart)
+        address = repositories.get(alias, "")
+        if chart.startswith("oci://"):
+            address, name = chart, ""
+        if address and HOLE not in address + name + version:
+            bring(delivery, chart_at(address, name, version), "", listing)
+        use_local_copy(delivery, listing)
+    delivery.name = delivery.name or (delivery.path or delivery.remote).rpartition("/")[2]
+
+
 def doubt_of(delivery: Delivery) -> Problem | None:
     """For the fields that no reader understands."""
-    paths = (".".join(key for key in keys if isinstance(key, str)) for keys in delivery.unread)
-    if not (names := ", ".join(dict.fromkeys(paths))):
+    if not (names := listed(delivery.unread)):
         return None
     subject, cause = f"{delivery.source.kind} {delivery.name}", f"poollint does not read {names}"
     delivery.assumed = delivery.assumed or f"{subject} is the same without {names}"
-    remedy = Remedy("render it yourself, and pipe the output to `poollint check -`")
-    message, origin = f"{subject} was not checked in full: {cause}", delivery.source.origin
-    return Problem(Trouble.NOT_CHECKED, message, origin, remedy, names, "", subject, cause=cause)
+    cure = "render it yourself, and pipe the output to `poollint check -`"
+    origin = delivery.source.origin
+    return partly_checked(subject, cause, origin, cure, aspect=names, subject=subject)
 
 
 def is_left_out(listing: Listing, directory: str) -> bool:

@@ -13,7 +13,7 @@ from poollint.deployments.gitops.delivery import (
     use_local_copy,
 )
 from poollint.deployments.listing import Listing
-from poollint.model.origin import NOWHERE, Inline, Keys, Trace
+from poollint.model.origin import NOWHERE, Keys, Trace
 from poollint.model.text import HOLE
 from poollint.parsing.placeholders import Expansion
 from poollint.parsing.remotes import Remote
@@ -72,7 +72,7 @@ def kustomization(
     else:
         delivery.path = join(root, path.lstrip("/"))
     if settings := {key: spec[key] for key in _KUSTOMIZE_SETTINGS if spec.get(key)}:
-        delivery.inline = (Inline.of("kustomization", settings, origin),)
+        delivery.give("kustomization", settings, origin)
     if mapping(spec, "postBuild"):
         delivery.variables = _variables(source, lookup)
     return delivery
@@ -89,7 +89,7 @@ def helm_release(
     path, delivery.is_chart = string(chart, "chart"), True
     is_local = path and string(chart, "sourceRef", "kind") != "HelmRepository"
     root = repository_root(listing, path, source, taken[0]) if is_local else None
-    if root is None or not listing.tree.is_file(join(join(root, path), "Chart.yaml")):
+    if root is None or not listing.tree.is_chart(join(root, path)):
         delivery.remote = path or string(spec, "chartRef", "name")
         root = bring(delivery, *taken, listing)
         use_local_copy(delivery, listing)
@@ -105,11 +105,11 @@ def helm_release(
         delivery.has_defaults = not delivery.values_files
     for _, reference in items(spec, "valuesFrom"):
         _add_values(delivery, reference, lookup)
-    delivery.inline += (Inline.of("values", mapping(spec, "values"), origin.child("values")),)
+    delivery.give("values", mapping(spec, "values"), origin.child("values"))
     for position, renderer in items(spec, "postRenderers"):
         if patches := dig(renderer, "kustomize", "patches"):
             place = origin.child("postRenderers", position, "kustomize", "patches")
-            delivery.inline += (Inline.of("post-render", patches, place),)
+            delivery.give("post-render", patches, place)
     return delivery
 
 
@@ -131,9 +131,9 @@ def _add_values(delivery: Delivery, reference: Json, lookup: Lookup) -> None:
     text = string(holder.body, "data", key) if holder else HOLE
     origin = holder.origin.child("data", key) if holder else delivery.source.origin
     if target := string(reference, "targetPath"):
-        delivery.inline += (Inline.of("parameters", [{"name": target, "value": text}], NOWHERE),)
+        delivery.give("parameters", [{"name": target, "value": text}])
     elif holder:
-        delivery.inline += (Inline.of("values", text, origin),)
+        delivery.give("values", text, origin)
     else:
         name = f"{string(reference, 'kind')} {string(reference, 'name')}"
         delivery.assumed = f"the values in {name} do not change it"

@@ -21,7 +21,7 @@ from poollint.deployments.listing import Listing
 from poollint.deployments.plain_manifests import ByFile, by_file
 from poollint.deployments.rendering import Renderer
 from poollint.deployments.unit import DELIVERING, Unit, in_namespace
-from poollint.model.finding import InputError, Problem, Remedy, Trouble
+from poollint.model.finding import InputError, Problem, not_checked
 from poollint.model.origin import Inline, Origin, Recipe
 from poollint.model.text import HOLE
 from poollint.parsing.paths import lineage, parent, relative
@@ -31,7 +31,6 @@ from poollint.sources.applications import files_in
 from poollint.sources.manifests import read_manifests
 from poollint.sources.objects import CONFIG_MAP, KubeObject, items, merged, string
 from poollint.sources.pulled import PULL, PULLED
-from poollint.sources.tree import join
 
 MAX_NESTING = 8  # of Applications that deploy Applications
 _SIZE = re.compile("replica|pool|size|count|worker|thread|max|min", re.I)
@@ -209,7 +208,7 @@ class GitOps:
         is_release = delivery.is_chart or bool(delivery.remote)
         is_kustomization = kustomization_in(tree, path) is not None and not is_release
         may_be_chart = is_release or not (delivery.is_flux or is_kustomization)
-        if may_be_chart and tree.is_file(join(path, "Chart.yaml")):
+        if may_be_chart and tree.is_chart(path):
             values = tuple(inline for inline in delivery.inline if inline not in settings)
             unit.recipe = Recipe(
                 "helm", path, delivery.values_files, delivery.release, delivery.namespace, values
@@ -312,11 +311,9 @@ def _not_here(deliveries: list[Delivery], doubt: str) -> Problem:
     )
     if any(each.can_pull for each in deliveries):
         cause, cure = "the chart or manifests have not been pulled", PULL
-    message, origin = f"{what} not checked: {cause}", first.source.origin
+    problem = not_checked(subject, cause, first.source.origin, cure, assumed=doubt)
     subject = "remote charts" if doubt else subject
-    return Problem(
-        Trouble.NOT_CHECKED, message, origin, Remedy(cure), "", doubt, subject, cause=cause
-    )
+    return replace(problem, message=f"{what} not checked: {cause}", subject=subject)
 
 
 def _environment(delivery: Delivery, holder: Unit) -> str:

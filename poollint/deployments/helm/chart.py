@@ -188,7 +188,7 @@ def _read_directory(bench: Workbench, directory: str) -> Files:
     lines = tree.read(rules).value.splitlines() if tree.is_file(rules) else []
     try:
         ignored = _ignoring(*lines)
-    except ValueError:
+    except (ValueError, re.error):
         raise InputError("it has a pattern that is not valid", in_file(rules)) from None
     files = {}
     pending: list[tuple[str, tuple[str, ...]]] = [("", ())]
@@ -213,9 +213,9 @@ def _read_directory(bench: Workbench, directory: str) -> Files:
 def _ignoring(*lines: str) -> Callable[[str], bool]:
     if not lines:
         return lambda name: posixpath.basename(name.rstrip("/")) in _NEVER_READ
-    from pathspec import GitIgnoreSpec
+    from poollint.parsing.ignore_patterns import ignore_patterns
 
-    return GitIgnoreSpec.from_lines((*_NEVER_READ, *lines)).match_file
+    return ignore_patterns((*_NEVER_READ, *lines)).match_file
 
 
 def _unpack(bench: Workbench, data: bytes, path: str) -> Files:

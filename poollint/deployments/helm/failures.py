@@ -69,6 +69,11 @@ class Template(NamedTuple):
         return self.origin.at(number, len(line) - len(line.lstrip()) + 1, len(line.lstrip()))
 
 
+def templates_of(chart: Chart) -> list[Template]:
+    members = chart.family().items()
+    return [Template(keys, m, f) for keys, m in members for f in m.files if "templates/" in f]
+
+
 def template_named(chart: Chart, name: str) -> Template:
     """The template that helm calls shop/charts/db/templates/cluster.yaml."""
     keys: tuple[str, ...] = ()
@@ -84,11 +89,8 @@ def explain(chart: Chart, complaint: str, cure: str) -> InputError:
     cause = cause_of(complaint, _CAUSES, "helm")
     if "lookup" in template.text and re.search(r"at <(?!\$?\.Values).*>:\s+nil pointer", complaint):
         cause = LOOKS_UP
-    return InputError(cause, template.at_line(line), cure, is_fault=is_fault(complaint))
-
-
-def is_fault(complaint: str) -> bool:
-    return "execution error at" not in complaint and _FAULTS.search(complaint) is not None
+    is_fault = "execution error at" not in complaint and _FAULTS.search(complaint) is not None
+    return InputError(cause, template.at_line(line), cure, is_fault=is_fault)
 
 
 def _stopped_at(chart: Chart, complaint: str) -> tuple[Template, int]:
@@ -128,20 +130,19 @@ def calls_refused(chart: Chart, complaint: str) -> list[tuple[Template, re.Match
     Helm names only the outermost include.
     """
     found = []
-    for keys, member in chart.family().items():
-        for template in (Template(keys, member, f) for f in member.files if "templates/" in f):
-            text, condition = template.text, ""
-            for action in ACTION.finditer(text) if "required" in text or "fail" in text else ():
-                if not _TESTS.search(action[0]):
-                    continue
-                code = _QUOTED.sub("", action[0])
-                if re.search(r"\bif\b", code):
-                    condition = code
-                openings = (re.split(r"[%\\]", said)[0] for said in _QUOTED.findall(action[0]))
-                if (call := re.search(r"\b(?:required|fail)\b", code)) and any(
-                    opening and f"): {opening}" in complaint for opening in openings
-                ):
-                    found.append((template, action, condition if call[0] == "fail" else code))
+    for template in templates_of(chart):
+        text, condition = template.text, ""
+        for action in ACTION.finditer(text) if "required" in text or "fail" in text else ():
+            if not _TESTS.search(action[0]):
+                continue
+            code = _QUOTED.sub("", action[0])
+            if re.search(r"\bif\b", code):
+                condition = code
+            openings = (re.split(r"[%\\]", said)[0] for said in _QUOTED.findall(action[0]))
+            if (call := re.search(r"\b(?:required|fail)\b", code)) and any(
+                opening and f"): {opening}" in complaint for opening in openings
+            ):
+                found.append((template, action, condition if call[0] == "fail" else code))
     return found
 
 

@@ -29,8 +29,7 @@ def expand(tree: Tree, jobs: list[Job], origin: Origin, helpers: str = "") -> li
     templated = [job for job in jobs if "{{" in job[0]]
     if not templated:
         return [text for text, _ in jobs]
-    programs = programs_for("helm", tree.cache) if tree.cache else ""
-    key = digest("go templates", repr(templated), helpers, programs)
+    key = digest("go templates", repr(templated), helpers, programs_for("helm", tree.cache))
     texts = iter(Recording(tree).remember(key, lambda: _expand(templated, helpers, origin)))
     return [next(texts) if "{{" in text else text for text, _ in jobs]
 

@@ -1,6 +1,7 @@
 """Renders a chart with the real helm."""
 
 import re
+from dataclasses import replace
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -25,7 +26,7 @@ from poollint.deployments.helm.failures import (
 from poollint.deployments.helm.salvage import Salvage
 from poollint.deployments.helm.template import Release, run_template
 from poollint.deployments.workbench import RefusedError, Rendered, Workbench
-from poollint.model.finding import InputError
+from poollint.model.finding import InputError, Problem, partly_checked
 from poollint.model.origin import Inline, Keys, Origin, Recipe, in_file
 from poollint.model.text import HOLE
 from poollint.parsing.decoding import decode
@@ -48,9 +49,6 @@ class _Missing(NamedTuple):
     owner: Chart
     keys: tuple[str, ...]  # under which the owner's values go
     dependency: Dependency
-    matters: bool  # a database is involved
-    given: str  # as on Problem
-    is_stock_server: bool  # likewise
 
     def defaults(self, values: Json) -> list[tuple[str, ...]]:
         """The unset values of its own that its parent's templates print, and never test."""
@@ -67,22 +65,22 @@ class _Missing(NamedTuple):
         found = ((*self.keys, *path.split(".")) for path in sorted(printed - tested - inner))
         return [keys for keys in found if dig(values, *keys) is None]
 
-    def report(self, bench: Workbench) -> None:
-        alias, chart = self.dependency.alias, self.owner.path_of("Chart.yaml")
-        cause = f"the dependency {alias} is not in its charts directory"
-        bench.leave_out(
-            f"{chart} was not checked in full: {cause}",
+    def problem(self, values: Json) -> Problem:
+        body, alias = self.dependency.body, self.dependency.alias
+        name, own = string(body, "name"), dig(values, *self.keys, alias)
+        matters = mentions_database(name, own)
+        return partly_checked(
+            self.owner.path_of("Chart.yaml"),
+            f"the dependency {alias} is not in its charts directory",
             self.dependency.origin,
             _PULL,
-            alias,
-            "" if self.matters else UNRELATED,
-            _ABSENT,
+            aspect=alias,
+            assumed="" if matters else UNRELATED,
+            is_harmless=not matters and (is_bystander(name) or self.dependency.has_stand_in),
+            cause=_ABSENT,
+            is_stock_server=name in _SERVERS and not re.search("(?i)max.?connections", repr(own)),
+            given=digest(repr((body, own, values.get("global")))).hex(),
         )
-        bench.problems[-1].given = self.given
-        bench.problems[-1].is_stock_server = self.is_stock_server
-        name = string(self.dependency.body, "name")
-        is_idle = is_bystander(name) or self.dependency.has_stand_in
-        bench.problems[-1].is_harmless = is_idle and not self.matters
 
 
 def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Recipe]:
@@ -92,7 +90,9 @@ def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Reci
         chart.files.pop("values.yaml", None)
     layers = [_values_file(bench, path) for path in recipe.files]
     layers += [_inline_values(inline) for inline in recipe.inline if inline.role == "values"]
-    missing = _missing(chart, layers, recipe)
+    is_whole = not any(member.missing for member in chart.family().values())
+    given = {} if is_whole else _merged(chart, layers, recipe)
+    missing = _missing(chart, given)
     bench.has_all = True
     salvage = Salvage(chart, _release_name(recipe, chart), recipe.namespace or "default")
     # An absent dependency takes its helpers and default values with it.
@@ -110,7 +110,8 @@ def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Reci
             wanted = awaited(chart, refusal.complaint, values)
             if wanted and len(recipe.unset) <= MAX_UNSET_VALUES:
                 recipe = recipe._replace(unset=(*recipe.unset, *wanted))
-                _report_unset(bench, wanted)
+                named = ((".".join(keys), origin) for keys, origin in wanted.items())
+                bench.problems += (_unset(*e) for e in named if not ROUTINELY_UNSET.search(e[0]))
                 continue
             error = explain(chart, refusal.complaint, _cure(recipe))
             if error.is_fault and not first:
@@ -119,31 +120,28 @@ def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Reci
             if not salvage.repair(refusal.complaint):
                 first.cure = cure
                 raise first from None
-    for absent in missing:
-        absent.report(bench)
+    bench.problems += (absent.problem(given) for absent in missing)
     if recipe.unset or first:
         rendered = _without_made_up_numbers(rendered, chart, layers, recipe)
     if first:
-        _report_salvage(bench, recipe, first, cure, salvage)
+        bench.problems.append(_salvaged(bench, recipe, first, cure, salvage))
         doubt = PARTLY_RENDERED
         rendered = [o._replace(assumed=doubt) if o.path in salvage.doubted else o for o in rendered]
     return rendered, recipe
 
 
-def _report_salvage(
+def _salvaged(
     bench: Workbench, recipe: Recipe, error: InputError, cure: str, salvage: Salvage
-) -> None:
-    values = recipe.files[-1] if recipe.files else ""
-    message = f"the chart in {recipe.path or '.'} was not checked in full: {error}"
+) -> Problem:
     cause = _ABSENT if cure == _PULL else _UNGIVEN
     if str(error) == LOOKS_UP:
         cause, cure = LOOKS_UP, _ASK
-    doubt = "" if bench.may_matter() else UNRELATED
-    bench.leave_out(message, error.origin, cure, values, doubt, cause)
-    problem, text = bench.problems[-1], "\n".join(salvage.doubted.values()).encode()
-    problem.subject = recipe.path or "."
+    chart, values = recipe.path or ".", recipe.files[-1] if recipe.files else ""
+    problem = partly_checked(f"the chart in {chart}", str(error), error.origin, cure, cause=cause)
+    problem.subject, problem.aspect = chart, values
+    problem.assumed = "" if bench.may_matter() else UNRELATED
     # A hole carries its own doubt. Only a template that was cut can hide a workload.
-    has_workload = WORKLOAD_WORDS.search(text)
+    has_workload = WORKLOAD_WORDS.search("\n".join(salvage.doubted.values()).encode())
     # A published chart may well refuse its bare values, and its workloads are still counted.
     is_bare = cause == _UNGIVEN and not (recipe.files or recipe.inline or salvage.has_lost_output)
     problem.is_harmless = is_bare or not has_workload
@@ -151,6 +149,7 @@ def _report_salvage(
         problem.reach = None
     else:
         problem.given = digest(*bench.inputs.values(), *(i.json for i in recipe.inline)).hex()
+    return problem
 
 
 def _values_file(bench: Workbench, path: str) -> Json:
@@ -231,21 +230,13 @@ def _merged(chart: Chart, layers: list[Any], recipe: Recipe) -> Json:
     return reduce(merged, [*defaults, *layers, *parameters, *unset], {})
 
 
-def _missing(chart: Chart, layers: list[Any], recipe: Recipe) -> list[_Missing]:
-    family = chart.family()
-    if not any(member.missing for member in family.values()):
-        return []
-    values = _merged(chart, layers, recipe)
-    missing = []
-    for keys, member in family.items():
-        for dependency in member.missing:
-            if _is_enabled(dependency.body, dig(values, *keys), values):
-                own = dig(values, *keys, dependency.alias)
-                matters = mentions_database(name := string(dependency.body, "name"), own)
-                is_stock = name in _SERVERS and not re.search("(?i)max.?connections", repr(own))
-                given = digest(repr((dependency.body, own, values.get("global")))).hex()
-                missing.append(_Missing(member, keys, dependency, matters, given, is_stock))
-    return missing
+def _missing(chart: Chart, values: Json) -> list[_Missing]:
+    return [
+        _Missing(member, keys, dependency)
+        for keys, member in chart.family().items()
+        for dependency in member.missing
+        if _is_enabled(dependency.body, dig(values, *keys), values)
+    ]
 
 
 def _is_enabled(dependency: Json, own: Any, values: Json) -> bool:
@@ -264,18 +255,11 @@ def _cure(recipe: Recipe) -> str:
     )
 
 
-def _report_unset(bench: Workbench, wanted: dict[tuple[str, ...], Origin]) -> None:
-    for keys, origin in wanted.items():
-        if not ROUTINELY_UNSET.search(name := ".".join(keys)):
-            bench.leave_out(
-                f"{origin.path} was not checked in full: it requires {name}, which is not set",
-                origin,
-                _GIVE,
-                name,
-                f"{name} is not given at install time",
-                _UNGIVEN,
-            )
-            bench.problems[-1].is_harmless = True  # a figure or an address that needs it says so
+def _unset(name: str, origin: Origin) -> Problem:
+    """It is harmless, since a figure or an address that needs the value says so."""
+    why = f"it requires {name}, which is not set"
+    problem = partly_checked(origin.path or "", why, origin, _GIVE, aspect=name, cause=_UNGIVEN)
+    return replace(problem, assumed=f"{name} is not given at install time", is_harmless=True)
 
 
 def _without_made_up_numbers(

@@ -15,6 +15,7 @@ from poollint.deployments.helm.failures import (
     Template,
     calls_refused,
     template_named,
+    templates_of,
 )
 from poollint.model.text import HOLE
 
@@ -62,24 +63,19 @@ class Salvage:
         files[template.file], self.has_lost_output = b"", True
         return True
 
-    def _templates(self) -> Iterator[Template]:
-        for keys, member in self._chart.family().items():
-            yield from (Template(keys, member, f) for f in member.files if "templates/" in f)
-
     def _at_fault(self, complaint: str, places: list[re.Match[str]]) -> list[_Action]:
+        templates = templates_of(self._chart)
+
+        def actions() -> Iterator[_Action]:
+            return ((each, action) for each in templates for action in ACTION.finditer(each.text))
+
         if re.search(r'no template "|template "\S+" not defined', complaint):
-            defined = {name for each in self._templates() for name in _DEFINE.findall(each.text)}
-            found = [
-                (template, action)
-                for template in self._templates()
-                for action in ACTION.finditer(template.text)
-                if not defined.issuperset(_INCLUDE.findall(action[0]))
-            ]
+            defined = {name for each in templates for name in _DEFINE.findall(each.text)}
+            found = [e for e in actions() if not defined.issuperset(_INCLUDE.findall(e[1][0]))]
         else:
             found = [each[:2] for each in calls_refused(self._chart, complaint)]
         if not found and "execution error at" in complaint:
-            actions = ((t, a) for t in self._templates() for a in ACTION.finditer(t.text))
-            found = [each for each in actions if _PASSES_MESSAGE.search(each[1][0])]
+            found = [each for each in actions() if _PASSES_MESSAGE.search(each[1][0])]
         places = [place for place in places if place[3]]
         if found or not places:
             return found
@@ -156,7 +152,7 @@ class Salvage:
                 seen.add(name)
                 pending += [
                     (other, use.start())
-                    for other in self._templates()
+                    for other in templates_of(self._chart)
                     for use in _INCLUDE.finditer(other.text)
                     if use[1] == name
                 ]

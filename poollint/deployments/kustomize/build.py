@@ -22,7 +22,7 @@ from poollint.deployments.kustomize.kustomization import (
     references,
 )
 from poollint.deployments.workbench import MAX_DEPTH, RefusedError, Rendered, Workbench, cause_of
-from poollint.model.finding import InputError, not_checked
+from poollint.model.finding import InputError, not_checked, partly_checked
 from poollint.model.origin import Inline, Origin, Recipe, in_file
 from poollint.parsing.paths import is_within, parent
 from poollint.parsing.remotes import chart_at
@@ -32,6 +32,7 @@ from poollint.sources.objects import Json, dig, items, mapping, string, strings
 from poollint.sources.tree import join
 
 _INCOMPLETE = "poollint.io/incomplete"
+_PULL = "run `poollint pull` first"
 _WRAPPER = ".poollint"  # a directory that exists only in the copy
 _BROUGHT = ".brought"  # beside a kustomization, its copies of files from above it
 # Only names are repeated, never text that may come from a Secret.
@@ -174,8 +175,7 @@ class _Copy:
 
     def _path(self, reference: Reference, directory: str, origin: Origin) -> str | None:
         if reference.is_remote:
-            cure = "run `poollint pull` first"
-            self._leave_out("a remote resource", b"", origin, cure)
+            self._leave_out("a remote resource", b"", origin, _PULL)
             return None
         path = join(directory, reference.target)
         # A path that leaves the root and comes back would not do so in the copy.
@@ -201,8 +201,7 @@ class _Copy:
             (self.manifests if reference.use == "resource" else self.amendments).add(path)
             if not is_within(path, directory):  # which kustomize's load restrictor forbids
                 self.files[join(directory, f"{_BROUGHT}/{path}")] = data
-                holder, last = dig(body, *reference.keys[:-1]), reference.keys[-1]
-                holder[last] = f"{holder[last].removesuffix(reference.target)}{_BROUGHT}/{path}"
+                reference.redirect(body, f"{_BROUGHT}/{path}")
         elif reference.keys[0] == "openapi":
             self.lacks_schema = True  # it only says how to merge the lists of custom resources
             cure, cause = "correct the path, or add the file", f"{path} is not there"
@@ -211,12 +210,11 @@ class _Copy:
             return False
         elif reference.use == "data" or "secret" in posixpath.basename(path).lower():
             if reference.keys[0] != "secretGenerator":
-                message = f"{origin.path} was not checked in full: {path} is not there"
-                cure = "create the file before poollint runs"
-                doubt = f"{path} is not written just before each deployment"
-                self.bench.leave_out(
-                    message, origin, cure, path, doubt, "a file that it names is not there"
-                )
+                why, cure = f"{path} is not there", "create the file before poollint runs"
+                problem = partly_checked(origin.path or "", why, origin, cure, aspect=path)
+                problem.assumed = f"{path} is not written just before each deployment"
+                problem.cause = "a file that it names is not there"
+                self.bench.problems.append(problem)
             return False
         else:
             tree.absolute(path)  # a link that leads outside has its own message
@@ -265,25 +263,20 @@ class _Copy:
 
     def _inflate_charts(self, body: Json, directory: str, origin: Origin) -> None:
         """Kustomize would pull a chart that it lacks, so helm is run from here instead."""
-        charts = items(body, "helmCharts")
+        tree, charts = self.bench.tree, items(body, "helmCharts")
         body.pop("helmCharts", None)
         for position, entry in charts:
             from poollint.deployments.helm.render import render_chart
 
             place = origin.child("helmCharts", position)
             recipe = _chart_recipe(body, entry, directory, place)
-            if string(entry, "repo") and not self.bench.tree.is_file(
-                join(recipe.path, "Chart.yaml")
-            ):
-                remote = chart_at(
-                    entry["repo"], string(entry, "name"), str(entry.get("version") or "")
-                )
-                recipe = recipe._replace(path=self.bench.tree.bring(remote) or recipe.path)
-            if not self.bench.tree.is_file(join(recipe.path, "Chart.yaml")):
-                values = [self.bench.read(p) for p in recipe.files if self.bench.tree.is_file(p)]
-                evidence = b" ".join(values)
-                cure = "run `poollint pull` first"
-                self._leave_out("a remote chart", evidence, place, cure)
+            if (repository := string(entry, "repo")) and not tree.is_chart(recipe.path):
+                version = str(entry.get("version") or "")
+                pulled = tree.bring(chart_at(repository, string(entry, "name"), version))
+                recipe = recipe._replace(path=pulled or recipe.path)
+            if not tree.is_chart(recipe.path):
+                values = map(self.bench.read, filter(tree.is_file, recipe.files))
+                self._leave_out("a remote chart", b" ".join(values), place, _PULL)
                 continue
             name = f".chart-{position}.yaml"
             bodies = (one.body for one in render_chart(self.bench, recipe)[0] if one.body)
@@ -294,9 +287,9 @@ class _Copy:
         cause = f"it uses {what}, which a check neither fetches nor runs"
         self.remote = self.remote or InputError(cause, origin, cure)
         matters = DATABASE_WORDS.search(evidence + self.bench.inputs.get(origin.path or "", b""))
-        message = f"{origin.path} was not checked in full: {cause}"
         aspect = "/".join(map(str, origin.keys))
-        self.bench.leave_out(message, origin, cure, aspect, "" if matters else UNRELATED, cause)
+        problem = partly_checked(origin.path or "", cause, origin, cure, aspect=aspect)
+        self.bench.problems.append(replace(problem, assumed="" if matters else UNRELATED))
 
 
 def _stream(bodies: Iterable[Json]) -> bytes:

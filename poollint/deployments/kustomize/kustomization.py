@@ -36,6 +36,10 @@ class Reference(NamedTuple):
     def is_remote(self) -> bool:
         return _REMOTE.search(self.target) is not None
 
+    def redirect(self, body: Any, target: str) -> None:
+        holder, last = dig(body, *self.keys[:-1]), self.keys[-1]
+        holder[last] = holder[last].removesuffix(self.target) + target
+
 
 def kustomization_in(tree: Tree, directory: str) -> str | None:
     if directory in tree:  # a file, which spares three looks at the disk
@@ -65,9 +69,7 @@ def localise(tree: Tree, body: Any, directory: str) -> None:
     for reference in [each for each in references(body) if each.is_remote]:
         remote, inner = located(reference.target)
         if (home := tree.bring(remote)) is not None:
-            holder, last = dig(body, *reference.keys[:-1]), reference.keys[-1]
-            path = posixpath.relpath(f"/{join(home, inner)}", f"/{directory}")
-            holder[last] = holder[last].removesuffix(reference.target) + path
+            reference.redirect(body, posixpath.relpath(f"/{join(home, inner)}", f"/{directory}"))
 
 
 def chart_directory(body: Any, entry: Any, directory: str) -> str:

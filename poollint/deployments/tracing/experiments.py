@@ -40,8 +40,9 @@ def trace(tree: Tree, wanted: Wanted) -> dict[Recipe, list[Origin | None]]:
 
     def sources(recipe: Recipe) -> list[Origin | None]:
         recording, fields = Recording(tree), list(wanted[recipe])
-        programs = programs_for(recipe.tool, tree.cache) if tree.cache else ""
-        key = digest("trace", plain.dump(recipe), repr(fields), programs)
+        key = digest(
+            "trace", plain.dump(recipe), repr(fields), programs_for(recipe.tool, tree.cache)
+        )
         return recording.remember(key, lambda: _Tracer(recording, recipe).find(fields))
 
     return in_step(sources, wanted)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from poollint.model.pool import Address, is_local
+from poollint.model.pool import Address, engines_agree, is_local
 from poollint.model.text import Gap, Text
 from poollint.parsing.options import arguments
 from poollint.readers.containers.addresses import address_variables
@@ -80,7 +80,7 @@ def as_deployed(address: Address, env: Env) -> Address:
     given = [
         one
         for one in address_variables(Env(env.mounted))
-        if one.address.is_read and len({one.address.engine, address.engine} - {""}) < 2
+        if one.address.is_read and engines_agree(one.address.engine, address.engine)
     ]
     given = [one for one in given if one.address.database == address.database] or given
     if len(given) != 1:
