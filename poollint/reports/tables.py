@@ -14,16 +14,20 @@ _ROWS_SHOWN = 12
 def columns(
     heading: Sequence[str], rows: Sequence[Sequence[str]], figures: Collection[int]
 ) -> Iterator[str]:
+    first, *rest = aligned([heading, *rows], figures)
+    yield from (style(first, dim=True), *rest)
+
+
+def aligned(rows: Sequence[Sequence[str]], figures: Collection[int]) -> Iterator[str]:
     """The columns numbered in `figures` are aligned to the right."""
-    cells = [[printable(cell) for cell in row] for row in (heading, *rows)]
+    cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        aligned = (
+        padded = (
             cell.rjust(widths[at]) if at in figures else cell.ljust(widths[at])
             for at, cell in enumerate(row)
         )
-        line = f"  {'  '.join(aligned)}".rstrip()
-        yield style(line, dim=True) if row is cells[0] else line
+        yield f"  {'  '.join(padded)}".rstrip()
 
 
 def table(rows: list[Row], indent: int) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Objects from a live cluster, as raw JSON: the client's typed models cost three times as much."""
 
+import asyncio
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -28,6 +29,7 @@ PAGE_SIZE = 250
 MAX_PAGE_BYTES = 8 << 20  # a page of large objects is asked for again, with fewer of them
 CONNECT_SECONDS = 5
 READ_SECONDS = 60
+CALL_SECONDS = 2  # for one small call, while an admission request may be waiting
 _CONNECTIONS = 64  # a watch on every kind, and a few to spare
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _KEPT_METADATA = ("name", "namespace", "labels", "ownerReferences")
@@ -112,19 +114,19 @@ class Cluster:
         self._connections = RESTClientObject(self._settings).pool_manager
         self.server: str = self._settings.host.rstrip("/")
 
-    def call(
-        self, method: str, path: str, body: Json | None = None, seconds: float = READ_SECONDS
-    ) -> Json:
-        with self._open(method, path, body, seconds) as response:
-            answer: Json = orjson.loads(response.data)
-            return answer
+    async def call(self, method: str, path: str, body: Json | None = None, unless: int = 0) -> Json:
+        """The answer, which is empty if its status is `unless`."""
 
-    def find(self, path: str, seconds: float = READ_SECONDS) -> Json | None:
+        def ask() -> Json:
+            with self._open(method, path, body, CALL_SECONDS) as response:
+                answer: Json = orjson.loads(response.data)
+                return answer
+
         try:
-            return self.call("GET", path, seconds=seconds)
+            return await asyncio.to_thread(ask)
         except ApiError as error:
-            if error.status == HTTPStatus.NOT_FOUND:
-                return None
+            if unless and error.status == unless:
+                return {}
             raise
 
     def pages(self, path: str, **selectors: str) -> Iterator[tuple[list[Json], str]]:

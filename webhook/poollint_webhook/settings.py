@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-CALL_SECONDS = 2  # for one small call to the API server, while a request may be waiting
-
 
 class Settings(NamedTuple):
     namespace: str

@@ -100,6 +100,11 @@ class Proposal(NamedTuple):
     release: str = ""  # its namespace and name
     foretold: Json | None = None  # what an admitted release said that this one write would be
 
+    @property
+    def write(self) -> Change | None:
+        """None for a release."""
+        return None if self.release else self.changes[0]
+
 
 def replicas(scale: Json | None) -> int:
     return int(dig(scale, "spec", "replicas") or 0)  # a Scale leaves out zero
@@ -165,11 +170,7 @@ def _is_declaration(at: Keys) -> bool:
 def _differences(old: Any, new: Any, at: Keys = ()) -> Iterator[Keys]:
     if old == new:
         return
-    if (
-        isinstance(old or {}, dict)
-        and isinstance(new or {}, dict)
-        and dict in (type(old), type(new))
-    ):
+    if dict in (type(old), type(new)) and all(isinstance(each or {}, dict) for each in (old, new)):
         for key in {**(old or {}), **(new or {})}:
             yield from _differences(dig(old, key), dig(new, key), (*at, key))
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):

@@ -88,20 +88,16 @@ class Decision:
         self._reserves &= not only_reveals
         self._queue.length += 1
         try:
-            while not (answer := await self._attempt_patiently()):
-                pass
+            while True:
+                try:
+                    if answer := await self._attempt():
+                        return answer
+                except ApiError:
+                    await asyncio.sleep(POLL_SECONDS)
+                    if self._is_late(margin=2 * POLL_SECONDS):
+                        raise
         finally:
             self._queue.length -= 1
-        return answer
-
-    async def _attempt_patiently(self) -> Answer | None:
-        try:
-            return await self._attempt()
-        except ApiError:
-            await asyncio.sleep(POLL_SECONDS)
-            if self._is_late(margin=2 * POLL_SECONDS):
-                raise
-            return None
 
     async def _attempt(self) -> Answer | None:
         """None if it must be judged again."""
@@ -140,19 +136,15 @@ class Decision:
 
     async def _already_exists(self) -> bool:
         """The API server finds that out only after admission."""
-        if self._proposal.release:
+        change, cache = self._proposal.write, self._replica.cache
+        if change is None or change.replaces:
             return False
-        (change,), cache = self._proposal.changes, self._replica.cache
         is_known = change.key in cache.stored or change.key in cache.pending
-        return (
-            not change.replaces
-            and is_known
-            and bool(await self._replica.refresher.live(change.key))
-        )
+        return is_known and bool(await self._replica.refresher.live(change.key))
 
     async def _check_old_object(self) -> None:
         """Anyone can post a review, so an edit holds capacity only if its old object is real."""
-        if self._proposal.release or not (change := self._proposal.changes[0]).replaces:
+        if not (change := self._proposal.write) or not change.replaces:
             return
         cache = self._replica.cache
         if not (stored := cache.stored.get(change.key)) or stored.version < change.replaces:

@@ -1,10 +1,11 @@
 """Findings as text for kubectl. Whoever reads it may have no right to see other namespaces."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from poollint.model.finding import LIMIT_UNKNOWN, Finding, Row
 from poollint.model.working import subtotal
 from poollint.reports.safe import printable
+from poollint.reports.tables import aligned
 from poollint_webhook.admission.override import OVERRIDE, example
 
 MAX_ERRORS = 3
@@ -26,7 +27,7 @@ def denial(
     for error in errors[:MAX_ERRORS]:
         lines.append(one_line(error, namespace))
         if not _is_about_another_team(error, namespace):
-            lines += _table(_folded(error.working, namespace))
+            lines += aligned([row[:4] for row in _folded(error.working, namespace)], figures=[2])
             remedies = _own([remedy.text for remedy in error.remedies], error, namespace)
             lines += (f"  help: {remedy}" for remedy in remedies)
     if len(errors) > MAX_ERRORS:
@@ -73,10 +74,3 @@ def _folded(rows: list[Row], namespace: str) -> list[Row]:
         own[MAX_TERMS - 1 :] = [subtotal(f"the rest of {namespace}", rest)]
     folded = [subtotal("other namespaces", others)] if others else []
     return [*own, *folded, *(row for row in rows if not row.namespace)]
-
-
-def _table(rows: list[Row]) -> Iterator[str]:
-    name, formula, figure = (max((len(row[i]) for row in rows), default=0) for i in range(3))
-    for row in rows:
-        cells = f"{row.name:<{name}}", f"{row.formula:<{formula}}", f"{row.figure:>{figure}}"
-        yield "  ".join(("", *cells, row.note)).rstrip()

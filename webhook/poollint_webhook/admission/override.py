@@ -1,6 +1,5 @@
 """The way past a denial in an incident: an annotation that expires, and that few may set."""
 
-import asyncio
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 
@@ -8,7 +7,6 @@ from poollint.model.config import ANNOTATION_PREFIX
 from poollint.sources.cluster import Cluster
 from poollint.sources.objects import Json, mapping
 from poollint_webhook.admission.review import Request
-from poollint_webhook.settings import CALL_SECONDS
 
 OVERRIDE = f"{ANNOTATION_PREFIX}override-until"
 LONGEST = timedelta(hours=24)
@@ -30,9 +28,8 @@ async def objection(text: str, request: Request, groups: Collection[str], cluste
     left = _time_left(text)
     if left is not None and left <= timedelta(0):
         return ""  # it grants nothing, and a manifest may well carry an old one
-    if set(groups).isdisjoint(request.user.groups or ()) and not await _is_granted(
-        request, cluster
-    ):
+    is_member = not set(groups).isdisjoint(request.user.groups or ())
+    if not (is_member or await _is_granted(request, cluster)):
         members = f"members of {', '.join(groups)}, " if groups else ""
         return (
             f"only {members}cluster administrators and those who are granted the verb override on"
@@ -48,7 +45,7 @@ async def _is_granted(request: Request, cluster: Cluster) -> bool:
     action = {"verb": "override", "group": "poollint.io", "resource": "budgets"}
     spec = request.user.model_dump(exclude={"username"}) | {"user": request.user.username}
     review = {"spec": spec | {"resourceAttributes": action | {"namespace": request.namespace}}}
-    answer = await asyncio.to_thread(cluster.call, "POST", _ACCESS_REVIEWS, review, CALL_SECONDS)
+    answer = await cluster.call("POST", _ACCESS_REVIEWS, review)
     return bool(answer["status"].get("allowed"))
 
 

@@ -14,7 +14,7 @@ from poollint_webhook.admission.decision import CONTENDED, Caller, Decision, Not
 from poollint_webhook.admission.override import in_force, objection, override_text
 from poollint_webhook.admission.review import HARMLESS, Answer, Request
 from poollint_webhook.cluster.cache import key_of
-from poollint_webhook.cluster.kinds import JUDGED, is_a_revision, is_counted_with_its_owner
+from poollint_webhook.cluster.kinds import JUDGED, follows_its_owner
 from poollint_webhook.cluster.replica import Replica
 from poollint_webhook.cluster.watch import version_of
 from poollint_webhook.outcome import Outcome
@@ -63,9 +63,7 @@ class Admission:
             return HARMLESS
         if request.subresource:
             change = await self._scaling(kind, request, request.new)
-        elif is_counted_with_its_owner(kind.type, request.new) or is_a_revision(
-            kind.type, request.new
-        ):
+        elif follows_its_owner(kind.type, request.new):
             change = None
         else:
             change = Change.between(kind, request.old, request.new)

@@ -57,10 +57,7 @@ class Trial:
     @cached_property
     def before(self) -> Surveys:
         cache = self._index.cache
-        if (
-            not self.proposal.release
-            and (change := self.proposal.changes[0]).key not in cache.pending
-        ):
+        if (change := self.proposal.write) and change.key not in cache.pending:
             stored = cache.stored.get(change.key)
             if stored and stored.data and stored.version == change.replaces:
                 return {reader: self._index.recall(reader) for reader in self._readers}
@@ -76,9 +73,8 @@ class Trial:
         unseen = [key for key, each in self.after.items() if may_be_a_client(each.expected)]
         if unseen and not self._growing.isdisjoint(unseen):
             return False
-        if proposal.release or proposal.foretold:
+        if not (change := proposal.write) or proposal.foretold:
             return not any(map(self._matters, self._new))
-        (change,) = proposal.changes
         if not self._matters(change.key):
             return not self._may_matter_later(change)
         # What a Service or a mesh rule does shows only when the readings are linked.
@@ -158,10 +154,10 @@ class Trial:
         return pruned(change.new, read)
 
     def _matters(self, key: ObjectKey) -> bool:
+        """Whether anything that reads it has content, after the change or before."""
         readers = self._readers_of[key]
-        return any(has_content(self.after[each].expected) for each in readers) or any(
-            has_content(self.before[each].expected) for each in readers
-        )
+        is_used = any(has_content(self.after[each].expected) for each in readers)
+        return is_used or any(has_content(self.before[each].expected) for each in readers)
 
     def _may_matter_later(self, change: Change) -> bool:
         """Whether it could add demand together with an object that has not arrived yet."""
@@ -209,12 +205,10 @@ class Trial:
 
     def _link(self, bodies: Bodies, surveys: Surveys | None = None) -> Fleet:
         others, stand_ins = self._neighbours
-        readings = others | {
-            key: s.expected for key, s in (surveys or self._survey(bodies)).items()
-        }
-        return self._index.link(
-            [*map(readings.__getitem__, sorted(readings)), stand_ins], _objects(bodies)
-        )
+        surveys = surveys or self._survey(bodies)
+        readings = others | {key: survey.expected for key, survey in surveys.items()}
+        in_order = [readings[key] for key in sorted(readings)]
+        return self._index.link([*in_order, stand_ins], _objects(bodies))
 
     def _survey(self, bodies: Bodies) -> Surveys:
         chosen = _objects(bodies)

@@ -109,11 +109,8 @@ class Cache:
         if wanted or type not in KEPT_ON_DEMAND or self.lookups.keys_with(key):
             lean = essentials(KINDS[type], body)
             data = compact(masked_secret(lean) if type == SECRET else without_bulk(lean))
-        edited = (
-            old.edited
-            if old and (old.version == version or (data and old.data == data))
-            else version
-        )
+        is_same = old and (old.version == version or (data and old.data == data))
+        edited = old.edited if old and is_same else version
         self.stored[key] = Stored(version, body["metadata"]["uid"], created_at(body), data, edited)
         self.releases.assign(key, _release_of(body))
         if self._settle(key) or old is None or old.data != data:

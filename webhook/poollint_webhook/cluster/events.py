@@ -1,6 +1,5 @@
 """Kubernetes Events, which put a finding where `kubectl describe` shows it."""
 
-import asyncio
 import hashlib
 import time
 from collections import deque
@@ -10,7 +9,6 @@ from http import HTTPStatus
 from poollint.readers.registry.kinds import KINDS
 from poollint.sources.cluster import ApiError, Cluster, api_version
 from poollint.sources.objects import Json, ObjectKey
-from poollint_webhook.settings import CALL_SECONDS
 
 # The API server forgets an Event after an hour, so one that is still true is sent again.
 REPEAT_SECONDS = 1800
@@ -56,9 +54,8 @@ class Events:
             event = self._queue.popleft()
             path = f"/api/v1/namespaces/{event['metadata']['namespace']}/events"
             try:
-                await asyncio.to_thread(self._cluster.call, "POST", path, event, CALL_SECONDS)
+                await self._cluster.call("POST", path, event, unless=HTTPStatus.CONFLICT)
             except ApiError as error:
                 if error.status == 0 or error.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
                     self._queue.appendleft(event)
-                if error.status != HTTPStatus.CONFLICT:
-                    raise
+                raise

@@ -16,6 +16,7 @@ def is_counted_with_its_owner(type: GroupKind, body: Json) -> bool:
     return not (kind.refers_to and any(kind.refers_to(cluster_object(type, body))))
 
 
-def is_a_revision(type: GroupKind, body: Json) -> bool:
-    """It follows an owner that was judged, and a denial would only stall the rollout."""
-    return type == ("apps", "ReplicaSet") and is_owned(body)
+def follows_its_owner(type: GroupKind, body: Json) -> bool:
+    """Its owner was judged. To deny a ReplicaSet would only stall the rollout."""
+    is_a_revision = type == ("apps", "ReplicaSet") and is_owned(body)
+    return is_a_revision or is_counted_with_its_owner(type, body)

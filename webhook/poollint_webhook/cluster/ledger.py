@@ -5,7 +5,6 @@ The ledger is a numbered series of Leases. A replica that has judged a change ag
 so the other reads the new entry and judges again.
 """
 
-import asyncio
 import socket
 import time
 from datetime import UTC, datetime
@@ -15,12 +14,12 @@ from typing import NamedTuple
 import orjson
 
 from poollint.readers.context import Kind
-from poollint.sources.cluster import ApiError, Cluster, path_of
+from poollint.sources.cluster import Cluster, path_of
 from poollint.sources.objects import CONFIG_MAP, Json
 from poollint_webhook import logs
 from poollint_webhook.cluster.cache import Cache, Reservation, compact
 from poollint_webhook.cluster.watch import Watch, version_of
-from poollint_webhook.settings import CALL_SECONDS, Settings
+from poollint_webhook.settings import Settings
 
 # Format 1 is one write, and format 2 a Helm release. Later releases must go on reading both. Add
 # fields freely; a changed meaning needs a new format.
@@ -111,21 +110,13 @@ class Ledger:
                 "leaseDurationSeconds": self._seconds,
             },
         }
-        try:
-            self.put(
-                await asyncio.to_thread(self._cluster.call, "POST", self._path, lease, CALL_SECONDS)
-            )
-        except ApiError as error:
-            if error.status != HTTPStatus.CONFLICT:
-                raise
-            return False
-        return True
+        if made := await self._cluster.call("POST", self._path, lease, unless=HTTPStatus.CONFLICT):
+            self.put(made)
+        return bool(made)
 
     async def catch_up(self) -> None:
         """Read the entries that the watch has not brought yet."""
-        while lease := await asyncio.to_thread(
-            self._cluster.find, f"{self._path}/{_name(self.head + 1)}", CALL_SECONDS
-        ):
+        while lease := await self._call("GET", self.head + 1):
             self.put(lease)
 
     async def withdraw(self, release: str) -> None:
@@ -143,16 +134,14 @@ class Ledger:
     async def delete_expired(self) -> None:
         # The newest entry stays, or a replica that starts now would number from 1 again.
         now, head = time.time(), self.head
-        for number in [
-            n for n, entry in self._entries.items() if entry.expires <= now and n < head
-        ]:
-            try:
-                if number in self._entries:  # else another replica has just deleted it
-                    path = f"{self._path}/{_name(number)}"
-                    await asyncio.to_thread(self._cluster.call, "DELETE", path, None, CALL_SECONDS)
-            except ApiError as error:
-                if error.status != HTTPStatus.NOT_FOUND:
-                    raise
+        for number, entry in list(self._entries.items()):
+            # Another replica may delete one while this waits.
+            if entry.expires <= now and number < head and number in self._entries:
+                await self._call("DELETE", number)
+
+    async def _call(self, method: str, number: int) -> Json:
+        path = f"{self._path}/{_name(number)}"
+        return await self._cluster.call(method, path, unless=HTTPStatus.NOT_FOUND)
 
     def put(self, body: Json) -> None:
         if (number := _number(body["metadata"]["name"])) and number not in self._entries:
@@ -186,11 +175,9 @@ class Ledger:
 
     def _owners(self) -> list[Json]:
         """So that the entries go when the chart is uninstalled."""
-        stored, owner = (
-            self._cache.stored.get(self._owner),
-            {"apiVersion": "v1", "kind": "ConfigMap"},
-        )
-        return [owner | {"name": self._owner[2], "uid": stored.uid}] if stored else []
+        owner = {"apiVersion": "v1", "kind": "ConfigMap", "name": self._owner[2]}
+        stored = self._cache.stored.get(self._owner)
+        return [owner | {"uid": stored.uid}] if stored else []
 
 
 def _name(number: int) -> str:

@@ -3,13 +3,13 @@
 import asyncio
 import time
 from collections.abc import Iterable
+from http import HTTPStatus
 
 from poollint.readers.registry.kinds import KINDS
 from poollint.sources.cluster import Cluster, path_of
 from poollint.sources.objects import Json, ObjectKey, dig
 from poollint_webhook.cluster.index import Index
 from poollint_webhook.metrics import Metrics
-from poollint_webhook.settings import CALL_SECONDS
 
 SLICE_SECONDS = 0.002
 
@@ -63,7 +63,7 @@ class Refresher:
 
     async def live(self, key: ObjectKey) -> Json | None:
         path = path_of(KINDS[key[0]], *key[1:])
-        return await asyncio.to_thread(self._cluster.find, path, CALL_SECONDS)
+        return await self._cluster.call("GET", path, unless=HTTPStatus.NOT_FOUND) or None
 
     async def _fetch(self, key: ObjectKey) -> None:
         cache = self._index.cache
