@@ -42,8 +42,9 @@ class Readings(Recording):
         super().__init__(application.tree)
         dockerfile, context = application.dockerfile or "", application.context
         ignores = application.ignores and ignored_files(self, dockerfile, context)
-        self._about = application.root, application.language, dockerfile, context
-        self.application = Application(self, *self._about, ignores)
+        about = application.root, application.language, dockerfile, context
+        self.application = Application(self, *about, ignores, application.base_image)
+        self._about = *about, application.base_image
         self._variables: list[dict[str, Text]] = []  # of the container in hand
         self._given: dict[Question, bytes] = {}  # the answers about those
         self._known: dict[bytes, dict[tuple[Question, ...], dict[bytes, Reading | None]]] = (

@@ -48,3 +48,13 @@ def test_a_pool_of_the_end_to_end_tests_is_not_served(lint):
     }
     result = lint(files | {"k8s.yaml": manifest(deployment("web"))})
     assert not result.findings("acquire-timeout-unbounded")
+
+
+def test_an_image_that_is_built_on_a_tool_is_that_tool_though_it_copies_source(lint):
+    files = {
+        "Dockerfile": 'FROM amacneil/dbmate\nCOPY . .\nCMD ["up"]\n',
+        "package.json": '{"name": "app", "dependencies": {"pg": "8"}}',
+        "index.js": 'const { Pool } = require("pg");\nnew Pool({ max: 40 });\n',
+    }
+    result = lint(files | {"k8s.yaml": manifest(cluster(), job(env=URL))})
+    assert result.peak == 2
