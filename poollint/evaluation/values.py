@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from poollint.evaluation import logic, operators
+from poollint.evaluation import operators
 from poollint.evaluation.limits import MAX_OPTIONS
 from poollint.evaluation.operators import Language, Scalar
 from poollint.model.origin import Origin
@@ -42,8 +42,16 @@ class Possible(NamedTuple):
     def assuming(self, why: str) -> Possible:
         return self._replace(assumed=self.assumed or why)
 
-    def truth(self, language: Language) -> bool | None:
-        return logic.agreed(o is not None and operators.truth(language, o) for o in self.options)
+    def mapped(self, change: Callable[[Scalar | None], Scalar | None]) -> Possible:
+        return self._replace(options=tuple(map(change, self.options)))
+
+    def if_set(self) -> Possible:
+        """Without null among its options."""
+        return self._replace(options=tuple(each for each in self.options if each is not None))
+
+    def doubt(self, claim: str) -> str:
+        """What is assumed in taking a condition to hold. `claim` is for one that cannot be told."""
+        return self.assumed if self.options else self.gap.despite(claim)
 
     def text(self, language: Language, name: str = "") -> Text:
         only = self.options[0] if len(self.options) == 1 else None

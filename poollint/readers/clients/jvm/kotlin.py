@@ -27,8 +27,6 @@ from poollint.readers.clients.languages.values import (
     Frame,
     Made,
     Value,
-    doubt_of,
-    if_set,
     is_null,
     scalar,
     string,
@@ -117,7 +115,7 @@ class Kotlin(Process):
     def text(self, value: Value, at: At) -> Text:
         found = scalar(value, at.term.origin)
         if len(found.options) == 2 and None in found.options:
-            found = if_set(found, found.gap.despite("it is set"))
+            found = found.if_set().assuming(found.gap.despite("it is set"))
         text = found.text(self.table.operators)
         text.origin = text.origin if text.origin in self.literals else text.origin.at(1, 1, 0)
         return text
@@ -199,7 +197,7 @@ class Kotlin(Process):
             if conditions:  # those under which Spring calls it are in the guard
                 given = self.conditions(At(bean.parts[1], self.runs(bean)[0]))
                 conditions = [each for each in conditions if each not in given]
-        doubt = doubt_of(self.holds(conditions), "it makes this pool once")
+        doubt = self.holds(conditions).doubt("it makes this pool once")
         if (at.term.function or at.term).node.has_error:
             doubt = doubt or "the Kotlin that cannot be parsed leaves it alone"
         source.doubt = source.doubt or doubt

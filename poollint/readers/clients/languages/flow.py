@@ -42,6 +42,7 @@ class Change(NamedTuple):
 class Flow(ABC):
     def __init__(self, program: Program) -> None:
         self.program, self.table = program, program.table
+        self.is_go = "init" in self.table.entry_functions
         self._runs: dict[Term, list[Frame | None]] = {}
 
     @abstractmethod
@@ -101,10 +102,6 @@ class Flow(ABC):
         is_dead = self.is_go and is_declared and not self.program.doubt
         return [] if is_dead else [unseen_run(function)]
 
-    @property
-    def is_go(self) -> bool:
-        return "init" in self.table.entry_functions
-
     def _calls(self, function: Term, name: str) -> Iterator[Frame | None]:
         spelt = re.escape(name)
         paths = self.program.matching(rf"{spelt}\b(?<![\w$]{spelt})", name)
@@ -144,7 +141,7 @@ class Flow(ABC):
             return found
         found += [
             Condition(At(each, frame), False)
-            for each in self.returns(at.term.function, at.term)
+            for each in at.term.file.returns[at.term.function]
             if each.node.end_byte <= at.term.node.start_byte and not self.is_failure(each)
         ]
         if frame and frame.call:
@@ -162,9 +159,6 @@ class Flow(ABC):
     def _runs_once(self, function: Term) -> bool:
         is_entry = function.name in (*self.table.entry_functions, "constructor")
         return is_entry or self.passed_to(function) in _RUN_ONCE
-
-    def returns(self, function: Term | None, within: Term) -> list[Term]:
-        return within.file.returns.get(function, [])
 
     def is_failure(self, statement: Term) -> bool:
         is_conditional = statement.scope.parent.kind not in FUNCTIONS
@@ -237,9 +231,8 @@ class Flow(ABC):
         while frame:
             function, call = frame.function, frame.call or frame.function.parent
             before = term.file.data[function.node.start_byte : term.node.end_byte]
-            is_put_off = (
-                b"await" in before and re.search(rb"\bawait\b", before)
-            ) or self.passed_to(function) == "soon"
+            awaits = b"await" in before and re.search(rb"\bawait\b", before)
+            is_put_off = awaits or self.passed_to(function) == "soon"
             holder = call.node.parent
             is_awaited = holder and holder.type == "await_expression"
             if is_put_off and call.kind == "call" and not is_awaited:

@@ -8,6 +8,7 @@ from poollint.evaluation import values
 from poollint.evaluation.operators import Scalar
 from poollint.evaluation.values import Possible
 from poollint.model.origin import Origin
+from poollint.model.quantity import Quantity, Setting
 from poollint.model.text import HOLE, Text
 from poollint.parsing.decoding import decode
 from poollint.parsing.durations import BY_NAME
@@ -24,7 +25,7 @@ from poollint.readers.clients.languages.values import (
     Outside,
     Value,
     is_null,
-    mapped,
+    numbers,
     scalar,
     string,
     unfollowed,
@@ -76,6 +77,20 @@ class Process(Members):
     def looked_up(self, key: str, origin: Origin) -> Possible:
         """A key that a settings library is asked for."""
         return self.by_convention(key.upper().replace(".", "_"), origin)
+
+    def count(self, value: Possible, name: str, unit: float = 1) -> Quantity:
+        """`name` is the option's; a variable's comes first where the value is that variable's."""
+        value, variable = numbers(value), self.read_as.get(value.origin, "")
+        scaled = [
+            round(each * unit) if isinstance(each, int | float) and math.isfinite(each) else each
+            for each in value.options
+        ]
+        is_default = variable and value.origin not in self.from_outside
+        fallback = scaled[0] if is_default and scaled and isinstance(scaled[0], int) else None
+        name = variable if variable and not is_default else name
+        is_literal = value.origin in self.literals and unit >= 1 and len(scaled) == 1
+        setting = Setting(name, max(unit, 1), 1, is_literal, variable, fallback)
+        return value._replace(options=tuple(scaled)).quantity(setting)
 
     def addresses(self) -> list[AddressVariable]:
         """Those that it is given, for a pool whose own cannot be followed."""
@@ -149,7 +164,7 @@ class Process(Members):
     def _same(self, name: str, value: Value) -> Value:
         makes_text = re.search(r"(?i)string$|to_s$|itoa$", name)
         if makes_text and isinstance(value, Possible) and None not in value.options:
-            return mapped(value, str)
+            return value.mapped(str)
         return value
 
     def _meant(self, meaning: str, at: At, given: list[Possible]) -> Value:
@@ -165,7 +180,7 @@ class Process(Members):
             is_decimal = len(given) == 1 or given[1].options in ((10,), (0,))
             return self.converted(first, meaning) if is_decimal else unfollowed(origin)
         if meaning == "presence":
-            return mapped(first, lambda each: None if each == "" else each)
+            return first.mapped(lambda each: None if each == "" else each)
         if meaning in ("blank", "present"):
             empty = (None,) if name == "nil?" else (None, "")
             tests = {(each in empty) == (meaning == "blank") for each in first.options}
@@ -214,7 +229,7 @@ class Process(Members):
 
         texts = (each for each in value.options if isinstance(each, str))
         is_plain = not any(re.search(rf"{HOLE}|\d[.e_x]\d|^0\d", each) for each in texts)
-        return mapped(value, number) if is_plain else value._replace(options=())
+        return value.mapped(number) if is_plain else value._replace(options=())
 
     def _formatted(self, layout: Possible, given: list[Possible], origin: Origin) -> Possible:
         texts = re.split("%[sdv]", string(layout))
@@ -234,5 +249,5 @@ class Process(Members):
             if meaning == "env_and_found":
                 return found
             if meaning == "convert":
-                return mapped(found, lambda is_set: None if is_set else "error")
+                return found.mapped(lambda is_set: None if is_set else "error")
         return super().element(whole, position, count, at)

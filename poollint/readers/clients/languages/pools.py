@@ -11,14 +11,8 @@ from poollint.model.text import Missing, Text
 from poollint.parsing.paths import absolute
 from poollint.readers.clients.languages.flow import unseen_run
 from poollint.readers.clients.languages.library import Process
-from poollint.readers.clients.languages.quantities import count
 from poollint.readers.clients.languages.sites import SERVES, Site, sites_in
-from poollint.readers.clients.languages.values import (
-    NULL,
-    doubt_of,
-    is_null,
-    scalar,
-)
+from poollint.readers.clients.languages.values import NULL, is_null, scalar
 from poollint.readers.clients.likeliest import LEFT_ALONE, may_be_sized
 from poollint.readers.clients.other.pools import Client
 from poollint.readers.clients.other.recognition import source_file, stack_of
@@ -115,7 +109,7 @@ def _conventional_size(process: Process, client: Client) -> Quantity | None:
                 holder = next((t for t in term.above if t.kind in ("pair", "bind")), term)
                 frame = unseen_run(holder.function)
                 value = process.scalar(holder.parts[-1], frame) if holder.parts else NULL
-                found.append(count(process, value, name))
+                found.append(process.count(value, name))
     sizes = [each for each in found if each and each.value > 0]
     return sizes[0].assuming(f"{sizes[0].name} is what sizes the pool") if sizes else None
 
@@ -136,7 +130,7 @@ def _read(
     process, maker, origin = site.process, site.maker, site.at.term.origin
     if site.is_brief:
         return Reading([Pool.migration(maker.library, origin, given.address)])
-    listed = stack_of(given, command.argv, command.env, container)
+    listed = stack_of(given, command, container)
     entry: Entry = listed if listed.name == maker.library else library(maker.library)
     if listed.name == "pgx":  # as a driver of database/sql, it prepares statements all the same
         entry = replace(entry, statements=listed.statements)
@@ -159,7 +153,7 @@ def _read(
         if not (usual or _may_be_sized(site, container)):
             usual = default.assuming(LEFT_ALONE)
         size = usual or size
-    doubt = doubt_of(site.test, "it makes this pool once")
+    doubt = site.test.doubt("it makes this pool once")
     if (site.at.term.function or site.at.term).node.has_error:
         doubt = doubt or f"what cannot be parsed in {origin.path} does not change it"
     if is_guess and len(process.addresses()) > 1:

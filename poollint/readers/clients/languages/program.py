@@ -26,11 +26,11 @@ class Program:
         self._holders: dict[bytes, set[str]] = defaultdict(set)  # the files that have each word
         self._indexed: set[str] = set()
         self._order: dict[str, int] = {}
-        self._data: dict[str, bytes] = {}
+        self.data = cache(lambda path: tree.read_or_empty(path) if path in tree else b"")
         self._found: dict[str, list[str]] = {}
-        self._matches: dict[tuple[str, str], bool] = {}
+        self._matches = cache(lambda pattern, path: searcher(pattern)(self.data(path)))
         self._declaration = table.declares.format(r"(?=([\w\x80-\xff]+))")
-        self._declared: dict[str, set[bytes]] = {}
+        self.declared = cache(self._find_declared)
         self._declarers: dict[str, list[str]] = {}
         self._room = MAX_PARSED_BYTES
 
@@ -40,11 +40,6 @@ class Program:
         other.paths, other.doubt, other._room = [], "", MAX_PARSED_BYTES
         other._files, other._found, other._order, other._declarers = {}, {}, {}, {}
         return other
-
-    def data(self, path: str) -> bytes:
-        if path not in self._data:
-            self._data[path] = self.tree.read_or_empty(path) if path in self.tree else b""
-        return self._data[path]
 
     def file(self, path: str) -> File:
         if path not in self._files:
@@ -58,10 +53,7 @@ class Program:
         """`spelt` is a whole name that every match has, by which most files are passed over."""
         if pattern not in self._found:
             paths = self._with_words(words_of(spelt.encode()))
-            for path in paths:
-                if (pattern, path) not in self._matches:
-                    self._matches[pattern, path] = searcher(pattern)(self.data(path))
-            self._found[pattern] = [path for path in paths if self._matches[pattern, path]]
+            self._found[pattern] = [path for path in paths if self._matches(pattern, path)]
         return self._found[pattern]
 
     def _with_words(self, words: set[bytes]) -> list[str]:
@@ -103,17 +95,13 @@ class Program:
         """The files whose declaration of `name` is seen from `path` with no import."""
         if self._declaration and name not in self._declarers:
             words = words_of(name.encode())
-            self._declarers[name] = [
-                p for p in self._with_words(words) if words <= self.declared(p)
-            ]
+            holders = self._with_words(words)
+            self._declarers[name] = [each for each in holders if words <= self.declared(each)]
         return self._declarers.get(name, [])
 
-    def declared(self, path: str) -> set[bytes]:
+    def _find_declared(self, path: str) -> set[bytes]:
         """The words that a file may declare for others."""
-        if path not in self._declared:
-            found = re.findall(self._declaration.encode(), self.data(path))
-            self._declared[path] = words_of(b" ".join(found))
-        return self._declared[path]
+        return words_of(b" ".join(re.findall(self._declaration.encode(), self.data(path))))
 
     def reach(self, entries: Iterable[str]) -> list[str]:
         """These files, and all that they import."""

@@ -14,7 +14,7 @@ from poollint.evaluation.limits import MAX_CALL_DEPTH, Steps
 from poollint.evaluation.values import Possible
 from poollint.model.origin import Origin
 from poollint.model.text import HOLE
-from poollint.parsing.decoding import decode
+from poollint.parsing.syntax_trees import spelling
 from poollint.readers.clients.languages.flow import AND, IF_NULL, OR, run_of
 from poollint.readers.clients.languages.program import Program
 from poollint.readers.clients.languages.terms import FUNCTIONS, Term
@@ -30,10 +30,8 @@ from poollint.readers.clients.languages.values import (
     Value,
     assuming,
     chosen,
-    if_set,
     is_null,
     is_unknown,
-    mapped,
     scalar,
     string,
     unfollowed,
@@ -161,16 +159,19 @@ class Resolver(Variables):
     def combine(self, term: Term, sign: str, left: Value, frame: Frame | None) -> Value:
         right = term.parts[1]
         if sign in AND:
-            return chosen(self.truth(left), self.value(right, frame), self._failed(left))
+            test = self.truth(left)
+            if_false = left if len(test.options) == 1 else Possible.of(False, TRUE.origin)
+            return chosen(test, self.value(right, frame), if_false)
         if sign in OR + IF_NULL:
             if self.table.gives_up(right.source):
                 return left
             return self.or_else(left, self.value(right, frame), only_null=sign in IF_NULL)
         other = self.value(right, frame)
-        if sign in _EQUALITY and (is_null(left) or is_null(other)) and not self._is_zeroed(term):
+        is_zeroed = self.is_go and all(part.name != "nil" for part in term.parts)
+        if sign in _EQUALITY and (is_null(left) or is_null(other)) and not is_zeroed:
             test = self.is_set(other if is_null(left) else left)
             test = test.assuming(scalar(left if is_null(left) else other, term.origin).assumed)
-            return mapped(test, lambda is_set: is_set == ("!" in sign))
+            return test.mapped(lambda is_set: is_set == ("!" in sign))
         one, two = scalar(left, term.origin), scalar(other, term.origin)
         if self.is_go:
             one, two = _zeroed(one, two), _zeroed(two, one)
@@ -180,20 +181,13 @@ class Resolver(Variables):
             return one._replace(options=("!" in sign,))
         return values.binary(self.table.operators, sign, one, two, term.origin)
 
-    def _is_zeroed(self, comparison: Term) -> bool:
-        return self.is_go and all(part.name != "nil" for part in comparison.parts)
-
-    def _failed(self, value: Value) -> Value:
-        """The left side of &&, where that was false."""
-        return value if len(self.truth(value).options) == 1 else Possible.of(False, TRUE.origin)
-
     def or_else(self, value: Value, default: Value, *, only_null: bool = True) -> Value:
         test = self.is_set(value) if only_null else self.truth(value)
         if isinstance(value, Possible) and isinstance(default, Possible):
             if value.origin in self.read_as and test.options == (False,):
                 self.read_as[default.origin] = self.read_as[value.origin]
             if value.options and test.options != (False,):
-                value = if_set(value)
+                value = value.if_set()
         return chosen(test, value, default)
 
     def _name(self, term: Term, frame: Frame | None) -> Value:
@@ -300,7 +294,7 @@ class Resolver(Variables):
         if self._depth > MAX_CALL_DEPTH // 3 or function.parts[1].kind == "absent":
             return unfollowed(function.origin)
         self._depth += 1
-        body, returns = function.parts[1], self.returns(function, function)
+        body, returns = function.parts[1], function.file.returns[function]
         ends_in_its_result = self.table.assigning_declares or "lambda_l" in function.node.type
         result = self.value(body, frame) if body.kind != "block" or ends_in_its_result else NULL
         for each in sorted(returns, key=lambda one: -one.node.start_byte):
@@ -323,12 +317,12 @@ class Resolver(Variables):
 def _zeroed(value: Possible, other: Possible) -> Possible:
     """What Go has not set is zero, or empty."""
     zero = "" if any(isinstance(each, str) for each in other.options) else 0
-    return mapped(value, lambda each: zero if each is None else each)
+    return value.mapped(lambda each: zero if each is None else each)
 
 
 def _whole(term: Term) -> str:
     """The source of an argument or parameter, with its label or dots."""
     parent = term.node.parent
     if parent and parent.type.endswith(("argument", "parameter_declaration")):
-        return decode(parent.text or b"")
+        return spelling(parent)
     return term.source[:3]

@@ -11,7 +11,6 @@ from poollint.model.text import Missing, Text
 from poollint.parsing.urls import is_embedded
 from poollint.readers.clients.languages.flow import unseen_run
 from poollint.readers.clients.languages.library import Process
-from poollint.readers.clients.languages.quantities import count, numbers
 from poollint.readers.clients.languages.table import Maker
 from poollint.readers.clients.languages.terms import Term
 from poollint.readers.clients.languages.values import (
@@ -23,9 +22,9 @@ from poollint.readers.clients.languages.values import (
     Value,
     alternatives,
     chosen,
-    if_set,
     is_null,
     is_unknown,
+    numbers,
     scalar,
     string,
     unfollowed,
@@ -112,8 +111,8 @@ class Site:
             return default and default.assuming(value.assumed)
         key, _, unit = path.lstrip(".-0123").partition("*")
         if len(value.options) > 1 and None in value.options:
-            value = if_set(value, f"{key} is set")
-        given = count(self.process, value, key, float(unit or 1))
+            value = value.if_set().assuming(f"{key} is set")
+        given = self.process.count(value, key, float(unit or 1))
         if given.unknowns or given.at_least > 0 or given.value > 0:
             return given
         zero = value_of(figure.zero) if figure.zero else None

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+import re
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -88,19 +89,15 @@ def string(value: Value | None) -> str:
     return only[0] if len(only) == 1 and isinstance(only[0], str) else ""
 
 
-def mapped(value: Possible, change: Callable[[Scalar | None], Scalar | None]) -> Possible:
-    return value._replace(options=tuple(map(change, value.options)))
+def numbers(value: Possible) -> Possible:
+    """Libraries take digits for a number, and NaN for nothing."""
 
+    def number(each: Scalar | None) -> Scalar | None:
+        if isinstance(each, str) and re.fullmatch(r"\s*-?[0-9]{1,15}\s*", each):
+            return int(each)
+        return None if isinstance(each, float) and math.isnan(each) else each
 
-def if_set(value: Possible, why: str = "") -> Possible:
-    """Without null among its options."""
-    options = tuple(each for each in value.options if each is not None)
-    return value._replace(options=options).assuming(why)
-
-
-def doubt_of(test: Possible, claim: str) -> str:
-    """What is assumed in taking a condition to hold. `claim` is for one that cannot be told."""
-    return test.assumed if test.options else test.gap.despite(claim)
+    return value.mapped(number)
 
 
 def assuming(value: Value, why: str) -> Value:

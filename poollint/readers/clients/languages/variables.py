@@ -4,7 +4,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from posixpath import dirname
 
 from poollint.evaluation.values import Possible
@@ -42,8 +42,8 @@ _MAX_HANDOVERS = 4  # that are followed; a context or a logger is handed through
 class Variables(Flow):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
-        self._declared: dict[tuple[Term, str], dict[Term, list[Term]]] = {}
-        self._used: dict[tuple[File, str], dict[Term, list[tuple[Term, list[Term]]]]] = {}
+        self._declared_by_scope = cache(self._find_declared)
+        self._uses_by_scope = cache(self._find_uses)
         self._targets: dict[Term, list[Term]] = {}  # the uses that give a variable a value
         self._leaks: dict[Term, Leaks] = {}
         self._handovers = 0
@@ -56,16 +56,17 @@ class Variables(Flow):
     def combine(self, term: Term, sign: str, left: Value, frame: Frame | None) -> Value: ...
 
     def declared_in(self, scope: Term, name: str) -> list[Term]:
-        # Generated code can use one name thousands of times in a file.
-        root = scope.file.root
-        if (root, name) not in self._declared:
-            by_scope = self._declared[root, name] = {}
-            for each in filter(self._declares, scope.file.named.get(name, ())):
-                own = each.scope
-                if self.table.assigning_declares:  # it lasts to the end of its method or file
-                    own = next((t for t in each.above if t.kind == "function" and t.name), root)
-                by_scope.setdefault(own, []).append(each)
-        return [*self._declared[root, name].get(scope, ())]
+        return [*self._declared_by_scope(scope.file, name).get(scope, ())]
+
+    def _find_declared(self, file: File, name: str) -> dict[Term, list[Term]]:
+        """Once for each name, which generated code can use thousands of times in a file."""
+        by_scope: dict[Term, list[Term]] = {}
+        for each in filter(self._declares, file.named.get(name, ())):
+            own = each.scope
+            if self.table.assigning_declares:  # it lasts to the end of its method or file
+                own = next((t for t in each.above if t.kind == "function" and t.name), file.root)
+            by_scope.setdefault(own, []).append(each)
+        return by_scope
 
     def _declares(self, term: Term) -> bool:
         if term.kind in ("function", "class"):
@@ -137,21 +138,16 @@ class Variables(Flow):
         name, scope = declared.name, declared.scope
         files: list[File] = [declared.file]
         if scope is declared.file.root and self.is_go:
-            own, paths = (
-                declared.file.path,
-                self.program.matching(re.escape(name) + followed_by, name),
-            )
-            files += [
-                self.program.file(p) for p in paths if p != own and dirname(p) == dirname(own)
-            ]
+            own = declared.file.path
+            paths = self.program.matching(re.escape(name) + followed_by, name)
+            beside = (path for path in paths if path != own and dirname(path) == dirname(own))
+            files += map(self.program.file, beside)
         for file in files:
-            if (file, name) not in self._used:
-                self._used[file, name] = self._uses_by_scope(file, name)
-            for use, meant in self._used[file, name].get(scope, ()):
+            for use, meant in self._uses_by_scope(file, name).get(scope, ()):
                 if not meant or declared in meant:
                     yield use
 
-    def _uses_by_scope(self, file: File, name: str) -> dict[Term, list[tuple[Term, list[Term]]]]:
+    def _find_uses(self, file: File, name: str) -> dict[Term, list[tuple[Term, list[Term]]]]:
         """Each with the declarations that it may mean; with none if it is one itself."""
         found: dict[Term, list[tuple[Term, list[Term]]]] = {}
         for use in (each for each in file.named.get(name, ()) if each.kind == "name"):

@@ -1,6 +1,5 @@
 """Sorts a container's programs into tools and clients that keep a pool."""
 
-import re
 from collections.abc import Callable
 
 from poollint.catalogue.images import never_connects
@@ -8,6 +7,7 @@ from poollint.model.pool import MIGRATION_CONNECTIONS
 from poollint.model.quantity import assumed
 from poollint.model.text import Text
 from poollint.parsing.options import program_of
+from poollint.parsing.regex import lazy_regex
 from poollint.readers.clients.other.tool_pools import tool_pool
 from poollint.readers.clients.other.tools import for_serving, tool_in, tool_of
 from poollint.readers.containers.addresses import address_variables, unplaced
@@ -15,7 +15,7 @@ from poollint.readers.containers.container import Command, Container
 from poollint.readers.containers.conventions import POOL_SIZE, conventional
 from poollint.readers.reading import Reading
 
-_SETUP_NAME = (
+_SETUP_NAME = lazy_regex(
     r"\b(?:init(?:db|iali[sz]e)?|set-?up|seed|bootstrap|schema|provision|create|upgrade)\b"
 )
 
@@ -64,16 +64,12 @@ def by_variables(command: Command, container: Container) -> Reading:
 
         for one in given:
             reading.add(Client(one, command, container).read())
-    for pool in reading.pools if container.is_init or _sets_up(container) else ():
+    for pool in reading.pools if container.is_init or _SETUP_NAME.search(container.job) else ():
         if pool.library == "unknown" and pool.size.unknowns:
             what = "an init container" if container.is_init else "a Job with such a name"
             why = f"{what} only prepares its database, or waits for it"
             pool.size = assumed(MIGRATION_CONNECTIONS, why, pool.origin)
     return reading
-
-
-def _sets_up(container: Container) -> bool:
-    return bool(container.job and re.search(_SETUP_NAME, container.job))
 
 
 def _pool_evidence(command: Command, container: Container) -> Text | None:

@@ -6,7 +6,7 @@ from poollint.model.catalogue import Entry
 from poollint.model.quantity import ONE, Quantity, known
 from poollint.model.text import Text
 from poollint.parsing.options import last_option, program_of
-from poollint.readers.clients.other.ruby_servers import RubyImage
+from poollint.readers.clients.other.ruby_servers import RubyServer
 from poollint.readers.containers.container import Command, Container
 from poollint.readers.containers.conventions import process_count
 
@@ -22,7 +22,7 @@ def concurrency(
             return _processes(option.value, per_cpu=("max", "0", "-1")), None
         return ONE.assuming("PM2 runs one instance", 1), None
     if stack.name == "Rails" or program == "sidekiq":
-        return RubyImage(command, container).concurrency()
+        return RubyServer(command, container).concurrency()
     if stack.language or container.application:
         return ONE, None
     if workers := command.env.get("WEB_CONCURRENCY"):

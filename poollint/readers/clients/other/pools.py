@@ -52,7 +52,7 @@ class Client:
         stack: Entry | None = None,
     ) -> None:
         self._given, self._command, self._container = given, command, container
-        self._stack = stack or stack_of(given, command.argv, command.env, container)
+        self._stack = stack or stack_of(given, command, container)
         self._parameters = given.url.parameters if given.url else {}
         version = version_of(self._stack, container.application)
         self.lookup = Lookup(self._stack, container, command, version, given=given)

@@ -13,7 +13,7 @@ from poollint.parsing.paths import relative
 from poollint.parsing.versions import Version, parse_version
 from poollint.readers.containers.addresses import AddressVariable
 from poollint.readers.containers.applications.projects import LANGUAGES, language_of
-from poollint.readers.containers.container import Application, Container, Env
+from poollint.readers.containers.container import Application, Command, Container
 from poollint.sources.tree import join
 
 _DRIVER = re.compile(r"(?i)\bpgx?\b|lib/pq|postg|npgsql|mysql|myxql|trilogy")
@@ -21,18 +21,18 @@ UNKNOWN = Entry(name="unknown", size=Figure(assumed="nothing in sight says how l
 _OWN_VARIABLES = [(re.compile(each.variables), each) for each in libraries() if each.variables]
 
 
-def stack_of(given: AddressVariable, argv: list[Text], env: Env, container: Container) -> Entry:
+def stack_of(given: AddressVariable, command: Command, container: Container) -> Entry:
     """A library that goes with the main one is known by the variable that holds its address."""
-    main = _main_stack(given, argv, env, container)
+    main = _main_stack(given, command, container)
     others = (each for each in libraries() if each.language == main.language)
     return next((s for s in others if s.address and given.variable.name in s.address.url), main)
 
 
-def _main_stack(given: AddressVariable, argv: list[Text], env: Env, container: Container) -> Entry:
+def _main_stack(given: AddressVariable, command: Command, container: Container) -> Entry:
     """By its build file, else by its connection string, variables or program."""
     if container.application and (stack := _depended_on(container.application)):
         return stack
-    url = given.url
+    url, env = given.url, command.env
     if url and url.driver == "ado":
         return library("Npgsql") if url.address.engine == "postgresql" else UNKNOWN
     for stack in libraries() if url and url.parameters else ():
@@ -40,7 +40,7 @@ def _main_stack(given: AddressVariable, argv: list[Text], env: Env, container: C
             return stack
     if given.variable.value.startswith("ecto://"):
         return library("Ecto")
-    language = container.language or language_of(program_of(argv))
+    language = container.language or language_of(program_of(command.argv))
     if language == "ruby":
         return library("Rails")
     for pattern, stack in _OWN_VARIABLES:

@@ -22,8 +22,8 @@ _SIDEKIQ_THREADS_BEFORE = {(5, 2): 25, (7,): 10}
 class RubyServer:
     """With no source in sight. The reader of Ruby source adds what its files say."""
 
-    def __init__(self, command: Command) -> None:
-        self.command, self.has_source = command, False
+    def __init__(self, command: Command, container: Container, has_source: bool = False) -> None:
+        self.command, self.container, self.has_source = command, container, has_source
         self.sidekiq: Version = ()
         self.doubt = ""  # why a file that sets nothing may set something
 
@@ -31,6 +31,19 @@ class RubyServer:
         return None
 
     def in_sidekiq_file(self) -> Quantity | None:
+        """With no source, only a file that is mounted."""
+        option = last_option(self.command.argv, "-C", "--config")
+        named = option.value if option else None
+        path = f"/{named.value.lstrip('./')}" if named else "/config/sidekiq.yml"
+        file = next((text for at, text in self.container.files.items() if at.endswith(path)), None)
+        if file and (numbers := list(_CONCURRENCY.finditer(file.value))):
+            most = max(numbers, key=lambda match: int(match[1]))
+            threads = whole_number(replace(excerpt(file, *most.span(1)), name="concurrency"))
+            return threads.assuming("the largest concurrency applies" if numbers[1:] else "")
+        for text in filter(None, map(self.command.env.get, _SIDEKIQ_VARIABLES)):
+            return whole_number(text).assuming(f"sidekiq.yml reads {text.name}")
+        if named and (file is None or "concurrency" in file.value):
+            return unknown(f"Sidekiq's threads are set in {named.value}", named.origin)
         return None
 
     def concurrency(self) -> tuple[Quantity, Quantity | None]:
@@ -83,26 +96,3 @@ class RubyServer:
             return whole_number(text)
         usual = known(default, default_of(server), Setting(names[0], minimum=1))
         return usual.assuming(doubt or env.doubt(names[0]))
-
-
-class RubyImage(RubyServer):
-    """A container whose source is out of sight, though Sidekiq's file may be mounted."""
-
-    def __init__(self, command: Command, container: Container) -> None:
-        super().__init__(command)
-        self._files = container.files
-
-    def in_sidekiq_file(self) -> Quantity | None:
-        option = last_option(self.command.argv, "-C", "--config")
-        named = option.value if option else None
-        path = f"/{named.value.lstrip('./')}" if named else "/config/sidekiq.yml"
-        file = next((text for at, text in self._files.items() if at.endswith(path)), None)
-        if file and (numbers := list(_CONCURRENCY.finditer(file.value))):
-            most = max(numbers, key=lambda match: int(match[1]))
-            threads = whole_number(replace(excerpt(file, *most.span(1)), name="concurrency"))
-            return threads.assuming("the largest concurrency applies" if numbers[1:] else "")
-        for text in filter(None, map(self.command.env.get, _SIDEKIQ_VARIABLES)):
-            return whole_number(text).assuming(f"sidekiq.yml reads {text.name}")
-        if named and (file is None or "concurrency" in file.value):
-            return unknown(f"Sidekiq's threads are set in {named.value}", named.origin)
-        return None

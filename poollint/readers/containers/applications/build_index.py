@@ -181,7 +181,7 @@ def shipped(builds: list[Build], image: Words) -> Build:
 
 def _idles(build: Build) -> bool:
     """An image that starts only a shell is there to carry files or tools."""
-    argv = (build.stage.entrypoint or []) + (build.stage.cmd or []) if build.stage else []
+    argv = build.stage.command if build.stage else []
     return bool(re.fullmatch(r"(?:\S*/)?(?:(?:ba)?sh|sleep \w+)", " ".join(w.value for w in argv)))
 
 

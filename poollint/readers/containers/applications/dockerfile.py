@@ -76,11 +76,11 @@ class Dockerfile:
         for count, (keyword, rest) in enumerate(_instructions(text)):
             if count == _MAX_INSTRUCTIONS:
                 raise InputError(f"it has over {_MAX_INSTRUCTIONS} instructions", rest.origin)
-            if read := _READERS.get(keyword):
+            if read := getattr(self, f"_on_{keyword.lower()}", None):
                 if len(rest.value) > _MAX_INSTRUCTION:
                     cause = f"its {keyword} is over {_MAX_INSTRUCTION >> 10} KiB"
                     raise InputError(cause, rest.origin)
-                read(self, rest)
+                read(rest)
         if not self.stages:
             raise InputError("it has no FROM instruction", text.origin)
 
@@ -100,7 +100,7 @@ class Dockerfile:
         expander = self._expander()
         return [expander.word(word).value for word in _split(rest)]
 
-    def _from(self, rest: Text) -> None:
+    def _on_from(self, rest: Text) -> None:
         self._stage = self._global
         words = [word for word in self._words(rest) if not word.startswith("--")] or [""]
         parent = self._named.get(words[0].lower()) or _base(words[0], rest)
@@ -117,7 +117,7 @@ class Dockerfile:
         if self._stage.name:
             self._named[self._stage.name] = self._stage
 
-    def _arg(self, rest: Text) -> None:
+    def _on_arg(self, rest: Text) -> None:
         for word in _split(rest):
             name, default = self._pair(word)
             if value := self._given.get(name) or default or self._global.arguments.get(name):
@@ -125,7 +125,7 @@ class Dockerfile:
             else:
                 self._ungiven[name] = Gap(f"{name} is given when the image is built")
 
-    def _env(self, rest: Text) -> None:
+    def _on_env(self, rest: Text) -> None:
         words = _split(rest)
         if len(words) > 1 and "=" not in words[0].value:
             start = rest.value.index(words[1].value, len(words[0].value))
@@ -140,10 +140,10 @@ class Dockerfile:
         value = excerpt(word, len(name) + 1)
         return name.strip("\"'"), self._expander().word(value) if sign else None
 
-    def _workdir(self, rest: Text) -> None:
+    def _on_workdir(self, rest: Text) -> None:
         self._stage.directory = absolute(self._stage.directory, self._expander().word(rest).value)
 
-    def _copy(self, rest: Text) -> None:
+    def _on_copy(self, rest: Text) -> None:
         words = self._words(rest)
         flags = dict(word.partition("=")[::2] for word in words if word.startswith("--"))
         paths = [word for word in words if not word.startswith("--")]
@@ -158,25 +158,15 @@ class Dockerfile:
             destination = destination.rstrip("/") + "/"
         self._stage.copies.append(Copy(sources, destination, stage))
 
-    def _entrypoint(self, rest: Text) -> None:
+    _on_add = _on_copy
+
+    def _on_entrypoint(self, rest: Text) -> None:
         self._stage.entrypoint = _command(rest)
         if not self._stage.own_cmd:
             self._stage.cmd = None
 
-    def _cmd(self, rest: Text) -> None:
+    def _on_cmd(self, rest: Text) -> None:
         self._stage.cmd, self._stage.own_cmd = _command(rest), True
-
-
-_READERS = {
-    "FROM": Dockerfile._from,
-    "ARG": Dockerfile._arg,
-    "ENV": Dockerfile._env,
-    "WORKDIR": Dockerfile._workdir,
-    "COPY": Dockerfile._copy,
-    "ADD": Dockerfile._copy,
-    "ENTRYPOINT": Dockerfile._entrypoint,
-    "CMD": Dockerfile._cmd,
-}
 
 
 def _base(image: str, at: Text) -> Stage:

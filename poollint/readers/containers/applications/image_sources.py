@@ -59,28 +59,26 @@ class Pairing(NamedTuple):
 
 def find_pairings(tree: Tree) -> list[Pairing]:
     """Those that ship come first: compose files are for laptops."""
-    readers = (
-        (_skaffold, tree.named(*filter(_SKAFFOLD.fullmatch, tree.names))),
-        (_jib, tree.named("pom.xml", "build.gradle", "build.gradle.kts")),
-        (_goreleaser, tree.named(*filter(_GORELEASER.fullmatch, tree.names))),
-        (_build_configs, filter(_OPENSHIFT.search, tree.paths)),
-        (_workflow, tree.under(".github/workflows")),
-        (
-            _script,
-            [*tree.named(*filter(_PIPELINE.fullmatch, tree.names)), *tree.under(".circleci")],
-        ),
-        (_script, tree.named(*filter(_SCRIPT.fullmatch, tree.names))),
-        (_compose, tree.named(*filter(_COMPOSE.fullmatch, tree.names))),
-        (_script, tree.named("README.md")),
+
+    def named(pattern: re.Pattern[str]) -> list[str]:
+        return tree.named(*filter(pattern.fullmatch, tree.names))
+
+    usual = b"build", b"jib"
+    readers = (  # each with the words of which a file must have one
+        (_skaffold, named(_SKAFFOLD), usual),
+        (_jib, tree.named("pom.xml", "build.gradle", "build.gradle.kts"), usual),
+        (_goreleaser, named(_GORELEASER), (b"dockers", b"kos")),
+        (_build_configs, filter(_OPENSHIFT.search, tree.paths), (b"BuildConfig",)),
+        (_workflow, tree.under(".github/workflows"), usual),
+        (_script, [*named(_PIPELINE), *tree.under(".circleci"), *named(_SCRIPT)], usual),
+        (_compose, named(_COMPOSE), usual),
+        (_script, tree.named("README.md"), usual),
     )
-    own_signs: dict[object, tuple[bytes, ...]]
-    own_signs = {_build_configs: (b"BuildConfig",), _goreleaser: (b"dockers", b"kos")}
     found = []
-    for read, paths in readers:
+    for read, paths, signs in readers:
         for path in paths:
             with suppress(InputError):
                 data = tree.read_bytes(path)
-                signs = own_signs.get(read, (b"build", b"jib"))
                 if any(sign in data for sign in signs) and len(data) <= _MAX_BUILD_FILE:
                     compute = partial(_all, read(path, data))
                     found += tree.cache.remember(compute, "pairings", read.__name__, path, data)

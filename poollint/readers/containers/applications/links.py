@@ -8,6 +8,7 @@ from typing import NamedTuple
 from poollint.catalogue.images import is_placeholder, is_stock, last_segment, may_be_rebuilt
 from poollint.model.text import HOLE
 from poollint.parsing.options import program_of
+from poollint.parsing.paths import lineage
 from poollint.readers.containers.addresses import address_variables
 from poollint.readers.containers.applications.build_index import READ, BuildIndex, names_of, shipped
 from poollint.readers.containers.applications.builds import Build
@@ -98,10 +99,8 @@ class Links:
 
     def _home_of(self, container: Container) -> str:
         """The application whose directory holds the manifest."""
-        path = container.origin.path or ""
-        while path and path not in self._index.applications:
-            path = path.rpartition("/")[0]
-        return path
+        above = lineage(container.origin.path or "")
+        return next((each for each in above if each in self._index.applications), "")
 
     def _by_workload(self, container: Container, name: str, roots: frozenset[str]) -> Link | None:
         """A client whose image is named for the repository, and its workload for the directory."""

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Set
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from poollint.parsing.decoding import decode
@@ -83,7 +83,7 @@ class Projects:
         self._tree, self._deployed = tree, deployed
         self.languages: dict[str, set[str]] = {}  # by root
         self.jvm_applications: set[str] = set()  # as against libraries and parent modules
-        self._packages: dict[str, bool] = {}
+        self._is_package = cache(self._find_is_package)
         for name in tree.names:
             if match := _BUILD_FILE.fullmatch(name):
                 for path in tree.named(name):
@@ -149,14 +149,12 @@ class Projects:
                 roots.add(next((f for f in folders if not self._is_package(f)), ""))
         return sorted(r for r in roots if roots.isdisjoint(lineage(r)[1:]))
 
-    def _is_package(self, folder: str) -> bool:
+    def _find_is_package(self, folder: str) -> bool:
         """By its __init__.py, or because its modules import one another through its name."""
-        if folder not in self._packages:
-            own_name = re.compile(rf"\b(?:from|import) {re.escape(posixpath.basename(folder))}\.")
-            texts = (self._text(path) for path in self._tree.under(folder) if path.endswith(".py"))
-            has_mark = join(folder, "__init__.py") in self._tree
-            self._packages[folder] = bool(folder) and (has_mark or any(map(own_name.search, texts)))
-        return self._packages[folder]
+        own_name = re.compile(rf"\b(?:from|import) {re.escape(posixpath.basename(folder))}\.")
+        texts = (self._text(path) for path in self._tree.under(folder) if path.endswith(".py"))
+        has_mark = join(folder, "__init__.py") in self._tree
+        return bool(folder) and (has_mark or any(map(own_name.search, texts)))
 
     @cached_property
     def spring_without_build_file(self) -> set[str]:

@@ -13,7 +13,6 @@ from poollint.readers.containers.container import Command, Container
 from poollint.readers.containers.launch import builtins, supervisord
 from poollint.readers.containers.launch.launcher import Launcher
 from poollint.readers.containers.launch.make import recipe_of
-from poollint.readers.containers.launch.shell import Shell
 from poollint.readers.containers.launch.state import End, State, doubted
 from poollint.readers.containers.launch.syntax import CannotFollowError
 from poollint.readers.containers.launch.words import hole
@@ -153,6 +152,8 @@ class _Programs(Launcher):
         return state
 
     def follow(self, script: Text, state: State) -> State:
+        from poollint.readers.containers.launch.shell import Shell
+
         return Shell(self, self.paid(script)).run(state)
 
 

@@ -1,13 +1,12 @@
 """Follows a shell script's statements. Nothing is run, and an undecided branch leaves holes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from poollint.evaluation.logic import negated
 from poollint.evaluation.texts import assuming
@@ -16,9 +15,6 @@ from poollint.readers.containers.launch.launcher import Launcher, Step
 from poollint.readers.containers.launch.state import UNDECIDED, End, State, merged
 from poollint.readers.containers.launch.syntax import CannotFollowError, Script, words_under
 from poollint.readers.containers.launch.words import array, hole
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _MAX_TURNS = 32
 _BLOCKS = ("program", "compound_statement", "do_group", "variable_assignments", "else_clause")
@@ -46,8 +42,9 @@ class Shell:
                 return self._arithmetic(node, state)
             if node.type in _BLOCKS:
                 return self._block(node.children, state)
-            if follow := _STATEMENTS.get(node.type):
-                return follow(self, node, state)
+            follow: Callable[[Node, State], State] | None = getattr(self, f"_on_{node.type}", None)
+            if follow:
+                return follow(node, state)
             if node.type != "comment":
                 state.lose_sight(Gap("the entry script has a statement that is not followed"))
             return state
@@ -71,7 +68,7 @@ class Shell:
     def _step(self, *nodes: Node) -> Step:
         return lambda state: self._block(nodes, state)
 
-    def _command(self, node: Node, state: State) -> State:
+    def _on_command(self, node: Node, state: State) -> State:
         names = (*node.children_by_field_name("name"), *node.children_by_field_name("argument"))
         argv = self._fields(names, state)
         own = dict(self._assigned(child, state) for child in node.children if _assigns(child))
@@ -102,13 +99,13 @@ class Shell:
             raw = raw.with_value(f"${{{variable}}}{raw.value if value else ''}")
         return variable, expander.word(raw) if value or appends else raw.with_value("")
 
-    def _assignment(self, node: Node, state: State) -> State:
+    def _on_variable_assignment(self, node: Node, state: State) -> State:
         state.assign(*self._assigned(node, state))
         state.succeeded, state.doubt = True, ""
         runs = re.search(r"`|\$\((?!\()", self._script.source(node))
         return self._launcher.guessed(state) if runs else state
 
-    def _declaration(self, node: Node, state: State) -> State:
+    def _on_declaration_command(self, node: Node, state: State) -> State:
         keyword, words = node.children[0].type, node.named_children
         options = [each for each in words if self._script.source(each).startswith(("-", "+"))]
         flags = set("".join(map(self._script.source, options)))
@@ -137,7 +134,7 @@ class Shell:
         state.succeeded, state.doubt = True, ""
         return state
 
-    def _unset(self, node: Node, state: State) -> State:
+    def _on_unset_command(self, node: Node, state: State) -> State:
         names = [word.value for word in self._fields(node.named_children, state)]
         for name in names:
             if "-f" in names:
@@ -152,7 +149,7 @@ class Shell:
         state.succeeded, state.doubt = True, ""
         return state
 
-    def _function(self, node: Node, state: State) -> State:
+    def _on_function_definition(self, node: Node, state: State) -> State:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if name and body:
             functions, step = self._launcher.functions, self._step(body)
@@ -163,28 +160,28 @@ class Shell:
         state.succeeded, state.doubt = True, ""
         return state
 
-    def _redirected(self, node: Node, state: State) -> State:
+    def _on_redirected_statement(self, node: Node, state: State) -> State:
         return self._block(node.children_by_field_name("body"), state)
 
-    def _subshell(self, node: Node, state: State) -> State:
+    def _on_subshell(self, node: Node, state: State) -> State:
         return self._launcher.apart(self._step(*node.named_children), state)
 
-    def _pipeline(self, node: Node, state: State) -> State:
+    def _on_pipeline(self, node: Node, state: State) -> State:
         # The first program is the one that matters: the rest filter its output.
         state = self._launcher.apart(self._step(*node.named_children[:1]), state)
         return self._launcher.guessed(state)
 
-    def _negated(self, node: Node, state: State) -> State:
+    def _on_negated_command(self, node: Node, state: State) -> State:
         state = self._block(node.named_children, state)
         state.succeeded = negated(state.succeeded)
         return state
 
-    def _test(self, node: Node, state: State) -> State:
+    def _on_test_command(self, node: Node, state: State) -> State:
         expander = self._launcher.expander(state, testing=True)
         words = [expander.word(self._text(word)) for word in words_under(node)][1:-1]
         return self._launcher.tested(words, state, globs=node.children[0].type == "[[")
 
-    def _list(self, node: Node, state: State) -> State:
+    def _on_list(self, node: Node, state: State) -> State:
         left, *_, right = node.named_children
         both = any(child.type == "&&" for child in node.children)
         # Programs are taken to succeed, unless what is set afterwards depends on it.
@@ -202,7 +199,7 @@ class Shell:
         is_arithmetic = self._script.source(node).startswith("((")
         return node.type in _SETTERS or is_arithmetic or any(map(self._sets, node.named_children))
 
-    def _if(self, node: Node, state: State) -> State:
+    def _on_if_statement(self, node: Node, state: State) -> State:
         clauses = [child for child in node.children if child.type in ("elif_clause", "else_clause")]
         return self._clauses([node, *clauses], state)
 
@@ -217,7 +214,7 @@ class Shell:
             state, self._step(*parts[then:]), lambda other: self._clauses(clauses[1:], other)
         )
 
-    def _case(self, node: Node, state: State) -> State:
+    def _on_case_statement(self, node: Node, state: State) -> State:
         expander = self._launcher.expander(state, testing=True)
         subject = expander.word(self._text(node.named_children[0]))
         return self._items([n for n in node.children if n.type == "case_item"], subject, state)
@@ -236,7 +233,7 @@ class Shell:
         body = self._step(*(child for child in items[0].children if child not in values))
         return self._branch(state, body, lambda other: self._items(items[1:], subject, other))
 
-    def _while(self, node: Node, state: State) -> State:
+    def _on_while_statement(self, node: Node, state: State) -> State:
         condition = self._step(*node.children_by_field_name("condition"))
 
         def ask(state: State) -> State:
@@ -259,7 +256,7 @@ class Shell:
 
         return self._loop(turns, state)
 
-    def _for(self, node: Node, state: State) -> State:
+    def _on_for_statement(self, node: Node, state: State) -> State:
         name = self._script.source(node.named_children[0])
         listed = node.children_by_field_name("value")
 
@@ -281,7 +278,7 @@ class Shell:
 
         return self._loop(turns, state)
 
-    def _counted(self, node: Node, state: State) -> State:
+    def _on_c_style_for_statement(self, node: Node, state: State) -> State:
         def ask(state: State) -> State:
             header = self._text(node)
             expression = header.with_value(header.value.partition("))")[0])
@@ -379,23 +376,3 @@ def _leads_on(node: Node) -> bool:
     while node.parent and node.parent.type == "list" and node.parent.children[1].type == "&&":
         node = node.parent
     return bool(node.parent and node.parent.type == "program" and not node.next_named_sibling)
-
-
-_STATEMENTS: dict[str, Callable[[Shell, Node, State], State]] = {
-    "command": Shell._command,
-    "variable_assignment": Shell._assignment,
-    "declaration_command": Shell._declaration,
-    "unset_command": Shell._unset,
-    "function_definition": Shell._function,
-    "redirected_statement": Shell._redirected,
-    "subshell": Shell._subshell,
-    "pipeline": Shell._pipeline,
-    "negated_command": Shell._negated,
-    "test_command": Shell._test,
-    "list": Shell._list,
-    "if_statement": Shell._if,
-    "case_statement": Shell._case,
-    "while_statement": Shell._while,
-    "for_statement": Shell._for,
-    "c_style_for_statement": Shell._counted,
-}

@@ -123,12 +123,11 @@ def merged(ways: list[State]) -> State:
     """What holds on every way. Where they differ there is a hole, never their sum."""
     state = ways[0]
     for other in ways[1:]:
+        half = state.half_exported | other.half_exported
         state = replace(
             state,
             variables=texts.merged(state.variables, other.variables, UNDECIDED),
-            half_exported=(state.exported ^ other.exported)
-            | state.half_exported
-            | other.half_exported,
+            half_exported=half | (state.exported ^ other.exported),
             hidden=tuple(map(_merged_locals, state.hidden, other.hidden)),
             export_doubts={**other.export_doubts, **state.export_doubts},
             typed=state.typed | other.typed,

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from poollint.evaluation.texts import written_by
 from poollint.model.text import HOLE, Gap, Text
@@ -35,21 +36,14 @@ def hole(reason: str, at: Text) -> Text:
     return Text.unknown(Gap(reason), at.origin)
 
 
+@dataclass
 class Expander:
     """Expands words against `variables`, which ${NAME:=value} changes."""
 
-    def __init__(
-        self,
-        variables: dict[str, Text],
-        doubt: Callable[[str], Gap | None],
-        arguments: Sequence[Text] = (),
-        *,
-        testing: bool = False,
-    ) -> None:
-        self._variables = variables
-        self._doubt = doubt  # why a variable that is not listed may yet be set
-        self._arguments = arguments  # from $0
-        self._testing = testing  # a test takes such a variable as unset, and says so
+    variables: dict[str, Text]
+    doubt: Callable[[str], Gap | None]  # why a variable that is not listed may yet be set
+    arguments: Sequence[Text] = ()  # from $0
+    testing: bool = False  # a test takes such a variable as unset, and says so
 
     def word(self, raw: Text) -> Text:
         """One value, as on the right of an assignment."""
@@ -59,7 +53,7 @@ class Expander:
     def fields(self, raw: Text) -> list[Text]:
         """The words that a shell makes of one: unquoted variables split at white space."""
         if _ALL_ARGUMENTS.fullmatch(raw.value):
-            return list(self._arguments[1:])
+            return list(self.arguments[1:])
         text = self._expand(raw, quoted=False, depth=0, split=True)
         if _SPLIT not in text.value:
             return [text.with_value(text.value.replace(_QUOTED, ""))] if text.value else []
@@ -118,8 +112,8 @@ class Expander:
         if command.value.startswith("$(("):
             return self.arithmetic(excerpt(command, 3, len(command.value) - 2))
         match = _OWN_DIRECTORY.fullmatch(re.sub(r'"|-- |-P ', "", command.value))
-        if match and self._arguments and self._arguments[0].value.startswith("/"):
-            return command.with_value(posixpath.dirname(self._arguments[0].value) + match["up"])
+        if match and self.arguments and self.arguments[0].value.startswith("/"):
+            return command.with_value(posixpath.dirname(self.arguments[0].value) + match["up"])
         return hole("the script computes it at run time", command)
 
     def arithmetic(self, inside: Text) -> Text:
@@ -128,7 +122,7 @@ class Expander:
         value = calculate(filled.value) if filled else None
         unknown = hole("the script computes it at run time", inside)
         if names := written_by(inside.value):
-            self._variables.update(dict.fromkeys(names, unknown))
+            self.variables.update(dict.fromkeys(names, unknown))
         if filled is None or value is None or names:
             return unknown
         return Text.built(str(value), inside.origin.at(1, 1, 0), [filled])
@@ -151,14 +145,14 @@ class Expander:
         result = Text.built(chosen.value, chosen.origin, [chosen], chosen.name or name)
         result.assumed = result.assumed or doubt
         if operator.endswith("="):
-            self._variables[name] = result
+            self.variables[name] = result
         return result
 
     def _lookup(self, name: str, at: Text) -> Text | None:
-        arguments = self._arguments
+        arguments = self.arguments
         name = "0" if name == "BASH_SOURCE" else name
         if name.endswith("]"):
-            return self._variables.get(f"{name[:-3]}[@]") or self._lookup(name[:-3], at)
+            return self.variables.get(f"{name[:-3]}[@]") or self._lookup(name[:-3], at)
         if name.isdigit():
             return arguments[int(name)] if len(name) < 4 and int(name) < len(arguments) else None
         if name in ("@", "*"):
@@ -169,20 +163,20 @@ class Expander:
             is_countable = all(word.value != HOLE for word in arguments)
             count = str(max(len(arguments) - 1, 0)) if is_countable else HOLE
             return Text.built(count, at.origin, arguments[1:])
-        if name not in self._variables and _SET_AT_RUN_TIME.fullmatch(name):
+        if name not in self.variables and _SET_AT_RUN_TIME.fullmatch(name):
             return hole(f"${name} is set at run time", at)
-        return self._variables.get(name)
+        return self.variables.get(name)
 
     def _value(self, name: str, at: Text) -> Text:
         if value := self._lookup(name, at):
             return value
-        gap = None if name.isdigit() or _OPTIONAL.search(name) else self._doubt(name)
-        if gap and not self._testing:
+        gap = None if name.isdigit() or _OPTIONAL.search(name) else self.doubt(name)
+        if gap and not self.testing:
             return Text.unknown(gap, at.origin, name)
         return Text("", at.origin, name, assumed=self._unset_doubt(name) if gap else "")
 
     def _unset_doubt(self, name: str) -> str:
-        gap = None if name.isdigit() else self._doubt(name)
+        gap = None if name.isdigit() else self.doubt(name)
         return gap.may_set(name) if gap else ""
 
 

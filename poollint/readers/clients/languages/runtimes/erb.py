@@ -14,7 +14,7 @@ from poollint.parsing.yaml_nodes import compose, node_origin
 from poollint.parsing.yaml_values import entries, value_of
 from poollint.readers.clients.languages.library import Process
 from poollint.readers.clients.languages.terms import File
-from poollint.readers.clients.languages.values import TRUE, At, doubt_of, mapped, unfollowed
+from poollint.readers.clients.languages.values import TRUE, At, unfollowed
 
 Settings: TypeAlias = "dict[str, Settings | Possible]"
 _TAG = re.compile(r"<%(?!%)([=#-]?)(.*?)(?:-?%>|\Z)", re.S)
@@ -63,7 +63,7 @@ class Template:
         self._write(source[done:], kept)
 
     def _write(self, part: str, kept: Possible) -> None:
-        doubt = doubt_of(kept, "the ERB keeps this line")
+        doubt = kept.doubt("the ERB keeps this line")
         if doubt and part.strip():
             self.doubt = self.doubt or doubt
         self.yaml += "\n" * part.count("\n") if kept.options == (False,) else part
@@ -95,6 +95,6 @@ class Template:
             if piece
         ]
         if len(values) > 1:
-            written = [mapped(each, lambda one: "" if one is None else one) for each in values]
+            written = [each.mapped(lambda one: "" if one is None else one) for each in values]
             values = [self._process.joined(written, origin.at(1, 1, 0))]
         return values[0].assuming(self.doubt)

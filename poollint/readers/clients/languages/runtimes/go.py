@@ -4,15 +4,17 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from poollint.model.text import HOLE
 from poollint.parsing.decoding import decode
 from poollint.parsing.options import program_of
 from poollint.parsing.paths import is_within, parent
 from poollint.parsing.spelling import words_of
+from poollint.parsing.syntax_trees import part, spelling
 from poollint.readers.clients.languages.pools import dotenvs, open_pools
 from poollint.readers.clients.languages.program import Program
-from poollint.readers.clients.languages.runtimes.go_viper import WithViper
+from poollint.readers.clients.languages.runtimes.go_settings import WithSettings
 from poollint.readers.clients.languages.table import table_of
 from poollint.readers.clients.languages.terms import Term
 from poollint.readers.containers.addresses import address_variables
@@ -34,12 +36,11 @@ class Modules(Program):
     def __init__(self, application: Application) -> None:
         super().__init__(application.tree, table_of("go"))
         self._homes: dict[str, str] = {}
-        self._packages: dict[str, list[str]] = {}
+        self.package, self._names_in = cache(self._find_package), cache(self._find_names)
         self._declaration = _DECLARATION
-        self._names: dict[str, dict[bytes, list[str]]] = {}  # by package, who declares each
         self._not_run: set[tuple[str, str]] = set()  # a file, and a package that it imports
         self._asked: set[str] = set()  # the pod's words, if the first is a Cobra subcommand
-        self._first = b""  # that word, as a case would spell it
+        self._first = ""  # that word, as a case would spell it
         for path in self.tree.named("go.mod"):
             if name := re.search(r"(?m)^module\s+(\S+)", decode(self.data(path))):
                 self._homes[name[1]] = parent(path)
@@ -54,11 +55,9 @@ class Modules(Program):
         votes = Counter(sorted(each[1] for each in splits if self.package(join(root, each[2]))))
         return next((name for name, count in votes.most_common(1) if count > 1), "")
 
-    def package(self, folder: str) -> list[str]:
-        if folder not in self._packages:
-            own = (p for p in self.tree.under(folder) if parent(p) == folder and p.endswith(".go"))
-            self._packages[folder] = [path for path in own if not _NOT_READ.search(path)]
-        return self._packages[folder]
+    def _find_package(self, folder: str) -> list[str]:
+        own = (p for p in self.tree.under(folder) if parent(p) == folder and p.endswith(".go"))
+        return [path for path in own if not _NOT_READ.search(path)]
 
     def imports_of(self, path: str) -> Iterable[str]:
         head = re.split(rb"\n(?:func|type|var|const) ", self.data(path), maxsplit=1)[0]
@@ -80,24 +79,19 @@ class Modules(Program):
     def choose_handler(self, command: Command) -> None:
         """Subcommands may also share a package, unless one calls another's handler."""
         words = [word.value for word in command.argv[1:]]
-        self._first = f'"{words[0]}"'.encode() if words else b""
+        self._first = f'"{words[0]}"' if words else ""
         is_offered = words and self.matching(rf'\bUse: +"{re.escape(words[0])}[" ]')
         if is_offered and not self.matching(r"(?i:cmd|command)(?:\(\))?\.RunE?\((?:cmd|c|nil),"):
             self._asked = set(words)
 
     def _is_in_other_case(self, term: Term) -> bool:
         """Under `switch os.Args[1]`, where another case is for the pod's first argument."""
-        node = (
-            term.node if self._first and b"switch os.Args[1]" in self.data(term.file.path) else None
-        )
-        while node and (switch := node.parent):
-            tested = switch.child_by_field_name("value")
-            if node.type == "expression_case" and tested and tested.text == b"os.Args[1]":
-                cases = {each: each.child_by_field_name("value") for each in switch.named_children}
-                asked = [k for k, v in cases.items() if v and self._first in (v.text or b"")]
-                return (
-                    bool(asked) and node not in asked and b"fallthrough" not in (switch.text or b"")
-                )
+        has_switch = self._first and b"switch os.Args[1]" in self.data(term.file.path)
+        node = term.node
+        while has_switch and (switch := node.parent):
+            if node.type == "expression_case" and part(switch, "value") == "os.Args[1]":
+                asked = [each for each in switch.children if self._first in part(each, "value")]
+                return bool(asked) and node not in asked and "fallthrough" not in spelling(switch)
             node = switch
         return False
 
@@ -107,7 +101,7 @@ class Modules(Program):
         pair = handler.node.parent.parent if self._asked and handler.node.parent else None
         if not (pair and pair.type == "keyed_element" and pair.parent):
             return False
-        fields = [decode(each.text or b"") for each in pair.parent.named_children]
+        fields = map(spelling, pair.parent.named_children)
         names = [each for each in fields if re.match(r'Use: +"[\w-]+[" ]|Aliases:', each)]
         return (
             bool(re.match(rb"RunE?:", pair.text or b""))
@@ -123,13 +117,16 @@ class Modules(Program):
         return re.sub(r"/v\d+(?=/|$)", "", name)
 
     def neighbours(self, name: str, path: str) -> list[str]:
-        if (folder := parent(path)) not in self._names:
-            self._names[folder] = defaultdict(list)
-            for each in self.package(folder):
-                for word in self.declared(each):
-                    self._names[folder][word].append(each)
         word = max(words_of(name.encode()), default=b"")
-        return self._names[folder][word] if word else self.package(folder)
+        return self._names_in(parent(path))[word] if word else self.package(parent(path))
+
+    def _find_names(self, folder: str) -> dict[bytes, list[str]]:
+        """The files of a package that declare each word."""
+        found = defaultdict(list)
+        for path in self.package(folder):
+            for word in self.declared(path):
+                found[word].append(path)
+        return found
 
 
 def _is_named_in(words: str, folder: str) -> bool:
@@ -170,4 +167,4 @@ def read(command: Command, container: Container, application: Application) -> Re
     may_have_address = address_variables(command.env) or command.env.unseen
     if not (program.doubt or program.matching(_DRIVER) or may_have_address):
         return Reading()  # the module's driver is for its other programs
-    return open_pools(WithViper(program, command, dotenvs(container)), command, container)
+    return open_pools(WithSettings(program, command, dotenvs(container)), command, container)

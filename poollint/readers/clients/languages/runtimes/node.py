@@ -17,7 +17,6 @@ from poollint.parsing.paths import lineage
 from poollint.readers.clients.languages.library import Process
 from poollint.readers.clients.languages.pools import app_file, dotenvs, open_pools
 from poollint.readers.clients.languages.program import Program
-from poollint.readers.clients.languages.quantities import count
 from poollint.readers.clients.languages.table import table_of
 from poollint.readers.clients.languages.values import NULL, At, is_null, scalar
 from poollint.readers.containers.applications.projects import is_deployable
@@ -210,11 +209,11 @@ def _workers(primary: Process) -> Quantity | None:
         repeats = [each.at for each in conditions if each.wanted is None]
         if any(re.match(r"""\w+\.on\(["']exit""", at.term.parent.source) for at in repeats):
             continue
-        times = count(primary, Possible.of(1, fork.term.origin), "workers")
+        times = primary.count(Possible.of(1, fork.term.origin), "workers")
         for loop, frame in repeats:
             if len(repeats) > 1 or not re.match(_COUNTING_LOOP, loop.source.replace("<", "< ")):
                 return unknown("the number of its workers is worked out at run time", loop.origin)
-            times = count(primary, primary.scalar(loop.parts[1].parts[1], frame), "workers")
+            times = primary.count(primary.scalar(loop.parts[1].parts[1], frame), "workers")
         test = primary.holds(each for each in conditions if each.wanted is not None)
         counts.append(times.assuming(test.assumed if test.options else "it runs as a cluster"))
     if forks and not counts and any(map(primary.may_run, forks)):

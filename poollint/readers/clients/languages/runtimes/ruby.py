@@ -18,7 +18,6 @@ from poollint.parsing.versions import parse_version
 from poollint.readers.clients.languages.flow import Change
 from poollint.readers.clients.languages.pools import app_file
 from poollint.readers.clients.languages.program import Program
-from poollint.readers.clients.languages.quantities import count
 from poollint.readers.clients.languages.runtimes.erb import Settings, Template
 from poollint.readers.clients.languages.runtimes.ruby_helpers import WithHelpers
 from poollint.readers.clients.languages.table import table_of
@@ -44,8 +43,7 @@ _MORE_THREADS = (
 
 class Rails(RubyServer):
     def __init__(self, command: Command, container: Container, application: Application) -> None:
-        super().__init__(command)
-        self._container, self.has_source = container, True
+        super().__init__(command, container, has_source=True)
         own = (p for p in application.tree.under(application.root) if _RUNS.search(p))
         self.source = Program(application.tree, table_of("ruby"), own)
         self._process = WithHelpers(self.source, command.env)
@@ -62,7 +60,7 @@ class Rails(RubyServer):
         self.sidekiq = parse_version(version[1] or version[2]) if version else ()
 
     def _file(self, name: str) -> Text | None:
-        return app_file(name, self.command, self._container)
+        return app_file(name, self.command, self.container)
 
     def _chosen_file(self, *usual: str) -> Text | Quantity | None:
         """A quantity, which is unknown, for one that is out of sight."""
@@ -85,7 +83,7 @@ class Rails(RubyServer):
     def _count(self, settings: Settings, key: str) -> Quantity | None:
         value = settings.get(key)
         if isinstance(value, Possible) and not is_null(value):
-            return count(self._process, value, key)
+            return self._process.count(value, key)
         return None
 
     def solid_queue(self, has_one_pool: bool) -> tuple[Quantity, Quantity] | None:
@@ -136,7 +134,7 @@ class Rails(RubyServer):
             value = value._replace(options=options).assuming(f"{directive} is set")
         if string(value) == "auto":
             return unknown("the process count follows the node's CPUs", value.origin)
-        return count(process, value, directive)
+        return process.count(value, directive)
 
     def read(self) -> Reading | None:
         file = self._file("config/database.yml")
@@ -172,14 +170,14 @@ class Rails(RubyServer):
         if is_embedded(string(url) or string(values.get("adapter")) * is_null(url)):
             return None
         given = self._address(url, values, file)
-        client = Client(given, self.command, self._container, entry)
+        client = Client(given, self.command, self.container, entry)
         (pool,) = client.read().pools
         in_url = replace(entry.size or Figure(), only=True, read=_SIZE_IN_URL)
         key = next((key for key in ("max_connections", "pool") if key in values), "pool")
         written = values.get(key, NULL)
         size = client.lookup.size(in_url, file.origin)
         if not client.lookup.written(in_url) and written.options not in ((None,), ("",)):
-            size = count(process, written, key)
+            size = process.count(written, key)
         elif key == "max_connections" and not client.lookup.written(in_url):
             size = known(UNLIMITED, written.origin)
         if size.value < 0:
@@ -187,7 +185,7 @@ class Rails(RubyServer):
         pool.size = size.assuming(written.assumed * is_null(written))
         wait = values.get("checkout_timeout", NULL)
         if not is_null(wait) and not client.lookup.text(("url:checkout_timeout",)):
-            pool.acquire_timeout = count(process, wait, "checkout_timeout", 1000)
+            pool.acquire_timeout = process.count(wait, "checkout_timeout", 1000)
         switch = values.get("prepared_statements", NULL).options
         if switch not in ((None,), (True,), ("true",), ("",)) or given.address.engine == "mysql":
             pool.session_uses = tuple(use for use in pool.session_uses if use.is_universal)

@@ -1,8 +1,9 @@
-"""Go's command-line flags, as the flag and pflag packages define them."""
+"""How a Go program takes its settings: by the flag and pflag packages, and by Viper."""
 
 import re
 
 from poollint.evaluation.values import Possible
+from poollint.model.origin import Origin
 from poollint.model.text import Text
 from poollint.parsing.options import arguments
 from poollint.readers.clients.languages.flow import unseen_run
@@ -14,6 +15,7 @@ from poollint.readers.clients.languages.values import (
     Frame,
     Made,
     Value,
+    is_null,
     is_unknown,
     string,
     unfollowed,
@@ -23,7 +25,7 @@ from poollint.readers.containers.container import Command
 _TYPES = r"(?:U?[iI]nt(?:32|64)?|String)"
 
 
-class WithFlags(Process):
+class WithSettings(Process):
     def __init__(self, program: Program, command: Command, dotenvs: tuple[Text, ...]) -> None:
         super().__init__(program, command.env, dotenvs)
         self._argv = command.argv
@@ -63,7 +65,7 @@ class WithFlags(Process):
         (call,) = calls
         default = call.parts[-2]
         if default.source != call.parts[1].source[1:]:
-            fallback = self.scalar(default, unseen_run(default.function))
+            fallback = self._given(default)
         elif isinstance(before, Possible) and before.options:
             fallback = before
         else:  # it keeps what its constructor gave it
@@ -77,11 +79,9 @@ class WithFlags(Process):
         if not (names and names[0]):
             return unfollowed(call.origin)
         flags = {dashes + name for name in names if name for dashes in ("-", "--")}
+        long = f"-{names[0]}"  # Go takes a long name after one dash as well
         words = [
-            # Go takes a long name after one dash as well.
-            word.with_value(f"-{word.value}")
-            if word.value.split("=")[0] == f"-{names[0]}"
-            else word
+            word.with_value(f"-{word.value}") if word.value.split("=")[0] == long else word
             for word in self._argv
         ]
         given = [each.value for each in arguments(words, flags) if each.flag in flags]
@@ -90,3 +90,32 @@ class WithFlags(Process):
         value = Possible.of_text(given[-1])
         self.read_as[value.origin] = f"--{names[0]}"
         return value if kind.startswith("String") else self.converted(value, "convert")
+
+    def looked_up(self, key: str, origin: Origin) -> Possible:
+        """The variable that Viper reads for a key, else the key's default."""
+        if not (key and self.program.matching(r"spf13/viper")):
+            return super().looked_up(key, origin)
+        prefixes = [string(self._given(each)) for each, *_ in self._arguments("SetEnvPrefix")]
+        spelt = [re.sub("[.-]", "_", f"{each}_{key}").upper() for each in prefixes if each]
+        for name in (*spelt, *map(string, self._for_key("BindEnv", key))):
+            if name and not is_null(found := self.environment(name, origin)):
+                found = self.converted(found, "convert") if string(found).isdecimal() else found
+                return found.assuming(f"its settings library reads {name}")
+        found = super().looked_up(key, origin)
+        if found.options or self.program.matching(r"\.(?:Read|Merge)(?:In|Remote)?Config\("):
+            return found
+        defaults = self._for_key("SetDefault", key)
+        return defaults[0].assuming(f"{key} keeps its default") if len(defaults) == 1 else found
+
+    def _arguments(self, method: str) -> list[list[Term]]:
+        calls = self.program.calls_in(rf"\.{method}\(", method)
+        return [each.parts[1:] for each in calls if each.parts[0].name == method and each.parts[1:]]
+
+    def _for_key(self, method: str, key: str) -> list[Possible]:
+        """What follows the key in each call that names it."""
+        calls = self._arguments(method)
+        own = (rest for first, *rest in calls if string(self._given(first)).lower() == key.lower())
+        return [self._given(each) for rest in own for each in rest]
+
+    def _given(self, term: Term) -> Possible:
+        return self.scalar(term, unseen_run(term.function))
