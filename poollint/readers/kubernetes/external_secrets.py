@@ -83,7 +83,7 @@ def remote_behind(objects: Objects, secret: str, key: str) -> Remote | None:
     template = templates_of(obj, objects).get(key, (f'{{{{ index . "{key}" }}}}',))[0]
     host = _HOST.search(template)
     code = " ".join(_ACTION.findall(host[1] if host else template))
-    given = {entry.get("secretKey"): entry for _, entry in items(obj.body, "spec", "data")}
+    given = {str(entry.get("secretKey")): entry for _, entry in items(obj.body, "spec", "data")}
     extracts = [entry for _, entry in items(obj.body, "spec", "dataFrom")]
     places = []
     for name in map("".join, _FETCHED.findall(code)):

@@ -56,7 +56,7 @@ def _read_protocol(pooler: Pooler, file: Text, document: Any, protocol: str) -> 
     for user in users:
         section = pooler.users[str(user.get("username"))] = Section()
         store(section, Knob.USER_CLIENTS, user, "max_connections")
-    usual = {user.get("default_hostgroup", 0) for user in users[:1]}
+    usual = [user.get("default_hostgroup", 0) for user in users[:1]]
     servers = _rows(document, f"{protocol}_servers")
     servers.sort(key=lambda row: row.get("hostgroup", row.get("hostgroup_id")) not in usual)
     hosts = [(row.get("address", row.get("hostname")), row.get("port", port)) for row in servers]

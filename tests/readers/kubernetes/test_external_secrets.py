@@ -48,3 +48,10 @@ def test_stores_of_one_name_in_two_namespaces_prove_nothing(lint):
     files["poollint.yaml"] = "databases: {core: {secrets: [shop/a-db], max_connections: 50}}"
     result = lint(files)
     assert (result.peak, result.status) == (70, 0)
+
+
+def test_a_secret_key_that_is_no_string_leaves_the_others_to_be_read(lint):
+    host = {"secretKey": "host", "remoteRef": {"key": "core"}}
+    data = [{"secretKey": {"placeholder": None}}, host]
+    result = lint(client("api", template=URL % "{{ .host }}", data=data))
+    assert result.database["name"] == "the database at core of ClusterSecretStore vault"

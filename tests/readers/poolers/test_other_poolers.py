@@ -224,3 +224,9 @@ def test_supabases_projects_are_apart_though_they_share_a_host(lint):
         "db.a.supabase.co": 5,
         "db.b.supabase.co": 5,
     }
+
+
+def test_a_proxysql_hostgroup_that_is_a_list_matches_no_user(lint):
+    files = {"proxysql.cnf": PROXYSQL.replace("hostgroup = 2", "hostgroup = [2]")}
+    app = hikari(15) | {"SPRING_DATASOURCE_URL": "jdbc:mysql://pooler/app"}
+    assert peaks(lint(fleet("proxysql/proxysql:2", files, app, port=3306)))["shop/writer"] == 30
