@@ -104,12 +104,6 @@ def binary(
     return applied(lambda *pair: operators.binary(language, sign, *pair), (left, right), origin)
 
 
-def function(
-    language: Language, name: str, arguments: Sequence[Possible], origin: Origin
-) -> Possible:
-    return applied(lambda *given: operators.function(language, name, given), arguments, origin)
-
-
 def either(one: Possible, other: Possible, test: Possible) -> Possible:
     """The value after a branch on `test` that may go both ways."""
     if one == other:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from poollint.model.finding import InputError, Problem
 from poollint.parsing.decoding import decode
@@ -30,13 +30,11 @@ class _Module:
         self.problems: list[Problem] = []
         paths = (path for path in tree.under(join(directory, "src/main")) if path.endswith(_CODE))
         self.sources = read_all(tree, paths, self.problems)
-        self._found: dict[bytes, list[str]] = {}
+        self.matching = cache(self._matching)
 
-    def matching(self, pattern: bytes) -> list[str]:
-        if pattern not in self._found:
-            search = re.compile(pattern).search
-            self._found[pattern] = [path for path, data in self.sources.items() if search(data)]
-        return self._found[pattern]
+    def _matching(self, pattern: bytes) -> list[str]:
+        search = re.compile(pattern).search
+        return [path for path, data in self.sources.items() if search(data)]
 
 
 # A library is read and searched once, however many applications depend on it.

@@ -3,8 +3,9 @@
 import math
 import re
 from dataclasses import replace
+from functools import partial
 
-from poollint.evaluation import values
+from poollint.evaluation import operators, values
 from poollint.evaluation.operators import Scalar
 from poollint.evaluation.values import Possible
 from poollint.model.origin import Origin
@@ -188,7 +189,8 @@ class Process(Members):
         if meaning == "first_set":
             return next((e for e in given if e.options not in ((None,), ("",), (0,))), given[-1])
         if meaning == "math":
-            return values.function(self.table.operators, name, given, origin)
+            calculate = partial(operators.function, self.table.operators, name)
+            return values.applied(lambda *each: calculate(each), given, origin)
         if meaning == "time":
             spelt = at.term.parts[0].source.lower()
             unit = next((size for word, size in BY_NAME.items() if word in spelt), 1)

@@ -79,8 +79,7 @@ def ignored_files(tree: Tree, dockerfile: str, context: str) -> Callable[[str], 
 
     def ignores(path: str) -> bool:
         """The last pattern wins, even one that lets a directory back in after `**`."""
-        name = relative(path, context)
-        last = next((each for each in spec.patterns[::-1] if each.match_file(name)), None)
-        return bool(last and last.include)
+        name, patterns = relative(path, context), spec.patterns[::-1] if path in tree else []
+        return next((bool(each.include) for each in patterns if each.match_file(name)), False)
 
-    return lambda path: path in tree and ignores(path)
+    return ignores

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -77,11 +76,10 @@ def find_pairings(tree: Tree) -> list[Pairing]:
     found = []
     for read, paths, signs in readers:
         for path in paths:
-            with suppress(InputError):
-                data = tree.read_bytes(path)
-                if any(sign in data for sign in signs) and len(data) <= _MAX_BUILD_FILE:
-                    compute = partial(_all, read(path, data))
-                    found += tree.cache.remember(compute, "pairings", read.__name__, path, data)
+            data = tree.read_or_empty(path)
+            if any(sign in data for sign in signs) and len(data) <= _MAX_BUILD_FILE:
+                compute = partial(_all, read(path, data))
+                found += tree.cache.remember(compute, "pairings", read.__name__, path, data)
     return [
         pairing
         for pairing in found

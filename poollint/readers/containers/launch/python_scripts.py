@@ -44,10 +44,10 @@ class _Script:
         calls = [n for n in self._nodes if isinstance(n, ast.Call)]
         calls = [each for each in calls if _STARTS.fullmatch(ast.unparse(each.func))]
         lists = [n for n in self._nodes if isinstance(n, ast.List | ast.Tuple)] if calls else []
-        found = [self._argv(each.elts) for each in lists]
+        found = [list(map(self._word, each.elts)) for each in lists]
         for call in calls:
             if ".execl" in ast.unparse(call.func):
-                found.append(self._argv(call.args[1:]))
+                found.append(list(map(self._word, call.args[1:])))
             elif call.args:
                 line = self._word(call.args[0])
                 found.append([line.with_value(word) for word in line.value.split()])
@@ -67,9 +67,6 @@ class _Script:
         why = "" if is_sure else f"{self._path} starts this server as written"
         migrations = [argv for line, argv in lines.items() if re.search(" migrate |alembic ", line)]
         return [[assuming(word, why) for word in argv] for argv in (*migrations, server)]
-
-    def _argv(self, nodes: list[ast.expr]) -> list[Text]:
-        return list(map(self._word, nodes))
 
     def _word(self, node: ast.expr, depth: int = 0) -> Text:
         origin = self._text.origin.at(node.lineno, node.col_offset + 1, 0)

@@ -96,8 +96,8 @@ def _read_project(root: _Root, module: str) -> _Project:
     above = [each for each in lineage(module)[1:] if len(each) >= len(root.directory)]
     own = _with_conventions(root, module, _script(tree, _files(tree, module, *BUILD_FILES)))
     inherited = _script(tree, [path for each in above for path in _files(tree, each, *BUILD_FILES)])
-    shared = _script(tree, _files(tree, root.directory, *_SETTINGS_FILES))
-    shared += _script(tree, _files(tree, join(root.directory, "buildSrc"), *BUILD_FILES))
+    common = _script(tree, _files(tree, root.directory, *_SETTINGS_FILES))
+    common += _script(tree, _files(tree, join(root.directory, "buildSrc"), *BUILD_FILES))
     variables = {
         key: text.value.strip()
         for each in [*above[::-1], module]
@@ -112,7 +112,7 @@ def _read_project(root: _Root, module: str) -> _Project:
             _REFERENCE, script, lambda name: variables.get(name[1] or name[2], "?"), in_file(module)
         )
 
-    everything = filled(f"{own}\n{inherited}\n{shared}")
+    everything = filled(f"{own}\n{inherited}\n{common}")
     managed = [
         (f"{plugin}:plugin", variables.get(version, version))
         for plugin, version in _plugins(root, everything)

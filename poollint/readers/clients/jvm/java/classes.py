@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 import tree_sitter_java
 from tree_sitter import Language, Node, Parser
@@ -93,30 +94,23 @@ class JavaClass:
 class Classes:
     def __init__(self, sources: dict[str, bytes]) -> None:
         self._sources = sources
-        self._parsed: dict[str, list[JavaClass]] = {}
-        self._matches: dict[str, list[re.Match[bytes]]] = {}
+        self.in_file, self.search = cache(self._parse), cache(self._search)
         self._paths: dict[str, list[str]] = {}
         for path in sources:
             if path.endswith(".java"):
                 self._paths.setdefault(posixpath.basename(path)[:-5], []).append(path)
 
-    def in_file(self, path: str) -> list[JavaClass]:
-        if path not in self._parsed:
-            data = self._sources[path]
-            found = self._parsed[path] = []
-            if len(data) <= MAX_SOURCE_BYTES:
-                for node in _PARSER.parse(data).root_node.named_children:
-                    if node.type in _TYPES:
-                        found += _declared(JavaClass(part(node, "name"), path, data, node, None))
-        return self._parsed[path]
+    def _parse(self, path: str) -> list[JavaClass]:
+        data = self._sources[path]
+        top = children(_PARSER.parse(data).root_node) if len(data) <= MAX_SOURCE_BYTES else []
+        types = (JavaClass(part(n, "name"), path, data, n, None) for n in top if n.type in _TYPES)
+        return [each for outermost in types for each in _declared(outermost)]
 
-    def search(self, word: str, pattern: str) -> list[re.Match[bytes]]:
+    def _search(self, word: str, pattern: str) -> list[re.Match[bytes]]:
         """Every match in the files that hold `word`."""
-        if pattern not in self._matches:
-            needed, shape = word.encode(), re.compile(pattern.encode())
-            files = (data for data in self._sources.values() if needed in data)
-            self._matches[pattern] = [match for data in files for match in shape.finditer(data)]
-        return self._matches[pattern]
+        needed, shape = word.encode(), re.compile(pattern.encode())
+        files = (data for data in self._sources.values() if needed in data)
+        return [match for data in files for match in shape.finditer(data)]
 
     def may_set_property(self, key: str) -> bool:
         found = self.search("System.setProperty", r'System\.setProperty\(\s*(?:"([^"]*)"\s*,)?')
