@@ -4,19 +4,19 @@ It goes by content, so that the files of a tool that is not known here are liste
 """
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 
 import orjson
 
-from poollint.deployments.database_use import UNRELATED, WORKLOAD_WORDS, reach_of
+from poollint.deployments.database_use import UNRELATED, WORKLOAD_WORDS, is_server, reach_of
 from poollint.deployments.environments import naming
 from poollint.deployments.listing import said_to_be_fakes, scope_of
 from poollint.deployments.unit import DELIVERING, Deployments
 from poollint.model.config import Config
-from poollint.model.finding import Problem, not_checked
+from poollint.model.finding import Problem, Reach, not_checked
 from poollint.model.origin import Origin, in_file
 from poollint.parsing.paths import relative
 from poollint.parsing.regex import lazy_regex
@@ -24,6 +24,7 @@ from poollint.sources.manifests import IS_TEMPLATE
 from poollint.sources.objects import GroupKind, KubeObject, dig
 from poollint.sources.tree import Tree
 
+_Names = set[tuple[str, bytes]]  # each with its namespace
 _READ = 256 * 1024  # of each file
 _WORTH_STORING = 16 * 1024
 _CURE = (
@@ -58,6 +59,14 @@ _PODS = lazy_regex(
 _ADDRESS = lazy_regex(
     rb"(?:postgres(?:ql)?|mysql|mariadb)[\w+]{0,20}://|(?:db|database)_(?:ur|host)"
 )
+# In an object's JSON: a URL or a setting for a server beyond its own pod.
+_GIVEN_ADDRESS = lazy_regex(
+    rb'(?:(?:postgres(?:ql)?|mysql|mariadb)[\w+]{0,20}://|"(?:db|database|pg|postgres(?:ql)?|mysql)'
+    rb'[._-]?(?:host|hostname|url|uri)"(?=:"|,"value))(?![^}\s]{0,80}?(?:localhost|127\.0\.))'
+)
+# In the API of a database's own tools: a proxy, or what a controller logs in to keep up.
+_SQL_GROUP = lazy_regex(r"\b(?:postgres(?:ql)?|mysql|mariadb)\.")
+_LOGS_IN = lazy_regex(rb'"(?:forprovider|connectionsecretref|maxscale)"')
 _RELEASE = lazy_regex(
     rb"\bchart" + _SET + rb"(?s:.{0,2000}?)\b(?:values\w*|set)" + _SET + rb"|\bhelm_release\b"
     rb"|\b(?:helm\s+(?:upgrade|install)|kubectl\s+(?:scale|autoscale|set\s+env))\b"
@@ -111,7 +120,8 @@ def add_unread(
         for problem in files:
             problem.is_harmless = _ON_THE_SIDE.search(problem.origin.path or "") is not None
     stages = {naming.stage_in(each.name) for each in found.environments} - {""}
-    problem_of = cache(lambda obj: _unread_object(obj, config))  # environments share many
+    servers = cache(lambda: _servers(found, kinds))
+    problem_of = cache(lambda obj: _unread_object(obj, config, servers))  # environments share many
     for environment in found.environments:
         others = (obj for obj in environment.objects if obj.type not in kinds)
         environment.problems.extend(filter(None, map(problem_of, others)))
@@ -122,11 +132,28 @@ def add_unread(
     return found
 
 
-def _unread_object(obj: KubeObject, config: Config) -> Problem | None:
-    """A platform's own resource, say, which a controller turns into pods."""
-    if obj.type in DELIVERING or _runs_nothing(obj.type[0]):
-        return None
-    if "Secret" in obj.kind or obj.type[0] == "tekton.dev":  # which builds and tests
+def _servers(found: Deployments, kinds: Set[GroupKind]) -> _Names:
+    return {
+        (obj.namespace, obj.name.encode())
+        for each in found.environments
+        for obj in each.objects
+        if (obj.type in kinds and is_server(obj))
+        or dig(obj.body, "spec", "ports", 0, "port") in (5432, 3306)
+    }
+
+
+def _homes_of_named(text: bytes, servers: _Names) -> set[str]:
+    """The namespaces of the servers that it names, as in `orders` or `orders-rw.shop`."""
+    words = set(re.findall(rb'["\s@=]([\w-]++)(?!":|/)', text))
+    words |= {word.rpartition(b"-")[0] for word in words}
+    return {namespace for namespace, name in servers if name in words}
+
+
+def _unread_object(
+    obj: KubeObject, config: Config, servers: Callable[[], _Names]
+) -> Problem | None:
+    """A platform's own resource, say, which a controller turns into pods or connects for."""
+    if obj.type in DELIVERING or _runs_nothing(obj.type[0]) or "Secret" in obj.kind:
         return None
     if (own := config.workloads.get(obj.id)) and own.database and own.database.value == "none":
         return None
@@ -135,12 +162,21 @@ def _unread_object(obj: KubeObject, config: Config) -> Problem | None:
     with suppress(orjson.JSONEncodeError):
         text = orjson.dumps({k: v for k, v in obj.body.items() if k != "metadata"}).lower()
         keys = b" ".join(re.findall(rb'"\w+":\d?', text))
-        signs = bool(_IMAGE.search(keys)) + bool(_PODS.search(keys))
-        runs = signs == 2 or (signs and reach_of(text))
-        if runs or _RELEASE.search(keys) or _SIZES_DATABASE.search(text):
-            cause = "its kind may run pods or a database, and is not one that poollint reads"
+        image, pods = _IMAGE.search(keys), _PODS.search(keys)
+        homes = _homes_of_named(text, servers()) if image else set()
+        logs_in = _SQL_GROUP.search(obj.type[0]) and _LOGS_IN.search(text)
+        connects = homes or logs_in or _GIVEN_ADDRESS.search(text)
+        if obj.type[0] == "tekton.dev" and not connects:  # it only builds and tests
+            return None
+        runs = (image and pods) or ((image or pods) and reach_of(text))
+        if connects or runs or _RELEASE.search(keys) or _SIZES_DATABASE.search(text):
+            cause = "its kind may run pods or use a database, and is not one that poollint reads"
             name, origin = f"{obj.kind} {obj.id}", obj.origin.child("kind")
-            problem = _problem(name, cause, origin, text, obj.namespace)
+            # A controller that connects on its behalf may do so to any namespace.
+            is_afar = homes - {obj.namespace} or (connects and not (image or pods))
+            namespace = "" if is_afar else obj.namespace
+            reach = reach_of(text, namespace) or (Reach(namespace) if connects else None)
+            problem = _problem(name, cause, origin, reach)
             return replace(problem, subject=obj.id, aspect=obj.kind)
     return None
 
@@ -157,7 +193,8 @@ def _files(tree: Tree, read: Set[str]) -> Iterator[Problem]:
         search = partial(_line_of_evidence, path, text)
         is_slow = len(text) > _WORTH_STORING and b"\0" not in text
         if line := tree.cache.remember(search, "evidence", path, text) if is_slow else search():
-            yield _problem(path, cause, in_file(path).at(line, 1, 0), _COMMENT.sub(b"", text), "")
+            reach = reach_of(_COMMENT.sub(b"", text))
+            yield _problem(path, cause, in_file(path).at(line, 1, 0), reach)
 
 
 def _line_of_evidence(path: str, text: bytes) -> int | None:
@@ -199,6 +236,5 @@ def _evidence(path: str, text: bytes) -> re.Match[bytes] | None:
     return None
 
 
-def _problem(what: str, cause: str, origin: Origin, text: bytes, namespace: str) -> Problem:
-    reach = reach_of(text, namespace)
+def _problem(what: str, cause: str, origin: Origin, reach: Reach | None) -> Problem:
     return not_checked(what, cause, origin, _CURE, assumed="" if reach else UNRELATED, reach=reach)

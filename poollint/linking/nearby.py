@@ -64,9 +64,21 @@ class Nearby:
         is_anothers = not own and (chart_of(server.origin) or server in self._named)
         if is_anothers or address.engine not in ("", server.engine):
             return None
+        if not address.engine and self._is_named_for_other_store(workload, server):
+            return None
         where = "deployed with it" if own else "the only server beside it"
         doubt = f"{workload.id} uses {server.name}, which is {where}"
         return Route(server, "the only server that is deployed with it", assumed=doubt)
+
+    def _is_named_for_other_store(self, workload: Workload, server: Database) -> bool:
+        """api-db-backup is for MongoDB at api-db, and not for the ui-db beside it."""
+
+        def likeness(name: str) -> int:
+            return len({*name.split("-")} & {*workload.name.split("-")})
+
+        own = max(map(likeness, [server.name.rpartition("/")[2], *server.services]))
+        others = self._objects.referring(("serves documents", workload.namespace))
+        return any(likeness(each.name) > own for each in others)
 
     def same_secret(self, workload: Workload, address: Address, route: Route) -> Route | None:
         """One Secret's DB_HOST and JDBC_URL are for one server. Its REPLICA_URL is not."""

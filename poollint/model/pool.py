@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from poollint.model.finding import Label, Remedy
 from poollint.model.origin import NOWHERE, Origin, default_of
-from poollint.model.quantity import ONE, Quantity, Vary, as_is, greatest, known, least
+from poollint.model.quantity import ONE, Quantity, Vary, as_is, assumed, greatest, least
 from poollint.model.text import Gap
 
 _LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1|0\.0\.0\.0|/(?!cloudsql/).*")
@@ -149,7 +149,8 @@ class Pool:
 
     @staticmethod
     def migration(library: str, origin: Origin, address: Address, *uses: SessionUse) -> Pool:
-        size = known(MIGRATION_CONNECTIONS, default_of(library))
+        why = "a migration holds two connections, one of them for its lock"
+        size = assumed(MIGRATION_CONNECTIONS, why, default_of(library), at_least=1)
         kind = PoolKind.MIGRATION
         return Pool(library, origin, address, size, name=library, kind=kind, session_uses=uses)
 

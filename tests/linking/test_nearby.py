@@ -87,3 +87,11 @@ def test_a_server_that_only_its_backup_names_is_free_for_a_neighbour(lint, image
     objects = deployment("db", image=image), service("db"), backup, matomo
     databases = lint({"a.yaml": manifest(*objects)})["databases"]
     assert [each["peak_connections"] for each in databases if each["name"] == "shop/db"] == [peak]
+
+
+@pytest.mark.parametrize(("name", "is_joined"), [("notes-db-copy", False), ("db-copy", True)])
+def test_a_client_named_for_a_document_store_is_not_given_to_the_sql_server(lint, name, is_joined):
+    url = {"secretKeyRef": {"name": "copy", "key": "url"}}
+    copier = deployment(name, {"DATABASE_URL": url, "DB_POOL_SIZE": 3}, surge=0)
+    result = lint({"a.yaml": manifest(cluster(), service("notes-db", 27017), copier)})
+    assert (peaks(result).get("shop/db") == 3) is is_joined

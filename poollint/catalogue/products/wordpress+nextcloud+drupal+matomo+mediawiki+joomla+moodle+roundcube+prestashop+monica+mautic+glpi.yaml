@@ -8,8 +8,9 @@ processes: {read: &apache ["file:MaxRequestWorkers", "file:MaxClients"], default
 assumed: all of PHP's workers can be busy at once, with one connection each
 roles:
   # An official image's name under another owner, who is no mirror, may hold any web server.
+  # So may one with a word added to it.
   - when:
-      image: '(?:^|/)(?![\w-]*(?:library|docker|mirror|proxy|cache))[\w-]+/(?:wordpress|nextcloud|drupal|matomo|mediawiki|joomla|monica)$'
+      image: '(?:^|/)(?![\w-]*(?:library|docker|mirror|proxy|cache))[\w-]+/(?:wordpress|nextcloud|drupal|matomo|mediawiki|joomla|monica)$|-[^/]*$'
       tag: '^(?!.*apache)'
     processes: {read: *apache, assumed: "its image is someone's own build, which sets how many workers it has"}
   - {when: {tag: fpm}, processes: &fpm {read: ["file:www.pm.max_children"], default: 5}}

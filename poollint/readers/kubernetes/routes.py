@@ -25,6 +25,7 @@ _EXTERNAL_NAMES = (
     "external-dns.alpha.kubernetes.io/internal-hostname",
 )
 _ENGINES = {"5432": "postgresql", "3306": "mysql"}
+_MONGODB_PORT = 27017
 
 
 def database_services(namespace: str, objects: Objects) -> list[tuple[KubeObject, Address]]:
@@ -120,6 +121,8 @@ def _routed_to(route: KubeObject) -> set[Reference]:
 def _service_references(service: KubeObject) -> Iterator[Reference]:
     if _database_behind(service):
         yield "serves SQL", service.namespace
+    elif dig(service.body, "spec", "ports", 0, "port") == _MONGODB_PORT:
+        yield "serves documents", service.namespace
     spec = mapping(service.body, "spec")
     if selector := mapping(spec, "selector"):
         # One label finds it; the one that names the application is the least shared.

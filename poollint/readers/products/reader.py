@@ -119,9 +119,11 @@ def _applies(sizing: Sizing, lookup: Lookup) -> bool:
     if is_too_new or version < parse_version(sizing.since):
         return False
     container = lookup.container
-    own = {"command": lookup.command.line, "image": container.repository}
-    own["tag"] = container.base_image.partition(":")[2] if lookup.doubt else container.tag
-    if last_segment(container.base_image) == last_segment(container.image):
+    own = {"command": lookup.command.line, "image": container.repository, "tag": container.tag}
+    if lookup.doubt and container.base_image:
+        own["tag"] = container.base_image.partition(":")[2]
+    is_built_on = lookup.doubt and _is_image_of(lookup.entry, _base_of(container))
+    if is_built_on or last_segment(container.base_image) == last_segment(container.image):
         own["image"] = _base_of(container)
     own["mounts"] = " ".join([*container.files, *container.unseen_mounts])
     own["ports"] = " ".join(map(str, container.ports))

@@ -30,6 +30,10 @@
 - {image: "monica:fpm", env: {DB_HOST: my, DB_DATABASE: monica}, pools: [my/monica 5~]}
 - {image: mautic/mautic, env: {MAUTIC_DB_HOST: my, MAUTIC_DB_DATABASE: mautic, DOCKER_MAUTIC_ROLE: mautic_worker}, pools: [my/mautic 6~]}
 - {image: "ghcr.io/acme/mediawiki:1.36", env: &own {DB_HOST: db, DB_NAME: wiki}, pools: ["db/wiki ?"]}
+- {image: "acme/acme-mediawiki:1.36", env: *own, pools: ["db/wiki ?"]}
+- {image: "mediawiki-custom:1.36", env: *own, pools: ["db/wiki ?"]}
+- {image: "acme/acme-mediawiki:1.36-fpm", env: *own, pools: [db/wiki 5~]}
+- {image: "acme/acme-mediawiki:1.36-apache", env: *own, pools: [db/wiki 150~]}
 - {image: "ghcr.io/acme/mediawiki:1.36-fpm", env: *own, pools: [db/wiki 5~]}
 - {image: "registry.example.com/mediawiki:1.36", env: *own, pools: [db/wiki 150~]}
 - {image: "registry.example.com/dockerhub/mediawiki:1.36", env: *own, pools: [db/wiki 150~]}

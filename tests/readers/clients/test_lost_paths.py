@@ -113,7 +113,7 @@ def test_a_shell_that_only_calls_the_application_has_no_pool():
 
 @pytest.mark.parametrize(
     ("args", "library", "size"),
-    [(["--changeLogFile=main.yml", "update"], "Liquibase", "2"), (None, "unknown", "2~")],
+    [(["--changeLogFile=main.yml", "update"], "Liquibase", "2~"), (None, "unknown", "2~")],
 )
 def test_an_init_container_connects_briefly(args, library, size):
     (pool,) = read_program(container_of(env=URL, args=args, is_init=True)).pools

@@ -4,6 +4,7 @@ Evidence: mariadb-operator (docs/high_availability.md, mariadb_types.go), mysql/
 (router_objects.py, cluster_api.py) and Percona's reference for its custom resource.
 """
 
+from poollint.model.finding import Reach, not_checked
 from poollint.model.quantity import Quantity, Setting, unknown
 from poollint.model.text import Text
 from poollint.readers.context import Context, Kind
@@ -25,7 +26,14 @@ def _primary(
     written = option_file(options) if options else {}
     server = mysql_database(obj.id, obj.origin, written, limit.assuming(obj.assumed))
     server.namespace, server.port, server.services = obj.namespace, MYSQL.port, services
-    return Reading(databases=[server])
+    reading = Reading(databases=[server])
+    for key in ("maxScale", "maxScaleRef", "proxysql"):
+        if (proxy := mapping(obj.body, "spec", key)).get("enabled") or proxy.get("name"):
+            cause = "poollint does not read an operator's proxy, or follow the clients behind it"
+            cure = "declare their connections under other_clients in poollint.yaml"
+            origin, reach = obj.origin.child("spec", key), Reach(obj.namespace)
+            reading.problems += [not_checked(f"{obj.id}'s {key}", cause, origin, cure, reach=reach)]
+    return reading
 
 
 def _read_mariadb(obj: KubeObject, context: Context) -> Reading:

@@ -91,7 +91,7 @@ func Open(url string, most int) (*sql.DB, error) {
 def test_a_pool_that_is_closed_where_it_is_opened_is_brief():
     ping = 'func ping() {\nc, _ := sql.Open("postgres", url)\ndefer c.Close()\nc.Ping()\n}'
     pools = read(go_files(limit(4, "ping()"), ping)).pools
-    assert [(figure(pool.size), pool.is_serving) for pool in pools] == [("4", True), ("2", False)]
+    assert [(figure(pool.size), pool.is_serving) for pool in pools] == [("4", True), ("2~", False)]
 
 
 def test_a_program_that_imports_no_driver_is_no_client():
@@ -184,7 +184,7 @@ def test_a_program_is_known_by_any_directory_above_its_main_package(command, siz
 
 @pytest.mark.parametrize(
     ("name", "size"),
-    [("openForMigration", "2"), ("openAndMigrate", "6"), ("newDBWithMigrations", "6")],
+    [("openForMigration", "2~"), ("openAndMigrate", "6"), ("newDBWithMigrations", "6")],
 )
 def test_a_function_that_also_migrates_still_opens_the_serving_pool(name, size):
     files = go_files(limit(6))

@@ -130,7 +130,11 @@ MIGRATING = {"DATABASE_URL": URL, "MIGRATION_URL": "postgresql+psycopg2://direct
 def test_alembic_is_a_migration_whatever_pool_it_imports():
     reading = read(ALEMBIC, "alembic upgrade head", {**MIGRATING, "DB_POOL_SIZE": "40"})
     (pool,) = reading.pools
-    assert (pool.kind, figure(pool.size), pool.address.host) == (PoolKind.MIGRATION, 2, "direct")
+    assert (pool.kind, figure(pool.size), pool.address.host) == (
+        PoolKind.MIGRATION,
+        ("assumed", 2),
+        "direct",
+    )
     assert [use.feature.name for use in pool.session_uses] == ["ADVISORY_LOCK"]
     assert reading.problems == []
 
@@ -164,7 +168,7 @@ def test_an_application_that_migrates_as_it_starts_has_both_pools():
         {**ALEMBIC, "app/main.py": main}, "uvicorn --workers 4 app.main:app", MIGRATING
     ).pools
     found = [(pool.kind.name, figure(pool.max_size()), figure(pool.processes)) for pool in pools]
-    assert found == [("POOLED", 40, 4), ("MIGRATION", 2, 1)]
+    assert found == [("POOLED", 40, 4), ("MIGRATION", ("assumed", 2), 1)]
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_it_takes_a_sign_of_python(command, env, is_python):
 
 def test_a_migration_ignores_the_pool_variables_that_it_inherits():
     pool = only_pool({}, "alembic upgrade head", {"DATABASE_URL": PLAIN_URL, "DB_POOL_SIZE": "40"})
-    assert (pool.kind, figure(pool.max_size())) == (PoolKind.MIGRATION, 2)
+    assert (pool.kind, figure(pool.max_size())) == (PoolKind.MIGRATION, ("assumed", 2))
 
 
 INI = f"[app:main]\nsqlalchemy.url = {URL}\nSQLAlchemy.Pool_Size: 12\n"
