@@ -5,6 +5,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -50,7 +51,8 @@ def exported(
     document["rules"] = {name: "off" if level is None else level.label for name, level in levels}
     document["workloads"] = workloads
 
-    blind = _as_the_webhook_sees(found, document).fleet
+    sees = cache(partial(_as_the_webhook_sees, found))  # the rest may add nothing
+    blind = sees(_as_json(document)).fleet
     seen = {each.name: each for each in blind.databases}
     databases = {}
     for database in fleet.databases:
@@ -58,7 +60,7 @@ def exported(
             databases[_key(database)] = entry
     _lead(blind, fleet, databases, workloads)
     document |= {"databases": databases, "workloads": workloads}
-    notes += _differences(found, _as_the_webhook_sees(found, document))
+    notes += _differences(found, sees(_as_json(document)))
     return _tidied(document), notes
 
 
@@ -77,13 +79,16 @@ def as_yaml(document: Json) -> str:
     return out.getvalue()
 
 
-def _as_the_webhook_sees(found: Assessment, document: Json) -> Assessment:
+def _as_json(document: Json) -> str:
+    return json.dumps(_tidied(document), ensure_ascii=False, sort_keys=True)  # quicker than YAML
+
+
+def _as_the_webhook_sees(found: Assessment, text: str) -> Load:
     """With no source, no Terraform, no Secret and no other cluster."""
     watched = {type for type, kind in KINDS.items() if kind.in_cluster} - {SECRET}
     objects = [one for one in found.objects if isinstance(one, KubeObject) and one.type in watched]
-    text = json.dumps(_tidied(document), ensure_ascii=False, sort_keys=True)  # quicker than YAML
     config = engine.read_config(Text(text, in_file("the export")))
-    return engine.check_objects(objects, config).assessments[0]
+    return Load(engine.link_objects(objects, config))
 
 
 def _database(load: Load, database: Database, seen: Database | None, config: Config) -> Json:
@@ -173,12 +178,12 @@ def _lead(
             workloads[name]["database"] = as_declared(address)
 
 
-def _differences(real: Assessment, seen: Assessment) -> Iterator[str]:
+def _differences(real: Assessment, seen: Load) -> Iterator[str]:
     by_name = {_key(each): each for each in seen.fleet.databases}
     for database in (each for each in real.fleet.databases if not each.usable.unknowns):
         demand, same = real.load.demand(database), by_name.get(_key(database))
-        if same is None or seen.load.demand(same).value != demand.value:
-            counted = figure(seen.load.demand(same)) if same else "none"
+        if same is None or seen.demand(same).value != demand.value:
+            counted = figure(seen.demand(same)) if same else "none"
             yield f"{database.name}: the webhook will count {counted} of {figure(demand)}"
         doubts = [t.connections for t in real.load.terms(database) if isinstance(t.owner, Share)]
         doubts.append(database.max_connections)

@@ -1,12 +1,15 @@
 """What a workload's image holds that its manifest does not show, as annotations.
 
 Each workload is read with its source and without. Reading it again with one variable changed
-shows whether a figure follows that variable, and what it falls back to.
+shows whether a figure follows that variable, and what it falls back to. Workloads that differ
+only in where they connect share those further readings.
 """
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+
+import orjson
 
 from poollint.deployments import find_environments
 from poollint.model.config import ANNOTATION_PREFIX, Config, DeclaredWorkload
@@ -29,6 +32,8 @@ POOL_SIZE, PROCESSES, DATABASE = _NAMES = tuple(
     ANNOTATION_PREFIX + name for name in ("pool-size", "processes", "database")
 )
 _VARIABLE = re.compile(r"[\w.-]+", re.A)
+_WHERE_TO = re.compile(r"(?<=://)[^?;\s]*")  # a URL's login, host and path
+_ANNOTATION = re.compile(rb'"%s[^"]*":"[^"]*"' % ANNOTATION_PREFIX.encode())
 _WORKLOADS_TO_A_BATCH = 10
 Pick = Callable[[Pool], Quantity | None]
 
@@ -81,18 +86,18 @@ class _Probe(Applications):
     def __init__(self, tree: Tree, config: Config, deployed: set[str]) -> None:
         super().__init__(tree, config, deployed)
         self.changes: dict[str, str | None] = {}
-        self.linked: list[Container] = []
+        self.containers: list[Container] = []
         self.given: set[str] = set()  # the variables that the pod sets
+        self.shared: dict[str, dict[str, str]] = {}  # annotations, by `likeness`
 
     def attach(self, container: Container, workload_id: str, declared: Text | None = None) -> str:
         self.given.update(container.env.variables)
+        self.containers.append(container)
         for name, value in self.changes.items():
             container.env.variables.pop(name, None)
             if value is not None:
                 container.env.variables[name] = Text(value, container.origin, name)
-        link = super().attach(container, workload_id, declared)
-        self.linked += [container] * bool(link)
-        return link
+        return super().attach(container, workload_id, declared)
 
 
 class _CannotSayError(Exception):
@@ -103,12 +108,15 @@ class _Workload:
     def __init__(self, obj: KubeObject, context: Context, probe: _Probe) -> None:
         self.obj, self._context, self._probe = obj, context, probe
         self._pools = self._with_source({})
-        self._containers, self._given = probe.linked, probe.given
+        self._pod, self._given = probe.containers, probe.given
+        self._containers = [each for each in self._pod if each.application]
         self.has_source = bool(self._pools and self._containers)
         self._bare: dict[tuple[tuple[str, str], ...], Reading] = {}
 
     def image_settings(self) -> tuple[dict[str, str], list[str]]:
         """Its annotations, and its notes."""
+        if (likeness := self._likeness()) in self._probe.shared:
+            return self._probe.shared[likeness], []
         found, bare = ImageSettings(self.obj, ""), _serving(self._without_source({}))
         present = mapping(self.obj.body, "metadata", "annotations")
         for name, write, is_plain in (
@@ -124,10 +132,34 @@ class _Workload:
             found.annotations[DATABASE] = database
         self._verify(found)
         self._bare.clear()
+        if not (found.notes or DATABASE in found.annotations):  # which name its own things
+            self._probe.shared[likeness] = found.annotations
         return found.annotations, found.notes
 
+    def _likeness(self) -> str:
+        """All that its figures can depend on. Of addresses, only which are the same counts."""
+        places: dict[str, str] = {}
+
+        def told(text: Text) -> object:
+            value = _WHERE_TO.sub(lambda at: places.setdefault(at[0], str(len(places))), text.value)
+            return value, text.name, text.secret, bool(text.assumed), [g.kind for g in text.gaps]
+
+        body = orjson.dumps(self.obj.body, option=orjson.OPT_NON_STR_KEYS, default=str)
+        parts: list[object] = [self.obj.kind, _ANNOTATION.findall(body), sorted(self._given)]
+        for one in self._pod:
+            parts += one.name, one.image, one.job, one.is_init, one.directory, one.ports
+            parts += id(one.application), len(one.env.unseen), list(one.unseen_mounts)
+            parts += [(k, told(v)) for k, v in (*one.env.variables.items(), *one.files.items())]
+            parts += len(one.command or ()), [told(word) for word in one.written_command]
+        hosts = [pool.address.host or "" for pool in self._pools]
+        for pool, host in zip(self._pools, hosts, strict=True):
+            figures = filter(None, (*pool.sizes, pool.threads, pool.min_size, pool.processes))
+            parts += [(each.value, each.doubt, each.setting) for each in figures]
+            parts += pool.name, pool.kind, hosts.index(host), [host in each for each in places]
+        return repr(parts)
+
     def _with_source(self, changes: dict[str, str | None]) -> list[Pool]:
-        self._probe.changes, self._probe.linked, self._probe.given = changes, [], set()
+        self._probe.changes, self._probe.containers, self._probe.given = changes, [], set()
         return _serving(read_object(_annotated(self.obj, {}), self._context) or Reading())
 
     def _without_source(self, annotations: dict[str, str]) -> Reading:
@@ -191,7 +223,7 @@ class _Workload:
 
         number = int(quantity.value)
         commands = (command for each in self._containers for command in each.commands)
-        in_scripts = (word.name for command in commands for word in command.argv)
+        in_scripts = (w.name for each in commands for w in each.argv if str(number) in w.value)
         for name in dict.fromkeys([_variable(quantity), *in_scripts]):
             if _VARIABLE.fullmatch(name) and when(name, str(number + 1)) == number + 1:
                 fallback = when(name, None)

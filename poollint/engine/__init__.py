@@ -65,9 +65,18 @@ def check_objects(
     problems: Iterable[Problem] = (),
 ) -> Report:
     """Check objects that have no repository beside them."""
+    return _report([assess(link_objects(objects, config, name, problems), config)], objects)
+
+
+def link_objects(
+    objects: Sequence[KubeObject],
+    config: Config,
+    name: str = "cluster",
+    problems: Iterable[Problem] = (),
+) -> Fleet:
     environment = Environment(name, list(objects), list(problems))
     context, readings = read_environments([(environment, config)])[name]
-    return _report([assess(link(name, readings, context), config)], objects)
+    return link(name, readings, context)
 
 
 def check_tree(tree: Tree, config: Config, locator: Locator, wanted: str | None = None) -> Report:

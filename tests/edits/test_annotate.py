@@ -137,3 +137,20 @@ def test_a_manifest_that_does_not_parse_is_not_passed_in_silence(repo):
     write(repo, files() | {"k8s/web.yaml": "apiVersion: apps/v1\nkind: Deployment\nspec: [\n"})
     run = run_cli("annotate", "--check")
     assert (run.status, run.out.startswith("k8s/web.yaml was not checked")) == (1, True)
+
+
+def test_workloads_of_one_image_each_get_their_own_figures(repo):
+    tree = files(size='int(os.getenv("SIZE", 2 if "pooler" in os.environ["DATABASE_URL"] else 5))')
+    given = {
+        "a": ({"DATABASE_URL": URL}, "${SIZE:5}"),
+        "b": ({"DATABASE_URL": "postgresql://other/mail"}, "${SIZE:5}"),
+        "c": ({"DATABASE_URL": "postgresql://pooler/shop"}, "${SIZE:2}"),
+        "d": ({"DATABASE_URL": URL, "SIZE": 9}, "${SIZE:5}"),
+        "e": ({"DATABASE_URL": "postgresql://pooler/shop", "SIZE": 9}, "${SIZE:2}"),
+    }
+    for name, (env, _) in given.items():
+        tree[f"k8s/{name}.yaml"] = manifest(deployment("web", env, namespace=name))
+    write(repo, tree)
+    assert run_cli("annotate").status == 0
+    for name, (_, size) in given.items():
+        assert f'"{size} + 10"' in (repo / f"k8s/{name}.yaml").read_text(), name

@@ -18,5 +18,5 @@ jobs:
 def test_a_job_s_working_directory_is_the_context_of_its_builds_alone():
     files = {".circleci/config.yml": CONFIG.encode(), "Dockerfile": b"", "web/Dockerfile": b""}
     tree = Tree("/nowhere", list(files), files)
-    found = {(each.name, each.context) for each in find_pairings(tree)}
+    found = {(each.name, each.context) for each in find_pairings(tree, [])}
     assert found == {("shop-web", "web"), ("shop", "")}

@@ -31,3 +31,10 @@ for home in ("first", "second"):
 def test_an_image_is_linked_to_the_module_of_its_build(image, root):
     application = launched(container_of(f"acme/{image}:1"), FILES).application
     assert (application.root, application.language) == (root, "go")
+
+
+def test_a_file_that_does_not_parse_is_named(lint):
+    result = lint(FILES | {".goreleaser.yaml": RELEASE.replace("\n  - ", "\n\t- ")})
+    (found,) = (each for each in result["findings"] if each["rule"] == "input-not-checked")
+    assert found["severity"] == "warning"
+    assert found["message"].startswith(".goreleaser.yaml was not checked")

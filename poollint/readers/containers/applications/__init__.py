@@ -39,10 +39,11 @@ class Applications:
         self._used: set[str] = set()  # roots
         self._leading: dict[str, tuple[str, str]] = {}  # container and image, by workload
         self._problems: dict[str, Problem] = {}
+        self._unparsed: list[Problem] = []  # build files
 
     @property
     def problems(self) -> list[Problem]:
-        return list(self._problems.values())
+        return [*self._problems.values(), *self._unparsed]
 
     @property
     def has_builds(self) -> bool:
@@ -140,7 +141,7 @@ class Applications:
         from poollint.readers.containers.applications.image_sources import find_pairings
 
         # It searches charts' templates too, so readings depend on what it finds and not on those.
-        return find_pairings(self._whole)
+        return find_pairings(self._whole, self._unparsed)
 
     @cached_property
     def _links(self) -> Links:

@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from poollint.catalogue.images import last_segment
-from poollint.model.finding import InputError
+from poollint.model.finding import InputError, Problem
 from poollint.model.origin import NOWHERE
 from poollint.model.text import Text
 from poollint.parsing.decoding import decode
@@ -21,7 +22,7 @@ from poollint.sources.tree import Tree, join
 
 _SKAFFOLD = lazy_regex(r"skaffold[\w.-]*\.ya?ml")
 _COMPOSE = lazy_regex(r"(?:docker-)?compose[\w.-]*\.ya?ml")
-_GORELEASER = lazy_regex(r"\.?goreleaser[\w.-]*\.ya?ml")
+_GORELEASER = lazy_regex(r"(?i)\.?goreleaser[\w.-]*\.ya?ml")
 _SCRIPT = lazy_regex(
     r"Makefile|[Jj]ustfile|Jenkinsfile|Tiltfile|Taskfile\.ya?ml|\.gitlab-ci\.yml|.*\.(?:sh|mk)"
 )
@@ -56,7 +57,7 @@ class Pairing(NamedTuple):
     arguments: tuple[tuple[str, str], ...] = ()
 
 
-def find_pairings(tree: Tree) -> list[Pairing]:
+def find_pairings(tree: Tree, problems: list[Problem]) -> list[Pairing]:
     """Those that ship come first: compose files are for laptops."""
 
     def named(pattern: re.Pattern[str]) -> list[str]:
@@ -78,20 +79,18 @@ def find_pairings(tree: Tree) -> list[Pairing]:
         for path in paths:
             data = tree.read_or_empty(path)
             if any(sign in data for sign in signs) and len(data) <= _MAX_BUILD_FILE:
-                compute = partial(_all, read(path, data))
-                found += tree.cache.remember(compute, "pairings", read.__name__, path, data)
+                compute = partial(list[Pairing], read(path, data))
+                try:
+                    found += tree.cache.remember(compute, "pairings", read.__name__, path, data)
+                except InputError as error:
+                    # The others may be templates. Weaker evidence can still link an image.
+                    if read in (_goreleaser, _workflow) and path.lower().endswith(("yml", "yaml")):
+                        problems.append(replace(error.problem(), is_fault=False, reach=None))
     return [
         pairing
         for pairing in found
         if tree.under(pairing.context) and (not pairing.dockerfile or pairing.dockerfile in tree)
     ]
-
-
-def _all(pairings: Iterator[Pairing]) -> list[Pairing]:
-    try:
-        return list(pairings)
-    except InputError:
-        return []  # an image can still be linked to its source by weaker evidence
 
 
 def _pairing(
