@@ -24,7 +24,7 @@ from poollint.sources.manifests import IS_TEMPLATE
 from poollint.sources.objects import GroupKind, KubeObject, dig
 from poollint.sources.tree import Tree
 
-_Names = set[tuple[str, bytes]]  # each with its namespace
+_Names = set[tuple[str, str]]  # each with its namespace
 _READ = 256 * 1024  # of each file
 _WORTH_STORING = 16 * 1024
 _CURE = (
@@ -134,7 +134,7 @@ def add_unread(
 
 def _servers(found: Deployments, kinds: Set[GroupKind]) -> _Names:
     return {
-        (obj.namespace, obj.name.encode())
+        (obj.namespace, obj.name)
         for each in found.environments
         for obj in each.objects
         if (obj.type in kinds and is_server(obj))
@@ -142,11 +142,11 @@ def _servers(found: Deployments, kinds: Set[GroupKind]) -> _Names:
     }
 
 
-def _homes_of_named(text: bytes, servers: _Names) -> set[str]:
+def _homes_of_named(text: bytes, own: str, servers: _Names) -> set[str]:
     """The namespaces of the servers that it names, as in `orders` or `orders-rw.shop`."""
-    words = set(re.findall(rb'["\s@=]([\w-]++)(?!":|/)', text))
-    words |= {word.rpartition(b"-")[0] for word in words}
-    return {namespace for namespace, name in servers if name in words}
+    hosts = re.findall(r'["\s@=]([\w-]++)(?!":|/)(?:\.([\w-]+))?', text.decode())
+    named = {(home or own, n) for name, home in hosts for n in (name, name.rpartition("-")[0])}
+    return {namespace for namespace, _ in named & servers}
 
 
 def _unread_object(
@@ -163,7 +163,7 @@ def _unread_object(
         text = orjson.dumps({k: v for k, v in obj.body.items() if k != "metadata"}).lower()
         keys = b" ".join(re.findall(rb'"\w+":\d?', text))
         image, pods = _IMAGE.search(keys), _PODS.search(keys)
-        homes = _homes_of_named(text, servers()) if image else set()
+        homes = _homes_of_named(text, obj.namespace, servers()) if image else set()
         logs_in = _SQL_GROUP.search(obj.type[0]) and _LOGS_IN.search(text)
         connects = homes or logs_in or _GIVEN_ADDRESS.search(text)
         if obj.type[0] == "tekton.dev" and not connects:  # it only builds and tests

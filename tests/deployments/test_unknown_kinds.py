@@ -47,7 +47,7 @@ def test_it_is_listed(lint, unknown):
     "idle",
     [
         task(env=[{"name": "DATABASE_URL", "value": "postgres://test@localhost/test"}]),
-        task(script="make test", envFrom=[{"secretRef": {"name": "registry"}}]),
+        task(script="make orders", envFrom=[{"secretRef": {"name": "registry"}}]),
         resource("cert-manager.io/v1", "Certificate", "c", spec={"dnsNames": ["orders-rw"]}),
         resource("postgresql.cnpg.io/v1", "Backup", "b", spec={"cluster": {"name": "orders"}}),
     ],
