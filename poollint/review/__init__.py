@@ -87,6 +87,7 @@ def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) ->
         found = {verdicts[finding.identity, finding.message, e] for e in finding.environments}
         verdict = next(name for name in result.present if name in found)
         is_unread = finding.rule == Trouble.NOT_CHECKED.value
+        is_limit = finding.rule == LIMIT_UNKNOWN
         if verdict == "unchanged" and (is_unread or finding.rule == UNRESOLVED):
             # Nobody can say what an edit does to something that cannot be read.
             if was.is_edited(finding, sight) or (is_unread and touched.reaches(finding)):
@@ -95,13 +96,10 @@ def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) ->
         elif is_unread and was.is_lost(finding, sight, base.tree):
             level = base.config.rules.get(finding.rule) or Severity.ERROR
             finding = replace(finding, severity=level, assumptions=(), cause="")
-        elif (verdict, finding.rule) == ("new", LIMIT_UNKNOWN) and blinded & {
-            *finding.environments
-        }:
+        elif verdict == "new" and is_limit and blinded & {*finding.environments}:
             # However small the peak, a limit that was known is now lost.
-            finding = replace(
-                finding, severity=base.config.rules.get(LIMIT_UNKNOWN) or Severity.WARNING
-            )
+            level = base.config.rules.get(finding.rule) or Severity.WARNING
+            finding = replace(finding, severity=level)
         judged.append((verdict, finding))
     suppressions = Suppressions(base.tree, locator)
     check = partial(rules.run, config=base.config)

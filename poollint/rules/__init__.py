@@ -1,4 +1,4 @@
-"""Rules: pure functions from a Fleet to Findings. The built-in ones are in checks/."""
+"""Rules: pure functions from a Fleet to Findings. Each is one file in checks/."""
 
 from poollint.rules.catalogue import all_rules, rule_named, run
 from poollint.rules.definition import Rule, rule

@@ -28,8 +28,7 @@ ENTRY_POINT_GROUP = "poollint.rules"
 @cache
 def all_rules() -> dict[str, Rule]:
     modules = pkgutil.iter_modules(checks.__path__, f"{checks.__name__}.")
-    members = (vars(importlib.import_module(module.name)).values() for module in modules)
-    built_in = sorted(each for each in chain.from_iterable(members) if isinstance(each, Rule))
+    built_in = [importlib.import_module(module.name).check for module in modules]
     return {each.name: each for each in (*_installed(), *built_in)}
 
 

@@ -1,1 +1,1 @@
-"""The built-in rules. Each function here with @rule is one, and its docstring is its page."""
+"""The built-in rules. A file here that defines `check` is a rule; its docstring is its page."""

@@ -1,5 +1,3 @@
-"""A pool's size against its declared or measured traffic."""
-
 import math
 from collections.abc import Iterator
 
@@ -18,12 +16,9 @@ from poollint.rules.definition import rule
 from poollint.rules.remedies import resize, set_to
 from poollint.rules.sessions import is_multiplexed
 
-_SMALL = 10
-_MANY_TIMES = 4
-
 
 @rule("pool-too-small", Severity.ERROR)
-def pool_too_small(fleet: Fleet) -> Iterator[Finding]:
+def check(fleet: Fleet) -> Iterator[Finding]:
     """A pool is smaller than its traffic needs.
 
     ## Why it matters
@@ -49,8 +44,9 @@ def pool_too_small(fleet: Fleet) -> Iterator[Finding]:
 
     Correct the declared traffic instead.
     """
-    for client, use in _uses(fleet):
-        if use.busy > COMFORTABLE_USE and not crowding(use):
+    for client in fleet.clients:
+        use = client.workload and use_of(client.workload)
+        if use and client.pool is use.pools[0] and use.busy > COMFORTABLE_USE and not crowding(use):
             yield _application_pool(fleet, client, use)
     load = load_of(fleet)
     for pooler in fleet.poolers:
@@ -159,91 +155,3 @@ def _comfortable(in_use: float) -> int:
 def _shorter_hold(busy: float) -> Remedy:
     percent = math.ceil(100 - 100 * COMFORTABLE_USE / busy)
     return Remedy(f"cut the time that a connection is held by {percent}%")
-
-
-@rule("pool-too-large", Severity.WARNING)
-def pool_too_large(fleet: Fleet) -> Iterator[Finding]:
-    """A pool is over 10, and over four times what its traffic needs.
-
-    ## Why it matters
-
-    Spare connections take slots from other clients and limit how far the fleet can scale. When the
-    database slows down, a large pool also lets more queries pile on to it. The rule needs
-    traffic, from `poollint measure` or declared, and is silent without it.
-
-    ## How to fix it
-
-    Shrink the pool to about twice the connections in use.
-
-    ## When to suppress it
-
-    When bursts are far above the peak rate.
-    """
-    for client, use in _uses(fleet):
-        size = client.pool.per_process().value
-        if len(use.pools) == 1 and max(_SMALL, use.per_process * _MANY_TIMES) < size < UNLIMITED:
-            target = max(_SMALL // 2, math.ceil(use.per_process * 2))
-            formula = f"{count(use.in_use)} / {count(use.processes.value)}"
-            yield Finding(
-                client.subject,
-                f"{client.name} has a pool of {count(size)}, but its traffic keeps about"
-                f" {count(use.per_process)} in use",
-                [label(client.pool.size, f"{count(size)} per process", client.pool.origin)],
-                [Row("in use per process", formula, count(use.per_process))],
-                resize(fleet, client, target) or [Remedy(f"shrink the pool to {target}")],
-                use.size.assumptions + use.processes.assumptions,
-                excess=size,
-            )
-
-
-@rule("pool-shared-by-slow-work", Severity.WARNING)
-def pool_shared_by_slow_work(fleet: Fleet) -> Iterator[Finding]:
-    """Slow work can fill a pool that fast requests share.
-
-    ## Why it matters
-
-    A few reports that each hold a connection for half a minute can take the whole pool, and
-    requests that need 20 ms then wait behind them. A class declared under `traffic` is slow if it
-    holds for at least a second and ten times as long as the quickest. It can fill the pool if its
-    mean use, plus three standard deviations, leaves too little for the rest.
-
-    ## What you would see
-
-        HikariPool-1 - Connection is not available, request timed out after 30000ms
-
-    ## How to fix it
-
-    Give the slow work a pool of its own, so that only slow work waits for it.
-
-    ## When to suppress it
-
-    When something else limits how much slow work runs at once.
-    """
-    for client, use in _uses(fleet):
-        if not (crowd := crowding(use)):
-            continue
-        names = " and ".join(each.name for each in crowd.slow)
-        size = int(use.size.value)
-        for_slow = max(1, min(size - crowd.fast_size, math.ceil(crowd.slow_burst)))
-        halves = f"a pool of {for_slow} for {names} and one of {size - for_slow} for the rest"
-        yield Finding(
-            client.subject,
-            f"in {client.subject}, {names} can fill the pool of {size} that fast requests share",
-            [
-                label(client.pool.size, "shared", client.pool.origin),
-                Label(crowd.slow[0].hold_time.origin, "slow"),
-            ],
-            [
-                Row(names, "in a burst, per process", count(crowd.slow_burst)),
-                Row("pool", "", count(size)),
-            ],
-            [Remedy(f"split it into {halves}")],
-            use.size.assumptions + use.processes.assumptions,
-        )
-
-
-def _uses(fleet: Fleet) -> Iterator[tuple[Client, Use]]:
-    """For each workload with traffic, the client that has its first pool."""
-    for client in fleet.clients:
-        if client.workload and (use := use_of(client.workload)) and client.pool is use.pools[0]:
-            yield client, use

@@ -1,5 +1,3 @@
-"""How long a request waits for a connection: against its budget, or else by itself."""
-
 from collections.abc import Iterator
 
 from poollint.model.finding import Finding, Label, Remedy, Severity
@@ -9,15 +7,11 @@ from poollint.model.quantity import UNLIMITED
 from poollint.model.units import duration
 from poollint.model.working import label
 from poollint.rules.definition import rule
-from poollint.rules.remedies import set_time, set_to
-
-_A_FEW_SECONDS = 5000
-_EACH_TIME = Remedy("pass a timeout whenever a connection is acquired")
-_LONG = 10_000
+from poollint.rules.remedies import set_time
 
 
 @rule("acquire-timeout-over-budget", Severity.ERROR)
-def acquire_timeout_over_budget(fleet: Fleet) -> Iterator[Finding]:
+def check(fleet: Fleet) -> Iterator[Finding]:
     """A request can wait for a connection for longer than its caller waits for the answer.
 
     ## Why it matters
@@ -68,61 +62,3 @@ def acquire_timeout_over_budget(fleet: Fleet) -> Iterator[Finding]:
             aspect=client.pool.name,
             excess=wait.value - left,
         )
-
-
-@rule("acquire-timeout-unbounded", Severity.WARNING)
-def acquire_timeout_unbounded(fleet: Fleet) -> Iterator[Finding]:
-    """The wait for a connection has no limit.
-
-    ## Why it matters
-
-    With `connectionTimeout=0`, `pool_timeout=None` or a library that has no default, an exhausted
-    pool shows as a hang and not as an error. Threads and memory pile up, and nothing is logged.
-    Where a request budget is known, acquire-timeout-over-budget reports it instead.
-
-    ## How to fix it
-
-    Set a limit of a few seconds.
-
-    ## When to suppress it
-
-    When every caller passes a deadline of its own, or the process is a batch job that should wait.
-    """
-    for client in fleet.clients:
-        wait = client.pool.acquire_timeout
-        if wait and wait.value == UNLIMITED and wait.is_known and not client.request_budget:
-            yield Finding(
-                client.subject,
-                f"{client.name} waits for ever when its pool is exhausted",
-                [label(wait, "no limit", client.pool.origin)],
-                remedies=[set_to(wait, _A_FEW_SECONDS) if wait.setting else _EACH_TIME],
-                aspect=client.pool.name,
-            )
-
-
-@rule("acquire-timeout-long", Severity.INFO)
-def acquire_timeout_long(fleet: Fleet) -> Iterator[Finding]:
-    """No request budget is known, and a request can wait over 10 s for a connection.
-
-    ## Why it matters
-
-    Few callers wait that long, so the wait only keeps a queue of abandoned requests.
-
-    ## How to fix it
-
-    Lower the timeout, or declare `request_budget` so that it can be checked exactly.
-
-    ## When to suppress it
-
-    When the pool serves background work.
-    """
-    for client in fleet.clients:
-        wait = client.pool.acquire_timeout
-        if wait and _LONG < wait.value < UNLIMITED and wait.is_known and not client.request_budget:
-            yield Finding(
-                client.subject,
-                f"{client.name} can wait {duration(wait.value)} for a connection",
-                [label(wait, duration(wait.value), client.pool.origin)],
-                remedies=[set_to(wait, _LONG / 2)] if wait.setting else [],
-                aspect=client.pool.name,
-            )
