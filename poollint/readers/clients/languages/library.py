@@ -10,10 +10,10 @@ from poollint.evaluation.operators import Scalar
 from poollint.evaluation.values import Possible
 from poollint.model.origin import Origin
 from poollint.model.quantity import Quantity, Setting
-from poollint.model.text import HOLE, Text
+from poollint.model.text import HOLE, Gap, Text
 from poollint.parsing.decoding import decode
+from poollint.parsing.dotenv import dotenv_entries
 from poollint.parsing.durations import BY_NAME
-from poollint.parsing.spans import excerpt
 from poollint.parsing.urls import address_from
 from poollint.readers.clients.languages.members import Members
 from poollint.readers.clients.languages.program import Program
@@ -36,6 +36,7 @@ from poollint.readers.containers.addresses import AddressVariable, address_in, a
 from poollint.readers.containers.container import Env
 from poollint.readers.containers.watched import names_matching
 
+_REFERENCE = re.compile(r"\$(?:\w+|\{[^{}]*\}|\([^()]*\))")
 _SETS_ANY_VARIABLE = r"assign\(process\.env|process\.env\[\w+\] *=[^=]|os\.Setenv\(\w"
 _TAGGED_NAME = r'\b(?:env|envconfig|mapstructure|koanf):"(\w+)'
 _TAGGED_DEFAULT = r'(?:\b(?:envDefault|default|env-default):"|default=)([^",]*)'
@@ -63,12 +64,14 @@ class Process(Members):
         return value.assuming(doubt or ("" if text else self.env.doubt(name)))
 
     def _in_dotenv(self, name: str) -> Text | None:
-        line = rf"""(?m)^(?:export )?{re.escape(name)} *= *["']?([^"'\s$]+)["']?(?:\s+#.*|\s*)$"""
-        for file in self._dotenvs:
-            if match := re.search(line, file.value):
-                text = excerpt(file, *match.span(1), name)
-                text.assumed = f"the application loads {file.name.rpartition('/')[2]}"
-                return text
+        for file in (each for each in self._dotenvs if name in each.value):
+            if (text := dotenv_entries(file).get(name)) and text.value:
+                called = file.name.rpartition("/")[2]
+                # Some loaders fill in a reference to another variable, and some do not.
+                value, references = _REFERENCE.subn(HOLE, text.value)
+                gaps = (Gap(f"{called} makes {name} from another variable"),) * references
+                doubt = f"the application loads {called}"
+                return replace(text, value=value, gaps=text.gaps + gaps, assumed=doubt)
         return None
 
     def setting(self, key: str, origin: Origin) -> Possible:

@@ -119,17 +119,3 @@ def ini_sections(text: Text) -> dict[str, dict[str, Const]]:
         return from_text(text).but(value=value, origin=origin or text.origin, literal=bool(origin))
 
     return {name: {key: entry(name, key) for key in parser[name]} for name in parser}
-
-
-def dotenv_entries(text: Text) -> dict[str, Const]:
-    from dotenv.parser import parse_stream
-
-    entries = {}
-    for binding in parse_stream(io.StringIO(text.value)):
-        if binding.key and binding.value is not None:
-            written = binding.original.string
-            start = max(written.find(binding.value, written.find("=")), 0)
-            line = binding.original.line + written.count("\n", 0, start)
-            origin = text.origin.at(line, start - written.rfind("\n", 0, start), len(binding.value))
-            entries[binding.key] = from_text(text).but(value=binding.value, origin=origin)
-    return entries

@@ -2,8 +2,15 @@
 
 import re
 
-from poollint.readers.clients.python.conversions import as_switch, as_text, converted, not_a_number
-from poollint.readers.clients.python.inputs.files import dotenv_entries, ini_lines
+from poollint.parsing.dotenv import dotenv_entries
+from poollint.readers.clients.python.conversions import (
+    as_switch,
+    as_text,
+    converted,
+    from_text,
+    not_a_number,
+)
+from poollint.readers.clients.python.inputs.files import ini_lines
 from poollint.readers.clients.python.interpreter import attributes, calls, formatting, operators
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.models import each, getter, last_name, model
@@ -51,7 +58,8 @@ def entries_in(machine: Machine, path: Value, search: bool = False) -> Dict:
     def reference(match: re.Match[str]) -> Value:
         return machine.environ.get(match[1], entries.get(match[1], Const(match[2] or "")))
 
-    for name, entry in dotenv_entries(as_text(text or NONE)).items():
+    for name, written in dotenv_entries(as_text(text or NONE)).items():
+        entry = from_text(written)
         expanded = formatting.substituted(entry, _REFERENCE, reference, entry.origin)
         entries.table[name] = expanded if "${" in entry.value else entry
     return entries
