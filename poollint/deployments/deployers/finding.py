@@ -8,14 +8,18 @@ from functools import cached_property
 from posixpath import basename
 from typing import TYPE_CHECKING
 
+import orjson
+
 from poollint.deployments.deployers.scripts import HELM, scripts_with
+from poollint.deployments.environments import naming
 from poollint.deployments.listing import Listing
 from poollint.deployments.plain_manifests import by_file
 from poollint.deployments.unit import Unit
 from poollint.model.finding import InputError, Problem
 from poollint.parsing.paths import parent
+from poollint.parsing.regex import lazy_regex
 from poollint.sources.manifests import read_manifests
-from poollint.sources.objects import TEMPLATES
+from poollint.sources.objects import TEMPLATES, items
 
 if TYPE_CHECKING:
     from poollint.deployments.gitops.delivery import Delivery
@@ -26,6 +30,10 @@ _DEPLOYS = (
 )
 _HELMFILE = re.compile(r"helmfile(?:[._-][\w.-]+)?\.ya?ml(?:\.gotmpl)?")
 _HELM_STEP = rb"|chart(?:[-_]?[pP]ath)?: "
+_AUTO_DEPLOY = lazy_regex(r"auto-deploy-values[^/]*\.ya?ml$")
+_ON_A_LAPTOP = lazy_regex(
+    r"(?i)\bdebug=true|pullPolicy=Never|(?:domain|ingress)[^=]*=.*(?:localhost|(?<!cluster)\.local)$"
+)
 _SKAFFOLD = re.compile(r"skaffold(?:[._-][\w.-]+)?\.ya?ml")
 
 
@@ -87,7 +95,7 @@ class Deployers:
         return found
 
     def imperative(self) -> list[Delivery]:
-        """Those of commands and Skaffold. They often say one thing twice, so the first counts."""
+        """Those of pipelines and Skaffold. They often say one thing twice, so the first counts."""
         found: list[Delivery] = []
         if scripts := scripts_with(self._listing.tree, re.compile(HELM.encode() + _HELM_STEP)):
             from poollint.deployments.deployers import helm_commands
@@ -98,6 +106,12 @@ class Deployers:
                 from poollint.deployments.deployers import skaffold
 
                 found += self._taken(skaffold.deliveries(path, self._listing))
+        if paths := [*filter(_AUTO_DEPLOY.search, self._listing.tree.under(".gitlab"))]:
+            from poollint.deployments.deployers import auto_deploy
+
+            found += self._taken(auto_deploy.deliveries(paths, self._listing))
+        for one in filter(_is_for_a_laptop, found):
+            one.environment = "local"
         first: dict[object, str | None] = {}
 
         def is_from_first_file(one: Delivery) -> bool:
@@ -124,3 +138,12 @@ class Deployers:
         except InputError as error:
             self.units.append(Unit("", problems=[error.problem()]))
         return found
+
+
+def _is_for_a_laptop(one: Delivery) -> bool:
+    """Its settings show it, and no name says otherwise. Such a release tells nothing of prod."""
+    names = " ".join([one.environment, one.namespace, one.source.origin.path or ""])
+    given = (orjson.loads(each.json) for each in one.inline if each.role == "parameters")
+    settings = (f"{each['name']}={each['value']}" for own in given for _, each in items(own))
+    is_named = naming.stage_in(" ".join([names, *one.values_files]))
+    return not is_named and any(map(_ON_A_LAPTOP.search, settings))

@@ -35,13 +35,14 @@ _REPOSITORY = re.compile(r"helm +repo +add +([\w.-]+) +[\"']?(https?://[\w./:-]+
 _MAY_HOLD_VALUES = re.compile(r"(?<!Chart)(?<!requirements)(?<!schema)\.(?:ya?ml|json)$")
 _OF_IMAGE = re.compile("image|tag", re.I)
 _FOR_TESTS = {"test", "tests", "e2e", "smoke", "lint", "example", "examples", "docs", "hack"}
+_AMONG_TESTS = re.compile(r"(?:^|/)(?:tests|e2e|(?:\.github|test)/integration)/")
 
 
 def deliveries(scripts: dict[str, str], listing: Listing) -> Iterator[Delivery | Problem]:
     for path, text in scripts.items():
         is_deploying = re.search("deploy|release", path.rpartition("/")[2], re.I)
         is_for_tests = not is_deploying and _FOR_TESTS.intersection(naming.words(path))
-        if is_for_tests or _THROWAWAY.search(text):
+        if is_for_tests or _AMONG_TESTS.search(path) or _THROWAWAY.search(text):
             continue
         try:
             written = list(commands_in(listing.tree, path, text, re.compile(HELM)))

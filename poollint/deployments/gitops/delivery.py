@@ -1,5 +1,6 @@
 """What a deployer asks to have deployed."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -118,7 +119,8 @@ def set_chart(
     if listing.tree.is_chart(path := join(directory, chart)):
         delivery.path = path
     else:
-        delivery.remote = chart.rstrip("/").rpartition("/")[2].replace(HOLE, "*")
+        packed = chart.rstrip("/").rpartition("/")[2].replace(HOLE, "*")
+        delivery.remote = re.sub(r"(?<=\w)-?(?:\*|(?<=-)v?\d+\.).*(?<=\.tgz)$", "", packed)
         alias, name = chart.split("/", 1) if "/" in chart else ("", chart)
         address = repositories.get(alias, "")
         if chart.startswith("oci://"):

@@ -1,6 +1,7 @@
 """Renders a chart with the real helm."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from typing import Any, NamedTuple
@@ -121,6 +122,7 @@ def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Reci
                 first.cure = cure
                 raise first from None
     bench.problems += (absent.problem(given) for absent in missing)
+    rendered = _doubting_switches(rendered, chart, layers, recipe)
     if recipe.unset or first:
         rendered = _without_made_up_numbers(rendered, chart, layers, recipe)
     if first:
@@ -176,9 +178,12 @@ def _inline_values(inline: Inline) -> Any:
         raise InputError(f"in the values that it is given, {error}", inline.origin) from None
 
 
-def _template(chart: Chart, layers: list[Any], recipe: Recipe, stand_in: str) -> list[Rendered]:
-    settings = []
+def _template(
+    chart: Chart, layers: list[Any], recipe: Recipe, stand_in: str, switch: str = "true"
+) -> list[Rendered]:
+    settings, switches = [], _switches(chart, recipe)
     for name, value, is_string in _parameters(recipe):
+        value = switch if name in switches else value
         escaped = value if value.startswith("{") else re.sub(r"(?<!\\),", r"\\,", value)
         settings.append(("--set-string" if is_string else "--set", f"{name}={escaped}"))
     layers = [*layers, *(_nest(keys, stand_in) for keys in recipe.unset)]
@@ -193,6 +198,25 @@ def _template(chart: Chart, layers: list[Any], recipe: Recipe, stand_in: str) ->
         except InputError as error:  # its line is one of the output, not of the template
             raise InputError(str(error), template.origin, _cure(recipe), is_fault=True) from None
     return [one for one in rendered if _is_installed(one.body)]
+
+
+def _switches(chart: Chart, recipe: Recipe) -> list[str]:
+    """The booleans that are set at install time. Many functions refuse a string for one."""
+    names = (name for name, value, _ in _parameters(recipe) if value == HOLE)
+    return [n for n in names if type(dig(chart.mapping_in("values.yaml"), *n.split("."))) is bool]
+
+
+def _doubting_switches(
+    rendered: list[Rendered], chart: Chart, layers: list[Any], recipe: Recipe
+) -> list[Rendered]:
+    """Each is taken to be on. A render with them off shows which objects depend on that."""
+    if not (switches := _switches(chart, recipe)):
+        return rendered
+    others = []
+    with suppress(RefusedError):
+        others = _template(chart, layers, recipe, HOLE, "false")
+    doubt = f"the installer switches on {', '.join(switches)}"
+    return [one if one in others else one._replace(assumed=doubt) for one in rendered]
 
 
 def _release_name(recipe: Recipe, chart: Chart) -> str:
