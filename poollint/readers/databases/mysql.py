@@ -9,6 +9,7 @@ from poollint.model.text import HOLE, Gap, Text
 from poollint.parsing.decoding import unmarked
 from poollint.parsing.options import arguments
 from poollint.readers.containers.container import Container
+from poollint.readers.databases.stray_limit import OFFICIAL, RED_HAT, weigh_limit
 from poollint.readers.reading import Reading
 from poollint.readers.servers.setting_text import lines, named, piece, quantity
 from poollint.readers.servers.startup import (
@@ -29,8 +30,8 @@ MYSQL = Server(
 _MYSQL = default_of("MySQL")
 DEFAULT_LIMIT = known(151, _MYSQL, Setting("max_connections", minimum=1))
 _STOCK = re.compile(
-    r"(?:^|library/|bitnami\w*/|mysql/|percona/)(?:mysql|mariadb|percona)(?:-server)?(?:[:@]|$)"
-    r"|/(?:mysql|mariadb)(?::(?:5\.[67]|[89]|1[0-2])\b|-\d\d)"
+    rf"(?:{OFFICIAL}|bitnami\w*/|mysql/|percona/)(?:mysql|mariadb|percona)(?:-server)?(?:[:@]|$)"
+    rf"|(?:{RED_HAT})\S*/(?:mysql|mariadb)-\d\d"
 )
 _RED_HAT = re.compile(r"(?:mysql|mariadb)-\d\d")
 # In the order that the images read them.
@@ -44,6 +45,7 @@ _DIRECTORIES = (
     "/opt/bitnami/mysql/conf",
     "/opt/bitnami/mariadb/conf",
 )
+_IN_DIRECTORIES = re.compile(rf"(?:{'|'.join(_DIRECTORIES)})/[^/]+\.cnf")
 _SERVER_GROUP = re.compile(r"(?i)\s*\[(?:mysqld|server|mariadbd?)(?:-[\d.]+)?\]")
 _OPTION = re.compile(r"\s*(?:--)?(?:loose[-_])?([\w-]+)\s*=\s*['\"]?([^\s#'\"]*)")
 
@@ -84,8 +86,14 @@ def read_mysql(container: Container, image: str) -> Reading:
     for key in ("defaults_file", "defaults_extra_file"):
         if key in given and (text := container.file(given[key].value)):
             written |= option_file(text)
+    understood = [path for path in container.files if _IN_DIRECTORIES.fullmatch(path)]
+    understood += [text.value for key, text in written.items() if key == "max_connections"]
+    stray = weigh_limit(container, written, understood, bool(is_stock))
     written |= given
-    limit = DEFAULT_LIMIT.assuming(doubt)
+    limit = DEFAULT_LIMIT.assuming(doubt or stray)
+    if "linuxserver/" in image:  # its first start puts this in /config/custom.cnf
+        limit = known(100, default_of("linuxserver/mariadb"), limit.setting)
+        limit = limit.assuming("custom.cnf on its volume is as the image wrote it")
     database = mysql_database(container.name, container.origin, written, limit)
     database.port = port_number(written["port"]) if "port" in written else MYSQL.port
     return Reading(databases=[database])

@@ -40,6 +40,7 @@ class Parameters:
     hidden: Gap | None = None  # the configuration as a whole is out of sight
     written: dict[str, Text] = field(default_factory=dict)
     defaults: dict[str, Quantity] = field(default_factory=dict)  # that are not PostgreSQL's own
+    limits: list[str] = field(default_factory=list)  # every max_connections, overridden or not
     problems: list[Problem] = field(default_factory=list)
 
     def set(self, name: str, value: Text) -> None:
@@ -49,6 +50,7 @@ class Parameters:
             self.refuse(cause, value, f"remove {key}, or upgrade PostgreSQL", key)
         elif key in MODELLED:
             self.written[key] = value if value.name else named(value, name)
+            self.limits += [value.value] * (key == "max_connections")
         elif ("con" in key or "time" in key) and (meant := _misspelling_of(key)):
             self.refuse(f"it has no parameter {name}", value, f"write {meant}", key)
             self.doubt = self.doubt or f"{name} was not meant to be {meant}"

@@ -15,6 +15,7 @@ from poollint.parsing.versions import postgres_major
 from poollint.readers.containers.container import Container, Env
 from poollint.readers.databases.conf import Conf
 from poollint.readers.databases.parameters import MODELLED, Parameters
+from poollint.readers.databases.stray_limit import OFFICIAL, RED_HAT, weigh_limit
 from poollint.readers.reading import Reading
 from poollint.readers.servers.setting_text import c_integer, lines, named, piece
 from poollint.readers.servers.startup import (
@@ -37,9 +38,10 @@ POSTGRES = Server(
 )
 # Images known to leave PostgreSQL's own limit alone.
 _STOCK = re.compile(
-    r"(?:^|library/|postgis/|pgvector/|ankane/)(?:postgres|postgis|pgvector)(?:[:@]|$)"
-    r"|(?<!supabase)/(?:postgres|pgautoupgrade):[12]\d\b"
+    rf"(?:{OFFICIAL}|(?:postgis|pgvector|ankane|pgautoupgrade)/)"
+    r"(?:postgres|postgis|pgvector|pgautoupgrade)(?:[:@]|$)"
 )
+_VENDORS = re.compile(rf"bitnami\w*/|(?:{RED_HAT})\S*/postgresql|timescale/")
 _EDITS_THE_LIMIT = r"max_connections|postgresql\.conf"
 _RED_HAT = re.compile(r"postgresql-\d\d\b|(?:redhat|sclorg|openshift)\S*/postgresql")
 _INIT_SCRIPTS = "/docker-entrypoint-initdb.d"
@@ -77,10 +79,25 @@ def read_postgres(container: Container, image: str) -> Reading:
         parameters.set(name, value)
     if _STOCK.search(image) and not (chosen or parameters.doubt):
         parameters.problems += _unread(container, conf)
+    if "max_connections" not in options and not (chosen and parameters.limits):
+        _doubt_limit(container, conf, image)
     reading = parameters.reading(container.name, container.origin)
     port = options.get("port") or variable(container, "PGPORT", "POSTGRESQL_PORT_NUMBER")
     reading.databases[0].port = port_number(port) if port else POSTGRES.port
     return reading
+
+
+def _doubt_limit(container: Container, conf: Conf, image: str) -> None:
+    """Only its command line is sure to reach the server in an image of someone's own."""
+    parameters = conf.parameters
+    is_stock = bool(_STOCK.search(image) or _VENDORS.search(image))
+    is_stock = is_stock and not build_mentions(container, _EDITS_THE_LIMIT)
+    ignored = {each.aspect for each in parameters.problems if each.trouble is Trouble.IGNORED}
+    if "config_file" in ignored:
+        ignored.update(path for path in container.files if path.endswith("/postgresql.conf"))
+    understood = {*conf.paths, *parameters.limits, *ignored}
+    doubt = weigh_limit(container, parameters.written, understood, is_stock)
+    parameters.doubt = parameters.doubt or doubt
 
 
 def _options(words: list[Text], parameters: Parameters) -> dict[str, Text]:
