@@ -153,8 +153,12 @@ def test_without_the_dockerfile_a_shell_default_is_assumed():
     assert "Dockerfile is not in sight" in container.commands[0].argv[2].assumed
 
 
-def test_programs_that_end_before_the_last_are_marked():
-    commands = run("python init.py\ncelery worker &\nexec uvicorn a")
+@pytest.mark.parametrize(
+    "worker",
+    ["celery worker &", "(cd /app; celery worker &)", "(cd /app; celery worker) &"],
+)
+def test_programs_that_end_before_the_last_are_marked(worker):
+    commands = run(f"python init.py\n{worker}\nexec uvicorn a")
     assert [command.is_setup for command in commands] == [True, False, False]
 
 

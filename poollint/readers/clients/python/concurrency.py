@@ -7,7 +7,15 @@ from poollint.model.quantity import ONE, Quantity, Setting, known, unknown
 from poollint.readers.clients.python.conversions import as_text, converted
 from poollint.readers.clients.python.inputs.command_line import Concurrency, Launch
 from poollint.readers.clients.python.pools.arguments import quantity
-from poollint.readers.clients.python.values import Const, Unknown, Value, is_none, string
+from poollint.readers.clients.python.values import (
+    Const,
+    Dict,
+    Unknown,
+    Value,
+    is_none,
+    string,
+    unknown_because,
+)
 
 
 def count(name: str, *choices: Value | None, default: int = 1, doubt: str = "") -> Quantity:
@@ -22,6 +30,24 @@ def count(name: str, *choices: Value | None, default: int = 1, doubt: str = "") 
         return figure if figure.value > 0 or figure.unknowns else unknown(f"{name} is below 1")
     setting = Setting(name, minimum=1, variable=variable, fallback=default if variable else None)
     return known(default, default_of("the server"), setting).assuming(doubt, 1)
+
+
+def huey_concurrency(launch: Launch, configured: Dict) -> Concurrency:
+    workers = count("--workers", launch.option("-w", "--workers"), configured.get("workers"))
+    kind = string(launch.option("-k", "--worker-type") or configured.get("worker_type"))
+    launch.is_green = kind in ("greenlet", "gevent")
+    return Concurrency(workers, ONE) if kind == "process" else Concurrency(ONE, workers)
+
+
+def dramatiq_concurrency(launch: Launch, *, in_django: bool = False) -> Concurrency:
+    processes, threads = launch.option("-p", "--processes"), launch.option("-t", "--threads")
+    if in_django:
+        processes = processes or launch.variable("DRAMATIQ_NPROCS")
+        threads = threads or launch.variable("DRAMATIQ_NTHREADS")
+    each_cpu = unknown_because("Dramatiq starts a process for each of the node's CPUs")
+    return Concurrency(
+        count("--processes", processes, each_cpu), count("--threads", threads, default=8)
+    )
 
 
 def celery_concurrency(launch: Launch, configured: dict[str, Value]) -> Concurrency:

@@ -179,6 +179,12 @@ class Process:
         bodies = "".join(_text(function).partition("\n")[2] for function in opening)
         opening.sort(key=lambda each: (f"{each.name}(" in bodies, _required_arguments(each)))
         is_empty = not machine.clients
+        if is_empty:  # and so is a factory, which makes the application that they are given
+            needy = [f"{each.name}(" for each in opening if _required_arguments(each)]
+            free = (each for each in machine.defined if needy and not _required_arguments(each))
+            factories = [each for each in free if any(map(_text(each).__contains__, needy))]
+            self._guess_each(each for each in factories if not machine.clients)
+            is_empty = not machine.clients
         if is_empty or self.skipped_handlers or machine.relevance.is_cut_short:
             missed = (each for each in opening if each.node not in machine.entered)
             self._guess_each(each for each in missed if is_empty or self._may_be_called(each))

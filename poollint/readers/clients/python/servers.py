@@ -8,7 +8,12 @@ from itertools import pairwise
 from poollint.model.quantity import ONE
 from poollint.model.text import HOLE, Text
 from poollint.parsing.options import arguments
-from poollint.readers.clients.python.concurrency import celery_concurrency, count
+from poollint.readers.clients.python.concurrency import (
+    celery_concurrency,
+    count,
+    dramatiq_concurrency,
+    huey_concurrency,
+)
 from poollint.readers.clients.python.conversions import as_string
 from poollint.readers.clients.python.inputs.command_line import (
     Concurrency,
@@ -20,11 +25,11 @@ from poollint.readers.clients.python.inputs.files import Files, ini_lines
 from poollint.readers.clients.python.values import (
     NONE,
     Const,
+    Dict,
     Unknown,
     Value,
     string,
     truth,
-    unknown_because,
 )
 from poollint.readers.containers.container import Command, Container
 
@@ -225,11 +230,12 @@ def _rq(launch: Launch, container: Container) -> None:
 
 def _dramatiq(launch: Launch, container: Container) -> None:
     launch.role, launch.targets = Role.WORKER, launch.positional_targets()
-    each_cpu = unknown_because("Dramatiq starts a process for each of the node's CPUs")
-    launch.concurrency = Concurrency(
-        count("--processes", launch.option("-p", "--processes"), each_cpu),
-        count("--threads", launch.option("-t", "--threads"), default=8),
-    )
+    launch.concurrency = dramatiq_concurrency(launch)
+
+
+def _huey(launch: Launch, container: Container) -> None:
+    launch.role, launch.concurrency = Role.WORKER, huey_concurrency(launch, Dict())
+    launch.targets = [word.rpartition(".")[0] for word in launch.positional_targets()]
 
 
 def _flask(launch: Launch, container: Container) -> None:
@@ -256,6 +262,8 @@ SERVERS: dict[str, Callable[[Launch, Container], None]] = {
     "uwsgi": _uwsgi,
     "celery": _celery,
     "dramatiq": _dramatiq,
+    "huey_consumer": _huey,
+    "huey_consumer.py": _huey,
     "rq": _rq,
     "rqworker": _rq,
     "flask": _flask,

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from poollint.model.pool import Pool, PoolKind
-from poollint.model.quantity import UNLIMITED, Quantity, unknown
+from poollint.model.quantity import UNLIMITED, Quantity, assumed, unknown
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.objects import Client, Function, Trigger
 from poollint.readers.clients.python.process import Process
@@ -27,7 +27,9 @@ def widen_bounds(process: Process, clients: list[Client]) -> None:
         if pool.threads.at_most < pool.max_size().at_most
     ]
     others = process.users_beside_the_server() if bounded or machine.forks else 0
-    unseen = _unseen_threads(process) if bounded else ""
+    unseen = "handlers that are too long to follow hold one connection each"
+    if not process.skipped_handlers:
+        unseen = _unseen_threads(machine) if bounded else ""
     for client, pool, threads in bounded:
         if client.most_held > 1:
             why = f"each thread holds {client.most_held} connections at once"
@@ -44,7 +46,7 @@ def widen_bounds(process: Process, clients: list[Client]) -> None:
         pool.threads_are_a_floor = bool(pool.threads and pool.threads.is_known)
         pool.threads = _raised(threads, threads.value, unseen)
     children_connect = others and process.users_beside_the_server(only_children=True)
-    _lower_floors(machine, clients)
+    _lower_floors(process, clients)
     for _, pool in pools:
         if children_connect and not machine.launch.role:
             why = "it starts processes that each have their own connections, and are not counted"
@@ -57,8 +59,9 @@ def widen_bounds(process: Process, clients: list[Client]) -> None:
             pool.processes = _raised(pool.processes, pool.processes.value, why)
 
 
-def _lower_floors(machine: Machine, clients: list[Client]) -> None:
+def _lower_floors(process: Process, clients: list[Client]) -> None:
     """A pool fills only as far as its users run at once. The upper bounds stand."""
+    machine = process.machine
     for client in clients:
         pool = client.pool
         if pool is None or pool.kind not in (PoolKind.POOLED, PoolKind.UNPOOLED):
@@ -72,8 +75,24 @@ def _lower_floors(machine: Machine, clients: list[Client]) -> None:
             why = "the script runs enough at once to fill its pool"
             if (threads := _script_threads(machine)) > 1:
                 _cap_floor(pool, threads, why)
+            elif client.blocks and pool.max_size().value > 1 and _has_one_thread(process):
+                why = "the script starts no threads"
+                pool.threads = assumed(max(client.most_held, 1), why, at_least=1)
             else:
                 pool.fills_if = why
+
+
+def _has_one_thread(process: Process) -> bool:
+    """It was followed to its end, and leaves no function for a library or a thread to run."""
+    machine = process.machine
+    is_followed = process.is_complete and not machine.runs_unseen_code
+    # A lambda that is given to nothing like a scheduler is a column's default, or a key to sort by.
+    has_tasks = any(
+        each.trigger is Trigger.THREAD or getattr(each.function, "name", "") != "lambda"
+        for each in machine.beside
+    )
+    is_shared = has_tasks or machine.starting_threads or _unseen_threads(machine)
+    return is_followed and not is_shared and machine.launch.concurrency.processes.is_known
 
 
 def _script_threads(machine: Machine) -> int:
@@ -127,10 +146,7 @@ def _raised(figure: Quantity, value: float, why: str) -> Quantity:
     return replace(figure.assuming(why, figure.at_least, UNLIMITED), value=value)
 
 
-def _unseen_threads(process: Process) -> str:
-    machine = process.machine
-    if process.skipped_handlers:
-        return "handlers that are too long to follow hold one connection each"
+def _unseen_threads(machine: Machine) -> str:
     for location in sorted(machine.relevance.reached - machine.starting_threads):
         if _STARTS_THREADS.search(machine.project.text(location)):
             return f"the threads of {machine.project.file(location)} use no connection"

@@ -44,6 +44,7 @@ def counts(command, env=None, files=SOURCE):
         ("uvicorn a:app --workers 4 --env-file dev", {}, (4, None)),
         ("fastapi dev", {"WEB_CONCURRENCY": "3"}, (1, None)),
         ("rq worker-pool -n 3", {}, (3, 1)),
+        ("huey_consumer app.queue.huey -w 4", {}, (1, 4)),
         ("dramatiq app -p 4", {}, (4, 8)),
     ],
 )

@@ -6,12 +6,17 @@ from typing import Any
 from poollint.model.finding import Problem, Remedy, Trouble
 from poollint.model.origin import in_file
 from poollint.model.pool import Feature, Pool, PoolKind, SessionUse
-from poollint.model.quantity import UNLIMITED, known, unknown
+from poollint.model.quantity import ONE, UNLIMITED, assumed, known, unknown
 from poollint.model.text import HOLE, Text
 from poollint.parsing.sql import session_uses
 from poollint.parsing.urls import Url
+from poollint.readers.clients.python.concurrency import (
+    count,
+    dramatiq_concurrency,
+    huey_concurrency,
+)
 from poollint.readers.clients.python.conversions import as_string
-from poollint.readers.clients.python.inputs.command_line import Role
+from poollint.readers.clients.python.inputs.command_line import Concurrency, Role
 from poollint.readers.clients.python.interpreter import attributes, calls, modules, operators
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.models import getter, model
@@ -49,6 +54,7 @@ from poollint.readers.clients.python.values import (
 
 LIBRARY = "Django"
 _WITHOUT_DATABASE = ("collectstatic", "compilemessages", "compress", "check", "help")
+_HOW_MANY = ("--workers", "--num-workers", "--threads", "--processes", "--concurrency")
 _WITHOUT_POOL = re.compile(
     r"(?:django|django_prometheus|django_tenants|psqlextra|timescale|django_cockroachdb|mssql)(?:\.|$)"
 )
@@ -240,12 +246,39 @@ def manage(call: Call) -> Value:
         return machine.open(None, call, Options(LIBRARY, Dict(), call.origin))
     set_up(call)
     machine.shared["django.command"] = NONE
+    if workers := _task_workers(machine, command):
+        launch.role, launch.concurrency = Role.WORKER, workers
+    elif many := launch.option(*_HOW_MANY):
+        why = f"{command} uses a connection for each of the workers that it is told to run"
+        launch.concurrency = Concurrency(ONE, count("--workers", many).assuming(why, 1))
     for package in installed_packages(machine):
+        if workers:
+            modules.named(machine, f"{package}.tasks")
         if machine.project.locate(module := f"{package}.management.commands.{command}"):
             instance = calls.call(modules.imported(machine, f"{module}:Command"), call.with_args())
             handle = attributes.attribute(machine, instance, "handle")
             calls.call(handle, call.with_args(keywords=dict_of({REST: Unknown()})))
     return NONE
+
+
+def _task_workers(machine: Machine, command: str) -> Concurrency | None:
+    """Of the commands that task queues add."""
+    launch = machine.launch
+    if command == "run_huey":
+        consumer = keywords_in(_setting(machine, "HUEY")).get("consumer")
+        return huey_concurrency(launch, keywords_in(consumer))
+    if command == "rundramatiq":
+        return dramatiq_concurrency(launch, in_django=True)
+    if command in ("rqworker", "rqworker-pool"):
+        return Concurrency(count("--num-workers", launch.option("--num-workers")), ONE)
+    if command == "qcluster":
+        each_cpu = unknown_because("Django Q starts a worker for each of the node's CPUs")
+        workers = count(
+            "workers", keywords_in(_setting(machine, "Q_CLUSTER")).get("workers"), each_cpu
+        )
+        why = "Django Q's scheduler and its monitor of results each keep a connection"
+        return Concurrency(workers + assumed(2, why), ONE)
+    return None
 
 
 @getter("django.db.connections")
