@@ -62,6 +62,7 @@ class Selection(Renderer):
             # A stage lends to its regions, and they may share its servers and its traffic.
             stages = set(map(stage_in, chosen)) - {""}
             more = [unit for unit in idle if unit.name in chosen or stage_in(unit.name) in stages]
+            more += [u for u in idle if u.name.startswith(tuple(f"{each}-" for each in chosen))]
             more += self._rivals(units, idle, defining)
             more += self._spelling(_placing_names(units, chosen), idle)
         else:

@@ -149,6 +149,7 @@ class _Linker:
             or self._migrated(workload, pool)
             or self._prepared(workload, pool, pod)
             or self._nearby.same_secret(workload, address, route)
+            or self._nearby.same_chart(workload, address, route)
             or route
         )
 

@@ -13,6 +13,7 @@ from poollint.model.origin import Origin, Recipe
 from poollint.model.pool import Address, engines_agree, is_local
 from poollint.model.workload import Workload
 from poollint.parsing.paths import parent
+from poollint.readers.containers.conventions import names_a_database
 from poollint.readers.kubernetes.routes import database_services
 from poollint.readers.reading import Reading
 from poollint.sources.objects import Objects
@@ -49,6 +50,7 @@ class Nearby:
         self._readings, self._directory = readings, directory
         self._router, self._objects = router, objects
         self._in_secret: dict[tuple[str, str], Database] = {}
+        self._nameless: dict[Hashable, list[Database]] = defaultdict(list)
 
     def only_server(self, workload: Workload, address: Address) -> Route | None:
         """Its chart's one server, or else its namespace's if no chart or client has that."""
@@ -91,6 +93,23 @@ class Nearby:
         first = self._in_secret.setdefault(key, server)
         if first is server or not engines_agree(first.engine, address.engine):
             return None
+        return route._replace(endpoint=first, assumed=f"{workload.id} uses {first.name}")
+
+    def same_chart(self, workload: Workload, address: Address, route: Route) -> Route | None:
+        """Clients with no host at all share a server if they share a chart, or its password."""
+        server = route.endpoint
+        if address.host or not (isinstance(server, Database) and server.is_nameless):
+            return None
+        secrets = (each for each in address.secrets if names_a_database(each.partition("/")[2]))
+        if not (workload.origin.path and (scope := chart_of(workload.origin) or tuple(secrets))):
+            return None
+        earlier = self._nameless[scope, workload.namespace]
+        first = next((e for e in earlier if engines_agree(e.engine, address.engine)), None)
+        if first is None:
+            earlier.append(server)
+        if first is None or first is server:
+            return None
+        first.engine = first.engine or address.engine
         return route._replace(endpoint=first, assumed=f"{workload.id} uses {first.name}")
 
     def _within(self, scope: Hashable, namespace: str) -> list[Endpoint]:

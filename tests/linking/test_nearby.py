@@ -95,3 +95,28 @@ def test_a_client_named_for_a_document_store_is_not_given_to_the_sql_server(lint
     copier = deployment(name, {"DATABASE_URL": url, "DB_POOL_SIZE": 3}, surge=0)
     result = lint({"a.yaml": manifest(cluster(), service("notes-db", 27017), copier)})
     assert (peaks(result).get("shop/db") == 3) is is_joined
+
+
+def hostless(name, secret, prefix="DB"):
+    password = {f"{prefix}_PASSWORD": {"secretKeyRef": {"name": secret, "key": "password"}}}
+    return deployment(name, password | {"DB_POOL_SIZE": 3}, surge=0, image=f"acme/{name}")
+
+
+@pytest.mark.parametrize(
+    ("secrets", "totals"),
+    [(("shop-db", "shop-db"), [6]), (("shop-db", "mail-db"), [3, 3]), (("all", "all"), [3, 3])],
+)
+def test_clients_with_no_host_share_a_server_if_they_share_its_secret(lint, secrets, totals):
+    result = lint({"a.yaml": manifest(*map(hostless, ("api", "jobs"), secrets))})
+    assert list(peaks(result).values()) == totals
+
+
+@pytest.mark.needs("helm")
+def test_a_charts_clients_with_no_host_share_a_server_of_their_engine(lint):
+    objects = manifest(
+        hostless("api", "a", "POSTGRES"),
+        hostless("jobs", "b"),
+        hostless("blog", "c", "MYSQL"),
+    )
+    result = lint(CHART | {"chart/templates/all.yaml": objects})
+    assert sorted(peaks(result).values()) == [3, 6]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from poollint.catalogue.images import is_stock, last_segment
 from poollint.deployments.database_use import IMAGE, may_be_client
+from poollint.deployments.environments.collection import Collection
 from poollint.deployments.environments.hosts import without_placeholders
 from poollint.deployments.environments.naming import (
     DEFAULT,
@@ -33,6 +34,7 @@ class _Camp(NamedTuple):
 
 def group(units: list[Unit], defining: frozenset[GroupKind]) -> list[Environment]:
     claims = claims_of(units, defining)
+    _place_jobs(units, claims)
     firm = [unit for unit in units if not unit.yields]
     holders = Counter(claim for unit in firm for claim in claims[unit])
     contested = {claim for claim, count in holders.items() if count > 1}
@@ -57,11 +59,34 @@ def group(units: list[Unit], defining: frozenset[GroupKind]) -> list[Environment
         # helm/postgres, a rival of k8s/postgres, belongs with the environments under helm/.
         for name in names_below.get(camp.home) or [camp.label]:
             named[name] += own
-    return [
-        assemble(label, own, everywhere + lacking.get(name, []), name)
-        for name, members in sorted(named.items()) or [(DEFAULT, [])]
-        for label, own in _split(name, members, claims).items()
-    ]
+    collection, environments = Collection(units), []
+    unplaced = set(everywhere)
+    for name, members in sorted(named.items()):
+        for label, own in _split(name, members, claims).items():
+            shared = everywhere + lacking.get(name, [])
+            if name != DEFAULT and collection.is_trial(own):
+                shared = collection.bearing_on(own, shared)
+            unplaced.difference_update(shared)
+            environments.append(assemble(label, own, shared, name))
+    if unplaced or not environments:
+        shared = collection.bearing_on([*unplaced], everywhere) if environments else everywhere
+        environments.insert(0, assemble(DEFAULT, [], shared))
+    return environments
+
+
+def _place_jobs(units: list[Unit], claims: Claims) -> None:
+    """prod-migration is a part of prod, if it only adds Jobs to one of prod's namespaces."""
+    for unit in units:
+        jobs = [one for one in unit.objects if one.kind in ("Job", "CronJob")]
+        if "-" in unit.name and jobs and all(one in jobs for one in claims[unit].values()):
+            homes = [
+                other.name
+                for other in units
+                if unit.name.startswith(f"{other.name}-") and other.name
+                if claims[unit].keys().isdisjoint(claims[other])
+                if {j.namespace for j in jobs} & {o.namespace for o in other.objects} - {"default"}
+            ]
+            unit.name = max(homes, key=len, default=unit.name)
 
 
 def _is_one_cluster(units: list[Unit], claims: Claims, contested: set[Claim]) -> bool:

@@ -27,20 +27,20 @@ def place(units: list[Unit], everything: list[Unit]) -> list[Unit]:
     floating = {u: (u.recipe, own) for u in units if u.recipe and (own := _floating(u))}
     if not floating:
         return []
-    names = (name for _, own in floating.values() for one in own for _, name in _offers(one))
+    names = (name for _, own in floating.values() for one in own for _, name in offers_of(one))
     has_server = any(map(_SERVER.search, names))
     offered, called = _Index(), _Index()
     for unit in everything:
         for one in unit.objects:
-            for name in _offers(one):
+            for name in offers_of(one):
                 offered.add(unit, name, one.namespace)
             for host in database_hosts(one) if has_server else ():
                 if found := _IN_CLUSTER.fullmatch(host):
                     called.add(unit, ("Service", found[1]), found[2])
     placed = []
     for unit, (recipe, own) in floating.items():
-        offers = {name for one in own for name in _offers(one)}
-        needs = {name for one in own for name in _needs(one)} - offers
+        offers = {name for one in own for name in offers_of(one)}
+        needs = {name for one in own for name in needs_of(one)} - offers
         candidates = {one.namespace for one in unit.objects if one.type[0] == "apps"} - {"default"}
         candidates.update(*(offered.around(unit, name) for name in needs))
         candidates.update(*(called.around(unit, n) - offered.around(unit, n) for n in offers))
@@ -52,8 +52,8 @@ def place(units: list[Unit], everything: list[Unit]) -> list[Unit]:
 
 def names_that_place(unit: Unit) -> set[str]:
     """Those that another unit must give, or call, for this one to be given a namespace."""
-    offers = {name for one in _floating(unit) for name in _offers(one)}
-    needs = {name for one in _floating(unit) for name in _needs(one)} - offers
+    offers = {name for one in _floating(unit) for name in offers_of(one)}
+    needs = {name for one in _floating(unit) for name in needs_of(one)} - offers
     return {name for _, name in needs} | {name for kind, name in offers if kind == "Service"}
 
 
@@ -77,7 +77,7 @@ class _Index:
         return {found for e in environments for found in self._found.get((e, name), ())}
 
 
-def _offers(one: KubeObject) -> list[Name]:
+def offers_of(one: KubeObject) -> list[Name]:
     if one.type in (SERVICE, SECRET, CONFIG_MAP):
         return [(one.kind, one.name)]
     if one.type == ("postgresql.cnpg.io", "Cluster"):
@@ -85,7 +85,7 @@ def _offers(one: KubeObject) -> list[Name]:
     return [("Service", one.name)] if one.kind in ("Pooler", "postgresql") else []
 
 
-def _needs(one: KubeObject) -> Iterator[Name]:
+def needs_of(one: KubeObject) -> Iterator[Name]:
     """What the object names without a namespace, and so must share one with."""
     yield from (("Service", host) for host in database_hosts(one) if "." not in host)
     text = repr(one.body)

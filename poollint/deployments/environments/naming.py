@@ -41,6 +41,7 @@ _RETIRED = {
     *("retired", "decommissioned", "graveyard", "archive", "wip"),
 }
 _SERVICE_FOLDERS = {"services", "microservices"}
+_SAYS_NOTHING = {*DEPLOYMENT_FOLDERS, *_SERVICE_FOLDERS, "templates"}
 # link-preview, code-sandbox and load-test are services.
 _ORDINARY_WORDS = {"test", "preview", "sandbox"}
 _EXAMPLE_FILE = re.compile(
@@ -138,7 +139,10 @@ def is_for_tests(name: str, above: str) -> bool:
 def is_for_examples(name: str, above: str) -> bool:
     """Or for what is no longer used. services/sample and charts/docs are services."""
     is_app = name in ("docs", "archive") and above in ("apps", "charts")
-    is_shelved = name in _EXAMPLES or name.strip("_.") in _RETIRED
+    # unused-services says no more than unused does.
+    rest = [word for word in words(name) if word not in _SAYS_NOTHING]
+    is_retired = len(rest) == 1 and rest[0] in _RETIRED - {"archive"}
+    is_shelved = name in _EXAMPLES or name.strip("_.") in _RETIRED or is_retired
     return is_shelved and not (is_app or above in _SERVICE_FOLDERS)
 
 

@@ -1,7 +1,7 @@
 """The database addresses that a pod has in its variables, whatever runs in it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -40,6 +40,7 @@ _ENGINE_WORDS = {
 }
 _MAX_URL, _MAX_ADDRESSES = 4096, 200
 _ONLY_A_PASSWORD = Gap("it is given a database's password, but no variable names its host")
+_OTHER_HOST = rf"(?i)(?:{OTHER_STORES[4:]})_?(?:DB_)?HOST"
 _OTHER_PORTS = (6379, 8086, 9042, 9200, 27017)
 
 
@@ -56,12 +57,21 @@ def addresses_in(env: Env) -> list[Address]:
 def address_variables(env: Env) -> list[AddressVariable]:
     """Each distinct address, with the variable that holds it."""
     # A stored reading is keyed by this result, and so not by every value that is looked at here.
-    variables = Env(env.unwatched, env.unseen)
+    variables = Env(_without_other_stores(env.unwatched), env.unseen)
     found = _distinct(variables)
     if env.mounted and not found:
         found = _distinct(Env(env.mounted))
         found = [one for one in found if not is_local(one.address.host)] or found
     return found or [*_credentials(variables), *_families(variables, left_blank=True)][:1]
+
+
+def _without_other_stores(variables: Mapping[str, Text]) -> dict[str, Text]:
+    """DB_HOST is no SQL server's if it is from MongoDB's Secret, or is a copy of REDIS_HOST."""
+    hidden = {n: t.gaps[0] for n, t in variables.items() if t.value == HOLE and t.gaps}
+    hosts = (name for name in hidden if re.fullmatch(_HOST_NAME, name) and hidden[name].key)
+    theirs = {hidden[name] for name in hosts if re.search(_OTHER_HOST, name)}
+    theirs |= {gap for gap in hidden.values() if "mongo" in gap.secret.partition("/")[2]}
+    return {n: t for n, t in variables.items() if hidden.get(n) not in theirs or _engine(n)}
 
 
 def address_in(url: Text) -> AddressVariable | None:

@@ -15,6 +15,7 @@ from poollint.parsing.spans import excerpt
 from poollint.parsing.yaml_nodes import compose, node_origin
 from poollint.parsing.yaml_values import entries
 from poollint.readers.containers.container import Env
+from poollint.readers.containers.data_sources import data_sources
 
 _LINE = re.compile(
     r"(?m)^\ufeff?[ \t]*(?:\[(?P<section>[^]\n]*)\]|(?:export )?(?P<key>[\w.-]+)[ \t]*=[ \t]*+"
@@ -68,6 +69,7 @@ def keys_in(
             pairs = [each for each in _PROPERTY.finditer(text.value) if each["key"]]
             found = [excerpt(text, *e.span("value"), e["key"]) for e in pairs if e["value"]]
             garbled = (excerpt(text, *e.span("key"), e["key"]) for e in pairs if e["garbled"])
+            found += () if is_settings else data_sources(text)
             found = [each.with_value(each.value.replace("&amp;", "&")) for each in found]
         else:
             found, garbled = _lines(text, path, is_settings)

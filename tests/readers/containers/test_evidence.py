@@ -48,6 +48,46 @@ def test_a_mounted_file_gives_the_address_and_the_size(lint, name, text):
     assert peaks(lint(mounting(name, text, PASSWORD))) == {"shop/db": 7}
 
 
+URL = "jdbc:postgresql://db-rw/shop"
+RESOURCE = f'<Resource type="javax.sql.DataSource" url="{URL}"'
+TOMCAT_POOL = 'factory="org.apache.tomcat.jdbc.pool.DataSourceFactory"'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "peak"),
+    [
+        ("context.xml", f'<Context>{RESOURCE} maxTotal="7"/></Context>', 7),
+        ("context.xml", f'{RESOURCE} {TOMCAT_POOL} maxTotal="3" maxActive="7"/>', 7),
+        ("context.xml", f"{RESOURCE} {TOMCAT_POOL}/>", 100),
+        ("context.xml", f'<!-- {RESOURCE} maxTotal="7"/> -->{RESOURCE}/><Mail maxTotal="3"/>', 8),
+        ("context.xml", RESOURCE.replace(URL, "${STORE}") + ' maxTotal="7"/>', 7),
+        ("server.xml", f'{RESOURCE} maxTotal="7"/>{RESOURCE[:-1]}2" maxTotal="4"/>', 11),
+        ("ds.xml", f"<ds><url>{URL}</url><pool><max-pool-size>7</max-pool-size></pool></ds>", 7),
+        ("beans.xml", f'<p name="maxActive" value="7"/><p name="url" value="{URL}"/>', 7),
+        ("orm.xml", f'<p name="url">{URL}</p><p name="hibernate.c3p0.max_size">7</p>', 7),
+        ("web.cfg", f"connection.url = {URL}\nconnection.pool.max_size = 7\n", 7),
+        ("web.conf", f'store {{\n  url = "{URL}"\n  maxConnections = 7\n}}\n', 7),
+        ("web.yaml", f"web: {{maxConns: 90}}\nstore: {{url: '{URL}', pool: {{max: 7}}}}\n", 7),
+        ("web.yaml", f"web: {{maxConns: 90}}\nurl: '{URL}'\n", 10),  # JDBC's default
+        ("web.toml", f'[store]\nurl = "{URL}"\n[cache]\npool_size = 90\n', 10),
+    ],
+)
+def test_a_size_beside_an_address_is_assumed_to_be_its_pools(lint, name, text, peak):
+    result = lint(mounting(name, text, {"STORE": URL} if "${" in text else None))
+    assert peaks(result) == {"shop/db": peak}
+    assert "known" not in [term["certainty"] for term in result.database["terms"]]
+
+
+@pytest.mark.parametrize(
+    ("secret", "twin", "is_sql"),
+    [("mongo-login", "A", False), ("store", "MONGO_HOST", False), ("store", "SENTRY_TAG", True)],
+)
+def test_another_stores_host_is_no_database(lint, secret, twin, is_sql):
+    host = {"secretKeyRef": {"name": secret, "key": "hostname"}}
+    result = lint({"k8s.yaml": manifest(deployment("web", {"DB_HOST": host, twin: host}))})
+    assert bool(result["databases"]) is is_sql
+
+
 def test_workloads_of_one_source_share_a_database_with_no_host(lint):
     two = manifest(running("web"), running("web", "worker"))
     result = lint(python("'postgresql:///shop'") | {"k8s.yaml": two})
