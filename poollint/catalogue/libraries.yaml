@@ -107,7 +107,7 @@ evidence: ["sidorares/node-mysql2 3: lib/pool_config.js, lib/base/pool.js"]
 name: Rails
 language: ruby
 dependency: 'gem ["''](?:rails|activerecord)["'']'
-variables: 'RAILS_\w+'
+variables: '(?:RAILS|UNICORN|GOOD_JOB)_\w+'
 size: {read: ["url:pool", "url:max_connections", RAILS_MAX_THREADS], default: 5}
 acquire_timeout: {read: ["url:checkout_timeout"], default: 5s, unit: s}
 statements:

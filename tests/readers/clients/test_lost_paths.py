@@ -120,6 +120,13 @@ def test_an_init_container_connects_briefly(args, library, size):
     assert (pool.library, figure(pool.size)) == (library, size)
 
 
+def test_a_job_whose_container_is_named_for_setting_up_is_overhead():
+    container = container_of(env=URL, job="load")
+    container.name = "shop-init"
+    (pool,) = read_program(container).pools
+    assert (pool.kind, figure(pool.size)) == (PoolKind.MIGRATION, "2~")
+
+
 @pytest.mark.parametrize(("use", "is_brief"), [("db.Exec(q)", True), ("kept = db", False)])
 def test_a_go_handle_that_is_lent_and_closed(use, is_brief):
     source = f"""package main

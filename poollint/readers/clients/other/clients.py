@@ -1,9 +1,10 @@
 """Sorts a container's programs into tools and clients that keep a pool."""
 
+import re
 from collections.abc import Callable
 
 from poollint.catalogue.images import never_connects
-from poollint.model.pool import MIGRATION_CONNECTIONS
+from poollint.model.pool import MIGRATION_CONNECTIONS, PoolKind
 from poollint.model.quantity import assumed
 from poollint.model.text import Text
 from poollint.parsing.options import program_of
@@ -64,11 +65,14 @@ def by_variables(command: Command, container: Container) -> Reading:
 
         for one in given:
             reading.add(Client(one, command, container).read())
-    for pool in reading.pools if container.is_init or _SETUP_NAME.search(container.job) else ():
+    is_setup = container.job and _SETUP_NAME.search(f"{container.job} {container.name}")
+    for pool in reading.pools if container.is_init or is_setup else ():
         if pool.library == "unknown" and pool.size.unknowns:
             what = "an init container" if container.is_init else "a Job with such a name"
             why = f"{what} only prepares its database, or waits for it"
-            pool.size = assumed(MIGRATION_CONNECTIONS, why, pool.origin)
+            only_waits = re.search("wait|check|ready", container.name)
+            pool.size = assumed(1 if only_waits else MIGRATION_CONNECTIONS, why, pool.origin)
+            pool.kind = pool.kind if container.is_init else PoolKind.MIGRATION
     return reading
 
 

@@ -1,10 +1,10 @@
-"""The processes and threads of Puma and Sidekiq. A flag beats their file, which beats variables."""
+"""The processes and threads of Ruby's servers. A flag beats a file, which beats variables."""
 
 import re
 from dataclasses import replace
 
 from poollint.model.origin import default_of
-from poollint.model.quantity import ONE, Quantity, Setting, assumed, known, unknown
+from poollint.model.quantity import ONE, Quantity, Setting, assumed, known, total, unknown
 from poollint.parsing.options import last_option, program_of
 from poollint.parsing.spans import excerpt
 from poollint.parsing.versions import Version
@@ -17,6 +17,9 @@ _CONCURRENCY = re.compile(r"^[ \t]*:?concurrency:[ \t]*(\d{1,9})\b", re.M)
 _TASK = r"^(?:\S*/)?(?:rake|rails) "
 _LASTING_TASK = r"[ :_](?:start|run|work(?:ers?|off)?|consumer?s?|serve|listen)\b"
 _SIDEKIQ_THREADS_BEFORE = {(5, 2): 25, (7,): 10}
+_UNICORN_VARIABLES = ("UNICORN_WORKER_PROCESSES", "UNICORN_WORKERS", "UNICORN_PROCESSES")
+_ONE_AT_A_TIME = r"\b(?:jobs:work(?:off)?|resque:(?:work|scheduler)|delayed_job)(?: |$)"
+_GOOD_JOB_UTILITIES = 2
 
 
 class RubyServer:
@@ -29,6 +32,13 @@ class RubyServer:
 
     def in_puma_file(self, directive: str) -> Quantity | None:
         return None
+
+    def in_unicorn_file(self) -> Quantity | None:
+        return None
+
+    def configures(self, setting: str) -> bool:
+        """Whether the source assigns it, outside a laptop's environments."""
+        return False
 
     def in_sidekiq_file(self) -> Quantity | None:
         """With no source, only a file that is mounted."""
@@ -50,12 +60,63 @@ class RubyServer:
         argv, words = self.command.argv, self.command.line
         if program_of(argv) == "sidekiq":
             return ONE, self._sidekiq_threads()
+        has_unicorn = not argv and any(map(self.command.env.get, _UNICORN_VARIABLES))
+        if has_unicorn or re.search(r"(?:^|[ /])(?:unicorn(?:_rails)?|pitchfork)(?: |$)", words):
+            return self._unicorn_workers(), ONE
+        if re.search(r"\bpassenger start\b", words):
+            most = self._flag("--max-pool-size")
+            doubt = "no Passengerfile changes Passenger's default of 6 processes"
+            return most or self._variable("Passenger", ("PASSENGER_MAX_POOL_SIZE",), 6, doubt), ONE
+        if re.search(r"(?:^|[ /])good_job(?: start)?(?: -|$)", words):
+            return ONE, self._good_job_threads()
+        if program_of(argv) == "que":  # one more thread locks the jobs
+            return ONE, (self._flag("-w", "--worker-count") or known(6, default_of("Que"))) + ONE
+        if re.search(_ONE_AT_A_TIME, words):
+            workers = self._flag("-n", "--number_of_workers") or ONE.assuming(
+                "it runs one worker", 1
+            )
+            return workers, assumed(1, "its jobs start no threads", at_least=1)
         if argv and not re.search(r"\bpuma\b|\brails s(?:erver)?\b", words):
             if re.search(_TASK, words) and not re.search(_LASTING_TASK, words):
                 return ONE, assumed(1, "the task starts no threads", at_least=1)
-            is_server = re.search(r"unicorn|passenger|pitchfork|sidekiqswarm|falcon|/jobs\b", words)
-            return ONE.assuming("it runs one process" if is_server else "", 1), None
-        return self._puma_workers(), self._puma_threads()
+            is_server = re.search(r"unicorn|passenger|swarm|falcon|/jobs\b|resque", words)
+            threads = self._flag("--concurrency", "--threads", "--max-threads")
+            threads = threads and threads.assuming(
+                "only the threads that it is told to run connect"
+            )
+            return ONE.assuming("it runs one process" if is_server else "", 1), threads
+        threads, mode = self._puma_threads(), self.command.env.get("GOOD_JOB_EXECUTION_MODE")
+        if self.configures("execution_mode *= *:async") or (mode and "async" in mode.value):
+            jobs = self._good_job_threads() or unknown("GoodJob's threads are set in the source")
+            threads += jobs.assuming("GoodJob runs its jobs in the web server")
+        return self._puma_workers(), threads
+
+    def _unicorn_workers(self) -> Quantity:
+        if workers := self.in_unicorn_file():
+            return workers
+        names = () if self.has_source else (*_UNICORN_VARIABLES, "WEB_CONCURRENCY")
+        for text in filter(None, map(self.command.env.get, names)):
+            return whole_number(text).assuming(f"Unicorn's file reads {text.name}")
+        file = last_option(self.command.argv, "-c", "--config-file")
+        if file and file.value and not self.has_source:
+            return unknown(f"Unicorn's workers are set in {file.value.value}", file.value.origin)
+        return ONE.assuming("it runs one process", 1)
+
+    def _good_job_threads(self) -> Quantity | None:
+        """Each group in `urgent:2;*` has threads of its own."""
+        if self.configures(r"(?:good_job\.(?:max_threads|queues) *=|good_job *= *\{)"):
+            return None
+        names = ("GOOD_JOB_MAX_THREADS", "RAILS_MAX_THREADS")
+        usual = self._flag("--max-threads") or self._variable("GoodJob", names, _THREADS, "")
+        flag = last_option(self.command.argv, "--queues")
+        queues = (flag and flag.value) or self.command.env.get("GOOD_JOB_QUEUES")
+        if queues and not queues.complete:
+            return unknown(queues.why_unknown, queues.origin)
+        if queues:
+            own = [re.search(r":(\d{1,9})\s*$", each) for each in queues.value.split(";") if each]
+            usual = total([known(int(n[1]), queues.origin) if n else usual for n in own] or [usual])
+        why = "GoodJob holds two more connections, for LISTEN and cron"
+        return usual + assumed(_GOOD_JOB_UTILITIES, why, default_of("GoodJob"))
 
     def _sidekiq_threads(self) -> Quantity:
         if threads := self._flag("-c", "--concurrency") or self.in_sidekiq_file():
@@ -83,12 +144,12 @@ class RubyServer:
             return workers
         return known(1, workers.origin).assuming("".join(workers.assumptions[:1]), 1)
 
-    def _flag(self, short: str, long: str) -> Quantity | None:
-        found = last_option(self.command.argv, short, long, joiner=r"(?=\d)")
+    def _flag(self, *names: str) -> Quantity | None:
+        found = last_option(self.command.argv, *names, joiner=r"(?=\d)")
         if not (found and found.value):
             return None
         most = excerpt(found.value, found.value.value.find(":") + 1)
-        return process_count(replace(most, name=found.value.name or long[2:]))
+        return process_count(replace(most, name=found.value.name or names[-1][2:]))
 
     def _variable(self, server: str, names: tuple[str, ...], default: int, doubt: str) -> Quantity:
         env = self.command.env

@@ -32,7 +32,7 @@ LANGUAGES = {
         r"python|pypy|gunicorn|uvicorn|hypercorn|granian|uwsgi|celery|fastapi|flask|alembic|uv",
     ),
     "go": Language(r"go\.mod", (".go",), r"golang"),
-    "ruby": Language(r"Gemfile", (".rb",), r"ruby|rails|rake|puma|sidekiq|bundle"),
+    "ruby": Language(r"Gemfile", (".rb",), r"ruby|rails|rake|puma|sidekiq|bundle|unicorn|good_job"),
     "dotnet": Language(r".+\.[cf]sproj", (".cs", ".fs"), r"dotnet|aspnet"),
     "elixir": Language(r"mix\.exs", (".ex", ".exs"), r"elixir|mix"),
     "rust": Language(r"Cargo\.toml", (".rs",), r"rust"),

@@ -102,6 +102,34 @@ def test_sidekiq(settings, flags, threads):
     assert figure(reading.pools[0].threads) == threads
 
 
+@pytest.mark.parametrize(
+    ("command", "env", "expected"),
+    [
+        ("unicorn -c config/unicorn.rb", {"WORKERS": "6"}, ("6", "1")),
+        ("unicorn -c config/lost.rb", {}, ("?", "1")),
+        ("passenger start", {}, ("6~", "1")),
+        ("passenger start --max-pool-size 9", {}, ("9", "1")),
+        ("good_job start", {}, ("1", "7~")),
+        ("good_job start --max-threads=10", {"GOOD_JOB_MAX_THREADS": "3"}, ("1", "12~")),
+        ("good_job", {"GOOD_JOB_QUEUES": "mail:2;*", "RAILS_MAX_THREADS": "3"}, ("1", "7~")),
+        ("puma -t 4:4", {"GOOD_JOB_EXECUTION_MODE": "async"}, ("1", "11~")),
+        ("puma -w 2 -t 4:4", {"SOLID_QUEUE_IN_PUMA": "true"}, ("2~", "4")),
+        ("que -w 4", {}, ("1", "5")),
+        ("rake jobs:work", {}, ("1~", "1~")),
+        ("shoryuken --concurrency 8", {}, ("1", "8~")),
+    ],
+)
+def test_other_servers_and_workers(command, env, expected):
+    unicorn = 'worker_processes Integer(ENV["WORKERS"] || 3)'
+    (pool,) = read(env=env, command=command, unicorn_rb=unicorn).pools
+    assert (figure(pool.processes), figure(pool.threads)) == expected
+
+
+def test_good_job_may_fill_the_pool_where_the_source_sets_its_threads():
+    (pool,) = read(command="good_job", application_rb="config.good_job.max_threads = 20").pools
+    assert (pool.per_process().at_least, pool.per_process().value) == (1, 30)
+
+
 def test_threads_of_its_own_open_the_upper_bound():
     pool = read(puma_rb="threads 4, 4\nplugin :sidekiq_embed").pools[0]
     assert (pool.per_process().at_least, pool.per_process().at_most) == (4, 30)

@@ -198,6 +198,11 @@ def test_a_worker_is_not_sized_as_the_web_server_is(env, command, size):
     assert figure(pools(RAILS | env, command)[0].size) == size
 
 
+def test_unicorn_s_variable_gives_processes_of_one_thread():
+    (pool,) = pools({"DATABASE_URL": URL, "UNICORN_WORKERS": "4"})
+    assert (figure(pool.processes), pool.per_process().value) == ("4~", 1)
+
+
 def test_a_metrics_sidecar_from_the_applications_image_has_no_pool():
     assert pools(RAILS, "./bin/prometheus_exporter --port 9394") == []
 

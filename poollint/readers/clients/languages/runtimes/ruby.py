@@ -1,4 +1,4 @@
-"""Rails' database.yml, and the files that give Puma, Sidekiq and Solid Queue their threads."""
+"""Rails' database.yml, and the files that give its servers their processes and threads."""
 
 import re
 from dataclasses import replace
@@ -62,9 +62,11 @@ class Rails(RubyServer):
     def _file(self, name: str) -> Text | None:
         return app_file(name, self.command, self.container)
 
-    def _chosen_file(self, *usual: str) -> Text | Quantity | None:
+    def _chosen_file(
+        self, *usual: str, flags: tuple[str, ...] = ("-C", "--config")
+    ) -> Text | Quantity | None:
         """A quantity, which is unknown, for one that is out of sight."""
-        flag = last_option(self.command.argv, "-C", "--config")
+        flag = last_option(self.command.argv, *flags)
         names = [flag.value.value.removeprefix("./")] if flag and flag.value else usual
         file = next(filter(None, map(self._file, names)), None)
         if file and not file.complete:
@@ -115,6 +117,18 @@ class Rails(RubyServer):
 
     def in_puma_file(self, directive: str) -> Quantity | None:
         text = self._chosen_file(f"config/puma/{self._environment}.rb", "config/puma.rb")
+        return self._given_to(directive, text)
+
+    def in_unicorn_file(self) -> Quantity | None:
+        usual = ["config/pitchfork.rb"] if "pitchfork" in self.command.line else []
+        text = self._chosen_file(*usual, flags=("-c", "--config-file"))
+        return self._given_to("worker_processes", text)
+
+    def configures(self, setting: str) -> bool:
+        paths = self.source.matching(rf"(?m)^[^#\n]*{setting}")
+        return any(not path.endswith(("/development.rb", "/test.rb")) for path in paths)
+
+    def _given_to(self, directive: str, text: Text | Quantity | None) -> Quantity | None:
         if not isinstance(text, Text):
             return text
         process = self._process
@@ -221,6 +235,9 @@ def read(command: Command, container: Container, application: Application) -> Re
     if threads and (paths := rails.source.matching(_MORE_THREADS)):
         why = f"{paths[0]} starts no threads that use the database"
         threads = threads.assuming(why, threads.at_least)
+    if command.env.get("SOLID_QUEUE_IN_PUMA"):
+        why = "the processes of Solid Queue, which Puma starts, hold no connections"
+        processes = processes.assuming(why, processes.at_least)
     is_sidekiq = command.argv and "sidekiq" in command.argv[0].value
     if threads and is_sidekiq and (paths := rails.source.matching(r"\.concurrency *=[^=]")):
         threads = threads.assuming(f"{paths[0]} does not change Sidekiq's concurrency")
