@@ -16,7 +16,7 @@ from poollint.parsing.paths import parent
 from poollint.readers.containers.conventions import names_a_database
 from poollint.readers.kubernetes.routes import database_services
 from poollint.readers.reading import Reading
-from poollint.sources.objects import Objects
+from poollint.sources.objects import SECRET, Objects
 
 _HOSTED = r"(?i)(?<![a-z])(?:rds|aurora|cloud-?sql)(?![a-z])"  # in the name of a host's Secret
 # In a Secret's key, these say how an address is spelt and not which server it is for.
@@ -49,7 +49,7 @@ class Nearby:
     ) -> None:
         self._readings, self._directory = readings, directory
         self._router, self._objects = router, objects
-        self._in_secret: dict[tuple[str, str], Database] = {}
+        self._in_secret: dict[Hashable, Database] = {}
         self._nameless: dict[Hashable, list[Database]] = defaultdict(list)
 
     def only_server(self, workload: Workload, address: Address) -> Route | None:
@@ -83,13 +83,21 @@ class Nearby:
         return any(likeness(each.name) > own for each in others)
 
     def same_secret(self, workload: Workload, address: Address, route: Route) -> Route | None:
-        """One Secret's DB_HOST and JDBC_URL are for one server. Its REPLICA_URL is not."""
+        """One Secret's DB_HOST and JDBC_URL are for one server. Its REPLICA_URL is not.
+
+        The Secrets that a chart writes from its installer's values are as one.
+        """
         gap, server = address.gap, route.endpoint
         if not (workload.origin.path and gap and isinstance(server, Database)):
             return None
         if server.secrets != [gap.secret] or server.hosts:
             return None
-        key = gap.secret, re.sub(_FORMS, "", gap.key.lower())
+        namespace, _, name = gap.secret.partition("/")
+        secret = self._objects.get(SECRET, namespace, name)
+        key = (
+            (secret and chart_of(secret.origin)) or gap.secret,
+            re.sub(_FORMS, "", gap.key.lower()),
+        )
         first = self._in_secret.setdefault(key, server)
         if first is server or not engines_agree(first.engine, address.engine):
             return None

@@ -127,3 +127,65 @@ def test_a_pod_that_lost_some_of_its_variables_may_be_a_client(lint):
         "possible client"
     ]
     assert report.finding(UNREAD)["severity"] == "warning"
+
+
+def published(values, env, other=""):
+    """A chart with no server beside it, whose pod has a pool's size and these variables."""
+    files = chart(other=other, more=env)
+    text = files["api/templates/app.yaml"].replace("SPRING_DATASOURCE_URL", "NOTHING")
+    text = text.replace("jdbc:postgresql://db-rw/shop", "").replace(
+        "SPRING_DATASOURCE_HIKARI_MAXIMUMPOOLSIZE", "SIZE"
+    )
+    return files | {"api/templates/app.yaml": text, "api/values.yaml": values, "db.yaml": ""}
+
+
+def statuses(report):
+    return [each["status"] for each in report["workloads"]]
+
+
+IF_GIVEN = "{{ with .Values.database.url }}- {name: DATABASE_URL, value: {{ quote . }} }%s{{ end }}"
+SQLITE = "{{ else }}- {name: DATABASE_URL, value: 'sqlite:///shop'}"
+
+
+@pytest.mark.parametrize(
+    ("values", "fallback", "status"),
+    [
+        ("database: {url: ''}", "", "counted"),
+        ("database: {url: null}", "", "counted"),
+        ("database: {url: ''}", SQLITE, "not a client"),
+        ("database: {url: ''}\npostgresql: {enabled: true}", "", "not a client"),
+    ],
+)
+def test_a_blank_address_is_the_installer_s_unless_the_chart_has_a_default(
+    lint, values, fallback, status
+):
+    assert statuses(lint(published(values, IF_GIVEN % fallback))) == [status]
+
+
+def test_a_refusal_is_met_with_the_value_that_it_asks_for(lint):
+    env = """{{ if .Values.store.host }}- {name: DB_HOST, value: {{ quote .Values.store.host }} }
+        {{- else if .Values.store.hosts }}{{ else }}{{ fail "say where" }}{{ end }}"""
+    report = lint(published("store: {host: '', hosts: []}", env))
+    assert statuses(report) == ["counted"]
+    assert "requires store.host" in report.finding(UNREAD)["message"]
+
+
+def test_a_check_of_a_password_s_strength_leaves_the_total_proven(lint):
+    check = '{{ if lt (len .Values.key) 8 }}{{ fail "the password is too short" }}{{ end }}'
+    report = lint(chart(more=check) | {"api/values.yaml": "key: abc"})
+    assert (report.peak, certainty(report)) == (40, {"known"})
+
+
+def test_the_secrets_that_a_chart_writes_from_one_blank_lead_to_one_server(lint):
+    secret = """---
+kind: Secret
+apiVersion: v1
+metadata: {name: %s, namespace: shop}
+stringData: {DB_HOST: {{ quote .Values.db.host }}, DB_POOL_SIZE: "5"}
+"""
+    files = published("db: {host: ''}", "", secret % "api" + secret % "jobs")
+    pod = files["api/templates/app.yaml"].replace(
+        "  env:", "  envFrom: [{secretRef: {name: api}}]\n          env:"
+    )
+    files["api/templates/app.yaml"] = f"{pod}---\n{pod.replace('name: api', 'name: jobs')}"
+    assert lint(files).peak == 2 * 4 * 5

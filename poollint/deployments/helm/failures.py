@@ -24,7 +24,7 @@ LOOKS_UP = "a template looks something up in the cluster"
 PLACE = re.compile(r"(?<![\w./-])([\w./-]+?/templates/[\w./-]+)(?::(\d+))?(?::(\d+))?")
 ACTION = re.compile(r"\{\{.*?\}\}", re.S)
 _FIELDS = re.compile(r"(?:\.[A-Za-z_]\w*)+")
-_TESTS = re.compile("if|required|fail")
+_KEYWORD = re.compile(r"\{\{-?\s*(if|with|range|define|block|else|end)\b")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
 # Only names from the templates are repeated, never text that may come from a value.
 _CAUSES = {
@@ -116,12 +116,17 @@ def awaited(chart: Chart, complaint: str, values: Json) -> dict[tuple[str, ...],
         template, number = _stopped_at(chart, complaint)
         lines = template.text.split("\n")[number - 1 : number]
         statements = [(line, template.at_line(number)) for line in lines]
-    return {
-        keys: origin
+    unset = [
+        (keys, origin, "required" in _QUOTED.sub("", statement))
         for statement, origin in statements
         for keys in _unset_in(statement, failing.keys, values)
-        if "required" in _QUOTED.sub("", statement) or ROUTINELY_UNSET.search(".".join(keys))
-    }
+    ]
+    sure = [each for each in unset if each[2] or ROUTINELY_UNSET.search(".".join(each[0]))]
+    if "execution error at" in complaint and not sure:
+        # A `fail` often takes any one of several. What is null may be meant for a list or a switch.
+        named = [each for each in unset if ".".join(each[0][-2:]) in complaint]
+        sure = (named or [each for each in unset if dig(values, *each[0]) == ""])[:1]
+    return {keys: origin for keys, origin, _ in sure}
 
 
 def calls_refused(chart: Chart, complaint: str) -> list[tuple[Template, re.Match[str], str]]:
@@ -131,18 +136,18 @@ def calls_refused(chart: Chart, complaint: str) -> list[tuple[Template, re.Match
     """
     found = []
     for template in templates_of(chart):
-        text, condition = template.text, ""
+        text, conditions = template.text, [""]
         for action in ACTION.finditer(text) if "required" in text or "fail" in text else ():
-            if not _TESTS.search(action[0]):
-                continue
-            code = _QUOTED.sub("", action[0])
-            if re.search(r"\bif\b", code):
-                condition = code
+            code, keyword = _QUOTED.sub("", action[0]), _KEYWORD.match(action[0])
+            if keyword and keyword[1] == "end":
+                conditions = conditions[:-1] or [""]
+            elif keyword:  # an `else` is reached by way of each test before it
+                conditions.append(conditions.pop() + code if keyword[1] == "else" else code)
             openings = (re.split(r"[%\\]", said)[0] for said in _QUOTED.findall(action[0]))
             if (call := re.search(r"\b(?:required|fail)\b", code)) and any(
                 opening and f"): {opening}" in complaint for opening in openings
             ):
-                found.append((template, action, condition if call[0] == "fail" else code))
+                found.append((template, action, conditions[-1] if call[0] == "fail" else code))
     return found
 
 

@@ -15,6 +15,7 @@ from poollint.deployments.database_use import (
     mentions_database,
     reach_of,
 )
+from poollint.deployments.helm.blanks import blank_addresses, with_address
 from poollint.deployments.helm.chart import Chart, Dependency, load_chart, parsed
 from poollint.deployments.helm.failures import (
     ACTION,
@@ -122,6 +123,8 @@ def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Reci
                 first.cure = cure
                 raise first from None
     bench.problems += (absent.problem(given) for absent in missing)
+    if not (recipe.files or recipe.inline):
+        rendered, recipe = _given_an_address(rendered, chart, recipe)
     rendered = _doubting_switches(rendered, chart, layers, recipe)
     if recipe.unset or first:
         rendered = _without_made_up_numbers(rendered, chart, layers, recipe)
@@ -129,6 +132,19 @@ def render_chart(bench: Workbench, recipe: Recipe) -> tuple[list[Rendered], Reci
         bench.problems.append(_salvaged(bench, recipe, first, cure, salvage))
         doubt = PARTLY_RENDERED
         rendered = [o._replace(assumed=doubt) if o.path in salvage.doubted else o for o in rendered]
+    return rendered, recipe
+
+
+def _given_an_address(
+    rendered: list[Rendered], chart: Chart, recipe: Recipe
+) -> tuple[list[Rendered], Recipe]:
+    """Bare values that name no database would hide its clients. Any installer gives one."""
+    if blanks := blank_addresses(_merged(chart, [], recipe)):
+        given = recipe._replace(unset=(*recipe.unset, *blanks))
+        doubt = f"the installer sets {'.'.join(blanks[0])}"
+        with suppress(RefusedError, InputError):
+            if filled := with_address(rendered, _template(chart, [], given, HOLE), doubt):
+                return filled, given
     return rendered, recipe
 
 

@@ -31,6 +31,9 @@ _STRING = r'"(?:[^"\\]|\\.)*"'
 _REQUIRED = re.compile(rf'\brequired +(?:{_STRING}|[$.][\w.]+|\((?:{_STRING}|[^()"])*\))')
 _PASSES_MESSAGE = re.compile(r"^[^\"*]*\b(?:required|fail) +[$.]")  # which its caller gave it
 _NO_BEARING = re.compile(r"(?i)label|annotation|affinit|resources|securityContext|pullSecret")
+_CHECKS_SECRET = re.compile(
+    r"(?i)^(?!.*(?:database|postg|mysql|db)).*(?:password|token|licen[cs]e)"
+)
 _API_VERSIONS = {
     "deployment|statefulset|daemonset": "apps/v1",
     "job": "batch/v1",
@@ -95,7 +98,8 @@ class Salvage:
             if parts[2].startswith("/*"):
                 continue
             code, is_value = self._stand_in(parts[2], template, action)
-            if not (is_value or _NO_BEARING.search(parts[2])):
+            checks_secret = parts[2].startswith("fail") and _CHECKS_SECRET.search(parts[2])
+            if not (is_value or checks_secret or _NO_BEARING.search(parts[2])):
                 self._doubt(template, action.start())
                 self.has_lost_output |= not parts[2].startswith("fail")
             # Its line ends stay, so that later complaints name the right line.
