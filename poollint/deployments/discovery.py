@@ -74,6 +74,10 @@ class Discovery:
         for chart in {unit.recipe.path for unit in left_over if unit.recipe}:
             templates = self._listing.tree.under(join(chart, "templates"))
             inputs.update(templates, [join(chart, "values.yaml")])
+        # Its parent may hold a packaged copy, which is then what is rendered.
+        for chart in filter(None, self._releases.subcharts):
+            own = self._listing.tree.under(chart)
+            inputs.update(p for p in own if parent(p) == chart or self._releases.owns(parent(p)))
         units += (fallbacks := self._bases_of_failures(rendered + delivered))
         while rendered and (moved := place(rendered, units)):
             self._filled(moved)

@@ -78,7 +78,10 @@ def _why_absent(tree: Tree, path: str) -> tuple[str, str] | None:
     for sibling in tree.under(parent(path)):
         if parent(sibling) == parent(path) and pattern.fullmatch(posixpath.basename(sibling)):
             return f"may be made from {sibling}", make
-    writes = rb"(?:>|\s-o|--out[\w-]*|\b(?:cp|mv|ln|tee|mkdir|clone|curl|wget)\b)[^\n;|&]{0,200}?"
+    writes = (
+        rb"(?:>[ \t]*(?:\$\{\{[^{}]{0,80}\}\})?\S{0,200}?"
+        rb"|(?:\s-o|--out[\w-]*|\b(?:cp|mv|ln|tee|mkdir|clone|curl|wget)\b)[^\n;|&]{0,200}?)"
+    )
     whole = rb"(?<![\w.-])%s(?![\w.-])" % re.escape(name).encode(errors="replace")
     sign = re.compile(rb"(?m)%s%s|^\S{0,200}%s:" % (writes, whole, whole))  # or a target of make
     if scripts := scripts_with(tree, sign):

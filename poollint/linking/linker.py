@@ -19,6 +19,7 @@ from poollint.model.pooler import Entry, Pooler
 from poollint.model.quantity import ONE, ZERO
 from poollint.model.text import gap_behind
 from poollint.model.workload import Scale, Workload
+from poollint.readers.containers.conventions import names_a_database
 from poollint.readers.context import Context
 from poollint.readers.reading import Reading
 
@@ -112,7 +113,7 @@ class _Linker:
         elif route.is_outside and not pool.tentative:
             route = self._likely(workload, pool, address, pod, route)
         alongside = [each for each in earlier if each.target is route.endpoint]
-        if pool.tentative and (route.is_outside or alongside):
+        if pool.tentative and (alongside or (route.is_outside and not self._is_used(address))):
             return
         client = self._add_client(workload, pool, address, route)
         if client and pool.stage == "init":
@@ -125,6 +126,16 @@ class _Linker:
             if other.endpoint is not route.endpoint:
                 doubt = f"{workload.id} fails over to {host}"
                 self._add_client(workload, pool, address, other._replace(assumed=doubt))
+
+    def _is_used(self, address: Address) -> bool:
+        """HOST=orders.rds.example is a database's if a client in the same files connects to it."""
+        host = address.host or ""
+        return bool(address.origin.path) and names_a_database(host) and host in self._hosts_in_use
+
+    @cached_property
+    def _hosts_in_use(self) -> set[str | None]:
+        workloads = (workload for pod in self._readings for workload in pod.workloads)
+        return {pool.address.host for w in workloads for pool in w.pools if not pool.tentative}
 
     def _owner(self, workload: Workload, address: Address, product: str) -> str:
         """Of workloads with one program and one configuration, the first names their database."""

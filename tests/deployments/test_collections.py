@@ -48,3 +48,12 @@ def test_an_overlay_of_jobs_belongs_to_the_one_whose_name_and_namespace_it_has(
 def test_a_folder_that_only_says_it_is_out_of_use_is_passed_over(find, folder, is_read):
     found = find({"k8s/api.yaml": deployment(), f"k8s/{folder}/old.yaml": deployment("old")})
     assert ("old" in found.replicas["default"]) is is_read
+
+
+@pytest.mark.needs("helm")
+def test_a_chart_whose_packaged_copy_is_rendered_is_not_unread(lint):
+    needs = "dependencies: [{name: api, version: 1.0.0, repository: 'https://example.com'}]\n"
+    files = {"shop/Chart.yaml": f"apiVersion: v2\nname: shop\nversion: 1.0.0\n{needs}"}
+    result = lint(files | chart("api") | chart("shop/charts/api"))
+    assert len(result["pools"]) == 1
+    assert "input-not-checked" not in [each["rule"] for each in result["findings"]]

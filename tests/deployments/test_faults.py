@@ -67,6 +67,7 @@ class TestAFileThatIsNotThere:
         [
             ({}, "error"),
             ({"deploy.sh": "cat prod/more.yaml\n"}, "error"),
+            ({"deploy.sh": "echo '-t <tag>  is named in more.yaml'\n"}, "error"),
             ({".gitmodules": "path = elsewhere\n"}, "error"),
             ({".gitignore": "more.yaml\n"}, "warning"),
             ({"deploy.sh": "helm template x > prod/more.yaml\n"}, "warning"),

@@ -120,3 +120,9 @@ def test_a_charts_clients_with_no_host_share_a_server_of_their_engine(lint):
     )
     result = lint(CHART | {"chart/templates/all.yaml": objects})
     assert sorted(peaks(result).values()) == [3, 6]
+
+
+@pytest.mark.parametrize(("host", "terms"), [("a1.rds.example.com", 2), ("box.example.com", 1)])
+def test_a_plain_host_variable_leads_to_the_database_that_others_use_there(lint, host, terms):
+    result = lint({"a.yaml": manifest(deployment("audit", {"HOST": host}), app(host))})
+    assert len(result.database["terms"]) == terms

@@ -48,6 +48,7 @@ class Releases:
             if not self.owns(chart)
             if (metadata := self._load(join(chart, "Chart.yaml"))).get("type") != "library"
         }
+        self.subcharts: set[str | None] = set()  # known once the units are
         self._by_name: dict[str, set[str]] = defaultdict(set)
         self._below: dict[str, set[str]] = defaultdict(set)
         for chart in self._charts:
@@ -78,7 +79,7 @@ class Releases:
         for path in self._values_files() if values else ():
             if (chart := self._chart_for(path)) is not None:
                 values[chart].append(path)
-        subcharts = self._subcharts(values)
+        self.subcharts = self._subcharts(values)
         units = []
         for chart, paths in values.items():
             stacks = self._stacks(paths)
@@ -88,7 +89,7 @@ class Releases:
                 if found[-1].stands_in and self._defaults_are_production(chart, found[:-1]):
                     found[-1].name, found[-1].stands_in = "prod", False
                 units += found
-        return [unit for unit in units if unit.path not in subcharts]
+        return [unit for unit in units if unit.path not in self.subcharts]
 
     def _defaults_are_production(self, chart: str, others: list[Unit]) -> bool:
         """They say so, and each other environment's values put a lower stage in that place."""

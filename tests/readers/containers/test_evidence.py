@@ -6,6 +6,7 @@ from tests.support.manifests import cluster, config_map, deployment, manifest
 
 PASSWORD = {"DB_PASSWORD": {"secretKeyRef": {"name": "login", "key": "password"}}}
 ENGINE = "from sqlalchemy import create_engine\nengine = create_engine({}, pool_size=4)\n"
+THREADS = "from threading import Thread\nThread(target=lambda: engine.connect()).start()\n"
 
 
 def mounting(name, text, env=None):
@@ -26,7 +27,7 @@ def python(url, copy="COPY . ."):
     return {
         "Dockerfile": f'FROM python:3.12\n{copy}\nCMD ["python", "main.py"]\n',
         "requirements.txt": "sqlalchemy\n",
-        "main.py": ENGINE.format(url),
+        "main.py": ENGINE.format(url) + THREADS,
     }
 
 
@@ -170,3 +171,14 @@ def test_an_init_container_may_fill_in_postgresql_conf(lint):
     web = deployment("web", {"DB_HOST": "pg", "DB_POOL_SIZE": 5})
     (database,) = lint({"k8s.yaml": manifest(server, template, web)})["databases"]
     assert database["max_connections"] == 300
+
+
+def test_an_image_that_only_unpacks_a_vendored_program_runs_no_source(lint):
+    files = python("'postgresql://db-rw/shop'") | {
+        "pyproject.toml": '[project]\nname = "shop-api"\n',
+        "Dockerfile-viewer": 'FROM ubuntu\nADD assets/a.tgz /\nCMD ["/viewer", "-python"]\n',
+    }
+    files["main.py"] += "import os\nos.environ['SHOP_THEME'], os.environ['SHOP_REGION']\n"
+    viewer = running("shop-viewer", "viewer", {"SHOP_THEME": "dark", "SHOP_REGION": "eu"})
+    objects = manifest(cluster(), running("shop-api"), viewer)
+    assert peaks(lint(files | {"k8s.yaml": objects})) == {"shop/db": 14}

@@ -24,7 +24,7 @@ def fleet(*names, env=URL, **container):
     ("files", "command"),
     [
         ({"orders.py": engine(7)}, None),
-        ({"orders.py": engine(7)}, ["python", "orders.py"]),
+        ({"orders.py": engine(7)}, ["gunicorn", "orders:app", "--threads=8"]),
         ({"app/db.py": engine(7)}, None),
         ({"app/db.py": engine(7), "requirements.txt": ""}, None),
         ({"app/main.py": engine(7)}, ["uvicorn", "app.main:app"]),

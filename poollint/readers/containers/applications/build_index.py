@@ -156,7 +156,9 @@ class BuildIndex:
 
 
 def names_of(build: Build) -> set[Words]:
-    return build.names | source_of(build.application).names
+    """Dockerfile.tools does not go by its project's name if it runs none of the source."""
+    is_apart = build.variant and not build.application.language
+    return build.names if is_apart else build.names | source_of(build.application).names
 
 
 def shipped(builds: list[Build], image: Words) -> Build:

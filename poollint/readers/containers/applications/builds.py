@@ -36,6 +36,8 @@ DOCKERFILE = re.compile(
     re.I,
 )
 _NO_DOCKERFILE_HOME = "/app"
+# An archive that is kept among a project's assets, and that no build of it makes.
+_VENDORED = re.compile(r"(?:.*/)?(?:assets|vendor|third.?party|downloads)/.*\.(?:t?gz|tar|zip|deb)")
 _WEB_SERVERS = re.compile(r"nginx|httpd|caddy")
 # These run their own program, whatever files are added.
 _SERVERS = re.compile(r"postg|timescale|pgvector|mysql|mariadb|pgbouncer|redis|flyway|liquibase")
@@ -158,7 +160,8 @@ class Builder:
         root = self._root(path, context, copied, language or "")
         written_in = self._projects.languages.get(root, (language,))
         if language == "" or (language and language not in written_in):
-            language = self._projects.language(root) if sources else ""
+            has_own = sources and (language or not all(map(_VENDORED.fullmatch, sources)))
+            language = self._projects.language(root) if has_own else ""
         application = Application(
             tree, root, language or "", path, context, ignores, stage.base_image
         )
@@ -247,7 +250,8 @@ def _context_sources(dockerfile: Dockerfile) -> list[str]:
 
 def _language(stage: Stage, dockerfile: Dockerfile) -> str | None:
     """By its command, else its base images. None for a server that runs none of the source."""
-    command = " ".join(word.value for word in stage.command)
+    # An option such as -python is no interpreter.
+    command = re.sub(r"\s--?[a-z]+\b", "", " ".join(word.value for word in stage.command))
     base = last_segment(stage.base_image)
     if _SERVERS.search(base) or (_WEB_SERVERS.match(base) and not language_of(command)):
         return None
