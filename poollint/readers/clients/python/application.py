@@ -29,6 +29,7 @@ from poollint.readers.reading import Reading
 
 _WRAPPER = re.compile(rf".*(?:{HOLE}|\.sh$)|pserve|supervisord|honcho|make")
 _DATABASE_TOOL = re.compile(r"psql|pg_|pgb|mysql|mariadb")
+_INSTALLS_PYTHON = rb"(?<! -)python|\b(?:pip[x\d]?|uv|poetry)\b|conda"
 _TASK = re.compile(r"@(?<!.@)(?:\w+\.)*(?:task|shared_task|actor)\b")
 
 
@@ -123,6 +124,9 @@ def _evaluate(machine: Machine, application: Application, container: Container) 
     may_launch = not (is_python or is_tool or addresses_in(container.env))
     if launch.command.is_setup or launch.migrates or launch.program == "-c":
         return None
+    # What runs beside the last program is a proxy or a display, and no second copy of the server.
+    may_launch &= not container.commands or launch.command is container.last_command
+    may_launch &= _may_hold_python(container, application)
     if may_launch:
         launch.doubt_processes(f"{launch.program} starts one process")
     elif not is_python:
@@ -142,6 +146,16 @@ def _evaluate(machine: Machine, application: Application, container: Container) 
         for pool in pools_of(machine.clients):
             doubt_size(pool, "the command, which names no module in sight, runs this source")
     return process
+
+
+def _may_hold_python(container: Container, application: Application) -> bool:
+    """One of a repository's Dockerfiles may build something else altogether."""
+    if not application.dockerfile:
+        return True
+    tree = application.tree
+    copied = (path for _, source in container.copies for path in (source, *tree.under(source)))
+    installs = re.search(_INSTALLS_PYTHON, tree.read_or_empty(application.dockerfile))
+    return bool(installs) or any(path.endswith(".py") for path in copied)
 
 
 def _check_tasks(process: Process, application: Application) -> None:

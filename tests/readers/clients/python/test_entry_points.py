@@ -223,3 +223,15 @@ def test_a_connection_in_each_thread_is_at_least_one():
     """
     pool = only_pool(source, "python app/main.py")
     assert (pool.address.host, figure(pool.size), pool.size.at_least) == ("db", ("assumed", 1), 1)
+
+
+@pytest.mark.parametrize(
+    ("dockerfile", "pools"),
+    [("FROM acme/base\nCOPY . .", 1), ("FROM ubuntu\nADD viewer.tar.gz /opt", 0)],
+)
+def test_an_unknown_program_starts_the_source_once_and_only_in_an_image_that_has_it(
+    dockerfile, pools
+):
+    files = {"Dockerfile": dockerfile, "requirements.txt": "", "main.py": PRELUDE + engine(3)}
+    reading = read(files, ["sh", "-c", "Xvfb :1 & viewer"], {})
+    assert len(reading.pools if reading else ()) == pools
