@@ -59,7 +59,8 @@ def test_database_none_settles_a_possible_client_and_never_hides_a_read_one(lint
     ],
 )
 def test_what_deploys_in_an_unknown_form_is_listed_and_doubts_only_what_it_names(lint, path, text):
-    report = lint(SHOP | {path: text, "other.yaml": manifest(cluster(name="other"))})
+    other = manifest(cluster(name="other"), deployment("mail", hikari(host="other-rw")))
+    report = lint(SHOP | {path: text, "other.yaml": other})
     assert [each["path"] for each in report["unread"]] == [path]
     assert (report.status, complete(report)) == (0, {"shop/other"})
     assert report.finding(UNREAD)["severity"] == "warning"

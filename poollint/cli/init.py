@@ -113,6 +113,8 @@ def _workloads(fleets: list[Fleet]) -> Section:
 
 def _missing(client: Client) -> dict[str, str]:
     missing = {key: term.unknowns[0] for key, term in client.unknown_terms().items()}
+    if guess := client.guess:
+        missing["pool_size"] = f"it is only assumed that {guess.assumptions[0]}"
     if client.database and not client.pooler and not client.database.can_be_named:
         missing["database"] = "its host cannot be read: write a key of databases, or host[:port]"
     return missing

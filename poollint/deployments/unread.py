@@ -16,7 +16,7 @@ from poollint.deployments.environments import naming
 from poollint.deployments.listing import said_to_be_fakes, scope_of
 from poollint.deployments.unit import DELIVERING, Deployments
 from poollint.model.config import Config
-from poollint.model.finding import Problem, Reach, not_checked
+from poollint.model.finding import MAY_DEPLOY, Problem, Reach, not_checked
 from poollint.model.origin import Origin, in_file
 from poollint.parsing.paths import relative
 from poollint.parsing.regex import lazy_regex
@@ -182,7 +182,6 @@ def _unread_object(
 
 
 def _files(tree: Tree, read: Set[str]) -> Iterator[Problem]:
-    cause = "it may deploy a workload or size a database, in a form that poollint does not read"
     scope, fakes = scope_of(tree), tuple(f"{each}/" for each in said_to_be_fakes(tree))
     for path in tree.paths:
         if path in read or not _is_deployed(relative(path, scope)) or _NEVER.search(path):
@@ -194,7 +193,7 @@ def _files(tree: Tree, read: Set[str]) -> Iterator[Problem]:
         is_slow = len(text) > _WORTH_STORING and b"\0" not in text
         if line := tree.cache.remember(search, "evidence", path, text) if is_slow else search():
             reach = reach_of(_COMMENT.sub(b"", text))
-            yield _problem(path, cause, in_file(path).at(line, 1, 0), reach)
+            yield _problem(path, MAY_DEPLOY, in_file(path).at(line, 1, 0), reach)
 
 
 def _line_of_evidence(path: str, text: bytes) -> int | None:

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from poollint.model.account import Accounted, Status
 from poollint.model.database import Database
 from poollint.model.finding import Reach, Trouble
 from poollint.model.fleet import Client, Fleet
-from poollint.model.pool import engines_agree
+from poollint.model.pool import PoolKind, engines_agree
 from poollint.readers.reading import Reading
 
 _ENOUGH = 5  # to show that a total is open, and to keep this linear
@@ -36,6 +36,19 @@ def account_for(fleet: Fleet, readings: Sequence[Reading]) -> None:
         for reach, names in doubts.items():
             for database in scopes.within(reach):
                 fleet.unseen.setdefault(database, []).append(names)
+    fleet.unused = [each for each in fleet.databases if _is_unused(each, fleet)]
+    for database in fleet.unused:
+        fleet.unseen.setdefault(database, [["its applications"]])
+
+
+def _is_unused(database: Database, fleet: Fleet) -> bool:
+    """Nobody deploys a server for no application. Admission sees only part of a cluster at once."""
+    if not (database.namespace and database.origin.path) or database.other_clients:
+        return False
+    return not any(
+        each.workload and each.pool.kind is not PoolKind.MIGRATION and not each.pool.is_tool
+        for each in chain(fleet.databases[database], fleet.strays.get(database, ()))
+    )
 
 
 def _doubt_nameless(fleet: Fleet) -> None:

@@ -4,10 +4,25 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from poollint.model.finding import BLIND_SPOTS, Finding, Label, Remedy, Trouble
+from poollint.model.finding import (
+    BLIND_SPOTS,
+    GUESSED,
+    LIMIT_UNKNOWN,
+    UNUSED,
+    Finding,
+    Label,
+    Remedy,
+    Trouble,
+)
 
 _IN_CLUSTER = "in the cluster "
 _NAMED = 3
+_LEADS = {  # by cause, or else by rule
+    GUESSED: "workloads are counted by a guess",
+    UNUSED: "databases were not checked",
+    LIMIT_UNKNOWN: "databases were not checked",
+    Trouble.NOT_CHECKED.value: "inputs were not checked in full",
+}
 
 
 def merged(findings: Iterable[Finding]) -> list[Finding]:
@@ -88,12 +103,12 @@ def _together(group: list[Finding]) -> Finding:
         labels = [label for each in group for label in each.labels]
         return replace(first, labels=labels, environments=names, members=tuple(group))
     places = (Label(each.labels[0].origin, _particular(each)) for each in group if each.labels)
-    lead = "inputs were not checked" if is_unread else "workloads are not counted"
-    message = f"{len(things)} {lead} in full, each because {first.cause}: {_named(group)}"
+    lead = _LEADS.get(first.cause) or _LEADS.get(first.rule, "workloads are not counted in full")
+    message = f"{len(things)} {lead}, each because {first.cause}: {_named(group)}"
     shared = [each for each in first.remedies if all(each in other.remedies for other in group)]
     return replace(
         first,
-        subject="inputs" if is_unread else "workloads",
+        subject=lead.split()[0],
         aspect=first.cause,
         message=message if len(things) > 1 else first.message,
         labels=list(dict.fromkeys(places)),

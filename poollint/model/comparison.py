@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from poollint.model.database import Database
-from poollint.model.finding import BLIND_SPOTS, UNRESOLVED, Finding, Remedy
+from poollint.model.finding import BLIND_SPOTS, UNRESOLVED, UNUSED, Finding, Remedy
 from poollint.model.fleet import Fleet
 from poollint.model.load import Load
 from poollint.model.old_pods import Running, Stages, running, stages
@@ -184,7 +184,7 @@ def _compare_one(comparison: Comparison, before: Standing, after: Standing) -> s
 
     pairs = _paired(before.findings, after.findings)
     appeared = [now for was, now in pairs if now and not was and now.rule in BLIND_SPOTS]
-    blind.update(finding.subject for finding in appeared)
+    blind.update(finding.subject for finding in appeared if finding.cause != UNUSED)
     # An unread file, or a client whose host or pool is lost from sight, could bear on any total.
     lost = (before.traffic.keys() - after.traffic.keys()) & after.defined
     all_blind = bool(lost) or any(finding.rule != UNRESOLVED for finding in appeared)

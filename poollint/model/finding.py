@@ -88,6 +88,10 @@ class Trouble(Enum):
 # The rules that report what poollint cannot see.
 UNRESOLVED, LIMIT_UNKNOWN = "value-unresolved", "database-limit-unknown"
 BLIND_SPOTS = (UNRESOLVED, LIMIT_UNKNOWN, Trouble.NOT_CHECKED.value)
+# Causes that more than their own rule must know.
+GUESSED = "its pool size is a default, and what may override it was not read"
+UNUSED = "no application was found to use it"
+MAY_DEPLOY = "it may deploy a workload or size a database, in a form that poollint does not read"
 
 
 class Reach(NamedTuple):

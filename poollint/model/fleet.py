@@ -11,7 +11,8 @@ from poollint.model.finding import Problem
 from poollint.model.measured import Measured
 from poollint.model.pool import Pool
 from poollint.model.pooler import Entry, Pooler
-from poollint.model.quantity import ONE, ZERO, Quantity, Vary, as_is, greatest, total
+from poollint.model.quantity import ONE, UNLIMITED, ZERO, Quantity, Vary, as_is, greatest, total
+from poollint.model.text import Missing, gap_behind
 from poollint.model.workload import Workload
 
 
@@ -57,6 +58,24 @@ class Client:
     @property
     def is_counted(self) -> bool:
         return not self.pool.shadowed or self.pool.stage == "init"
+
+    @property
+    def guess(self) -> Quantity | None:
+        """What bounds its pool, where that is a default which unread code may override."""
+        workload, pool = self.workload, self.pool
+        if not (workload and pool.is_serving) or pool.is_product or pool.size.value <= 1:
+            return None
+        bound = pool.size
+        if pool.threads and pool.threads.value <= pool.max_size().value:
+            if workload.source:
+                return None
+            bound = pool.threads
+        # A pool with no bound is a finding of its own.
+        if bound.doubt != "assumed" or bound.origin.document or bound.value == UNLIMITED:
+            return None
+        # Source that was followed to its end bears a default out, whatever a Secret might add.
+        is_read = all(gap_behind(why).kind is not Missing.OTHER for why in bound.assumptions)
+        return None if workload.source and is_read else bound
 
     def unknown_terms(self) -> dict[str, Quantity]:
         """Each by the key of poollint.yaml that would supply it."""
@@ -114,6 +133,7 @@ class Fleet:
     shares: dict[Database, list[Share]] = field(default_factory=dict)
     # The possible clients and unread inputs that may reach a database, in groups that many share.
     unseen: dict[Database, list[list[str]]] = field(default_factory=dict)
+    unused: list[Database] = field(default_factory=list)  # no application in sight uses these
     account: list[Accounted] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     defined: set[str] = field(default_factory=set)  # every workload's id, with a pool or not

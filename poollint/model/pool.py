@@ -146,6 +146,8 @@ class Pool:
     stage: Literal["main", "sidecar", "init"] = "main"  # the kind of container that it is in
     # Only a host name in some variable: a client only if that host is a known database.
     tentative: bool = False
+    is_product: bool = False  # an entry describes its image
+    is_tool: bool = False  # a backup, an exporter or a shell, which nobody runs a server for
 
     @staticmethod
     def migration(library: str, origin: Origin, address: Address, *uses: SessionUse) -> Pool:

@@ -15,7 +15,7 @@ from poollint.reports import change
 from poollint.reports.change import counted, listed
 from poollint.reports.marks import Mark, headline, marks, working
 from poollint.reports.markup import block, code, prose
-from poollint.reports.summary import database_line
+from poollint.reports.summary import caveat, database_line
 from poollint.reports.view import View
 
 T = TypeVar("T")
@@ -56,7 +56,7 @@ class _Comment:
         found = counted(listed(self._view.charged))
         if self._view.comparison:
             return f"### poollint: {change.headline(self._view.comparison)}"
-        return f"### poollint: {found or 'no errors or warnings'}"
+        return f"### poollint: {found or 'no errors or warnings'}{caveat(self._view.report)}"
 
     def _databases(self) -> Iterator[str]:
         view = self._view

@@ -110,4 +110,18 @@ def tally(report: Report, *, lists_info: bool) -> str:
         parts.append(f"{count(info)} info" + ("" if lists_info else " (--verbose lists them)"))
     if report.suppressed:
         parts.append(f"{len(report.suppressed)} suppressed")
-    return ", ".join(parts)
+    return ", ".join(parts) + caveat(report)
+
+
+def caveat(report: Report) -> str:
+    """So that a run with no error and no warning does not read as a proof, where it is none."""
+    if any(each.severity > Severity.INFO for each in report.findings):
+        return ""
+    totals = [(each.load, one) for each in report.assessments for one in each.fleet.databases]
+    unproven = sum(
+        not (load.is_complete(one) and (load.demand(one) + one.usable).is_known)
+        for load, one in totals
+    )
+    if not totals:
+        return "; no total was checked"
+    return f"; {count(unproven)} of {plural(len(totals), 'total')} not proven" * bool(unproven)

@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from poollint import rules
 from poollint.model.causes import by_cause, merged, one_by_one, worst_first
 from poollint.model.comparison import Comparison, compare_standings, rollout_overloads
-from poollint.model.finding import LIMIT_UNKNOWN, UNRESOLVED, Finding, Severity, Trouble
+from poollint.model.finding import GUESSED, LIMIT_UNKNOWN, UNRESOLVED, Finding, Severity, Trouble
 from poollint.model.report import Report
 from poollint.readers.declarations.suppressions import Suppressions
 from poollint.review.baseline import Base, Baseline, check_base, standings
@@ -88,7 +88,8 @@ def _review(base: Base, baseline: Baseline, report: Report, locator: Locator) ->
         verdict = next(name for name in result.present if name in found)
         is_unread = finding.rule == Trouble.NOT_CHECKED.value
         is_limit = finding.rule == LIMIT_UNKNOWN
-        if verdict == "unchanged" and (is_unread or finding.rule == UNRESOLVED):
+        is_uncounted = finding.rule == UNRESOLVED and finding.cause != GUESSED
+        if verdict == "unchanged" and (is_unread or is_uncounted):
             # Nobody can say what an edit does to something that cannot be read.
             if was.is_edited(finding, sight) or (is_unread and touched.reaches(finding)):
                 result.unjudged.append(finding.subject)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from poollint.model.config import Config
 from poollint.model.database import Database
-from poollint.model.finding import BLIND_SPOTS, LIMIT_UNKNOWN, Finding, Severity
+from poollint.model.finding import BLIND_SPOTS, LIMIT_UNKNOWN, UNUSED, Finding, Severity
 from poollint.model.fleet import Cluster, Fleet
 from poollint.model.report import Assessment
 from poollint.model.workload import Workload
@@ -47,9 +47,26 @@ def lower_to_notes(
     every = [found for each in assessments for found in each.findings]
     proven = {(f.identity, f.message) for f in every if f.severity is Severity.ERROR}
     idle += (f for f in every if proven and f.assumptions and (f.identity, f.message) in proven)
+    # Of one server, the environment with a large peak speaks for those with a small one.
+    noted = set(map(id, idle))
+    limits = [f for f in every if f.rule == LIMIT_UNKNOWN and id(f) not in noted]
+    large = {f.identity for f in limits if not f.cause and f.severity > Severity.INFO}
+    idle += (f for f in limits if f.cause and f.identity in large)
+    # A server's own chart may be rendered apart from its clients.
+    used = {d.name for e in others for d in e.fleet.databases if d not in e.fleet.unused}
+    idle += (f for each in assessments for f in _accounted_for(each, used, noted))
     for finding in idle:
         if finding.severity is Severity.WARNING and finding.rule not in config.rules:
             finding.severity = Severity.INFO
+
+
+def _accounted_for(assessment: Assessment, used: set[str], noted: set[int]) -> Iterator[Finding]:
+    """Servers with no application, where a warning about what may hold one already stands."""
+    fleet, findings = assessment.fleet, assessment.findings
+    standing = (f for f in findings if f.severity > Severity.INFO and id(f) not in noted)
+    warned = {f.subject for f in standing if f.rule in BLIND_SPOTS and f.cause != UNUSED}
+    spoken = {d.name for d in fleet.unused if not all(map(warned.isdisjoint, fleet.unseen[d]))}
+    return (f for f in findings if f.cause == UNUSED and (f.subject in used or f.subject in spoken))
 
 
 def _line(finding: Finding) -> object:
@@ -60,8 +77,14 @@ def _idle(assessment: Assessment, cluster: Cluster, config: Config) -> Iterator[
     fleet = assessment.fleet
     is_placed = cluster.is_deployed or cluster.stage or config.environments
     is_offered = not is_placed and all(map(_is_chart_for_image, fleet.workloads))
-    small = set(_small_databases(assessment, is_offered))
-    yield from (f for f in assessment.findings if f.rule == LIMIT_UNKNOWN and f.subject in small)
+    small = {each.name: each for each in _small_databases(assessment, is_offered)}
+    for found in assessment.findings:
+        if found.rule == LIMIT_UNKNOWN and found.subject in small:
+            pools = (each.pool for each in fleet.databases[small[found.subject]])
+            if all(p.per_process().is_known or p.is_tool or not p.is_serving for p in pools):
+                yield found
+            elif LIMIT_UNKNOWN not in config.rules:
+                found.cause = "its limit is unknown, and its small peak is not proven"
     # Where a server's limit matters, database-limit-unknown asks for its chart.
     needless = {each.message for each in fleet.problems if each.is_stock_server and fleet.workloads}
     yield from (f for f in assessment.findings if f.rule in BLIND_SPOTS and f.message in needless)
@@ -72,11 +95,8 @@ def _is_chart_for_image(workload: Workload) -> bool:
     return bool(trace and trace.recipe and trace.recipe.tool == "helm" and not workload.source)
 
 
-def _small_databases(assessment: Assessment, is_offered: bool) -> Iterator[str]:
+def _small_databases(assessment: Assessment, is_offered: bool) -> Iterator[Database]:
     """`is_offered`: they are a published chart's, so each installer picks a server of its own."""
-    # A guess at a pool's size does not show that a stock server is enough.
-    pools = (each.pool for each in assessment.fleet.clients if each.is_counted)
-    is_offered = is_offered and all(pool.size.is_known for pool in pools if pool.is_serving)
     demand, most = assessment.load.demand, _STOCK_SERVER if is_offered else _SMALLEST_SERVER
     unplaced: list[Database] = []
     for database, clients in assessment.fleet.databases.items():
@@ -87,9 +107,9 @@ def _small_databases(assessment: Assessment, is_offered: bool) -> Iterator[str]:
         if not (database.hosts or database.namespace):
             unplaced.append(database)
         elif demand(database).value <= most:
-            yield database.name
+            yield database
     # Those whose hosts are out of sight may all be one server, so the largest speaks for them.
     unplaced.sort(key=lambda each: demand(each).value)
     if sum(demand(each).value for each in unplaced) > most:
         unplaced.pop()
-    yield from (each.name for each in unplaced if is_offered or demand(each).value <= most)
+    yield from (each for each in unplaced if is_offered or demand(each).value <= most)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from poollint.model.finding import Finding, Label, Severity, Trouble
+from poollint.model.finding import MAY_DEPLOY, Finding, Label, Severity, Trouble
 from poollint.model.fleet import Client, Fleet
 from poollint.model.pool import Habit
 
@@ -10,6 +10,7 @@ from poollint.model.pool import Habit
 def problems(fleet: Fleet, trouble: Trouble) -> Iterator[Finding]:
     """Once each, although every workload that shares a file or a ConfigMap meets its faults."""
     seen = set()
+    runs_none = fleet.clients and not fleet.workloads
     for problem in fleet.problems:
         if problem.trouble is trouble and (problem.message, problem.origin) not in seen:
             seen.add((problem.message, problem.origin))
@@ -17,13 +18,15 @@ def problems(fleet: Fleet, trouble: Trouble) -> Iterator[Finding]:
             cause = problem.cause or problem.message
             if problem.remedy and problem.remedy.text.startswith("run `poollint pull`"):
                 cause = "it needs something remote, which has not been pulled"
+            # It mentions no database, but nothing else in sight runs the pools that were found.
+            is_wanted = cause == MAY_DEPLOY and problem.assumed and runs_none
             yield Finding(
                 problem.subject or problem.origin.path or "",
                 problem.message,
                 [Label(problem.origin, "")],
                 remedies=[problem.remedy] if problem.remedy else [],
                 assumptions=(problem.assumed,),
-                severity=Severity.INFO if problem.is_harmless else Severity.ERROR,
+                severity=Severity.INFO if problem.is_harmless and not is_wanted else Severity.ERROR,
                 aspect=problem.aspect,
                 cause=cause * is_limit,
             )

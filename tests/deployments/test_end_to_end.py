@@ -132,4 +132,4 @@ def test_a_workload_that_environments_share_is_read_with_each_ones_settings(lint
         "qa": {"A": 1},
     }.items():
         files[f"{name}/all.yaml"] = f"{settings('ConfigMap', 'env', **data)}---\n{cluster()}"
-    assert peaks(lint(files)) == {"prod": 30}
+    assert peaks(lint(files)) == {"dev": 0, "prod": 30, "qa": 0}

@@ -105,9 +105,10 @@ def test_each_part_of_a_split_environment_inherits_the_debt(repo, lint, prod, qa
 def test_a_pool_that_goes_out_of_sight_fixes_nothing(repo, lint):
     commit(repo, shop(10))
     result = lint({"orders.yaml": manifest(deployment("orders", surge=0))}, *BASE)
-    assert (changes(result), OVER in [each["rule"] for each in result["unseen"]]) == ([], True)
+    unused = ("new", "value-unresolved")  # its server is left with no application
+    assert changes(result) == [unused] and OVER in [each["rule"] for each in result["unseen"]]
     (repo / "orders.yaml").unlink()
-    assert changes(lint({}, *BASE)) == [("fixed", OVER)]
+    assert changes(lint({}, *BASE)) == [("fixed", OVER), unused]
 
 
 def outside(pods):

@@ -88,8 +88,8 @@ def test_a_script_on_the_side_is_a_note_that_still_opens_the_total(lint, name, l
 def test_a_scheduled_backup_holds_one_connection(lint, container):
     job = {"spec": {"template": template("nightly", {"PGHOST": "db-rw"}, **container)}}
     nightly = resource("batch/v1", "CronJob", "nightly", spec={"jobTemplate": job})
-    result = lint({"k8s.yaml": manifest(cluster(), nightly)})
-    assert result.peak == 1 and not result.findings("value-unresolved")
+    result = lint({"k8s.yaml": manifest(cluster(), nightly, deployment("api", hikari(), surge=0))})
+    assert result.peak == 10 + 1 and not result.findings("value-unresolved")
 
 
 def test_a_job_that_is_named_for_setting_up_is_assumed_to_migrate(lint):

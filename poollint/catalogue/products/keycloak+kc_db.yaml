@@ -36,7 +36,7 @@ roles:
     max_lifetime: {read: [--db-pool-max-lifetime, KC_DB_POOL_MAX_LIFETIME, "file:db-pool-max-lifetime"], unit: s}
   # On WildFly, which no variable gives a size.
   - &wildfly
-    when: {tag: 'legacy|^(?:\d|1[0-6])(?:[.-]|$)', KC_DB: ^$, KC_DB_URL: ^$}
+    when: {tag: 'legacy|^(?:\d|1[0-6])(?:[.-]|$)', KC_DB: ^$, KC_DB_URL: ^$, KC_DB_URL_HOST: ^$}
     address:
       engine: [DB_VENDOR, =h2]
       host: [DB_ADDR, KEYCLOAK_DATABASE_HOST]

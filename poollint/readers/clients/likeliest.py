@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
+from poollint.model.origin import default_of
 from poollint.model.pool import Pool
 from poollint.model.quantity import Quantity, assumed
 from poollint.model.text import Missing, gap_behind
@@ -82,4 +83,4 @@ def is_unfollowed(size: Quantity) -> bool:
 
 def _default(unknown: Quantity, value: int, pool: Pool) -> Quantity:
     setting = unknown.setting and unknown.setting._replace(literal=False)
-    return assumed(value, LEFT_ALONE, pool.origin, setting)
+    return assumed(value, LEFT_ALONE, default_of(pool.library), setting)

@@ -91,6 +91,8 @@ def _read(lookups: list[Lookup], container: Container) -> Reading | None:
         if _applies(extra, lookup):
             pools.append(pool_of(_laid_over(sizing, extra), lookup, extra.name or ""))
     found = [pool for pool in pools if pool]
+    if lookup.doubt and not (found or sizing.kind == "none") and address_variables(container.env):
+        return None  # a guess at the product does not outweigh a database's address
     return Reading(found, product=found[0].library if found else "")
 
 
@@ -158,7 +160,7 @@ def pool_of(sizing: Sizing, lookup: Lookup, name: str) -> Pool | None:
         doubt = doubt or f"this Job fills {library}'s pool"
     size, overflow = lookup.size(sizing.size, origin), lookup.count(sizing.overflow)
     pool = Pool(library, origin, address, size.assuming(doubt), name=name, tentative=is_tentative)
-    pool.overflow = overflow and overflow.assuming(doubt)
+    pool.overflow, pool.is_product = overflow and overflow.assuming(doubt), True
     if sizing.kind == "unpooled":
         pool.kind, pool.size, pool.overflow = PoolKind.UNPOOLED, known(UNLIMITED, origin), None
     processes = lookup.size(sizing.processes, origin) if sizing.processes else ONE

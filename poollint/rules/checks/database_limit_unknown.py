@@ -20,9 +20,9 @@ def check(fleet: Fleet) -> Iterator[Finding]:
 
     Unless you set this rule's level, it is info in stages such as dev beside another environment,
     and for a peak of 20 or less, which any server accepts. For a published chart, whose installers
-    each pick a server, that figure is 92 if every pool's size is known. Databases whose hosts are
-    out of sight may be one server, so their sum is what counts. It is also info where no pool's
-    size is known.
+    each pick a server, that figure is 92. Either needs every pool's size to be known. Databases
+    whose hosts are out of sight may be one server, so their sum is what counts. It is also info
+    where no pool's size is known, since `value-unresolved` then names the first step.
 
     ## How to fix it
 

@@ -2,7 +2,8 @@ import re
 from collections.abc import Iterator
 
 from poollint.model.account import Status
-from poollint.model.finding import Finding, Label, Remedy, Severity
+from poollint.model.database import Database
+from poollint.model.finding import GUESSED, UNUSED, Finding, Label, Remedy, Severity
 from poollint.model.fleet import Client, Fleet
 from poollint.model.load import load_of
 from poollint.model.pooler import Pooler
@@ -12,6 +13,12 @@ from poollint.rules.definition import rule
 from poollint.rules.sessions import mode_of
 
 _INIT = Remedy("run `poollint init`, and fill in the figures that it asks for")
+_GIVE_SOURCE = Remedy("give its source as a second root: `poollint check . PATH`")
+_GIVE_CLIENTS = Remedy(
+    "give what deploys its clients as a second root, `poollint check . PATH`, or name them in"
+    " poollint.yaml"
+)
+_SPARE = r"(?<![a-z])(?:tests?|ci|e2e|restored?|recovery|clone|backup|replica|standby)(?![a-z])"
 _OTHER_USE = (
     r"[/._-](?:licen[cs]e|cache|redis|valkey|kafka|rabbitmq|smtp|s3|minio|rclone|oauth2?|oidc|sso"
     r"|sentry|otel|slack|github|tls|token|client|api-?key)(?:-(?:conf(?:ig)?|secrets?|cred\w+|env))?$"
@@ -20,7 +27,7 @@ _OTHER_USE = (
 
 @rule("value-unresolved", Severity.WARNING)
 def check(fleet: Fleet) -> Iterator[Finding]:
-    """A term of a total is unknown, or a workload may be a client.
+    """A term of a total is unknown or a guess, or a client may have been missed.
 
     ## Why it matters
 
@@ -30,10 +37,17 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     database that it can reach. It is only info where source with a driver is given no database, or
     where what is out of sight is named for something else, as `shop-smtp` is.
 
+    A pool's size is a guess where it is a library's default, the catalogue does not describe the
+    image, and the code that could override it is absent or was not followed. A server with no
+    client but backups, exporters and migrations most often has one that was not recognised, or that
+    another repository deploys. It is only info where it is named for tests, or as a copy, as
+    `db-restore` is. These two are reported for files only, and are never errors.
+
     ## How to fix it
 
     Set the value where poollint can read it, or declare it as the finding shows. For a workload
-    that uses no database, declare `database: none`.
+    that uses no database, declare `database: none`. Where an image's source, or a server's clients,
+    are in another repository, check both: `poollint check . ../orders`.
 
     ## When to suppress it
 
@@ -64,7 +78,48 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     for pooler, clients in fleet.poolers.items():
         if clients:
             yield from _pooler(pooler, clients)
+    yield from _guesses(fleet)
     yield from _possible_clients(fleet)
+    yield from map(_unused, fleet.unused)
+
+
+def _guesses(fleet: Fleet) -> Iterator[Finding]:
+    """Admission has a warning of its own for a raise that rests on one."""
+    load = load_of(fleet)
+    for client in fleet.clients:
+        workload, pool = client.workload, client.pool
+        if not (workload and (guess := client.guess) and workload.origin.path):
+            continue
+        if (counted := load.connections(client)).unknowns or not counted.value:
+            continue
+        cure = f"add to poollint.yaml: workloads: {{{workload.id}: {{pool_size: N}}}}"
+        yield Finding(
+            workload.id,
+            f"{client.name} is counted by a guess: {GUESSED}",
+            [Label(pool.origin.or_else(workload.origin), "")],
+            [client_row(load, client)],
+            [Remedy(cure), _INIT, *([] if workload.source else [_GIVE_SOURCE])],
+            guess.assumptions,
+            aspect=f"guess {pool.name}",
+            weight=counted.value,
+            cause=GUESSED,
+        )
+
+
+def _unused(database: Database) -> Finding:
+    name = database.name
+    clients = f"add to poollint.yaml: workloads: {{ID: {{database: {name}, pool_size: N}}}}"
+    others = f"add to poollint.yaml: databases: {{{name}: {{other_clients: {{NAME: N}}}}}}"
+    return Finding(
+        name,
+        f"{name} was not checked: {UNUSED}",
+        [Label(database.origin, "")],
+        remedies=[_GIVE_CLIENTS, Remedy(clients), Remedy(others)],
+        assumptions=("a server that is deployed has a client",),
+        severity=Severity.INFO if re.search(_SPARE, name.rpartition("/")[2]) else Severity.ERROR,
+        aspect="unused",
+        cause=UNUSED,
+    )
 
 
 def _is_given_database(client: Client) -> bool:

@@ -12,3 +12,4 @@
 - {image: jboss/keycloak, env: *old, pools: [pg/keycloak 20~]}
 - {image: "bitnami/keycloak:16", env: {KEYCLOAK_DATABASE_HOST: pg}, pools: [pg/keycloak 20~]}
 - {image: jboss/keycloak, pools: []}
+- {image: "example/login:1.2", env: {KC_DB_URL_HOST: pg}, pools: [pg/keycloak 100~]}

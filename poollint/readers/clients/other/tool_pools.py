@@ -43,7 +43,7 @@ def tool_pool(tool: Tool, argv: list[Text], env: Env, container: Container) -> P
     size = known(1, default_of(tool.name)).assuming(tool.doubt)
     if any(word.value.startswith(("-j", "--jobs")) for word in argv):
         size = unknown("it works on several connections at once", origin)
-    return Pool(tool.name, origin, address, size, name=tool.name, pre_ping=None)
+    return Pool(tool.name, origin, address, size, name=tool.name, pre_ping=None, is_tool=True)
 
 
 def _address(tool: Tool, argv: list[Text], env: Env) -> Address | None:
