@@ -5,6 +5,7 @@ A file is named for a word of its product's images or variables; + joins several
 
 import os
 import re
+from functools import lru_cache
 from itertools import groupby
 
 FILES = sorted(os.listdir(os.path.join(os.path.dirname(__file__), "products")))
@@ -13,7 +14,31 @@ _SHORT = 6
 # Trying every word on every image would take a twentieth of the time that reading does.
 _BY_START = {start: [*own] for start, own in groupby(sorted(_BY_WORD), lambda w: tuple(w[:3]))}
 # Of the entries that have `variables`. Any other word would only match by chance: hive in ARCHIVE.
-IN_VARIABLES = ("airflow", "hasura", "kc_db", "keycloak", "patroni", "server_worker_amount")
+IN_VARIABLES = (
+    "airflow",
+    "hasura",
+    "kc_db",
+    "keycloak",
+    "patroni",
+    "server_worker_amount",
+    "hive_metastore_access",
+)
+# How a product's variables start, where they do not spell its name.
+_INITIALS = {
+    "alpine_database": "dependencytrack",
+    "atl_jdbc": "atlassian",
+    "database__connection": "ghost",
+    "db__p__": "dspace",
+    "db_postgresdb": "n8n",
+    "gf_database": "grafana",
+    "gotrue": "supabase",
+    "mb_db": "metabase",
+    "mm_sqlsettings": "mattermost",
+    "omrs": "openmrs",
+    "penpot": "penpotapp",
+    "pgrst": "postgrest",
+    "sonar_jdbc": "sonarqube",
+}
 
 
 def _words_in(name: str) -> list[str]:
@@ -25,6 +50,15 @@ def files_named_in(images: str, *variables: str) -> list[str]:
     names = " ".join(variables).lower()
     words = _words_in(images.lower()) + [word for word in IN_VARIABLES if word in names]
     return words and sorted({_BY_WORD[word] for word in words})
+
+
+@lru_cache(4096)
+def files_signed_by(name: str) -> list[str]:
+    """Those whose product a variable or a path is named for."""
+    name = name.lower()
+    return files_named_in(
+        next((w for start, w in _INITIALS.items() if name.startswith(start)), name)
+    )
 
 
 def names_product(chart: str) -> bool:

@@ -2,7 +2,8 @@
 
 A *place* is where a setting may be written: `NAME` (a variable), `--flag`, `-Dkey` (a JVM's
 property), `url:key` (in the connection string), `file:a.b` (in one of the entry's files),
-`NAME:a.b` (in a variable that holds YAML or JSON), `operand` (a path that ends the command) or
+`NAME:a.b` (in a variable that holds YAML or JSON), `property:a.b` (Spring Boot's or Quarkus's),
+`operand` (a path that ends the command), `go-cpus` (the CPU limit as Go 1.25 counts it) or
 `=value` (when no earlier place has one). Of several, the first that is set wins.
 """
 
@@ -21,6 +22,8 @@ class Figure:
     """Without one, the figure is unknown until it is set."""
     before: dict[str, str] = field(default_factory=dict)
     """The default in the releases before each of these."""
+    per: Places = ()
+    """The default is for each CPU, and these say how many there are."""
     unit: Literal["", "ms", "s", "m"] = ""
     """Of a time that is written as a bare number."""
     zero: str = ""

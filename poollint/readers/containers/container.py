@@ -94,7 +94,9 @@ class Container:
     directory: str = ""
     files: dict[str, Text] = field(default_factory=dict)  # mounted, by absolute path
     unseen_mounts: dict[str, Gap] = field(default_factory=dict)  # by mount path
+    mount_paths: tuple[str, ...] = ()  # of volumes of every kind
     ports: dict[int, str] = field(default_factory=dict)  # number to name
+    cpu_limit: int = 0  # in whole cores, rounded up
     is_init: bool = False  # runs to its end before the main containers; a sidecar does not
     job: str = ""  # the name of the Job that runs it, if one does
     initialisers: list[Container] = field(default_factory=list)  # its pod's init containers

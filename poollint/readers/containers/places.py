@@ -91,6 +91,11 @@ class Lookup:
         key, unit = key_of(place) or "the pool's size", _UNITS[figure.unit]
         setting = Setting(key, unit, 1, variable=place if place.isidentifier() else "")
         doubt = self.first(figure.read)[1] or figure.assumed or self.doubt
+        if figure.per:
+            cpus = self.string(figure.per)
+            if not cpus.isdecimal():
+                return None
+            value, doubt = value * int(cpus), f"{self.entry.name} sizes its pool for {cpus} CPUs"
         if self.entry.dependency and not figure.only:
             doubt = f"the code does not set {key}"
         elif figure.before and not self.version:
@@ -127,6 +132,9 @@ class Lookup:
         env = self.command.env
         if place.startswith("="):
             yield Text(place[1:], default_of(self.entry.name or ""))
+        elif place == "go-cpus":
+            if cores := self.container.cpu_limit:
+                yield Text(str(max(cores, 2)), self.container.origin)
         elif place == "operand":
             last = self.command.argv[1:][-1:]
             yield from (word for word in last if re.search("[./]", word.value))
@@ -139,6 +147,12 @@ class Lookup:
         elif not colon:
             text = env.get(place)
             yield from [text] if text else env.unseen[:1]
+        else:
+            yield from self._within(holder, key)
+
+    def _within(self, holder: str, key: str) -> Iterator[Text | Gap]:
+        if holder == "property":
+            yield from self._property(key)
         elif holder != "url":
             for keys in self._documents(holder):
                 if isinstance(keys, Gap):
@@ -164,6 +178,17 @@ class Lookup:
             if text.value == HOLE:
                 yield text.gap
         yield from env.unseen[:1]
+
+    def _property(self, key: str) -> Iterator[Text | Gap]:
+        """Every spelling that Spring Boot or Quarkus binds, in order of precedence."""
+        keys = dict.fromkeys((key, re.sub("-(.)", lambda dash: dash[1].upper(), key)))
+        relaxed = re.compile(re.sub(r"\W", "[-_.]?", key), re.I)
+        places = [
+            f"{holder}{each}" for holder in ("-D", "SPRING_APPLICATION_JSON:") for each in keys
+        ]
+        places += filter(relaxed.fullmatch, self.command.env.unwatched)
+        for place in (*places, *(f"file:{each}" for each in keys)):
+            yield from self._at(place)
 
     def _documents(self, holder: str) -> list[dict[str, Text] | Gap]:
         if holder not in self._parsed:

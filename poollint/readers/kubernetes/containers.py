@@ -3,6 +3,7 @@
 import math
 import posixpath
 import re
+from functools import lru_cache
 from typing import Any
 
 from poollint.model.finding import Problem
@@ -38,9 +39,14 @@ def _cores(name: str, source: Json, spec: Json, origin: Origin) -> Text | None:
     is_own = field.get("containerName") in (None, spec.get("name"))
     if keys[-1] != "cpu" or not is_own or str(field.get("divisor")) not in ("None", "0", "1"):
         return None
-    cpu = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]{1,3})?)(m?)", str(dig(spec, *keys)))
-    cores = math.ceil(float(cpu[1]) / (1000 if cpu[2] else 1)) if cpu else 0
+    cores = _whole_cores(str(dig(spec, *keys)))
     return Text(str(cores), origin.child(*keys).at(1, 1, 0), name) if cores else None
+
+
+@lru_cache(256)
+def _whole_cores(quantity: str) -> int:
+    cpu = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]{1,3})?)(m?)", quantity)
+    return math.ceil(float(cpu[1]) / (1000 if cpu[2] else 1)) if cpu else 0
 
 
 class PodReader:
@@ -75,6 +81,7 @@ class PodReader:
         container.command = self._words(spec, "command", origin, env)
         container.args = self._words(spec, "args", origin, env)
         container.directory = str(spec.get("workingDir") or "")
+        container.cpu_limit = _whole_cores(str(dig(spec, "resources", "limits", "cpu")))
         container.job = self.holder.name if self.holder.kind == "Job" else ""
         for _, port in items(spec, "ports"):
             if isinstance(number := port.get("containerPort"), int):
@@ -176,6 +183,7 @@ class PodReader:
 
     def _mount(self, container: Container, mount: Json) -> None:
         path = posixpath.normpath(str(mount.get("mountPath")))
+        container.mount_paths += (path,)
         only = str(mount.get("subPath") or "")
         volumes = (each for _, each in items(self.spec, "volumes"))
         volume = next((each for each in volumes if each.get("name") == mount.get("name")), {})

@@ -2,8 +2,9 @@
 
 import re
 
-from poollint.catalogue.images import last_segment
-from poollint.catalogue.index import files_named_in
+from poollint.catalogue.images import is_companion, is_stock, last_segment
+from poollint.catalogue.index import files_named_in, files_signed_by
+from poollint.model.pool import Pool
 from poollint.readers.containers.container import Container
 from poollint.readers.reading import Reading
 
@@ -19,15 +20,32 @@ def read_product(container: Container) -> Reading | None:
     return read_first(files, container)
 
 
-def read_own_build(container: Container) -> Reading | None:
+def read_own_build(container: Container, pools: list[Pool]) -> Reading | None:
+    """`pools` are those that the other readers found, and could not size."""
+    by_name = None if container.language else _read_by_name(container)
+    is_followed = container.language and any(pool.library != "unknown" for pool in pools)
+    return by_name or (_read_by_marks(container) if pools and not is_followed else None)
+
+
+def _read_by_name(container: Container) -> Reading | None:
     """acme/acme-mastodon is likely to be Mastodon, where wait-for-mastodon is not."""
-    if container.language or not (files := files_named_in(name := last_segment(container.image))):
+    if not (files := files_named_in(name := last_segment(container.image))):
         return None
     from poollint.readers.products.reader import read_namesake
 
     owner = _OWN_BUILD.union(re.split(r"\W", container.repository.rpartition("/")[0]))
     words = [word for word in name.split("-") if word not in owner or files_named_in(word)]
     return read_namesake(files, "-".join(words), container)
+
+
+def _read_by_marks(container: Container) -> Reading | None:
+    names = (*container.env.unwatched, *container.files, *container.mount_paths)
+    marks = [(file, name) for name in names for file in files_signed_by(name)]
+    if not marks or is_stock(container.image) or is_companion(container.image):
+        return None
+    from poollint.readers.products.signed import read_signed
+
+    return read_signed(marks, container)
 
 
 def is_built_here(container: Container) -> bool:

@@ -96,13 +96,20 @@ def _claimed(container: Container) -> Reading | None:
             env.mounted = settings
     readings = (each for reader in READERS if (each := reader.container(container)) is not None)
     first = next(readings, None)
-    if first and any(pool.is_serving for pool in first.pools) and products.is_built_here(container):
+    is_product = first and first.product and any(pool.is_serving for pool in first.pools)
+    if first and is_product and products.is_built_here(container):
         own = next(readings, None)
         return own if own and _is_settled(own, container) else first
-    if first is None or (first.pools and all(pool.size.unknowns for pool in first.pools)):
-        own = products.read_own_build(container)
+    pools = [pool for pool in first.pools if pool.kind is not PoolKind.MIGRATION] if first else []
+    if first is None or (pools and not first.product and all(map(_is_unsized, pools))):
+        own = products.read_own_build(container, pools)
         return own if own and any(not pool.tentative for pool in own.pools) else first
     return first
+
+
+def _is_unsized(pool: Pool) -> bool:
+    """With no source in sight, a library's default is only a guess from the URL's form."""
+    return bool(pool.size.unknowns or (pool.size.assumptions and pool.size.origin.default_of))
 
 
 def _is_settled(reading: Reading, container: Container) -> bool:

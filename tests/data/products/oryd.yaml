@@ -1,3 +1,7 @@
+- {image: "oryd/kratos:v1.3.1", env: {DSN: "postgres://u@pg/id?max_conns=12"}, pools: [pg/id 12]}
 - {image: oryd/kratos, env: {DSN: "postgres://u@pg/id?max_conns=12"}, pools: [pg/id 12]}
 - {image: oryd/hydra, env: {DSN: "postgres://u@pg/id"}, pools: ["pg/id ?"]}
 - {image: oryd/hydra, env: {DSN: memory}, pools: []}
+- {image: "oryd/kratos:v26.2.0", env: {DSN: "postgres://u@pg/id"}, cpu_limit: 1, pools: [pg/id 4~]}
+- {image: "oryd/kratos:v26.2.0", env: {DSN: "postgres://u@pg/id", GOMAXPROCS: 3}, cpu_limit: 8, pools: [pg/id 6~]}
+- {image: "oryd/kratos:v1.3.1", env: {DSN: "postgres://u@pg/id"}, cpu_limit: 1, pools: ["pg/id ?"]}

@@ -50,3 +50,33 @@ def test_a_build_on_an_official_php_image_keeps_its_workers(lint):
     assert lint({"wiki.yaml": manifest(wiki)})["databases"][0]["complete"] is False
     build = {"mediawiki/Dockerfile": "FROM mediawiki:1.43\nCOPY skins /var/www/html/skins\n"}
     assert lint(build).peak == 150
+
+
+@pytest.mark.parametrize(
+    ("env", "size"),
+    [
+        ({"MB_DB_TYPE": "postgres", "MB_DB_HOST": "db-rw"}, 15),
+        ({"db__P__url": "jdbc:postgresql://db-rw/app"}, 30),
+        ({"SONAR_JDBC_URL": "jdbc:postgresql://db-rw/app"}, 120),
+    ],
+)
+def test_a_products_own_variable_gives_it_away_under_any_name(lint, env, size):
+    result = run(lint, "acme/insights", env)
+    assert result["databases"][0]["peak_connections"] == 2 * size
+    assert result.finding("fleet-over-budget")["severity"] == "warning"
+
+
+@pytest.mark.parametrize(
+    ("image", "env"),
+    [
+        ("acme/report", {"DB_HOST": "db-rw", "GRAFANA_URL": "http://grafana"}),
+        ("python:3.12", {"MB_DB_TYPE": "postgres", "MB_DB_HOST": "db-rw"}),
+    ],
+)
+def test_a_neighbour_of_a_product_is_not_the_product(lint, image, env):
+    assert run(lint, image, env)["databases"][0]["peak_connections"] == 0
+
+
+def test_a_size_for_each_cpu_follows_the_limit(lint):
+    env, limits = {"DSN": "postgres://db-rw/app"}, {"limits": {"cpu": "2500m"}}
+    assert run(lint, "oryd/kratos:v26.2.0", env, resources=limits).peak == 2 * 2 * 3

@@ -37,3 +37,7 @@
 - {image: "ghcr.io/acme/mediawiki:1.36-fpm", env: *own, pools: [db/wiki 5~]}
 - {image: "registry.example.com/mediawiki:1.36", env: *own, pools: [db/wiki 150~]}
 - {image: "registry.example.com/dockerhub/mediawiki:1.36", env: *own, pools: [db/wiki 150~]}
+- {image: "kimai/kimai2:apache", env: {DATABASE_URL: "mysql://my/kimai"}, pools: [my/kimai 150~]}
+- {image: kimai/kimai2, env: {DATABASE_URL: "mysql://my/kimai"}, pools: [my/kimai 5~]}
+- {image: dolibarr/dolibarr, env: {DOLI_DB_HOST: my}, pools: [my/dolidb 150~]}
+- {image: "martialblog/limesurvey:6-fpm", env: {DB_HOST: my}, pools: [my/limesurvey 5~]}

@@ -1,7 +1,8 @@
 # PHP keeps no pool: each of the web server's workers connects for the request that it serves.
 name: PHP
 images: [wordpress, nextcloud, drupal, matomo, mediawiki, joomla, bitnami*/moodle,
-  roundcube/roundcubemail, prestashop/prestashop, monica, mautic/mautic, glpi/glpi]
+  roundcube/roundcubemail, prestashop/prestashop, monica, mautic/mautic, glpi/glpi,
+  kimai/kimai2, dolibarr/dolibarr, martialblog/limesurvey]
 files: [/usr/local/etc/php-fpm.d/*.conf, /etc/apache2/*.conf]
 size: {default: 1}
 processes: {read: &apache ["file:MaxRequestWorkers", "file:MaxClients"], default: 150}
@@ -17,6 +18,7 @@ roles:
   - {when: {command: php-fpm}, processes: *fpm}
   - {when: {mounts: php-fpm, tag: '^(?!.*apache)'}, processes: *fpm}
   - {when: {ports: '^9000$', tag: '^(?!.*apache)'}, processes: *fpm}
+  - {when: {image: kimai, tag: '^(?:latest)?$'}, processes: *fpm}
   - {when: {image: bitnami}, processes: {default: 256}}
   - {when: {image: linuxserver}, processes: {assumed: "its workers are set in a file on its volume"}}
   - {when: {command: '^(?:\S*/)?(?:php|wp|occ|drush) |cron\.|queue\.'}, processes: {default: 1}}
@@ -29,6 +31,9 @@ roles:
       database: [WORDPRESS_DB_NAME, WORDPRESS_DATABASE_NAME, =wordpress]
       user: [WORDPRESS_DB_USER, WORDPRESS_DATABASE_USER]
   - {when: {image: matomo$}, address: {engine: [MATOMO_DATABASE_ADAPTER, =mysql]}}
+  - when: {image: dolibarr$}
+    address: {engine: [DOLI_DB_TYPE, =mysql], host: [DOLI_DB_HOST, =mysql], port: [DOLI_DB_HOST_PORT], database: [DOLI_DB_NAME, =dolidb]}
+  - {when: {image: limesurvey$}, address: {engine: [DB_TYPE, =mysql], host: [DB_HOST, =mysql], port: [DB_PORT], database: [DB_NAME, =limesurvey]}}
   - {when: {DOCKER_MAUTIC_ROLE: cron}, processes: {default: 1}}
   - {when: {DOCKER_MAUTIC_ROLE: worker}, processes: {default: 6}}
   - when: {image: roundcube}
@@ -40,4 +45,5 @@ evidence:
     wikimedia/mediawiki-docker and joomla-docker/docker-joomla: their Dockerfiles leave both limits"
   - "roundcube/roundcubemail-docker, PrestaShop/docker, monicahq/docker, mautic/docker-mautic and
     glpi-project/docker-images: each builds on docker-library/php and leaves both limits"
+  - "kimai/kimai, Dolibarr/dolibarr-docker and martialblog/docker-limesurvey: likewise"
   - "Bitnami's scripts for Apache leave prefork its built-in limit"

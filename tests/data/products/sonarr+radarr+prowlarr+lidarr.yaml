@@ -1,2 +1,3 @@
 - {image: ghcr.io/home-operations/radarr, env: {RADARR__POSTGRES__HOST: pg, RADARR__POSTGRES__MAINDB: radarr}, pools: [pg/radarr 100~]}
 - {image: linuxserver/sonarr, pools: []}
+- {image: linuxserver/lidarr, env: {LIDARR__POSTGRES__HOST: pg, LIDARR__POSTGRES__MAINDB: music}, pools: [pg/music 100~]}

@@ -1,0 +1,2 @@
+- {image: alfresco/alfresco-content-repository-community, env: {JAVA_OPTS: "-Ddb.url=jdbc:postgresql://pg/docs"}, pools: [pg/docs 275~]}
+- {image: quay.io/alfresco/alfresco-content-repository, env: {CATALINA_OPTS: "-Ddb.url=jdbc:postgresql://pg/docs -Ddb.pool.max=40"}, pools: [pg/docs 40~]}

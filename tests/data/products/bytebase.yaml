@@ -1,0 +1,2 @@
+- {image: bytebase/bytebase, env: {PG_URL: "postgres://pg/meta"}, pools: [pg/meta 50~]}
+- {image: bytebase/bytebase, pools: []}

@@ -1,0 +1,2 @@
+- {image: freikin/dawarich, env: {DATABASE_HOST: pg, DATABASE_NAME: map, WEB_CONCURRENCY: 3}, args: [bin/rails, server], pools: [pg/map 15~]}
+- {image: freikin/dawarich, env: {DATABASE_HOST: pg, DATABASE_NAME: map}, args: [sidekiq], pools: [pg/map 10~]}

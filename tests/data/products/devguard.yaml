@@ -1,0 +1,1 @@
+- {image: ghcr.io/l3montree-dev/devguard, env: {POSTGRES_HOST: pg, POSTGRES_DB: dg}, pools: [pg/dg 25]}

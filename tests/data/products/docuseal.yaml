@@ -1,0 +1,2 @@
+- {image: docuseal/docuseal, env: {DATABASE_URL: "postgres://pg/sign"}, pools: [pg/sign 20~]}
+- {image: docuseal/docuseal, pools: []}

@@ -1,0 +1,1 @@
+- {image: getfider/fider, env: {DATABASE_URL: "postgres://pg/ideas"}, pools: [pg/ideas 4]}

@@ -1,0 +1,1 @@
+- {image: ghcr.io/formbricks/formbricks, env: {DATABASE_URL: "postgres://pg/forms?connection_limit=6"}, pools: [pg/forms 6]}

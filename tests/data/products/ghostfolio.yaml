@@ -1,0 +1,2 @@
+- {image: "ghostfolio/ghostfolio:3.1.0", env: {DATABASE_URL: "postgres://pg/app?connection_limit=3"}, pools: [pg/app 10]}
+- {image: "ghostfolio/ghostfolio:2.0.0", env: {DATABASE_URL: "postgres://pg/app?connection_limit=3"}, pools: [pg/app 3]}

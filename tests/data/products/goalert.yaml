@@ -1,0 +1,1 @@
+- {image: goalert/goalert, env: {GOALERT_DB_URL: "postgres://pg/alerts"}, pools: [pg/alerts 15]}

@@ -1,0 +1,1 @@
+- {image: "bigbluebutton/greenlight:v3.4.0", env: {DATABASE_URL: "postgres://pg/rooms"}, pools: [pg/rooms 5~]}

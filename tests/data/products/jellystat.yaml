@@ -1,0 +1,1 @@
+- {image: cyfershepard/jellystat, env: {POSTGRES_IP: pg}, pools: [pg/jfstat 20+]}

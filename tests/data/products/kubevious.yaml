@@ -1,0 +1,1 @@
+- {image: kubevious/backend, env: {MYSQL_HOST: my, MYSQL_DB: kubevious}, pools: [my/kubevious 1]}

@@ -1,0 +1,2 @@
+- {image: mageai/mageai, env: {MAGE_DATABASE_CONNECTION_URL: "postgresql+psycopg2://pg/mage"}, pools: [pg/mage 60~]}
+- {image: mageai/mageai, pools: []}

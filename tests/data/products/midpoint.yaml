@@ -1,0 +1,4 @@
+- {image: "evolveum/midpoint:4.8.2-alpine", env: {MP_SET_midpoint_repository_jdbcUrl: &url "jdbc:postgresql://pg/mp"}, pools: [pg/mp 40~]}
+- {image: evolveum/midpoint, env: {MP_SET_midpoint_repository_jdbcUrl: *url, MP_SET_midpoint_repository_maxPoolSize: 15}, pools: [pg/mp 15]}
+- {image: evolveum/midpoint, command: [/bin/bash, /opt/midpoint/bin/midpoint.sh, init-native], pools: []}
+- {image: "evolveum/midpoint:4.4.1", pools: []}

@@ -1,0 +1,1 @@
+- {image: "nangohq/nango-server:hosted", env: {NANGO_DB_HOST: pg}, pools: [pg/nango 30~, pg/nango 50~]}

@@ -1,0 +1,2 @@
+- {image: nextgenhealthcare/connect, env: {DATABASE_URL: "jdbc:postgresql://pg/hl7", DATABASE_MAX_CONNECTIONS: 30}, pools: [pg/hl7 30~, pg/hl7 20~]}
+- {image: nextgenhealthcare/connect, pools: []}

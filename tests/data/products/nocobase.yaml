@@ -1,0 +1,1 @@
+- {image: nocobase/nocobase, env: {DB_DIALECT: postgres, DB_HOST: pg, DB_DATABASE: app, CLUSTER_MODE: 2}, pools: [pg/app 10+]}

@@ -1,0 +1,1 @@
+- {image: opennms/horizon, env: {POSTGRES_HOST: pg, OPENNMS_DATABASE_CONNECTION_MAXPOOL: 30}, pools: [pg/opennms 30~, pg/postgres 10~]}

@@ -1,0 +1,3 @@
+- {image: "ghcr.io/pocket-id/pocket-id:v2", env: {DB_CONNECTION_STRING: "postgres://pg/id?pool_max_conns=6"}, pools: [pg/id 6]}
+- {image: "ghcr.io/pocket-id/pocket-id:v2.1.0", env: {DB_CONNECTION_STRING: "postgres://pg/id"}, pools: [pg/id inf~]}
+- {image: ghcr.io/pocket-id/pocket-id, env: {DB_CONNECTION_STRING: data/pocket-id.db}, pools: []}

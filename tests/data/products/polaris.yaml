@@ -1,0 +1,2 @@
+- {image: "apache/polaris:1.7.0", env: {quarkus.datasource.jdbc.url: "jdbc:postgresql://pg/lake"}, pools: [pg/lake 50~]}
+- {image: apache/polaris, pools: []}

@@ -1,0 +1,2 @@
+- {image: "lukevella/rallly:4.8.0", env: {DATABASE_URL: "postgres://pg/app?connection_limit=3"}, pools: [pg/app 10]}
+- {image: "lukevella/rallly:2.0.0", env: {DATABASE_URL: "postgres://pg/app?connection_limit=3"}, pools: [pg/app 3]}
