@@ -11,7 +11,7 @@ from poollint.model.finding import Problem
 from poollint.model.measured import Measured
 from poollint.model.pool import Pool
 from poollint.model.pooler import Entry, Pooler
-from poollint.model.quantity import ONE, UNLIMITED, ZERO, Quantity, Vary, as_is, greatest, total
+from poollint.model.quantity import ONE, ZERO, Quantity, Vary, as_is, greatest, total
 from poollint.model.text import Missing, gap_behind
 from poollint.model.workload import Workload
 
@@ -70,8 +70,8 @@ class Client:
             if workload.source:
                 return None
             bound = pool.threads
-        # A pool with no bound is a finding of its own.
-        if bound.doubt != "assumed" or bound.origin.document or bound.value == UNLIMITED:
+        # A doubt that can only lower it is harmless, and a pool with no bound has its own finding.
+        if bound.doubt != "assumed" or bound.origin.document or bound.value == bound.at_most:
             return None
         # Source that was followed to its end bears a default out, whatever a Secret might add.
         is_read = all(gap_behind(why).kind is not Missing.OTHER for why in bound.assumptions)
