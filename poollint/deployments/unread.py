@@ -72,6 +72,7 @@ _RELEASE = lazy_regex(
     rb"|\b(?:helm\s+(?:upgrade|install)|kubectl\s+(?:scale|autoscale|set\s+env))\b"
     rb"(?:\\\r?\n|.){0,2000}?(?:replica(?!s[= ]0\b)|--max|pool.?size|max.?connections)"
 )
+_TO_CLOUD_RUN = lazy_regex(rb"(?<!npm )\brun\W{1,30}deploy\b")
 # An exporter's metric of the limit, or arithmetic on it, sets nothing.
 _SIZES_DATABASE = lazy_regex(
     rb"max_?connections(?<!settings_max_connections)(?<!variables_max_connections)"
@@ -227,6 +228,8 @@ def _evidence(path: str, text: bytes) -> re.Match[bytes] | None:
                 return pods
         if image and address and not (is_program or is_trial):
             return image
+    if address and b"gcloud" in text and (found := _TO_CLOUD_RUN.search(text)):
+        return found
     names_tool = b"chart" in text or b"helm" in text or b"kubectl" in text
     if names_tool and (found := _RELEASE.search(text)):
         return found

@@ -79,7 +79,7 @@ def _read_pods(
     elif any(not pool.tentative for pool in workload.pools):
         status, why = Status.COUNTED, ""
     else:
-        status, why = standing(containers, pod.spec, pod.metadata)
+        status, why = standing(containers, pod.spec, pod.metadata, obj.namespace, context.objects)
     reading.accounted = Accounted(obj.id, obj.kind, origin, status, why)
     if not (workload.pools or declared or reading.endpoints or reading.tunnels):
         return reading

@@ -10,7 +10,9 @@ from poollint.model.text import Gap, Missing
 from poollint.parsing.regex import lazy_regex
 from poollint.readers.containers.applications.projects import LANGUAGES
 from poollint.readers.containers.container import Application, Container
-from poollint.sources.objects import Json, dig, items, mapping
+from poollint.readers.containers.conventions import names_a_database
+from poollint.readers.context import Kind
+from poollint.sources.objects import Json, Objects, dig, items, mapping, string
 from poollint.sources.tree import join
 
 # Each chooses settings that are in the image, or on a server.
@@ -27,10 +29,22 @@ _CHOOSERS = (
 # Nearly every application that these start has a database.
 _FRAMEWORKS = lazy_regex(r"\b(?:rails s|sidekiq\b|puma\b|manage\.py|artisan\b)")
 _CREDENTIALS = lazy_regex(r"(?i)tls|ssl|cert|\bca\b|ssh|key|token|jw[kt]|trust|docker|gcp|aws")
+PROVIDER_CLASS = Kind(
+    "secrets-store.csi.x-k8s.io",
+    "v1",
+    "SecretProviderClass",
+    "secretproviderclasses",
+    in_cluster=False,
+)
+_SETTINGS = lazy_regex(
+    r"(?i)conf|settings|dsn|conn\w*.?str|\benv\b|\.(?:ya?ml|json|properties|toml)"
+)
 _DRIVER = lazy_regex(rb"(?i)\bpgx?\b|lib/pq|postg|psycopg|asyncpg|sql|maria|jdbc|jpa|orm\b|prisma")
 
 
-def standing(containers: list[Container], pod: Json, metadata: Json) -> tuple[Status, str]:
+def standing(
+    containers: list[Container], pod: Json, metadata: Json, namespace: str, objects: Objects
+) -> tuple[Status, str]:
     programs = [each for each in containers if each.application or not never_connects(each.image)]
     if not programs:
         return Status.NOT_A_CLIENT, "its image opens no database connection"
@@ -39,7 +53,8 @@ def standing(containers: list[Container], pod: Json, metadata: Json) -> tuple[St
     programs = [p for p in programs if not (p.application and p.application.once(_has_no_driver))]
     if not programs:
         return Status.NOT_A_CLIENT, "its source depends on no database driver"
-    if why := next(filter(None, map(_out_of_sight, programs)), "") or _injected(pod, metadata):
+    why = next(filter(None, map(_out_of_sight, programs)), "")
+    if why := why or _injected(pod, metadata, namespace, objects):
         return Status.POSSIBLE, why
     return Status.NOT_A_CLIENT, "nothing in its variables, arguments or files names a database"
 
@@ -65,13 +80,24 @@ def _out_of_sight(container: Container) -> str:
     return chosen and f"{chosen} chooses settings that are not in sight"
 
 
-def _injected(pod: Json, metadata: Json) -> str:
+def _injected(pod: Json, metadata: Json, namespace: str, objects: Objects) -> str:
     if mapping(metadata, "annotations").get("vault.hashicorp.com/agent-inject") == "true":
         return "Vault gives it settings as it starts"
-    drivers = (dig(volume, "csi", "driver") for _, volume in items(pod, "volumes"))
-    if "secrets-store.csi.k8s.io" in drivers:
-        return "a secret store gives it settings as it starts"
+    for _, volume in items(pod, "volumes"):
+        if dig(volume, "csi", "driver") == "secrets-store.csi.k8s.io":
+            name = string(volume, "csi", "volumeAttributes", "secretProviderClass")
+            provider = objects.get(PROVIDER_CLASS.type, namespace, name)
+            if not (provider and _only_fills_other_secrets(mapping(provider.body, "spec"))):
+                return "a secret store gives it settings as it starts"
     return ""
+
+
+def _only_fills_other_secrets(spec: Json) -> bool:
+    """Such a volume is mounted so that a Secret is made, whose keys the variables then name."""
+    names = re.findall(r"[\w.-]+", repr(spec).replace("\\n", " "))
+    return bool(spec.get("secretObjects")) and not any(
+        names_a_database(name) or _SETTINGS.search(name) for name in names
+    )
 
 
 def _has_no_driver(application: Application) -> bool:

@@ -11,6 +11,7 @@ from poollint.readers.kubernetes import (
     platforms,
     routes,
     scale,
+    unseen,
     workloads,
 )
 from poollint.readers.kubernetes.operators import zalando
@@ -27,6 +28,7 @@ KINDS: dict[GroupKind, Kind] = {
         *platforms.KINDS,
         external_secrets.KIND,
         compositions.KIND,
+        unseen.PROVIDER_CLASS,
         Kind("", "v1", "ConfigMap", "configmaps"),
         Kind("", "v1", "Secret", "secrets"),
         Kind("", "v1", "Namespace", "namespaces", in_cluster=False),

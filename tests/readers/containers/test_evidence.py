@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.manifests import cluster, config_map, deployment, manifest
+from tests.support.manifests import cluster, config_map, deployment, manifest, resource
 
 PASSWORD = {"DB_PASSWORD": {"secretKeyRef": {"name": "login", "key": "password"}}}
 ENGINE = "from sqlalchemy import create_engine\nengine = create_engine({}, pool_size=4)\n"
@@ -182,3 +182,21 @@ def test_an_image_that_only_unpacks_a_vendored_program_runs_no_source(lint):
     viewer = running("shop-viewer", "viewer", {"SHOP_THEME": "dark", "SHOP_REGION": "eu"})
     objects = manifest(cluster(), running("shop-api"), viewer)
     assert peaks(lint(files | {"k8s.yaml": objects})) == {"shop/db": 14}
+
+
+@pytest.mark.parametrize(
+    ("key", "may_connect"),
+    [("mail-password", False), ("db-url", True), ("application.yaml", True), ("", True)],
+)
+def test_a_secret_store_hides_only_what_its_class_may_fetch(lint, key, may_connect):
+    csi = {"driver": "secrets-store.csi.k8s.io", "volumeAttributes": {"secretProviderClass": "own"}}
+    web = deployment("web", pod={"volumes": [{"name": "own", "csi": csi}]})
+    synced = [{"secretName": "own", "data": [{"objectName": key, "key": key}]}] if key else []
+    provider = resource(
+        "secrets-store.csi.x-k8s.io/v1",
+        "SecretProviderClass",
+        "own",
+        spec={"secretObjects": synced},
+    )
+    result = lint({"k8s.yaml": manifest(cluster(), provider, web)})
+    assert [each["status"] == "possible client" for each in result["workloads"]] == [may_connect]
