@@ -90,6 +90,8 @@ def resolved(value: Value) -> Value:
         found = next(filter(None, map(block.get, names)), None)
         if not found and name in _HOSTS:
             return Text(stand_in_host(block), block.origin)
+        if not found and name.endswith("reader_endpoint"):
+            return Text(f"reader.{stand_in_host(block)}", block.origin)
         value = found or Text.unknown(Gap(f"{block.address}.{name} is not in sight"), block.origin)
     return None
 
@@ -129,8 +131,6 @@ def converted(value: Text, type: str) -> Text:
 
 def call(function: str, arguments: list[Value]) -> Value:
     first = resolved(arguments[0]) if arguments else None
-    lists = [each for each in arguments if isinstance(each, list)]
-    maps = [each for each in arguments if isinstance(each, dict)]
     if function in ("max", "min", "abs", "ceil", "floor", "pow") and isinstance(first, Text):
         return operate(function, arguments, first.origin, first.name)
     if function.removeprefix("to") in _TYPES and isinstance(first, Text):
@@ -148,12 +148,21 @@ def call(function: str, arguments: list[Value]) -> Value:
         return first.with_value(first.value.lower())
     if function in ("format", "join") and isinstance(first, Text):
         return _spelt(function, first, arguments[1:])
+    return _on_collections(function, first, arguments)
+
+
+def _on_collections(function: str, first: Value, arguments: list[Value]) -> Value:
+    lists = [each for each in arguments if isinstance(each, list)]
+    maps = [each for each in arguments if isinstance(each, dict)]
     if function == "lookup" and isinstance(first, dict) and len(arguments) > 1:
         key, fallback = text(arguments[1]), arguments[2] if arguments[2:] else None
         if key and key.complete:
             return assuming(first.get(key.value, fallback), key.assumed)
     if function == "concat" and len(lists) == len(arguments) and sum(map(len, lists)) <= MAX_ITEMS:
         return [item for each in lists for item in each]
+    if function in ("one", "element") and isinstance(first, list) and first:
+        index = word(arguments[1]) if arguments[1:] else "0"
+        return first[int(index) % len(first)] if index.isdecimal() else None
     if function == "flatten":
         return _flattened(first)
     if function == "merge" and len(maps) == len(arguments):

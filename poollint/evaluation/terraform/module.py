@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -42,6 +42,8 @@ MAX_STEPS = 50_000
 MAX_HEREDOC = 100_000
 MAX_DEPTH = 40
 MAX_MODULE_DEPTH = 5
+# Among a chain's keys: the look-ups between these two apply to each element.
+_EACH, _END = "[*]", "[/*]"
 
 
 @dataclass(eq=False)
@@ -202,10 +204,10 @@ class _Expression(NamedTuple):
         """One expression, which the grammar gives as a term followed by its look-ups."""
         node = chain[0]
         with suppress(LimitReachedError), self.block.module.run.steps.nested():
-            keys = [self.key(each) for each in chain[1:]]
+            keys = [key for each in chain[1:] for key in self.keys(each)]
             value = self.root(node, keys) if node.type == "variable_expr" else self.term(node)
             if not any(HOLE in key for key in keys):
-                return reduce(_attribute, keys, value)
+                return _looked_up(value, keys)
         return self.unknown(node)
 
     def as_type(self, value: Value, type: Node | None, why: str) -> Value:
@@ -236,6 +238,17 @@ class _Expression(NamedTuple):
     def unknown(self, node: Node) -> Text:
         gap = Gap(f"{self.name} is an expression that is not followed")
         return Text.unknown(gap, self.source.origin(node), self.name)
+
+    def keys(self, node: Node) -> list[str]:
+        if node.type != "splat":
+            return [self.key(node)]
+        (splat,) = children(node)
+        steps = children(splat)
+        keys = [_EACH, *map(self.key, steps)]
+        # After .* an index in brackets picks from the result. After [*] it picks from each element.
+        brackets = (at for at, step in enumerate(steps, 1) if spelling(step).startswith("["))
+        end = next(brackets, len(keys)) if splat.type == "attr_splat" else len(keys)
+        return [*keys[:end], _END, *keys[end:]]
 
     def key(self, node: Node) -> str:
         if node.type == "get_attr":
@@ -411,6 +424,19 @@ class _Expression(NamedTuple):
 
 def _expressions(node: Node) -> list[Node]:
     return [each for each in children(node) if each.type == "expression"]
+
+
+def _looked_up(value: Value, keys: list[str]) -> Value:
+    for at, key in enumerate(keys):
+        if key == _EACH:
+            value, end = resolved(value), keys.index(_END, at)
+            if isinstance(value, Text) and not value.complete:
+                return value
+            items = value if isinstance(value, list) else [] if value is None else [value]
+            each = [_looked_up(item, keys[at + 1 : end]) for item in items]
+            return _looked_up(each, keys[end + 1 :])
+        value = _attribute(value, key)
+    return value
 
 
 def _attribute(value: Value, key: str) -> Value:

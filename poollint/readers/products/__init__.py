@@ -43,7 +43,7 @@ def _read_by_marks(container: Container) -> Reading | None:
     marks = [(file, name) for name in names for file in files_signed_by(name)]
     if not marks or is_stock(container.image) or is_companion(container.image):
         return None
-    from poollint.readers.products.signed import read_signed
+    from poollint.readers.products.reader import read_signed
 
     return read_signed(marks, container)
 

@@ -5,7 +5,14 @@ import math
 import re
 
 from poollint.catalogue.poolers import RDS_PROXY, hosted
-from poollint.evaluation.terraform.functions import Value, elements, member, text, word
+from poollint.evaluation.terraform.functions import (
+    Value,
+    elements,
+    member,
+    stand_in_host,
+    text,
+    word,
+)
 from poollint.evaluation.terraform.module import Block
 from poollint.evaluation.terraform.roots import Stack, referent
 from poollint.model.pooler import Pooler
@@ -103,6 +110,7 @@ def _cluster(stack: Stack, block: Block) -> Reading:
     reading = managed.server(block, engine, flags, limit, reserved, managed.patterns(name, shapes))
     writer = reading.databases[0]
     readers = managed.patterns(name, ["{}.cluster-ro-*.rds.amazonaws.com"])
+    readers.append(f"reader.{stand_in_host(block)}")
     if len(members) > 1:
         replica = replicas(writer, f"{writer.name}.reader", known(len(members) - 1))
         replica.host_patterns = readers
@@ -139,6 +147,10 @@ def _limit(block: Block, engine: str, flags: Flags, size: Text | None) -> Quanti
     family, small, multiple = match.groups()
     share = _SHARE_OF_LARGE[small] if small else 2 * int(multiple or 1)
     memory = _GIB_WHEN_LARGE[family] * share * _GIB
+    if engine == "aurora-mysql" and not formula and memory > _GIB:
+        # Its table of defaults adds 45 each time that memory doubles, and 1000 from 16 GiB.
+        doublings = math.ceil(math.log2(memory / _GIB))
+        return managed.estimate(max(45 * doublings, 1000 * (doublings - 3)), size)
     try:
         tree = ast.parse(formula[:200].replace("{", "(").replace("}", ")").strip(), mode="eval")
         limit = int(_formula(tree.body, memory * _USABLE_MEMORY))

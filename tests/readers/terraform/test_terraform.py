@@ -376,3 +376,70 @@ def test_garbled_files_give_no_exception():
             if " = " in lines[at] and "{" not in lines[at]:
                 lines[at] = f"{lines[at].partition('=')[0]}= {rng.choice(values)}"
         assert read({"main.tf": "\n".join(lines)})[""].databases
+
+
+AURORA_MYSQL = """
+resource "aws_rds_cluster" "main" {
+  count  = 1
+  engine = "aurora-mysql"
+}
+resource "aws_rds_cluster_instance" "main" {
+  count              = 2
+  cluster_identifier = aws_rds_cluster.main[0].id
+  instance_class     = "db.%s"
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("size", "documented"),
+    [("t3.small", 45), ("t4g.large", 135), ("r6g.large", 1000), ("r5.12xlarge", 6000)],
+)
+def test_aurora_mysql_has_the_default_of_its_class(size, documented):
+    limit = databases(AURORA_MYSQL % size)[0].max_connections
+    assert (limit.value, limit.is_known) == (documented, False)
+
+
+@pytest.mark.parametrize(
+    ("expression", "limit"),
+    [
+        ('join("", local.one.*.limit)', 70),
+        ("one(local.one[*].limit)", 70),
+        ("local.two.*.limit[1]", 90),
+        ("element(local.two[*].limit, 3)", 90),
+        ("element(local.two[*].more[1], 0)", 20),
+        ("element(concat(local.none.*.limit, [50]), 0)", 50),
+        ("one(local.two[0][*].limit)", 80),
+        ("one(var.unset[*].limit)", 0),
+    ],
+)
+def test_a_splat_looks_into_each_element(expression, limit):
+    lists = """locals {
+      none = []
+      one  = [{ limit = 70 }]
+      two  = [{ limit = 80, more = [10, 20] }, { limit = 90, more = [3, 4] }]
+    }"""
+    assert databases(TUNED + GROUP % expression + lists)[0].max_connections.value == limit
+
+
+@pytest.mark.parametrize(("attribute", "at"), [("endpoint", 0), ("reader_endpoint", 1)])
+def test_a_reference_to_a_clusters_endpoint_reaches_its_writer_or_its_readers(lint, attribute, at):
+    app = f"""resource "kubernetes_deployment" "app" {{
+      metadata {{ name = "app" }}
+      spec {{
+        template {{
+          spec {{
+            container {{
+              image = "kubevious/backend"
+              env {{
+                name  = "MYSQL_HOST"
+                value = join("", aws_rds_cluster.main.*.{attribute})
+              }}
+            }}
+          }}
+        }}
+      }}
+    }}"""
+    found = lint({"main.tf": AURORA_MYSQL % "t3.medium" + app})["databases"]
+    reached = [each["name"] for each in found if each["peak_connections"]]
+    assert reached == ["aws_rds_cluster.main" + ".reader" * at]
