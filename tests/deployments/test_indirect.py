@@ -59,10 +59,13 @@ def test_a_remote_servers_values_give_its_limit(lint, chart, values, expected):
     assert limits(lint({"up.sh": script, "db.yaml": json.dumps({"primary": values})})) == expected
 
 
-def test_a_trigger_gives_a_container_its_image(lint):
+@pytest.mark.parametrize(
+    "stream", [{"name": "store:1"}, {"name": "postgresql:13", "namespace": "openshift"}]
+)
+def test_a_trigger_gives_a_container_its_image(lint, stream):
     tags = [{"name": "1", "from": {"kind": "DockerImage", "name": "rhel8/postgresql-13"}}]
     env = [{"name": "POSTGRESQL_MAX_CONNECTIONS", "value": "40"}]
-    change = {"containerNames": ["main"], "from": {"name": "store:1"}}
+    change = {"containerNames": ["main"], "from": stream}
     pod = {"spec": {"containers": [{"name": "main", "image": " ", "env": env}]}}
     spec = {"template": pod, "triggers": [{"imageChangeParams": change}]}
     objects = [

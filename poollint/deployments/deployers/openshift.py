@@ -20,7 +20,7 @@ from poollint.parsing.paths import parent
 from poollint.parsing.placeholders import Expansion
 from poollint.parsing.scalars import map_scalars
 from poollint.sources.manifests import objects_in
-from poollint.sources.objects import TEMPLATES, KubeObject, items, mapping, string, strings
+from poollint.sources.objects import TEMPLATES, Json, KubeObject, items, mapping, string, strings
 
 Parameters = dict[str, tuple[str, Origin]]
 
@@ -185,5 +185,13 @@ def _resolve_images(objects: list[KubeObject]) -> None:
             image = string(source, "name") if source.get("kind") == "DockerImage" else ""
             names = [name for _, name in strings(change, "containerNames")]
             for _, container in items(one.body, "spec", "template", "spec", "containers"):
-                if image and HOLE not in image and container.get("name") in names:
-                    container["image"] = image
+                is_blank = not string(container, "image").strip()
+                given = image or _stream_named(change) * is_blank
+                if given and HOLE not in given and container.get("name") in names:
+                    container["image"] = given
+
+
+def _stream_named(change: Json) -> str:
+    """A stream that is out of sight, such as the cluster's openshift/postgresql:12."""
+    parts = string(change, "from", "namespace"), string(change, "from", "name")
+    return "/".join(each for each in parts if each and HOLE not in each) if parts[1] else ""

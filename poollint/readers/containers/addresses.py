@@ -162,7 +162,7 @@ def _families(env: Env, *, left_blank: bool = False) -> Iterator[AddressVariable
     """
     for name, text in env.variables.items():
         match = re.fullmatch(_HOST_NAME, name) if _role(name) == "host" else None
-        if not match or "://" in text.value:
+        if not match or "://" in text.value or text.value.isdecimal():  # MAX_CONNECTIONS_SERVER=8
             continue
         parts = {part: _sibling(env, match, endings) for part, endings in _SIBLINGS.items()}
         kind = parts.pop("engine")

@@ -382,3 +382,51 @@ def test_a_placeholder_in_another_application_s_manifest_is_another_image():
     apart.origin = in_file("services/one/k8s/pod.yaml")
     linked = [bool(applications.attach(pod, "shop/web")) for pod in (first, beside, apart)]
     assert linked == [True, True, False]
+
+
+def go(root, built, module="example.com/shop", code=""):
+    files = {"go.mod": f"module {module}\n", "main.go": f"package main\n{code}"}
+    files["Dockerfile"] = f"FROM golang\nCOPY . .\nRUN go build -o /bin/{built} .\n"
+    return {f"{root}/{name}".lstrip("/"): text for name, text in files.items()}
+
+
+@pytest.mark.parametrize(
+    ("program", "is_linked"), [("/bin/serve", True), ("/bin/sh", True), ("/bin/renewer", False)]
+)
+def test_a_go_image_starts_only_what_it_is_built_with(program, is_linked):
+    assert bool(link(go("", "serve"), "${IMAGE}", command=[program])) == is_linked
+
+
+def test_the_program_tells_apart_the_tags_of_one_image():
+    files = go("core", "serve") | go("reports", "reports", "example.com/reports")
+    assert link(files, "acme/shop:1", command=["serve"])[0] == "core"
+    assert link(files, "acme/shop:1-reports", command=["reports"])[0] == "reports"
+
+
+def test_a_stand_in_for_tests_does_not_take_the_image_s_name():
+    script = "docker build -t acme/shop:stub -f tests/Dockerfile .\n"
+    files = go("core", "serve") | {"tests/Dockerfile": PYTHON, "build.sh": script}
+    assert link(files, "acme/shop:1") == ("core", NAMED)
+
+
+def test_a_copy_of_an_image_is_linked_if_the_source_reads_its_variables():
+    files = python("shop", "SHOP_THEME, SHOP_OWNER")
+    env = {"SHOP_THEME": "dark", "SHOP_OWNER": "me"}
+    assert link(files, "in.acme/shop-copy", ["acme/shop"], env=env)[0] == "shop"
+    assert link(files, "in.acme/shop-copy", ["acme/shop"]) is None
+
+
+def test_a_workload_s_name_speaks_for_one_of_its_containers():
+    applications = applications_of(python("web") | python("other"), [HOLE])
+    main, pages = container_of(HOLE), container_of(HOLE)
+    pages.name = "pages"
+    assert [applications.attach(each, "shop/web") for each in (main, pages)] == [NAMED, ""]
+
+
+def test_a_linter_s_build_file_does_not_decide_the_language():
+    files = {f"api/part{n}.go": "package main" for n in range(12)}
+    files |= {"go.mod": "module shop", "api/pyproject.toml": ""}
+    files["api/Dockerfile"] = "FROM ubuntu\nCOPY api /bin/api\n"
+    container = container_of("acme/api")
+    applications_of(files, ["acme/api"]).attach(container, "shop/api")
+    assert container.application.language == "go"

@@ -51,12 +51,32 @@ class Flow(ABC):
     @abstractmethod
     def truth(self, value: Value) -> Possible: ...
 
+    @abstractmethod
+    def declarations(self, use: Term) -> list[Term]: ...
+
     def callee(self, call: Term, frame: Frame | None) -> str:
         """The full name of what is called, or `.method`. Empty for a function in the source."""
         found = self.value(call.parts[0], frame)
+        if guess := self.unwrapped(call, frame):
+            return guess
         if isinstance(found, Outside):
             return found.name
         return "" if isinstance(found, Closure) else f".{call.parts[0].name}"
+
+    def unwrapped(self, call: Term, frame: Frame | None) -> str:
+        """The maker that `const Pool = unwrap(pg).Pool` is named for, past code not followed."""
+        callee = call.parts[0]
+        spelt = self.table.by_own_name.get(callee.name) if callee.kind == "name" else None
+        found = alternatives(self.value(callee, frame)) if spelt else []
+        is_named = any(isinstance(v, Outside) and self.table.maker(v.name) for v in found)
+        if not spelt or is_named or not all(map(is_unknown, found)):
+            return ""
+        binders = (each.binder for each in self.declarations(callee))
+        given = " ".join(e.parts[1].source for e in binders if e and e.kind == "bind")
+        if not given or re.search(rf"(?i)\b{callee.name}\(", given):  # that would be an instance
+            return ""
+        quoted = (m for m in spelt if re.search(rf"""["']{m}["']""".encode(), callee.file.data))
+        return next((spelt[m] for m in quoted if m.split("/")[0] in given.lower()), "")
 
     def passed_to(self, function: Term) -> str:
         """The meaning of the call or key that a function is handed to."""

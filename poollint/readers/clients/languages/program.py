@@ -43,9 +43,9 @@ class Program:
 
     def file(self, path: str) -> File:
         if path not in self._files:
-            self._room -= len(self.data(path))
-            if self._room < 0:
+            if self._room < len(self.data(path)):
                 raise LimitReachedError
+            self._room -= len(self.data(path))
             self._files[path] = self._parsed(path)
         return self._files[path]
 

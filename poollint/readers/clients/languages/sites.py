@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from poollint.catalogue.entries import value_of
+from poollint.evaluation.limits import LimitReachedError
 from poollint.evaluation.values import Possible
 from poollint.model.catalogue import Figure
 from poollint.model.quantity import Quantity, known
@@ -46,6 +47,8 @@ class Site:
     def __init__(self, process: Process, maker: Maker, at: At, name: str) -> None:
         self.process, self.maker, self.at = process, maker, at
         self.test = process.holds(process.conditions(at))
+        if process.unwrapped(*at):
+            self.test = self.test.assuming(f"the call at {at.term.place} is of {name}")
         self.made: Value = Made(at, name)
         for variable in self._variables() if process.is_go else ():
             self.made = process.leaked(self.made, process.leaks(variable), at.term)
@@ -64,6 +67,14 @@ class Site:
             call, frame = frame.call, frame.caller
 
     def at_path(self, path: str) -> Value:
+        """A limit that one setting reaches, often the address, does not lose the others."""
+        try:
+            return self._follow(path)
+        except (LimitReachedError, RecursionError):
+            self.process.program.doubt = "the source that is too large to follow leaves it alone"
+            return unfollowed(self.at.term.origin)
+
+    def _follow(self, path: str) -> Value:
         value = self.made
         for step in path.removeprefix(".").split("."):
             if step.lstrip("-").isdecimal():
@@ -222,8 +233,10 @@ def sites_in(process: Process) -> tuple[list[Site], str]:
                 site = Site(process, maker, At(call, frame), name)
                 if site.test.options == (False,):
                     more = more or site.test.assumed
-                elif not site.is_elsewhere:
+                else:
+                    site.first(maker.size)  # while there is most room to follow it
                     sites.append(site)
+    sites = [each for each in sites if not each.is_elsewhere]
     if shipped := [each for each in sites if not each.is_for_tests]:
         more = more or "its code for tests does not run" * (len(shipped) < len(sites))
         sites = shipped

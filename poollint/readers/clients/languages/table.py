@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -62,6 +62,15 @@ class Table:
     def maker(self, name: str) -> Maker | None:
         spellings = {name, f".{name.rpartition('.')[2]}"}
         return next((each for each in self.pools if spellings & {*each.calls.split()}), None)
+
+    @cached_property
+    def by_own_name(self) -> dict[str, dict[str, str]]:
+        """Each maker's full name, by its last part and then its module."""
+        found: dict[str, dict[str, str]] = {}
+        for name in (name for each in self.pools for name in each.calls.split()):
+            module, _, own = name.partition(".")
+            found.setdefault(own or module, {})[module] = name
+        return found
 
     def gives_up(self, statement: str) -> bool:
         return re.match(self.fails, statement, re.S) is not None

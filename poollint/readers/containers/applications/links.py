@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from poollint.catalogue.images import is_placeholder, is_stock, last_segment, may_be_rebuilt
 from poollint.model.text import HOLE
+from poollint.parsing.decoding import decode
 from poollint.parsing.options import program_of
 from poollint.parsing.paths import lineage
 from poollint.readers.containers.addresses import address_variables
@@ -29,6 +30,7 @@ from poollint.readers.containers.applications.names import (
     product,
     words_in,
 )
+from poollint.readers.containers.applications.projects import is_deployable
 from poollint.readers.containers.container import Container
 from poollint.readers.containers.mounted import mounted_settings
 
@@ -37,6 +39,7 @@ _MANY_VARIABLES = 5
 _ONE_REQUEST = re.compile(
     r"(?:\S*sh -\w*c\s+)?(?:\S*/)?(?:curl|wget) (?:\\\n|[^;&|`\n]|&(?=\w+=))*\s*"
 )
+_STARTER = re.compile(rf"sh$|env$|init$|tini|entrypoint|{HOLE}")
 _NAMED = "its image is named after it"
 
 
@@ -52,11 +55,16 @@ class Links:
         self.own = {last_segment(image) for image in set(images) if not is_stock(image)}
         # One pod's evidence holds for its whole image.
         self.by_evidence: dict[tuple[str, str], Link] = {}
+        self._first: dict[object, str] = {}  # by pod, of the containers whose image is unknown
         self._candidates, self._having = cache(self._find_candidates), cache(self._find_having)
         self._of_image = cache(self._find_of_image)
 
     def find(self, container: Container, workload: str) -> Link | None:
         link = self._strongest(container, workload)
+        if link and _starts_another(container, link.build):  # one image's tags may differ in source
+            program = program_of(container.command or [])
+            if (build := self._index.in_directory(program)) and build.application.language:
+                link = Link(build, "the program that it starts is named after it")
         if link and link.build.application.root not in self._index.packaged:
             # With no Dockerfile, `uvicorn app.main:app` is what says where the root is.
             source = source_of(link.build.application)
@@ -72,6 +80,10 @@ class Links:
             return self._rebuilt(container)
         if _ONE_REQUEST.fullmatch(" ".join(word.value for word in container.written_command)):
             return None
+        if is_placeholder(image) or HOLE in name:  # a workload's name speaks for one container
+            first = self._first.setdefault((container.origin.document, workload), container.name)
+            if first != container.name and not (container.is_init or _may_connect(container)):
+                return None
         # Two applications may each keep a manifest with the same placeholders.
         key = name, self._home_of(container) if is_placeholder(image) else ""
         if (
@@ -85,6 +97,11 @@ class Links:
             return link
         roots = self._candidates(language_run_by(container), bool(address_variables(container.env)))
         link = self._only(container, name, roots) or self._singled_out(container, name, roots)
+        if link and not _may_connect(container) and _starts_another(container, link.build):
+            words = {*words_in(program_of(container.command or []))}  # sync/ for sync-agent
+            mains = (p for p in source_of(link.build.application).paths if p.endswith("main.go"))
+            if all(words.isdisjoint(path.split("/")) for path in mains):
+                return None
         link = link or self._by_workload(container, workload, roots)
         if link:
             self.by_evidence[key] = link
@@ -132,8 +149,15 @@ class Links:
         return None if base.startswith(container.repository) else link
 
     def _find_of_image(self, name: str) -> Link | None:
-        link = self._paired(name) or self._named(words_in(name)) or self._in_directory(name)
-        return link or self._by_command(name)
+        paired = self._paired(name)
+        # Tests may build a stand-in under the image's name.
+        built = paired and paired.build.application
+        if built and (
+            is_deployable(built.dockerfile or "") or built.root in self._index.applications
+        ):
+            return paired
+        link = self._named(words_in(name)) or self._in_directory(name)
+        return link or self._by_command(name) or paired
 
     def _by_command(self, name: str) -> Link | None:
         """shop-api, where the Go module shop has cmd/api."""
@@ -205,15 +229,14 @@ class Links:
 
     def _is_stranger(self, container: Container, root: str) -> bool:
         """Someone's published image, with nothing to tie it to the source."""
-        source, env, maker = self._source(root), container.env, maker_of(container)
+        source, maker = self._source(root), maker_of(container)
         name = product(words_in(last_segment(container.image)))
         if not (maker and name) or is_placeholder(container.image):
             return False
         modules = modules_started_by(container)
         runs_it = language_run_by(container) or any(map(source.has_module, modules))
-        may_connect = env.unseen or address_variables(env) or mounted_settings(container)
         is_named = not _keeps_no_data(name) and source.speaks_of(maker, *name)
-        return not (runs_it or may_connect or is_named)
+        return not (runs_it or _may_connect(container) or is_named)
 
     @cached_property
     def _unpackaged(self) -> set[str]:
@@ -228,9 +251,11 @@ class Links:
         """Whether another image is this application's, or could as well be."""
         own, uses_database = words_in(name), self._source(root).uses_database
         is_client = uses_database and bool(address_variables(container.env))
+        reads_its_own = sum(map(self._source(root).owns, distinctive_variables(container))) > 1
         for other in self.own:
             words = words_in(other)
             is_twin = words == own or (is_client and product(words) == product(own) != ())
+            is_twin |= reads_its_own and bool(words) and {*words} < {*own}  # shop-api-mirror
             if is_twin or (uses_database and _keeps_no_data(words) and not _keeps_no_data(own)):
                 continue
             link = self._of_image(other)
@@ -271,6 +296,21 @@ class Links:
 
     def _link(self, root: str, name: str, how: str) -> Link:
         return Link(shipped(self._index.applications[root], words_in(name)), how)
+
+
+def _may_connect(container: Container) -> bool:
+    env = container.env
+    return bool(env.unseen or address_variables(env) or mounted_settings(container))
+
+
+def _starts_another(container: Container, build: Build) -> bool:
+    """A Go image holds only what it is built with, so its program is named in the build."""
+    application, program = build.application, program_of(container.command or [])
+    if application.language != "go" or not application.dockerfile or _STARTER.search(program):
+        return False
+    source = source_of(application)
+    dockerfile = decode(application.tree.read_or_empty(application.dockerfile))
+    return program not in " ".join([dockerfile, source.go_module, *source.paths])
 
 
 def _keeps_no_data(image: Words) -> bool:

@@ -44,6 +44,7 @@ _BUILD_FILE = lazy_regex("|".join(f"(?P<{k}>{v.build_file})" for k, v in LANGUAG
 _PROGRAM = "(?<![a-z])(?:{})(?![a-z])".format(
     "|".join(f"(?P<{k}>{v.programs})" for k, v in LANGUAGES.items())
 )
+_TOOLS_SHARE = 10  # source files of a program, for each one of its tools
 _RESOURCES = "src/main/resources/"
 JVM_SETTINGS = lazy_regex(r"(?:application|bootstrap)[\w.-]*\.(?:properties|ya?ml)")
 _NOT_DEPLOYED = (
@@ -119,13 +120,17 @@ class Projects:
     def language(self, root: str) -> str:
         """By its build files, else by what most of its files are written in."""
         built = [name for name in LANGUAGES if name in self.languages.get(root, ())]
-        if len(built) == 1:
+        above = {name for each in lineage(root) for name in self.languages.get(each, ())}
+        if len(built) == len(above) == 1:
             return built[0]
         suffixes = Counter(posixpath.splitext(path)[1] for path in self._tree.under(root))
         # A package.json beside another build file is usually for the web pages' assets.
         names = [name for name in built if name != "node"] or list(LANGUAGES)
-        counts = {name: sum(suffixes[s] for s in LANGUAGES[name].suffixes) for name in names}
-        most = max(counts, key=counts.__getitem__)
+        counts = {name: sum(suffixes[s] for s in each.suffixes) for name, each in LANGUAGES.items()}
+        most = max(built if len(built) == 1 else names, key=counts.__getitem__)
+        # A build file with next to no code is for tools, in a part of the project above it.
+        for name in sorted(above - {*built, "node"}) if built else ():
+            most = name if counts[name] > _TOOLS_SHARE * (counts[most] + 1) else most
         return most if built or counts[most] else ""
 
     @cached_property

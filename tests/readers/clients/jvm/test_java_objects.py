@@ -121,3 +121,15 @@ def test_bound_properties_are_followed_through_their_own_methods(declared):
     )
     assert size(spring("app.workers=5", files)) == 13
     assert size(spring("app.workers=5", files, {"APP_WORKERS": "8"})) == 19
+
+
+def test_a_helper_that_is_too_long_to_follow_does_not_lose_the_pool():
+    helpers = "".join(f"static void h{n}() {{ {f'h{n + 1}();' * 9} }}" for n in range(7))
+    assert size(started("h0(); make(4);", helpers + "static void h7() {}")) == 4
+
+
+def test_a_pool_that_no_caller_is_followed_to_is_still_counted():
+    chain = "".join(f"static void h{n}() {{ h{n + 1}(); }}" for n in range(9))
+    last = 'static void h9() { new HikariDataSource().setJdbcUrl("jdbc:postgresql://db/app"); }'
+    source = f"class App {{ static void main() {{ h0(); }} {chain} {last} }}"
+    assert only_pool(read(PLAIN | java("App", source))).size.value == 10

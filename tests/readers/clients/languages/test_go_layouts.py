@@ -63,3 +63,11 @@ def test_packages_are_followed_with_no_go_mod():
 def test_what_a_script_starts_beside_the_program_has_no_pool(script, size):
     dockerfile = "FROM golang\nWORKDIR /app\nCOPY . .\nRUN go build -o /shop .\n"
     assert read(FILES | {"Dockerfile": dockerfile, "go.sh": script}, command="./go.sh") == size
+
+
+def test_an_address_that_is_too_far_to_follow_does_not_lose_the_size():
+    vast = "package settings\nfunc URL() string { return find() }\n" + "// filler\n" * 300_000
+    assert (
+        read(FILES | {"settings/url.go": vast, "main.go": MAIN.replace("settings.Most()", "9")})
+        == "9~"
+    )

@@ -234,3 +234,33 @@ def test_the_config_package_lays_files_and_variables_over_one_another(more, env,
 def test_an_entry_file_needs_no_suffix():
     files = {"bin/www": '#!/usr/bin/env node\nrequire("../main")', "main.js": pg("max: 6")}
     assert sizes(read(files, command="node ./bin/www")) == "6"
+
+
+@pytest.mark.parametrize(
+    ("name", "manifest"),
+    [
+        ("store/db", '"exports": {"./db": {"import": "./dist/esm/sql/db.js"}}'),
+        ("store/db", '"exports": {"./*": "./build/sql/*.js", ".": "./index.js"}'),
+        ("store", '"exports": {"require": "./lib/cjs/sql/db.js"}'),
+        ("#sql/db", '"main": "index.js"'),
+    ],
+)
+def test_a_package_s_exports_and_imports_lead_to_its_source(name, manifest):
+    own = '{"dependencies": {"pg": "8"}, "imports": {"#sql/*": "./store/src/sql/*.js"}}'
+    files = node_files(f'const {{ most }} = require("{name}");' + pg("max: most"))
+    files |= {"package.json": own, "store/package.json": f'{{"name": "store", {manifest}}}'}
+    files["store/src/sql/db.ts"] = "export const most = 6;"
+    assert sizes(reading_of(files, {"DATABASE_URL": URL}, "node main.js")) == "6"
+
+
+def test_a_maker_is_known_by_its_name_past_code_that_unwraps_its_module():
+    head = 'const Knex = require("knex"), interop = require("interop");'
+    options = "{ connection: url, pool: { max: 3 } }"
+    assert sizes(read(f"{head} const knex = interop(Knex); hold(knex({options}));")) == "3~"
+    instance = f'{head} const knex = interop(Knex({options})); knex("users");'
+    assert sizes(read(instance)) == "3"
+
+
+def test_a_size_that_is_named_for_a_server_is_no_address():
+    program = "hold(new Pool({ connectionString: elsewhere(), max: 4 }));"
+    assert sizes(read(program, {"POSTGRES_MAX_CONNECTIONS_SERVER": "8"})) == "4"

@@ -34,9 +34,10 @@ from poollint.readers.clients.jvm.java.classes import (
     has_modifier,
     simple_name,
 )
-from poollint.readers.clients.jvm.java.evaluate import Frame, type_of
+from poollint.readers.clients.jvm.java.evaluate import FEW_STEPS, MAX_STEPS, Frame, type_of
 from poollint.readers.clients.jvm.java.literals import SCALARS, Surroundings
 
+_STEPS_IN_FULL = 2 * MAX_STEPS  # after these, only a class that names a pool is followed far
 _SQL_ANNOTATIONS = ("Query", "NativeQuery", "Select", "Update", "SqlQuery", "SqlUpdate")
 _OWN_POOL = re.compile(
     r"(?:Hikari|Basic|DriverManager|SimpleDriver|PGSimple|Druid|ComboPooled)DataSource"
@@ -96,7 +97,10 @@ def find_connections(
     code.unread = code.unread or next(filter(None, finder.untraced.values()), "")
     # A helper was also read by itself, with its parameters unknown. Its callers' readings stand.
     finder.called -= finder.inherited
-    sources = (each for entry, each in finder.opened if entry not in finder.called)
+    sources = [each for entry, each in finder.opened if entry not in finder.called]
+    reached = {each.origin for each in sources}
+    # Unless a limit stopped every caller short of the pool.
+    sources += {s.origin: s for _, s in finder.opened if s.origin not in reached}.values()
     code.data_sources = list({finder.lazy.get(each, each): each for each in sources}.values())
     found = (each for entry, each in finder.statements if entry not in finder.called)
     code.statements = list({(each.use[:3], each.source): each for each in found}.values())
@@ -125,13 +129,16 @@ class _Finder(Injector):
         self.lazy: dict[DataSource, object] = {}  # the same for each reading of one pool
         self._looked_after: set[DataSource] = set()  # closed, or passed to code that may keep them
         self.inherited: set[int] = set()  # constructors that also run for subclasses
-        self._entry = 0
+        self._entry = self._spent = 0
         self._guard: Guard = UNGUARDED
         self._selves: dict[JavaClass, DataSource] = {}
         super().__init__(classes, owners, around)  # last, since it evaluates the beans' names
 
     def enter(self, owner: JavaClass, method: Node) -> None:
+        self._spent += MAX_STEPS - self.steps.left
         self.start()
+        if self._spent > _STEPS_IN_FULL and not re.search(rb"DataSource|Hikari", owner.data):
+            self.steps.left = FEW_STEPS
         before = len(self.opened)
         self._entry, self._guard = method.id, self.guard(owner, method)
         for name, (declaration, initial) in owner.fields.items():

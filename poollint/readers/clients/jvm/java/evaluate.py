@@ -18,6 +18,7 @@ from poollint.readers.clients.jvm.java.classes import Classes, JavaClass, simple
 from poollint.readers.clients.jvm.java.literals import ANYTHING, FAILS, Surroundings
 
 MAX_STEPS = 20_000  # for one method and all that it calls
+FEW_STEPS = MAX_STEPS // 4
 MAX_CALL_DEPTH = 7
 _INEXACT = re.compile("(?i:double|float|byte|short)|char")  # their arithmetic is not modelled
 _LOOPS = ("do_statement", "for_statement", "enhanced_for_statement", "while_statement")
@@ -94,6 +95,11 @@ class Evaluator(ABC):
     @abstractmethod
     def lose(self, value: object, why: str, *, by_setter: bool = False) -> None:
         """Code that is not followed can reach this object."""
+
+    @property
+    def reach(self) -> int:
+        """How deep calls are followed. The last steps are kept for the method that was entered."""
+        return MAX_CALL_DEPTH if self.steps.left > FEW_STEPS else 1
 
     def share(self, value: object, owner: JavaClass | None = None, name: str = "") -> None:
         """Code that runs at any time can reach this object, as it can in that field."""

@@ -184,7 +184,7 @@ class Expressions(Instances):
         elif owner:
             made = self.construct(owner, given, depth)
         constructor = owner and not made and owner.method(owner.name, len(given))
-        if owner and constructor and depth <= MAX_CALL_DEPTH:
+        if owner and constructor and depth <= self.reach:
             # Fields are kept by class, so one instance's must not stand for all the others.
             fields = {key: value for key, value in self._fields.items() if key[0] is owner}
             self.call(constructor, given, Frame(owner, depth))
@@ -205,7 +205,7 @@ class Expressions(Instances):
         own, held = target is None or target.type == "this", _instance(receiver)
         for owner in frame.owner.enclosing() if own else [held.declared if held else receiver]:
             method = owner.method(name, len(given)) if isinstance(owner, JavaClass) else None
-            if isinstance(owner, JavaClass) and method and frame.depth < MAX_CALL_DEPTH:
+            if isinstance(owner, JavaClass) and method and frame.depth < self.reach:
                 self.followed.setdefault(method.id, set()).add(node.id)
                 this = held if held and held.declared is owner else None
                 result = self.call(method, given, Frame(owner, frame.depth + 1, this=this))

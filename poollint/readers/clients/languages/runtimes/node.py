@@ -29,7 +29,7 @@ from poollint.sources.tree import join
 _SUFFIXES = (".ts", ".js", ".mts", ".mjs", ".cts", ".cjs", ".tsx")
 _IMPORT = re.compile(rb"""(?:from|import|require)[ (]*["']([^"'\n]+)["']""")
 _ONLY_TYPES = re.compile(rb"(?:im|ex)port type [^;'\"]*from")
-_BUILT = r"(^|/)(?:dist|build|out|lib)(?:/src)?/"
+_BUILT = r"(^|/)(?:dist|build|out|lib)(?:/(?:esm?|[cm]js|commonjs|node|main|module))?(?:/src)?/"
 _NOT_SERVED = (
     r"\.(?:test|spec|d|config)\.\w+$|migrat|seed|__\w+__/"
     r"|(?:^|/)(?:dist|public|(?:\w+-)?e2e|cypress|playwright)/"
@@ -101,13 +101,14 @@ class Package(Program):
                 if name == alias or (star and name.startswith(alias)):
                     places.append(join(start, target + name[len(alias) :]))
             places += [join(start, name)] if base is not None and "/" in name else []
+            if name.startswith("#"):
+                targets = _targets(self.manifest(above).get("imports"), name)
+                places += [join(above, each) for each in targets]
         package = "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
         if (home := self._workspace.get(package)) is not None and home != self._root:
             manifest, rest = self.manifest(home), name[len(package) :]
-            exports = manifest.get("exports")
-            named = exports.get(f".{rest}", exports) if isinstance(exports, dict) else exports
-            listed = re.findall(r"'([^']+)'", str([named, not rest and manifest.get("main")]))
-            own = [each for each in listed if not each.endswith(".d.ts")]
+            own = _targets(manifest.get("exports"), f".{rest}")
+            own += _targets(manifest.get("main"), f".{rest}")
             places += [join(home, each) for each in (*own, f"src{rest}", f".{rest}")]
         return places
 
@@ -128,6 +129,18 @@ class Package(Program):
                 if re.match(rb"#!.*\bnode\b", self.data(path)):  # such as Express's bin/www
                     return path
         return None
+
+
+def _targets(table: Any, name: str) -> list[str]:
+    """The files that a package's `exports` or `imports` give for a name, under any condition."""
+    if not (isinstance(table, dict) and any(key.startswith((".", "#")) for key in table)):
+        table = {".": table}
+    for key in sorted(table, key=lambda each: ("*" in each, -each.find("*"))):
+        if match := re.fullmatch(re.escape(key).replace(r"\*", "(.+)", 1), name):
+            files = re.findall(r"'([^']*[./][^']*)'", repr(table[key]))
+            star = "".join(match.groups())
+            return [each.replace("*", star) for each in files if not each.endswith(".d.ts")]
+    return []
 
 
 class Configured(Process):
