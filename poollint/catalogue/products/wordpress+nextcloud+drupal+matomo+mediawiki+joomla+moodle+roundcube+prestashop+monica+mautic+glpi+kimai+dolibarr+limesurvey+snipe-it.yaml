@@ -2,7 +2,7 @@
 name: PHP
 images: [wordpress, nextcloud, drupal, matomo, mediawiki, joomla, bitnami*/moodle,
   roundcube/roundcubemail, prestashop/prestashop, monica, mautic/mautic, glpi/glpi,
-  kimai/kimai2, dolibarr/dolibarr, martialblog/limesurvey]
+  kimai/kimai2, dolibarr/dolibarr, martialblog/limesurvey, snipe/snipe-it]
 files: [/usr/local/etc/php-fpm.d/*.conf, /etc/apache2/*.conf]
 size: {default: 1}
 processes: {read: &apache ["file:MaxRequestWorkers", "file:MaxClients"], default: 150}
@@ -19,6 +19,7 @@ roles:
   - {when: {mounts: php-fpm, tag: '^(?!.*apache)'}, processes: *fpm}
   - {when: {ports: '^9000$', tag: '^(?!.*apache)'}, processes: *fpm}
   - {when: {image: kimai, tag: '^(?:latest)?$'}, processes: *fpm}
+  - {when: {image: snipe-it, tag: alpine}, processes: {read: *apache, assumed: "its workers follow Alpine's settings for Apache"}}
   - {when: {image: bitnami}, processes: {default: 256}}
   - {when: {image: linuxserver}, processes: {assumed: "its workers are set in a file on its volume"}}
   - {when: {command: '^(?:\S*/)?(?:php|wp|occ|drush) |cron\.|queue\.'}, processes: {default: 1}}
@@ -46,4 +47,5 @@ evidence:
   - "roundcube/roundcubemail-docker, PrestaShop/docker, monicahq/docker, mautic/docker-mautic and
     glpi-project/docker-images: each builds on docker-library/php and leaves both limits"
   - "kimai/kimai, Dolibarr/dolibarr-docker and martialblog/docker-limesurvey: likewise"
+  - "snipe/snipe-it: its Dockerfile installs Ubuntu's apache2 and leaves its limit"
   - "Bitnami's scripts for Apache leave prefork its built-in limit"

@@ -41,3 +41,4 @@
 - {image: kimai/kimai2, env: {DATABASE_URL: "mysql://my/kimai"}, pools: [my/kimai 5~]}
 - {image: dolibarr/dolibarr, env: {DOLI_DB_HOST: my}, pools: [my/dolidb 150~]}
 - {image: "martialblog/limesurvey:6-fpm", env: {DB_HOST: my}, pools: [my/limesurvey 5~]}
+- {image: snipe/snipe-it, env: {DB_HOST: my, DB_DATABASE: assets}, pools: [my/assets 150~]}

@@ -1,0 +1,1 @@
+- {image: determinedai/determined-master, files: {/etc/determined/master.yaml: "db: {host: pg, name: runs}"}, pools: [pg/runs 48~]}

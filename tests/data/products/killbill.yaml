@@ -1,0 +1,1 @@
+- {image: killbill/killbill, env: {KILLBILL_DAO_URL: "jdbc:mysql://my/bill", KILLBILL_OSGI_DAO_MAX_ACTIVE: 5}, pools: [my/bill 100~, my/bill 5~]}

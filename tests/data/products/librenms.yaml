@@ -1,0 +1,2 @@
+- {image: librenms/librenms, env: {DB_HOST: my}, pools: [my/librenms 15~]}
+- {image: librenms/librenms, env: {DB_HOST: my, SIDECAR_DISPATCHER: 1}, pools: ["my/librenms ?"]}

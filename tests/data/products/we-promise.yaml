@@ -1,0 +1,2 @@
+- {image: ghcr.io/we-promise/sure, env: {DB_HOST: pg, WEB_CONCURRENCY: 2}, pools: [pg/sure_production 6~]}
+- {image: ghcr.io/we-promise/sure, env: {DB_HOST: pg, WEB_CONCURRENCY: 2}, args: [bundle, exec, sidekiq], pools: [pg/sure_production 3~]}
