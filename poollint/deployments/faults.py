@@ -5,14 +5,16 @@ What a stored render complains of can depend on git and on scripts, so this come
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
 from poollint.deployments.deployers.scripts import scripts_with
+from poollint.deployments.environments.naming import is_lower_stage
 from poollint.errors import CannotRunError
-from poollint.model.finding import Problem, Remedy, Trouble
+from poollint.model.finding import Problem, Remedy, Severity, Trouble
+from poollint.model.report import Assessment
 from poollint.parsing.decoding import decode
 from poollint.parsing.paths import is_within, parent, relative
 from poollint.sources.manifests import BLANK
@@ -39,6 +41,18 @@ def doubt_faults(problems: Iterable[Problem], tree: Tree, locator: Locator) -> N
         elif _is_placeholder(fault, locator) or _is_edited(fault, tree):
             fault.is_fault = False
             fault.remedy = Remedy("fill it in before the check, or exclude it in poollint.yaml")
+
+
+def spare_lower_stages(assessments: Sequence[Assessment]) -> None:
+    """A laptop's overlay that does not build deploys nothing, so it holds nothing up."""
+    shipped = [each for each in assessments if not is_lower_stage(each.fleet.environment)]
+    if not any(each.fleet.workloads for each in shipped):
+        return
+    standing = {finding.identity for each in shipped for finding in each.findings}
+    for each in assessments:
+        for finding in () if each.fleet.shares else each.findings:
+            if finding.rule == Trouble.NOT_CHECKED.value and finding.identity not in standing:
+                finding.severity = min(finding.severity, Severity.WARNING)
 
 
 def _is_placeholder(fault: Problem, locator: Locator) -> bool:

@@ -133,11 +133,13 @@ def _check(
         fleets[names.index(main)].problems += unmatched(config, fleets)
     every = (problem for fleet in fleets for problem in fleet.problems if not problem.assumed)
     if faults := [each for each in every if each.is_fault or each.trouble is Trouble.INVALID]:
-        from poollint.deployments.faults import doubt_faults
+        from poollint.deployments.faults import doubt_faults, spare_lower_stages
 
         doubt_faults(faults, tree, locator)
     assessments = [replace(assess(f, config), objects=objects[f.environment]) for f in fleets]
     lower_to_notes(assessments, clusters, config, is_lower_stage)
+    if faults and Trouble.NOT_CHECKED.value not in config.rules:
+        spare_lower_stages(assessments)
     qualify = qualifier(assessments, list(clusters), lambda origin: locator.place(origin)[:3])
     for finding, remedies in locator.batched(qualify):
         finding.remedies = remedies

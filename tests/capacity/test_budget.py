@@ -142,7 +142,7 @@ def test_one_engine_grows_while_another_keeps_the_same_default(answer, lint):
         return {
             "app/main.py": "from sqlalchemy import create_engine\n"
             f"URL = 'postgresql://app@db-rw/shop'\n{engines}",
-            "app/Dockerfile": 'FROM python:3\nCOPY . .\nCMD ["python", "main.py"]\n',
+            "app/Dockerfile": 'FROM python:3\nCOPY . .\nCMD ["uvicorn", "main:app"]\n',
             "app/requirements.txt": "sqlalchemy\n",
             "a.yaml": manifest(cluster(200), deployment("app", None, 2, surge=0)),
         }

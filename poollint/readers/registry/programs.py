@@ -61,6 +61,8 @@ def read_program(container: Container) -> Reading:
         fill_in(reading.pools, container)
     is_job = container.job or "jobTemplate" in container.origin.keys
     for pool in reading.pools:
+        if is_job and pool.fills_if and container.language == "python":
+            pool.threads = None  # a one-off is allowed its whole pool, as in other languages
         if pool.kind is PoolKind.POOLED and pool.threads is None:
             _doubt_filling(pool, container, bool(is_job or container.is_init))
         if pool.kind is PoolKind.UNPOOLED and pool.threads is None:

@@ -15,10 +15,11 @@ def check(fleet: Fleet) -> Iterator[Finding]:
     Whatever it holds is missing from the totals, so those that it may reach are not complete.
 
     It is an error only where the input's real consumer would certainly refuse it, as kubectl does
-    bad YAML, and where nothing suggests that it is changed first or never deployed. What poollint
-    cannot do, such as render a remote chart, is a warning: one for each cause. To fail on those
-    too, set `rules: {input-not-checked: error}`. What cannot change a total, or is only a
-    lower stage's, is info.
+    bad YAML, and where nothing suggests that it is changed first or never deployed. Such a fault
+    in a lower stage alone is a warning, unless `--base` shows that the change caused it. What
+    poollint cannot do, such as render a remote chart, is a warning: one for each cause, or info in
+    a lower stage. To fail on those too, set `rules: {input-not-checked: error}`. What cannot change
+    a total is info.
 
     ## How to fix it
 

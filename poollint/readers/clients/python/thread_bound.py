@@ -75,11 +75,12 @@ def _lower_floors(process: Process, clients: list[Client]) -> None:
             why = "the script runs enough at once to fill its pool"
             if (threads := _script_threads(machine)) > 1:
                 _cap_floor(pool, threads, why)
-            elif client.blocks and pool.max_size().value > 1 and _has_one_thread(process):
+                continue
+            pool.fills_if = why
+            is_bounded = 1 < pool.max_size().value < UNLIMITED
+            if client.blocks and is_bounded and _has_one_thread(process):
                 why = "the script starts no threads"
                 pool.threads = assumed(max(client.most_held, 1), why, at_least=1)
-            else:
-                pool.fills_if = why
 
 
 def _has_one_thread(process: Process) -> bool:
