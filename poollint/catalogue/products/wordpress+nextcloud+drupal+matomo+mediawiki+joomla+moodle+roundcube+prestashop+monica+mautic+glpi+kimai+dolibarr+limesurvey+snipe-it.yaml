@@ -19,6 +19,7 @@ roles:
   - {when: {mounts: php-fpm, tag: '^(?!.*apache)'}, processes: *fpm}
   - {when: {ports: '^9000$', tag: '^(?!.*apache)'}, processes: *fpm}
   - {when: {image: kimai, tag: '^(?:latest)?$'}, processes: *fpm}
+  - {when: {image: snipe/snipe-it$}, processes: {read: *apache, default: 150}}
   - {when: {image: snipe-it, tag: alpine}, processes: {read: *apache, assumed: "its workers follow Alpine's settings for Apache"}}
   - {when: {image: bitnami}, processes: {default: 256}}
   - {when: {image: linuxserver}, processes: {assumed: "its workers are set in a file on its volume"}}
