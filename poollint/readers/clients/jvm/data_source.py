@@ -75,7 +75,7 @@ class Code:
 
     data_sources: list[DataSource] = field(default_factory=list)
     statements: list[Statement] = field(default_factory=list)
-    observations: list[Observation] = field(default_factory=list)
+    observations: list[tuple[Observation, Guard]] = field(default_factory=list)
     connects_directly: bool = False
     asks_settings: bool = False  # it holds only for the container that it was read for
     unread: str = ""  # a file that builds or changes a data source, and could not be followed

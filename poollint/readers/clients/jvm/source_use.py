@@ -51,7 +51,7 @@ def add_usage(runtime: Runtime, code: Code) -> None:
 
 
 def _observations(runtime: Runtime, code: Code) -> Iterator[Observation]:
-    for each in code.observations:
+    for each in (each for each, guard in code.observations if guard.passes(runtime.settings)):
         if each.habit is not Habit.NESTED_CHECKOUT:
             yield each
         elif runtime.build and runtime.build.has(_SERVES_REQUESTS):

@@ -38,6 +38,7 @@ _OTHER_SERVERS = r"sqlite|mongo|clickhouse|duckdb|snowflake|trino|bigquery|sqljs
 _FOR_TESTS = re.compile(r"(?:^|[/_])(?:test(?:ing|utils?|helpers?|db)?|mocks?|fakes?)(?:/.*)?\.go$")
 # Of a function's name. One such as openAndMigrate goes on to return the pool that serves.
 _MIGRATES = re.compile(r"(?i)(?!(?:open|connect|new|init|setup)\w*(?:and|with)).*(?:migrat|seed)")
+_TOO_LARGE = "the source that is too large to follow leaves it alone"
 SERVES = r"ListenAndServe|\.(?:Serve|Run|Start|Listen)\(|\sgo [\w.]+\("
 
 
@@ -71,7 +72,7 @@ class Site:
         try:
             return self._follow(path)
         except (LimitReachedError, RecursionError):
-            self.process.program.doubt = "the source that is too large to follow leaves it alone"
+            self.process.program.doubt = _TOO_LARGE
             return unfollowed(self.at.term.origin)
 
     def _follow(self, path: str) -> Value:
@@ -250,9 +251,14 @@ def _calls_in(process: Process) -> Iterator[tuple[Term, str]]:
     """Each call that may connect, with the full name of what it calls."""
     table = process.table
     known = " ".join([*table.calls, *(each.calls for each in table.pools)])
-    names = set(re.findall(r"\.(\w+)", known))
+    names = set(re.findall(r"\.(\w+)", known)) | {*table.by_own_name, "default"}
     for call in process.program.calls_in(table.marks):
         callee = call.parts[0]
-        if process.is_go and callee.kind == "member" and callee.name not in names:
-            continue  # an import renames only the package, and a receiver is slow to follow
-        yield call, process.callee(call, unseen_run(call.function))
+        if callee.kind == "member" and callee.name not in names:
+            continue  # an import does not rename a member, and a receiver is slow to follow
+        try:
+            name = process.callee(call, unseen_run(call.function))
+        except (LimitReachedError, RecursionError):
+            process.program.doubt = _TOO_LARGE
+        else:
+            yield call, name

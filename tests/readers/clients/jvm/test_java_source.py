@@ -311,3 +311,11 @@ def test_remote_calls_inside_transactions(annotation, statement, called):
         if each.habit is Habit.REMOTE_CALL
     ]
     assert found == [f"buy() calls {called} inside a transaction"] * bool(called)
+
+
+@pytest.mark.parametrize(("profile", "waits"), [("queue", True), ("cloud", False)])
+def test_a_bean_of_another_profile_holds_no_connection(profile, waits):
+    code = """@Profile("queue") class Sender { JmsTemplate jms;
+      @Transactional public void tell() { jms.convertAndSend("sold"); } }"""
+    pool = only_pool(spring(files=java("Sender", code), env={"SPRING_PROFILES_ACTIVE": profile}))
+    assert any(each.habit is Habit.REMOTE_CALL for each in pool.observations) == waits

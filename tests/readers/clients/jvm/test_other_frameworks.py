@@ -83,3 +83,36 @@ def test_micronaut_has_hikaris_keys_under_each_name():
         ("db", 10),
     ]
     assert read(files, {"DATASOURCES_DEFAULT_MAXIMUM_POOL_SIZE": "6"}).pools[0].size.value == 6
+
+
+@pytest.mark.parametrize(
+    ("pool", "setting", "expected"),
+    [
+        ("tomcat", "", 100),
+        ("tomcat", "max-active=7", 7),
+        ("tomcat", "maximum-pool-size=7", 100),
+        ("dbcp", "", 8),
+        ("dbcp", "max-total=5", 5),
+    ],
+)
+def test_micronaut_has_the_keys_and_default_of_the_pool_in_its_build(pool, setting, expected):
+    text = "".join(f"datasources.default.{each}\n" for each in (f"url={URL}", setting) if each)
+    build = pom(f"io.micronaut.sql:micronaut-jdbc-{pool}", boot=None)
+    assert size(read({"pom.xml": build, PROPERTIES: text})) == expected
+
+
+@pytest.mark.parametrize(
+    ("beside", "text", "expected"),
+    [
+        ((), "", [20]),
+        ((), f"{Q}.reactive.max-size=7", [7]),
+        (("jdbc-postgresql",), f"{Q}.reactive.max-size=7", [7]),
+        (("jdbc-postgresql",), f"{Q}.jdbc.url={URL}\n{Q}.jdbc.max-size=3", [3, 20]),
+        (("jdbc-postgresql",), f"{Q}.jdbc.url={URL}\n{Q}.jdbc.max-size=3\n{Q}.reactive=false", [3]),
+    ],
+)
+def test_quarkus_has_a_reactive_pool_alone_or_beside_agroal(beside, text, expected):
+    names = (f"io.quarkus:quarkus-{each}:3.20.0" for each in ("reactive-pg-client", *beside))
+    settings = f"{Q}.reactive.url=postgresql://db:5432/app\n{text}"
+    pools = read({"pom.xml": pom(*names, boot=None), PROPERTIES: settings}).pools
+    assert [(pool.address.host, pool.size.value) for pool in pools] == [("db", n) for n in expected]

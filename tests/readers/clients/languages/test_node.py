@@ -264,3 +264,39 @@ def test_a_maker_is_known_by_its_name_past_code_that_unwraps_its_module():
 def test_a_size_that_is_named_for_a_server_is_no_address():
     program = "hold(new Pool({ connectionString: elsewhere(), max: 4 }));"
     assert sizes(read(program, {"POSTGRES_MAX_CONNECTIONS_SERVER": "8"})) == "4"
+
+
+@pytest.mark.parametrize(
+    ("service", "listed", "expected"),
+    [
+        ("class Store extends PrismaClient {}", "providers: [Mailer, Store]", "6~ 6~"),
+        ("class Store extends PrismaClient {}", "providers: [Mailer], exports: [Store]", "6~"),
+        ("class Store { pool = new Pool({ max: 3 }) }", "providers: [Store, Mailer]", "3~ 3~"),
+        ("const pool = new Pool({ max: 3 });\nclass Store {}", "providers: [Store]", "3"),
+    ],
+)
+def test_nest_makes_a_provider_for_each_module_that_lists_it(service, listed, expected):
+    library = "pg" if "Pool" in service else "@prisma/client"
+    files = {
+        "package.json": f'{{"dependencies": {{"{library}": "5"}}}}',
+        "main.ts": 'import "./store"; import "./orders.module"; import "./users.module";',
+        "store.ts": f'import {{ Pool, PrismaClient }} from "{library}";\n{service}',
+        "orders.module.ts": "@Module({ providers: [Store] }) class Orders {}",
+        "users.module.ts": f"@Module({{ {listed} }}) class Users {{}}",
+    }
+    env = {"DATABASE_URL": f"{URL}?connection_limit=6"}
+    assert sizes(reading_of(files, env, "node main.js")) == expected
+
+
+@pytest.mark.parametrize(
+    ("schema", "host"),
+    [('url = env("POOLED")', "pooler"), ('url = env("POOLED")\ndirectUrl = env("OWN")', "server")],
+)
+def test_prisma_migrates_at_the_address_that_its_schema_names(schema, host):
+    files = {
+        "package.json": '{"dependencies": {"prisma": "5"}}',
+        "prisma/schema.prisma": f"datasource db {{\n{schema}\n}}",
+    }
+    env = {"DATABASE_URL": URL, "POOLED": "postgres://pooler/a", "OWN": "postgres://server/a"}
+    (pool,) = reading_of(files, env, "npx prisma migrate deploy").pools
+    assert pool.address.host == host

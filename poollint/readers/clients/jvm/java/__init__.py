@@ -69,9 +69,10 @@ def read_code(source: SourceCode, settings: Settings, find: Callable[[str], Text
 
         classes = Classes(source.sources)
         around = Surroundings(settings, find, classes.may_set_property)
-        find_connections(classes, to_run, _java(source.matching(_SUPPLIES_BEANS)), code, around)
+        with_beans = _java(source.matching(_SUPPLIES_BEANS))
+        injector = find_connections(classes, to_run, with_beans, code, around)
+        code.observations = held_connections(injector, transactional)
         code.asks_settings = around.was_asked
-        code.observations = held_connections(classes, transactional)
     for path in with_sql:
         if not path.endswith(".java"):
             code.statements += _literal_statements(path, source.uncommented(path))

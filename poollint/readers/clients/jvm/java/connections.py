@@ -79,7 +79,7 @@ class _Properties:
 
 def find_connections(
     classes: Classes, paths: list[str], with_beans: list[str], code: Code, around: Surroundings
-) -> None:
+) -> Injector:
     """Enters every method in `paths`. The beans in `with_beans` are made only if one is needed."""
     owners = [owner for path in paths for owner in classes.in_file(path)]
     suppliers = [owner for path in with_beans for owner in classes.in_file(path)]
@@ -104,6 +104,8 @@ def find_connections(
     code.data_sources = list({finder.lazy.get(each, each): each for each in sources}.values())
     found = (each for entry, each in finder.statements if entry not in finder.called)
     code.statements = list({(each.use[:3], each.source): each for each in found}.values())
+    finder.start()
+    return finder
 
 
 def _doubt_untraced_calls(finder: _Finder, methods: list[tuple[JavaClass, Node]]) -> None:

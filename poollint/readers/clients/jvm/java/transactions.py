@@ -8,6 +8,8 @@ from tree_sitter import Node
 from poollint.model.finding import Label, Remedy
 from poollint.model.pool import Habit, Observation
 from poollint.parsing.syntax_trees import children, part, spelling
+from poollint.readers.clients.jvm.data_source import Guard
+from poollint.readers.clients.jvm.java.beans import Injector
 from poollint.readers.clients.jvm.java.classes import (
     Classes,
     JavaClass,
@@ -50,9 +52,9 @@ _REMEDIES = {
 }
 
 
-def held_connections(classes: Classes, paths: list[str]) -> list[Observation]:
-    """The first wait of each kind in each method."""
-    found = []
+def held_connections(injector: Injector, paths: list[str]) -> list[tuple[Observation, Guard]]:
+    """The first wait of each kind in each method, with what its bean depends on."""
+    found, classes = [], injector.classes
     for owner in (each for path in paths for each in classes.in_file(path)):
         for method in owner.methods:
             if (settings := _transaction(owner, method)) is None:
@@ -70,7 +72,8 @@ def held_connections(classes: Classes, paths: list[str]) -> list[Observation]:
             for habit, (call, what) in first.items():
                 said = f"{name}() calls {what} inside a transaction"
                 one = Observation(habit, said, owner.origin(call), _REMEDIES[habit], since)
-                found.append(one._replace(is_rare="Scheduled" in annotations or _BACK_OFF in what))
+                one = one._replace(is_rare="Scheduled" in annotations or _BACK_OFF in what)
+                found.append((one, injector.guard(owner, method)))
     return found
 
 

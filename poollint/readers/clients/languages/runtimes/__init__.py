@@ -12,7 +12,6 @@ from poollint.readers.reading import Reading
 def read_command(command: Command, container: Container) -> Reading:
     assert container.application
     runtime = import_module(f"{__package__}.{container.application.language}")
-    doubt = "its source makes no pool but this one"
     try:
         if reading := in_one_block(
             partial(runtime.read, command, container, container.application)
@@ -20,6 +19,13 @@ def read_command(command: Command, container: Container) -> Reading:
             return reading  # type: ignore[no-any-return]
     except (LimitReachedError, RecursionError):
         doubt = "its source, which is too large to follow, does not size the pool"
+        return without_calls(command, container, doubt)
+    return without_calls(command, container)
+
+
+def without_calls(
+    command: Command, container: Container, doubt: str = "its source makes no pool but this one"
+) -> Reading:
     reading = by_variables(command, container)
     for pool in reading.pools:
         # The library itself reads the URL, but what a variable does is up to the code.

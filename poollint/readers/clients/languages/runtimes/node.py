@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -11,12 +12,14 @@ import orjson
 
 from poollint.evaluation.values import Possible
 from poollint.model.origin import Origin
+from poollint.model.pool import Pool
 from poollint.model.quantity import Quantity, total, unknown
 from poollint.parsing.decoding import decode
 from poollint.parsing.paths import lineage
 from poollint.readers.clients.languages.library import Process
 from poollint.readers.clients.languages.pools import app_file, dotenvs, open_pools
 from poollint.readers.clients.languages.program import Program
+from poollint.readers.clients.languages.runtimes import without_calls
 from poollint.readers.clients.languages.table import table_of
 from poollint.readers.clients.languages.values import NULL, At, is_null, scalar
 from poollint.readers.containers.applications.projects import is_deployable
@@ -34,6 +37,7 @@ _NOT_SERVED = (
     r"\.(?:test|spec|d|config)\.\w+$|migrat|seed|__\w+__/"
     r"|(?:^|/)(?:dist|public|(?:\w+-)?e2e|cypress|playwright)/"
 )
+_EXTENDS_PRISMA = r"class (\w+)\s+extends PrismaClient\b"
 _VARIABLES_FILE = "custom-environment-variables"
 _IS_PRIMARY = {"cluster.isPrimary": True, "cluster.isMaster": True, "cluster.isWorker": False}
 _COUNTING_LOOP = r"for *\(\w+ (\w+) *= *0; *\1 *< [^;]*; *(?:\1\+\+|\+\+\1|\1 \+= 1)\)"
@@ -192,6 +196,36 @@ def read(command: Command, container: Container, application: Application) -> Re
         program = program.anew()
         program.paths = program.reach(served)
         program.doubt = "the program runs the file that makes it"
+    reading = _in_processes(program, command, container)
+    if reading is None and program.matching(_EXTENDS_PRISMA):
+        reading = without_calls(command, container)
+    if reading and program.matching("providers:"):
+        reading.pools = [each for pool in reading.pools for each in _for_each_module(pool, program)]
+    return reading
+
+
+def _for_each_module(pool: Pool, program: Package) -> list[Pool]:
+    """Nest makes a class anew for each module that lists it among its providers."""
+    path, span = pool.origin.path or "", pool.origin.span
+    if path in program.paths and span:
+        classes = program.file(path).kinds["class"]
+        names = [
+            c.name for c in classes if c.node.start_point[0] < span[0] <= c.node.end_point[0] + 1
+        ]
+    else:
+        data = b"".join(map(program.data, program.matching(_EXTENDS_PRISMA)))
+        names = re.findall(_EXTENDS_PRISMA, decode(data))
+    spelt = "|".join(map(re.escape, filter(None, names)))
+    modules = (
+        program.matching(rf"providers:\s*\[(?:[^][]*,)?\s*(?:{spelt})\s*[],]") if spelt else []
+    )
+    why = f"each of the {len(modules)} modules that provide {spelt} fills its own pool"
+    size = pool.size.assuming(why, 0)
+    others = (posixpath.basename(each).partition(".")[0] for each in modules[1:])
+    return [pool, *(replace(pool, name=f"{each} module", size=size) for each in others)]
+
+
+def _in_processes(program: Package, command: Command, container: Container) -> Reading | None:
     primary, worker = (Configured(program, command, container) for _ in range(2))
     primary.constants |= _IS_PRIMARY
     worker.constants |= {name: not value for name, value in _IS_PRIMARY.items()}
