@@ -300,3 +300,13 @@ def test_prisma_migrates_at_the_address_that_its_schema_names(schema, host):
     env = {"DATABASE_URL": URL, "POOLED": "postgres://pooler/a", "OWN": "postgres://server/a"}
     (pool,) = reading_of(files, env, "npx prisma migrate deploy").pools
     assert pool.address.host == host
+
+
+@pytest.mark.parametrize(("folder", "expected"), [(".yarn", "4~"), ("app/.server", "4~ 9~")])
+def test_with_no_entry_file_a_tool_s_hidden_folder_is_not_read(folder, expected):
+    files = node_files(pg("max: 4"))
+    files[f"{folder}/more.js"] = files["main.js"].replace("max: 4", "max: 9")
+    assert (
+        sorted(sizes(reading_of(files, {"DATABASE_URL": URL}, "next start")).split())
+        == expected.split()
+    )

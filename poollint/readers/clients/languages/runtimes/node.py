@@ -35,7 +35,7 @@ _ONLY_TYPES = re.compile(rb"(?:im|ex)port type [^;'\"]*from")
 _BUILT = r"(^|/)(?:dist|build|out|lib)(?:/(?:esm?|[cm]js|commonjs|node|main|module))?(?:/src)?/"
 _NOT_SERVED = (
     r"\.(?:test|spec|d|config)\.\w+$|migrat|seed|__\w+__/"
-    r"|(?:^|/)(?:dist|public|(?:\w+-)?e2e|cypress|playwright)/"
+    r"|(?:^|/)(?:dist|public|(?:\w+-)?e2e|cypress|playwright|\.(?!server)[\w-]+)/"
 )
 _EXTENDS_PRISMA = r"class (\w+)\s+extends PrismaClient\b"
 _VARIABLES_FILE = "custom-environment-variables"
