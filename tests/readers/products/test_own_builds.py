@@ -32,7 +32,7 @@ def test_another_word_makes_it_another_program(lint, image):
 
 
 def test_a_product_that_keeps_its_data_in_a_file_is_still_no_client(lint):
-    assert run(lint, "acme/acme-grafana", {})["databases"][0]["complete"]
+    assert run(lint, "acme/acme-grafana", {})["workloads"][0]["status"] == "not a client"
 
 
 def test_a_size_that_is_in_sight_comes_first(lint):
