@@ -397,10 +397,11 @@ def test_a_go_image_starts_only_what_it_is_built_with(program, is_linked):
     assert bool(link(go("", "serve"), "${IMAGE}", command=[program])) == is_linked
 
 
-def test_the_program_tells_apart_the_tags_of_one_image():
+def test_a_program_or_a_suffix_tells_apart_the_tags_of_one_image():
     files = go("core", "serve") | go("reports", "reports", "example.com/reports")
     assert link(files, "acme/shop:1", command=["serve"])[0] == "core"
-    assert link(files, "acme/shop:1-reports", command=["reports"])[0] == "reports"
+    assert link(files, "acme/shop:2", command=["reports"])[0] == "reports"
+    assert link(files, "acme/shop:1-reports")[0] == "reports"
 
 
 def test_a_stand_in_for_tests_does_not_take_the_image_s_name():

@@ -61,7 +61,11 @@ class Links:
 
     def find(self, container: Container, workload: str) -> Link | None:
         link = self._strongest(container, workload)
-        if link and _starts_another(container, link.build):  # one image's tags may differ in source
+        # One image's tags may differ in source, as 1.2-rabbitmq does from 1.2.
+        tag = words_in(container.image.partition("@")[0].rpartition("/")[2].partition(":")[2])
+        if link and tag[1:] and (build := self._index.in_directory(tag[-1])):
+            link = Link(build, "its image's tag is named after it")
+        elif link and _starts_another(container, link.build):
             program = program_of(container.command or [])
             if (build := self._index.in_directory(program)) and build.application.language:
                 link = Link(build, "the program that it starts is named after it")
@@ -103,6 +107,7 @@ class Links:
             if all(words.isdisjoint(path.split("/")) for path in mains):
                 return None
         link = link or self._by_workload(container, workload, roots)
+        link = link or self._as_copy(container, name, roots)
         if link:
             self.by_evidence[key] = link
         return link
@@ -131,6 +136,22 @@ class Links:
         if any(map(source.mentions, filter(None, given))) and (owned or not maker_of(container)):
             return self._link(root, name, "its workload is named after it")
         return None
+
+    def _as_copy(self, container: Container, name: str, roots: frozenset[str]) -> Link | None:
+        """shop-mirror, where shop is linked and its source reads some of the pod's variables."""
+        own, variables = words_in(name), distinctive_variables(container)
+        if len(variables) < 2 or container.is_init or _keeps_no_data(own):
+            return None
+        within = (each for each in self.own if set() < {*words_in(each)} < {*own})
+        found = {link.build.application.root for link in map(self._of_image, within) if link}
+        if len(found) != 1 or not found <= roots:
+            return None
+        is_read = sum(map(self._source(root := found.pop()).owns, variables)) > 1
+        return (
+            self._link(root, name, "its image is named after another that it builds")
+            if is_read
+            else None
+        )
 
     def _by_import_path(self, image: str, name: str) -> Link | None:
         """ko names an image by the Go package that it builds."""
@@ -251,11 +272,9 @@ class Links:
         """Whether another image is this application's, or could as well be."""
         own, uses_database = words_in(name), self._source(root).uses_database
         is_client = uses_database and bool(address_variables(container.env))
-        reads_its_own = sum(map(self._source(root).owns, distinctive_variables(container))) > 1
         for other in self.own:
             words = words_in(other)
             is_twin = words == own or (is_client and product(words) == product(own) != ())
-            is_twin |= reads_its_own and bool(words) and {*words} < {*own}  # shop-api-mirror
             if is_twin or (uses_database and _keeps_no_data(words) and not _keeps_no_data(own)):
                 continue
             link = self._of_image(other)
