@@ -116,10 +116,12 @@ def test_a_version_that_a_pipeline_stamps_is_no_fault(lint, version):
     assert (report.status, report.peak) == (0, 4)
 
 
-def test_one_image_s_workloads_share_a_database_within_a_chart(lint):
+def test_workloads_with_a_placeholder_host_share_a_database_only_within_a_chart(lint):
     env = {"DB_HOST": "CHANGE_ME", "DB_POOL_SIZE": 5}
     pods = [deployment(name, env, 1, 0, image=f"acme/{name[0]}:1") for name in ("a1", "a2", "b")]
-    assert peaks(lint(chart("shop", manifest(*pods)))) == [5, 10]
+    other = deployment("c", env, 1, 0, image="acme/c:1")
+    files = chart("shop", manifest(*pods)) | chart("blog", manifest(other))
+    assert peaks(lint(files)) == [5, 15]
 
 
 @pytest.mark.parametrize(("host", "helps"), [("flags-postgresql", True), ("db.example.com", False)])
