@@ -44,6 +44,7 @@ has_pointers: true
 entry_functions: [Main]
 declares: '\b(?:class|record) +{}\b'
 fails: 'throw\b'
+concurrent: 'Task\.(?:When(?:All|Any)|Wait(?:All|Any)|Run|Factory)\b|Parallel|new Thread\b|ThreadPool|ActionBlock|HostedService|WebApplication|WebHost|MassTransit|Hangfire|Quartz'
 calls:
   env: Environment.GetEnvironmentVariable
   convert: int.Parse Convert.ToInt32

@@ -37,6 +37,7 @@ constants: {"true": true, "false": false, nil: null, time.Millisecond: 1000000,
 has_pointers: true
 entry_functions: [main, init]
 fails: 'return\b.*\b(?:\w*[eE]rr\w*|errors\.\w+\(.*|fmt\.Errorf\(.*)$|panic\(|os\.Exit\(|[\w.()]*\.(?:Fatal|Panic)'
+concurrent: '\bgo (?:func\b|[\w.]+\()|\.Go\(|\.Submit\(|ListenAndServe|\.Serve\(|\.Run\(":'
 calls:
   env: os.Getenv
   env_and_found: os.LookupEnv

@@ -44,6 +44,7 @@ constants: {this: this, "true": true, "false": false, "null": null, undefined: n
   Bun.env: env, import.meta.env: env, Infinity: .inf}
 hoisted: variable_declaration
 fails: 'throw\b|process\.exit\('
+concurrent: 'Promise\.(?:all|any|race|map)|\.(?:map|forEach|on)\(\s*async\b|[cC]oncurren|p-(?:limit|map|queue)|\.listen\(|new Worker\b|setInterval'
 calls:
   require: require import
   convert: Number parseFloat Number.parseFloat

@@ -37,7 +37,7 @@ class StandIn:
             *self.blank((real.env, real.command, real.args, real.directory)),
             *self.blank((real.files, real.unseen_mounts)),
             is_init=real.is_init,
-            job=real.job if is_tool else "",
+            job=real.job if is_tool else "job" * real.is_job,
             commands=self.blank(real.commands),
             copies=self.blank(real.copies),
         )

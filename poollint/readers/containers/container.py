@@ -120,6 +120,11 @@ class Container:
         return self.image.partition("@")[0][len(self.repository) + 1 :]
 
     @property
+    def is_job(self) -> bool:
+        """A Job or a CronJob runs it."""
+        return bool(self.job) or "jobTemplate" in self.origin.keys
+
+    @property
     def language(self) -> str:
         """Of its source; empty where that is not in sight."""
         return self.application.language if self.application else ""

@@ -89,9 +89,12 @@ def _job(
 
 def _cron_job(obj: KubeObject, context: Context, problems: list[Problem]) -> Scale:
     scale = _job(obj, context, problems, _JOB)
+    live = total(_job(job, context, []).steady() for job in _children(obj, context))
+    if dig(obj.body, "spec", "suspend") is True and not live.value:
+        why = f"{obj.id}, which is suspended, is run by hand"
+        return Scale([pods.assuming(why, 0, pods.at_most) for pods in scale.ceilings])
     if dig(obj.body, "spec", "concurrencyPolicy") not in ("Forbid", "Replace"):
         scale.no_ceiling = "its runs may overlap, and one is counted"
-    live = total(_job(job, context, []).steady() for job in _children(obj, context))
     if live.value > scale.steady().value:
         scale.ceilings = [known(live.value, obj.origin.child("metadata", "name"))]
     return scale

@@ -13,7 +13,8 @@ from poollint.model.quantity import ONE, UNLIMITED, known, unknown
 from poollint.model.text import Text
 from poollint.parsing.urls import address_from
 from poollint.parsing.versions import parse_version, postgres_major
-from poollint.readers.clients.other.tools import ANY_MIGRATION, tool_in, tool_of
+from poollint.readers.clients.other.ruby_servers import task_threads
+from poollint.readers.clients.other.tools import ANY_MIGRATION, is_setup_job, tool_in, tool_of
 from poollint.readers.containers.addresses import (
     AddressVariable,
     address_in,
@@ -102,7 +103,7 @@ def _read(lookups: list[Lookup], container: Container) -> Reading | None:
         lookup.unread = f"{unread.name} does not change {entry.name}'s connections"
     if entry.max_connections:
         return None if container.is_init else _server(lookup)
-    sizing: Sizing = replace(entry, kind="migration") if tool else entry
+    sizing: Sizing = replace(entry, kind="migration") if tool or is_setup_job(container) else entry
     for role in entry.roles:
         sizing = _laid_over(sizing, role) if _applies(role, lookup) else sizing
     pools = [pool_of(sizing, lookup, "")]
@@ -184,7 +185,7 @@ def pool_of(sizing: Sizing, lookup: Lookup, name: str) -> Pool | None:
         pool.kind, pool.size, pool.overflow = PoolKind.UNPOOLED, known(UNLIMITED, origin), None
     processes = lookup.size(sizing.processes, origin) if sizing.processes else ONE
     pool.processes = processes.assuming(sizing.no_more or "", processes.at_least)
-    pool.threads = lookup.count(sizing.threads)
+    pool.threads = task_threads(lookup.command) or lookup.count(sizing.threads)
     pool.acquire_timeout = lookup.figure(sizing.acquire_timeout)
     pool.max_lifetime = lookup.figure(sizing.max_lifetime)
     pool.idle_timeout = lookup.figure(sizing.idle_timeout)

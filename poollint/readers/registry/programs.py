@@ -59,14 +59,13 @@ def read_program(container: Container) -> Reading:
         from poollint.readers.clients.likeliest import fill_in
 
         fill_in(reading.pools, container)
-    is_job = container.job or "jobTemplate" in container.origin.keys
     for pool in reading.pools:
-        if is_job and pool.fills_if and container.language == "python":
+        if container.is_job and pool.fills_if and container.language == "python":
             pool.threads = None  # a one-off is allowed its whole pool, as in other languages
         if pool.kind is PoolKind.POOLED and pool.threads is None:
-            _doubt_filling(pool, container, bool(is_job or container.is_init))
+            _doubt_filling(pool, container, container.is_job or container.is_init)
         if pool.kind is PoolKind.UNPOOLED and pool.threads is None:
-            if pool.library == "Django" and is_job:
+            if pool.library == "Django" and container.is_job:
                 pool.threads = assumed(1, "a job serves no requests", at_least=1)
             elif _is_unfollowed(container):
                 pool.threads = unknown("its command runs a script that is not in sight")

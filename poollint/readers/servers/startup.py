@@ -5,9 +5,11 @@ import re
 from typing import NamedTuple
 
 from poollint.catalogue.images import last_segment, never_connects
+from poollint.model.pool import is_local
 from poollint.model.text import Text
 from poollint.parsing.options import program_of
 from poollint.parsing.regex import lazy_regex
+from poollint.readers.containers.addresses import address_variables
 from poollint.readers.containers.container import Container
 from poollint.readers.servers.setting_text import piece
 from poollint.readers.servers.templates import as_applied
@@ -42,6 +44,9 @@ class Server(NamedTuple):
             image = container.image.lower()
         if self._seen(container) is not None:
             return image
+        given = address_variables(container.env) if container.is_job else ()
+        if any(not is_local(each.address.host) for each in given):
+            return None  # any server in it is scratch space for work on another
         listens, name = self.port in container.ports, last_segment(image)
         is_initialised = bool(variable(container, *self.variables))
         if not self._names(image):

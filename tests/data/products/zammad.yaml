@@ -2,3 +2,5 @@
 - {image: ghcr.io/zammad/zammad, args: [zammad-scheduler], env: *db, pools: [pg/desk 50~]}
 - {image: ghcr.io/zammad/zammad, args: [zammad-nginx], env: *db}
 - {image: zammad/zammad, args: [zammad-railsserver], env: {POSTGRESQL_HOST: pg, POSTGRESQL_DB: z, ZAMMAD_WEB_CONCURRENCY: 2}, pools: [pg/z 60~]}
+- {image: zammad/zammad, command: [bundle, exec, rake, "search:rebuild"], env: *db, pools: [pg/desk 1~]}
+- {image: zammad/zammad, job: desk-init-3, env: *db, pools: [pg/desk migration]}

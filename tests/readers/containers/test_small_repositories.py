@@ -64,3 +64,10 @@ def test_bare_spring_settings_are_an_application(lint, path):
 
 def test_bare_spring_settings_that_nothing_runs_are_read_once(lint):
     assert lint({"application.properties": SPRING}).pool["workload"] is None
+
+
+def test_of_rivals_for_a_directory_the_one_with_a_sibling_wins(lint):
+    files = {"api/Dockerfile": "FROM python\nCOPY . .", "api/db.py": engine(7)}
+    files["site/Dockerfile"] = "FROM nginx"
+    pools = lint(files | fleet("shop-api", "ocr-api", "shop-site"))["pools"]
+    assert [pool["workload"] for pool in pools if pool["max_size"] == 7] == ["shop/shop-api"]

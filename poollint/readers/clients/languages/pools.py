@@ -6,7 +6,7 @@ from dataclasses import replace
 from poollint.catalogue.entries import library
 from poollint.model.catalogue import Entry, Figure
 from poollint.model.pool import Pool, PoolKind, is_local
-from poollint.model.quantity import UNLIMITED, Quantity, Setting, known, unknown
+from poollint.model.quantity import UNLIMITED, Quantity, Setting, assumed, known, unknown
 from poollint.model.text import Missing, Text
 from poollint.parsing.paths import absolute
 from poollint.readers.clients.languages.flow import unseen_run
@@ -61,8 +61,12 @@ def open_pools(
         for given in process.addresses():
             reading.add(Client(given, command, container).read())
         more = "its code does not change the connection string"
+    program = process.program
+    is_serial = container.is_job and not program.matching(program.table.concurrent)
     for pool in reading.pools:
         pool.size = pool.size.assuming(more, pool.size.at_least * bool(sites))
+        if is_serial and pool.is_serving and not program.doubt:
+            pool.threads = assumed(1, "the job runs one query at a time", at_least=1)
     reading.name_pools_apart()
     reading.problems += container.unread
     return reading if reading.pools else None

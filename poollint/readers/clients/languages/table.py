@@ -49,6 +49,7 @@ class Table:
     calls: dict[str, str]  # by a function's full name, or `.method`: its meaning in library.py
     fails: str  # how a statement starts that gives up, and so is taken not to happen
     marks: str = ""  # a pattern for the files that may make a pool
+    concurrent: str = ""  # a pattern for code that may run several queries at once
     pools: list[Maker] = field(default_factory=list)
     entry_functions: tuple[str, ...] = ()  # called once, by the runtime
     declares: str = ""  # a pattern for a name's declaration, where all files share their names

@@ -8,17 +8,12 @@ from poollint.model.pool import MIGRATION_CONNECTIONS, PoolKind
 from poollint.model.quantity import assumed
 from poollint.model.text import Text
 from poollint.parsing.options import program_of
-from poollint.parsing.regex import lazy_regex
 from poollint.readers.clients.other.tool_pools import tool_pool
-from poollint.readers.clients.other.tools import for_serving, tool_in, tool_of
+from poollint.readers.clients.other.tools import for_serving, is_setup_job, tool_in, tool_of
 from poollint.readers.containers.addresses import address_variables, unplaced
 from poollint.readers.containers.container import Command, Container
 from poollint.readers.containers.conventions import POOL_SIZE, conventional
 from poollint.readers.reading import Reading
-
-_SETUP_NAME = lazy_regex(
-    r"\b(?:init(?:db|iali[sz]e)?|set-?up|seed|bootstrap|schema|provision|create|upgrade)\b"
-)
 
 
 def read_clients(
@@ -65,8 +60,7 @@ def by_variables(command: Command, container: Container) -> Reading:
 
         for one in given:
             reading.add(Client(one, command, container).read())
-    is_setup = container.job and _SETUP_NAME.search(f"{container.job} {container.name}")
-    for pool in reading.pools if container.is_init or is_setup else ():
+    for pool in reading.pools if container.is_init or is_setup_job(container) else ():
         if pool.library == "unknown" and pool.size.unknowns:
             what = "an init container" if container.is_init else "a Job with such a name"
             why = f"{what} only prepares its database, or waits for it"

@@ -15,11 +15,19 @@ _THREADS = 5
 _SIDEKIQ_VARIABLES = ("SIDEKIQ_CONCURRENCY", "SIDEKIQ_THREADS")
 _CONCURRENCY = re.compile(r"^[ \t]*:?concurrency:[ \t]*(\d{1,9})\b", re.M)
 _TASK = r"^(?:\S*/)?(?:rake|rails) "
-_LASTING_TASK = r"[ :_](?:start|run|work(?:ers?|off)?|consumer?s?|serve|listen)\b"
+_LASTING_TASK = (
+    r"[ :_](?:start|run|work(?:ers?|off)?|consumer?s?|serve|listen)\b|rails s(?:erver)?\b"
+)
 _SIDEKIQ_THREADS_BEFORE = {(5, 2): 25, (7,): 10}
 _UNICORN_VARIABLES = ("UNICORN_WORKER_PROCESSES", "UNICORN_WORKERS", "UNICORN_PROCESSES")
 _ONE_AT_A_TIME = r"\b(?:jobs:work(?:off)?|resque:(?:work|scheduler)|delayed_job)(?: |$)"
 _GOOD_JOB_UTILITIES = 2
+
+
+def task_threads(command: Command) -> Quantity | None:
+    """Of a rake task or a Rails runner that is taken to end."""
+    is_task = re.search(_TASK, command.line) and not re.search(_LASTING_TASK, command.line)
+    return assumed(1, "the task starts no threads", at_least=1) if is_task else None
 
 
 class RubyServer:
@@ -77,8 +85,8 @@ class RubyServer:
             )
             return workers, assumed(1, "its jobs start no threads", at_least=1)
         if argv and not re.search(r"\bpuma\b|\brails s(?:erver)?\b", words):
-            if re.search(_TASK, words) and not re.search(_LASTING_TASK, words):
-                return ONE, assumed(1, "the task starts no threads", at_least=1)
+            if of_task := task_threads(self.command):
+                return ONE, of_task
             is_server = re.search(r"unicorn|passenger|swarm|falcon|/jobs\b|resque", words)
             threads = self._flag("--concurrency", "--threads", "--max-threads")
             threads = threads and threads.assuming(

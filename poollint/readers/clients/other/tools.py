@@ -80,7 +80,12 @@ _BY_COMMAND = "|".join(f"(?P<t{at}>{tool.command})" for at, tool in enumerate(_T
 _IMAGES = tuple(image for tool in _TOOLS for image in tool.images)
 _BY_NAME = Tool(ANY_MIGRATION, "")
 _BACKUP = Tool("backup", "", migrates=False, doubt="a backup or a restore holds one connection")
+_SCRIPTS = Tool("database client", "", migrates=False, doubt="its scripts run one client at a time")
 _MIGRATION_NAME = r"migrat(?:e|ions?|or)\b|flyway|liquibase|create-?db\b|\bdb-?create\b"
+
+_SETUP_NAME = (
+    r"\b(?:init(?:db|iali[sz]e)?|set-?up|seed|bootstrap|schema|provision|create|upgrade)\b"
+)
 
 
 def tool_of(argv: list[Text]) -> Tool | None:
@@ -103,8 +108,14 @@ def tool_in(container: Container) -> Tool | None:
         names = " ".join([names, container.name, *programs])
     if not container.application and re.search(r"backup|dump(?:all)?\b|restore", names):
         return _BACKUP
+    if container.is_job and re.search(r"(?:^|/)postg(?:res|is)(?:[:@]|$)", container.base_image):
+        return None if container.language else _SCRIPTS
     is_named = one_off and re.search(_MIGRATION_NAME, f"{one_off} {container.name}")
     return _BY_NAME if is_named else None
+
+
+def is_setup_job(container: Container) -> bool:
+    return bool(container.job and re.search(_SETUP_NAME, f"{container.job} {container.name}"))
 
 
 def is_for_migrations(given: AddressVariable) -> bool:

@@ -208,9 +208,18 @@ class Links:
         # Neither shop-api nor billing-api is surely api/, and admin-api is not if api is.
         for name in names_of(build) if likeness < SAME_NAME else ():
             theirs, images = self._image_names.closest(name)
-            if theirs >= likeness and set(images) != {words}:
+            kin = {each for each in images if images[1:] and self._has_sibling(each, name)}
+            if theirs >= likeness and (kin or set(images)) != {words}:
                 return None
         return Link(build, _NAMED)
+
+    def _has_sibling(self, image: Words, name: Words) -> bool:
+        """shop-api is api/, and ocr-api is not, if shop-client is client/."""
+        prefix = image[: -len(name)]
+        others = (each for each in map(words_in, self.own) if each != image)
+        rests = (each[len(prefix) :] for each in others if each[: len(prefix)] == prefix)
+        is_prefixed = bool(prefix) and prefix + name == image
+        return is_prefixed and any(self._index.in_directory("-".join(rest)) for rest in rests)
 
     @cached_property
     def _image_names(self) -> NameIndex[Words]:

@@ -79,6 +79,8 @@ def test_broken_yaml_is_reported_and_the_client_still_counts():
         ("workers 0\nthreads(2, 2)", "puma", ("1", "2")),
         ("workers Etc.nprocessors\nthreads 2, 2", "puma", ("?", "2")),
         ("workers 8", "puma -C other.rb", ("?", "?")),
+        ("Acme::Web.configure(self)", "puma", ("2~", "3~")),
+        ("Acme.tune self\nworkers 4", "puma", ("4", "3~")),
     ],
 )
 def test_puma(puma, command, expected):
@@ -199,3 +201,9 @@ def test_a_module_that_two_files_define_is_not_followed():
 def test_a_program_whose_threads_are_not_told_is_sure_of_only_one_connection():
     held = read(command="ruby sweep.rb").pools[0].per_process()
     assert (held.at_least, held.value, held.at_most) == (1, 30, 30)
+
+
+@pytest.mark.parametrize(("helper", "workers"), [("Acme", "1~"), ("GovukPuma", "2~")])
+def test_a_gem_that_is_handed_pumas_settings_may_start_workers(helper, workers):
+    (pool,) = read(puma_rb=f"{helper}.configure_rails(self)").pools
+    assert (figure(pool.processes), figure(pool.threads)) == (workers, "5~")

@@ -5,6 +5,7 @@ import pytest
 from poollint.model.finding import Trouble
 from poollint.model.pool import PoolKind
 from poollint.model.quantity import UNLIMITED
+from poollint.model.text import HOLE
 from tests.support.python_apps import PRELUDE, URL, figure, only_pool, place, read, sizes
 
 DSN = {"DATABASE_URL": "postgresql://app:secret@db/shop"}
@@ -222,3 +223,16 @@ def test_a_variable_that_is_no_number_stops_the_application(value):
     source = "create_engine(URL, pool_size=int(os.getenv('SIZE', '5')))"
     (problem,) = read(source, env={"DATABASE_URL": URL, "SIZE": value}).problems
     assert (problem.trouble, problem.origin.keys) == (Trouble.INVALID, ("env", "SIZE"))
+
+
+@pytest.mark.parametrize(
+    ("url", "size"), [("postgres://db/shop", 4), ("mysql://db/shop", 3), (HOLE, 4)]
+)
+def test_settings_may_test_the_backend_that_a_url_gives(url, size):
+    files = django("dj_database_url.config()")
+    files["site_/settings.py"] += (
+        "\nif DATABASES['default']['ENGINE'] == 'django.db.backends.postgresql':"
+        "\n    DATABASES['default']['OPTIONS'] = {'pool': True}"
+    )
+    most = only_pool(files, THREADED, {"DATABASE_URL": url}).per_process()
+    assert (most.value, most.is_known) == (size, url != HOLE)

@@ -35,6 +35,8 @@ _PARTS = {"host": "host", "port": "port", "dbname": "database", "user": "usernam
 _SIZE_IN_URL = "url:pool", "url:max_connections"
 _RUNS = re.compile(r"(?:^|/)(?:app|lib|config)/.*\.rb$")
 _SIDEKIQ = re.compile(r"""(?m)^ {4}sidekiq \(([\d.]+)|sidekiq["'], *["'][~>= ]*([\d.]+)""")
+_HANDS_OVER = re.compile(r"(?m)^[ \t]*([A-Z][\w:]*)[\w.!]*[( ](?:\w+: )?self\b")
+_WORKERS_OF_GEM = {"GovukPuma": 2}
 _MORE_THREADS = (
     r"Thread\.(?:new|start)|\.load_async|Concurrent::(?:Future|Promise|\w*Pool)|configure_embed"
     r"|< ApplicationCable::Channel|\n *plugin :(?!tmp_restart)(?!.* if )"
@@ -117,7 +119,18 @@ class Rails(RubyServer):
 
     def in_puma_file(self, directive: str) -> Quantity | None:
         text = self._chosen_file(f"config/puma/{self._environment}.rb", "config/puma.rb")
-        return self._given_to(directive, text)
+        own = self._given_to(directive, text)
+        helper = _HANDS_OVER.search(text.value) if isinstance(text, Text) else None
+        if own is not None or helper is None:
+            return own
+        # Code that is given the configuration is taken to read what Rails' own file does.
+        name, variable = (
+            helper[1],
+            "RAILS_MAX_THREADS" if directive == "threads" else "WEB_CONCURRENCY",
+        )
+        usual = 5 if directive == "threads" else _WORKERS_OF_GEM.get(name, 1)
+        why = f"{name} takes Puma's {directive} from {variable}, or else runs {usual}"
+        return self._variable(name, (variable,), usual, "").assuming(why, 1)
 
     def in_unicorn_file(self) -> Quantity | None:
         usual = ["config/pitchfork.rb"] if "pitchfork" in self.command.line else []

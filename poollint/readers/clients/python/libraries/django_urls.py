@@ -1,6 +1,6 @@
 """Entries of Django's DATABASES that a library makes from a URL."""
 
-from poollint.readers.clients.python.conversions import as_switch
+from poollint.readers.clients.python.conversions import as_string, as_switch
 from poollint.readers.clients.python.interpreter.machine import Machine
 from poollint.readers.clients.python.interpreter.models import getter, model
 from poollint.readers.clients.python.interpreter.objects import Call
@@ -8,7 +8,24 @@ from poollint.readers.clients.python.libraries import dotenv
 from poollint.readers.clients.python.libraries.django import PARTS
 from poollint.readers.clients.python.libraries.urls import url_parts
 from poollint.readers.clients.python.pools.arguments import keywords_in
-from poollint.readers.clients.python.values import MISSING, NONE, Const, Dict, Value, dict_of, truth
+from poollint.readers.clients.python.values import (
+    MISSING,
+    NONE,
+    Const,
+    Dict,
+    Trace,
+    Value,
+    dict_of,
+    truth,
+)
+
+_BACKENDS = {
+    **dict.fromkeys(("postgres", "postgresql", "pgsql", "psql"), "django.db.backends.postgresql"),
+    **dict.fromkeys(("mysql", "mysql2"), "django.db.backends.mysql"),
+    "postgis": "django.contrib.gis.db.backends.postgis",
+    "sqlite": "django.db.backends.sqlite3",
+    "oracle": "django.db.backends.oracle",
+}
 
 
 @getter("dj_database_url.DEFAULT_ENV")
@@ -37,10 +54,18 @@ def entry_from(call: Call, url: Value) -> Dict:
     parts = url_parts(url)
     query = keywords_in(parts["query"]).entries()
     entry = {key: parts[part] for key, part in PARTS.items()}
-    entry["ENGINE"] = call.keywords.get("engine", parts["drivername"])
+    entry["ENGINE"] = call.keywords.get("engine", _backend(parts["drivername"]))
     for key in ("conn_max_age", "conn_health_checks", "disable_server_side_cursors"):
         in_url = dotenv.cast(query.pop(key, Const(0)), "int" if key == "conn_max_age" else "bool")
         entry[key.upper()] = call.keywords.get(key, in_url)
     if "pool" in query:
         query["pool"] = as_switch(query["pool"])
     return dict_of({**entry, "OPTIONS": dict_of(query)}, call.origin)
+
+
+def _backend(scheme: Value) -> Value:
+    """Settings often test it, to give PostgreSQL options of its own."""
+    name = as_string(scheme)
+    if name.complete:
+        return name.but(value=_BACKENDS.get(name.value, name.value))
+    return Const(_BACKENDS["postgres"], trace=Trace(assumed="its database is PostgreSQL"))
