@@ -26,6 +26,7 @@ from poollint.readers.clients.languages.values import (
     Outside,
     Value,
     is_null,
+    is_unknown,
     numbers,
     scalar,
     string,
@@ -78,9 +79,9 @@ class Process(Members):
         """A key of the framework's own configuration."""
         return unfollowed(origin)
 
-    def looked_up(self, key: str, origin: Origin) -> Possible:
+    def looked_up(self, key: str, at: At) -> Value:
         """A key that a settings library is asked for."""
-        return self.by_convention(key.upper().replace(".", "_"), origin)
+        return self.by_convention(key.upper().replace(".", "_"), at.term.origin)
 
     def count(self, value: Possible, name: str, unit: float = 1) -> Quantity:
         """`name` is the option's; a variable's comes first where the value is that variable's."""
@@ -179,7 +180,7 @@ class Process(Members):
                 return self.is_set(found)
             return self.or_else(found, given[1]) if given[1:] else found
         if meaning in ("look_up", "setting", "connection_string"):
-            return self._configured(meaning, given[1:] or given, origin)
+            return self._configured(meaning, given[1:] or given, at)
         if meaning in ("convert", "leading", "leading_or_zero"):
             is_decimal = len(given) == 1 or given[1].options in ((10,), (0,))
             return self.converted(first, meaning) if is_decimal else unfollowed(origin)
@@ -205,11 +206,11 @@ class Process(Members):
             return Possible.unknown("it follows the node's CPUs", origin)
         return unfollowed(origin)
 
-    def _configured(self, meaning: str, given: list[Possible], origin: Origin) -> Value:
-        key = string(given[0])
+    def _configured(self, meaning: str, given: list[Possible], at: At) -> Value:
+        key, origin = string(given[0]), at.term.origin
         if meaning == "look_up":
-            found = self.looked_up(key, origin)
-            if not found.options and given[1:] and key.isupper():
+            found = self.looked_up(key, at)
+            if is_unknown(found) and given[1:] and key.isupper():
                 return given[1].assuming(f"nothing but the environment sets {key}")
             return found
         if not key:

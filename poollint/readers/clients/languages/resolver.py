@@ -3,6 +3,7 @@
 Anything else is unknown.
 """
 
+import math
 import re
 from abc import abstractmethod
 from contextlib import suppress
@@ -132,6 +133,8 @@ class Resolver(Variables):
                 return replace(operand, is_pointer=sign == "&")
             return operand
         operand = self.truth(operand) if sign in ("!", "not") else scalar(operand, term.origin)
+        if sign == "+" and is_null(operand) and self.table.operators.converts_text:
+            return operand.mapped(lambda _: math.nan)
         operation = partial(operators.unary, self.table.operators, sign)
         return values.applied(operation, [operand], term.origin)
 

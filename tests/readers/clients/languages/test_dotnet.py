@@ -77,3 +77,18 @@ def test_a_bound_object_holds_the_settings_that_its_properties_spell():
 def test_an_emoji_that_is_spelt_as_escapes_changes_nothing():
     escaped = SETTINGS.replace('"Db"', '"Hello": "\\ud83d\\udc4b", "Db"')
     assert read(CONTEXT, **{"appsettings.json": escaped}) == [("db", "20")]
+
+
+@pytest.mark.parametrize(
+    ("code", "env", "size"),
+    [
+        ('var o = builder.Configuration.GetSection("Db").Get<Db>();', {}, "7~"),
+        ('var o = builder.Configuration.GetSection("Db").Get<Db>();', {"Db__Size": "9"}, "9~"),
+        ('var o = new Db(); builder.Configuration.GetSection("Db").Bind(o);', {}, "7~"),
+        ('var o = builder.Configuration.GetSection("Other").Get<Other>();', {}, "20~"),
+    ],
+)
+def test_an_options_class_holds_its_sections_numbers(code, env, size):
+    code += 'var s = new NpgsqlConnectionStringBuilder { Host = "pg", MaxPoolSize = o.Size };'
+    found = read(f"{code} NpgsqlDataSource.Create(s.ConnectionString);", env)
+    assert [each for _, each in found] == [size]

@@ -310,3 +310,20 @@ def test_with_no_entry_file_a_tool_s_hidden_folder_is_not_read(folder, expected)
         sorted(sizes(reading_of(files, {"DATABASE_URL": URL}, "next start")).split())
         == expected.split()
     )
+
+
+@pytest.mark.parametrize(
+    "factory",
+    [
+        'registerAs("db", () => ({ pool: { max: +process.env.SIZE || 4 } }));',
+        "const all = () => ({ db: { pool: { max: 4 } } }); ConfigModule.forRoot({ load: [all] });",
+    ],
+)
+@pytest.mark.parametrize(
+    "options",
+    ['max: s.get("db.pool.max")', '...s.get("db.pool")', 'max: s.getOrThrow("db").pool.max'],
+)
+def test_nests_configuration_comes_from_its_factories(factory, options):
+    head = 'const { ConfigService, ConfigModule, registerAs } = require("@nestjs/config");'
+    files = node_files(f"{head}{factory}const s = new ConfigService();{pg(options)}")
+    assert sizes(reading_of(files, {"DATABASE_URL": URL}, "node main.js")) == "4~"

@@ -236,3 +236,10 @@ def test_settings_may_test_the_backend_that_a_url_gives(url, size):
     )
     most = only_pool(files, THREADED, {"DATABASE_URL": url}).per_process()
     assert (most.value, most.is_known) == (size, url != HOLE)
+
+
+def test_decouple_casts_a_url_to_an_entry():
+    files = django("config('DATABASE_URL', cast=dj_database_url.parse)")
+    files["site_/base.py"] += "\nfrom decouple import config"
+    files["site_/settings.py"] += "\nDATABASES['default']['OPTIONS'] = {'pool': True}"
+    assert sizes(files, THREADED, DSN) == [4]

@@ -60,7 +60,8 @@ class Host(Process):
         is_look_up = term.kind == "index" and is_unknown(owner)
         if is_look_up and re.search(r"(?i)config\w*$", term.parts[0].source):
             return self.setting(name, term.origin)
-        if term.kind == "member" and term.name == name and self.program.matching(_BINDS):
+        is_bound = term.kind == "member" and term.name == name and self.program.matching(_BINDS)
+        if is_bound:
             # In config.Db.Size, the properties below the root spell the setting's key.
             path = re.search(r"(?:\.[A-Z]\w*){2,}$", term.source)
             keys = path[0].split(".")[1:] if path else []
@@ -68,7 +69,27 @@ class Host(Process):
                 if not is_null(found := self.setting(key, term.origin)):
                     found = self.converted(found, "convert") if string(found).isdecimal() else found
                     return found.assuming(f"{key} is bound to the property of that name")
-        return super().member(owner, name, read, is_final=is_final)
+        own = super().member(owner, name, read, is_final=is_final)
+        is_open = is_unknown(own) or (isinstance(own, Possible) and own.assumed)
+        if is_bound and is_open and not term.is_called:
+            return self._in_section(name, term.origin) or own
+        return own
+
+    def _in_section(self, name: str, origin: Origin) -> Possible | None:
+        """A number for an options class, if only one section that the code names has the key."""
+        variables = names_matching(f"__{re.escape(name)}$", self.env.variables)
+        keys = {*self._keys, *(each.lower().replace("__", ".") for each in variables)}
+        sections = [
+            section
+            for section, _, last in (key.replace(".", ":").rpartition(":") for key in sorted(keys))
+            if section and last == name.lower()
+            if self.program.matching(rf'(?i)["(]{re.escape(section.rpartition(":")[2])}[")]')
+        ]
+        found = self.setting(key := f"{sections[0]}:{name}", origin) if len(sections) == 1 else None
+        if found is None or not string(found).isdecimal():
+            return None
+        why = f"{key} is bound to the property of that name"
+        return self.converted(found, "convert").assuming(why)
 
     def addresses(self) -> list[AddressVariable]:
         strings = {

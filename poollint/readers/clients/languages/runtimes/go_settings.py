@@ -3,7 +3,6 @@
 import re
 
 from poollint.evaluation.values import Possible
-from poollint.model.origin import Origin
 from poollint.model.text import Text
 from poollint.parsing.options import arguments
 from poollint.readers.clients.languages.flow import unseen_run
@@ -17,6 +16,7 @@ from poollint.readers.clients.languages.values import (
     Value,
     is_null,
     is_unknown,
+    scalar,
     string,
     unfollowed,
 )
@@ -91,17 +91,18 @@ class WithSettings(Process):
         self.read_as[value.origin] = f"--{names[0]}"
         return value if kind.startswith("String") else self.converted(value, "convert")
 
-    def looked_up(self, key: str, origin: Origin) -> Possible:
+    def looked_up(self, key: str, at: At) -> Value:
         """The variable that Viper reads for a key, else the key's default."""
         if not (key and self.program.matching(r"spf13/viper")):
-            return super().looked_up(key, origin)
+            return super().looked_up(key, at)
+        origin = at.term.origin
         prefixes = [string(self._given(each)) for each, *_ in self._arguments("SetEnvPrefix")]
         spelt = [re.sub("[.-]", "_", f"{each}_{key}").upper() for each in prefixes if each]
         for name in (*spelt, *map(string, self._for_key("BindEnv", key))):
             if name and not is_null(found := self.environment(name, origin)):
                 found = self.converted(found, "convert") if string(found).isdecimal() else found
                 return found.assuming(f"its settings library reads {name}")
-        found = super().looked_up(key, origin)
+        found = scalar(super().looked_up(key, at), origin)
         if found.options or self.program.matching(r"\.(?:Read|Merge)(?:In|Remote)?Config\("):
             return found
         defaults = self._for_key("SetDefault", key)

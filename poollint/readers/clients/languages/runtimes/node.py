@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
@@ -16,12 +16,24 @@ from poollint.model.pool import Pool
 from poollint.model.quantity import Quantity, total, unknown
 from poollint.parsing.decoding import decode
 from poollint.parsing.paths import lineage
+from poollint.readers.clients.languages.flow import unseen_run
 from poollint.readers.clients.languages.library import Process
 from poollint.readers.clients.languages.pools import app_file, dotenvs, open_pools
 from poollint.readers.clients.languages.program import Program
 from poollint.readers.clients.languages.runtimes import without_calls
 from poollint.readers.clients.languages.table import table_of
-from poollint.readers.clients.languages.values import NULL, At, is_null, scalar
+from poollint.readers.clients.languages.values import (
+    NULL,
+    At,
+    Closure,
+    Made,
+    Value,
+    assuming,
+    is_null,
+    is_unknown,
+    scalar,
+    string,
+)
 from poollint.readers.containers.applications.projects import is_deployable
 from poollint.readers.containers.container import Application, Command, Container
 from poollint.readers.containers.settings_files import keys_in
@@ -161,6 +173,29 @@ class Configured(Process):
         if is_null(found) or is_moved or self.program.matching(r"env\W+NODE_CONFIG"):
             return self.by_convention(key.upper().replace(".", "_"), origin)
         return found
+
+    def looked_up(self, key: str, at: At) -> Value:
+        """Nest's ConfigService reads a dotted path in what its factories return."""
+        for prefix, factory in self._factories() if key and not self.env.get(key) else ():
+            if f"{key}.".startswith(prefix) and isinstance(factory, Closure):
+                found = self.invoke(factory)
+                for name in filter(None, key[len(prefix) :].split(".")):
+                    found = self.member(found, name, at, is_final=True)
+                if not (is_null(found) or is_unknown(found)):
+                    return assuming(found, f"{key} is looked up in Nest's configuration")
+        return super().looked_up(key, at)
+
+    def _factories(self) -> Iterator[tuple[str, Value]]:
+        """Each with the prefix of its keys."""
+        for call in self.program.calls_in(r"\bregisterAs\b[^(\n,}]*\(|\bload: *\["):
+            callee, *given = call.parts
+            frame = unseen_run(call.function)
+            if callee.name == "registerAs" and given[1:]:
+                yield f"{string(self.value(given[0], frame))}.", self.value(given[1], frame)
+            elif callee.source == "ConfigModule.forRoot" and given:
+                listed = self.member(self.value(given[0], frame), "load", At(call, frame))
+                for each in listed.at.term.parts if isinstance(listed, Made) else ():
+                    yield "", self.value(each, frame)
 
     def _laid_over(self, key: str, origin: Origin) -> Possible:
         chosen = self.env.get("NODE_CONFIG_ENV") or self.env.get("NODE_ENV")

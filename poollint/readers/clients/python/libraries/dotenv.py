@@ -105,7 +105,8 @@ def cast(value: Value, to: str) -> Value:
 
 
 def _cast_by(call: Call, value: Value, to: Value) -> Value:
-    if isinstance(to, Function | Builtin):
+    makes_entry = isinstance(to, Unknown) and to.name.startswith("dj_database_url.")
+    if makes_entry or isinstance(to, Function | Builtin):
         return calls.call(to, call.with_args(value))
     return cast(value, last_name(to.name)) if isinstance(to, Unknown) else value
 
