@@ -11,7 +11,13 @@ from functools import cache, partial
 
 import orjson
 
-from poollint.deployments.database_use import UNRELATED, WORKLOAD_WORDS, is_server, reach_of
+from poollint.deployments.database_use import (
+    COMMENT,
+    UNRELATED,
+    WORKLOAD_WORDS,
+    is_server,
+    reach_of,
+)
 from poollint.deployments.environments import naming
 from poollint.deployments.listing import said_to_be_fakes, scope_of
 from poollint.deployments.unit import DELIVERING, Deployments
@@ -53,7 +59,7 @@ _IMAGE = lazy_regex(
 _PODS = lazy_regex(
     rb"(?:replica(?:s|_?count)|(?:desired|instance|task)_?count|\bautoscal\w+"
     rb"|max_?scale|(?:max|num)_?(?:instances|pods))" + _SET + rb"|\b(?:instances|pods)\W{1,4}\d"
-    rb"|kind\W{1,5}(?:deployment|statefulset|daemonset|cronjob|rollout)\b"
+    rb"|kind(?!\W{0,3}[=!]=)\W{1,5}(?:deployment|statefulset|daemonset|cronjob|rollout)\b"
     rb"|(?:kubernetes_|kube|\.)(?:deployment|stateful_?set|cron_?job)(?:_v1)?(?:\.new)?[\"(]"
 )
 _ADDRESS = lazy_regex(
@@ -92,7 +98,6 @@ _ON_THE_SIDE = lazy_regex(
 )
 _DOTENV = lazy_regex(r"(?:^|/)\.env[\w.-]*$")
 _JUST_ONE = lazy_regex(rb"[ \t:=\"']*1\b")
-_COMMENT = lazy_regex(rb"^[ \t]*#(?![@!]).*", re.M)  # ytt's code starts with #@
 _DASHBOARD = lazy_regex(rb"\bpanels\W{1,4}\[|^[ \t]*panels:", re.M)
 # The API groups that scale workloads, hold rules about them or install controllers, and run none.
 _runs_nothing = cache(
@@ -193,14 +198,14 @@ def _files(tree: Tree, read: Set[str]) -> Iterator[Problem]:
         search = partial(_line_of_evidence, path, text)
         is_slow = len(text) > _WORTH_STORING and b"\0" not in text
         if line := tree.cache.remember(search, "evidence", path, text) if is_slow else search():
-            reach = reach_of(_COMMENT.sub(b"", text))
+            reach = reach_of(COMMENT.sub(b"", text))
             yield _problem(path, MAY_DEPLOY, in_file(path).at(line, 1, 0), reach)
 
 
 def _line_of_evidence(path: str, text: bytes) -> int | None:
     if b"\0" in text or not _evidence(path, text):
         return None
-    found = _evidence(path, text := _COMMENT.sub(b"", text))
+    found = _evidence(path, text := COMMENT.sub(b"", text))
     return text.count(b"\n", 0, found.start()) + 1 if found else None
 
 

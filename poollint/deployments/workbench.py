@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import IO, Any, NamedTuple
 
-from poollint.deployments.database_use import DATABASE_WORDS, WORKLOAD_WORDS
+from poollint.deployments.database_use import COMMENT, DATABASE_WORDS, WORKLOAD_WORDS
 from poollint.model.finding import InputError, Problem
 from poollint.model.origin import NOWHERE, Origin, in_file
 from poollint.sources.cache import Cache
@@ -67,7 +67,7 @@ class Workbench:
         """Whether what was read may hold a workload, or anything to do with a database."""
         return not self.has_all or any(
             WORKLOAD_WORDS.search(text) or DATABASE_WORDS.search(text)
-            for text in (*self.inputs.values(), *given)
+            for text in (COMMENT.sub(b"", each) for each in (*self.inputs.values(), *given))
         )
 
 

@@ -157,6 +157,7 @@ class _Linker:
         """In place of a `route` that ends out of sight. Each of these is an assumption."""
         return (
             (None if pod.tunnels else self._nearby.only_server(workload, address))
+            or (None if pod.tunnels else self._nearby.only_managed(workload, address))
             or self._migrated(workload, pool)
             or self._prepared(workload, pool, pod)
             or self._nearby.same_secret(workload, address, route)

@@ -19,6 +19,7 @@ from poollint.readers.reading import Reading
 from poollint.sources.objects import SECRET, Objects
 
 _HOSTED = r"(?i)(?<![a-z])(?:rds|aurora|cloud-?sql)(?![a-z])"  # in the name of a host's Secret
+_SECOND = r"(?i)replica|read|(?<![a-z])ro(?![a-z])"  # in a key, for another server than the main
 # In a Secret's key, these say how an address is spelt and not which server it is for.
 _FORMS = r"jdbc|ur[il]|dsn|host(?:name)?|endpoint|conn(?:ection)?|string|db|database|[\W_]"
 
@@ -71,6 +72,19 @@ class Nearby:
         where = "deployed with it" if own else "the only server beside it"
         doubt = f"{workload.id} uses {server.name}, which is {where}"
         return Route(server, "the only server that is deployed with it", assumed=doubt)
+
+    def only_managed(self, workload: Workload, address: Address) -> Route | None:
+        """The one managed server, for a client with its host in a Secret and no server near it."""
+        if address.host or not (workload.origin.path and address.gap and address.gap.secret):
+            return None
+        if len(servers := self._managed) != 1 or re.search(_SECOND, address.gap.key):
+            return None
+        scopes = chart_of(workload.origin), _home_of(workload.origin, workload.namespace)
+        is_near = any(self._within(scope, workload.namespace) for scope in scopes if scope)
+        if is_near or not engines_agree(address.engine, (server := servers[0]).engine):
+            return None
+        doubt = f"{workload.id} uses {server.name}, which is the only managed server in sight"
+        return Route(server, "the only managed server in sight", assumed=doubt)
 
     def _is_named_for_other_store(self, workload: Workload, server: Database) -> bool:
         """api-db-backup is for MongoDB at api-db, and not for the ui-db beside it."""
@@ -127,6 +141,12 @@ class Nearby:
             for service, address in database_services(namespace, self._objects)
             if scope in (chart_of(service.origin), _home_of(service.origin, namespace))
         ]
+
+    @cached_property
+    def _managed(self) -> list[Database]:
+        """One that a platform makes in a namespace is for the application that asks for it."""
+        servers = self._directory.databases.values()
+        return [each for each in servers if each.host_patterns and not each.namespace]
 
     @cached_property
     def _servers(self) -> dict[Hashable, list[Endpoint]]:

@@ -129,3 +129,37 @@ def test_a_helmfile_that_cannot_be_read_is_one_warning(find, text):
 def test_a_release_with_no_chart_is_a_fault(find):
     (problem,) = find({"helmfile.yaml": "releases: [{name: api}]"}).problems
     assert (problem.cause, problem.is_fault) == ("the release api has no chart", True)
+
+
+def listing_api(more="", path="../api"):
+    return f"releases:\n  - name: api\n    chart: {path}\n{more}"
+
+
+def test_one_with_any_name_is_known_by_its_content_and_may_name_a_cluster(find):
+    files = {
+        "clusters/east.yaml": listing_api(),
+        "clusters/west.yaml.gotmpl": listing_api("    values: [{replicas: {{ add 2 3 }} }]\n"),
+    }
+    assert find(chart("api") | files).replicas == {"east": {"api": 2}, "west": {"api": 5}}
+
+
+def test_one_that_another_includes_is_not_read_alone(find):
+    files = {
+        "state/api.yaml": listing_api("    values: [{replicas: {{ .Values.pods }} }]\n"),
+        "state/main.yaml": "helmfiles: [{path: api.yaml, values: [{pods: 7}]}]\n",
+    }
+    found = find(chart("api") | files)
+    assert (found.replicas, found.problems) == ({"default": {"api": 7}}, [])
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"wave/all.yaml": f"project: shop\n{listing_api(path='acme/postgresql')}"},
+        {"old/all.yaml": listing_api(path="acme/postgresql"), "helmfile.yaml": "releases: []"},
+        {"notes/all.yaml": "releases:\n  - name: spring\n    date: 2024\n"},
+    ],
+    ids=["another tool's", "a part that is left out", "no charts"],
+)
+def test_other_lists_of_releases_are_not_helmfiles(find, files):
+    assert not any("Helmfile" in each.message for each in find(files).problems)

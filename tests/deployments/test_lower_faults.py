@@ -34,3 +34,11 @@ def test_a_file_that_is_not_there(lint, files, level):
 def test_the_change_that_breaks_a_lower_stage_fails(repo, lint):
     commit(repo, SHOP)
     assert lint(broken("local"), "--base", "HEAD").status == 1
+
+
+def test_an_overlay_with_no_workload_or_database_blocks_nothing(lint):
+    files = {
+        "certs/overlays/prod/kustomization.yaml": "resources: [issuer.yaml]",
+        "certs/overlays/prod/issuer.yaml": "# Fill this in before deployment\nname: issuer\n",
+    }
+    assert lint(SHOP | files).finding("input-not-checked")["severity"] == "warning"

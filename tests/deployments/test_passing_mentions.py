@@ -48,3 +48,9 @@ def test_a_crossplane_provider_s_settings_are_no_workload(lint):
         return lint(SERVICES | {"sql.yaml": manifest(settings)}).rules()
 
     assert "input-not-checked" in rules("example.com") - rules("pkg.crossplane.io")
+
+
+@pytest.mark.parametrize(("sign", "unread"), [("==", []), (":", ["tidy"])])
+def test_a_script_that_only_looks_for_a_kind_deploys_nothing(lint, sign, unread):
+    script = f"#!/bin/sh\napply '.kind{sign}\"StatefulSet\"'\napply 'image: busybox'\n"
+    assert [each["path"] for each in lint(SERVICES | {"tidy": script})["unread"]] == unread

@@ -126,3 +126,26 @@ def test_a_charts_clients_with_no_host_share_a_server_of_their_engine(lint):
 def test_a_plain_host_variable_leads_to_the_database_that_others_use_there(lint, host, terms):
     result = lint({"a.yaml": manifest(deployment("audit", {"HOST": host}), app(host))})
     assert len(result.database["terms"]) == terms
+
+
+def managed(name, engine="postgres"):
+    fields = f'identifier = "{name}"\nengine = "{engine}"\ninstance_class = "db.t3.micro"'
+    return {f"infra/{name}.tf": f'resource "aws_db_instance" "{name}" {{\n{fields}\n}}\n'}
+
+
+def test_the_only_managed_server_is_assumed_to_be_behind_each_secret(lint):
+    result = lint({"a.yaml": manifest(*HIDDEN)} | managed("shop"))
+    assert (peaks(result), certainties(result)) == ({"aws_db_instance.shop": 20}, ["assumed"] * 2)
+
+
+@pytest.mark.parametrize(
+    ("servers", "objects"),
+    [
+        (managed("shop") | managed("mail"), HIDDEN),
+        (managed("shop"), (*HIDDEN, cluster(), cluster(name="second"))),
+        (managed("shop"), [from_secret("api", "replica-url")]),
+    ],
+    ids=["two of them", "servers beside the client", "a replica's address"],
+)
+def test_a_managed_server_is_not_guessed_where_there_may_be_another(lint, servers, objects):
+    assert "aws_db_instance.shop" not in peaks(lint({"a.yaml": manifest(*objects)} | servers))

@@ -16,7 +16,7 @@ from poollint.deployments.listing import Listing
 from poollint.deployments.plain_manifests import by_file
 from poollint.deployments.unit import Unit
 from poollint.model.finding import InputError, Problem
-from poollint.parsing.paths import parent
+from poollint.parsing.paths import lineage, parent
 from poollint.parsing.regex import lazy_regex
 from poollint.sources.manifests import read_manifests
 from poollint.sources.objects import TEMPLATES, items
@@ -29,6 +29,15 @@ _DEPLOYS = (
     rb"|azurerm_container_app)"
 )
 _HELMFILE = re.compile(r"helmfile(?:[._-][\w.-]+)?\.ya?ml(?:\.gotmpl)?")
+_LISTS_RELEASES = lazy_regex(
+    rb"(?m)^helmfiles:|^releases:(?s:.*?)^[ -]+(?:chart: *[^\s{]|chart: *\{\{|inherit:|<<:)"
+)
+# Helmfile refuses any other key at the top. A chart's values, or Helmwave's file, tend to have one.
+_NOT_HELMFILE = lazy_regex(
+    rb"(?m)^(?!(?:releases|repositories|environments|bases|helm(?:files|Defaults|Binary)|values"
+    rb"|templates|hooks|commonLabels|namespace|kube(?:Context|Version)|apiVersions|lockFilePath"
+    rb"|kustomizeBinary|missingFileHandler\w*):)\w+:"
+)
 _HELM_STEP = rb"|chart(?:[-_]?[pP]ath)?: "
 _AUTO_DEPLOY = lazy_regex(r"auto-deploy-values[^/]*\.ya?ml$")
 _ON_A_LAPTOP = lazy_regex(
@@ -40,7 +49,7 @@ _SKAFFOLD = re.compile(r"skaffold(?:[._-][\w.-]+)?\.ya?ml")
 class Deployers:
     def __init__(self, listing: Listing, manifests: list[str]) -> None:
         """`manifests` are the paths that no chart or kustomization accounts for."""
-        self._listing, tree = listing, listing.tree
+        self._listing, self._manifests, tree = listing, manifests, listing.tree
         self.inputs: set[str] = set()
         self.units: list[Unit] = []  # what they make without a render, and what they cannot read
         objects, self.unreadable = read_manifests(tree, manifests)
@@ -82,7 +91,7 @@ class Deployers:
         helmfiles += [path for path in folded if basename(parent(path)) == "helmfile.d"]
         # One that another includes is nothing by itself, and tends to lie deeper.
         helmfiles.sort(key=lambda p: (p.count("/"), not basename(p).startswith("helmfile.y")))
-        for path in helmfiles:
+        for path in helmfiles + self._other_helmfiles(helmfiles):
             if path not in self.inputs and re.search(r"\.ya?ml(?:\.gotmpl)?$", path):
                 from poollint.deployments.deployers import helmfile
 
@@ -93,6 +102,20 @@ class Deployers:
 
                 found += self._taken(tanka.deliveries(path, self._listing))
         return found
+
+    def _other_helmfiles(self, named: list[str]) -> list[str]:
+        """Those for `helmfile -f`, by content. Below a named one they are its parts, or unused."""
+        tree, homes = self._listing.tree, set(map(parent, named))
+        paths = [path for path in self._manifests if not self.files.get(path)]
+        paths += filter(self._listing.is_deployed, tree.ending(".gotmpl"))
+        found = [
+            (not re.search(rb"(?m)^(?:helmfiles|bases):", text), path.count("/"), path)
+            for path in paths
+            if b"releases:" in (text := tree.read_or_empty(path)) or b"helmfiles:" in text
+            if _LISTS_RELEASES.search(text) and not _NOT_HELMFILE.search(text)
+            if homes.isdisjoint(lineage(parent(path))[1:]) and not naming.is_example(path)
+        ]
+        return [path for *_, path in sorted(found)]
 
     def imperative(self) -> list[Delivery]:
         """Those of pipelines and Skaffold. They often say one thing twice, so the first counts."""

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from poollint.deployments.deployers.helmfile_templates import for_helm
-from poollint.deployments.environments.naming import DEFAULT, environment_of, fold
+from poollint.deployments.environments.naming import DEFAULT, environment_of, fold, stem
 from poollint.deployments.gitops.delivery import Delivery, asked_for, set_chart
 from poollint.deployments.helm.go_templates import expand
 from poollint.deployments.kustomize.kustomization import kustomization_in
@@ -204,7 +204,7 @@ class _Reader:
         else:  # plain manifests, or a kustomization, which Helmfile makes a chart of
             delivery.path, delivery.recurse = path, kustomization_in(self._tree, path) is None
         is_named = self._environment != DEFAULT or self.declared - {DEFAULT}
-        delivery.environment = fold(self._environment) if is_named else environment_of(directory)
+        delivery.environment = fold(self._environment) if is_named else _named_by(state.path)
         delivery.unread = _RELEASE.others(release)
         for layer in layers:
             if layer.path and not delivery.inline:
@@ -304,6 +304,13 @@ class _Reader:
     def _text(self, path: str) -> str:
         self._inputs.add(path)
         return self._tree.read(path).value
+
+
+def _named_by(path: str) -> str:
+    """clusters/east.yaml names an environment, as clusters/east/helmfile.yaml does."""
+    name = stem(path.removesuffix(".gotmpl"))
+    is_telling = "helmfile" not in name and not parent(path).endswith("helmfile.d")
+    return environment_of(parent(path)) or environment_of(join(parent(path), name)) * is_telling
 
 
 def _with_braces(_: Keys, value: Any) -> Any:

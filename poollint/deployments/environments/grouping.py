@@ -213,13 +213,14 @@ def _label(path: str) -> str:
 def _split(name: str, units: list[Unit], claims: Claims) -> dict[str, list[Unit]]:
     """Rivals that came by the same name. Two services may well include the same database."""
     firm = [unit for unit in units if not unit.yields]
-    first: dict[Claim, KubeObject] = {}
-    contested = set()
-    for unit in firm:
-        for claim, one in claims[unit].items():
-            if claim in first and (first[claim].body != one.body or may_be_client(one)):
-                contested.add(claim)
-            first.setdefault(claim, one)
+    contested = _contested(firm, claims)
+    taken = {claim for unit in firm if unit.deployer for claim in claims[unit].keys() & contested}
+    spare = {unit for unit in firm if not (unit.deployer or taken.isdisjoint(claims[unit]))}
+    if spare:  # what the deployers deliver runs together, wherever its directories lie
+        theirs = {claim for unit in spare for claim in claims[unit].keys() & contested}
+        beside = [u for u in units if u in spare or u.yields or theirs.isdisjoint(claims[u])]
+        delivered = _split(name, [unit for unit in units if unit not in spare], claims)
+        return delivered | _split(f"{name}/undelivered", beside, claims)
     camps, rest = _separate(units, firm, contested, claims)
     if not camps:
         return {name: units}
@@ -234,6 +235,22 @@ def _split(name: str, units: list[Unit], claims: Claims) -> dict[str, list[Unit]
         for label, own in labelled.items()
         for inner, members in _split(f"{name}/{label}", own, claims).items()
     }
+
+
+def _contested(units: list[Unit], claims: Claims) -> set[Claim]:
+    first: dict[Claim, tuple[Unit, KubeObject]] = {}
+    contested = set()
+    for unit in units:
+        for claim, one in claims[unit].items():
+            holder, other = first.setdefault(claim, (unit, one))
+            is_delivered = unit.deployer and holder.deployer
+            # Two Applications may both run one Job, and one may be written twice.
+            is_repeat = one.kind == "Job" or (
+                (unit.label, unit.path, one.body) == (holder.label, holder.path, other.body)
+            )
+            if holder is not unit and not (is_delivered and is_repeat):
+                contested |= {claim} if other.body != one.body or may_be_client(one) else set()
+    return contested
 
 
 def _from_stage(name: str, named: dict[str, list[Unit]], claims: Claims) -> list[Unit]:
