@@ -1,6 +1,9 @@
 """Sorts a tree's manifests, charts and overlays into the environments that they deploy."""
 
+import re
+
 from poollint.deployments.database_use import UNRELATED
+from poollint.deployments.deployers.scripts import scripts_with
 from poollint.deployments.discovery import Discovery
 from poollint.deployments.environments.grouping import assemble, group
 from poollint.deployments.listing import list_files, model_overlays
@@ -22,6 +25,10 @@ def find_environments(
     With `wanted`, only the environments of that name are sure to have their rendered objects.
     """
     found = add_unread(_find(tree, config, defining, wanted), tree, config, defining)
+    if scripts := scripts_with(tree, re.compile(b"--from-literal")):
+        from poollint.deployments.deployers.created import add_created
+
+        add_created(found.environments, tree, scripts)
     for problem in (each for environment in found.environments for each in environment.problems):
         # What was not pulled cannot be searched for a database, and one command brings it.
         can_pull = problem.remedy and "poollint pull" in problem.remedy.text

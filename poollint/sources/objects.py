@@ -13,6 +13,7 @@ GroupKind = tuple[str, str]
 ObjectKey = tuple[GroupKind, str, str]
 
 PARTLY_RENDERED = "what does not render in its template would not change it"
+MAY_HOLD_MORE = "poollint/mayHoldMore"  # marks a store that is known only from a command
 CONFIG_MAP: GroupKind = ("", "ConfigMap")
 SECRET: GroupKind = ("", "Secret")
 SERVICE: GroupKind = ("", "Service")

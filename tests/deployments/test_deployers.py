@@ -93,6 +93,17 @@ class TestOpenShift:
         found = find(self.template(deployment("api-${ZONE}", "${{PODS}}")) | files)
         assert found.replicas == {"default": {"api-zone?": 6}}
 
+    def test_a_workflow_s_variables_reach_the_template_that_it_names(self, find):
+        run = "oc process -f oc/%s.yaml -p ZONE=eu -p PODS=${{ env.N }}"
+        files = {
+            f".github/workflows/{name}{pods}.yml": json.dumps(
+                {"env": {"N": pods}, "jobs": {"ship": {"steps": [{"run": run % name}]}}}
+            )
+            for name, pods in [("api", 2), ("api", 9), ("web", 30)]
+        }
+        found = find(self.template(deployment("api-${ZONE}", "${{PODS}}")) | files)
+        assert found.replicas == {"default": {"api-eu?": 9}}
+
     @pytest.mark.parametrize(
         ("strategy", "peak"),
         [("{}", 50), ("{type: Recreate}", 40), ("{rollingParams: {maxSurge: 3}}", 70)],

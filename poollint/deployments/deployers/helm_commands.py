@@ -6,14 +6,19 @@ from itertools import chain
 
 from poollint.deployments.database_use import mentions_database
 from poollint.deployments.deployers.helm_steps import steps_in
-from poollint.deployments.deployers.scripts import HELM, VARIABLE, Command, commands_in
+from poollint.deployments.deployers.scripts import (
+    HELM,
+    VARIABLE,
+    Command,
+    commands_in,
+    is_trial,
+    parsed,
+)
 from poollint.deployments.environments import naming
 from poollint.deployments.gitops.delivery import Delivery, asked_for, set_chart
 from poollint.deployments.listing import Listing
 from poollint.model.finding import InputError, Problem
-from poollint.model.origin import NOWHERE
-from poollint.model.text import HOLE, Text
-from poollint.parsing.options import arguments
+from poollint.model.text import HOLE
 from poollint.parsing.paths import parent
 from poollint.sources.tree import join
 
@@ -27,22 +32,14 @@ _VALUED = {
     *("--username", "--password", "--labels", "-l", "--output", "-o", "--post-renderer-args"),
     *("--kube-token", "--kube-apiserver", "--ca-file", "--registry-config"),
 }
-# A cluster that lasts for one run, or for one developer.
-_THROWAWAY = re.compile(
-    r"kind create|kind load|kind-action|minikube|k3d|k3s|microk8s|chart-testing"
-)
 _REPOSITORY = re.compile(r"helm +repo +add +([\w.-]+) +[\"']?(https?://[\w./:-]+)")
 _MAY_HOLD_VALUES = re.compile(r"(?<!Chart)(?<!requirements)(?<!schema)\.(?:ya?ml|json)$")
 _OF_IMAGE = re.compile("image|tag", re.I)
-_FOR_TESTS = {"test", "tests", "e2e", "smoke", "lint", "example", "examples", "docs", "hack"}
-_AMONG_TESTS = re.compile(r"(?:^|/)(?:tests|e2e|(?:\.github|test)/integration)/")
 
 
 def deliveries(scripts: dict[str, str], listing: Listing) -> Iterator[Delivery | Problem]:
     for path, text in scripts.items():
-        is_deploying = re.search("deploy|release", path.rpartition("/")[2], re.I)
-        is_for_tests = not is_deploying and _FOR_TESTS.intersection(naming.words(path))
-        if is_for_tests or _AMONG_TESTS.search(path) or _THROWAWAY.search(text):
+        if is_trial(path, text):
             continue
         try:
             written = list(commands_in(listing.tree, path, text, re.compile(HELM)))
@@ -55,14 +52,9 @@ def deliveries(scripts: dict[str, str], listing: Listing) -> Iterator[Delivery |
                     yield from _delivery(command._replace(words=words), directory, listing)
 
 
-def _parsed(words: list[str]) -> list[tuple[str, str]]:
-    found = arguments([Text(word, NOWHERE) for word in words], _VALUED)
-    return [(each.flag, each.word.value[each.start :] if each.word else "") for each in found]
-
-
 def _paths(words: list[str]) -> list[str]:
     """The chart, then the values files."""
-    given = _parsed(words)
+    given = parsed(words, _VALUED)
     chart = ["", *(value for flag, value in given if not flag)][:3][-1]  # a name may come first
     lists = (value.split(",") for flag, value in given if flag in ("-f", "--values"))
     # $ROOT/chart is taken to be a path from one of the usual directories.
@@ -131,7 +123,7 @@ def _may_be(name: str, value: str, command: Command) -> bool:
 
 
 def _delivery(command: Command, directory: str, listing: Listing) -> Iterator[Delivery]:
-    given = _parsed([VARIABLE.sub(HOLE, word) for word in command.words])
+    given = parsed([VARIABLE.sub(HOLE, word) for word in command.words], _VALUED)
     last, operands = dict(given), [value for flag, value in given if not flag]
     chart, *files = (VARIABLE.sub(HOLE, path) for path in _paths(command.words))
     name = operands[0] if operands[1:] else ""

@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
-from poollint.deployments.deployers.scripts import scripts_with
+from poollint.deployments.deployers.scripts import commands_in, scripts_with
 from poollint.deployments.environments import naming
 from poollint.deployments.listing import Listing
 from poollint.deployments.plain_manifests import ByFile
@@ -21,12 +22,13 @@ from poollint.parsing.placeholders import Expansion
 from poollint.parsing.scalars import map_scalars
 from poollint.sources.manifests import objects_in
 from poollint.sources.objects import TEMPLATES, Json, KubeObject, items, mapping, string, strings
+from poollint.sources.tree import Tree
 
 Parameters = dict[str, tuple[str, Origin]]
 
 _PARAMETER = re.compile(r"\$\{\{(\w+)\}\}|\$\{(\w+)\}")
 _LINE = re.compile(r"(\s*(?:export +)?)(\w+)\s*=\s*+([\"']?)(.*?)\3(?:(?<!\s)\s++#.*)?")
-_ON_COMMAND_LINE = r"""(?:-p|--param)[ =]+["']?(\w+)=["']?([^\s"']*)"""
+_ON_COMMAND_LINE = r"""(?:-p|--param)[ =]+(?=["']?\w+=)"""
 _PARAMETER_FILE = re.compile(r"\.(?:env|params?|parameters|properties)$|^\.env\.", re.I)
 
 
@@ -39,14 +41,16 @@ def process(files: ByFile, listing: Listing, inputs: set[str]) -> list[Unit]:
         for _, body in items(one.body, "objects")
         for name in _PARAMETER.findall(string(body, "metadata", "name"))
     }
-    passed = defaultdict(list)
-    for path, text in scripts_with(listing.tree, re.compile(_ON_COMMAND_LINE.encode())).items():
-        if any(_is_processed_by(text, one) for one in templates):
-            inputs.add(path)
-        for name, value in re.findall(_ON_COMMAND_LINE, text):
-            passed[name].append(value)
+    scripts = scripts_with(listing.tree, re.compile(_ON_COMMAND_LINE.encode()))
+    settings = {path: _settings(listing.tree, path, text) for path, text in scripts.items()}
+    anywhere = _by_name(settings.values())
+    # A name that every command spells alike is the one that other objects know it by.
+    names = {name: name.lower().replace("_", "-") for name in in_names}
+    for name in in_names:
+        if len(values := anywhere.get(name, set())) == 1 and re.fullmatch("[a-z0-9-]+", *values):
+            names[name] = min(values)
     candidates = dict(_parameter_files(listing))
-    defaults = {one: _defaults(one, in_names) for one in templates}
+    defaults = {one: _defaults(one, names) for one in templates}
     served: dict[KubeObject, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     nearby = defaultdict(list)
     for one in templates:
@@ -61,6 +65,8 @@ def process(files: ByFile, listing: Listing, inputs: set[str]) -> list[Unit]:
     for one in templates:
         path, by_name = one.origin.path or "", served[one]
         files[path].remove(one)
+        inputs.update(users := [p for p, text in scripts.items() if _is_processed_by(text, one)])
+        passed = anywhere | _by_name(settings[each] for each in users)
         common = by_name.pop("", []) if len(by_name.get("", ())) == 1 else []
         own = defaults[one] | (candidates[common[0]] if common else {})
         try:
@@ -76,20 +82,38 @@ def process(files: ByFile, listing: Listing, inputs: set[str]) -> list[Unit]:
     return units
 
 
+def _settings(tree: Tree, path: str, text: str) -> list[tuple[str, str]]:
+    """Each parameter that a script sets, with the script's own variables filled in."""
+    try:
+        commands = list(commands_in(tree, path, text, re.compile(_ON_COMMAND_LINE)))
+    except InputError:
+        commands = []
+    pairs = (each.guessed(word).partition("=") for each in commands for word in each.words[:1])
+    found = [(name, value) for name, _, value in pairs]
+    return found or re.findall(_ON_COMMAND_LINE + r"""["']?(\w+)=["']?([^\s"']*)""", text)
+
+
+def _by_name(settings: Iterable[list[tuple[str, str]]]) -> dict[str, set[str]]:
+    found = defaultdict(set)
+    for name, value in chain.from_iterable(settings):
+        found[name].add(value)
+    return dict(found)
+
+
 def _is_processed_by(script: str, template: KubeObject) -> bool:
     name = (template.origin.path or "").rpartition("/")[2]
     return any(name in line for line in re.findall(r"\boc +(?:process|new-app) .*", script))
 
 
-def _defaults(template: KubeObject, in_names: set[str]) -> Parameters:
-    """One with no value is unknown. Where it names objects, its own name keeps them linked."""
+def _defaults(template: KubeObject, names: dict[str, str]) -> Parameters:
+    """One with no value is unknown. Where it names objects, a stand-in keeps them linked."""
     found = {}
     for position, each in items(template.body, "parameters"):
         name, value = string(each, "name"), each.get("value")
         if value not in (None, ""):
             found[name] = str(value), template.origin.child("parameters", position, "value")
         else:
-            found[name] = name.lower().replace("_", "-") if name in in_names else HOLE, NOWHERE
+            found[name] = names.get(name, HOLE), NOWHERE
     return found
 
 
@@ -125,7 +149,7 @@ def _served_by(
 
 
 def _objects(
-    template: KubeObject, parameters: Parameters, passed: dict[str, list[str]]
+    template: KubeObject, parameters: Parameters, passed: dict[str, set[str]]
 ) -> list[KubeObject]:
     expansion, found, doubts, sources = Expansion(), [], [], {}
 
@@ -133,7 +157,7 @@ def _objects(
         if (name := match[1] or match[2]) not in parameters or depth > 1:
             return match[0]
         value = parameters[name][0]
-        others = set(passed.get(name, ())) - {value}
+        others = passed.get(name, set()) - {value}
         if others and (numbers := [n for n in (value, *others) if re.fullmatch(r"\d{1,9}", n)]):
             value = max(numbers, key=int)
             if not re.search("port|tag|version|zone|(?:^|_)(?:id|pr)(?:_|$)", name, re.I):

@@ -1,7 +1,7 @@
 """The commands in scripts and workflows. They are read as written, and never run."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from itertools import product
@@ -10,8 +10,10 @@ from typing import NamedTuple
 from poollint.deployments.deployers.callers import calls_of
 from poollint.deployments.environments import naming
 from poollint.model.finding import InputError
-from poollint.model.origin import Document, Origin, in_file
+from poollint.model.origin import NOWHERE, Document, Origin, in_file
+from poollint.model.text import HOLE, Text
 from poollint.parsing.decoding import decode
+from poollint.parsing.options import arguments
 from poollint.parsing.regex import lazy_regex
 from poollint.parsing.scalars import scalars
 from poollint.parsing.yaml import load_documents
@@ -36,6 +38,12 @@ _REFERENCE = lazy_regex(
 )
 _ASSIGNMENT = lazy_regex(r"^[ \t]*(?:export |local |readonly )?(\w+) ?(\??):?= ?(.*)", re.M)
 _CHANGES_DIRECTORY = lazy_regex(r"(?:^|&&|;)[ \t]*(?:cd|pushd) +[\"']?([\w./-]+)", re.M)
+# A cluster that lasts for one run, or for one developer.
+_THROWAWAY = lazy_regex(
+    r"kind create|kind load|kind-action|minikube|k3d|k3s|microk8s|chart-testing"
+)
+_FOR_TESTS = {"test", "tests", "e2e", "smoke", "lint", "example", "examples", "docs", "hack"}
+_AMONG_TESTS = lazy_regex(r"(?:^|/)(?:tests|e2e|(?:\.github|test)/integration)/")
 
 
 class Command(NamedTuple):
@@ -45,6 +53,31 @@ class Command(NamedTuple):
     environment: str  # the one that its job names
     defaults: dict[str, str]  # of variables that its caller may set
     choices: Mapping[str, list[str]] = {}  # all that the script assigns to each variable
+
+    def guessed(self, word: str) -> str:
+        """A variable stands for its default, or the largest of its numbers. Any other is a hole."""
+
+        def fill(match: re.Match[str]) -> str:
+            written = self.choices.get(match[1]) or [match[0]]
+            values = [VARIABLE.sub(lambda m: self.defaults.get(m[1], HOLE), v) for v in written]
+            if all(re.fullmatch(r"\d{1,9}", each) for each in values):
+                return max(values, key=int)
+            return values[0] if len(set(values)) == 1 else HOLE
+
+        return VARIABLE.sub(fill, word)
+
+
+def is_trial(path: str, text: str) -> bool:
+    """Whether a script is for tests, or for a cluster that is thrown away."""
+    is_deploying = re.search("deploy|release", path.rpartition("/")[2], re.I)
+    is_for_tests = not is_deploying and _FOR_TESTS.intersection(naming.words(path))
+    return bool(is_for_tests or _AMONG_TESTS.search(path) or _THROWAWAY.search(text))
+
+
+def parsed(words: list[str], valued: Container[str]) -> list[tuple[str, str]]:
+    """Each flag with its value. An operand has no flag."""
+    found = arguments([Text(word, NOWHERE) for word in words], valued)
+    return [(each.flag, each.word.value[each.start :] if each.word else "") for each in found]
 
 
 def scripts_with(tree: Tree, sign: re.Pattern[bytes]) -> dict[str, str]:

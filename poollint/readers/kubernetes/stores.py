@@ -9,7 +9,7 @@ from poollint.model.text import HOLE, Gap, Missing, Text
 from poollint.parsing.decoding import from_base64
 from poollint.readers.kubernetes import compositions, external_secrets
 from poollint.readers.kubernetes.fields import refused
-from poollint.sources.objects import SECRET, GroupKind, KubeObject, Objects, mapping
+from poollint.sources.objects import MAY_HOLD_MORE, SECRET, GroupKind, KubeObject, Objects, mapping
 
 _OF_CONNECTIONS = r"(?i)pool|conn|worker|thread|concurrency|data(?:base|source)|db|pg|postgres|sql"
 
@@ -50,12 +50,14 @@ def _to_be_written(objects: Objects, namespace: str, name: str) -> dict[str, Tex
 
 def may_hold_more(objects: Objects, type: GroupKind, namespace: str, name: Any) -> bool:
     """Whether it has keys besides its entries."""
+    store = objects.get(type, namespace, str(name))
+    if store and MAY_HOLD_MORE in store.body:
+        return True
     if type != SECRET:
         return False
     if writer := external_secrets.writer_of(objects, namespace, str(name)):
         return external_secrets.has_other_keys(writer, objects)
-    secret = objects.get(type, namespace, str(name))
-    return secret is None or "sops" in secret.body
+    return store is None or "sops" in store.body
 
 
 def as_text(obj: KubeObject, value: Any, origin: Origin, name: str, problems: list[Problem]) -> str:
