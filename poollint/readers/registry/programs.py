@@ -61,7 +61,7 @@ def read_program(container: Container) -> Reading:
         fill_in(reading.pools, container)
     for pool in reading.pools:
         if container.is_job and pool.fills_if and container.language == "python":
-            pool.threads = None  # a one-off is allowed its whole pool, as in other languages
+            pool.threads = None  # a script's threads are a guess, so allow it the whole pool
         if pool.kind is PoolKind.POOLED and pool.threads is None:
             _doubt_filling(pool, container, container.is_job or container.is_init)
         if pool.kind is PoolKind.UNPOOLED and pool.threads is None:
