@@ -20,7 +20,7 @@ DATABASE_WORDS = lazy_regex(
 WORKLOAD_WORDS = lazy_regex(
     rb"deployment|statefulset|daemonset|rollout|cronjob|replica|containers", re.I
 )
-COMMENT = lazy_regex(rb"^[ \t]*#(?![@!]).*", re.M)  # ytt's code starts with #@
+COMMENT = lazy_regex(rb"^[ \t]*#(?![@!])[^\r\n]*", re.M)  # ytt's code starts with #@
 _BYSTANDERS = lazy_regex(
     r"alloy|grafana-agent|k8s-monitoring|kube-(?:prometheus|state-metrics)|opentelemetry-\w+|jaeger"
     r"|datadog|vector|.*ingress.*|cert-manager|external-(?:dns|secrets)|sealed-secrets|reloader"

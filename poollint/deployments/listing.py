@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 
 from poollint.deployments.environments import naming
+from poollint.parsing.decoding import searchable
 from poollint.parsing.paths import lineage, parent
 from poollint.parsing.regex import lazy_regex
 from poollint.sources.objects import string
@@ -105,7 +106,7 @@ def passed_over(tree: Tree, inputs: set[str]) -> list[str]:
 
 
 def holds_workload(tree: Tree, path: str) -> bool:
-    return _WORKLOAD.search(tree.read_or_empty(path)) is not None
+    return _WORKLOAD.search(searchable(tree.read_or_empty(path))) is not None
 
 
 @lru_cache(maxsize=1)

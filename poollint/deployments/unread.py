@@ -24,6 +24,7 @@ from poollint.deployments.unit import DELIVERING, Deployments
 from poollint.model.config import Config
 from poollint.model.finding import MAY_DEPLOY, Problem, Reach, not_checked
 from poollint.model.origin import Origin, in_file
+from poollint.parsing.decoding import searchable
 from poollint.parsing.paths import relative
 from poollint.parsing.regex import lazy_regex
 from poollint.sources.manifests import IS_TEMPLATE
@@ -194,7 +195,7 @@ def _files(tree: Tree, read: Set[str]) -> Iterator[Problem]:
             continue
         if path.startswith(fakes):
             continue
-        text = tree.read_or_empty(path)[:_READ].lower()
+        text = searchable(tree.read_or_empty(path)[:_READ]).lower()
         search = partial(_line_of_evidence, path, text)
         is_slow = len(text) > _WORTH_STORING and b"\0" not in text
         if line := tree.cache.remember(search, "evidence", path, text) if is_slow else search():

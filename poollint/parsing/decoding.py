@@ -15,6 +15,11 @@ def decode(data: bytes, errors: str = "replace", *, keep_mark: bool = False) -> 
     return (data if keep_mark else data.removeprefix(MARK_BYTES)).decode(errors=errors)
 
 
+def searchable(data: bytes) -> bytes:
+    """So that a pattern finds the start of each line, however the file was saved."""
+    return data.removeprefix(MARK_BYTES).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
 def from_base64(text: str) -> str | None:
     """A value in a Secret's data; None if it is a placeholder or binary."""
     try:

@@ -163,3 +163,9 @@ def test_one_that_another_includes_is_not_read_alone(find):
 )
 def test_other_lists_of_releases_are_not_helmfiles(find, files):
     assert not any("Helmfile" in each.message for each in find(files).problems)
+
+
+@pytest.mark.parametrize(("mark", "end"), [("\ufeff", "\n"), ("", "\r\n"), ("", "\r")])
+def test_one_is_known_by_its_content_however_it_was_saved(find, mark, end):
+    text = mark + listing_api("    values: [{replicas: 5}]\n").replace("\n", end)
+    assert find(chart("api") | {"clusters/east.yaml": text}).replicas == {"east": {"api": 5}}

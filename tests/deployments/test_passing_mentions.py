@@ -54,3 +54,9 @@ def test_a_crossplane_provider_s_settings_are_no_workload(lint):
 def test_a_script_that_only_looks_for_a_kind_deploys_nothing(lint, sign, unread):
     script = f"#!/bin/sh\napply '.kind{sign}\"StatefulSet\"'\napply 'image: busybox'\n"
     assert [each["path"] for each in lint(SERVICES | {"tidy": script})["unread"]] == unread
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_comment_ends_with_its_line(lint, end):
+    script = f"# Ships it{end}apply 'kind: StatefulSet'{end}apply 'image: busybox'{end}"
+    assert [each["path"] for each in lint(SERVICES | {"ship": script})["unread"]] == ["ship"]

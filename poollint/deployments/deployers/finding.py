@@ -16,6 +16,7 @@ from poollint.deployments.listing import Listing
 from poollint.deployments.plain_manifests import by_file
 from poollint.deployments.unit import Unit
 from poollint.model.finding import InputError, Problem
+from poollint.parsing.decoding import searchable
 from poollint.parsing.paths import lineage, parent
 from poollint.parsing.regex import lazy_regex
 from poollint.sources.manifests import read_manifests
@@ -30,7 +31,7 @@ _DEPLOYS = (
 )
 _HELMFILE = re.compile(r"helmfile(?:[._-][\w.-]+)?\.ya?ml(?:\.gotmpl)?")
 _LISTS_RELEASES = lazy_regex(
-    rb"(?m)^helmfiles:|^releases:(?s:.*?)^[ -]+(?:chart: *[^\s{]|chart: *\{\{|inherit:|<<:)"
+    rb"(?ms)^helmfiles:|\A(?>.*?^releases:).*?^[ -]++(?:chart: *(?:[^\s{]|\{\{)|inherit:|<<:)"
 )
 # Helmfile refuses any other key at the top. A chart's values, or Helmwave's file, tend to have one.
 _NOT_HELMFILE = lazy_regex(
@@ -111,8 +112,8 @@ class Deployers:
         found = [
             (not re.search(rb"(?m)^(?:helmfiles|bases):", text), path.count("/"), path)
             for path in paths
-            if b"releases:" in (text := tree.read_or_empty(path)) or b"helmfiles:" in text
-            if _LISTS_RELEASES.search(text) and not _NOT_HELMFILE.search(text)
+            if b"releases:" in (data := tree.read_or_empty(path)) or b"helmfiles:" in data
+            if _LISTS_RELEASES.search(text := searchable(data)) and not _NOT_HELMFILE.search(text)
             if homes.isdisjoint(lineage(parent(path))[1:]) and not naming.is_example(path)
         ]
         return [path for *_, path in sorted(found)]
