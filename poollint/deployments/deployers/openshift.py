@@ -47,7 +47,8 @@ def process(files: ByFile, listing: Listing, inputs: set[str]) -> list[Unit]:
     # A name that every command spells alike is the one that other objects know it by.
     names = {name: name.lower().replace("_", "-") for name in in_names}
     for name in in_names:
-        if len(values := anywhere.get(name, set())) == 1 and re.fullmatch("[a-z0-9-]+", *values):
+        values = anywhere.get(name, set())
+        if len(values) == 1 and re.fullmatch("[a-z0-9-]+", min(values)):
             names[name] = min(values)
     candidates = dict(_parameter_files(listing))
     defaults = {one: _defaults(one, names) for one in templates}
