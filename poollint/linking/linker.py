@@ -155,10 +155,13 @@ class _Linker:
         self, workload: Workload, pool: Pool, address: Address, pod: Reading, route: Route
     ) -> Route:
         """In place of a `route` that ends out of sight. Each of these is an assumption."""
+        if not pod.tunnels and (
+            only := self._nearby.only_server(workload, address)
+            or self._nearby.only_managed(workload, address)
+        ):
+            return only
         return (
-            (None if pod.tunnels else self._nearby.only_server(workload, address))
-            or (None if pod.tunnels else self._nearby.only_managed(workload, address))
-            or self._migrated(workload, pool)
+            self._migrated(workload, pool)
             or self._prepared(workload, pool, pod)
             or self._nearby.same_secret(workload, address, route)
             or self._nearby.same_chart(workload, address, route)

@@ -308,9 +308,10 @@ class _Reader:
 
 def _named_by(path: str) -> str:
     """clusters/east.yaml names an environment, as clusters/east/helmfile.yaml does."""
-    name = stem(path.removesuffix(".gotmpl"))
-    is_telling = "helmfile" not in name and not parent(path).endswith("helmfile.d")
-    return environment_of(parent(path)) or environment_of(join(parent(path), name)) * is_telling
+    directory, name = parent(path), stem(path.removesuffix(".gotmpl"))
+    if "helmfile" in name or directory.endswith("helmfile.d"):
+        return environment_of(directory)
+    return environment_of(directory) or environment_of(join(directory, name))
 
 
 def _with_braces(_: Keys, value: Any) -> Any:

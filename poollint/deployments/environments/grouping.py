@@ -243,13 +243,16 @@ def _contested(units: list[Unit], claims: Claims) -> set[Claim]:
     for unit in units:
         for claim, one in claims[unit].items():
             holder, other = first.setdefault(claim, (unit, one))
-            is_delivered = unit.deployer and holder.deployer
+            if holder is unit:
+                continue
             # Two Applications may both run one Job, and one may be written twice.
             is_repeat = one.kind == "Job" or (
                 (unit.label, unit.path, one.body) == (holder.label, holder.path, other.body)
             )
-            if holder is not unit and not (is_delivered and is_repeat):
-                contested |= {claim} if other.body != one.body or may_be_client(one) else set()
+            if unit.deployer and holder.deployer and is_repeat:
+                continue
+            if other.body != one.body or may_be_client(one):
+                contested.add(claim)
     return contested
 
 
